@@ -1,0 +1,67 @@
+// Package cloudconfig reads the files and variables that say how to reach a cloud.
+// Every key is honoured, known not to matter, or reported, and no message quotes a secret.
+package cloudconfig
+
+import "time"
+
+// OpenStack is all that it takes to log in to one project of one cloud. It names no file.
+// Exactly one of Password, ApplicationCredentialSecret and Token is set.
+type OpenStack struct {
+	// Cloud is the entry's name in clouds.yaml, or empty if the settings came from the environment.
+	Cloud   string
+	AuthURL string
+
+	UserID     string
+	Username   string
+	UserDomain Domain
+	Password   Secret
+
+	ApplicationCredentialID     string
+	ApplicationCredentialName   string
+	ApplicationCredentialSecret Secret
+
+	Token Secret
+
+	ProjectID     string
+	ProjectName   string
+	ProjectDomain Domain
+	// TrustID takes the place of a project.
+	TrustID string
+
+	// Region may be empty if the cloud has only one.
+	Region string
+	// Interface is public, internal or admin. Empty means public.
+	Interface string
+	// EndpointOverrides holds URLs to use instead of the catalogue's, by official service type:
+	// network, compute, block-storage, image or identity.
+	EndpointOverrides map[string]string
+
+	// CACert holds, as PEM, the only authorities to trust. Empty means the system's.
+	CACert []byte
+	// ClientCert and ClientKey are PEM, for clouds that ask for a client certificate.
+	ClientCert, ClientKey []byte
+	// Insecure turns off the check of the server's certificate.
+	Insecure bool
+	// Timeout bounds one request. Zero leaves the choice to the client.
+	Timeout time.Duration
+}
+
+// Domain names a Keystone domain. ID wins if both are set.
+type Domain struct{ ID, Name string }
+
+// Secret is text that hides itself when it is printed, logged or marshalled. Convert it to a string to use it.
+type Secret string
+
+// String hides the secret from fmt's %v, %s and %q.
+func (s Secret) String() string {
+	if s == "" {
+		return ""
+	}
+	return "[redacted]"
+}
+
+// GoString hides the secret from fmt's %#v.
+func (s Secret) GoString() string { return `"` + s.String() + `"` }
+
+// MarshalText hides the secret from encoders and structured logs.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

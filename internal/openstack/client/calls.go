@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Option adjusts one write.
+type Option func(*call)
+
+// IfRevision makes Neutron refuse the write, with engine.Stale, unless the resource is at revision n.
+func IfRevision(n int) Option {
+	return func(c *call) { c.header = map[string]string{"If-Match": "revision_number=" + strconv.Itoa(n)} }
+}
+
+// Path joins parts into a path, escaping each so that it stays one segment.
+func Path(parts ...string) string {
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = url.PathEscape(part)
+		if part == "." || part == ".." {
+			escaped[i] = strings.Repeat("%2E", len(part))
+		}
+	}
+	return strings.Join(escaped, "/")
+}
+
+// Get reads one resource from under key in the reply, or from the whole reply if key is empty.
+func Get[T any](ctx context.Context, s *Service, path, key string) (T, error) {
+	var value T
+	_, err := s.read(ctx, path, nil, func(body []byte) error {
+		value = *new(T)
+		return decode(body, key, &value)
+	})
+	return value, err
+}
+
+// Create posts {key: body} and returns what the reply has under key. An empty key means no envelope either way.
+func Create[T, B any](ctx context.Context, s *Service, path, key string, body B) (T, error) {
+	var created T
+	c, reply, err := write(ctx, s, http.MethodPost, path, key, body)
+	if err != nil {
+		return created, err
+	}
+	if err := decode(reply.body, key, &created); err != nil {
+		return *new(T), s.unreadable(c, err)
+	}
+	return created, nil
+}
+
+// Post sends {key: body}, or body alone if key is empty, and ignores the reply.
+func Post[B any](ctx context.Context, s *Service, path, key string, body B) error {
+	_, _, err := write(ctx, s, http.MethodPost, path, key, body)
+	return err
+}
+
+// Put sends {key: body}, or body alone if key is empty, and ignores the reply.
+// An engine.NotFound may be about something that body names, not about path.
+func Put[B any](ctx context.Context, s *Service, path, key string, body B, options ...Option) error {
+	_, _, err := write(ctx, s, http.MethodPut, path, key, body, options...)
+	return err
+}
+
+// Touch sends a PUT with no body, which is how a single tag is added.
+func (s *Service) Touch(ctx context.Context, path string) error {
+	_, err := s.change(ctx, &call{method: http.MethodPut, path: path}, nil)
+	return err
+}
+
+// Delete deletes a resource. One that is already gone gives engine.NotFound.
+func (s *Service) Delete(ctx context.Context, path string, options ...Option) error {
+	_, err := s.change(ctx, &call{method: http.MethodDelete, path: path}, options)
+	return err
+}
+
+func write[B any](ctx context.Context, s *Service, method, path, key string, body B, options ...Option) (*call, *reply, error) {
+	c := &call{method: method, path: path}
+	var err error
+	if key == "" {
+		c.body, err = json.Marshal(body)
+	} else {
+		c.body, err = json.Marshal(map[string]B{key: body})
+	}
+	if err != nil {
+		return nil, nil, failf(engine.Refused, "cannot encode a request to %s: %v", s.api.title, err)
+	}
+	reply, err := s.change(ctx, c, options)
+	return c, reply, err
+}
+
+func (s *Service) change(ctx context.Context, c *call, options []Option) (*reply, error) {
+	// An empty id or tag would aim the write at the whole collection: DELETE …/tags/ clears every tag.
+	if strings.Contains("/"+c.path+"/", "//") {
+		return nil, failf(engine.Refused, "not sending %s %q to %s: a part of the path is empty", c.method, c.path, s.api.title)
+	}
+	for _, option := range options {
+		option(c)
+	}
+	return s.do(ctx, c)
+}
+
+// read gets path and hands the body to parse. A body that parse rejects, such as a proxy's page, is asked for once more.
+func (s *Service) read(ctx context.Context, path string, query url.Values, parse func([]byte) error) (*reply, error) {
+	c := &call{method: http.MethodGet, path: path, query: query, harmless: true}
+	for again := true; ; again = false {
+		reply, err := s.do(ctx, c)
+		if err != nil {
+			return reply, err
+		}
+		if err = parse(reply.body); err == nil {
+			return reply, nil
+		}
+		if !again {
+			return reply, s.unreadable(c, err)
+		}
+	}
+}

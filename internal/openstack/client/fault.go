@@ -1,0 +1,74 @@
+package client
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// fault is the body of an error reply, whichever service wrote it.
+type fault struct {
+	// envelope is the body's one key: NeutronError, error (Keystone), or a name such as itemNotFound
+	// (Nova and Cinder). Glance, Octavia and the WSGI layer under every service use none.
+	envelope string
+	// kind is Neutron's type, such as PortNotFound.
+	kind string
+	// message is empty if the body is not an OpenStack service's JSON.
+	message string
+}
+
+func parseFault(body []byte) fault {
+	type detail struct{ Type, Message, Faultstring string }
+	var flat detail
+	if json.Unmarshal(body, &flat) == nil && (flat.Message != "" || flat.Faultstring != "") {
+		return fault{message: cmp.Or(flat.Message, flat.Faultstring)}
+	}
+	var envelopes map[string]json.RawMessage
+	if json.Unmarshal(body, &envelopes) != nil || len(envelopes) != 1 {
+		return fault{}
+	}
+	var f fault
+	for envelope, content := range envelopes {
+		var inner detail
+		if json.Unmarshal(content, &inner) != nil {
+			_ = json.Unmarshal(content, &inner.Message) // Neutron sometimes sends the text alone
+		}
+		f = fault{envelope: envelope, kind: inner.Type, message: inner.Message}
+	}
+	return f
+}
+
+// noSuchPath is what the WSGI layer says of any path that it cannot route.
+const noSuchPath = "The resource could not be found."
+
+// saysAbsent reports whether a 404 is the service's own word that a resource does not exist.
+func (f fault) saysAbsent(a *api) bool {
+	switch a {
+	case neutron:
+		return f.envelope == "NeutronError" && strings.Contains(f.kind, "NotFound") && f.kind != "HTTPNotFound"
+	case nova, cinder:
+		return f.envelope == "itemNotFound" && !strings.HasPrefix(f.message, noSuchPath)
+	case glance:
+		return f.envelope == "" && imageAbsent.MatchString(f.message)
+	default:
+		return f.envelope == "error" && (strings.HasPrefix(f.message, "Could not ") || strings.Contains(f.message, "validate token"))
+	}
+}
+
+var (
+	imageAbsent = regexp.MustCompile(`(?i)no image found|failed to find image|image \S+ (could )?not (be )?found`)
+	quotaWords  = regexp.MustCompile(`(?i)quota (exceeded|has been met)|exceed.* quota|maximum number of .* exceed|limit .*exceeded`)
+)
+
+// saysOverQuota knows each service's way: Neutron's 409, Nova's and Octavia's 403, Cinder's and Glance's 413.
+func (f fault) saysOverQuota(status int) bool {
+	switch status {
+	case http.StatusConflict:
+		return f.kind == "OverQuota"
+	case http.StatusForbidden, http.StatusRequestEntityTooLarge:
+		return f.envelope == "overLimit" || quotaWords.MatchString(f.message)
+	}
+	return false
+}

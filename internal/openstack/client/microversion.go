@@ -1,0 +1,63 @@
+package client
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// microversion is zero for a service that has none.
+type microversion struct{ major, minor int }
+
+func (v microversion) String() string {
+	if v == (microversion{}) {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", v.major, v.minor)
+}
+
+func (v microversion) before(w microversion) bool {
+	return cmp.Or(cmp.Compare(v.major, w.major), cmp.Compare(v.minor, w.minor)) < 0
+}
+
+// Supports reports whether calls go out with at least this microversion. An older cloud shows its age
+// at the first call, so ask after a read.
+func (s *Service) Supports(major, minor int) bool {
+	return !s.microversion().before(microversion{major, minor})
+}
+
+func (s *Service) microversion() microversion {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.version
+}
+
+// Nova and Cinder both say "Version 2.71 is not supported by the API. Minimum is 2.1 and maximum is 2.65."
+var maximumVersion = regexp.MustCompile(`(?i)maximum is (\d{1,4})\.(\d{1,4})`)
+
+// offered returns the highest microversion that a 406 names, or zero.
+func offered(r *reply) microversion {
+	match := maximumVersion.FindSubmatch(r.body)
+	if match == nil {
+		return microversion{}
+	}
+	major, _ := strconv.Atoi(string(match[1]))
+	minor, _ := strconv.Atoi(string(match[2]))
+	return microversion{major, minor}
+}
+
+// stepDown lowers the microversion of all later calls to the cloud's maximum, if Plumb can work with that.
+func (s *Service) stepDown(maximum microversion) error {
+	if maximum.before(s.api.oldest) {
+		return failf(engine.Refused, "this cloud's %s is too old: it offers API version %s, and Plumb needs %s or later", s.api.title, maximum, s.api.oldest)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if maximum.before(s.version) {
+		s.version = maximum
+	}
+	return nil
+}

@@ -1,0 +1,204 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+const (
+	maxAttempts  = 4
+	firstBackoff = 100 * time.Millisecond
+	// longestWait is how long a call sits out a Retry-After. Beyond that it fails, and its caller can say why.
+	longestWait = 15 * time.Second
+)
+
+// Service is one API of a cloud, at one endpoint. Paths are relative to its version, as in "ports".
+type Service struct {
+	api     *api
+	link    *link
+	auth    *authenticator // nil for the service that logs in
+	base    *url.URL
+	missing error // why base is nil
+
+	mu          sync.Mutex
+	version     microversion
+	pausedUntil time.Time
+}
+
+// call is a request, as often as it has to be sent.
+type call struct {
+	method, path string
+	query        url.Values
+	header       map[string]string
+	body         []byte
+	// harmless calls change nothing, so they can be sent again whatever became of them.
+	harmless bool
+
+	// token is what the latest attempt went out with.
+	token string
+}
+
+// reply is a complete answer, of any status.
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// do sends a call until it succeeds or must not be sent again. An error comes with the reply, if any, that caused it.
+func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
+	if s.missing != nil {
+		return nil, s.missing
+	}
+	var loggedInAgain, steppedDown bool
+	for attempt := 1; ; {
+		if err := s.waitForTurn(ctx); err != nil {
+			return nil, err
+		}
+		reply, err := s.send(ctx, c)
+		switch {
+		case err != nil:
+		case reply.status < http.StatusMultipleChoices:
+			return reply, nil
+		case reply.status == http.StatusUnauthorized && s.auth != nil && !loggedInAgain:
+			if err := s.auth.replace(ctx, c.token); err != nil {
+				return nil, err
+			}
+			loggedInAgain = true
+			continue
+		case reply.status == http.StatusNotAcceptable && !steppedDown && offered(reply) != (microversion{}):
+			if err := s.stepDown(offered(reply)); err != nil {
+				return nil, err
+			}
+			steppedDown = true
+			continue
+		default:
+			err = s.rejection(c, reply)
+		}
+		mayResend := c.harmless && engine.ClassOf(err) == engine.Transient
+		if reply != nil && reply.asksToWait() {
+			wait := retryAfter(reply.header)
+			s.pause(wait)
+			mayResend = wait <= longestWait
+		}
+		if !mayResend || attempt == maxAttempts || !sleep(ctx, backoff(attempt)) {
+			return reply, err
+		}
+		attempt++
+	}
+}
+
+var successCodes = []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNonAuthoritativeInfo, http.StatusNoContent}
+
+// send makes one attempt. It fails only if no complete answer came.
+func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
+	options := &gophercloud.RequestOpts{OkCodes: successCodes, KeepResponseBody: true, MoreHeaders: map[string]string{}}
+	maps.Copy(options.MoreHeaders, c.header)
+	if s.auth != nil {
+		c.token = s.auth.token(ctx)
+		options.MoreHeaders["X-Auth-Token"] = c.token
+	}
+	if c.body != nil {
+		options.RawBody = bytes.NewReader(c.body)
+		options.MoreHeaders["Content-Type"] = "application/json"
+	}
+	target := s.base.String() + c.path
+	if len(c.query) > 0 {
+		target += "?" + c.query.Encode()
+	}
+	service := gophercloud.ServiceClient{ProviderClient: s.link.provider, Type: s.api.types[0], Microversion: s.microversion().String()}
+
+	// Until it has a connection, a request has surely not left.
+	var connected atomic.Bool
+	bounded, cancel := context.WithTimeout(ctx, s.link.timeout)
+	defer cancel()
+	bounded = httptrace.WithClientTrace(bounded, &httptrace.ClientTrace{
+		GetConn: func(string) { connected.Store(false) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+
+	start := time.Now()
+	reply, err := readReply(service.Request(bounded, c.method, target, options))
+	if s.link.observe != nil {
+		s.link.observe(Request{Service: s.api.name, Method: c.method, Status: reply.status, Took: time.Since(start)})
+	}
+	if err != nil {
+		return nil, s.breakdown(ctx, c, err, connected.Load())
+	}
+	return &reply, nil
+}
+
+func readReply(response *http.Response, err error) (reply, error) {
+	if rejected, ok := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err); ok {
+		return reply{rejected.Actual, rejected.ResponseHeader, rejected.Body}, nil
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return reply{response.StatusCode, response.Header, body}, err
+}
+
+// pause holds back every call to the service.
+func (s *Service) pause(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if until := time.Now().Add(d); until.After(s.pausedUntil) {
+		s.pausedUntil = until
+	}
+}
+
+func (s *Service) pauseLeft() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return time.Until(s.pausedUntil)
+}
+
+// waitForTurn returns once both the service's pause and the session's rate limit allow a request.
+func (s *Service) waitForTurn(ctx context.Context) error {
+	for deadline := time.Now().Add(longestWait); ; {
+		left := s.pauseLeft()
+		if left > 0 && left > time.Until(deadline) {
+			message := s.api.title + " is busy and asked to be left alone for another " + max(left.Round(time.Second), time.Second).String()
+			return &engine.Error{Class: engine.Transient, Message: message, RetryAfter: left}
+		}
+		if !sleep(ctx, left) || s.link.limiter.Wait(ctx) != nil {
+			return s.interrupted()
+		}
+		if s.pauseLeft() <= 0 { // else a pause began while this call was queueing
+			return nil
+		}
+	}
+}
+
+// backoff is jittered so that calls that failed together do not return together.
+func backoff(attempt int) time.Duration {
+	d := firstBackoff << (attempt - 1)
+	return d + rand.N(d/2)
+}
+
+// sleep reports whether all of d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	if d > 0 {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,137 @@
+// Package client talks to OpenStack: one Session per credential, and a few generic calls over the
+// caller's own wire structs.
+//
+// Every error is an *engine.Error whose class says what should happen next and whose message is one line
+// with no secret in it. Reads are tried again after a transient fault. A write is sent again only when the
+// cloud has said that it did nothing, so a create is never doubled here.
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"golang.org/x/time/rate"
+
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/engine"
+)
+
+const defaultTimeout = time.Minute
+
+// Options tunes a Session. The zero value is ready to use.
+type Options struct {
+	// QPS limits requests per second over all services. Zero means no limit.
+	QPS float64
+	// UserAgent goes before gophercloud's own.
+	UserAgent string
+	// Observe, if set, hears of every request that was tried, logins and repeats included.
+	// It is called from many goroutines.
+	Observe func(Request)
+}
+
+// Request describes one finished HTTP request.
+type Request struct {
+	// Service is network, compute, volume, image or identity.
+	Service, Method string
+	// Status is zero if no answer came.
+	Status int
+	Took   time.Duration
+}
+
+// Session is a login to one project in one region. It is safe for concurrent use.
+type Session struct {
+	ProjectID, ProjectName, Region, UserID string
+
+	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
+	Network, Compute, Volume, Image, Identity *Service
+
+	link *link
+}
+
+// link is what all services of a session share.
+type link struct {
+	provider *gophercloud.ProviderClient
+	limiter  *rate.Limiter
+	timeout  time.Duration
+	observe  func(Request)
+	secrets  secrets
+}
+
+// Connect logs in, with one request, and finds the services in the catalogue that comes with the token.
+func Connect(ctx context.Context, config cloudconfig.OpenStack, options Options) (*Session, error) {
+	link, err := newLink(config, options)
+	if err != nil {
+		return nil, err
+	}
+	session, err := link.open(ctx, config)
+	if err != nil {
+		link.provider.HTTPClient.CloseIdleConnections()
+	}
+	return session, err
+}
+
+// Close drops the session's idle connections. Calls in flight are not disturbed.
+func (s *Session) Close() { s.link.provider.HTTPClient.CloseIdleConnections() }
+
+func newLink(config cloudconfig.OpenStack, options Options) (*link, error) {
+	httpClient, err := newHTTPClient(config)
+	if err != nil {
+		return nil, err
+	}
+	l := &link{
+		provider: &gophercloud.ProviderClient{HTTPClient: httpClient},
+		limiter:  rate.NewLimiter(rate.Inf, 0),
+		timeout:  cmp.Or(config.Timeout, defaultTimeout),
+		observe:  options.Observe,
+		secrets:  secrets{string(config.Password), string(config.ApplicationCredentialSecret), string(config.Token)},
+	}
+	if options.QPS > 0 {
+		l.limiter = rate.NewLimiter(rate.Limit(options.QPS), int(math.Ceil(min(options.QPS, math.MaxInt32))))
+	}
+	if options.UserAgent != "" {
+		l.provider.UserAgent.Prepend(options.UserAgent)
+	}
+	return l, nil
+}
+
+func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session, error) {
+	authURL, err := keystone.baseURL(config.AuthURL, "")
+	if err != nil {
+		return nil, err
+	}
+	auth := newAuthenticator(config, &Service{api: keystone, link: l, base: authURL})
+	grant, err := auth.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	catalogue, err := newCatalogue(grant, config)
+	if err != nil {
+		return nil, err
+	}
+	service := func(a *api) *Service {
+		s := &Service{api: a, link: l, auth: auth, version: a.wanted}
+		s.base, s.missing = catalogue.locate(a)
+		return s
+	}
+	return &Session{
+		ProjectID:   grant.Project.ID,
+		ProjectName: grant.Project.Name,
+		Region:      catalogue.region,
+		UserID:      grant.User.ID,
+		Network:     service(neutron),
+		Compute:     service(nova),
+		Volume:      service(cinder),
+		Image:       service(glance),
+		Identity:    service(keystone),
+		link:        l,
+	}, nil
+}
+
+// failf makes the only type of error that leaves this package.
+func failf(class engine.Class, format string, args ...any) error {
+	return &engine.Error{Class: class, Message: oneLine(fmt.Sprintf(format, args...))}
+}
