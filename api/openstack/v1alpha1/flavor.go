@@ -1,0 +1,122 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Flavor is a size of server that the cloud offers. It can only be imported.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=plumb;openstack
+// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
+// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
+type Flavor struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is what is declared.
+	// +required
+	Spec FlavorSpec `json:"spec"`
+
+	// status is what was last seen in the cloud. It is ignored in a manifest.
+	Status FlavorStatus `json:"status,omitempty,omitzero"`
+}
+
+// FlavorList is a list of Flavor objects.
+// +kubebuilder:object:root=true
+type FlavorList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Flavor `json:"items"`
+}
+
+// FlavorSpec declares an imported flavor.
+// +kubebuilder:validation:XValidation:rule="has(self.__import__)",message="only import is supported for this kind; set import and managementPolicy: unmanaged"
+type FlavorSpec struct {
+	CommonSpec `json:",inline"`
+
+	// import finds an existing flavor, which is never changed or deleted. It
+	// needs managementPolicy: unmanaged.
+	Import *FlavorImport `json:"import,omitempty"`
+}
+
+// FlavorImport finds an existing flavor by exactly one of id and filter.
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:MaxProperties=1
+type FlavorImport struct {
+	// id is the flavor's id in the cloud, which need not be a UUID.
+	ID Text `json:"id,omitempty"`
+
+	// filter describes the flavor. Exactly one must match all that is set here.
+	Filter *FlavorFilter `json:"filter,omitempty"`
+}
+
+// FlavorFilter selects one flavor by its attributes.
+// +kubebuilder:validation:MinProperties=1
+type FlavorFilter struct {
+	// name matches the whole name.
+	Name Text `json:"name,omitempty"`
+
+	// ram matches the memory in MiB.
+	// +kubebuilder:validation:Minimum=1
+	RAM int `json:"ram,omitempty"`
+
+	// vcpus matches the number of virtual CPUs.
+	// +kubebuilder:validation:Minimum=1
+	VCPUs int `json:"vcpus,omitempty"`
+
+	// disk matches the root disk's size in GiB.
+	// +kubebuilder:validation:Minimum=0
+	Disk *int `json:"disk,omitempty"`
+}
+
+// FlavorStatus reports on a flavor.
+type FlavorStatus struct {
+	CommonStatus `json:",inline"`
+
+	// resource is the flavor as the cloud last showed it.
+	Resource *FlavorResourceStatus `json:"resource,omitempty"`
+}
+
+// FlavorResourceStatus is the observed state of a flavor.
+type FlavorResourceStatus struct {
+	// name is the name in the cloud.
+	Name string `json:"name,omitempty"`
+
+	// description is its description.
+	Description string `json:"description,omitempty"`
+
+	// ram is the memory in MiB.
+	RAM int `json:"ram,omitempty"`
+
+	// vcpus is the number of virtual CPUs.
+	VCPUs int `json:"vcpus,omitempty"`
+
+	// disk is the root disk's size in GiB.
+	Disk int `json:"disk,omitempty"`
+
+	// swap is the swap disk's size in MiB.
+	Swap int `json:"swap,omitempty"`
+
+	// isPublic says whether every project may use it.
+	IsPublic *bool `json:"isPublic,omitempty"`
+
+	// ephemeral is the scratch disk's size in GiB.
+	Ephemeral int `json:"ephemeral,omitempty"`
+
+	// extraSpecs are its settings for the scheduler and the hypervisor.
+	// +listType=atomic
+	ExtraSpecs []NameValue `json:"extraSpecs,omitempty"`
+}
+
+// Common implements Object.
+func (f *Flavor) Common() Common {
+	return Common{Spec: f.Spec.CommonSpec, Status: &f.Status.CommonStatus}
+}
+
+// Imported implements Importable.
+func (f *Flavor) Imported() (string, *FlavorFilter) {
+	return (*selector[FlavorFilter])(f.Spec.Import).split()
+}
+
+// SetObserved implements Importable.
+func (f *Flavor) SetObserved(seen *FlavorResourceStatus) { f.Status.Resource = seen }

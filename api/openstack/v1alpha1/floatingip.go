@@ -1,0 +1,190 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// FloatingIP is an address on an external network that forwards to a port.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=plumb;openstack
+// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
+// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
+type FloatingIP struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is what is declared.
+	// +required
+	Spec FloatingIPSpec `json:"spec"`
+
+	// status is what was last seen in the cloud. It is ignored in a manifest.
+	Status FloatingIPStatus `json:"status,omitempty,omitzero"`
+}
+
+// FloatingIPList is a list of FloatingIP objects.
+// +kubebuilder:object:root=true
+type FloatingIPList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []FloatingIP `json:"items"`
+}
+
+// FloatingIPSpec declares a managed or an imported floating IP.
+// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
+type FloatingIPSpec struct {
+	CommonSpec `json:",inline"`
+
+	// resource is the floating IP to create and keep as declared. It is
+	// required unless the object is imported.
+	Resource *FloatingIPResource `json:"resource,omitempty"`
+
+	// import finds an existing floating IP, which is never changed or deleted.
+	// It needs managementPolicy: unmanaged.
+	Import *FloatingIPImport `json:"import,omitempty"`
+
+	// foreign decides about entries that others add to the floating IP's shared
+	// lists.
+	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// FloatingIPResource is the desired state of a floating IP.
+// +kubebuilder:validation:XValidation:rule="has(self.floatingNetworkRef) != has(self.floatingSubnetRef)",message="set exactly one of floatingNetworkRef and floatingSubnetRef"
+type FloatingIPResource struct {
+	// description is free text about the floating IP. The ownership mark is
+	// stored after it, and takes part of the 255 characters.
+	// +kubebuilder:validation:MaxLength=255
+	Description string `json:"description,omitempty"`
+
+	// tags are labels on the floating IP. They may not hold a comma, start with
+	// plumb1, or differ only by case.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.lowerAscii() == b.lowerAscii()))",message="tags may not differ only by case"
+	Tags []NeutronTag `json:"tags,omitempty"`
+
+	// floatingNetworkRef names the external Network object that the address
+	// comes from. Set this or floatingSubnetRef.
+	FloatingNetworkRef Ref `json:"floatingNetworkRef,omitempty"`
+
+	// floatingSubnetRef names the external Subnet object that the address comes
+	// from. Set this or floatingNetworkRef.
+	FloatingSubnetRef Ref `json:"floatingSubnetRef,omitempty"`
+
+	// floatingIP asks for this very address, which usually takes an
+	// administrator. Omitted, the cloud chooses.
+	FloatingIP IP `json:"floatingIP,omitempty"`
+
+	// portRef names the Port object that traffic is forwarded to. Omitted, the
+	// address is held but leads nowhere.
+	PortRef Ref `json:"portRef,omitempty"`
+
+	// fixedIP says which of the port's addresses traffic is forwarded to.
+	// Omitted, the cloud chooses.
+	FixedIP IP `json:"fixedIP,omitempty"`
+
+	// projectRef names the Project object that the floating IP belongs to,
+	// which usually takes an administrator. Omitted, it is the project of the
+	// credentials.
+	ProjectRef Ref `json:"projectRef,omitempty"`
+}
+
+// FloatingIPImport finds an existing floating IP by exactly one of id and
+// filter.
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:MaxProperties=1
+type FloatingIPImport struct {
+	// id is the floating IP's id in the cloud.
+	// +kubebuilder:validation:Format=uuid
+	// +kubebuilder:validation:MaxLength=36
+	ID string `json:"id,omitempty"`
+
+	// filter describes the floating IP. Exactly one must match all that is set
+	// here.
+	Filter *FloatingIPFilter `json:"filter,omitempty"`
+}
+
+// FloatingIPFilter selects one floating IP by its attributes.
+// +kubebuilder:validation:MinProperties=1
+type FloatingIPFilter struct {
+	// floatingIP matches the external address.
+	FloatingIP IP `json:"floatingIP,omitempty"`
+
+	// description matches the whole description.
+	Description Text `json:"description,omitempty"`
+
+	// floatingNetworkRef names the Network object that it must come from.
+	FloatingNetworkRef Ref `json:"floatingNetworkRef,omitempty"`
+
+	// portRef names the Port object that it must forward to.
+	PortRef Ref `json:"portRef,omitempty"`
+
+	// projectRef names the Project object that it must belong to.
+	ProjectRef Ref `json:"projectRef,omitempty"`
+
+	// status matches the state, such as ACTIVE or DOWN.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Status string `json:"status,omitempty"`
+
+	TagFilter `json:",inline"`
+}
+
+// FloatingIPStatus reports on a floating IP.
+type FloatingIPStatus struct {
+	CommonStatus `json:",inline"`
+
+	// resource is the floating IP as the cloud last showed it.
+	Resource *FloatingIPResourceStatus `json:"resource,omitempty"`
+}
+
+// FloatingIPResourceStatus is the observed state of a floating IP.
+type FloatingIPResourceStatus struct {
+	// description is the description, without the ownership mark.
+	Description string `json:"description,omitempty"`
+
+	// floatingNetworkID is the id of its external network.
+	FloatingNetworkID string `json:"floatingNetworkID,omitempty"`
+
+	// floatingIP is the external address.
+	FloatingIP string `json:"floatingIP,omitempty"`
+
+	// portID is the id of the port that it forwards to.
+	PortID string `json:"portID,omitempty"`
+
+	// fixedIP is the address that it forwards to.
+	FixedIP string `json:"fixedIP,omitempty"`
+
+	// tenantID is the older name for projectID.
+	TenantID string `json:"tenantID,omitempty"`
+
+	// projectID is the id of the project that it belongs to.
+	ProjectID string `json:"projectID,omitempty"`
+
+	// status is the state that the cloud reports, such as ACTIVE or DOWN.
+	Status string `json:"status,omitempty"`
+
+	// routerID is the id of the router that forwards it.
+	RouterID string `json:"routerID,omitempty"`
+
+	// tags are its tags.
+	// +listType=atomic
+	Tags []string `json:"tags,omitempty"`
+
+	NeutronTimes `json:",inline"`
+}
+
+// Common implements Object.
+func (f *FloatingIP) Common() Common {
+	return Common{Spec: f.Spec.CommonSpec, Foreign: f.Spec.Foreign.Resolve(), Status: &f.Status.CommonStatus}
+}
+
+// Desired implements Manageable.
+func (f *FloatingIP) Desired() *FloatingIPResource { return f.Spec.Resource }
+
+// Imported implements Importable.
+func (f *FloatingIP) Imported() (string, *FloatingIPFilter) {
+	return (*selector[FloatingIPFilter])(f.Spec.Import).split()
+}
+
+// SetObserved implements Importable.
+func (f *FloatingIP) SetObserved(seen *FloatingIPResourceStatus) { f.Status.Resource = seen }

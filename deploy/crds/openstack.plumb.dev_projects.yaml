@@ -1,0 +1,295 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: projects.openstack.plumb.dev
+spec:
+  group: openstack.plumb.dev
+  names:
+    categories:
+    - plumb
+    - openstack
+    kind: Project
+    listKind: ProjectList
+    plural: projects
+    singular: project
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.id
+      name: ID
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Project is a project in Keystone, for other objects to name in projectRef. It
+          can only be imported.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what is declared.
+            properties:
+              cloudCredentialsRef:
+                description: |-
+                  cloudCredentialsRef says where the operator finds this object's
+                  credentials. Omitted, those that Plumb was started with are used.
+                properties:
+                  cloudName:
+                    description: cloudName is the entry of that clouds.yaml to use.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  secretName:
+                    description: |-
+                      secretName names a Secret in the same namespace, with the key clouds.yaml
+                      and, for a private certificate authority, cacert.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - cloudName
+                - secretName
+                type: object
+              import:
+                description: |-
+                  import finds an existing project, which is never changed or deleted. It
+                  needs managementPolicy: unmanaged.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: |-
+                      filter describes the project. Exactly one must match all that is set
+                      here.
+                    minProperties: 1
+                    properties:
+                      name:
+                        description: name matches the whole name.
+                        maxLength: 64
+                        minLength: 1
+                        type: string
+                      notTags:
+                        description: notTags rules out a resource that has all of
+                          these tags.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: notTagsAny rules out a resource that has any
+                          of these tags.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      tags:
+                        description: tags must all be on the resource.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: tagsAny lists tags of which the resource must
+                          have at least one.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: id is the project's id in the cloud.
+                    format: uuid
+                    maxLength: 36
+                    type: string
+                type: object
+              managedOptions:
+                description: managedOptions tunes how a managed resource is treated.
+                properties:
+                  onDelete:
+                    description: |-
+                      onDelete says what deleting the object does: delete removes the resource
+                      from the cloud, and detach leaves it there. Omitted, it is delete.
+                    enum:
+                    - delete
+                    - detach
+                    type: string
+                type: object
+              managementPolicy:
+                description: |-
+                  managementPolicy is managed for a resource that Plumb creates and keeps
+                  as declared, and unmanaged for an imported one that it only reads.
+                  Omitted, it is managed.
+                enum:
+                - managed
+                - unmanaged
+                type: string
+              resyncPeriod:
+                description: |-
+                  resyncPeriod is the longest that the operator waits between two reads of
+                  the resource, such as 30s or 10m. Omitted, the operator's own period
+                  applies. The command line ignores it.
+                format: duration
+                pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: 'only import is supported for this kind; set import and managementPolicy:
+                unmanaged'
+              rule: has(self.__import__)
+            - message: 'import and managementPolicy: unmanaged go together; set both
+                or neither'
+              rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy
+                == 'unmanaged')
+            - message: managedOptions is only for managed objects; remove it
+              rule: '!has(self.managedOptions) || !(has(self.managementPolicy) &&
+                self.managementPolicy == ''unmanaged'')'
+          status:
+            description: status is what was last seen in the cloud. It is ignored
+              in a manifest.
+            properties:
+              conditions:
+                description: |-
+                  conditions say whether the resource can be used (Available) and whether
+                  work on it goes on (Progressing).
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              id:
+                description: id is the resource's id in the cloud; for a key pair,
+                  its name.
+                type: string
+              lastSyncTime:
+                description: lastSyncTime is when the cloud was read for this status.
+                format: date-time
+                type: string
+              resource:
+                description: resource is the project as the cloud last showed it.
+                properties:
+                  description:
+                    description: description is its description.
+                    type: string
+                  domainID:
+                    description: domainID is the id of its domain.
+                    type: string
+                  enabled:
+                    description: enabled says whether it may be used.
+                    type: boolean
+                  name:
+                    description: name is the name in the cloud.
+                    type: string
+                  tags:
+                    description: tags are its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

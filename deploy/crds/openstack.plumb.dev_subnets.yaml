@@ -1,0 +1,679 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: subnets.openstack.plumb.dev
+spec:
+  group: openstack.plumb.dev
+  names:
+    categories:
+    - plumb
+    - openstack
+    kind: Subnet
+    listKind: SubnetList
+    plural: subnets
+    singular: subnet
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.id
+      name: ID
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Subnet is a range of addresses on a network.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what is declared.
+            properties:
+              cloudCredentialsRef:
+                description: |-
+                  cloudCredentialsRef says where the operator finds this object's
+                  credentials. Omitted, those that Plumb was started with are used.
+                properties:
+                  cloudName:
+                    description: cloudName is the entry of that clouds.yaml to use.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  secretName:
+                    description: |-
+                      secretName names a Secret in the same namespace, with the key clouds.yaml
+                      and, for a private certificate authority, cacert.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - cloudName
+                - secretName
+                type: object
+              foreign:
+                description: |-
+                  foreign decides about entries that others add to the subnet's shared
+                  lists.
+                properties:
+                  keep:
+                    description: |-
+                      keep lists patterns, such as backup-*, for entries that always stay,
+                      whatever their list's policy. They match an entry's name, with * for any
+                      text, ? for one character and [a-z] for one of a set.
+                    items:
+                      description: Glob is a pattern in the syntax of path.Match.
+                      maxLength: 255
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  tags:
+                    description: tags decides about tags that someone else added.
+                      Omitted, it is Keep.
+                    enum:
+                    - Keep
+                    - Remove
+                    type: string
+                type: object
+              import:
+                description: |-
+                  import finds an existing subnet, which is never changed or deleted. It
+                  needs managementPolicy: unmanaged.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: filter describes the subnet. Exactly one must match
+                      all that is set here.
+                    minProperties: 1
+                    properties:
+                      cidr:
+                        description: cidr matches the range exactly.
+                        format: cidr
+                        maxLength: 49
+                        type: string
+                      description:
+                        description: description matches the whole description.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      gatewayIP:
+                        description: gatewayIP matches the gateway's address.
+                        maxLength: 45
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an IP address
+                          rule: isIP(self)
+                      ipVersion:
+                        description: ipVersion matches the IP version, 4 or 6.
+                        enum:
+                        - 4
+                        - 6
+                        type: integer
+                      ipv6:
+                        description: ipv6 matches the IPv6 modes that are set here.
+                        minProperties: 1
+                        properties:
+                          addressMode:
+                            description: addressMode is how hosts get their addresses.
+                            enum:
+                            - slaac
+                            - dhcpv6-stateful
+                            - dhcpv6-stateless
+                            type: string
+                          raMode:
+                            description: raMode is what the cloud's router announces
+                              in its advertisements.
+                            enum:
+                            - slaac
+                            - dhcpv6-stateful
+                            - dhcpv6-stateless
+                            type: string
+                        type: object
+                      name:
+                        description: name matches the whole name.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      networkRef:
+                        description: networkRef names the Network object that it must
+                          be on.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      notTags:
+                        description: notTags rules out a resource that has all of
+                          these tags.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      notTagsAny:
+                        description: notTagsAny rules out a resource that has any
+                          of these tags.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      projectRef:
+                        description: projectRef names the Project object that it must
+                          belong to.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      tags:
+                        description: tags must all be on the resource.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                      tagsAny:
+                        description: tagsAny lists tags of which the resource must
+                          have at least one.
+                        items:
+                          description: Name is the name of a resource in the cloud.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[^,]*$
+                          type: string
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: set
+                    type: object
+                  id:
+                    description: id is the subnet's id in the cloud.
+                    format: uuid
+                    maxLength: 36
+                    type: string
+                type: object
+              managedOptions:
+                description: managedOptions tunes how a managed resource is treated.
+                properties:
+                  onDelete:
+                    description: |-
+                      onDelete says what deleting the object does: delete removes the resource
+                      from the cloud, and detach leaves it there. Omitted, it is delete.
+                    enum:
+                    - delete
+                    - detach
+                    type: string
+                type: object
+              managementPolicy:
+                description: |-
+                  managementPolicy is managed for a resource that Plumb creates and keeps
+                  as declared, and unmanaged for an imported one that it only reads.
+                  Omitted, it is managed.
+                enum:
+                - managed
+                - unmanaged
+                type: string
+              resource:
+                description: |-
+                  resource is the subnet to create and keep as declared. It is required
+                  unless the object is imported.
+                properties:
+                  allocationPools:
+                    description: |-
+                      allocationPools are the parts of cidr from which ports get addresses.
+                      Omitted, the cloud chooses: at first, all but the gateway.
+                    items:
+                      description: AllocationPool is a range of addresses that ports
+                        may be given.
+                      properties:
+                        end:
+                          description: end is the last address of the range.
+                          maxLength: 45
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an IP address
+                            rule: isIP(self)
+                        start:
+                          description: start is the first address of the range.
+                          maxLength: 45
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an IP address
+                            rule: isIP(self)
+                      required:
+                      - end
+                      - start
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cidr:
+                    description: |-
+                      cidr is the subnet's range, such as 192.168.10.0/24, with no host bits
+                      set.
+                    format: cidr
+                    maxLength: 49
+                    type: string
+                  description:
+                    description: |-
+                      description is free text about the subnet. The ownership mark is stored
+                      after it, and takes part of the 255 characters.
+                    maxLength: 255
+                    type: string
+                  dnsNameservers:
+                    description: |-
+                      dnsNameservers are the resolvers that hosts are given, in order of
+                      preference. Omitted, the subnet names none.
+                    items:
+                      description: IP is an IPv4 or IPv6 address.
+                      maxLength: 45
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an IP address
+                        rule: isIP(self)
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  dnsPublishFixedIP:
+                    description: |-
+                      dnsPublishFixedIP publishes the addresses of the subnet's ports in the
+                      cloud's DNS service. Omitted, they are not published.
+                    type: boolean
+                  enableDHCP:
+                    description: |-
+                      enableDHCP says whether hosts get their addresses by DHCP. Omitted, they
+                      do.
+                    type: boolean
+                  gateway:
+                    description: |-
+                      gateway is the default route that the subnet's hosts are given. Omitted,
+                      the cloud chooses an address at the start of cidr.
+                    properties:
+                      ip:
+                        description: ip is the gateway's address, inside cidr. It
+                          goes with type IP only.
+                        maxLength: 45
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an IP address
+                          rule: isIP(self)
+                      type:
+                        description: |-
+                          type is None for no gateway, Automatic to let the cloud choose its
+                          address, or IP for the one in ip.
+                        enum:
+                        - None
+                        - Automatic
+                        - IP
+                        type: string
+                    required:
+                    - type
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'ip and type: IP go together; set both or neither'
+                      rule: has(self.ip) == (self.type == 'IP')
+                  hostRoutes:
+                    description: hostRoutes are further routes that hosts are given
+                      by DHCP.
+                    items:
+                      description: Route sends the traffic for a range of addresses
+                        through a neighbour.
+                      properties:
+                        destination:
+                          description: destination is the range of addresses that
+                            the route is for.
+                          format: cidr
+                          maxLength: 49
+                          type: string
+                        nextHop:
+                          description: |-
+                            nextHop is the address that their traffic is sent to, of the same IP
+                            version.
+                          maxLength: 45
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an IP address
+                            rule: isIP(self)
+                      required:
+                      - destination
+                      - nextHop
+                      type: object
+                      x-kubernetes-validations:
+                      - message: destination and nextHop must be of one IP version
+                        rule: self.destination.contains(':') == self.nextHop.contains(':')
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ipVersion:
+                    description: ipVersion is 4 or 6, and must agree with cidr.
+                    enum:
+                    - 4
+                    - 6
+                    type: integer
+                  ipv6:
+                    description: |-
+                      ipv6 says how hosts of an IPv6 subnet configure themselves. Omitted, the
+                      cloud sends no router advertisements.
+                    minProperties: 1
+                    properties:
+                      addressMode:
+                        description: addressMode is how hosts get their addresses.
+                        enum:
+                        - slaac
+                        - dhcpv6-stateful
+                        - dhcpv6-stateless
+                        type: string
+                      raMode:
+                        description: raMode is what the cloud's router announces in
+                          its advertisements.
+                        enum:
+                        - slaac
+                        - dhcpv6-stateful
+                        - dhcpv6-stateless
+                        type: string
+                    type: object
+                  name:
+                    description: name is the subnet's name in the cloud. Omitted,
+                      it is the object's name.
+                    maxLength: 255
+                    minLength: 1
+                    pattern: ^[^,]*$
+                    type: string
+                  networkRef:
+                    description: networkRef names the Network object that the subnet
+                      is on.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  projectRef:
+                    description: |-
+                      projectRef names the Project object that the subnet belongs to, which
+                      usually takes an administrator. Omitted, it is the project of the
+                      credentials.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  routerRef:
+                    description: |-
+                      routerRef names a Router object to connect the subnet to, through a
+                      RouterInterface named after this object with the suffix -subnet. Omitted,
+                      none is implied.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  tags:
+                    description: |-
+                      tags are labels on the subnet. They may not hold a comma, start with
+                      plumb1, or differ only by case.
+                    items:
+                      description: |-
+                        NeutronTag is a tag on a Neutron resource, which can't be searched for if it
+                        holds a comma.
+                      maxLength: 255
+                      minLength: 1
+                      pattern: ^[^,]*$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: the prefix plumb1 is reserved for ownership marks;
+                          choose another
+                        rule: '!self.lowerAscii().startsWith(''plumb1'')'
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: tags may not differ only by case
+                      rule: self.all(a, self.exists_one(b, a.lowerAscii() == b.lowerAscii()))
+                required:
+                - cidr
+                - ipVersion
+                - networkRef
+                type: object
+                x-kubernetes-validations:
+                - message: cidr has host bits set
+                  rule: '!isCIDR(self.cidr) || cidr(self.cidr) == cidr(self.cidr).masked()'
+                - message: cidr and ipVersion disagree
+                  rule: self.cidr.contains(':') == (self.ipVersion == 6)
+                - message: ipv6 is only for ipVersion 6; remove it
+                  rule: '!has(self.ipv6) || self.ipVersion == 6'
+                - message: the gateway is outside cidr
+                  rule: '!has(self.gateway) || !has(self.gateway.ip) || cidr(self.cidr).containsIP(self.gateway.ip)'
+                - message: an allocation pool is outside cidr
+                  rule: '!has(self.allocationPools) || self.allocationPools.all(p,
+                    cidr(self.cidr).containsIP(p.start) && cidr(self.cidr).containsIP(p.end))'
+                - message: a host route and ipVersion disagree
+                  rule: '!has(self.hostRoutes) || self.hostRoutes.all(r, r.destination.contains('':'')
+                    == (self.ipVersion == 6))'
+              resyncPeriod:
+                description: |-
+                  resyncPeriod is the longest that the operator waits between two reads of
+                  the resource, such as 30s or 10m. Omitted, the operator's own period
+                  applies. The command line ignores it.
+                format: duration
+                pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of resource and import
+              rule: has(self.resource) != has(self.__import__)
+            - message: 'import and managementPolicy: unmanaged go together; set both
+                or neither'
+              rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy
+                == 'unmanaged')
+            - message: managedOptions is only for managed objects; remove it
+              rule: '!has(self.managedOptions) || !(has(self.managementPolicy) &&
+                self.managementPolicy == ''unmanaged'')'
+          status:
+            description: status is what was last seen in the cloud. It is ignored
+              in a manifest.
+            properties:
+              conditions:
+                description: |-
+                  conditions say whether the resource can be used (Available) and whether
+                  work on it goes on (Progressing).
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              id:
+                description: id is the resource's id in the cloud; for a key pair,
+                  its name.
+                type: string
+              lastSyncTime:
+                description: lastSyncTime is when the cloud was read for this status.
+                format: date-time
+                type: string
+              resource:
+                description: resource is the subnet as the cloud last showed it.
+                properties:
+                  allocationPools:
+                    description: allocationPools are the ranges from which ports get
+                      addresses.
+                    items:
+                      description: AllocationPoolStatus is an allocation pool as the
+                        cloud shows it.
+                      properties:
+                        end:
+                          description: end is the last address of the range.
+                          type: string
+                        start:
+                          description: start is the first address of the range.
+                          type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cidr:
+                    description: cidr is its range of addresses.
+                    type: string
+                  createdAt:
+                    description: createdAt is when the resource was created.
+                    format: date-time
+                    type: string
+                  description:
+                    description: description is the description, without the ownership
+                      mark.
+                    type: string
+                  dnsNameservers:
+                    description: dnsNameservers are the resolvers that hosts are given.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  dnsPublishFixedIP:
+                    description: dnsPublishFixedIP says whether its addresses are
+                      published in DNS.
+                    type: boolean
+                  enableDHCP:
+                    description: enableDHCP says whether it serves DHCP.
+                    type: boolean
+                  gatewayIP:
+                    description: gatewayIP is its gateway's address, if it has one.
+                    type: string
+                  hostRoutes:
+                    description: hostRoutes are the routes that hosts are given.
+                    items:
+                      description: RouteStatus is a route as the cloud shows it.
+                      properties:
+                        destination:
+                          description: destination is the range of addresses that
+                            the route is for.
+                          type: string
+                        nextHop:
+                          description: nextHop is the address that their traffic is
+                            sent to.
+                          type: string
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ipVersion:
+                    description: ipVersion is 4 or 6.
+                    type: integer
+                  ipv6AddressMode:
+                    description: ipv6AddressMode is how its hosts get IPv6 addresses.
+                    type: string
+                  ipv6RAMode:
+                    description: ipv6RAMode is what its router advertisements announce.
+                    type: string
+                  name:
+                    description: name is the name in the cloud.
+                    type: string
+                  networkID:
+                    description: networkID is the id of its network.
+                    type: string
+                  projectID:
+                    description: projectID is the id of the project that it belongs
+                      to.
+                    type: string
+                  revisionNumber:
+                    description: revisionNumber rises with every write to the resource.
+                    type: integer
+                  subnetPoolID:
+                    description: subnetPoolID is the id of the pool that its range
+                      came from, if any.
+                    type: string
+                  tags:
+                    description: tags are its tags.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  updatedAt:
+                    description: updatedAt is when the resource last changed.
+                    format: date-time
+                    type: string
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
