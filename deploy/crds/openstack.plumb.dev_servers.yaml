@@ -87,6 +87,7 @@ spec:
                       description: Glob is a pattern in the syntax of path.Match.
                       maxLength: 255
                       minLength: 1
+                      pattern: ^([^\[\\]|\\.|\[(\^([^\]\\-]|\\.)|[^\^\]\\-]|\\.)(-([^\]\\-]|\\.))?(([^\]\\-]|\\.)(-([^\]\\-]|\\.))?)*\])*$
                       type: string
                     maxItems: 64
                     type: array

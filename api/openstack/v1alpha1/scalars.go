@@ -71,4 +71,5 @@ type VolumeMetadataKey = string
 // Glob is a pattern in the syntax of path.Match.
 // +kubebuilder:validation:MinLength=1
 // +kubebuilder:validation:MaxLength=255
+// +kubebuilder:validation:Pattern=`^([^\[\\]|\\.|\[(\^([^\]\\-]|\\.)|[^\^\]\\-]|\\.)(-([^\]\\-]|\\.))?(([^\]\\-]|\\.)(-([^\]\\-]|\\.))?)*\])*$`
 type Glob = string

@@ -1,0 +1,176 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// maxKeys bounds one YAML mapping, whose parsing takes quadratic time.
+const maxKeys = 10_000
+
+// syntaxError is why a document could not be parsed.
+type syntaxError struct {
+	line    int
+	message string
+}
+
+func (e *syntaxError) Error() string { return e.message }
+
+func syntaxErrorf(at *token.Token, format string, args ...any) *syntaxError {
+	line := 1
+	if at != nil {
+		line = at.Position.Line
+	}
+	return &syntaxError{line, fmt.Sprintf(format, args...)}
+}
+
+func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
+	// Files joined with cat keep their byte order marks.
+	source = strings.ReplaceAll(source, "\n\uFEFF", "\n")
+	b := builder{allowance: aliasAllowance(len(source))}
+	for before, document := range splitDocuments(source) {
+		root, err := b.document(document, before)
+		if err != nil {
+			mistake := explainSyntax(err, document)
+			mistake.line += before
+			mistakes = append(mistakes, mistake)
+		} else if root != nil && root.shape != null {
+			documents = append(documents, root)
+		}
+	}
+	return documents, mistakes
+}
+
+// splitDocuments yields each document with the number of lines before it.
+// YAML allows its markers nowhere else at the start of a line, so this needs
+// no parsing, and one broken document hides no other. The parser's own
+// splitting would also drop all that follows an empty document.
+func splitDocuments(source string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		var start, before, offset, lines int
+		blank := true
+		for line := range strings.Lines(source) {
+			switch {
+			case isMarker(line):
+				if !blank && !yield(before, source[start:offset]) {
+					return
+				}
+				start, before, blank = offset+len("---"), lines, isBlank(line[len("---"):])
+			case blank && (strings.HasPrefix(line, "%YAML") || strings.HasPrefix(line, "%TAG")):
+				start, before = offset+len(line), lines+1
+			default:
+				blank = blank && isBlank(line)
+			}
+			offset += len(line)
+			lines++
+		}
+		if !blank {
+			yield(before, source[start:])
+		}
+	}
+}
+
+func isMarker(line string) bool {
+	return (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) &&
+		(len(line) == 3 || strings.ContainsRune(" \t\n", rune(line[3])))
+}
+
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
+}
+
+// document parses one document, which starts after the given number of lines.
+func (b *builder) document(source string, before int) (root *node, err error) {
+	defer func() {
+		// The parser dereferences nil on some truncated input.
+		if recover() != nil {
+			root, err = nil, errors.New("the document cannot be parsed")
+		}
+	}()
+	tokens := lexer.Tokenize(source)
+	if err := checkExtent(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Docs) != 1 {
+		return nil, errors.New("a document marker is out of place")
+	}
+	b.before, b.anchors = before, map[string]anchor{}
+	return b.build(file.Docs[0].Body)
+}
+
+// checkExtent refuses what is too deep or too wide to parse in good time.
+func checkExtent(tokens token.Tokens) error {
+	type block struct{ column, keys int }
+	var blocks []block
+	brackets := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingValueType:
+			if brackets > 0 {
+				continue
+			}
+			column, keys := t.Position.Column, 0
+			if t.Type == token.MappingValueType && t.Prev != nil {
+				column, keys = t.Prev.Position.Column, 1
+			}
+			for len(blocks) > 0 && blocks[len(blocks)-1].column >= column {
+				if last := blocks[len(blocks)-1]; last.column == column {
+					keys += last.keys
+				}
+				blocks = blocks[:len(blocks)-1]
+			}
+			if keys > maxKeys {
+				return syntaxErrorf(t, "a mapping has more than %d keys; put --- between objects", maxKeys)
+			}
+			blocks = append(blocks, block{column, keys})
+		}
+		if brackets+len(blocks) > maxDepth {
+			return syntaxErrorf(t, "values are nested more than %d deep; check that this is a manifest", maxDepth)
+		}
+	}
+	return nil
+}
+
+var mentionsSecret = regexp.MustCompile(`(?i)kind\W*secret|stringData`)
+
+// explainSyntax words an error for the author of document.
+func explainSyntax(err error, document string) *syntaxError {
+	if own, ok := errors.AsType[*syntaxError](err); ok {
+		return own
+	}
+	mistake := &syntaxError{1, err.Error()}
+	if detailed, ok := errors.AsType[yaml.Error](err); ok {
+		mistake = syntaxErrorf(detailed.GetToken(), "%s", detailed.GetMessage())
+	}
+	cure := "check the indentation, quotes and brackets here and on the line before"
+	switch {
+	case strings.Contains(document, "{{"):
+		cure = "if this is a template, render it first; else " + cure
+	case strings.Contains(mistake.message, "tab character"), strings.Contains(mistake.message, "'\t'"):
+		mistake.message, cure = "a tab is used to indent", "use spaces"
+	}
+	// The parser's messages can quote the source.
+	if mentionsSecret.MatchString(document) {
+		mistake.message = "not valid YAML or JSON; " + cure
+	} else {
+		mistake.message = fmt.Sprintf("not valid YAML or JSON: %s; %s", mistake.message, cure)
+	}
+	return mistake
+}
