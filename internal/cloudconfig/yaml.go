@@ -1,0 +1,262 @@
+package cloudconfig
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"plumb.dev/plumb/internal/textfile"
+)
+
+const (
+	maxFileBytes = 256 << 10 // several hundred clouds
+	maxDepth     = 32
+	maxMerged    = 100_000 // keys copied by <<, in one file
+)
+
+// node is a YAML value in which every scalar is still the text that was typed, so 007 is not 7.
+// Aliases share their anchor's node, and a nil node is null.
+type node struct {
+	shape   shape
+	text    string
+	items   []*node
+	members []member // a later one overrides an earlier one
+}
+
+type shape int
+
+const (
+	scalar shape = iota
+	list
+	mapping
+)
+
+type member struct {
+	key    string
+	origin string // file:line
+	value  *node
+	merged bool // it came by <<, so overriding it is intended
+}
+
+func (n *node) is(s shape) bool { return n != nil && n.shape == s }
+
+func (n *node) entries() []member {
+	if n == nil {
+		return nil
+	}
+	return n.members
+}
+
+func (n *node) find(key string) (member, bool) {
+	for _, m := range slices.Backward(n.entries()) {
+		if m.key == key {
+			return m, true
+		}
+	}
+	return member{}, false
+}
+
+func (n *node) get(key string) *node {
+	m, _ := n.find(key)
+	return m.value
+}
+
+// parseYAML reads one YAML or JSON document. Its errors give a line and never any of the file's text.
+func parseYAML(name string, data []byte) (*node, error) {
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the %d KiB that Plumb reads", name, maxFileBytes>>10)
+	}
+	data, err := textfile.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	b := builder{file: name, anchors: map[string]*node{}}
+	tokens := lexer.Tokenize(string(data))
+	if err := b.screen(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, b.syntaxError(err)
+	}
+	var root *node
+	for _, document := range file.Docs {
+		n, err := b.build(document.Body)
+		switch {
+		case err != nil:
+			return nil, err
+		case n == nil:
+		case root != nil:
+			return nil, b.errorAt(document.Body.GetToken(), "a second YAML document begins; put all clouds under one clouds key")
+		case !n.is(mapping):
+			return nil, b.errorAt(document.Body.GetToken(), "expected keys and values, beginning with clouds:")
+		default:
+			root = n
+		}
+	}
+	return root, nil
+}
+
+type builder struct {
+	file    string
+	anchors map[string]*node
+	merged  int
+}
+
+func (b *builder) origin(t *token.Token) string {
+	if t == nil {
+		return b.file
+	}
+	return fmt.Sprintf("%s:%d", b.file, t.Position.Line)
+}
+
+func (b *builder) errorAt(t *token.Token, message string) error {
+	return fmt.Errorf("%s: %s", b.origin(t), message)
+}
+
+const quoteIt = "a value that begins with a symbol such as ! * & @ or %, or holds \": \", needs quotes"
+
+// screen refuses, before the parser sees them, nesting that would make it slow
+// and tags that are more likely the start of an unquoted password.
+func (b *builder) screen(tokens token.Tokens) error {
+	var brackets, dashes int
+	for _, t := range tokens {
+		if t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType {
+			dashes++
+		} else {
+			dashes = 0
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.TagType:
+			if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(t.Value)]; !standard {
+				return b.errorAt(t, "not valid YAML; "+quoteIt)
+			}
+		}
+		if brackets+dashes > maxDepth {
+			return b.errorAt(t, fmt.Sprintf("nested more than %d deep", maxDepth))
+		}
+	}
+	return nil
+}
+
+// syntaxError keeps only the position of the parser's error, whose words can quote the file.
+func (b *builder) syntaxError(err error) error {
+	syntax, ok := errors.AsType[yaml.Error](err)
+	switch {
+	case !ok:
+		return b.errorAt(nil, "not valid YAML")
+	case strings.Contains(syntax.GetMessage(), "\t") || strings.Contains(syntax.GetMessage(), "tab character"):
+		return b.errorAt(syntax.GetToken(), "YAML does not allow tabs here; indent with spaces")
+	default:
+		return b.errorAt(syntax.GetToken(), "not valid YAML; check the indentation and the quotes: "+quoteIt)
+	}
+}
+
+func (b *builder) build(source ast.Node) (*node, error) {
+	switch source := source.(type) {
+	case nil, *ast.NullNode, *ast.CommentGroupNode, *ast.DirectiveNode:
+		return nil, nil
+	case *ast.TagNode:
+		return b.build(source.Value)
+	case *ast.MappingKeyNode:
+		return b.build(source.Value)
+	case *ast.AnchorNode:
+		n, err := b.build(source.Value)
+		b.anchors[source.Name.GetToken().Value] = n
+		return n, err
+	case *ast.AliasNode:
+		n, ok := b.anchors[source.Value.GetToken().Value]
+		if !ok {
+			return nil, b.errorAt(source.GetToken(), "an alias names no anchor; "+quoteIt)
+		}
+		return n, nil
+	case *ast.LiteralNode:
+		return &node{text: source.Value.Value}, nil
+	case *ast.SequenceNode:
+		return b.buildList(source.Values)
+	case *ast.MappingNode:
+		return b.buildMapping(source.Values)
+	default:
+		return &node{text: source.GetToken().Value}, nil
+	}
+}
+
+func (b *builder) buildList(values []ast.Node) (*node, error) {
+	n := &node{shape: list}
+	for _, value := range values {
+		item, err := b.build(value)
+		if err != nil {
+			return nil, err
+		}
+		n.items = append(n.items, item)
+	}
+	return n, nil
+}
+
+func (b *builder) buildMapping(pairs []*ast.MappingValueNode) (*node, error) {
+	var inherited, own []member
+	for _, pair := range pairs {
+		key, err := b.build(pair.Key)
+		if err != nil {
+			return nil, err
+		}
+		value, err := b.build(pair.Value)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case pair.Key.IsMergeKey():
+			if inherited, err = b.merge(inherited, value, pair.Key.GetToken()); err != nil {
+				return nil, err
+			}
+		case key.is(scalar):
+			own = append(own, member{key: key.text, origin: b.origin(pair.Key.GetToken()), value: value})
+		default:
+			return nil, b.errorAt(pair.Key.GetToken(), "a key must be a name; "+quoteIt)
+		}
+	}
+	return &node{shape: mapping, members: append(inherited, own...)}, nil
+}
+
+// merge adds the members that << brings in. Of several sources, the first wins.
+func (b *builder) merge(members []member, value *node, at *token.Token) ([]member, error) {
+	sources := []*node{value}
+	if value.is(list) {
+		sources = value.items
+	}
+	for _, source := range slices.Backward(sources) {
+		if !source.is(mapping) {
+			return nil, b.errorAt(at, "<< must name keys and values to merge")
+		}
+		if b.merged += len(source.members) + 1; b.merged > maxMerged {
+			return nil, b.errorAt(at, fmt.Sprintf("<< copies more than %d keys", maxMerged))
+		}
+		for _, m := range source.members {
+			m.merged = true
+			members = append(members, m)
+		}
+	}
+	return members, nil
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,63}$`)
+
+// label quotes a key unless it might be part of a secret, as in {password: a,b} or "password hunter2: x".
+func (m member) label() string {
+	if m.value == nil || !plainName.MatchString(m.key) {
+		return "(not shown)"
+	}
+	return fmt.Sprintf("%q", m.key)
+}
