@@ -1,0 +1,232 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// bind finds the resource that a want is about. If it leaves neither that nor a standing, the resource is absent.
+func (p *planner) bind(n *node) {
+	if n.bound || n.Standing != "" {
+		return
+	}
+	n.bound = true
+	if n.Mode == Import {
+		p.bindImport(n)
+		if n.seen != nil && n.root.Fate == Wanted {
+			p.importers[n.seen.ref()] = n
+		}
+		return
+	}
+	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
+		// Among twins the one in use counts, else the oldest.
+		n.see(marked[max(0, slices.IndexFunc(marked, p.inUse))])
+	}
+	if u := p.listed(n.Key.Kind, false, time.Time{}); u != nil {
+		n.await(u)
+	} else if n.seen == nil && n.root.Fate == Wanted {
+		p.bindUnmarked(n)
+	}
+	if n.seen != nil && n.root.Fate == Wanted && n.Mode == Manage {
+		p.holders[n.seen.ref()] = n
+	}
+}
+
+// bindUnmarked makes sure that a want with no marked resource may create one, or finds the one to take over.
+func (p *planner) bindUnmarked(n *node) {
+	desired, _ := p.declare(n, false)
+	if u := p.listed(n.Key.Kind, false, p.memo(n).since); u != nil {
+		n.await(u)
+	}
+	if n.unresolved || n.Standing != "" {
+		return
+	}
+	if id := cmp.Or(p.remembered(n), n.want.ID); id != "" {
+		found, u := p.lookup(RefTo(n.Key.Kind, id))
+		switch {
+		case u != nil:
+			n.await(u)
+			return
+		case found != nil && (p.mayAdopt(n, found) || id == n.want.ID && found.owner() == ""):
+			p.adopt(n, found)
+			return
+		case found != nil:
+			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it, or import it", id))
+			return
+		case id == n.want.ID && p.remembered(n) == "" && p.memo(n).deleted == "":
+			n.refuse("", fmt.Sprintf("there is no %s with the id %s to take over", n.Key.Kind, id))
+			return
+		}
+	}
+	if theirs := p.marked[ownedKey{fit(n.root.AdoptFrom, ownerRoom), n.subject.key}]; len(theirs) > 0 {
+		p.adopt(n, theirs[0])
+	} else if identities := n.kind.identify(desired); len(identities) > 0 {
+		p.bindNamesake(n, p.identified(n.kind, identities[0]))
+	}
+}
+
+// bindNamesake deals with resources that a person would take for the declared one. A name is no proof of ownership.
+func (p *planner) bindNamesake(n *node, namesakes []*resource) {
+	var unmarked, adoptable []*resource
+	for _, r := range namesakes {
+		switch {
+		case !r.in(n.scope, p.Scope):
+		case n.kind.FixedMark && p.usedByOwner(r) && r.owner() != p.owner:
+			p.adopt(n, r)
+			return
+		case p.mayAdopt(n, r):
+			adoptable = append(adoptable, r)
+		case r.owner() == "":
+			unmarked = append(unmarked, r)
+		case n.kind.UniqueNames:
+			n.refuse("name", fmt.Sprintf("the name %q is taken by %s of the owner %q, and must be unique; choose another, or import that one", r.label(), r.Stamp.Mark.Key, r.owner()))
+			return
+		case r.owner() != p.owner:
+			n.Notes = append(n.Notes, fmt.Sprintf("the owner %q has one of the same name (%s), which is left alone", r.owner(), r.ID))
+		}
+	}
+	switch {
+	case len(adoptable) == 1:
+		n.Notes = nil
+		p.adopt(n, adoptable[0])
+	case len(adoptable) > 1:
+		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
+	case len(unmarked) > 0:
+		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with --adopt, import it, or choose another name", n.Key.Kind, ids(unmarked)))
+	}
+}
+
+func (p *planner) mayAdopt(n *node, r *resource) bool {
+	if r.owner() == "" {
+		return n.root.Adopt
+	}
+	return r.owner() != p.owner && r.owner() == fit(n.root.AdoptFrom, ownerRoom)
+}
+
+func (p *planner) usedByOwner(r *resource) bool {
+	for _, kind := range p.kinds[r.kind].UsedBy {
+		p.listed(kind, false, time.Time{})
+	}
+	return slices.ContainsFunc(p.mentioners[r.ref()], func(user *resource) bool { return user.owner() == p.owner })
+}
+
+// adopt takes a resource over. One whose mark cannot change is only borrowed: it is found again by its name
+// and by the owner's resources that were made with it.
+func (p *planner) adopt(n *node, r *resource) {
+	if other := p.holders[r.ref()]; other != nil {
+		n.refuse("", fmt.Sprintf("%s would adopt %s too; give one of them another name", other.Key, r.ID))
+		return
+	}
+	n.see(r)
+	if n.kind.FixedMark {
+		n.Mode = Import
+		n.Notes = append(n.Notes, fmt.Sprintf("the cloud cannot change the mark of a %s, so %s is used as it is, and is never changed or deleted", r.kind, r.ID))
+		return
+	}
+	n.Adopts = true
+}
+
+func (p *planner) bindImport(n *node) {
+	switch want := n.want; {
+	case want.ID != "":
+		p.importID(n, want.ID, "id", fmt.Sprintf("these credentials see no %s with the id %s; check the id, and the project", n.Key.Kind, want.ID))
+	case want.Lookup != "":
+		p.importNamed(n, want.Lookup)
+	default:
+		p.importMatching(n)
+	}
+}
+
+func (p *planner) importID(n *node, id, field, absent string) {
+	found, u := p.lookup(RefTo(n.Key.Kind, id))
+	if found != nil {
+		n.see(found)
+	}
+	if u != nil {
+		n.await(u)
+	} else if found == nil {
+		n.refuse(field, absent)
+	}
+}
+
+func (p *planner) importMatching(n *node) {
+	u := p.listed(n.Key.Kind, true, p.memo(n).since)
+	_, matches := p.declare(n, true)
+	var found []*resource
+	for _, r := range p.inOrder[n.Key.Kind] {
+		if (r.in(n.scope, p.Scope) || r.Public && n.scope == "") && !r.Sketch && matches(r) {
+			found = append(found, r)
+		}
+	}
+	if len(found) == 1 {
+		n.see(found[0])
+	}
+	switch {
+	case u != nil:
+		n.await(u)
+	case len(found) == 1:
+	case len(n.waits) > 0:
+		n.unresolved = true
+	case len(found) == 0:
+		n.refuse("", fmt.Sprintf("no %s in the cloud matches; make it first, or mend the filter", n.Key.Kind))
+	default:
+		n.refuse("", fmt.Sprintf("%d resources match (%s); name the one that is meant by its id", len(found), ids(found)))
+	}
+}
+
+func (p *planner) importNamed(n *node, name string) {
+	var found []*resource
+	for _, r := range p.inOrder[n.Key.Kind] {
+		if r.ID == name {
+			found = []*resource{r}
+			break
+		}
+		if r.Name == name && (r.in("", p.Scope) || r.Public) {
+			found = append(found, r)
+		}
+	}
+	if len(found) == 1 {
+		n.see(found[0])
+		p.demand.pinned[n.seen.ref()] = true
+	}
+	if u := p.listed(n.Key.Kind, false, p.memo(n).since); u != nil {
+		n.await(u)
+		return
+	}
+	maker := p.makerOf(n.Key.Kind, name)
+	switch {
+	case len(found) > 1:
+		n.refuse("", fmt.Sprintf("%d resources of the kind %s are named %q (%s); write the id of the one that is meant", len(found), n.Key.Kind, name, ids(found)))
+	case len(found) == 1 && maker != nil && maker.seen == nil:
+		n.refuse("", fmt.Sprintf("%q names both %s and %s, which is about to be made; refer to the one that is meant by its id or as an object", name, found[0].ID, maker.Key))
+	case maker != nil && (maker.seen == nil || maker.replacing):
+		n.standIn = maker
+	case len(found) == 0:
+		p.importID(n, name, "", fmt.Sprintf("the project has no %s with the name or id %q; make it first, or mend the name", n.Key.Kind, name))
+	}
+}
+
+// makerOf returns the want that gives a resource this name, if there is one.
+func (p *planner) makerOf(kind, name string) *node {
+	for _, other := range p.managed[kind] {
+		if p.decide(other); other.desired != nil && slices.Contains(other.kind.identify(other.desired), name) {
+			return other
+		}
+	}
+	return nil
+}
+
+func ids(resources []*resource) string {
+	const most = 3
+	var ids []string
+	for _, r := range resources[:min(most, len(resources))] {
+		ids = append(ids, r.ID)
+	}
+	if len(resources) > most {
+		ids = append(ids, "…")
+	}
+	return strings.Join(ids, ", ")
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Action is what has to happen to a resource.
+type Action string
+
+// The actions.
+const (
+	None    Action = "none"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+	Release Action = "release"
+)
+
+// Standing is how near a resource is to what is wanted of it.
+type Standing string
+
+const (
+	// Settled needs nothing.
+	Settled Standing = "settled"
+	// Due has a write that can start now.
+	Due Standing = "due"
+	// Working has a write, a read or a transition in the cloud under way.
+	Working Standing = "working"
+	// Waiting depends on another change that is making progress.
+	Waiting Standing = "waiting"
+	// Held lacks consent.
+	Held Standing = "held"
+	// Blocked depends on something that is not making progress.
+	Blocked Standing = "blocked"
+	// Failing was refused by the cloud, or is broken there.
+	Failing Standing = "failed"
+	// Unknown could not be read.
+	Unknown Standing = "unknown"
+	// Invalid has Problems.
+	Invalid Standing = "invalid"
+)
+
+// Progressing reports whether the standing will change without anyone's help.
+func (s Standing) Progressing() bool { return s == Due || s == Working || s == Waiting }
+
+// Change is the plan for one resource. A resource that needs nothing has one too.
+type Change struct {
+	Key  Key
+	Mode Mode
+	// Root is zero for a resource that is only claimed.
+	Root      Key
+	Claimants []Key
+	// Seen is nil while the resource is absent or unknown.
+	Seen *Observed
+
+	Action Action
+	Diffs  []Diff
+	// Adopts says that the resource is being taken over.
+	Adopts bool
+	// Risk says what the change would lose or interrupt. One that has a Risk needs consent of its own.
+	Risk    string
+	Foreign []ForeignEntry
+	Notes   []string
+
+	Standing Standing
+	// Reason explains any standing but Settled and Due, in the cloud's own words where it has any.
+	Reason   string
+	Problems []Problem
+	// OutOfDate says that the latest attempt to read the resource failed, so Seen is from an earlier one.
+	OutOfDate bool
+
+	acts []Act
+}
+
+// Effect is the strongest effect among the change's diffs.
+func (c *Change) Effect() Effect {
+	if c.Action == Replace {
+		return Replacement
+	}
+	effect := InPlace
+	for _, d := range c.Diffs {
+		effect = max(effect, d.Effect)
+	}
+	return effect
+}
+
+// MarkField is the Field of a Diff that changes only what Plumb has written about itself.
+const MarkField = "mark"
+
+// Diff is the change of one field. Its values are worded for people, with names in place of ids.
+type Diff struct {
+	Field    string
+	Old, New string
+	Effect   Effect
+	Note     string
+	// Entries details the change to a shared list.
+	Entries []EntryChange
+
+	field *field
+	// exact is the diff with ids, for telling it from any other.
+	exact string
+}
+
+// EntryChange adds an entry to a shared list, removes one, or with both Old and New changes its value.
+type EntryChange struct {
+	Old, New string
+	// Foreign says that Plumb did not add the entry that goes.
+	Foreign bool
+
+	old, new *Entry
+	act      Act
+	root     *Root
+}
+
+// ForeignEntry is an entry of a shared list that the resource's own root did not add.
+type ForeignEntry struct {
+	Field, Entry string
+	Kept         bool
+	Why          string
+}
+
+// gist is equal for two changes exactly if they would do the same.
+func (c *Change) gist() string {
+	parts := []string{c.Key.String(), string(c.Action), strconv.FormatBool(c.Risk != "")}
+	if c.Seen != nil {
+		parts = append(parts, c.Seen.ID)
+	}
+	for _, d := range c.Diffs {
+		parts = append(parts, d.Field, d.exact)
+	}
+	return hash(16, parts...)
+}
+
+// Digest names what a set of changes would do. It differs if any resource, action or value does.
+func Digest(owner, scope string, changes []*Change) string {
+	var gists []string
+	for _, c := range changes {
+		if c.Action != None {
+			gists = append(gists, c.gist())
+		}
+	}
+	slices.Sort(gists)
+	return hash(12, append(gists, owner, scope)...)
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// compare plans for a resource that exists and is wanted.
+func (p *planner) compare(n *node) {
+	n.kind.complete(n.desired, n.seen.state)
+	p.openLedger(n)
+	for i := range n.kind.fields {
+		switch f := &n.kind.fields[i]; {
+		case f.list != nil:
+			p.merge(n, f)
+		case f.WriteOnly:
+			p.compareDigest(n, f)
+		case f.FieldInfo.Chosen && f.omitted(n.desired), f.equal(n.seen.state, n.desired):
+		default:
+			n.Diffs = append(n.Diffs, Diff{
+				Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.Note, field: f,
+				Old: f.show(n.seen.state, p.nameOf), New: f.show(n.desired, p.nameOf),
+				exact: f.show(n.seen.state, Ref.String) + "→" + f.show(n.desired, Ref.String),
+			})
+		}
+	}
+	if n.Standing != "" {
+		n.Diffs = nil
+		return
+	}
+	p.compareStamp(n)
+	if !p.replace(n) {
+		p.update(n)
+	}
+}
+
+func (p *planner) compareDigest(n *node, f *field) {
+	have, want := n.seen.Stamp.Notes[f.Name], f.show(n.desired, nil)
+	switch {
+	case have == want:
+	case n.seen.owner() == "":
+		n.ledger.stamp = n.ledger.stamp.WithNote(f.Name, want)
+		n.Notes = append(n.Notes, f.Name+" cannot be read from the cloud, and is taken to be as declared")
+	default:
+		n.Diffs = append(n.Diffs, Diff{
+			Field: f.Name, Effect: Replacement, Note: f.Note, field: f,
+			Old: showDigest(have), New: showDigest(want), exact: have + "→" + want,
+		})
+	}
+}
+
+// compareStamp adds a diff if the stamp has to be written whatever else happens.
+func (p *planner) compareStamp(n *node) {
+	have, want := n.seen.Stamp, n.draft(nothing).after
+	untidy := n.seen.Untidy && n.want != nil
+	if n.kind.FixedMark || !untidy && slices.Equal(have.Words(), want.Words()) {
+		return
+	}
+	d := Diff{Field: MarkField, exact: strings.Join(want.Words(), " ")}
+	switch {
+	case want.Mark != nil && (have.Mark == nil || *have.Mark != *want.Mark):
+		d.New = want.Mark.String()
+		if have.Mark != nil {
+			d.Old = have.Mark.String()
+		}
+	case untidy:
+		d.Old, d.New = "incomplete", "complete"
+	default:
+		d.Old, d.New, d.Note = "out of date", "current", "the record of which entries Plumb added"
+	}
+	n.Diffs = append(n.Diffs, d)
+}
+
+// replace plans a replacement if the resource needs one, and reports whether that has consent.
+func (p *planner) replace(n *node) bool {
+	stillborn := n.seen.Phase == Failed && n.seen.Blank && !n.Adopts
+	under := p.replacedUnder(n)
+	switch {
+	case stillborn:
+		n.Notes = append(n.Notes, "it failed before it held any data: "+n.seen.Reason)
+	case under != nil:
+		n.Notes = append(n.Notes, "it cannot outlive "+under.Key.String()+", which is replaced")
+		fallthrough
+	case n.Effect() == Replacement:
+		n.Risk = cmp.Or(n.kind.Loss, "it is deleted and made again")
+	default:
+		return false
+	}
+	n.Action = Replace
+	if !p.allows(n, n.root, n.act(Replace, n.Risk != "")) {
+		return false
+	}
+	n.replacing, n.step = true, &step{action: Delete}
+	if n.Adopts {
+		// No unmarked resource is ever deleted.
+		n.step = &step{Update, n.draft(nothing)}
+	}
+	// What can change in place is agreed to by itself as well, in case the replacement is not.
+	p.consentToDiffs(n)
+	return true
+}
+
+// replacedUnder returns a resource that is being replaced, and that n uses in a way that it cannot let go of.
+func (p *planner) replacedUnder(n *node) *node {
+	for _, w := range n.waits {
+		if w.on.replacing && n.seen.uses(w.on.seen.ref()) && !n.drops(w.on.seen.ref()) {
+			return w.on
+		}
+	}
+	return nil
+}
+
+func (n *node) drops(ref Ref) bool {
+	return slices.ContainsFunc(n.Diffs, func(d Diff) bool {
+		return slices.ContainsFunc(d.Entries, func(e EntryChange) bool { return e.old != nil && e.old.Ref == ref })
+	})
+}
+
+// update plans those of the diffs that can be made in place and have consent.
+func (p *planner) update(n *node) {
+	if len(n.Diffs) == 0 {
+		return
+	}
+	if n.Action == None {
+		n.Action = Update
+	}
+	agreed, all := p.consentToDiffs(n)
+	// Were the mark written without the rest, the next plan would take what was found for ordinary drift.
+	if n.Adopts && (!all || n.Action == Replace) || len(agreed) == 0 {
+		return
+	}
+	n.step = &step{Update, n.draft(func(d *Diff, e *EntryChange) bool { return agreed[part{d, e}] })}
+}
+
+// part is a diff, or one entry of it.
+type part struct {
+	diff  *Diff
+	entry *EntryChange
+}
+
+// consentToDiffs returns the parts of n's diffs that may be carried out in place, and whether that is all of them.
+func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
+	agreed, all = map[part]bool{}, true
+	ask := func(pt part, act Act, risk string, roots ...*Root) {
+		if act.Risky && n.Risk == "" {
+			n.Risk = risk
+		}
+		n.acts = append(n.acts, act)
+		if slices.ContainsFunc(roots, func(root *Root) bool { return p.consents(root, act) }) {
+			agreed[pt] = true
+		} else {
+			all = false
+		}
+	}
+	for i := range n.Diffs {
+		d := &n.Diffs[i]
+		act := n.act(Update, d.Effect == Disruptive)
+		switch {
+		case d.Effect == Replacement:
+		case d.field == nil:
+			ask(part{diff: d}, act, "", n.ledger.roots...)
+		case d.field.list != nil:
+			for j := range d.Entries {
+				e := &d.Entries[j]
+				ask(part{d, e}, e.act, cmp.Or(d.Note, "entries that were found at adoption are removed"), e.root)
+			}
+		case d.field.followUp:
+			ask(part{diff: d}, act, "", n.root)
+		default:
+			act.Field = d.Field
+			ask(part{diff: d}, act, cmp.Or(d.Note, "it is interrupted"), n.root)
+		}
+	}
+	return agreed, all
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+)
+
+// decide works out what a want's resource needs, after doing the same for all that it refers to.
+func (p *planner) decide(n *node) {
+	if n.decided {
+		return
+	}
+	n.decided = true
+	p.bind(n)
+	if n.Mode == Import || n.root.Fate != Wanted || n.Standing != "" {
+		return
+	}
+	if n.desired, _ = p.declare(n, true); n.unresolved || n.Standing != "" {
+		return
+	}
+	switch {
+	case n.seen == nil:
+		p.create(n)
+	case !n.seen.Sketch:
+		p.compare(n)
+	}
+}
+
+// declare runs a want's spec through its kind, resolving its references against the other wants.
+// Late references are left out until the want is bound, since they may lead back to it.
+func (p *planner) declare(n *node, late bool) (desired any, matches func(*resource) bool) {
+	r := newResolver(p.Owner, n.Root, n.want)
+	n.waits, n.after, n.Problems = nil, nil, nil
+	r.scope = p.Scope
+	r.find = func(nd need) (Ref, any) {
+		if nd.late && !late {
+			return Ref{Kind: nd.key.Kind, Pending: nd.key.Name}, nil
+		}
+		ref, state := p.resolve(n, r, nd)
+		if nd.scope {
+			n.scope = ref.ID
+		}
+		return ref, state
+	}
+	desired, matches = r.declare(n.kind)
+	n.mark = r.mark
+	n.after = slices.DeleteFunc(r.needs, func(nd need) bool { return nd.key.Name != "" })
+	if n.Problems = append(n.Problems, r.problems...); len(r.problems) > 0 {
+		n.stand(Invalid, r.problems[0].Message)
+	}
+	return desired, matches
+}
+
+// resolve answers one of n's references, and notes what n has to wait for because of it.
+func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
+	pending := Ref{Kind: nd.key.Kind, Pending: nd.key.Name}
+	target := p.wanted[nd.key.Marked()]
+	if target == nil {
+		problem := r.dangling(nd)
+		n.Problems = append(n.Problems, problem)
+		n.stand(Blocked, problem.Message)
+		return pending, nil
+	}
+	if nd.late {
+		p.bind(target)
+	} else {
+		p.decide(target)
+	}
+	if target.standIn != nil {
+		target = target.standIn
+		pending.Pending = target.Key.Name
+	}
+	if target.root.Fate != Wanted {
+		target.neededBy = n
+		if target.seen == nil {
+			n.stand(Blocked, target.Key.String()+" is being deleted")
+		}
+	}
+
+	on := wait{on: target, late: nd.late}
+	switch {
+	case target.seen == nil || target.replacing && !nd.late:
+		// Without a resource or a plan to make one, there is no telling what the reference will be.
+		made := target.Mode == Manage && target.Standing == "" && !target.unresolved
+		n.unresolved = n.unresolved || !made
+		n.waits = append(n.waits, on)
+		return pending, target.desired
+	case target == n:
+	case target.OutOfDate, target.Adopts && !nd.late:
+		n.waits = append(n.waits, on)
+	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.uses(target.seen.ref())):
+		n.waits = append(n.waits, on)
+	}
+	return target.seen.ref(), target.seen.state
+}
+
+func (p *planner) create(n *node) {
+	n.Action, n.Risk = Create, p.vanished(n)
+	stamp := Stamp{Mark: &n.mark}
+	for i := range n.kind.fields {
+		f := &n.kind.fields[i]
+		d := p.initial(f, n.desired)
+		if d.New == "" {
+			continue
+		}
+		n.Diffs = append(n.Diffs, d)
+		switch {
+		case f.WriteOnly:
+			stamp = stamp.WithNote(f.Name, d.exact)
+		case f.list != nil && !f.list.selfMarked:
+			for _, e := range f.list.entries(n.desired) {
+				stamp.Records = append(stamp.Records, Record{Entry: f.recordOf(e)})
+			}
+		}
+	}
+	if p.allows(n, n.root, n.act(Create, n.Risk != "")) {
+		n.step = &step{Create, &draft{state: n.desired, after: stamp}}
+	}
+}
+
+// initial is a field's first value, as a diff from nothing. New is empty if it has none.
+func (p *planner) initial(f *field, state any) Diff {
+	d := Diff{Field: f.Name, field: f}
+	switch {
+	case f.list != nil:
+		entries := f.list.entries(state)
+		d.New, d.exact = f.list.show(entries, p.nameOf), f.list.show(entries, Ref.String)
+		for _, e := range entries {
+			d.Entries = append(d.Entries, EntryChange{New: f.list.label(e, p.nameOf)})
+		}
+	case f.WriteOnly:
+		d.exact = f.show(state, nil)
+		d.New = showDigest(d.exact)
+	case !f.omitted(state):
+		d.New, d.exact = f.show(state, p.nameOf), f.show(state, Ref.String)
+	}
+	return d
+}
+
+func showDigest(digest string) string {
+	if digest == "" {
+		return ""
+	}
+	return "digest " + digest
+}
+
+// massLoss is how many resources of a kind must vanish together, and be over half, for it to look like a wrong view.
+const massLoss = 5
+
+// vanished returns the risk in making a resource again that someone else has deleted.
+func (p *planner) vanished(n *node) string {
+	if p.remembered(n) == "" {
+		return ""
+	}
+	if n.kind.Loss != "" && n.want.Member == "" {
+		return "it has vanished from the cloud, and a new one would be empty"
+	}
+	count, counted := p.losses[n.Key.Kind]
+	if !counted {
+		for _, other := range p.wanted {
+			if other.Key.Kind == n.Key.Kind && other.Mode == Manage && p.remembered(other) != "" {
+				count.known++
+				if len(p.marked[ownedKey{p.owner, other.subject.key}]) == 0 {
+					count.gone++
+				}
+			}
+		}
+		p.losses[n.Key.Kind] = count
+	}
+	if count.gone >= massLoss && 2*count.gone > count.known {
+		return fmt.Sprintf("%d of %d resources of this kind have vanished at once, so this may be the wrong cloud", count.gone, count.known)
+	}
+	return ""
+}
+
+type losses struct{ gone, known int }
+
+// remembered returns the id that a want's resource last had, unless this loop deleted it.
+func (p *planner) remembered(n *node) string {
+	m := p.memo(n)
+	id := m.id
+	if id == "" {
+		id = n.want.Remembered
+	}
+	if id == m.deleted {
+		return ""
+	}
+	return id
+}
+
+func (p *planner) memo(n *node) *memo {
+	if m := p.memory[n.subject]; m != nil {
+		return m
+	}
+	return &memo{}
+}

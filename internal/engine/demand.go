@@ -1,0 +1,129 @@
+package engine
+
+import "time"
+
+// demand is what a plan asks to have read. It follows from the clock and from what the cloud shows,
+// and is the only thing that makes the loop read.
+type demand struct {
+	lists map[string]listDemand
+	// ids holds when each resource is next to be read. pinned ones are confirmed by id if a list lacks them.
+	ids    map[Ref]time.Time
+	pinned map[Ref]bool
+	// open says that the plan is incomplete until a read comes in.
+	open bool
+	// replanAt is when the clock alone will change the plan, if it is not zero.
+	replanAt time.Time
+}
+
+type listDemand struct {
+	query Query
+	// at is when the list is needed; zero leaves it to the steady pace.
+	at time.Time
+}
+
+func newDemand() demand {
+	return demand{lists: map[string]listDemand{}, ids: map[Ref]time.Time{}, pinned: map[Ref]bool{}}
+}
+
+// earlier treats the zero time as never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func (d *demand) list(kind string, query Query, at time.Time) {
+	was := d.lists[kind]
+	d.lists[kind] = listDemand{was.query.union(query), earlier(was.at, at)}
+}
+
+func (d *demand) read(ref Ref, at time.Time) { d.ids[ref] = earlier(d.ids[ref], at) }
+
+// unread is why something is unknown: its read is failing, or without a fault, has yet to come in.
+type unread struct{ fault *fault }
+
+func (p *planner) unread(f *fault) *unread {
+	p.demand.open = p.demand.open || f == nil || !f.lasting()
+	return &unread{f}
+}
+
+func (u *unread) noService() bool { return u.fault != nil && ClassOf(u.fault.err) == NoService }
+
+func (n *node) await(u *unread) {
+	switch {
+	case u.fault == nil:
+		n.stand(Working, "reading the cloud")
+	case u.fault.lasting():
+		n.stand(Unknown, u.fault.err.Error())
+	default:
+		n.stand(Working, u.fault.err.Error())
+	}
+	n.OutOfDate = n.OutOfDate || u.fault != nil
+}
+
+func (p *planner) kindView(kind string) *kindView {
+	if kv := p.view[kind]; kv != nil {
+		return kv
+	}
+	return &kindView{}
+}
+
+// listed returns nil if the view holds a complete list of the kind that began no earlier than since.
+func (p *planner) listed(kind string, public bool, since time.Time) *unread {
+	kv, query := p.kindView(kind), Query{public, p.scopes}
+	fresh := !kv.listedAt.IsZero() && kv.query.covers(query) && !kv.listedAt.Before(since) && !kv.listedAt.Before(p.notBefore)
+	if fresh && kv.faults[""] == nil {
+		p.demand.list(kind, query, time.Time{})
+		return nil
+	}
+	p.demand.list(kind, query, p.now)
+	return p.unread(kv.faults[""])
+}
+
+// lookup answers present, absent or unknown. Absent, with two nils, takes the service's own word for this id.
+func (p *planner) lookup(ref Ref) (*resource, *unread) {
+	kv := p.kindView(ref.Kind)
+	found := kv.resources[ref.ID]
+	p.demand.pinned[ref] = true
+	if u := p.listed(ref.Kind, false, time.Time{}); u != nil {
+		return found, u
+	}
+	if _, absent := kv.absent[ref.ID]; kv.faults[ref.ID] == nil && (absent || found != nil) {
+		return found, nil
+	}
+	p.demand.read(ref, p.now)
+	return found, p.unread(kv.faults[ref.ID])
+}
+
+// nameOf is the planner's Names.
+func (p *planner) nameOf(ref Ref) string {
+	if ref.ID != "" && p.kinds[ref.Kind] != nil {
+		p.listed(ref.Kind, false, time.Time{})
+		if r := p.kindView(ref.Kind).resources[ref.ID]; r != nil {
+			return r.label()
+		}
+	}
+	return ref.String()
+}
+
+// follow asks for the next read of a resource that was written to or is in a transition.
+// It returns nil if the view shows the resource as it is now.
+func (p *planner) follow(r *resource) *unread {
+	f := p.kindView(r.kind).faults[r.ID]
+	switch {
+	case r.dirty() || f != nil:
+		p.demand.read(r.ref(), p.now)
+		return p.unread(f)
+	case r.Phase == Busy || r.Phase == Leaving || r.Settling:
+		p.poll(r, r.movedAt)
+	}
+	return nil
+}
+
+func (p *planner) poll(r *resource, since time.Time) {
+	// At the steady pace the list will do.
+	if pace := p.Timing.poll(p.now.Sub(since)); pace < p.Timing.Period {
+		p.demand.read(r.ref(), r.readAt.Add(pace))
+	}
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"slices"
+)
+
+// Kind is one sort of resource: P is its spec, F its import filter, and S the state in which the two sides
+// are compared. A kind that can only be imported has just its Traits, Match, List and Get.
+type Kind[P, F, S any] struct {
+	Traits
+
+	// Desire turns a spec into the state that it asks for, normalised as the cloud would. It is pure.
+	Desire func(P, *Resolver) S
+	// Complete fills in, from what the cloud has, values that the spec left to the cloud. It is optional.
+	Complete func(want *S, have S)
+	// Identify says what makes two resources the same to a person, the most telling first: usually the name.
+	Identify func(S) []string
+	Fields   []Field[S]
+	// Match turns an import filter into a test.
+	Match func(F, *Resolver) func(Seen[S]) bool
+
+	// List returns every resource in reach of the query, or an error: never a part.
+	List func(context.Context, Query) ([]Seen[S], error)
+	Get  func(ctx context.Context, id string) (Seen[S], error)
+	// Create makes one request, which carries the stamp. Whatever it cannot set is the next pass's update.
+	Create func(context.Context, S, Stamp) (Seen[S], error)
+	// Update takes the next step towards the edit, and never waits.
+	Update func(context.Context, *Edit[S]) error
+	Delete func(context.Context, Seen[S]) error
+}
+
+// Traits are the facts about a kind that do not depend on its types.
+type Traits struct {
+	Name string
+	// Loss says what goes with a deleted resource. A kind that has one is never pruned or made again unasked.
+	Loss string
+	// FixedMark says that the mark cannot be changed once the resource exists.
+	FixedMark bool
+	// UniqueNames says that another owner's resource of the same name stands in the way.
+	UniqueNames bool
+	// SlowDelete says that a resource lingers after the cloud has agreed to delete it.
+	SlowDelete bool
+	// DeleteWhileBusy says that the cloud takes a delete in any phase.
+	DeleteWhileBusy bool
+	// UsedBy names the kinds that can use this one. They are read before it is deleted.
+	UsedBy []string
+	// DeleteAfter names the kinds whose writes go first, though the cloud shows no link between them.
+	DeleteAfter []string
+}
+
+// Query widens a list beyond the loop's own scope.
+type Query struct {
+	// Public asks for what other scopes share, too.
+	Public bool
+	Scopes []string
+}
+
+func (q Query) covers(other Query) bool {
+	outside := func(scope string) bool { return !slices.Contains(q.Scopes, scope) }
+	return (q.Public || !other.Public) && !slices.ContainsFunc(other.Scopes, outside)
+}
+
+func (q Query) union(other Query) Query {
+	if q.covers(other) {
+		return q
+	}
+	scopes := slices.Concat(q.Scopes, other.Scopes)
+	slices.Sort(scopes)
+	return Query{q.Public || other.Public, slices.Compact(scopes)}
+}
+
+// Driver is a Kind with its types erased.
+type Driver struct {
+	Traits
+	fields []field
+
+	desire   func(spec any, r *Resolver) any
+	complete func(want, have any)
+	identify func(state any) []string
+	match    func(filter any, r *Resolver) func(*resource) bool
+	clone    func(state any) any
+	zero     any
+
+	list   func(context.Context, Query) ([]*resource, error)
+	get    func(context.Context, string) (*resource, error)
+	create func(context.Context, any, Stamp) (*resource, error)
+	update func(context.Context, *resource, *draft) error
+	delete func(context.Context, *resource) error
+}
+
+// Fields describes the kind's field table.
+func (d *Driver) Fields() []FieldInfo {
+	var infos []FieldInfo
+	for _, f := range d.fields {
+		if !f.followUp {
+			infos = append(infos, f.FieldInfo)
+		}
+	}
+	return infos
+}
+
+// Driver erases the kind's types. From here on a state is a *S.
+func (k Kind[P, F, S]) Driver() *Driver {
+	erase := func(s Seen[S], err error) (*resource, error) {
+		if err != nil {
+			return nil, err
+		}
+		return &resource{Observed: s.Observed, kind: k.Name, state: &s.State}, nil
+	}
+	restore := func(r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
+
+	d := &Driver{Traits: k.Traits, zero: new(S)}
+	for _, f := range k.Fields {
+		d.fields = append(d.fields, f.field)
+	}
+	d.desire = func(spec any, r *Resolver) any { return new(k.Desire(spec.(P), r)) }
+	d.clone = func(state any) any { return new(*state.(*S)) }
+	d.complete = func(want, have any) {
+		if k.Complete != nil {
+			k.Complete(want.(*S), *have.(*S))
+		}
+	}
+	d.identify = func(state any) []string { return k.Identify(*state.(*S)) }
+	d.match = func(filter any, r *Resolver) func(*resource) bool {
+		matches := k.Match(filter.(F), r)
+		return func(r *resource) bool { return matches(restore(r)) }
+	}
+	d.list = func(ctx context.Context, q Query) ([]*resource, error) {
+		seen, err := k.List(ctx, q)
+		resources := make([]*resource, len(seen))
+		for i, s := range seen {
+			resources[i], _ = erase(s, nil)
+		}
+		return resources, err
+	}
+	d.get = func(ctx context.Context, id string) (*resource, error) { return erase(k.Get(ctx, id)) }
+	d.create = func(ctx context.Context, state any, stamp Stamp) (*resource, error) {
+		return erase(k.Create(ctx, *state.(*S), stamp))
+	}
+	d.update = func(ctx context.Context, r *resource, next *draft) error {
+		return k.Update(ctx, &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next})
+	}
+	d.delete = func(ctx context.Context, r *resource) error { return k.Delete(ctx, restore(r)) }
+	return d
+}

@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Options configure a Loop.
+type Options struct {
+	// Owner names the installation, and Scope is the id of the project or folder that its credentials are for.
+	Owner, Scope string
+	// Concurrency is the most writes under way at once: 8 by default.
+	Concurrency int
+	Timing      Timing
+	// Survey reads every kind, not only those in use, so that all leftovers are found.
+	Survey bool
+	// OnWrite, if set, is told of each write when it ends. It is called from the loop's own goroutine.
+	OnWrite func(Write)
+}
+
+// Write is a step that the loop has taken.
+type Write struct {
+	Change *Change
+	// Step is Create, Update or Delete.
+	Step Action
+	Err  error
+}
+
+// Loop keeps one scope of one cloud equal to its roots: it observes, plans, starts the writes that are ready,
+// and repeats. Set and Forget may be called at any time; only one of Preview, Settle and Run may be running.
+type Loop struct {
+	options Options
+	kinds   map[string]*Driver
+
+	mu      sync.Mutex
+	roots   map[Key]*Root
+	ordered []*Root
+	wake    chan struct{}
+
+	// The rest belongs to the goroutine that drives the loop. Calls to the cloud hand their results back through done.
+	view      view
+	memory    memory
+	done      chan func()
+	calls     int
+	writing   map[string]int
+	queue     []*node
+	notBefore time.Time
+	stoppedAt time.Time
+}
+
+// NewLoop returns a loop with no roots.
+func NewLoop(drivers []*Driver, options Options) *Loop {
+	options.Timing = options.Timing.withDefaults()
+	if options.Concurrency <= 0 {
+		options.Concurrency = 8
+	}
+	return &Loop{
+		options: options, kinds: byName(drivers), roots: map[Key]*Root{}, wake: make(chan struct{}, 1),
+		view: view{}, memory: memory{}, done: make(chan func()), writing: map[string]int{},
+	}
+}
+
+// Set adds a root or replaces it. To have its resources removed, set it with another Fate.
+// The caller must not change the root's wants afterwards.
+func (l *Loop) Set(root Root) {
+	root.claimant = hash(6, fit(l.options.Owner, ownerRoom), root.Key.Marked().String())
+	root.scopes = nil
+	for i := range root.Wants {
+		r := newResolver(l.options.Owner, root.Key, &root.Wants[i])
+		r.declare(l.kinds[r.want.Key.Kind])
+		for _, n := range r.needs {
+			if n.scope {
+				root.scopes = append(root.scopes, n.key)
+			}
+		}
+	}
+	l.edit(func() { l.roots[root.Key] = &root })
+}
+
+// Forget stops looking after a root, and leaves its resources as they are.
+func (l *Loop) Forget(root Key) { l.edit(func() { delete(l.roots, root) }) }
+
+func (l *Loop) edit(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	change()
+	l.ordered = nil
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (l *Loop) snapshot() []*Root {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.ordered == nil {
+		l.ordered = slices.SortedFunc(maps.Values(l.roots), func(a, b *Root) int { return a.Key.Compare(b.Key) })
+	}
+	return l.ordered
+}
+
+// Preview reads what it needs and returns all that would change, given consent to everything. It never writes.
+func (l *Loop) Preview(ctx context.Context) (*Plan, error) {
+	return l.drive(ctx, mode{preview: true, once: true}, func(p *Plan, _ []*Root) bool { return !p.demand.open })
+}
+
+// Settle runs until nothing more can be done, and returns the last plan, even if ctx ends first.
+// progress is shown each plan on the way.
+func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) {
+	return l.drive(ctx, mode{once: true}, func(p *Plan, _ []*Root) bool {
+		progress(p)
+		return !p.Progressing()
+	})
+}
+
+// Run runs until ctx ends. report is called, from the loop's own goroutine, for each root that was set or read
+// again or whose standing has changed; it must not block.
+func (l *Loop) Run(ctx context.Context, report func(Report)) error {
+	reporter := reporter{report: report}
+	_, err := l.drive(ctx, mode{}, func(p *Plan, roots []*Root) bool {
+		reporter.tell(p, roots)
+		return false
+	})
+	return err
+}
+
+type mode struct{ preview, once bool }
+
+func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bool) (*Plan, error) {
+	// Someone may have taken their time over the last plan.
+	if time.Since(l.stoppedAt) > 2*l.options.Timing.Pace {
+		l.notBefore = time.Now()
+	}
+	reads, stopReads := context.WithCancel(ctx)
+	writes, stopWrites := context.WithCancel(context.WithoutCancel(ctx))
+	defer l.stop(stopReads, stopWrites)
+
+	for {
+		began := time.Now()
+		roots := l.snapshot()
+		l.greet(roots, began)
+		p := plan(inputs{
+			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,
+			now: began, notBefore: l.notBefore, preview: m.preview, once: m.once,
+		})
+		l.remember(p, roots)
+		if enough(p, roots) {
+			return p, nil
+		}
+		if ctx.Err() != nil {
+			return p, context.Cause(ctx)
+		}
+		if !m.preview {
+			l.queue = slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return !n.runnable })
+			l.startWrites(writes)
+		}
+		next := earlier(l.startReads(reads, p, m, l.period(roots)), p.demand.replanAt)
+		// Planning takes at most a third of the time, however large the plan.
+		l.pause(ctx, writes, time.Now().Add(2*time.Since(began)), next)
+	}
+}
+
+// pause takes in results and keeps the writes going. It returns once there is news, but not before quiet.
+func (l *Loop) pause(ctx, writes context.Context, quiet, next time.Time) {
+	timer := time.NewTimer(time.Hour)
+	defer timer.Stop()
+	if !next.IsZero() {
+		timer.Reset(max(time.Until(next), time.Until(quiet)))
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			return
+		case <-l.wake:
+			l.queue = nil
+		case finish := <-l.done:
+			finish()
+			if ctx.Err() == nil {
+				l.startWrites(writes)
+			}
+		}
+		timer.Reset(time.Until(quiet))
+	}
+}
+
+// stop lets the writes under way end, so that their outcome is known, and then gives up on them.
+func (l *Loop) stop(stopReads, stopWrites context.CancelFunc) {
+	stopReads()
+	defer stopWrites()
+	defer time.AfterFunc(l.options.Timing.doubt(), stopWrites).Stop()
+	for l.queue = nil; l.calls > 0; {
+		(<-l.done)()
+	}
+	l.stoppedAt = time.Now()
+}
+
+// call runs work in the background, and then what it returns in the loop's goroutine.
+func (l *Loop) call(work func() (finish func())) {
+	l.calls++
+	go func() {
+		finish := work()
+		l.done <- func() {
+			l.calls--
+			finish()
+		}
+	}()
+}
+
+func (l *Loop) period(roots []*Root) time.Duration {
+	period := l.options.Timing.Period
+	for _, root := range roots {
+		if root.Period > 0 {
+			period = min(period, max(root.Period, l.options.Timing.Pace))
+		}
+	}
+	return period
+}

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Format begins every mark, and names the version of its format.
+const Format = "plumb1"
+
+const (
+	ownerRoom, namespaceRoom, nameRoom = 24, 20, 32
+	retainFlag                         = "keep"
+)
+
+// Mark is the proof of ownership that a resource carries in the cloud.
+// Its parts are as they are stored: one that is too long is cut and ends in a hash.
+type Mark struct {
+	Owner     string
+	Key, Root Key
+	// Retain says that the resource outlives its object. It is stored because pruning has no manifest to ask.
+	Retain bool
+}
+
+// fit leaves its own result unchanged, so a key that was read from a mark can be used as any other.
+func fit(s string, room int) string {
+	if len(s) <= room {
+		return s
+	}
+	return s[:room-9] + "~" + hash(8, s)
+}
+
+// Marked returns k as a mark stores it.
+func (k Key) Marked() Key {
+	return Key{k.Kind, fit(k.Namespace, namespaceRoom), fit(k.Name, nameRoom)}
+}
+
+// String gives plumb1:OWNER:NAMESPACE:KIND:NAME[:ROOTKIND:ROOTNAME][:keep].
+func (m Mark) String() string {
+	parts := []string{Format, m.Owner, m.Key.Namespace, m.Key.Kind, m.Key.Name}
+	if m.Root != m.Key {
+		parts = append(parts, m.Root.Kind, m.Root.Name)
+	}
+	if m.Retain {
+		parts = append(parts, retainFlag)
+	}
+	return strings.Join(parts, ":")
+}
+
+func parseMark(word string) (Mark, bool) {
+	parts := strings.Split(word, ":")
+	var m Mark
+	if len(parts)%2 == 0 && parts[len(parts)-1] == retainFlag {
+		m.Retain, parts = true, parts[:len(parts)-1]
+	}
+	if len(parts) != 5 && len(parts) != 7 || parts[0] != Format {
+		return Mark{}, false
+	}
+	m.Owner, m.Key = parts[1], Key{parts[3], parts[2], parts[4]}
+	m.Root = m.Key
+	if len(parts) == 7 {
+		m.Root = Key{parts[5], parts[2], parts[6]}
+	}
+	return m, true
+}
+
+// Record says who added one entry of a shared list.
+type Record struct {
+	// Entry is a hash of the list's name and the entry's key.
+	Entry string
+	// By is a hash of the claiming owner and root. It is empty for whoever holds the resource's mark,
+	// so that a resource changes hands together with its entries.
+	By string
+}
+
+func (r Record) String() string { return strings.TrimSuffix("+"+r.Entry+"."+r.By, ".") }
+
+// Stamp is all that Plumb writes on a resource about itself.
+type Stamp struct {
+	// Mark is nil on a resource that is only claimed.
+	Mark    *Mark
+	Records []Record
+	// Notes hold what cannot be read back from the cloud, such as a digest of user data.
+	Notes map[string]string
+}
+
+// Words spells the stamp in a fixed order: the mark, the notes, then the records. An empty stamp has no words.
+func (s Stamp) Words() []string {
+	if s.Mark == nil && len(s.Records) == 0 {
+		return nil
+	}
+	words := []string{Format}
+	if s.Mark != nil {
+		words[0] = s.Mark.String()
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Notes)) {
+		words = append(words, name+"="+s.Notes[name])
+	}
+	records := make([]string, len(s.Records))
+	for i, record := range s.Records {
+		records[i] = record.String()
+	}
+	slices.Sort(records)
+	return append(words, slices.Compact(records)...)
+}
+
+// WithNote returns a copy of s with one more note.
+func (s Stamp) WithNote(name, value string) Stamp {
+	notes := make(map[string]string, len(s.Notes)+1)
+	maps.Copy(notes, s.Notes)
+	notes[name] = value
+	s.Notes = notes
+	return s
+}
+
+// ParseStamp reads the words of a stamp, in any order. Of several marks, the first counts.
+func ParseStamp(words []string) Stamp {
+	var s Stamp
+	for _, word := range words {
+		if record, ok := strings.CutPrefix(word, "+"); ok {
+			entry, by, _ := strings.Cut(record, ".")
+			s.Records = append(s.Records, Record{entry, by})
+		} else if name, value, ok := strings.Cut(word, "="); ok {
+			s = s.WithNote(name, value)
+		} else if mark, ok := parseMark(word); ok && s.Mark == nil {
+			s.Mark = &mark
+		}
+	}
+	return s
+}
+
+// AppendWords ends a user's text, such as a description, with a stamp's words in brackets.
+func AppendWords(text string, words []string) string {
+	if len(words) == 0 {
+		return text
+	}
+	if text != "" {
+		text += " "
+	}
+	return text + "[" + strings.Join(words, " ") + "]"
+}
+
+var bracketedWords = regexp.MustCompile(` ?\[(` + Format + `(?:[: ][^\[\]]*)?)\]`)
+
+// CutWords undoes AppendWords, even if someone has since written more after the brackets.
+func CutWords(marked string) (text string, words []string) {
+	at := bracketedWords.FindStringSubmatchIndex(marked)
+	if at == nil {
+		return marked, nil
+	}
+	return marked[:at[0]] + marked[at[1]:], strings.Fields(marked[at[2]:at[3]])
+}

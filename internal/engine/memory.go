@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"errors"
+	"time"
+)
+
+// subject is what a write is about. It has an id only where no object names the resource alone.
+type subject struct {
+	key Key
+	id  string
+}
+
+// memory is what the loop knows beyond the view: its own recent writes. It can delay a write and never causes one.
+type memory map[subject]*memo
+
+type memo struct {
+	root Key
+	// since is when the want first appeared. Only a later list can show that its resource is absent.
+	since time.Time
+	// id is the resource that the want was last bound to, and deleted the last one that this loop deleted.
+	id, deleted string
+
+	writing bool
+	// last is the latest write that the cloud took.
+	last struct {
+		gist string
+		at   time.Time
+		// repeats counts how often in a row the same write was needed.
+		repeats int
+		// slow writes show their effect only later.
+		slow, disruptive bool
+	}
+	// fault is the failure of the write whose gist is failed.
+	fault  *fault
+	failed string
+	// doubt is set by a create with no clear answer: only a list begun after this time shows that it failed.
+	doubt time.Time
+
+	// made is the resource that this loop created, and births how many it has made without one becoming ready.
+	made   string
+	births int
+}
+
+// fault is an error that keeps coming back.
+type fault struct {
+	err   error
+	at    time.Time
+	count int
+}
+
+func (f *fault) again(err error, now time.Time) *fault {
+	next := &fault{err, now, 1}
+	if f != nil {
+		next.count += f.count
+	}
+	return next
+}
+
+// lasting reports whether it is time to stop expecting the next try to work.
+func (f *fault) lasting() bool {
+	switch ClassOf(f.err) {
+	case Refused, OverQuota, NoService:
+		return true
+	case Stale:
+		return f.count >= 20
+	default:
+		return f.count >= 5
+	}
+}
+
+// retryAt paces the next try by the error's class. No error is permanent.
+func (f *fault) retryAt(t Timing) time.Time {
+	wait := t.backoff(f.count)
+	switch ClassOf(f.err) {
+	case Stale:
+		wait = t.backoff(f.count-1) / 10
+	case Refused, OverQuota, NoService:
+		wait = t.backoff(f.count + 4)
+	}
+	if e, ok := errors.AsType[*Error](f.err); ok {
+		wait = max(wait, e.RetryAfter)
+	}
+	return f.at.Add(wait)
+}
+
+// Timing sets the loop's paces. Zero values mean the defaults.
+type Timing struct {
+	// Period is the steady pace of reads: 30 s.
+	Period time.Duration
+	// Pace is the pace for what has just entered a transition: 1 s. The loop's other waits are multiples of it.
+	Pace time.Duration
+}
+
+func (t Timing) withDefaults() Timing {
+	if t.Period == 0 {
+		t.Period = 30 * time.Second
+	}
+	if t.Pace == 0 {
+		t.Pace = time.Second
+	}
+	return t
+}
+
+// backoff doubles from half a pace up to two periods.
+func (t Timing) backoff(failures int) time.Duration {
+	return min(t.Pace/4<<min(failures, 16), 2*t.Period)
+}
+
+// poll is the pace for a transition of this age, which slows to the steady one if it lingers.
+func (t Timing) poll(age time.Duration) time.Duration { return min(max(age/20, t.Pace), t.Period) }
+
+// doubt is how long a create with no clear answer may take to show in a list.
+func (t Timing) doubt() time.Duration { return 10 * t.Pace }
+
+// settle is how long a usable resource that is about to change counts as not yet settled.
+func (t Timing) settle() time.Duration { return 15 * t.Pace }
+
+// patience is how long an accepted write may show no effect.
+func (t Timing) patience() time.Duration { return 120 * t.Pace }

@@ -1,0 +1,234 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// party is a root with a say in a resource's shared lists: the holder of its mark, or a claimant.
+type party struct {
+	root    *Root
+	by      string
+	desired any
+}
+
+// ledger works out a resource's next stamp while its lists are merged.
+type ledger struct {
+	parties []party
+	roots   []*Root
+	// silent holds the claimants whose claim cannot be resolved yet. What they have stays.
+	silent  map[string]bool
+	authors map[string][]string
+	// stamp has what the merge cannot change, and bookings the records that depend on it.
+	stamp    Stamp
+	bookings []booking
+}
+
+// booking is a record that is kept once adds has been added, or until removes has been removed, or else always.
+type booking struct {
+	Record
+	adds, removes *Entry
+}
+
+func (f *field) recordOf(e Entry) string { return hash(6, f.Name, e.identity()) }
+
+func (p *planner) openLedger(n *node) {
+	l := &ledger{silent: map[string]bool{}, authors: map[string][]string{}, stamp: n.seen.Stamp}
+	n.ledger, l.stamp.Records = l, nil
+	if n.want != nil {
+		l.stamp.Mark = &n.mark
+		l.parties, l.roots = []party{{n.root, "", n.desired}}, []*Root{n.root}
+	}
+	for _, claim := range p.claims[n.seen.ref()] {
+		if p.prepareClaim(claim, n.seen) {
+			l.parties = append(l.parties, party{claim.root, claim.root.claimant, claim.desired})
+			n.involve(claim.root)
+		} else {
+			l.silent[claim.root.claimant] = true
+		}
+	}
+	for _, record := range n.seen.Stamp.Records {
+		l.authors[record.Entry] = append(l.authors[record.Entry], record.By)
+		if p.speaker(n, record.By) == nil {
+			l.stamp.Records = append(l.stamp.Records, record)
+		}
+	}
+}
+
+func (n *node) involve(claimant *Root) {
+	if claimant != n.root && !slices.Contains(n.Claimants, claimant.Key) {
+		n.Claimants = append(n.Claimants, claimant.Key)
+		n.ledger.roots = append(n.ledger.roots, claimant)
+	}
+}
+
+// speaker returns the root that can give up the entries recorded under by. It is nil for another program's.
+func (p *planner) speaker(n *node, by string) *Root {
+	if by == "" || by == Stock {
+		if n.want == nil {
+			return nil
+		}
+		return n.root
+	}
+	root := p.claimants[by]
+	if root == nil || n.ledger.silent[by] {
+		return nil
+	}
+	n.involve(root)
+	return root
+}
+
+// wish is an entry as one party wants it.
+type wish struct {
+	party
+	entry *Entry
+}
+
+// merge compares one shared list, entry by entry, with what all parties want of it.
+func (p *planner) merge(n *node, f *field) {
+	wishes := map[string][]wish{}
+	for _, pt := range n.ledger.parties {
+		for _, e := range f.list.entries(pt.desired) {
+			wishes[e.identity()] = append(wishes[e.identity()], wish{pt, &e})
+		}
+	}
+	m := merger{planner: p, n: n, diff: Diff{Field: f.Name, field: f}}
+	have := f.list.entries(n.seen.state)
+	slices.SortFunc(have, func(a, b Entry) int { return cmp.Compare(a.identity(), b.identity()) })
+	present := map[string]bool{}
+	for i := range have {
+		e := &have[i]
+		present[e.identity()] = true
+		if wished := wishes[e.identity()]; len(wished) > 0 {
+			m.keep(e, wished)
+		} else {
+			m.unwanted(e)
+		}
+	}
+	for _, identity := range slices.Sorted(maps.Keys(wishes)) {
+		if !present[identity] {
+			m.add(wishes[identity])
+		}
+	}
+	if len(m.diff.Entries) > 0 {
+		next := applyEntries(have, m.diff.Entries, func(*EntryChange) bool { return true })
+		m.diff.Old, m.diff.New = f.list.show(have, p.nameOf), f.list.show(next, p.nameOf)
+		n.Diffs = append(n.Diffs, m.diff)
+	}
+}
+
+type merger struct {
+	*planner
+	n    *node
+	diff Diff
+}
+
+func (m *merger) authors(e *Entry) []string {
+	switch f := m.diff.field; {
+	case !f.list.selfMarked:
+		return m.n.ledger.authors[f.recordOf(*e)]
+	case e.Author != nil:
+		return []string{*e.Author}
+	default:
+		return nil
+	}
+}
+
+func (m *merger) book(e *Entry, by string, b booking) {
+	if f := m.diff.field; !f.list.selfMarked {
+		b.Record = Record{f.recordOf(*e), by}
+		m.n.ledger.bookings = append(m.n.ledger.bookings, b)
+	}
+}
+
+func (m *merger) change(root *Root, c EntryChange, risky bool) {
+	list := m.diff.field.list
+	c.root, c.act = root, m.n.act(Update, risky)
+	c.act.Field = m.diff.Field
+	if c.old != nil {
+		c.Old, c.act.Removes = list.label(*c.old, m.nameOf), c.old.identity()
+		m.diff.exact += " -" + list.label(*c.old, Ref.String)
+	}
+	if c.new != nil {
+		c.New = list.label(*c.new, m.nameOf)
+		m.diff.exact += " +" + list.label(*c.new, Ref.String)
+	}
+	m.diff.Entries = append(m.diff.Entries, c)
+}
+
+func (m *merger) add(wished []wish) {
+	first := wished[0]
+	first.entry.Author = &first.by
+	m.change(first.root, EntryChange{new: first.entry}, false)
+	for _, w := range wished {
+		m.book(first.entry, w.by, booking{adds: first.entry})
+	}
+}
+
+// keep deals with an entry that is present and wanted.
+func (m *merger) keep(e *Entry, wished []wish) {
+	authors, first := m.authors(e), wished[0]
+	first.entry.Author = &first.by
+	if !m.diff.field.list.selfMarked {
+		for _, w := range wished {
+			// What the holder declares is its own. What a claimant merely finds is not.
+			if w.by == "" || len(authors) > 0 {
+				m.book(e, w.by, booking{})
+			}
+		}
+		if e.Value != first.entry.Value && (first.by == "" || len(authors) > 0) {
+			m.change(first.root, EntryChange{old: e, new: first.entry}, false)
+		}
+		return
+	}
+	if len(authors) == 0 || m.speaker(m.n, authors[0]) == nil {
+		return
+	}
+	switch i := slices.IndexFunc(wished, func(w wish) bool { return w.by == authors[0] }); {
+	case i < 0:
+		// Its author has let go of it, and nobody could remove it later unless the next one makes its own.
+		m.change(first.root, EntryChange{old: e, new: first.entry}, false)
+	case e.Value != wished[i].entry.Value:
+		wished[i].entry.Author = e.Author
+		m.diff.Effect, m.diff.Note = Disruptive, m.diff.field.Note
+		m.change(wished[i].root, EntryChange{old: e, new: wished[i].entry}, true)
+	}
+}
+
+// unwanted deals with an entry that is present and that no party wants.
+func (m *merger) unwanted(e *Entry) {
+	n, f, authors := m.n, m.diff.field, m.authors(e)
+	claimed := slices.ContainsFunc(authors, func(by string) bool { return m.speaker(n, by) == nil })
+	if len(authors) > 0 && !claimed {
+		m.change(m.speaker(n, authors[0]), EntryChange{old: e}, n.Adopts)
+		for _, by := range authors {
+			m.book(e, by, booking{removes: e})
+		}
+		return
+	}
+	if n.want == nil {
+		return
+	}
+
+	policy := cmp.Or(n.want.Foreign.Lists[f.List], f.Foreign)
+	if policy == Remove && !claimed && !e.Ref.IsZero() {
+		// The name decides whether the entry stays, and it may be newer than the list of its kind.
+		if _, u := m.lookup(e.Ref); u != nil {
+			n.await(u)
+		}
+	}
+	foreign := ForeignEntry{Field: f.Name, Entry: f.list.label(*e, m.nameOf), Kept: true}
+	switch pattern, kept := n.want.Foreign.keeping(e.name(m.nameOf), e.Value, e.Ref.ID); {
+	case claimed:
+		foreign.Why = "claimed by another object"
+	case kept:
+		foreign.Why = "matches " + pattern
+	default:
+		foreign.Kept, foreign.Why = policy == Keep, "foreign."+f.List+" is "+string(policy)
+	}
+	n.Foreign = append(n.Foreign, foreign)
+	if !foreign.Kept {
+		m.change(n.root, EntryChange{old: e, Foreign: true}, n.Adopts)
+	}
+}

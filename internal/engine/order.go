@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// wait is an edge to a change that has to go first.
+type wait struct {
+	on *node
+	// late edges do not hold up a create. user edges lead to what uses the resource, turn edges to another member.
+	late, user, turn bool
+}
+
+type visit int
+
+const (
+	unvisited visit = iota
+	visiting
+	visited
+)
+
+// schedule gives every node its standing, and marks the steps that can start.
+func (p *planner) schedule() {
+	p.takeTurns()
+	p.holdTogether()
+	for _, n := range p.nodes {
+		if n.deletes() {
+			p.guard(n)
+		}
+	}
+	// These read each other's edges, so none is changed until all are known.
+	waits := make([][]wait, len(p.nodes))
+	for i, n := range p.nodes {
+		waits[i] = n.effectiveWaits()
+	}
+	for i, n := range p.nodes {
+		if n.waits = waits[i]; n.deletes() {
+			n.shed()
+		}
+		p.standAlone(n)
+	}
+	for _, n := range p.nodes {
+		if n.substantial() && (n.Standing == Working || n.runnable && len(n.waits) == 0) {
+			p.active[n.Key.Kind] = true
+		}
+	}
+	for _, n := range p.nodes {
+		p.standInLine(n)
+	}
+}
+
+func (n *node) deletes() bool { return n.step != nil && n.step.action == Delete }
+
+// substantial reports whether n changes more than a stamp.
+func (n *node) substantial() bool {
+	return n.Action != None && (n.Action != Update || slices.ContainsFunc(n.Diffs, func(d Diff) bool { return d.field != nil }))
+}
+
+// holdTogether keeps a root from being half pruned: while one of its deletes lacks consent, all wait.
+func (p *planner) holdTogether() {
+	held := map[*Root]*node{}
+	for _, n := range p.nodes {
+		if n.Action == Delete && n.Risk != "" && n.step == nil {
+			held[n.root] = n
+		}
+	}
+	for _, n := range p.nodes {
+		if first := held[n.root]; first != nil && n.Action == Delete && n.step != nil {
+			n.waits = append(n.waits, wait{on: first})
+		}
+	}
+}
+
+// effectiveWaits returns the edges that hold up n's next step. A resource that is replaced goes before its
+// successor comes, so those that use it must act first: they wait for what it waits for instead.
+func (n *node) effectiveWaits() []wait {
+	switch {
+	case n.Action == Create:
+		return slices.DeleteFunc(slices.Clone(n.waits), func(w wait) bool { return w.late })
+	case n.step == nil:
+		return n.waits
+	case n.replacing && n.Adopts:
+		return nil
+	case n.replacing:
+		n.after = nil
+		return append(n.prerequisites(), slices.DeleteFunc(slices.Clone(n.waits), func(w wait) bool { return !w.user })...)
+	}
+	for _, w := range n.waits {
+		if !w.on.replacing || w.on.Standing != "" || n.step.draft == nil {
+			continue
+		}
+		old := w.on.seen.ref()
+		agreed := n.step.draft.changes
+		letGo := n.draft(func(d *Diff, e *EntryChange) bool {
+			return e != nil && e.new == nil && e.old.Ref == old && slices.Contains(agreed[d.Field], *e)
+		})
+		if len(letGo.changes) > 0 {
+			n.step, n.after = &step{Update, letGo}, nil
+			return w.on.prerequisites()
+		}
+	}
+	return n.waits
+}
+
+// prerequisites returns what must be in place before n's resource is deleted in order to be replaced.
+func (n *node) prerequisites() []wait {
+	if n.visit == visiting {
+		return nil
+	}
+	n.visit = visiting
+	defer func() { n.visit = unvisited }()
+	var waits []wait
+	for _, w := range n.waits {
+		switch {
+		case w.user || w.late:
+		case w.on.replacing && w.on.Standing == "" && !w.turn:
+			waits = append(waits, w.on.prerequisites()...)
+		default:
+			waits = append(waits, w)
+		}
+	}
+	return waits
+}
+
+// standInLine finishes n's standing from those of the changes that it waits for.
+func (p *planner) standInLine(n *node) {
+	if n.visit != unvisited {
+		return
+	}
+	n.visit = visiting
+	defer func() { n.visit = visited }()
+	if !n.runnable && n.Standing != "" {
+		return
+	}
+
+	var waiting, blocked string
+	for _, w := range n.waits {
+		p.standInLine(w.on)
+		switch {
+		case w.on.visit == visiting:
+			blocked = cmp.Or(blocked, "it and "+w.on.Key.String()+" each wait for the other")
+		case w.on.Standing.Progressing():
+			waiting = cmp.Or(waiting, w.on.Key.String())
+		case w.on.Standing != Settled:
+			blocked = cmp.Or(blocked, "it depends on "+w.on.Key.String())
+		}
+	}
+	waiting = cmp.Or(waiting, p.kindAhead(n))
+	switch {
+	case blocked != "":
+		n.runnable, n.Standing, n.Reason = false, Blocked, blocked
+	case waiting != "":
+		n.runnable, n.Standing, n.Reason = false, Waiting, "waiting for "+waiting
+	case n.runnable:
+		n.stand(Due, "")
+	default:
+		n.stand(Blocked, "a reference cannot be resolved")
+	}
+}
+
+// kindAhead names the kind whose changes n lets go first, if any are making progress.
+func (p *planner) kindAhead(n *node) string {
+	if n.deletes() {
+		if i := slices.IndexFunc(n.kind.DeleteAfter, func(kind string) bool { return p.active[kind] }); i >= 0 {
+			return "each " + n.kind.DeleteAfter[i]
+		}
+		return ""
+	}
+	for _, nd := range n.after {
+		if nd.late && n.Action == Create || !n.substantial() {
+			continue
+		}
+		ahead, known := p.ahead[nd.key.Kind]
+		if !known {
+			ahead = slices.ContainsFunc(p.byKind[nd.key.Kind], func(other *node) bool {
+				p.standInLine(other)
+				pending := other.substantial() && other.Action != Delete || other.seen == nil
+				return pending && other.Standing.Progressing()
+			})
+			p.ahead[nd.key.Kind] = ahead
+		}
+		if ahead {
+			return "each " + nd.key.Kind
+		}
+	}
+	return ""
+}

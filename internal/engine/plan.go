@@ -1,0 +1,286 @@
+package engine
+
+import (
+	"slices"
+	"time"
+)
+
+// Plan is what would make the cloud equal to the wants, and how far each part of that has got.
+type Plan struct {
+	// Changes has an entry for each want and for each resource that is to go, ordered by key.
+	Changes []*Change
+	// Leftovers are the owner's resources under roots that the loop has not been given. They are left alone.
+	Leftovers []*Change
+	// Unread holds, by kind, why a list is failing.
+	Unread map[string]error
+
+	nodes  []*node
+	demand demand
+}
+
+// Progressing reports whether anything is still under way that needs nobody's help.
+func (p *Plan) Progressing() bool {
+	return p.demand.open || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Standing.Progressing() })
+}
+
+// inputs are all that a plan depends on.
+type inputs struct {
+	Options
+	kinds  map[string]*Driver
+	roots  []*Root
+	view   view
+	memory memory
+	now    time.Time
+	// notBefore is the earliest that a list may have begun and still count.
+	notBefore time.Time
+	// preview assumes consent to everything, to show all that would follow from it.
+	preview bool
+	// once gives up on a lasting fault, where a controller would try again later.
+	once bool
+}
+
+// node is a Change with what the planner needs to know about it.
+type node struct {
+	*Change
+	subject subject
+	kind    *Driver
+	root    *Root
+	want    *Want
+	seen    *resource
+	desired any
+	mark    Mark
+	// scope is the id of the project or folder that the want names, if it names one.
+	scope string
+	// standIn is the want that is about to make the resource which this import names.
+	standIn *node
+
+	// bound and decided are set on entry, so that a circle of references ends.
+	bound, decided bool
+	// replacing says that seen is to go, with consent, and a new resource to take its place.
+	replacing bool
+	neededBy  *node
+	ledger    *ledger
+
+	step  *step
+	waits []wait
+	after []need
+	// unresolved says that a reference has no answer yet, so that nothing can be compared.
+	unresolved bool
+	// runnable says that the step is to start now.
+	runnable bool
+	visit    visit
+}
+
+// step is the next write.
+type step struct {
+	// action is Create, Update or Delete.
+	action Action
+	draft  *draft
+}
+
+type planner struct {
+	inputs
+	index
+	demand demand
+	scopes []string
+	// owner is Options.Owner as marks store it.
+	owner string
+
+	wanted     map[Key]*node
+	markedRoot map[Key]*Root
+	claimants  map[string]*Root
+	claims     map[Ref][]*node
+	// holders gives the node that speaks for a resource, and importers one that imports it.
+	holders, importers map[Ref]*node
+	managed, byKind    map[string][]*node
+	nodes              []*node
+	leftovers          []*Change
+
+	// These remember, by kind, answers that many nodes ask for.
+	losses        map[string]losses
+	active, ahead map[string]bool
+}
+
+// plan is pure: it reads its inputs and changes none of them.
+func plan(in inputs) *Plan {
+	p := &planner{
+		inputs: in, owner: fit(in.Owner, ownerRoom), demand: newDemand(),
+		wanted: map[Key]*node{}, markedRoot: map[Key]*Root{}, claimants: map[string]*Root{}, claims: map[Ref][]*node{},
+		holders: map[Ref]*node{}, importers: map[Ref]*node{}, managed: map[string][]*node{}, byKind: map[string][]*node{},
+		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[string]bool{},
+	}
+	p.index = newIndex(in.view, in.Scope)
+	declared := p.collect()
+	p.widen()
+	for _, n := range declared {
+		if n.Mode != Claim && n.root.Fate == Wanted {
+			p.decide(n)
+			p.add(n)
+		}
+	}
+	p.removeUnwanted()
+	p.mergeClaims()
+	p.survey(declared)
+	p.schedule()
+	return p.result()
+}
+
+// collect makes a node of every want. Those of a root that is going only serve references to them.
+func (p *planner) collect() []*node {
+	var declared []*node
+	for _, root := range p.roots {
+		p.markedRoot[root.Key.Marked()] = root
+		if root.Fate != Released {
+			p.claimants[root.claimant] = root
+		}
+		for i := range root.Wants {
+			want := &root.Wants[i]
+			n := p.newNode(want.Key, root)
+			n.want, n.Mode = want, want.Mode
+			if want.Mode == Claim {
+				if root.Fate == Wanted {
+					target := RefTo(want.Key.Kind, want.ID)
+					p.claims[target] = append(p.claims[target], n)
+				}
+				continue
+			}
+			declared = append(declared, n)
+			p.name(n)
+			if want.Mode == Manage && root.Fate == Wanted {
+				p.managed[want.Key.Kind] = append(p.managed[want.Key.Kind], n)
+			}
+		}
+	}
+	return declared
+}
+
+// name gives n its key, unless another root has the better right to it.
+func (p *planner) name(n *node) {
+	key := n.subject.key
+	rival := p.wanted[key]
+	if rival == nil {
+		p.wanted[key] = n
+		return
+	}
+	made := slices.ContainsFunc(p.marked[ownedKey{p.owner, key}], func(r *resource) bool {
+		return r.Stamp.Mark.Root == n.Root.Marked()
+	})
+	if n.root.Fate == Wanted && (made || rival.root.Fate != Wanted) {
+		p.wanted[key], n, rival = n, rival, n
+	}
+	n.decided, n.subject.id = true, n.Root.String()
+	n.refuse("", nameTaken(n.Key, rival.Root))
+}
+
+// widen brings the other projects or folders that wants name into the reach of every list.
+func (p *planner) widen() {
+	var scopes []string
+	for _, root := range p.roots {
+		for _, key := range root.scopes {
+			if n := p.wanted[key.Marked()]; n != nil {
+				if p.decide(n); n.seen != nil && n.seen.ID != p.Scope {
+					scopes = append(scopes, n.seen.ID)
+				}
+			}
+		}
+	}
+	slices.Sort(scopes)
+	p.scopes = slices.Compact(scopes)
+}
+
+// survey asks for the kinds that no want needs but in which there may be something to remove.
+// A root is not done while one of its own is unread.
+func (p *planner) survey(declared []*node) {
+	if p.Survey {
+		for kind := range p.kinds {
+			p.listed(kind, false, time.Time{})
+		}
+	}
+	for _, root := range p.roots {
+		kinds := slices.Clone(root.Kinds)
+		if root.Fate != Wanted {
+			for _, want := range root.Wants {
+				if want.Mode != Import {
+					kinds = append(kinds, want.Key.Kind)
+				}
+			}
+		}
+		var missing *unread
+		for _, kind := range kinds {
+			if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
+				missing = u
+			}
+		}
+		if missing != nil {
+			n := p.newNode(root.Key, root)
+			n.subject.id = "unread"
+			n.await(missing)
+			p.add(n)
+		}
+	}
+	for _, n := range declared {
+		if n.neededBy != nil && n.Mode == Import {
+			n.stand(Blocked, "still needed by "+n.neededBy.Key.String())
+			p.add(n)
+		}
+	}
+}
+
+func (p *planner) newNode(key Key, root *Root) *node {
+	n := &node{Change: &Change{Key: key, Action: None}, subject: subject{key: key.Marked()}, kind: p.kinds[key.Kind], root: root}
+	if root != nil {
+		n.Root = root.Key
+	}
+	return n
+}
+
+func (p *planner) add(n *node) {
+	p.nodes = append(p.nodes, n)
+	p.byKind[n.Key.Kind] = append(p.byKind[n.Key.Kind], n)
+}
+
+func (p *planner) result() *Plan {
+	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand}
+	for _, n := range p.nodes {
+		result.Changes = append(result.Changes, n.Change)
+	}
+	for kind := range p.demand.lists {
+		if f := p.kindView(kind).faults[""]; f != nil {
+			result.Unread[kind] = f.err
+		}
+	}
+	byKey := func(a, b *Change) int { return a.Key.Compare(b.Key) }
+	slices.SortStableFunc(result.Changes, byKey)
+	slices.SortStableFunc(result.Leftovers, byKey)
+	return result
+}
+
+// allows records the act as part of the change, and asks root for its consent.
+func (p *planner) allows(n *node, root *Root, act Act) bool {
+	n.acts = append(n.acts, act)
+	return p.consents(root, act)
+}
+
+func (p *planner) consents(root *Root, act Act) bool { return p.preview || root.allows(act) }
+
+func (n *node) act(action Action, risky bool) Act {
+	act := Act{Key: n.Key, Action: action, Risky: risky}
+	if n.seen != nil {
+		act.ID = n.seen.ID
+	}
+	return act
+}
+
+func (n *node) see(r *resource) { n.seen, n.Seen = r, &r.Observed }
+
+// stand gives the node its standing, unless it has one: the first reason found is the one told.
+func (n *node) stand(standing Standing, reason string) {
+	if n.Standing == "" {
+		n.Standing, n.Reason = standing, reason
+	}
+}
+
+func (n *node) refuse(field, message string) {
+	n.Problems = append(n.Problems, n.want.problem(n.Root, field, message))
+	n.stand(Invalid, message)
+}

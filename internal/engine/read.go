@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// startReads starts the reads that a plan asks for and that are due. It returns when the next one will be.
+func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Duration) (next time.Time) {
+	ids := map[string]map[string]time.Time{}
+	for ref, at := range p.demand.ids {
+		if ids[ref.Kind] == nil {
+			ids[ref.Kind] = map[string]time.Time{}
+		}
+		ids[ref.Kind][ref.ID] = at
+	}
+	for kind, kv := range l.view {
+		if _, used := p.demand.lists[kind]; !used && !kv.reading && l.writing[kind] == 0 {
+			delete(l.view, kind)
+		}
+	}
+
+	now := time.Now()
+	ctx = context.WithValue(ctx, roundKey{}, new(sync.Map))
+	for kind, list := range p.demand.lists {
+		kv := l.view.of(kind)
+		if kv.reading {
+			continue
+		}
+		listAt := earlier(list.at, earlier(kv.nextList, kv.listedAt.Add(period)))
+		if f := kv.faults[""]; f != nil {
+			listAt, ids[kind] = l.retryRead(f, m), nil
+		}
+		at := listAt
+		for id := range ids[kind] {
+			if f := kv.faults[id]; f != nil {
+				ids[kind][id] = l.retryRead(f, m)
+			}
+			at = earlier(at, ids[kind][id])
+		}
+		if at.IsZero() {
+			continue
+		}
+		// While writes to the kind go on, reads wait a little and so serve several of them.
+		if gap := kv.lastRead.Add(l.options.Timing.Pace); l.writing[kind] > 0 && gap.After(at) {
+			at = gap
+		}
+		if at.After(now) {
+			next = earlier(next, at)
+			continue
+		}
+
+		var due []string
+		for id, at := range ids[kind] {
+			// Taking along what is nearly due brings the polls into step.
+			if !at.IsZero() && at.Before(now.Add(l.options.Timing.Pace/2)) {
+				due = append(due, id)
+			}
+		}
+		// One list is cheaper than many reads by id.
+		if many := len(due) > 3 && 20*len(due) > len(kv.resources); many || !listAt.IsZero() && !listAt.After(now) {
+			kv.nextList = now.Add(period - rand.N(period/10+1))
+			l.read(ctx, kind, &list.query, l.toConfirm(kind, p, due))
+		} else {
+			l.read(ctx, kind, nil, due)
+		}
+	}
+	return next
+}
+
+// retryRead is zero once the loop has given up.
+func (l *Loop) retryRead(f *fault, m mode) time.Time {
+	if m.once && f.lasting() {
+		return time.Time{}
+	}
+	return earlier(f.retryAt(l.options.Timing), f.at.Add(l.options.Timing.Period))
+}
+
+// toConfirm returns the ids that count as absent only on the service's own word, should a list lack them.
+func (l *Loop) toConfirm(kind string, p *Plan, due []string) []string {
+	confirm := map[string]bool{}
+	for _, id := range due {
+		confirm[id] = true
+	}
+	for ref := range p.demand.pinned {
+		if ref.Kind == kind {
+			confirm[ref.ID] = true
+		}
+	}
+	owner := fit(l.options.Owner, ownerRoom)
+	for id, r := range l.view[kind].resources {
+		if r.owner() == owner {
+			confirm[id] = true
+		}
+	}
+	// The service has agreed to delete these, which is word enough.
+	for _, m := range l.memory {
+		delete(confirm, m.deleted)
+	}
+	ids := make([]string, 0, len(confirm))
+	for id := range confirm {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// read lists the kind if there is a query, and then reads those of the ids that the list lacks.
+func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string) {
+	kv, driver := l.view[kind], l.kinds[kind]
+	r := reading{kind: kind, began: time.Now(), query: query}
+	kv.reading, kv.lastRead = true, r.began
+	l.call(func() func() {
+		listed := map[string]bool{}
+		if query != nil {
+			if r.listed, r.listErr = driver.list(ctx, *query); r.listErr != nil {
+				ids = nil
+			}
+			for _, res := range r.listed {
+				listed[res.ID] = true
+			}
+		}
+		for _, id := range ids {
+			if !listed[id] {
+				r.byID = append(r.byID, idReading{id: id})
+			}
+		}
+		var group errgroup.Group
+		group.SetLimit(l.options.Concurrency)
+		for i := range r.byID {
+			group.Go(func() error {
+				one := &r.byID[i]
+				one.found, one.err = driver.get(ctx, one.id)
+				return nil
+			})
+		}
+		_ = group.Wait() // Each id has its own error.
+		return func() {
+			if kv.reading = false; ctx.Err() == nil {
+				l.view.absorb(r, time.Now())
+			}
+		}
+	})
+}
+
+type roundKey struct{}
+
+// Once shares one call among the reads that the loop starts together, for kinds that are built from the same list.
+// The result must not be changed.
+func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, error) {
+	round, ok := ctx.Value(roundKey{}).(*sync.Map)
+	if !ok {
+		return call()
+	}
+	shared, _ := round.LoadOrStore(key, sync.OnceValues(call))
+	return shared.(func() (T, error))()
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"slices"
+	"time"
+)
+
+// removeUnwanted plans for the owner's resources that no want holds.
+func (p *planner) removeUnwanted() {
+	byKey := func(a, b ownedKey) int { return a.key.Compare(b.key) }
+	var unheld []ownedKey
+	for key, marked := range p.marked {
+		if key.owner == p.owner && (len(marked) > 1 || p.holders[marked[0].ref()] == nil) {
+			unheld = append(unheld, key)
+		}
+	}
+	slices.SortFunc(unheld, byKey)
+	for _, key := range unheld {
+		for i, r := range p.marked[key] {
+			if p.holders[r.ref()] == nil {
+				p.removeOne(r, i > 0)
+			}
+		}
+	}
+	p.awaitCreates()
+}
+
+func (p *planner) removeOne(r *resource, younger bool) {
+	mark := r.Stamp.Mark
+	key, root, retain := mark.Key, p.markedRoot[mark.Root], mark.Retain
+	declared := p.wanted[mark.Key]
+	held := declared != nil && declared.root.Fate == Wanted
+	if declared != nil && (held || declared.root == root) {
+		key, root, retain = declared.Key, declared.root, declared.want.Retain
+	}
+	if root == nil {
+		p.leftovers = append(p.leftovers, &Change{Key: key, Root: mark.Root, Seen: &r.Observed, Action: None, Standing: Settled})
+		return
+	}
+
+	n := p.newNode(key, root)
+	n.see(r)
+	if younger || held {
+		n.subject.id = r.ID
+	}
+	p.holders[r.ref()] = n
+	p.add(n)
+	if u := p.listed(r.kind, false, time.Time{}); u != nil {
+		n.await(u)
+	}
+	switch importer := p.importers[r.ref()]; {
+	case held && declared.want.Mode == Manage:
+		p.removeTwin(n, declared.seen)
+	case held || retain || root.Fate == Released:
+		// An object that has become an import gives its resource up too.
+		p.release(n)
+	case importer != nil:
+		n.Action = Delete
+		n.stand(Blocked, "still imported by "+importer.Root.String())
+	case declared != nil && declared.neededBy != nil:
+		n.Action = Delete
+		n.stand(Blocked, "still needed by "+declared.neededBy.Key.String())
+	default:
+		if !r.Blank && (root.Fate == Pruned || root.Fate == Wanted && !root.Elastic) {
+			n.Risk = n.kind.Loss
+		}
+		p.delete(n)
+	}
+}
+
+// removeTwin deals with a second resource that has the mark of one that is wanted.
+func (p *planner) removeTwin(n *node, kept *resource) {
+	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
+	if p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank || n.seen.Name != kept.Name {
+		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete one of the two by hand")
+		return
+	}
+	p.delete(n)
+}
+
+func (p *planner) delete(n *node) {
+	n.Action = Delete
+	if p.allows(n, n.root, n.act(Delete, n.Risk != "")) {
+		n.step = &step{action: Delete}
+	}
+}
+
+func (p *planner) release(n *node) {
+	if n.kind.FixedMark {
+		n.Notes = append(n.Notes, "the cloud cannot remove the mark of a "+n.kind.Name+", so it stays as it is")
+		return
+	}
+	n.Action = Release
+	claims := slices.DeleteFunc(slices.Clone(n.seen.Stamp.Records), func(r Record) bool { return r.By == "" })
+	if p.allows(n, n.root, n.act(Release, false)) {
+		rest := Stamp{Records: claims}
+		n.step = &step{Update, &draft{state: n.seen.state, during: rest, after: rest}}
+	}
+}
+
+// awaitCreates keeps a root from being done while a create that it no longer wants may yet leave a resource.
+func (p *planner) awaitCreates() {
+	planned := map[subject]bool{}
+	for _, n := range p.nodes {
+		planned[n.subject] = true
+	}
+	var open []subject
+	for s, m := range p.memory {
+		if !planned[s] && (m.writing || p.kindView(s.key.Kind).listedAt.Before(m.doubt)) {
+			open = append(open, s)
+		}
+	}
+	slices.SortFunc(open, func(a, b subject) int { return a.key.Compare(b.key) })
+	for _, s := range open {
+		if root := p.markedRoot[p.memory[s].root.Marked()]; root != nil {
+			n := p.newNode(s.key, root)
+			n.subject = s
+			p.add(n)
+		}
+	}
+}
+
+// guard makes a delete wait for all that still uses the resource.
+func (p *planner) guard(n *node) {
+	for _, kind := range n.kind.UsedBy {
+		if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
+			n.await(u)
+		}
+	}
+	users := slices.Clone(p.users[n.seen.ref()])
+	for _, ref := range n.seen.HeldBy {
+		switch holder, u := p.lookup(ref); {
+		case u != nil:
+			n.await(u)
+		case holder != nil:
+			users = append(users, holder)
+		}
+	}
+	for _, user := range users {
+		switch holder := p.holders[user.ref()]; {
+		case holder != nil && (holder.Action != None || holder.unresolved || holder.Standing != ""):
+			n.waits = append(n.waits, wait{on: holder, user: true})
+		case p.follow(user) != nil || user.Phase == Leaving || n.seen.dirty() || n.seen.Phase == Busy:
+			n.stand(Working, "waiting for "+user.kind+" "+user.label())
+			p.follow(n.seen)
+		default:
+			n.stand(Blocked, "still in use by "+user.kind+" "+user.label())
+		}
+	}
+}
+
+// shed turns a delete into an update while the resource has entries that keep others from going.
+func (n *node) shed() {
+	next := &draft{state: n.kind.clone(n.seen.state), during: n.seen.Stamp, after: n.seen.Stamp, changes: map[string][]EntryChange{}}
+	for _, f := range n.kind.fields {
+		if f.list != nil && f.list.shed {
+			for _, e := range f.list.entries(n.seen.state) {
+				next.changes[f.Name] = append(next.changes[f.Name], EntryChange{old: &e})
+			}
+			f.list.set(next.state, nil)
+		}
+	}
+	if len(next.changes) > 0 {
+		n.step = &step{Update, next}
+		n.waits = slices.DeleteFunc(n.waits, func(w wait) bool { return w.user })
+	}
+}

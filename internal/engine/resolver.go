@@ -1,0 +1,114 @@
+package engine
+
+import "fmt"
+
+// need is a reference from one want to another.
+type need struct {
+	// key without a name stands for every want of its kind.
+	key   Key
+	field string
+	// late needs hold up updates but not the create, so they can form a circle.
+	late bool
+	// scope says that the target is the project or folder that holds the resource.
+	scope bool
+}
+
+// Resolver turns the names in a spec into resources. The calls made on it are the want's dependencies,
+// so these are never declared a second time.
+type Resolver struct {
+	want *Want
+	root Key
+	mark Mark
+	// scope is the loop's own; find is nil when no cloud has been read.
+	scope string
+	find  func(need) (Ref, any)
+
+	needs    []need
+	problems []Problem
+	states   map[Ref]any
+}
+
+func (r *Resolver) resolve(kind, name string, n need) Ref {
+	if name == "" {
+		return Ref{}
+	}
+	n.key = Key{kind, r.want.Key.Namespace, name}
+	r.needs = append(r.needs, n)
+	if r.find == nil {
+		return Ref{Kind: kind, Pending: name}
+	}
+	ref, state := r.find(n)
+	if r.states == nil {
+		r.states = map[Ref]any{}
+	}
+	r.states[ref] = state
+	return ref
+}
+
+// Ref resolves the object that field names. An empty name gives the zero Ref.
+func (r *Resolver) Ref(field, kind, name string) Ref {
+	return r.resolve(kind, name, need{field: field})
+}
+
+// Refs resolves a list of names.
+func (r *Resolver) Refs(field, kind string, names []string) []Ref {
+	refs := make([]Ref, len(names))
+	for i, name := range names {
+		refs[i] = r.Ref(fmt.Sprintf("%s[%d]", field, i), kind, name)
+	}
+	return refs
+}
+
+// LateRef is Ref for a value that is not sent at creation. Two objects may name each other in this way.
+func (r *Resolver) LateRef(field, kind, name string) Ref {
+	return r.resolve(kind, name, need{field: field, late: true})
+}
+
+// After lets the changes to another kind that are under way go first, where the spec shows no link.
+func (r *Resolver) After(kind string) { r.needs = append(r.needs, need{key: Key{Kind: kind}}) }
+
+// UpdateAfter is After for updates alone.
+func (r *Resolver) UpdateAfter(kind string) {
+	r.needs = append(r.needs, need{key: Key{Kind: kind}, late: true})
+}
+
+// Scope resolves the project or folder that field names. The loop's own is the zero Ref.
+func (r *Resolver) Scope(field, kind, name string) Ref {
+	if ref := r.resolve(kind, name, need{field: field, scope: true}); ref != RefTo(kind, r.scope) {
+		return ref
+	}
+	return Ref{}
+}
+
+// Mark is the mark that the resource will carry.
+func (r *Resolver) Mark() Mark { return r.mark }
+
+// Refuse reports a value that cannot work. The message includes the cure.
+func (r *Resolver) Refuse(field, message string) {
+	r.problems = append(r.problems, r.want.problem(r.root, field, message))
+}
+
+// StateOf returns the state of a resource that r has resolved: as it is, or if it is pending, as it will be.
+func StateOf[S any](r *Resolver, ref Ref) (state S) {
+	if s, ok := r.states[ref].(*S); ok {
+		state = *s
+	}
+	return state
+}
+
+// declare runs the want's spec through its kind, and returns the state or the filter that it asks for.
+func (r *Resolver) declare(kind *Driver) (desired any, matches func(*resource) bool) {
+	switch {
+	case r.want.Mode != Import:
+		return kind.desire(r.want.Spec, r), nil
+	case r.want.Spec != nil:
+		return nil, kind.match(r.want.Spec, r)
+	default:
+		return nil, nil
+	}
+}
+
+func newResolver(owner string, root Key, want *Want) *Resolver {
+	mark := Mark{fit(owner, ownerRoom), want.Key.Marked(), root.Marked(), want.Retain}
+	return &Resolver{want: want, root: root, mark: mark}
+}

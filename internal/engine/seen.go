@@ -1,0 +1,89 @@
+package engine
+
+import "time"
+
+// Phase is how far the cloud has got with a resource.
+type Phase int
+
+// Only a Ready resource is updated, or used by another.
+const (
+	Ready Phase = iota
+	Busy
+	Leaving
+	Failed
+)
+
+// Observed is what every kind reports about a resource in the cloud.
+type Observed struct {
+	ID, Name string
+	Revision int
+	Created  time.Time
+	// Scope is the project or folder that holds the resource. Empty means the loop's own.
+	Scope string
+	// Public resources can be imported from any scope.
+	Public bool
+
+	Stamp Stamp
+	// Untidy says that a copy of the stamp is missing, or not as Plumb would write it.
+	Untidy bool
+
+	Phase Phase
+	// Word is the cloud's own name for the phase, such as ACTIVE, and Reason its explanation of a failure.
+	Word, Reason string
+	// Settling says that the resource is usable but about to change, as a bound port that is still DOWN.
+	Settling bool
+	// Blank says that the resource has never held data, as a server that failed to boot.
+	Blank bool
+	// Sketch says that nothing but the id and the stamp is known yet.
+	Sketch bool
+
+	// Uses lists what cannot be deleted while this resource exists. Attached does too, and names
+	// resources whose own state changes with the link, so that they are read again when it is made or broken.
+	Uses, Attached []Ref
+	// HeldBy is Attached as the other side sees it.
+	HeldBy []Ref
+	// Mentions lists what the resource was made with, and can do without.
+	Mentions []Ref
+
+	// Detail is the one fact that a table of resources shows, such as an address.
+	Detail string
+	// Status is the kind's public status type. The engine only passes it on.
+	Status any
+}
+
+// Seen is a resource as it was read. Nothing that is wanted can reach the functions that make one.
+type Seen[S any] struct {
+	Observed
+	State S
+}
+
+// resource is a Seen in the view, with its state's type erased.
+type resource struct {
+	Observed
+	kind  string
+	state any
+
+	// readAt is when the read began. One that began before dirtyAt may not show a write, and is ignored.
+	readAt, dirtyAt time.Time
+	// movedAt is when the resource was first seen in this phase; stirred, that it was seen to get there.
+	movedAt time.Time
+	stirred bool
+}
+
+func (r *resource) ref() Ref    { return RefTo(r.kind, r.ID) }
+func (r *resource) dirty() bool { return r.readAt.Before(r.dirtyAt) }
+
+func (r *resource) label() string {
+	if r.Name == "" {
+		return r.ID
+	}
+	return r.Name
+}
+
+// owner is empty for a resource that is unmarked, or marked as another kind that shares its API.
+func (r *resource) owner() string {
+	if mark := r.Stamp.Mark; mark != nil && mark.Key.Kind == r.kind {
+		return mark.Owner
+	}
+	return ""
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"strings"
+)
+
+// standAlone judges n by its own resource and writes. It leaves n runnable if only other changes can hold it up.
+func (p *planner) standAlone(n *node) {
+	m := p.memo(n)
+	if n.seen != nil {
+		if u := p.follow(n.seen); u != nil {
+			n.await(u)
+		}
+	}
+	switch {
+	case n.Standing != "":
+	case m.writing && m.fault != nil && m.fault.lasting():
+		n.stand(Failing, m.fault.err.Error())
+	case m.writing:
+		n.stand(Working, "writing")
+	case n.seen == nil && p.kindView(n.Key.Kind).listedAt.Before(m.doubt):
+		p.awaitUnclearCreate(n, m)
+	case n.seen != nil && p.standByPhase(n):
+	case n.unresolved:
+	case n.Action == None:
+		p.standAtRest(n)
+	case n.step == nil:
+		n.stand(Held, cmp.Or(n.Risk, "the change has not been agreed to"))
+	default:
+		p.standByHistory(n, m)
+	}
+}
+
+// awaitUnclearCreate watches the list for a resource whose create got no clear answer: a second would be a twin.
+func (p *planner) awaitUnclearCreate(n *node, m *memo) {
+	kv := p.kindView(n.Key.Kind)
+	p.demand.list(n.Key.Kind, Query{Scopes: p.scopes}, earlier(kv.listedAt.Add(p.Timing.Pace), m.doubt))
+	if f := kv.faults[""]; f != nil {
+		n.await(p.unread(f))
+	}
+	n.stand(Working, "looking for the result of a create that got no clear answer")
+}
+
+// standByPhase reports whether the cloud's phase rules out a write for now.
+func (p *planner) standByPhase(n *node) bool {
+	switch r := n.seen; {
+	case r.Phase == Leaving, r.Phase == Busy && (!n.deletes() || !n.kind.DeleteWhileBusy):
+		n.stand(Working, "the cloud shows "+r.Word)
+	case r.Phase == Failed && !n.deletes() && n.Action != Release && n.Action != Delete:
+		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.Word))
+	}
+	return n.Standing != ""
+}
+
+func (p *planner) standAtRest(n *node) {
+	if r := n.seen; r != nil && r.Settling && r.stirred {
+		if until := r.movedAt.Add(p.Timing.settle()); p.now.Before(until) {
+			n.stand(Working, "the cloud still shows "+r.Word)
+			p.demand.replanAt = earlier(p.demand.replanAt, until)
+		}
+	}
+	n.stand(Settled, "")
+}
+
+// stepGist is equal for two steps that would send the same requests.
+func (n *node) stepGist() string {
+	gist := n.gist() + string(n.step.action)
+	if n.seen != nil {
+		gist += strings.Join(n.seen.Stamp.Words(), " ")
+	}
+	return gist
+}
+
+// standByHistory holds back a step that has just been taken, or has just failed.
+func (p *planner) standByHistory(n *node, m *memo) {
+	var f *fault
+	switch gist := n.stepGist(); {
+	case m.failed == gist:
+		f = m.fault
+	case n.replacing && n.seen.Phase == Failed && n.seen.ID == m.made:
+		f = &fault{&Error{Class: Refused, Message: n.seen.Reason}, n.seen.movedAt, m.births}
+	case m.last.gist != gist || n.seen == nil:
+	case m.last.slow && !n.seen.movedAt.After(m.last.at) && p.now.Before(m.last.at.Add(p.Timing.patience())):
+		n.stand(Working, "waiting for the cloud to show the change")
+		p.poll(n.seen, m.last.at)
+		return
+	case m.last.slow || m.last.repeats >= 2:
+		f = &fault{&Error{Class: Refused, Message: "the cloud accepted the change but does not show it"}, m.last.at, m.last.repeats + 1}
+	}
+	if f == nil {
+		n.runnable = true
+		return
+	}
+
+	retryAt := f.retryAt(p.Timing)
+	givenUp := f.lasting() && p.once
+	n.runnable = !givenUp && !p.now.Before(retryAt)
+	if !n.runnable && !givenUp {
+		p.demand.replanAt = earlier(p.demand.replanAt, retryAt)
+	}
+	if f.lasting() {
+		n.stand(Failing, f.err.Error())
+	} else {
+		n.stand(Working, "trying again: "+f.err.Error())
+	}
+}

@@ -1,0 +1,105 @@
+package engine
+
+import "time"
+
+// Mode is how much say a want has over its resource.
+type Mode int
+
+const (
+	// Manage creates, updates and deletes the resource.
+	Manage Mode = iota
+	// Import finds an existing resource for others to refer to, and never writes to it.
+	Import
+	// Claim keeps entries in the shared lists of a resource that it never creates or deletes.
+	Claim
+)
+
+// Want is one resource that a root asks for.
+type Want struct {
+	Key  Key
+	Mode Mode
+	// Spec is the kind's spec type, or for an Import its filter type. Of a Claim's, only the shared lists count.
+	Spec any
+	// ID names the resource to import or claim, or an unmarked one to take over.
+	ID string
+	// Lookup imports the one resource in scope with this name or id.
+	Lookup string
+
+	Foreign ForeignPolicy
+	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.
+	Retain bool
+	// Remembered is the id that the resource last had. It can veto a create, and authorises nothing.
+	Remembered string
+
+	// Member groups the wants of one of a root's like parts, which are disrupted one at a time.
+	// The part is out of service while its Vital resource is.
+	Member string
+	Vital  bool
+
+	// Source maps a field of Spec, or "" for the whole, to its path in the root's manifest. It is optional.
+	Source func(field string) string
+}
+
+// Fate is what is to become of a root's resources.
+type Fate int
+
+const (
+	// Wanted resources are kept as declared.
+	Wanted Fate = iota
+	// Deleted resources go because someone deleted their root.
+	Deleted
+	// Pruned resources go because their root is no longer declared. Those that hold data need consent.
+	Pruned
+	// Released resources lose their marks and stay.
+	Released
+)
+
+// Root is a declared object with all that it expands into. The loop only ever removes what is marked
+// as belonging to a root that it has been given: nothing is inferred from silence.
+type Root struct {
+	Key   Key
+	Wants []Want
+	Fate  Fate
+	// Generation comes back in reports, to say which version of the object they are about.
+	Generation int64
+	// Kinds names further kinds in which the root may have resources or claims from earlier wants.
+	Kinds []string
+	// Elastic says that dropping a want is itself the consent to delete it, as when a group shrinks.
+	Elastic bool
+
+	// Consent limits the writes for this root. Nil means Harmless.
+	Consent Consent
+	// Adopt takes over unmarked resources of the declared names, and AdoptFrom those of that owner.
+	Adopt     bool
+	AdoptFrom string
+	// Period, if it is shorter than the loop's, is how often the cloud is read while this root is set.
+	Period time.Duration
+
+	// claimant is the root's By in records, and scopes the wants that stand for other projects or folders.
+	claimant string
+	scopes   []Key
+}
+
+func (r *Root) allows(act Act) bool {
+	if r.Consent == nil {
+		return Harmless(act)
+	}
+	return r.Consent(act)
+}
+
+// Problem is a fault in what was declared.
+type Problem struct {
+	Root Key
+	// Path is the place in the root's manifest, such as spec.resource.networkRef.
+	Path    string
+	Message string
+	// Missing is the object that a dangling reference names.
+	Missing Key
+}
+
+func (w *Want) problem(root Key, field, message string) Problem {
+	if w.Source != nil {
+		field = w.Source(field)
+	}
+	return Problem{Root: root, Path: field, Message: message}
+}

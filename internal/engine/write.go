@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"time"
+)
+
+// startWrites starts as many of the queued steps as the limit allows.
+func (l *Loop) startWrites(ctx context.Context) {
+	underWay := 0
+	for _, n := range l.writing {
+		underWay += n
+	}
+	for ; underWay < l.options.Concurrency && len(l.queue) > 0; underWay++ {
+		l.write(ctx, l.queue[0])
+		l.queue = l.queue[1:]
+	}
+}
+
+func (l *Loop) write(ctx context.Context, n *node) {
+	m, gist := l.memory.of(n.subject), n.stepGist()
+	m.root, m.writing, m.last.disruptive = n.Root, true, n.disrupts()
+	l.writing[n.kind.Name]++
+	l.call(func() func() {
+		var made *resource
+		var err error
+		switch n.step.action {
+		case Create:
+			made, err = n.kind.create(ctx, n.step.draft.state, n.step.draft.after)
+		case Update:
+			err = n.kind.update(ctx, n.seen, n.step.draft)
+		default:
+			if err = n.kind.delete(ctx, n.seen); ClassOf(err) == NotFound {
+				err = nil
+			}
+		}
+		return func() {
+			m.writing = false
+			l.writing[n.kind.Name]--
+			l.record(n, m, gist, made, err)
+			if l.options.OnWrite != nil {
+				l.options.OnWrite(Write{n.Change, n.step.action, err})
+			}
+		}
+	})
+}
+
+// record notes a write's outcome, and makes sure that its resource is read before it is planned again.
+func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) {
+	now := time.Now()
+	if n.seen != nil {
+		l.view.touch([]Ref{n.seen.ref()}, now)
+	}
+	if err != nil {
+		if m.failed != gist {
+			m.fault = nil
+		}
+		m.fault, m.failed = m.fault.again(err, now), gist
+		if n.step.action == Create && ClassOf(err) == Unclear {
+			m.doubt = now.Add(l.options.Timing.doubt())
+		}
+		return
+	}
+
+	if m.last.repeats++; m.last.gist != gist {
+		m.last.repeats = 0
+	}
+	m.fault, m.failed, m.last.gist, m.last.at = nil, "", gist, now
+	switch n.step.action {
+	case Create:
+		m.made, m.last.slow = made.ID, false
+		m.births++
+		if l.view.of(made.kind).resources[made.ID] == nil {
+			l.view.put(made, now.Add(-1), now)
+		}
+		l.view.touch(append([]Ref{made.ref()}, made.Attached...), now)
+	case Update:
+		m.last.slow = n.step.draft.slow
+	default:
+		m.deleted, m.last.slow = n.seen.ID, n.kind.SlowDelete
+		if !n.kind.SlowDelete {
+			l.view.remove(n.seen.ref(), now, now)
+		}
+	}
+}
+
+func (m memory) of(s subject) *memo {
+	if m[s] == nil {
+		m[s] = &memo{}
+	}
+	return m[s]
+}
+
+// greet notes when each want first appeared.
+func (l *Loop) greet(roots []*Root, now time.Time) {
+	for _, root := range roots {
+		for _, want := range root.Wants {
+			if m := l.memory.of(subject{key: want.Key.Marked()}); m.since.IsZero() {
+				m.since = now
+			}
+		}
+	}
+}
+
+// remember keeps what a plan has found out, and drops the memos that nothing refers to any more.
+func (l *Loop) remember(p *Plan, roots []*Root) {
+	live := make(map[subject]bool, len(l.memory))
+	for _, root := range roots {
+		for _, want := range root.Wants {
+			live[subject{key: want.Key.Marked()}] = true
+		}
+	}
+	for _, n := range p.nodes {
+		live[n.subject] = true
+		m := l.memory[n.subject]
+		if m == nil || n.seen == nil {
+			continue
+		}
+		m.doubt = time.Time{}
+		if n.want == nil {
+			m.id = ""
+		} else if n.Mode == Manage && !n.Adopts {
+			m.id = n.seen.ID
+		}
+		if n.Standing == Settled {
+			*m = memo{since: m.since, id: m.id, deleted: m.deleted}
+		}
+	}
+	for s, m := range l.memory {
+		if !live[s] && !m.writing {
+			delete(l.memory, s)
+		}
+	}
+}
