@@ -25,8 +25,6 @@ type service struct {
 	admit func(*call) error
 	// errorBody words an error in the service's own way.
 	errorBody func(*apiError) any
-	// noSuchPath is the answer to a path that has no route.
-	noSuchPath *apiError
 }
 
 type (
@@ -98,7 +96,7 @@ func (c *Cloud) mount(svc service) {
 		if err := c.authenticate(); err != nil {
 			return reply{}, err
 		}
-		return reply{}, svc.noSuchPath
+		return reply{}, errNoSuchPath
 	}))
 }
 

@@ -80,7 +80,7 @@ func New(opts Options) (*Cloud, error) {
 	if err := c.transact((*state).seed); err != nil {
 		return nil, errors.Join(fmt.Errorf("seeding the sandbox: %w", err), c.Close())
 	}
-	for _, svc := range []service{keystone(), neutron(c.state)} {
+	for _, svc := range []service{keystone(), neutron(c.state), nova(), cinder(), glance()} {
 		c.mount(svc)
 	}
 	return c, nil

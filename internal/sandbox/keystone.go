@@ -92,8 +92,7 @@ func keystone() service {
 			"POST /v3/users/{user}/application_credentials":        (*call).createCredential,
 			"DELETE /v3/users/{user}/application_credentials/{id}": (*call).deleteCredential,
 		},
-		errorBody:  keystoneErrorBody,
-		noSuchPath: errNoSuchPath,
+		errorBody: keystoneErrorBody,
 	}
 }
 

@@ -91,9 +91,8 @@ func neutron(s *state) service {
 				{ID: "v2.0", Status: "CURRENT", Links: []link{{"self", c.origin + "/network/v2.0/"}}},
 			})
 		}},
-		routes:     all,
-		errorBody:  neutronErrorBody,
-		noSuchPath: errNoSuchPath,
+		routes:    all,
+		errorBody: neutronErrorBody,
 	}
 }
 

@@ -78,9 +78,7 @@ func (k *neutronKind[T, In, V]) selector(c *call) (func(*T) bool, error) {
 			return nil, badRequest("['%s'] is invalid attribute for filtering", name)
 		}
 	}
-	return func(r *T) bool {
-		return !slices.ContainsFunc(tests, func(test func(*T) bool) bool { return !test(r) })
-	}, nil
+	return allOf(tests), nil
 }
 
 func groupByKey(params []string) map[string][]string {

@@ -1,9 +1,6 @@
 package sandbox
 
-import (
-	"errors"
-	"net/netip"
-)
+import "net/netip"
 
 const (
 	region   = "RegionOne"
@@ -29,7 +26,11 @@ func (s *state) seed() error {
 	}
 	s.seedIdentities()
 	admin := &call{state: s, token: token{UserID: adminUserID, ProjectID: adminProjectID, Roles: adminRoles}}
-	return errors.Join(admin.seedNetworking())
+	s.flavors.put(flavor{ID: "small", Name: "small", VCPUs: 1, RAM: 1024, Disk: 10, Public: true, RxTxFactor: 1})
+	s.flavors.put(flavor{ID: "medium", Name: "medium", VCPUs: 2, RAM: 4096, Disk: 20, Public: true, RxTxFactor: 1})
+	s.volumeTypes.put(volumeType{ID: newUUID(), Name: defaultVolumeType, Description: "Default Volume Type", Public: true})
+	s.storeImage(admin.newImage(imageSettings{Name: "lab-image", Visibility: "public", DiskFormat: "raw", ContainerFormat: "bare"}), make([]byte, 1024))
+	return admin.seedNetworking()
 }
 
 func (s *state) seedIdentities() {

@@ -16,6 +16,9 @@ type state struct {
 
 	keystoneTables
 	neutronTables
+	novaTables
+	cinderTables
+	glanceTables
 }
 
 func newState(opts Options) *state {
@@ -25,5 +28,8 @@ func newState(opts Options) *state {
 	s.steps = newTable[step](db, "steps")
 	s.keystoneTables = newKeystoneTables(db)
 	s.neutronTables = newNeutronTables(db)
+	s.novaTables = newNovaTables(db)
+	s.cinderTables = newCinderTables(db)
+	s.glanceTables = newGlanceTables(db)
 	return s
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"container/heap"
+	"strings"
 	"time"
 )
 
@@ -23,6 +24,10 @@ const (
 	expireToken      action = "expire token"
 	settlePort       action = "settle port"
 	settleFloatingIP action = "settle floating IP"
+	advanceServer    action = "advance server"
+	forgetServer     action = "forget server"
+	detachPort       action = "detach port" // its target is server/port
+	advanceVolume    action = "advance volume"
 )
 
 func (s *state) perform(st step) {
@@ -33,6 +38,15 @@ func (s *state) perform(st step) {
 		s.settlePort(st.Target)
 	case settleFloatingIP:
 		s.settleFloatingIP(st.Target)
+	case advanceServer:
+		s.advanceServer(st.Target)
+	case forgetServer:
+		s.deletedServers.remove(st.Target)
+	case detachPort:
+		serverID, portID, _ := strings.Cut(st.Target, "/")
+		s.detachPort(serverID, portID)
+	case advanceVolume:
+		s.advanceVolume(st.Target)
 	}
 }
 

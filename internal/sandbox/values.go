@@ -154,3 +154,22 @@ func duplicate[T comparable](in []T) (dup T, found bool) {
 	}
 	return dup, false
 }
+
+// allOf is a test that passes if every one of tests does.
+func allOf[T any](tests []func(T) bool) func(T) bool {
+	return func(v T) bool {
+		for _, test := range tests {
+			if !test(v) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
