@@ -1,0 +1,90 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    staticcheck:
+      checks:
+        - all
+        - -QF1001 # De Morgan's law does not always read better
+        - -QF1008 # nor does dropping the name of an embedded field
+        - -ST1005 # errors are shown as sentences, and may begin with a name such as Neutron
+    # Imports point one way: ways in → recipes and clouds → engine.
+    depguard:
+      rules:
+        engine:
+          files: ["**/internal/engine/**"]
+          list-mode: lax
+          allow: [plumb.dev/plumb/internal/engine]
+          deny:
+            - {pkg: plumb.dev/plumb, desc: the engine stands on no other part of Plumb}
+            - {pkg: github.com/gophercloud, desc: the engine knows no cloud}
+            - {pkg: github.com/vmware, desc: the engine knows no cloud}
+            - {pkg: k8s.io, desc: the engine knows no Kubernetes}
+            - {pkg: sigs.k8s.io, desc: the engine knows no Kubernetes}
+        clouds-and-recipes:
+          files:
+            - "**/internal/openstack/**"
+            - "**/internal/vsphere/**"
+            - "**/internal/cluster/**"
+            - "**/internal/loadbalancer/**"
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/ccm, desc: only cmd imports a way in}
+        recipes:
+          files: ["**/internal/cluster/**", "**/internal/loadbalancer/**"]
+          deny:
+            - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
+            - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}
+            - {pkg: plumb.dev/plumb/internal/openstack/client, desc: a recipe expands into resources and has no cloud code}
+        light-command-line:
+          files:
+            - $all
+            - "!$test"
+            - "!**/test/**"
+            - "!**/internal/operator/**"
+            - "!**/internal/ccm/**"
+            - "!**/cmd/plumb-controller/**"
+          deny:
+            - {pkg: sigs.k8s.io/controller-runtime, desc: it belongs to plumb-controller so that plumb compiles quickly}
+            - {pkg: k8s.io/cloud-provider, desc: it belongs to plumb-controller so that plumb compiles quickly}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {linters: [revive], text: "^error-strings:"} # as for ST1005
+      - {linters: [unparam], path: _test\.go}
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [plumb.dev/plumb]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-serial-runners: true
