@@ -8,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 )
 
-// maxKeys bounds one YAML mapping, whose parsing takes quadratic time.
-const maxKeys = 10_000
+var errUnparsable = errors.New("the document cannot be parsed")
 
 // syntaxError is why a document could not be parsed.
 type syntaxError struct {
@@ -91,13 +89,13 @@ func isBlank(line string) bool {
 // document parses one document, which starts after the given number of lines.
 func (b *builder) document(source string, before int) (root *node, err error) {
 	defer func() {
-		// The parser dereferences nil on some truncated input.
+		// A fault in the parser must not hide the problems of other documents.
 		if recover() != nil {
-			root, err = nil, errors.New("the document cannot be parsed")
+			root, err = nil, errUnparsable
 		}
 	}()
-	tokens := lexer.Tokenize(source)
-	if err := checkExtent(tokens); err != nil {
+	tokens, err := tokenize(source)
+	if err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -105,57 +103,40 @@ func (b *builder) document(source string, before int) (root *node, err error) {
 		return nil, err
 	}
 	if len(file.Docs) != 1 {
-		return nil, errors.New("a document marker is out of place")
+		return nil, errUnparsable
 	}
 	b.before, b.anchors = before, map[string]anchor{}
 	return b.build(file.Docs[0].Body)
 }
 
-// checkExtent refuses what is too deep or too wide to parse in good time.
-func checkExtent(tokens token.Tokens) error {
-	type block struct{ column, keys int }
-	var blocks []block
-	brackets := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingValueType:
-			if brackets > 0 {
-				continue
-			}
-			column, keys := t.Position.Column, 0
-			if t.Type == token.MappingValueType && t.Prev != nil {
-				column, keys = t.Prev.Position.Column, 1
-			}
-			for len(blocks) > 0 && blocks[len(blocks)-1].column >= column {
-				if last := blocks[len(blocks)-1]; last.column == column {
-					keys += last.keys
-				}
-				blocks = blocks[:len(blocks)-1]
-			}
-			if keys > maxKeys {
-				return syntaxErrorf(t, "a mapping has more than %d keys; put --- between objects", maxKeys)
-			}
-			blocks = append(blocks, block{column, keys})
-		}
-		if brackets+len(blocks) > maxDepth {
-			return syntaxErrorf(t, "values are nested more than %d deep; check that this is a manifest", maxDepth)
-		}
-	}
-	return nil
-}
+var (
+	mentionsSecret = regexp.MustCompile(`(?i)kind\W*secret|stringData`)
 
-var mentionsSecret = regexp.MustCompile(`(?i)kind\W*secret|stringData`)
+	// strays are what gets into a manifest by copying and pasting. The parser
+	// trips over them lines later, or in words that do not name them.
+	strays = []struct {
+		pattern *regexp.Regexp
+		message string
+	}{
+		{regexp.MustCompile("(?m)^```"), "a Markdown code fence is not part of a manifest; remove the line"},
+		{regexp.MustCompile(`(?m)^[ \t]*//`), "// starts no comment in YAML or JSON; use #"},
+		{regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{A0}`), "a no-break space stands where a space is needed; type the spaces again"},
+	}
+)
 
 // explainSyntax words an error for the author of document.
 func explainSyntax(err error, document string) *syntaxError {
 	if own, ok := errors.AsType[*syntaxError](err); ok {
 		return own
 	}
-	mistake := &syntaxError{1, err.Error()}
+	for _, stray := range strays {
+		if at := stray.pattern.FindStringIndex(document); at != nil {
+			return &syntaxError{1 + strings.Count(document[:at[0]], "\n"), stray.message}
+		}
+	}
+	// The parser's Error method is never called: it prints the source, and
+	// takes minutes over a long line.
+	mistake := &syntaxError{1, errUnparsable.Error()}
 	if detailed, ok := errors.AsType[yaml.Error](err); ok {
 		mistake = syntaxErrorf(detailed.GetToken(), "%s", detailed.GetMessage())
 	}
