@@ -126,7 +126,7 @@ var suggestedKeys = slices.Concat(honouredKeys, structuralKeys, irrelevantKeys)
 
 func (s *settings) warnOfUnknown(m member, key string) {
 	if irrelevantSuffix.MatchString(key) {
-		// netwrok_endpoint_override has a known ending, yet is no other service's key.
+		// A misspelt service's override has a known ending, yet is no other service's key.
 		service, _, _ := strings.Cut(key, "_endpoint_override")
 		if meant := spelling.Suggest(service, overriddenServices); meant != "" && service != key && service != "volumev2" {
 			s.warnf("%s: unknown key %s; did you mean %q?", m.origin, m.label(), meant+"_endpoint_override")

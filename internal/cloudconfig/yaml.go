@@ -16,9 +16,13 @@ import (
 	"plumb.dev/plumb/internal/textfile"
 )
 
+// The parser's cost grows with the square of a mapping's keys, and with the length of the path to each value.
 const (
-	maxFileBytes = 256 << 10 // several hundred clouds
+	maxFileBytes = 256 << 10
+	maxTokens    = 15_000 // some 300 clouds
+	maxKeyBytes  = 128
 	maxDepth     = 32
+	maxIndent    = 64
 	maxMerged    = 100_000 // keys copied by <<, in one file
 )
 
@@ -83,7 +87,7 @@ func parseYAML(name string, data []byte) (*node, error) {
 	if err := b.screen(tokens); err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	file, err := parser.Parse(withoutEmptyDocuments(tokens), 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, b.syntaxError(err)
 	}
@@ -105,6 +109,14 @@ func parseYAML(name string, data []byte) (*node, error) {
 	return root, nil
 }
 
+// withoutEmptyDocuments works around the parser, which drops all that follows two "---" in a row.
+func withoutEmptyDocuments(tokens token.Tokens) token.Tokens {
+	tokens = slices.DeleteFunc(tokens, func(t *token.Token) bool { return t.Type == token.CommentType })
+	return slices.CompactFunc(tokens, func(a, b *token.Token) bool {
+		return a.Type == token.DocumentHeaderType && b.Type == token.DocumentHeaderType
+	})
+}
+
 type builder struct {
 	file    string
 	anchors map[string]*node
@@ -124,29 +136,41 @@ func (b *builder) errorAt(t *token.Token, message string) error {
 
 const quoteIt = "a value that begins with a symbol such as ! * & @ or %, or holds \": \", needs quotes"
 
-// screen refuses, before the parser sees them, nesting that would make it slow
-// and tags that are more likely the start of an unquoted password.
+// screen refuses, before the parser sees them, shapes that would make it slow, spaces that only look
+// like spaces, and tags that are more likely the start of an unquoted password.
 func (b *builder) screen(tokens token.Tokens) error {
-	var brackets, dashes int
+	brackets := 0
 	for _, t := range tokens {
-		if t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType {
-			dashes++
-		} else {
-			dashes = 0
-		}
+		column := 0
 		switch t.Type {
+		case token.SequenceEntryType, token.MappingKeyType:
+			column = t.Position.Column
+		case token.MappingValueType:
+			if t.Prev != nil {
+				if len(t.Prev.Value) > maxKeyBytes {
+					return b.errorAt(t, fmt.Sprintf("a key is longer than %d bytes", maxKeyBytes))
+				}
+				column = t.Prev.Position.Column
+			}
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(brackets-1, 0)
+		case token.StringType:
+			if strings.HasPrefix(t.Value, "\u00a0") || strings.Contains(t.Value, ":\u00a0") {
+				return b.errorAt(t, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one")
+			}
 		case token.TagType:
 			if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(t.Value)]; !standard {
 				return b.errorAt(t, "not valid YAML; "+quoteIt)
 			}
 		}
-		if brackets+dashes > maxDepth {
+		if brackets > maxDepth || brackets == 0 && column > maxIndent {
 			return b.errorAt(t, fmt.Sprintf("nested more than %d deep", maxDepth))
 		}
+	}
+	if len(tokens) > maxTokens {
+		return fmt.Errorf("%s has more keys and values than Plumb reads; keep it to about 300 clouds", b.file)
 	}
 	return nil
 }
