@@ -6,7 +6,7 @@ func TestSuggest(t *testing.T) {
 	candidates := []string{"name", "cidr", "ip", "networkRef", "tags", "tagsAny", "securityGroupRefs"}
 	for word, want := range map[string]string{
 		"name":                "name",
-		"nmae":                "name",
+		"anme":                "name",
 		"CIDR":                "cidr",
 		"IP":                  "ip",
 		"network":             "networkRef",
