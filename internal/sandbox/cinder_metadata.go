@@ -5,13 +5,16 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
+var volumeMetadataKeyPattern = regexp.MustCompile(`^[a-zA-Z0-9-_:. /]{1,255}$`)
+
 func checkVolumeMetadata(m metadata) error {
 	for key, value := range m {
-		if key == "" || longerThan(maxText, key) {
-			return schemaError("metadata", key, "'%s' does not match any of the regexes: '^[a-zA-Z0-9-_:. /]{1,255}$'", key)
+		if !volumeMetadataKeyPattern.MatchString(key) {
+			return schemaError("metadata", key, "'%s' does not match any of the regexes: '%s'", key, volumeMetadataKeyPattern)
 		}
 		if err := checkLength(key, value, maxText); err != nil {
 			return err

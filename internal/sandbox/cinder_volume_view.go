@@ -116,7 +116,10 @@ func (c *call) volumeFilter(name, value string) (func(volume) bool, error) {
 		if err == nil && c.minor >= cinderTimeFilters {
 			return func(vol volume) bool { return !vol.Updated.Before(since) }, nil
 		}
-	case "limit", "marker", "sort", "sort_key", "sort_dir", "all_tenants", "with_count":
+	case "marker":
+		_, err := c.volume(value)
+		return nil, err
+	case "limit", "sort", "sort_key", "sort_dir", "all_tenants", "with_count":
 		return nil, nil
 	case "project_id":
 		if c.isAdmin() {

@@ -82,7 +82,7 @@ func schemaError(field string, value any, format string, args ...any) error {
 	return badRequest("Invalid input for field/attribute %s. Value: %v. %s", field, value, fmt.Sprintf(format, args...))
 }
 
-var pythonQuotes = strings.NewReplacer(`":`, `': `, `,"`, `, '`, `"`, `'`)
+var pythonQuotes = strings.NewReplacer(`"`, `'`)
 
 // decodeMember reads the member of the body called name, and refuses fields
 // that T lacks.

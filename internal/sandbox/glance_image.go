@@ -2,7 +2,7 @@ package sandbox
 
 import (
 	"cmp"
-	"crypto/md5" //nolint:gosec // Glance's checksum is what it is
+	"crypto/md5"
 	"crypto/sha512"
 	"encoding/json"
 	"fmt"
@@ -174,7 +174,7 @@ func (c *call) uploadImage() (reply, error) {
 
 func (s *state) storeImage(img image, data []byte) {
 	img.Status, img.Size, img.VirtualSize, img.UpdatedAt = imageActive, new(len(data)), new(len(data)), s.now.Format(wholeSeconds)
-	img.Checksum = nullString(fmt.Sprintf("%x", md5.Sum(data))) //nolint:gosec // see the import
+	img.Checksum = nullString(fmt.Sprintf("%x", md5.Sum(data)))
 	img.HashName, img.Hash = "sha512", nullString(fmt.Sprintf("%x", sha512.Sum512(data)))
 	s.images.put(img)
 }

@@ -109,11 +109,6 @@ func (c *call) keystoneVersion() apiVersion {
 	return apiVersion{ID: "v3.14", Status: "stable", Links: []link{{"self", c.origin + "/identity/v3/"}}}
 }
 
-var (
-	errNoSuchPath   = fail(http.StatusNotFound, "HTTPNotFound", "The resource could not be found.")
-	errUnauthorized = fail(http.StatusUnauthorized, "", "The request you have made requires authentication.")
-)
-
 func keystoneErrorBody(e *apiError) any {
 	type detail struct {
 		Code    int    `json:"code"`

@@ -33,7 +33,6 @@ type port struct {
 	PortSecurity   bool            `json:"port_security_enabled"`
 	DNSName        string          `json:"dns_name"`
 	DNSDomain      string          `json:"dns_domain"`
-	UplinkStatus   bool            `json:"propagate_uplink_status"`
 	VNICType       string          `json:"binding:vnic_type"`
 	Host           string          `json:"binding:host_id"`
 	Profile        json.RawMessage `json:"binding:profile,omitempty"`
@@ -70,7 +69,7 @@ func (s *state) portKind() *neutronKind[port, portInput, portView] {
 			"allowed_address_pairs": mutable, "extra_dhcp_opts": mutable, "security_groups": mutable,
 			"port_security_enabled": mutable, "dns_name": mutable, "dns_domain": mutable, "binding:vnic_type": mutable,
 			"mac_address": mutable | adminOnUpdate, "binding:host_id": mutable | adminOnly, "binding:profile": mutable | adminOnly,
-			"network_id": onCreate | required, "propagate_uplink_status": onCreate,
+			"network_id": onCreate | required, "tags": onCreate,
 			"status": readOnly, "dns_assignment": readOnly, "binding:vif_type": readOnly, "binding:vif_details": readOnly,
 		},
 		filters: filters[port]{

@@ -16,6 +16,7 @@ const maxAddressPairs = 10
 var vnicTypes = strings.Fields(`normal direct macvtap baremetal direct-physical virtio-forwarder smart-nic vdpa
 	accelerator-direct accelerator-direct-physical remote-managed`)
 
+// portInput leaves out tags and DNS names: the lab accepts them, but keeps none.
 type portInput struct {
 	Name           optional[string]          `json:"name"`
 	NetworkID      string                    `json:"network_id"`
@@ -28,14 +29,13 @@ type portInput struct {
 	DHCPOptions    []dhcpOption              `json:"extra_dhcp_opts"`
 	SecurityGroups optional[[]string]        `json:"security_groups"`
 	PortSecurity   optional[bool]            `json:"port_security_enabled"`
-	UplinkStatus   optional[bool]            `json:"propagate_uplink_status"`
 	VNICType       optional[string]          `json:"binding:vnic_type"`
 	Host           optional[string]          `json:"binding:host_id"`
 	Profile        optional[json.RawMessage] `json:"binding:profile"`
 }
 
 func (s *state) newPort(base standard, networkID string) port {
-	p := port{standard: base, NetworkID: networkID, AdminStateUp: true, Status: statusDown, UplinkStatus: true, VNICType: "normal"}
+	p := port{standard: base, NetworkID: networkID, AdminStateUp: true, Status: statusDown, VNICType: "normal"}
 	p.Revision = 1
 	for p.MAC == "" || s.portsByMAC.has(macKey(networkID, p.MAC)) {
 		p.MAC = "fa:16:3e:" + net.HardwareAddr(randomBytes(3)).String()
@@ -142,7 +142,6 @@ func (c *call) applyToPort(p *port, in portInput) error {
 	in.AdminStateUp.assign(&p.AdminStateUp)
 	in.DeviceID.assign(&p.DeviceID)
 	in.DeviceOwner.assign(&p.DeviceOwner)
-	in.UplinkStatus.assign(&p.UplinkStatus)
 	in.VNICType.assign(&p.VNICType)
 	in.Host.assign(&p.Host)
 	in.Profile.assign(&p.Profile)

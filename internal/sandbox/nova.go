@@ -57,7 +57,10 @@ func nova() service {
 			"GET /v2.1": func(c *call) (reply, error) { return enveloped(http.StatusOK, "version", version(c)) },
 		},
 		routes: routes{
-			"GET /v2.1/os-availability-zone": (*call).listZones,
+			"GET /v2.1/os-availability-zone":        (*call).listZones,
+			"GET /v2.1/os-availability-zone/detail": (*call).listZoneDetails,
+			"GET /v2.1/os-security-groups":          (*call).listGroupsForNova,
+			"GET /v2.1/os-security-groups/{id}":     (*call).showGroupForNova,
 
 			"GET /v2.1/flavors":                     (*call).listFlavors,
 			"GET /v2.1/flavors/detail":              (*call).listFlavors,
@@ -118,6 +121,13 @@ func (c *call) novaLinks(collection, id string) []link {
 		{"self", c.origin + "/compute/v2.1/" + collection + "/" + id},
 		{"bookmark", c.origin + "/compute/" + collection + "/" + id},
 	}
+}
+
+func (c *call) listZoneDetails() (reply, error) {
+	if !c.isAdmin() {
+		return reply{}, policyForbids("os_compute_api:os-availability-zone:detail")
+	}
+	return c.listZones()
 }
 
 func policyForbids(rule string) error {

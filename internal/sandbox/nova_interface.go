@@ -95,13 +95,11 @@ func (c *call) makePortFor(v *server, choice networkChoice, groups []groupName) 
 		in.FixedIPs = given([]fixedIP{{Address: choice.Address}})
 	}
 	for _, wanted := range groups {
-		found := c.groups.where(func(g securityGroup) bool {
-			return g.ProjectID == v.ProjectID && (g.Name == wanted.Name || g.ID == wanted.Name)
-		})
-		if len(found) != 1 {
+		g, ok := c.ownGroupNamed(v.ProjectID, wanted.Name)
+		if !ok {
 			return port{}, badRequest("Unable to find security_group with name or id '%s'", wanted.Name)
 		}
-		in.SecurityGroups = given(append(in.SecurityGroups.value, found[0].ID))
+		in.SecurityGroups = given(append(in.SecurityGroups.value, g.ID))
 	}
 	p, err := c.createPort(c.newStandard(v.ProjectID), in)
 	if err != nil {

@@ -2,8 +2,8 @@ package sandbox
 
 import (
 	"cmp"
-	"crypto/md5"  //nolint:gosec // Nova's fingerprints are what they are
-	"crypto/sha1" //nolint:gosec // likewise
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/binary"
@@ -110,14 +110,14 @@ func fingerprint(keyType, publicKey string) (string, error) {
 		if !ok {
 			return "", badRequest("Keypair data is invalid: failed to generate fingerprint")
 		}
-		sum = fmt.Sprintf("% x", md5.Sum(blob)) //nolint:gosec // see the import
+		sum = fmt.Sprintf("% x", md5.Sum(blob))
 	case "x509":
 		block, _ := pem.Decode([]byte(publicKey))
 		certificate, err := x509.ParseCertificate(cmp.Or(block, &pem.Block{}).Bytes)
 		if err != nil {
 			return "", badRequest("Keypair data is invalid: failed to generate X509 fingerprint. Error message: Unable to load PEM file.")
 		}
-		sum = fmt.Sprintf("% x", sha1.Sum(certificate.Raw)) //nolint:gosec // see the import
+		sum = fmt.Sprintf("% x", sha1.Sum(certificate.Raw))
 	default:
 		return "", schemaError("type", keyType, "'%s' is not one of ['ssh', 'x509']", keyType)
 	}

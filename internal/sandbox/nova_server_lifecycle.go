@@ -38,6 +38,8 @@ func (c *call) actOnServer(v server) (reply, error) {
 	var next task
 	status := http.StatusAccepted
 	switch name {
+	case "addSecurityGroup", "removeSecurityGroup":
+		return c.changeSecurityGroups(v, name)
 	case "os-stop":
 		next, err = taskPoweringOff, v.mustRestIn("stop", vmActive, vmError)
 	case "os-start":
