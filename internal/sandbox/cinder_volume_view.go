@@ -107,10 +107,8 @@ func (c *call) volumeFilter(name, value string) (func(volume) bool, error) {
 		return func(vol volume) bool { return vol.Bootable == strings.EqualFold(value, "true") }, nil
 	case "metadata": // a Python dict
 		var wanted metadata
-		if json.Unmarshal([]byte(strings.ReplaceAll(value, "'", `"`)), &wanted) != nil {
-			return func(volume) bool { return false }, nil
-		}
-		return func(vol volume) bool { return vol.Metadata.includes(wanted) }, nil
+		valid := json.Unmarshal([]byte(strings.ReplaceAll(value, "'", `"`)), &wanted) == nil
+		return func(vol volume) bool { return valid && vol.Metadata.includes(wanted) }, nil
 	case "updated_at":
 		since, err := parseTime(strings.TrimPrefix(value, "gte:"))
 		if err == nil && c.minor >= cinderTimeFilters {
