@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/engine"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	var o options
+	cmd := a.writingCommand(&o, &cobra.Command{
+		Use:   "apply -f PATH",
+		Short: "Make the cloud equal to the manifests",
+		Long: `Apply shows the plan, asks, carries it out and waits until all has settled. What
+does not depend on a failure goes on. Ctrl-C stops it cleanly, and the next run
+continues.
+
+A change that loses data or interrupts a machine also needs --allow-disruption.`,
+		Example: `  plumb apply --owner shop -f stack/
+
+  # From a pipe, without the question
+  kustomize build . | plumb apply -f - --yes
+
+  # Also delete what is no longer declared, servers and volumes included
+  plumb apply -f stack/ --prune --allow-disruption
+
+  # Take over resources that were made by hand
+  plumb apply -f stack/ --adopt`,
+	})
+	o.addReach(cmd)
+	return cmd
+}
+
+func (a *app) deleteCommand() *cobra.Command {
+	return a.writingCommand(&options{fate: engine.Deleted}, &cobra.Command{
+		Use:   "delete -f PATH",
+		Short: "Delete the resources that the manifests declare",
+		Long: `Delete shows the plan, asks, and deletes the owner's resources for the declared
+objects. Imported resources stay, and so do those with onDelete: detach. Asking
+for a delete is consent enough, so it needs no --allow-disruption.`,
+		Example: `  plumb delete --owner shop -f stack/
+
+  # One part of a stack, without the question
+  plumb delete -f stack/workers.yaml --yes`,
+	})
+}
+
+func (a *app) releaseCommand() *cobra.Command {
+	return a.writingCommand(&options{fate: engine.Released}, &cobra.Command{
+		Use:   "release -f PATH",
+		Short: "Remove Plumb's marks and delete nothing",
+		Long: `Release removes the owner's marks from the resources of the declared objects and
+leaves them running. Plumb no longer counts them as its own; apply --adopt takes
+them back.`,
+		Example: `  plumb release --owner shop -f stack/`,
+	})
+}
+
+// writingCommand completes a command that carries out a plan. They differ only in the fate of their roots.
+func (a *app) writingCommand(o *options, cmd *cobra.Command) *cobra.Command {
+	cmd.Args, cmd.PreRunE, cmd.RunE = noArguments, o.needManifests, a.withJob(o, (*job).apply)
+	o.addCommon(cmd, "text", formatJSON)
+	o.addConsent(cmd)
+	return cmd
+}
+
+func (j *job) apply(ctx context.Context) error {
+	plan, err := j.preview(ctx)
+	if err != nil {
+		return err
+	}
+	// With -o json, stdout holds the document alone, and what is for people moves aside.
+	text, result := j.stdout, &display.Result{Outcome: display.Refused}
+	if j.output == formatJSON {
+		text = j.stderr
+		defer func() { j.stdout.JSON(plan.Document(result)) }()
+	}
+	text.Plan(plan)
+	if err := j.consent(ctx, plan); err != nil {
+		return err
+	}
+	result = j.settle(ctx, plan, text)
+	text.Summary(result)
+	j.stderr.Unfinished(result)
+	return j.verdict(result)
+}
+
+// consent returns nil if the plan may be carried out.
+func (j *job) consent(ctx context.Context, plan *display.Plan) error {
+	switch {
+	case j.expect != "" && j.expect != plan.Digest:
+		return fmt.Errorf("this plan's digest is %s, not the expected %s, so nothing was changed; review the plan again", plan.Digest, j.expect)
+	case j.yes || !plan.HasChanges():
+		return nil
+	default:
+		return j.confirm(ctx)
+	}
+}
+
+// settle carries out the changes that were shown, and waits for them and for whatever else is under way.
+func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Printer) *display.Result {
+	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Standing.Progressing() })
+	if !plan.HasChanges() && !underWay {
+		return plan.Result(plan.Changes, 0)
+	}
+	consent := engine.Shown(plan.Changes, j.allowDisruption)
+	for _, root := range j.roots {
+		root.Consent = consent
+		j.loop.Set(root)
+	}
+
+	ctx, cancel := j.limited(ctx)
+	defer cancel()
+	began := time.Now()
+	j.progress = text.StartProgress(ctx, plan)
+	last, err := j.loop.Settle(ctx, j.progress.Update)
+	j.progress.Stop()
+
+	result := plan.Result(last.Changes, time.Since(began))
+	if errors.Is(err, errTimeout) {
+		result.Outcome = display.TimedOut
+	} else if err != nil {
+		result.Outcome = display.Interrupted
+	}
+	return result
+}
+
+// verdict is the command's last word, which says what to do next.
+func (j *job) verdict(result *display.Result) error {
+	switch result.Outcome {
+	case display.Succeeded:
+		return nil
+	case display.TimedOut:
+		return fmt.Errorf("%w after %s; run the command again to continue, or raise --timeout", errTimeout, j.timeout)
+	case display.Interrupted:
+		return context.Canceled
+	default:
+		return errors.New(result.Advice())
+	}
+}

@@ -1,0 +1,105 @@
+// Package cli is the plumb command. It turns manifests into roots, runs the engine's loop until it settles,
+// and leaves the wording of what happened to package display.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cli/display"
+)
+
+// IO is the process's surroundings.
+type IO struct {
+	In       io.Reader
+	Out, Err io.Writer
+	Getenv   func(string) string
+}
+
+const (
+	exitOK          = 0
+	exitError       = 1
+	exitChanges     = 2
+	exitInterrupted = 130
+)
+
+// errChanges is how plan --detailed-exitcode ends when there is something to do. It is never printed.
+var errChanges = errors.New("there are changes")
+
+// app is what every command shares.
+type app struct {
+	IO
+	stdout, stderr *display.Printer
+}
+
+// Main runs the command that args name, without the program's own name, and returns its exit code.
+// Cancelling ctx stops it cleanly.
+func Main(ctx context.Context, args []string, streams IO) int {
+	a := &app{
+		IO:     streams,
+		stdout: display.NewPrinter(streams.Out, streams.Getenv),
+		stderr: display.NewPrinter(streams.Err, streams.Getenv),
+	}
+	root := a.rootCommand()
+	// Given nil, cobra would read the process's own arguments.
+	root.SetArgs(append([]string{}, args...))
+
+	err := root.ExecuteContext(ctx)
+	if err == nil || errors.Is(err, errChanges) {
+		if lost := a.stdout.Err(); lost != nil {
+			err = fmt.Errorf("writing the output: %w", lost)
+		}
+	}
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errChanges):
+		return exitChanges
+	case ctx.Err() != nil:
+		a.stderr.Say("Interrupted. Run the command again to continue.")
+		return exitInterrupted
+	default:
+		a.stderr.Error(err)
+		return exitError
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "plumb",
+		Short: "Keep OpenStack infrastructure equal to its manifests",
+		Long: `Plumb keeps OpenStack infrastructure equal to its manifests. It shows all drift
+and mends it in place. There is no state file: each resource carries a mark that
+says whose it is.`,
+		Example: `  # Try it on the built-in sandbox, with no cloud
+  plumb apply --sandbox -f examples/quickstart
+
+  # See what would change in a real cloud, then do it
+  export OS_CLOUD=prod PLUMB_OWNER=shop
+  plumb plan -f stack/
+  plumb apply -f stack/`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.SetVersionTemplate("plumb {{.Version}}\n")
+	root.SetFlagErrorFunc(flagError)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+
+	cloud := &cobra.Group{ID: "cloud", Title: "Commands that work on a cloud:"}
+	root.AddGroup(cloud)
+	for _, cmd := range []*cobra.Command{a.planCommand(), a.applyCommand(), a.getCommand(), a.deleteCommand(), a.releaseCommand()} {
+		cmd.GroupID = cloud.ID
+		root.AddCommand(cmd)
+	}
+	root.AddCommand(a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
+	root.SetHelpCommand(helpCommand())
+	return root
+}

@@ -1,0 +1,178 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// entry is one paragraph of a plan: a change, or the same change to several members of a group.
+type entry struct {
+	changes  []*engine.Change
+	headline string
+	details  []detail
+}
+
+type detail struct {
+	text  string
+	tone  tone
+	depth int
+}
+
+type tone int
+
+const (
+	normal tone = iota
+	aside
+	alarm
+)
+
+const (
+	// ownName stands for each member's name in an entry about several.
+	ownName = "<name>"
+	// longList is the length from which a list is easier to read entry by entry.
+	longList = 60
+)
+
+// entriesOf words the changes that have something to say.
+func entriesOf(changes []*engine.Change) []*entry {
+	var entries []*entry
+	alike := map[string]*entry{}
+	for _, c := range listed(changes) {
+		if !noteworthy(c) {
+			continue
+		}
+		e := &entry{[]*engine.Change{c}, headline(c), details(c)}
+		shared := anonymous(e.details, c.Key.Name)
+		likeness := fmt.Sprint(c.Root, c.Key.Kind, e.headline, shared)
+		if first := alike[likeness]; first != nil {
+			first.changes, first.details = append(first.changes, c), shared
+		} else {
+			alike[likeness], entries = e, append(entries, e)
+		}
+	}
+	return entries
+}
+
+// anonymous replaces a member's own name, as in "ports: web-1", so that its details can equal another's.
+func anonymous(details []detail, name string) []detail {
+	shared := make([]detail, len(details))
+	for i, d := range details {
+		words := strings.Split(d.text, " ")
+		for j, word := range words {
+			if bare := strings.Trim(word, `[]",`); bare == name || strings.HasSuffix(bare, "/"+name) {
+				words[j] = strings.Replace(word, name, ownName, 1)
+			}
+		}
+		shared[i], shared[i].text = d, strings.Join(words, " ")
+	}
+	return shared
+}
+
+func headline(c *engine.Change) string {
+	var what string
+	switch {
+	case c.Action == engine.Update && c.Effect() == engine.Disruptive:
+		what = "update, disruptive"
+	case c.Action == engine.Update:
+		what = "update in place"
+	case c.Action == engine.Release:
+		what = "release, and leave it in the cloud"
+	case c.Action != engine.None:
+		what = string(c.Action)
+	case stuck(c):
+		what = string(c.Standing)
+	case c.Standing.Progressing():
+		what = "under way"
+	default:
+		what = "no change"
+	}
+	if c.Adopts {
+		return "adopt and " + what
+	}
+	return what
+}
+
+func details(c *engine.Change) []detail {
+	var lines []detail
+	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
+	if c.Adopts {
+		add(normal, "id: "+idOf(c))
+	}
+	for _, d := range diffs(c) {
+		switch {
+		case c.Action != engine.Create:
+			lines = append(lines, changed(c, d)...)
+		case d.Field != "name" || d.New != c.Key.Name:
+			lines = append(lines, initial(d)...)
+		}
+	}
+	for _, f := range c.Foreign {
+		if f.Kept {
+			add(aside, fmt.Sprintf("foreign in %s: %s, kept (%s)", f.Field, f.Entry, f.Why))
+		} else {
+			add(normal, fmt.Sprintf("foreign in %s: %s, removed (%s)", f.Field, f.Entry, f.Why))
+		}
+	}
+	for _, note := range c.Notes {
+		add(aside, "note: "+note)
+	}
+	if c.Risk != "" {
+		add(alarm, "risk: "+c.Risk)
+	}
+	switch {
+	case stuck(c) && c.Action != engine.None:
+		add(alarm, string(c.Standing)+": "+c.Reason)
+	case stuck(c):
+		add(alarm, c.Reason)
+	case c.Action == engine.None && c.Standing.Progressing():
+		add(aside, c.Reason)
+	}
+	return lines
+}
+
+// initial words a field of a resource that is to be created.
+func initial(d engine.Diff) []detail {
+	if len(d.Entries) > 1 && len(d.New) > longList {
+		return append([]detail{{text: d.Field + ":"}}, entryByEntry(d)...)
+	}
+	return []detail{{text: d.Field + ": " + d.New}}
+}
+
+// changed words a field of a resource that exists.
+func changed(c *engine.Change, d engine.Diff) []detail {
+	head := detail{text: d.Field + ":"}
+	var below []detail
+	if len(d.Entries) > 0 && max(len(d.Old), len(d.New)) > longList {
+		below = entryByEntry(d)
+	} else {
+		head.text += " " + orNone(d.Old) + " → " + orNone(d.New)
+	}
+	// Where all is in place the headline has said so.
+	if c.Effect() != engine.InPlace {
+		head.text += " (" + d.Effect.String() + ")"
+	}
+	if d.Note != "" && d.Note != c.Risk {
+		below = append(below, detail{text: d.Note, tone: aside, depth: 1})
+	}
+	return append([]detail{head}, below...)
+}
+
+func entryByEntry(d engine.Diff) []detail {
+	lines := make([]detail, len(d.Entries))
+	for i, e := range d.Entries {
+		switch lines[i].depth = 1; {
+		case e.Old == "":
+			lines[i].text = "+ " + e.New
+		case e.New == "":
+			lines[i].text = "- " + e.Old
+		default:
+			lines[i].text = "~ " + e.Old + " → " + e.New
+		}
+	}
+	return lines
+}
+
+func orNone(value string) string { return cmp.Or(value, "(none)") }

@@ -1,0 +1,105 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Plan is the engine's plan with what a reviewer needs to know about it.
+type Plan struct {
+	Owner, ProjectID, ProjectName, Region string
+	Digest                                string
+	Changes, Leftovers                    []*engine.Change
+	// AllowDisruption says that the changes with a Risk have consent.
+	AllowDisruption bool
+}
+
+// HasChanges reports whether anything would be written.
+func (plan *Plan) HasChanges() bool { return len(tallyOf(plan.Changes)) > 0 }
+
+// Stuck counts the resources that are failed or blocked.
+func (plan *Plan) Stuck() int { return plan.count(stuck) }
+
+func (plan *Plan) count(test func(*engine.Change) bool) int {
+	return len(slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool { return !test(c) }))
+}
+
+// Plan prints a plan for review.
+func (p *Printer) Plan(plan *Plan) {
+	where := fmt.Sprintf("Owner %s, project %s", plan.Owner, cmp.Or(plan.ProjectName, plan.ProjectID))
+	if plan.Region != "" {
+		where += ", region " + plan.Region
+	}
+	p.line(p.bold, "", where)
+	p.blank()
+
+	spaced := true
+	for _, e := range entriesOf(plan.Changes) {
+		// Entries of one line, as most deletes are, read better as a block.
+		if !spaced && len(e.details) > 0 {
+			p.blank()
+		}
+		p.entry(e)
+		if spaced = len(e.details) > 0; spaced {
+			p.blank()
+		}
+	}
+	if !spaced {
+		p.blank()
+	}
+	p.leftovers(plan.Leftovers)
+	p.totals(plan)
+}
+
+func (p *Printer) entry(e *entry) {
+	symbol, style := p.symbol(e.changes[0])
+	p.line(style.Bold(true), symbol+" ", keysOf(e.changes)+": "+e.headline)
+	for _, d := range e.details {
+		style := p.plain
+		switch d.tone {
+		case aside:
+			style = p.faint
+		case alarm:
+			style = p.red
+		}
+		indent := strings.Repeat("  ", 2+d.depth)
+		p.hanging(style, indent, indent+"  ", d.text)
+	}
+}
+
+func keysOf(changes []*engine.Change) string {
+	keys := make([]string, len(changes))
+	for i, c := range changes {
+		keys[i] = c.Key.String()
+	}
+	return strings.Join(keys, ", ")
+}
+
+func (p *Printer) leftovers(leftovers []*engine.Change) {
+	if len(leftovers) == 0 {
+		return
+	}
+	p.line(p.yellow, "", count(len(leftovers), "leftover", "leftovers")+", no longer declared and left alone without --prune:")
+	p.line(p.plain, "    ", keysOf(leftovers))
+	p.blank()
+}
+
+func (p *Printer) totals(plan *Plan) {
+	switch {
+	case plan.HasChanges():
+		p.line(p.bold, "", "Plan: "+tallyOf(plan.Changes).words(func(a engine.Action) string { return "to " + string(a) })+".")
+	default:
+		p.line(p.bold, "", "No changes.")
+	}
+	if n := plan.Stuck(); n > 0 {
+		p.line(p.red, "", count(n, "resource is", "resources are")+" failed or blocked.")
+	}
+	if n := plan.count(func(c *engine.Change) bool { return c.Risk != "" }); n > 0 && !plan.AllowDisruption {
+		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless apply is given --allow-disruption.")
+	}
+	p.Say("Digest: " + plan.Digest)
+}

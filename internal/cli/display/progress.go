@@ -1,0 +1,211 @@
+package display
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+const (
+	frameTime = 100 * time.Millisecond
+	// heartbeat is how long a log may stay silent before it says what is being waited for.
+	heartbeat = 15 * time.Second
+	// mostWorking is how many of the resources that are being worked on are named at once.
+	mostWorking = 6
+)
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// Progress prints a line for each resource as it settles or fails. On a terminal it keeps what is under way
+// in view below those lines.
+type Progress struct {
+	p     *Printer
+	began time.Time
+	stop  func()
+
+	mu sync.Mutex
+	// pending holds the planned change of each resource that has yet to settle.
+	pending []*engine.Change
+	total   int
+	working []*engine.Change
+	// said holds the last news of each resource, which is not told twice.
+	said   map[engine.Key]string
+	saidAt time.Time
+	// drawn is the number of lines at the bottom that the next frame replaces.
+	drawn int
+}
+
+// StartProgress begins to show how a plan is being carried out. The Printer belongs to it until Stop.
+func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
+	pending := slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool {
+		return c.Action == engine.None && !c.Standing.Progressing()
+	})
+	now := time.Now()
+	pr := &Progress{p: p, began: now, saidAt: now, pending: pending, total: len(pending), said: map[engine.Key]string{}}
+	p.blank()
+
+	stopped := make(chan struct{})
+	var clock sync.WaitGroup
+	clock.Go(func() { pr.keepTime(ctx, stopped) })
+	pr.stop = func() {
+		close(stopped)
+		clock.Wait()
+	}
+	return pr
+}
+
+// Stop takes what was under way off the screen.
+func (pr *Progress) Stop() {
+	pr.stop()
+	pr.erase()
+}
+
+// Update takes in the loop's latest plan.
+func (pr *Progress) Update(plan *engine.Plan) {
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	open := unsettled(plan.Changes)
+	pr.pending = slices.DeleteFunc(pr.pending, func(c *engine.Change) bool {
+		switch {
+		case open[c.Key] != nil:
+			return false
+		case c.Action == engine.None:
+			pr.tell(c.Key, "settled", normal)
+		default:
+			pr.tell(c.Key, pastTense(c.Action), normal)
+		}
+		return true
+	})
+
+	pr.working = nil
+	for _, c := range listed(plan.Changes) {
+		switch {
+		case c.Standing == engine.Failing:
+			pr.tell(c.Key, c.Reason, alarm)
+		case c.Standing == engine.Working || c.Standing == engine.Due:
+			pr.working = append(pr.working, c)
+			if !pr.p.live && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
+				pr.tell(c.Key, "the cloud shows "+c.Seen.Word, aside)
+			}
+		}
+	}
+}
+
+// Wrote takes in the end of a write. One that fails is told at once, though it may yet be tried again.
+func (pr *Progress) Wrote(w engine.Write) {
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	switch {
+	case w.Err == nil:
+	case engine.ClassOf(w.Err) == engine.Stale:
+		pr.tell(w.Change.Key, "it changed meanwhile, and is read again", aside)
+	default:
+		pr.tell(w.Change.Key, w.Err.Error(), alarm)
+	}
+}
+
+func (pr *Progress) tell(key engine.Key, news string, tone tone) {
+	if pr.said[key] == news {
+		return
+	}
+	pr.said[key] = news
+	pr.print(key.String()+": "+news, tone)
+}
+
+func (pr *Progress) print(text string, tone tone) {
+	pr.erase()
+	pr.saidAt = time.Now()
+	switch tone {
+	case normal:
+		pr.p.labelled(pr.p.green, "✓", text)
+	case alarm:
+		pr.p.labelled(pr.p.red, "✗", text)
+	case aside:
+		pr.p.line(pr.p.faint, "… ", text)
+	}
+}
+
+func (pr *Progress) keepTime(ctx context.Context, stopped <-chan struct{}) {
+	ticker := time.NewTicker(frameTime)
+	defer ticker.Stop()
+	for ending := ctx.Done(); ; {
+		select {
+		case <-stopped:
+			return
+		case <-ending:
+			ending = nil
+			pr.mu.Lock()
+			pr.print("stopping once the requests under way have ended; Ctrl-C quits at once", aside)
+			pr.mu.Unlock()
+		case <-ticker.C:
+			pr.tick()
+		}
+	}
+}
+
+func (pr *Progress) tick() {
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	switch {
+	case pr.p.live:
+		pr.draw()
+	case time.Since(pr.saidAt) >= heartbeat:
+		pr.print(strings.Join(append([]string{pr.score()}, pr.underWay(mostWorking)...), "; "), aside)
+	}
+}
+
+func (pr *Progress) score() string {
+	return fmt.Sprintf("%d of %d done after %s", pr.total-len(pr.pending), pr.total, elapsed(time.Since(pr.began)))
+}
+
+func (pr *Progress) underWay(most int) []string {
+	var lines []string
+	for _, c := range pr.working[:min(most, len(pr.working))] {
+		if c.Standing == engine.Due {
+			lines = append(lines, c.Key.String()+": about to "+string(c.Action))
+		} else {
+			lines = append(lines, c.Key.String()+": "+c.Reason)
+		}
+	}
+	if more := len(pr.working) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return lines
+}
+
+// draw replaces the last frame in one write, so that it does not flicker. No line may wrap or scroll out of
+// reach, or the next frame would miss it.
+func (pr *Progress) draw() {
+	width, height := pr.p.size()
+	if width == 0 {
+		width, height = 80, 24
+	}
+	frame := pr.eraser()
+	glyph := spinner[int(time.Since(pr.began)/frameTime)%len(spinner)]
+	frame += ansi.Truncate(string(glyph)+" "+pr.score(), width-1, "…") + "\n"
+	lines := pr.underWay(max(0, min(mostWorking, height-3)))
+	for _, line := range lines {
+		frame += pr.p.faint.Render(ansi.Truncate("    "+clean(line), width-1, "…")) + "\n"
+	}
+	pr.drawn = 1 + len(lines)
+	fmt.Fprint(pr.p, frame)
+}
+
+func (pr *Progress) erase() {
+	fmt.Fprint(pr.p, pr.eraser())
+	pr.drawn = 0
+}
+
+func (pr *Progress) eraser() string {
+	if pr.drawn == 0 {
+		return ""
+	}
+	return "\r" + ansi.CursorUp(pr.drawn) + ansi.EraseScreenBelow
+}

@@ -1,0 +1,181 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Outcome is how the attempt to carry out a plan ended.
+type Outcome string
+
+const (
+	// Succeeded means that everything has settled.
+	Succeeded Outcome = "succeeded"
+	// Incomplete means that something failed, is blocked or lacks consent.
+	Incomplete Outcome = "incomplete"
+	// TimedOut means that --timeout passed first.
+	TimedOut Outcome = "timedOut"
+	// Interrupted means that a signal came first.
+	Interrupted Outcome = "interrupted"
+	// Refused means that the plan was not agreed to or not the expected one, and nothing was written.
+	Refused Outcome = "refused"
+)
+
+// Result is what became of a plan.
+type Result struct {
+	Outcome Outcome
+
+	took time.Duration
+	done tally
+	// unfinished are the resources that had not settled in the end.
+	unfinished []*engine.Change
+	// held are those that --allow-disruption would have let through, and unplanned those that nobody was shown.
+	held, unplanned []*engine.Change
+}
+
+// Result compares the plan with the changes that were left when the loop stopped.
+func (plan *Plan) Result(last []*engine.Change, took time.Duration) *Result {
+	r := &Result{Outcome: Succeeded, took: took, done: tally{}}
+	open := unsettled(last)
+	risky := map[engine.Key]bool{}
+	for _, c := range plan.Changes {
+		risky[c.Key] = risky[c.Key] || c.Risk != ""
+		if c.Action != engine.None && open[c.Key] == nil {
+			r.done[c.Action]++
+		}
+	}
+	if len(open) > 0 {
+		r.Outcome = Incomplete
+	}
+	for _, c := range listed(last) {
+		if c.Standing == engine.Settled {
+			continue
+		}
+		r.unfinished = append(r.unfinished, c)
+		switch {
+		case c.Standing != engine.Held:
+		case c.Risk != "" && risky[c.Key] && !plan.AllowDisruption:
+			r.held = append(r.held, c)
+		default:
+			r.unplanned = append(r.unplanned, c)
+		}
+	}
+	// A look-up is never listed, but its reason may be the only one there is.
+	for _, c := range last {
+		if IsLookup(c.Key) && stuck(c) {
+			onBehalf := *c
+			onBehalf.Key = c.Root
+			r.unfinished = append(r.unfinished, &onBehalf)
+		}
+	}
+	return r
+}
+
+func unsettled(changes []*engine.Change) map[engine.Key]*engine.Change {
+	open := map[engine.Key]*engine.Change{}
+	for _, c := range changes {
+		if c.Standing != engine.Settled {
+			open[c.Key] = c
+		}
+	}
+	return open
+}
+
+// Advice says, a sentence a line, why a result is incomplete and what to do about it.
+func (r *Result) Advice() string {
+	var lines []string
+	if n := len(r.held); n > 0 {
+		lines = append(lines, fmt.Sprintf("%s held back (%s); to go ahead, run the command again with --allow-disruption",
+			count(n, "change was", "changes were"), keysOf(r.held)))
+	}
+	if n := len(r.unplanned); n > 0 {
+		lines = append(lines, fmt.Sprintf("%s appeared after the plan was shown (%s); run the command again to review and go on",
+			count(n, "change", "changes"), keysOf(r.unplanned)))
+	}
+	failed := 0
+	for _, c := range r.unfinished {
+		// What is blocked behind a held change has not failed.
+		if c.Standing != engine.Held && (c.Standing != engine.Blocked || len(r.held)+len(r.unplanned) == 0) {
+			failed++
+		}
+	}
+	if failed > 0 || len(lines) == 0 {
+		lines = append(lines, count(failed, "resource is", "resources are")+" not as wanted; remove the cause and run the command again")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Summary prints what was done, unless there was nothing to do.
+func (p *Printer) Summary(r *Result) {
+	if r.took == 0 {
+		return
+	}
+	done := r.done.words(pastTense)
+	if done == "" {
+		done = "no change completed"
+	}
+	p.blank()
+	switch {
+	case r.Outcome != Succeeded:
+		p.line(p.bold, "", fmt.Sprintf("Stopped after %s: %s, %d unfinished.", elapsed(r.took), done, len(r.unfinished)))
+	case len(r.done) == 0:
+		p.line(p.green.Bold(true), "", fmt.Sprintf("Settled in %s.", elapsed(r.took)))
+	default:
+		p.line(p.green.Bold(true), "", fmt.Sprintf("Done in %s: %s.", elapsed(r.took), done))
+	}
+}
+
+// Unfinished prints each resource that did not settle, with the reason.
+func (p *Printer) Unfinished(r *Result) { p.reasons(r.unfinished) }
+
+// Troubles prints each resource that needs someone's help, with the reason.
+func (p *Printer) Troubles(changes []*engine.Change) {
+	var troubled []*engine.Change
+	for _, c := range (&Plan{}).Result(changes, 0).unfinished {
+		if stuck(c) && c.Standing != engine.Unknown {
+			troubled = append(troubled, c)
+		}
+	}
+	p.reasons(troubled)
+}
+
+// reasons gives each reason once, under all the resources that share it. Causes come before what they block.
+func (p *Printer) reasons(changes []*engine.Change) {
+	type cause struct {
+		standing engine.Standing
+		reason   string
+	}
+	var causes, consequences []cause
+	sharing := map[cause][]*engine.Change{}
+	for _, c := range changes {
+		why := cause{c.Standing, c.Reason}
+		switch {
+		case sharing[why] != nil:
+		case stuck(c) && c.Standing != engine.Blocked:
+			causes = append(causes, why)
+		default:
+			consequences = append(consequences, why)
+		}
+		sharing[why] = append(sharing[why], c)
+	}
+	for i, why := range append(causes, consequences...) {
+		style := p.yellow
+		if i < len(causes) {
+			style = p.red
+		}
+		p.line(style, "! ", keysOf(sharing[why])+": "+string(why.standing))
+		if why.reason != "" {
+			p.line(p.plain, "    ", why.reason)
+		}
+	}
+}
+
+func elapsed(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}

@@ -1,0 +1,234 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack"
+	"plumb.dev/plumb/internal/openstack/client"
+)
+
+var (
+	errNoManifests = errors.New("no manifests are named; give -f with a file, a directory, or - for stdin")
+	errTimeout     = errors.New("timed out")
+)
+
+// job is one command's work on one cloud.
+type job struct {
+	*app
+	*options
+	declared declarations
+	session  *client.Session
+	loop     *engine.Loop
+	// roots are all that the loop has been given: the declared ones, and then the pruned.
+	roots []engine.Root
+	// progress is set before the first write.
+	progress *display.Progress
+}
+
+// withJob returns a command's body: it checks the flags and the manifests, logs in, and hands over to work.
+func (a *app) withJob(o *options, work func(*job, context.Context) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) (err error) {
+		if err := o.complete(cmd, a.Getenv); err != nil {
+			return err
+		}
+		j := &job{app: a, options: o}
+		if j.declared, err = a.declare(o); err != nil {
+			return err
+		}
+		config, release, err := j.credentials()
+		if err != nil {
+			return err
+		}
+		defer func() {
+			if failed := release(); failed != nil {
+				err = failed
+			}
+		}()
+		if err := j.connect(cmd.Context(), config); err != nil {
+			return err
+		}
+		defer j.session.Close()
+		return work(j, cmd.Context())
+	}
+}
+
+func (o *options) needManifests(*cobra.Command, []string) error {
+	if len(o.files) == 0 {
+		return errNoManifests
+	}
+	return nil
+}
+
+// credentials finds the cloud to work on. release is to be called when the work is done.
+func (j *job) credentials() (config cloudconfig.OpenStack, release func() error, err error) {
+	if j.sandbox {
+		return j.openSandbox()
+	}
+	config, warnings, err := cloudconfig.LoadOpenStack(j.cloud, j.Getenv)
+	for _, warning := range warnings {
+		j.stderr.Warn(warning)
+	}
+	return config, func() error { return nil }, err
+}
+
+func (j *job) connect(ctx context.Context, config cloudconfig.OpenStack) (err error) {
+	ctx, cancel := j.limited(ctx)
+	defer cancel()
+	j.session, err = client.Connect(ctx, config, client.Options{QPS: j.qps, UserAgent: "plumb/" + version()})
+	if err != nil {
+		return j.explainTimeout(ctx, err, "logging in")
+	}
+	j.loop = engine.NewLoop(openstack.Drivers(j.session), engine.Options{
+		Owner: j.owner, Scope: j.session.ProjectID, Survey: true,
+		Concurrency: j.concurrency, Timing: engine.Timing{Pace: j.pace},
+		OnWrite: func(w engine.Write) { j.progress.Wrote(w) },
+	})
+	j.add(j.declared.roots()...)
+	return nil
+}
+
+func (j *job) add(roots ...engine.Root) {
+	j.roots = append(j.roots, roots...)
+	for _, root := range roots {
+		j.loop.Set(root)
+	}
+}
+
+// limited applies --timeout to one stage of the work, so that the time a person takes to answer never counts.
+func (j *job) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if j.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, j.timeout, errTimeout)
+}
+
+func (j *job) explainTimeout(ctx context.Context, err error, stage string) error {
+	if errors.Is(context.Cause(ctx), errTimeout) {
+		return fmt.Errorf("%w after %s while %s; check the cloud, or raise --timeout", errTimeout, j.timeout, stage)
+	}
+	return err
+}
+
+// observe reads the cloud and plans, without judging the result.
+func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
+	ctx, cancel := j.limited(ctx)
+	defer cancel()
+	plan, err := j.loop.Preview(ctx)
+	if err != nil {
+		return nil, errors.Join(j.explainTimeout(ctx, err, "reading the cloud"), unreadable(plan.Unread))
+	}
+	return plan, nil
+}
+
+// preview returns the plan to show, or what keeps it from being carried out.
+func (j *job) preview(ctx context.Context) (*display.Plan, error) {
+	plan, err := j.observe(ctx)
+	if err == nil && j.prune && len(plan.Leftovers) > 0 {
+		j.add(pruned(plan.Leftovers)...)
+		plan, err = j.observe(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(j.invalid(plan), j.unknown(plan, j.prune)); err != nil {
+		return nil, err
+	}
+
+	shown := &display.Plan{
+		Owner: j.owner, ProjectID: j.session.ProjectID, ProjectName: j.session.ProjectName, Region: j.session.Region,
+		Digest:  engine.Digest(j.owner, j.session.ProjectID+j.session.Region, plan.Changes),
+		Changes: plan.Changes, AllowDisruption: j.allowDisruption,
+	}
+	if j.fate == engine.Wanted {
+		shown.Leftovers = plan.Leftovers
+	}
+	return shown, nil
+}
+
+// pruned returns a root that is to go for each one that leftovers are marked with.
+func pruned(leftovers []*engine.Change) []engine.Root {
+	kinds := map[engine.Key][]string{}
+	for _, c := range leftovers {
+		if !slices.Contains(kinds[c.Root], c.Key.Kind) {
+			kinds[c.Root] = append(kinds[c.Root], c.Key.Kind)
+		}
+	}
+	var roots []engine.Root
+	for key := range kinds {
+		roots = append(roots, engine.Root{Key: key, Fate: engine.Pruned, Kinds: kinds[key]})
+	}
+	return roots
+}
+
+// invalid returns the faults in the manifests that only the cloud could show.
+func (j *job) invalid(plan *engine.Plan) error {
+	var found []engine.Problem
+	for _, c := range plan.Changes {
+		if c.Standing == engine.Invalid {
+			found = append(found, c.Problems...)
+		}
+	}
+	problems := j.declared.locate(found, nil)
+	problems.Sort()
+	return problems.Err()
+}
+
+// unknown returns the failed reads that the plan depends on, and warns of the others.
+// A command that must find all of the owner's resources depends on every one.
+func (j *job) unknown(plan *engine.Plan, exhaustive bool) error {
+	needed, others := map[string]error{}, map[string]error{}
+	for _, c := range plan.Changes {
+		if c.Standing == engine.Unknown {
+			needed[c.Key.Kind] = errors.New(c.Reason)
+		}
+	}
+	for kind, err := range plan.Unread {
+		switch {
+		case needed[kind] != nil || engine.ClassOf(err) == engine.NoService:
+		case exhaustive:
+			needed[kind] = err
+		default:
+			others[kind] = err
+		}
+	}
+	if len(needed) > 0 {
+		return unreadable(needed)
+	}
+	for _, sentence := range byReason(others) {
+		j.stderr.Warn("cannot look for leftovers of " + sentence)
+	}
+	return nil
+}
+
+func unreadable(kinds map[string]error) error {
+	var errs []error
+	for _, sentence := range byReason(kinds) {
+		errs = append(errs, errors.New("cannot read "+sentence))
+	}
+	return errors.Join(errs...)
+}
+
+// byReason gives each reason once, after the kinds that fail for it: a service that is down takes several with it.
+func byReason(failures map[string]error) []string {
+	kinds := map[string][]string{}
+	for _, kind := range slices.Sorted(maps.Keys(failures)) {
+		reason := failures[kind].Error()
+		kinds[reason] = append(kinds[reason], kind)
+	}
+	var sentences []string
+	for reason := range kinds {
+		sentences = append(sentences, strings.Join(kinds[reason], ", ")+": "+reason)
+	}
+	slices.Sort(sentences)
+	return sentences
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// The values of --output, besides each command's default.
+const (
+	formatJSON = "json"
+	formatYAML = "yaml"
+)
+
+// options are the flags of the commands that work on a cloud. Each command registers those that it takes.
+type options struct {
+	// fate is what the command does with the declared objects.
+	fate engine.Fate
+
+	files   []string
+	output  string
+	formats []string
+
+	owner, cloud string
+	sandbox      bool
+	concurrency  int
+	qps          float64
+	timeout      time.Duration
+	pace         time.Duration
+
+	prune, adopt bool
+	adoptFrom    string
+
+	yes, allowDisruption bool
+	expect               string
+}
+
+// addCommon registers what every such command takes. The first format is the default.
+func (o *options) addCommon(cmd *cobra.Command, formats ...string) {
+	o.formats = formats
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read a file, a directory or - (stdin); each\n`PATH` takes a -f of its own")
+	flags.StringVarP(&o.output, "output", "o", formats[0], "print as `FORMAT`: "+strings.Join(formats, ", "))
+	flags.StringVar(&o.owner, "owner", "", "`NAME` of this installation (or PLUMB_OWNER)")
+	flags.StringVar(&o.cloud, "os-cloud", "", "`NAME` in clouds.yaml (or OS_CLOUD)")
+	flags.BoolVar(&o.sandbox, "sandbox", false, "use the built-in stand-in for a cloud")
+	flags.IntVar(&o.concurrency, "concurrency", 8, "make at most `N` changes at once")
+	flags.Float64Var(&o.qps, "cloud-qps", 50, "send at most `N` requests a second; 0 means\nno limit")
+	flags.DurationVar(&o.timeout, "timeout", 15*time.Minute, "give up after this `TIME`; 0 means\nno limit")
+
+	// These fail only for a flag that does not exist.
+	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// addReach registers the flags that widen a plan beyond the owner's declared resources.
+func (o *options) addReach(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.prune, "prune", false, "delete what the owner has but does not declare")
+	flags.BoolVar(&o.adopt, "adopt", false, "take over unmarked resources of declared names")
+	flags.StringVar(&o.adoptFrom, "adopt-from", "", "take over the resources of another `OWNER`")
+}
+
+// addConsent registers the flags of the commands that write.
+func (o *options) addConsent(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&o.allowDisruption, "allow-disruption", false, "allow what loses data or interrupts a machine")
+	flags.StringVar(&o.expect, "expect", "", "refuse any plan but the one with this `DIGEST`")
+}
+
+// complete fills in what the environment supplies, and checks the whole.
+func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error {
+	o.owner = cmp.Or(o.owner, getenv("PLUMB_OWNER"))
+	if o.sandbox {
+		o.owner = cmp.Or(o.owner, sandboxCloud)
+	}
+	if pace := getenv("PLUMB_PACE"); pace != "" {
+		var err error
+		if o.pace, err = time.ParseDuration(pace); err != nil || o.pace <= 0 {
+			return fmt.Errorf("PLUMB_PACE is %q; set it to a duration such as 100ms", pace)
+		}
+	}
+	switch {
+	case !slices.Contains(o.formats, o.output):
+		return fmt.Errorf("there is no output format %q here; use one of %s", o.output, strings.Join(o.formats, ", "))
+	case o.sandbox && o.cloud != "":
+		return errors.New("--sandbox and --os-cloud each name a cloud; give one of them")
+	case o.concurrency < 1:
+		return errors.New("--concurrency must be at least 1")
+	case !(o.qps >= 0):
+		return errors.New("--cloud-qps must be a rate, or 0 for no limit")
+	case o.timeout < 0:
+		return errors.New("--timeout must be a time such as 10m, or 0 for no limit")
+	case o.expect == "" && cmd.Flags().Changed("expect"):
+		// Most likely a script's variable is unset, and the review would be skipped in silence.
+		return errors.New("--expect is empty; give it the digest that ends a plan")
+	case o.owner == "":
+		return errors.New("no owner is named; give --owner or set PLUMB_OWNER to a name for this installation, and use the same one every time")
+	case o.adoptFrom == o.owner:
+		return errors.New("--adopt-from names the owner itself; name the one that has the resources now")
+	case o.adoptFrom != "":
+		return errors.Join(checkOwner(o.owner), checkOwner(o.adoptFrom))
+	}
+	return checkOwner(o.owner)
+}
+
+var ownerPattern = regexp.MustCompile(`^[a-z0-9.-]{1,63}$`)
+
+func checkOwner(name string) error {
+	if !ownerPattern.MatchString(name) {
+		return fmt.Errorf("%q cannot name an owner; use at most 63 lower-case letters, digits, hyphens and dots", name)
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/sandbox"
+)
+
+const (
+	// sandboxCloud names the sandbox in its clouds.yaml, and is the owner that --sandbox supplies.
+	sandboxCloud = "sandbox"
+	// sandboxPace suits a cloud whose transitions take a tenth of a second.
+	sandboxPace = 100 * time.Millisecond
+
+	cloudsFile = "clouds.yaml"
+	// cloudsHeader tells the sandbox's clouds.yaml from one that holds someone's real credentials.
+	cloudsHeader = "# Written by plumb sandbox, which removes it when it stops.\n"
+)
+
+func (a *app) sandboxCommand() *cobra.Command {
+	var dir string
+	var port uint16
+	cmd := &cobra.Command{
+		Use:   "sandbox",
+		Short: "Serve a stand-in for OpenStack on loopback",
+		Long: `Sandbox serves a stand-in for Keystone, Neutron, Nova, Cinder and Glance on
+127.0.0.1 until it is interrupted. It keeps its state in a directory, and writes
+a clouds.yaml there once it is ready, with the clouds sandbox, sandbox-admin and
+sandbox-reader.
+
+Other commands need no server: --sandbox runs one in the same process.`,
+		Example: `  plumb sandbox --dir /tmp/cloud &
+  export OS_CLIENT_CONFIG_FILE=/tmp/cloud/clouds.yaml OS_CLOUD=sandbox
+  plumb apply --owner me -f examples/quickstart
+
+  # Serve what --sandbox has built, to look at it with other tools
+  plumb sandbox --port 5000`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if dir == "" {
+				if dir, err = a.sandboxDir(); err != nil {
+					return err
+				}
+			}
+			return a.serveSandbox(cmd.Context(), dir, port)
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", "", "keep the state in `DIR` (default: where --sandbox keeps it)")
+	cmd.Flags().Uint16Var(&port, "port", 0, "listen on `PORT` (default: the last one, or any that is free)")
+	_ = cmd.MarkFlagDirname("dir") // fails only for a flag that does not exist
+	return cmd
+}
+
+func (a *app) sandboxDir() (string, error) {
+	if dir := a.Getenv("PLUMB_SANDBOX_DIR"); dir != "" {
+		return dir, nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no place for the sandbox's state, as %w; set PLUMB_SANDBOX_DIR", err)
+	}
+	return filepath.Join(cache, "plumb", "sandbox"), nil
+}
+
+func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err error) {
+	path := filepath.Join(dir, cloudsFile)
+	if text, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(text, []byte(cloudsHeader)) {
+		return fmt.Errorf("%s is not a sandbox's, and would be overwritten; choose another --dir", path)
+	}
+	server, stop, err := startSandbox(dir, port)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stop()) }()
+
+	// Scripts take the file's presence to mean that the sandbox is ready, so it appears whole and goes with it.
+	if err := os.WriteFile(path+".new", append([]byte(cloudsHeader), server.CloudsYAML()...), 0o600); err != nil {
+		return err
+	}
+	if err := os.Rename(path+".new", path); err != nil {
+		return err
+	}
+	defer os.Remove(path)
+
+	a.stdout.Say(fmt.Sprintf("The sandbox is serving %s until you press Ctrl-C.", server.URL))
+	a.stdout.Say(fmt.Sprintf("Its credentials are the cloud %q in %s", sandboxCloud, path))
+	<-ctx.Done()
+	return nil
+}
+
+// startSandbox serves dir on port, or for port 0 on one of the sandbox's choosing.
+func startSandbox(dir string, port uint16) (server *sandbox.Server, stop func() error, err error) {
+	options := sandbox.Options{Dir: dir}
+	if port == 0 {
+		if server, err = sandbox.Start(options); err != nil {
+			return nil, nil, err
+		}
+		return server, server.Close, nil
+	}
+	cloud, err := sandbox.New(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	listener, err := net.Listen("tcp4", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%w; choose another --port", err), cloud.Close())
+	}
+	web := &http.Server{Handler: cloud, ReadHeaderTimeout: time.Minute}
+	go func() { _ = web.Serve(listener) }() // ends with stop
+	stop = func() error { return errors.Join(web.Close(), cloud.Close()) }
+	return &sandbox.Server{Cloud: cloud, URL: "http://" + listener.Addr().String()}, stop, nil
+}
+
+// openSandbox runs the sandbox in this process, unless plumb sandbox is serving its directory already.
+func (j *job) openSandbox() (config cloudconfig.OpenStack, release func() error, err error) {
+	dir, err := j.sandboxDir()
+	if err != nil {
+		return config, nil, err
+	}
+	var clouds []byte
+	switch server, err := sandbox.Start(sandbox.Options{Dir: dir}); {
+	case err == nil:
+		clouds, release = server.CloudsYAML(), server.Close
+		j.pace = cmp.Or(j.pace, sandboxPace)
+		j.stderr.Aside("Using the sandbox, not a real cloud. Its state is in " + dir)
+	case errors.Is(err, sandbox.ErrLocked):
+		if clouds, err = os.ReadFile(filepath.Join(dir, cloudsFile)); err != nil || !bytes.HasPrefix(clouds, []byte(cloudsHeader)) {
+			return config, nil, fmt.Errorf("another command is using the sandbox in %s; wait for it, or share one by running plumb sandbox", dir)
+		}
+		release = func() error { return nil }
+		j.stderr.Aside("Using the sandbox, not a real cloud. It is being served from " + dir)
+	default:
+		return config, nil, err
+	}
+	if config, _, err = cloudconfig.ParseCloudsYAML(cloudsFile, clouds, sandboxCloud); err != nil {
+		return config, nil, errors.Join(err, release())
+	}
+	return config, release, nil
+}
