@@ -1,0 +1,174 @@
+package cloudtest
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+)
+
+// URL is the address of a kind's collection.
+func (a *Account) URL(kind Kind) string { return a.endpoints[kind.service] + kind.path }
+
+func (a *Account) resource(kind Kind, body JSON) Resource {
+	r := Resource{JSON: body, Kind: kind}
+	r.URL = a.URL(kind) + "/" + url.PathEscape(r.ID())
+	return r
+}
+
+func (a *Account) unwrap(kind Kind, body JSON) Resource {
+	if kind.singular != "" {
+		body = body.Objects(kind.singular)[0]
+	}
+	return a.resource(kind, body)
+}
+
+func wrap(kind Kind, attributes string) string {
+	if kind.singular == "" {
+		return attributes
+	}
+	return "{" + kind.singular + ": " + attributes + "}"
+}
+
+// Query returns the resources of a kind that the cloud lists for a query string, whoever owns them.
+func (a *Account) Query(kind Kind, query string) []Resource {
+	a.t.Helper()
+	var found []Resource
+	for _, body := range a.Call(http.MethodGet, a.URL(kind)+kind.detail+"?"+query, "").Objects(kind.plural) {
+		found = append(found, a.resource(kind, body))
+	}
+	return found
+}
+
+// List returns the project's resources of a kind, but for those that the cloud
+// makes of its own accord, such as the default security group.
+func (a *Account) List(kind Kind) []Resource {
+	a.t.Helper()
+	var query url.Values
+	switch kind.service {
+	case "network":
+		query = url.Values{"project_id": a.projects}
+	case "image":
+		query = url.Values{"owner": {a.ProjectID}}
+	}
+	return slices.DeleteFunc(a.Query(kind, query.Encode()), func(r Resource) bool {
+		return r.implied() || slices.Contains(a.seeded, r.ID())
+	})
+}
+
+// Everything returns the project's resources of all the Managed kinds.
+func (a *Account) Everything() []Resource {
+	a.t.Helper()
+	var all []Resource
+	for _, kind := range Managed {
+		all = append(all, a.List(kind)...)
+	}
+	return all
+}
+
+// Named returns the project's resource with that [Resource.Name]. There must be exactly one.
+func (a *Account) Named(kind Kind, name string) Resource {
+	a.t.Helper()
+	return a.Pick(a.List(kind), name)
+}
+
+// Stock returns a resource that the cloud offers to every project, such as the
+// external network or a public image.
+func (a *Account) Stock(kind Kind, name string) Resource {
+	a.t.Helper()
+	return a.Pick(a.Query(kind, ""), name)
+}
+
+// Pick returns the resource with that [Resource.Name]. There must be exactly one.
+func (a *Account) Pick(among []Resource, name string) Resource {
+	a.t.Helper()
+	found := slices.DeleteFunc(slices.Clone(among), func(r Resource) bool { return r.Name() != name })
+	if len(found) != 1 {
+		a.t.Fatalf("want one resource named %s, but there are %d among %v", name, len(found), among)
+	}
+	return found[0]
+}
+
+// DefaultGroup returns the security group that Neutron gives the project.
+func (a *Account) DefaultGroup() Resource {
+	a.t.Helper()
+	return a.Pick(a.Query(SecurityGroup, "project_id="+a.ProjectID), "default")
+}
+
+// Read returns a resource as it is now.
+func (a *Account) Read(r Resource) Resource {
+	a.t.Helper()
+	return a.unwrap(r.Kind, a.Call(http.MethodGet, r.URL, ""))
+}
+
+// Exists reports whether a resource is still there.
+func (a *Account) Exists(r Resource) bool {
+	a.t.Helper()
+	answer := a.send(http.MethodGet, r.URL, "application/json", nil)
+	if answer.status == http.StatusNotFound {
+		return false
+	}
+	a.decode(answer)
+	return true
+}
+
+// Create makes a resource, and does not wait until it is ready.
+func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
+	a.t.Helper()
+	r := a.unwrap(kind, a.Call(http.MethodPost, a.URL(kind), wrap(kind, attributes), args...))
+	if kind.cloudWide {
+		a.cloudWide = append(a.cloudWide, r)
+	}
+	return r
+}
+
+// CreateImage makes a private image that servers can boot from.
+func (a *Account) CreateImage(name string) Resource {
+	a.t.Helper()
+	image := a.Create(Image, "{name: %q, disk_format: raw, container_format: bare}", name)
+	a.decode(a.send(http.MethodPut, image.URL+"/file", "application/octet-stream", make([]byte, 1024)))
+	return a.Await(image, "status", "active")
+}
+
+// Update changes some of a resource's attributes.
+func (a *Account) Update(r Resource, attributes string, args ...any) {
+	a.t.Helper()
+	a.Call(http.MethodPut, r.URL, wrap(r.Kind, attributes), args...)
+}
+
+// Delete deletes resources, and waits until they are gone.
+func (a *Account) Delete(resources ...Resource) {
+	a.t.Helper()
+	for _, r := range resources {
+		a.Call(http.MethodDelete, r.URL, "")
+	}
+	for _, r := range resources {
+		if r.Kind == Server || r.Kind == Volume {
+			a.Eventually(r.String()+" is gone", func() bool { return !a.Exists(r) })
+		}
+	}
+}
+
+// Await waits until the [JSON.Text] at a path in the resource is want, and returns the resource as it is then.
+func (a *Account) Await(r Resource, path, want string) Resource {
+	a.t.Helper()
+	a.Eventually(path+" of "+r.URL+" is "+want, func() bool {
+		r = a.Read(r)
+		return r.Text(path) == want
+	})
+	return r
+}
+
+// Eventually waits for a condition, which what puts into words.
+func (a *Account) Eventually(what string, holds func() bool) {
+	a.t.Helper()
+	pace, patience := 10*time.Millisecond, 20*time.Second
+	if OnLab() {
+		pace, patience = time.Second, 3*time.Minute
+	}
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pace) {
+		if time.Now().After(deadline) {
+			a.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}

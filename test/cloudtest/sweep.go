@@ -1,0 +1,52 @@
+package cloudtest
+
+import (
+	"net/http"
+	"slices"
+)
+
+// Empty deletes all of the project's resources of the Managed kinds.
+func (c *Cloud) Empty() {
+	c.t.Helper()
+	for _, kind := range Managed {
+		resources := c.List(kind)
+		for _, r := range resources {
+			c.loosen(r)
+		}
+		c.Delete(resources...)
+	}
+}
+
+// sweep leaves nothing in the test's projects, because Keystone deletes a project and not its resources.
+func (c *Cloud) sweep() {
+	c.t.Helper()
+	c.Empty()
+	c.Delete(c.List(Image)...)
+	// What is left is the default groups, which only an administrator may delete.
+	for _, project := range c.projects {
+		c.Admin.Delete(c.Admin.Query(SecurityGroup, "project_id="+project)...)
+	}
+}
+
+// loosen undoes what would make the cloud refuse to delete a resource.
+func (c *Cloud) loosen(r Resource) {
+	c.t.Helper()
+	switch r.Kind {
+	case Router:
+		c.Update(r, "{routes: []}")
+		for _, port := range c.Query(Port, "device_owner=network:router_interface&device_id="+r.ID()) {
+			c.Call(http.MethodPut, r.URL+"/remove_router_interface", "{port_id: %q}", port.ID())
+		}
+	case Volume:
+		c.Eventually(r.String()+" is at rest", func() bool {
+			status := c.Read(r).Text("status")
+			return status == "available" || status == "error"
+		})
+	}
+}
+
+func (a *Account) deleteCloudWide() {
+	a.t.Helper()
+	slices.Reverse(a.cloudWide)
+	a.Delete(a.cloudWide...)
+}
