@@ -36,14 +36,10 @@ func (p *planner) declare(n *node, late bool) (desired any, matches func(*resour
 		if nd.late && !late {
 			return Ref{Kind: nd.key.Kind, Pending: nd.key.Name}, nil
 		}
-		ref, state := p.resolve(n, r, nd)
-		if nd.scope {
-			n.scope = ref.ID
-		}
-		return ref, state
+		return p.resolve(n, r, nd)
 	}
 	desired, matches = r.declare(n.kind)
-	n.mark = r.mark
+	n.mark, n.scope = r.mark, r.within
 	n.after = slices.DeleteFunc(r.needs, func(nd need) bool { return nd.key.Name != "" })
 	if n.Problems = append(n.Problems, r.problems...); len(r.problems) > 0 {
 		n.stand(Invalid, r.problems[0].Message)
@@ -88,7 +84,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 	case target == n:
 	case target.OutOfDate, target.Adopts && !nd.late:
 		n.waits = append(n.waits, on)
-	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.uses(target.seen.ref())):
+	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.refersTo(target.seen.ref())):
 		n.waits = append(n.waits, on)
 	}
 	return target.seen.ref(), target.seen.state
@@ -99,6 +95,9 @@ func (p *planner) create(n *node) {
 	stamp := Stamp{Mark: &n.mark}
 	for i := range n.kind.fields {
 		f := &n.kind.fields[i]
+		if f.list != nil {
+			f.list.set(n.desired, distinct(f.list.entries(n.desired)))
+		}
 		d := p.initial(f, n.desired)
 		if d.New == "" {
 			continue

@@ -20,6 +20,16 @@ func (e *Edit[S]) Changed(field string) bool {
 	return changed
 }
 
+// Removes reports whether any shared list is to lose an entry.
+func (e *Edit[S]) Removes() bool {
+	for _, changes := range e.draft.changes {
+		if slices.ContainsFunc(changes, func(c EntryChange) bool { return c.new == nil }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Slow says that the step just taken shows its effect only later, so that it is not taken again meanwhile.
 func (e *Edit[S]) Slow() { e.draft.slow = true }
 

@@ -56,6 +56,8 @@ func (r *resource) uses(ref Ref) bool {
 	return slices.Contains(r.Uses, ref) || slices.Contains(r.Attached, ref)
 }
 
+func (r *resource) refersTo(ref Ref) bool { return r.uses(ref) || slices.Contains(r.Mentions, ref) }
+
 func (ix index) inUse(r *resource) bool {
 	return len(ix.users[r.ref()])+len(ix.mentioners[r.ref()])+len(r.HeldBy) > 0
 }

@@ -66,6 +66,16 @@ func (e Entry) name(names Names) string {
 	return strings.TrimSpace(e.Key + " " + names(e.Ref))
 }
 
+// distinct drops repeats, as when a spec names one group in two ways.
+func distinct(entries []Entry) []Entry {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		repeated := seen[e.identity()]
+		seen[e.identity()] = true
+		return repeated
+	})
+}
+
 // TextEntry is the Entry for a plain string, such as a tag.
 func TextEntry(text string) Entry { return Entry{Key: text} }
 

@@ -86,24 +86,29 @@ type Stamp struct {
 	Notes map[string]string
 }
 
-// Words spells the stamp in a fixed order: the mark, the notes, then the records. An empty stamp has no words.
-func (s Stamp) Words() []string {
+// Parts spells the stamp in a fixed order: the mark and the notes, then the records. An empty stamp has no words.
+func (s Stamp) Parts() (head, records []string) {
 	if s.Mark == nil && len(s.Records) == 0 {
-		return nil
+		return nil, nil
 	}
-	words := []string{Format}
+	head = []string{Format}
 	if s.Mark != nil {
-		words[0] = s.Mark.String()
+		head[0] = s.Mark.String()
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Notes)) {
-		words = append(words, name+"="+s.Notes[name])
+		head = append(head, name+"="+s.Notes[name])
 	}
-	records := make([]string, len(s.Records))
-	for i, record := range s.Records {
-		records[i] = record.String()
+	for _, record := range s.Records {
+		records = append(records, record.String())
 	}
 	slices.Sort(records)
-	return append(words, slices.Compact(records)...)
+	return head, slices.Compact(records)
+}
+
+// Words is Parts in one list.
+func (s Stamp) Words() []string {
+	head, records := s.Parts()
+	return append(head, records...)
 }
 
 // WithNote returns a copy of s with one more note.

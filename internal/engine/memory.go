@@ -65,7 +65,7 @@ func (f *fault) lasting() bool {
 	case Stale:
 		return f.count >= 20
 	default:
-		return f.count >= 5
+		return f.count >= 6
 	}
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // need is a reference from one want to another.
 type need struct {
@@ -23,7 +26,9 @@ type Resolver struct {
 	scope string
 	find  func(need) (Ref, any)
 
-	needs    []need
+	needs []need
+	// within is the id of the scope that the want names, if it names one.
+	within   string
 	problems []Problem
 	states   map[Ref]any
 }
@@ -74,11 +79,18 @@ func (r *Resolver) UpdateAfter(kind string) {
 
 // Scope resolves the project or folder that field names. The loop's own is the zero Ref.
 func (r *Resolver) Scope(field, kind, name string) Ref {
-	if ref := r.resolve(kind, name, need{field: field, scope: true}); ref != RefTo(kind, r.scope) {
-		return ref
+	ref := r.resolve(kind, name, need{field: field, scope: true})
+	if r.Within(ref); ref.ID == r.scope && ref.Pending == "" {
+		return Ref{}
 	}
-	return Ref{}
+	return ref
 }
+
+// Name returns the name that the spec gives the resource, or else the object's.
+func (r *Resolver) Name(given string) string { return cmp.Or(given, r.want.Key.Name) }
+
+// Within says that the resource lives in the scope of something that it refers to.
+func (r *Resolver) Within(scope Ref) { r.within = scope.ID }
 
 // Mark is the mark that the resource will carry.
 func (r *Resolver) Mark() Mark { return r.mark }
@@ -89,11 +101,10 @@ func (r *Resolver) Refuse(field, message string) {
 }
 
 // StateOf returns the state of a resource that r has resolved: as it is, or if it is pending, as it will be.
-func StateOf[S any](r *Resolver, ref Ref) (state S) {
-	if s, ok := r.states[ref].(*S); ok {
-		state = *s
-	}
-	return state
+// T is a pointer to the kind's state, or an interface that such a pointer has.
+func StateOf[T any](r *Resolver, ref Ref) (state T, known bool) {
+	state, known = r.states[ref].(T)
+	return state, known
 }
 
 // declare runs the want's spec through its kind, and returns the state or the filter that it asks for.

@@ -28,6 +28,7 @@ type grant struct {
 	ExpiresAt time.Time             `json:"expires_at"`
 	User      tokens.User           `json:"user"`
 	Project   tokens.Project        `json:"project"`
+	Roles     []tokens.Role         `json:"roles"`
 	Catalog   []tokens.CatalogEntry `json:"catalog"`
 
 	token   string

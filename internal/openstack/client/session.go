@@ -11,9 +11,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 	"golang.org/x/time/rate"
 
 	"plumb.dev/plumb/internal/cloudconfig"
@@ -45,6 +47,8 @@ type Request struct {
 // Session is a login to one project in one region. It is safe for concurrent use.
 type Session struct {
 	ProjectID, ProjectName, Region, UserID string
+	// Admin says that the token has the admin role, whose lists span projects.
+	Admin bool
 
 	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
 	Network, Compute, Volume, Image, Identity *Service
@@ -122,6 +126,7 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		ProjectName: grant.Project.Name,
 		Region:      catalogue.region,
 		UserID:      grant.User.ID,
+		Admin:       slices.ContainsFunc(grant.Roles, func(r tokens.Role) bool { return r.Name == "admin" }),
 		Network:     service(neutron),
 		Compute:     service(nova),
 		Volume:      service(cinder),

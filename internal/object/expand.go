@@ -1,0 +1,165 @@
+package object
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/api/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/cinder"
+	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/openstack/nova"
+)
+
+// Secrets gives the data of a Secret.
+type Secrets = func(namespace, name string) (map[string][]byte, bool)
+
+// Expansion is a declared object as the engine takes it.
+type Expansion struct {
+	Root engine.Root
+	// Parts are the objects that it expands into besides itself.
+	Parts              []Object
+	Problems, Warnings []engine.Problem
+
+	secrets Secrets
+}
+
+// Expand is pure. An object that is not valid expands as far as it can, so that all its faults are found at once.
+func Expand(obj Object, secrets Secrets) Expansion {
+	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Generation: obj.GetGeneration()}, secrets: secrets}
+	switch obj := obj.(type) {
+	case *v1alpha1.InstanceGroup:
+		e.addGroup(obj)
+	case api.Object:
+		if period := obj.Common().Spec.ResyncPeriod; period != nil {
+			e.Root.Period = period.Duration
+		}
+		e.add(obj, "", declaredAt(obj))
+		if subnet, ok := obj.(*api.Subnet); ok {
+			e.addInterface(subnet)
+		}
+	}
+	return e
+}
+
+// declaredAt says where in its own manifest an object's fields are.
+func declaredAt(obj api.Object) func(field string) string {
+	base := "spec.resource"
+	if _, flat := obj.(*api.RouterInterface); flat {
+		base = "spec"
+	}
+	return func(field string) string {
+		switch {
+		case !imports(obj):
+			return strings.TrimSuffix(base+"."+field, ".")
+		case field == "" || field == "id":
+			return strings.TrimSuffix("spec.import."+field, ".")
+		default:
+			return "spec.import.filter." + field
+		}
+	}
+}
+
+func imports(obj api.Object) bool {
+	return obj.Common().Spec.Unmanaged() || bindings[KeyOf(obj).Kind].desired == nil
+}
+
+// add appends the want for a plain object. zone is that of the machine which it belongs to.
+func (e *Expansion) add(obj api.Object, zone string, source func(string) string) *engine.Want {
+	common, key := obj.Common(), KeyOf(obj)
+	want := engine.Want{Key: key, Source: source}
+	if imports(obj) {
+		want.Mode = engine.Import
+		want.ID, want.Spec = bindings[key.Kind].imported(obj)
+	} else {
+		want.Spec, want.Retain = bindings[key.Kind].desired(obj), common.Spec.Detaches()
+		want.Foreign = engine.ForeignPolicy{Keep: common.Foreign.Keep, Lists: policies(common.Foreign)}
+	}
+	switch spec := want.Spec.(type) {
+	case api.ServerResource:
+		want.Spec = nova.ServerSpec{ServerResource: spec, UserData: e.userData(spec.UserData, source)}
+		for i, volume := range spec.Volumes {
+			if volume.Device != "" {
+				e.Warnings = append(e.Warnings, engine.Problem{
+					Root: e.Root.Key, Path: source(fmt.Sprintf("volumes[%d].device", i)), Message: "device has no effect: the guest names its own disks",
+				})
+			}
+		}
+	case api.VolumeResource:
+		want.Spec = cinder.VolumeSpec{VolumeResource: spec, NearZone: zone}
+	}
+	e.Root.Wants = append(e.Root.Wants, want)
+	return &e.Root.Wants[len(e.Root.Wants)-1]
+}
+
+// userDataKey is the key of a Secret that holds user data.
+const userDataKey = "value"
+
+func (e *Expansion) userData(ref *api.UserData, source func(string) string) []byte {
+	if ref == nil || ref.SecretRef == "" {
+		return nil
+	}
+	secret := engine.Key{Kind: "Secret", Namespace: e.Root.Key.Namespace, Name: ref.SecretRef}
+	problem := engine.Problem{Root: e.Root.Key, Path: source("userData.secretRef")}
+	data, declared := e.secrets(secret.Namespace, secret.Name)
+	if value, found := data[userDataKey]; found {
+		return value
+	}
+	if declared {
+		problem.Message = fmt.Sprintf("the Secret %q has no key %q; put the user data under that key", secret.Name, userDataKey)
+	} else {
+		problem.Message, problem.Missing = fmt.Sprintf("no Secret named %q is declared", secret.Name), secret
+	}
+	if !slices.Contains(e.Problems, problem) {
+		e.Problems = append(e.Problems, problem)
+	}
+	return nil
+}
+
+// addInterface joins a subnet to the router that it names.
+func (e *Expansion) addInterface(subnet *api.Subnet) {
+	e.Root.Kinds = []string{kind.RouterInterface}
+	if imports(subnet) || subnet.Spec.Resource == nil || subnet.Spec.Resource.RouterRef == "" {
+		return
+	}
+	part := typed(&api.RouterInterface{
+		ObjectMeta: metav1.ObjectMeta{Namespace: subnet.Namespace, Name: subnet.Name + "-subnet"},
+		Spec:       api.RouterInterfaceSpec{Type: api.RouterInterfaceSubnet, RouterRef: subnet.Spec.Resource.RouterRef, SubnetRef: subnet.Name},
+	})
+	e.Parts = append(e.Parts, part)
+	e.add(part, "", func(string) string { return "spec.resource.routerRef" }).Retain = subnet.Spec.Detaches()
+}
+
+func (e *Expansion) addGroup(group *v1alpha1.InstanceGroup) {
+	recipe := cluster.Expand(group)
+	e.Root.Kinds, e.Root.Elastic = cluster.Kinds, true
+	for _, lookup := range recipe.Lookups {
+		e.Root.Wants = append(e.Root.Wants, engine.Want{
+			Key:  engine.Key{Kind: lookup.Kind, Namespace: e.Root.Key.Namespace, Name: lookup.Name},
+			Mode: engine.Import, Lookup: lookup.Query, Source: func(string) string { return lookup.Source },
+		})
+	}
+	for _, part := range recipe.Parts {
+		want := e.add(part.Object, part.Zone, func(field string) string { return cmp.Or(part.Source[field], part.Source[""], "metadata.name") })
+		want.Member, want.Vital = part.Member, want.Key.Kind == kind.Server
+		if want.Mode == engine.Manage {
+			e.Parts = append(e.Parts, typed(part.Object))
+		}
+	}
+}
+
+func policies(foreign api.Foreign) map[string]engine.Policy {
+	lists := make(map[string]engine.Policy, len(foreign.Remove))
+	for list, remove := range foreign.Remove {
+		if lists[list] = engine.Keep; remove {
+			lists[list] = engine.Remove
+		}
+	}
+	return lists
+}

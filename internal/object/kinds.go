@@ -1,0 +1,77 @@
+// Package object joins the API's objects to the engine: it expands an object into wants,
+// and writes what the engine reports into its status. Every way of running Plumb shares it.
+package object
+
+import (
+	"cmp"
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// Object is a pointer to one of the API's kinds.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// KeyOf names an object. It goes by the Go type, because an API client leaves TypeMeta empty.
+func KeyOf(obj Object) engine.Key {
+	return engine.Key{Kind: reflect.TypeOf(obj).Elem().Name(), Namespace: cmp.Or(obj.GetNamespace(), engine.DefaultNamespace), Name: obj.GetName()}
+}
+
+// binding reaches the parts of an object whose types depend on its kind.
+type binding struct {
+	empty api.Object
+	// desired and imported return what a want's Spec holds: nil, or a value of the kind's spec or filter type.
+	desired  func(api.Object) any
+	imported func(api.Object) (id string, filter any)
+	observe  func(obj api.Object, status any)
+}
+
+var bindings = map[string]binding{
+	kind.Network: manageable(&api.Network{}), kind.Subnet: manageable(&api.Subnet{}), kind.Router: manageable(&api.Router{}),
+	kind.SecurityGroup: manageable(&api.SecurityGroup{}), kind.Port: manageable(&api.Port{}), kind.FloatingIP: manageable(&api.FloatingIP{}),
+	kind.Server: manageable(&api.Server{}), kind.ServerGroup: manageable(&api.ServerGroup{}), kind.KeyPair: manageable(&api.KeyPair{}),
+	kind.Volume: manageable(&api.Volume{}),
+	kind.Flavor: importable(&api.Flavor{}), kind.Image: importable(&api.Image{}),
+	kind.VolumeType: importable(&api.VolumeType{}), kind.Project: importable(&api.Project{}),
+	kind.RouterInterface: {
+		empty:   &api.RouterInterface{},
+		desired: func(obj api.Object) any { return obj.(*api.RouterInterface).Spec },
+		observe: func(api.Object, any) {},
+	},
+}
+
+func importable[F, S any](empty api.Importable[F, S]) binding {
+	return binding{
+		empty: empty,
+		imported: func(obj api.Object) (string, any) {
+			id, filter := obj.(api.Importable[F, S]).Imported()
+			if id != "" {
+				return id, nil
+			}
+			return "", *cmp.Or(filter, new(F))
+		},
+		observe: func(obj api.Object, status any) {
+			observed, _ := status.(*S)
+			obj.(api.Importable[F, S]).SetObserved(observed)
+		},
+	}
+}
+
+func manageable[R, F, S any](empty api.Manageable[R, F, S]) binding {
+	b := importable[F, S](empty)
+	b.desired = func(obj api.Object) any { return *cmp.Or(obj.(api.Manageable[R, F, S]).Desired(), new(R)) }
+	return b
+}
+
+func typed(obj api.Object) api.Object {
+	obj.GetObjectKind().SetGroupVersionKind(api.GroupVersion.WithKind(KeyOf(obj).Kind))
+	return obj
+}

@@ -1,0 +1,139 @@
+package neutron
+
+import (
+	"net/netip"
+	"slices"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+type floatingIP struct {
+	common
+	Network, Port    engine.Ref
+	Address, FixedIP string
+	// Neutron does not show the subnet, so the address is checked against its range.
+	Subnet engine.Ref
+	within netip.Prefix
+}
+
+// FloatingIP is the kind of that name.
+func FloatingIP(s *client.Session) *engine.Driver {
+	addresses := floatingIPs(s)
+	const lost = "the address is lost"
+	return engine.Kind[api.FloatingIPResource, api.FloatingIPFilter, floatingIP]{
+		Traits: engine.Traits{Name: kind.FloatingIP},
+		Fields: commonFields(addresses.common,
+			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).Noted(lost),
+			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).Noted(lost),
+			engine.Scalar("floatingIP", engine.Replacement, func(f *floatingIP) *string { return &f.Address }).Chosen(),
+			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }),
+			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Chosen(),
+		)[1:], // It has no name.
+		Desire: desireFloatingIP, Complete: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
+		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
+	}.Driver()
+}
+
+func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingIP {
+	f := floatingIP{
+		common:  desireCommon(r, "", spec.Description, spec.Tags, spec.ProjectRef),
+		Network: r.Ref("floatingNetworkRef", kind.Network, spec.FloatingNetworkRef),
+		Subnet:  r.Ref("floatingSubnetRef", kind.Subnet, spec.FloatingSubnetRef),
+		Port:    r.Ref("portRef", kind.Port, spec.PortRef),
+		Address: canonical(spec.FloatingIP), FixedIP: canonical(spec.FixedIP),
+	}
+	f.Name = ""
+	if parent, known := engine.StateOf[*subnet](r, f.Subnet); known {
+		f.Network = parent.Network
+		f.within, _ = netip.ParsePrefix(parent.CIDR)
+	}
+	r.After(kind.Subnet)
+	if !f.Port.IsZero() {
+		// Neutron binds the address only once a router joins the port's subnet to the external network.
+		r.After(kind.Router)
+		r.After(kind.RouterInterface)
+	}
+	return f
+}
+
+func completeFloatingIP(want *floatingIP, have floatingIP) {
+	if addr, err := netip.ParseAddr(have.Address); err == nil && want.within.Contains(addr) && want.Subnet.Pending == "" {
+		want.Subnet = engine.Ref{}
+	}
+}
+
+// identifyFloatingIP has no name to go by, so it takes the address, or else the port.
+func identifyFloatingIP(f floatingIP) []string {
+	var identities []string
+	if f.Address != "" {
+		identities = append(identities, f.Address)
+	}
+	if !f.Port.IsZero() {
+		identities = append(identities, f.Port.String()+" at "+f.FixedIP, f.Port.String()+" at ")
+	}
+	return slices.Compact(identities)
+}
+
+func matchFloatingIP(f api.FloatingIPFilter, r *engine.Resolver) func(engine.Seen[floatingIP]) bool {
+	matches := commonFilter{"", f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
+	network, port := r.Ref("floatingNetworkRef", kind.Network, f.FloatingNetworkRef), r.Ref("portRef", kind.Port, f.PortRef)
+	return func(seen engine.Seen[floatingIP]) bool {
+		s := seen.State
+		return matches(s.common) && kind.Is(network, s.Network) && kind.Is(port, s.Port) &&
+			kind.Is(canonical(f.FloatingIP), s.Address) && kind.Is(f.Status, seen.Word)
+	}
+}
+
+type floatingIPWire struct {
+	attributes
+	NetworkID string `json:"floating_network_id"`
+	Address   string `json:"floating_ip_address"`
+	PortID    string `json:"port_id"`
+	FixedIP   string `json:"fixed_ip_address"`
+	RouterID  string `json:"router_id"`
+}
+
+type floatingIPBody struct {
+	commonBody
+	NetworkID *string   `json:"floating_network_id,omitempty"`
+	SubnetID  *string   `json:"subnet_id,omitempty"`
+	Address   *string   `json:"floating_ip_address,omitempty"`
+	PortID    *nullable `json:"port_id,omitempty"`
+	FixedIP   *string   `json:"fixed_ip_address,omitempty"`
+}
+
+func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, floatingIPBody] {
+	return collection[floatingIPWire, floatingIP, floatingIPBody]{
+		session: s, path: "floatingips", key: "floatingip",
+		common:  func(f *floatingIP) *common { return &f.common },
+		observe: func(w floatingIPWire) engine.Seen[floatingIP] { return observeFloatingIP(s, w) },
+		body: func(f floatingIP, w writing) floatingIPBody {
+			body := floatingIPBody{
+				commonBody: w.commonBody, NetworkID: value(w, "floatingNetworkRef", f.Network.ID),
+				SubnetID: value(w, "floatingSubnetRef", f.Subnet.ID), Address: value(w, "floatingIP", f.Address),
+				FixedIP: value(w, "fixedIP", f.FixedIP),
+			}
+			// A fixed address means nothing without its port.
+			body.PortID = pointerIf(w.sends("portRef", !f.Port.IsZero()) || body.FixedIP != nil, nullable(f.Port.ID))
+			return body
+		},
+	}
+}
+
+func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Seen[floatingIP] {
+	o, c := w.observe(s)
+	f := floatingIP{
+		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), Port: engine.RefTo(kind.Port, w.PortID),
+		Address: w.Address, FixedIP: w.FixedIP,
+	}
+	o.Name, o.Detail, o.Uses, o.Phase = w.Address, w.Address, []engine.Ref{f.Network}, phaseOf(w.Status)
+	o.Settling = (w.PortID != "") == (w.Status == "DOWN")
+	o.Status = &api.FloatingIPResourceStatus{
+		Description: c.Description, FloatingNetworkID: w.NetworkID, FloatingIP: w.Address, PortID: w.PortID, FixedIP: w.FixedIP,
+		TenantID: w.ProjectID, ProjectID: w.ProjectID, Status: w.Status, RouterID: w.RouterID, Tags: c.Tags, NeutronTimes: w.times(),
+	}
+	return engine.Seen[floatingIP]{Observed: o, State: f}
+}

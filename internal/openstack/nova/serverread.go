@@ -1,0 +1,184 @@
+package nova
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/cinder"
+	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/openstack/neutron"
+)
+
+type servers struct{ *client.Session }
+
+type identified struct {
+	ID string `json:"id"`
+}
+
+// imageWire is an object, or the empty string for a server that boots from a volume.
+type imageWire identified
+
+func (i *imageWire) UnmarshalJSON(data []byte) error {
+	if string(data) == `""` {
+		return nil
+	}
+	return json.Unmarshal(data, (*identified)(i))
+}
+
+type serverWire struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	ProjectID string    `json:"tenant_id"`
+	Status    string    `json:"status"`
+	Task      string    `json:"OS-EXT-STS:task_state"`
+	Created   kind.Time `json:"created"`
+	Launched  kind.Time `json:"OS-SRV-USG:launched_at"`
+	Fault     struct {
+		Message string `json:"message"`
+	} `json:"fault"`
+	Flavor struct {
+		Name string `json:"original_name"`
+	} `json:"flavor"`
+	Image       imageWire         `json:"image"`
+	KeyPair     string            `json:"key_name"`
+	Zone        string            `json:"OS-EXT-AZ:availability_zone"`
+	HostID      string            `json:"hostId"`
+	Host        string            `json:"OS-EXT-SRV-ATTR:host"`
+	ConfigDrive string            `json:"config_drive"`
+	Tags        []string          `json:"tags"`
+	Metadata    map[string]string `json:"metadata"`
+	Volumes     []identified      `json:"os-extended-volumes:volumes_attached"`
+	// Groups is only in the reply for one server.
+	Groups []string `json:"server_groups"`
+}
+
+// surroundings is what Nova's reply leaves out of a server, by server id.
+type surroundings struct {
+	interfaces map[string][]api.ServerInterfaceStatus
+	groups     map[string][]string
+	roots      map[string]string
+}
+
+// bootNote holds the id of the boot volume: Nova does not say which it is, and Cinder only once it is attached.
+const bootNote = "boot"
+
+func (s servers) list(ctx context.Context, q engine.Query) ([]engine.Seen[server], error) {
+	wires, err := client.List[serverWire](ctx, s.Compute, "servers/detail", "servers", nil)
+	if err != nil || len(wires) == 0 {
+		return nil, err
+	}
+	return s.observe(ctx, wires, q, "")
+}
+
+func (s servers) get(ctx context.Context, id string) (engine.Seen[server], error) {
+	wire, err := client.Get[serverWire](ctx, s.Compute, client.Path("servers", id), "server")
+	if err != nil {
+		return engine.Seen[server]{}, err
+	}
+	if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
+		return engine.Seen[server]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
+	}
+	seen, err := s.observe(ctx, []serverWire{wire}, engine.Query{}, id)
+	if err != nil {
+		return engine.Seen[server]{}, err
+	}
+	return seen[0], nil
+}
+
+func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query, only string) ([]engine.Seen[server], error) {
+	// While a cell is down, Nova lists its servers with neither name nor metadata, and so without their marks.
+	if i := slices.IndexFunc(wires, func(w serverWire) bool { return w.Status == "UNKNOWN" && w.Metadata == nil }); i >= 0 {
+		return nil, &engine.Error{Message: "Nova cannot reach the cell that holds the server " + wires[i].ID}
+	}
+	around := surroundings{groups: map[string][]string{}}
+	var err error
+	if around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only); err != nil {
+		return nil, err
+	}
+	if wires[0].Groups == nil {
+		groups, err := listServerGroups(ctx, s.Session)
+		if err != nil {
+			return nil, err
+		}
+		for _, group := range groups {
+			for _, member := range group.Members {
+				around.groups[member] = append(around.groups[member], group.ID)
+			}
+		}
+	}
+	if slices.ContainsFunc(wires, func(w serverWire) bool { return w.Image.ID == "" && w.bootVolume() == "" }) {
+		if around.roots, err = cinder.RootVolumes(ctx, s.Session); err != nil {
+			return nil, err
+		}
+	}
+	return kind.Map(wires, around.observeServer), nil
+}
+
+// bootVolume is empty if the server alone does not show which of its volumes that is.
+func (w serverWire) bootVolume() string {
+	_, stamp := kind.ReadMetadata(w.Metadata)
+	if noted := (identified{stamp.Notes[bootNote]}); slices.Contains(w.Volumes, noted) {
+		return noted.ID
+	}
+	return ""
+}
+
+func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
+	interfaces, groups := around.interfaces[w.ID], kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
+	volumes := kind.SortedText(kind.Map(w.Volumes, func(v identified) string { return v.ID }))
+	s := server{
+		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
+		Ports:       kind.Map(interfaces, func(i api.ServerInterfaceStatus) engine.Ref { return engine.RefTo(kind.Port, i.PortID) }),
+		Volumes:     engine.RefsTo(kind.Volume, volumes),
+		ConfigDrive: new(strings.EqualFold(w.ConfigDrive, "true")), Tags: w.Tags, Resize: w.Status == "VERIFY_RESIZE", host: w.Host,
+	}
+	o := engine.Observed{
+		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.Created.Time, Phase: w.phase(), Word: w.Status,
+		Blank: w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
+	}
+	s.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
+	if w.Image.ID == "" {
+		s.BootVolume = engine.RefTo(kind.Volume, cmp.Or(w.bootVolume(), around.roots[w.ID]))
+		s.Volumes = slices.DeleteFunc(s.Volumes, func(v engine.Ref) bool { return v == s.BootVolume })
+	}
+	if len(groups) > 0 {
+		s.Group = engine.RefTo(kind.ServerGroup, groups[0])
+	}
+	o.Mentions = []engine.Ref{s.Group, s.Image, engine.RefTo(kind.KeyPair, w.KeyPair)}
+	if o.Phase == engine.Failed {
+		o.Reason = strings.TrimSpace(w.Fault.Message)
+	}
+	var addresses []string
+	for _, i := range interfaces {
+		addresses = append(addresses, kind.Map(i.FixedIPs, func(f api.ServerFixedIPStatus) string { return f.IPAddress })...)
+	}
+	o.Detail = strings.Join(addresses, ", ")
+	o.Status = &api.ServerResourceStatus{
+		Name: w.Name, HostID: w.HostID, Status: w.Status, Fault: o.Reason, Flavor: w.Flavor.Name, ImageID: w.Image.ID,
+		AvailabilityZone: w.Zone, ServerGroups: groups, Interfaces: interfaces, Tags: kind.SortedText(w.Tags), ConfigDrive: *s.ConfigDrive,
+		Volumes:  kind.Map(volumes, func(id string) api.ServerVolumeStatus { return api.ServerVolumeStatus{ID: id} }),
+		Metadata: kind.Map(s.Metadata.Items, func(i kind.Item) api.ServerMetadataStatus { return api.ServerMetadataStatus(i) }),
+	}
+	return engine.Seen[server]{Observed: o, State: s}
+}
+
+func (w serverWire) phase() engine.Phase {
+	switch {
+	case w.Task == "deleting" || w.Task == "soft-deleting" || w.Status == "DELETED":
+		return engine.Leaving
+	case w.Status == "ERROR":
+		return engine.Failed
+	case w.Task != "" || w.Status == "BUILD":
+		return engine.Busy
+	case slices.Contains([]string{"RESIZE", "REVERT_RESIZE", "MIGRATING", "REBUILD", "REBOOT", "HARD_REBOOT"}, w.Status):
+		return engine.Busy
+	default:
+		return engine.Ready
+	}
+}
