@@ -138,7 +138,8 @@ func completePort(want *port, have port) {
 	})
 	for i, a := range want.Addresses {
 		if j := slices.IndexFunc(spare, func(s address) bool { return s.Subnet == a.Subnet }); a.IP == "" && j >= 0 {
-			want.Addresses[i], spare = spare[j], slices.Delete(spare, j, j+1)
+			want.Addresses[i] = spare[j]
+			spare = slices.Delete(spare, j, j+1)
 		}
 	}
 	for _, a := range spare {
