@@ -169,20 +169,20 @@ func metadata(labels map[string]string) []api.ServerMetadata {
 
 // Governing names, for each field of a group's spec, the kind and the field that it ends up in.
 // minSize and associatePublicIp have none: they add and remove whole resources.
-var Governing = map[string]struct{ Kind, Field string }{
-	"machineType":              {"Server", "flavorRef"},
-	"image":                    {"Server", "imageRef"},
-	"zones":                    {"Server", "availabilityZone"},
-	"subnetRefs":               {"Port", "addresses"},
-	"securityGroupRefs":        {"Port", "securityGroupRefs"},
-	"additionalSecurityGroups": {"Port", "securityGroupRefs"},
-	"allowedAddressPairs":      {"Port", "allowedAddressPairs"},
-	"floatingNetworkRef":       {"FloatingIP", "floatingNetworkRef"},
-	"bootFromVolume":           {"Server", "bootVolume.volumeRef"},
-	"rootVolumeSize":           {"Volume", "size"},
-	"rootVolumeType":           {"Volume", "volumeTypeRef"},
-	"userData":                 {"Server", "userData"},
-	"keypairRef":               {"Server", "keypairRef"},
-	"cloudLabels":              {"Server", "metadata"},
-	"serverGroupPolicy":        {"ServerGroup", "policy"},
+var Governing = map[string]struct{ Kind, Field, Note string }{
+	"machineType":              {Kind: "Server", Field: "flavorRef"},
+	"image":                    {Kind: "Server", Field: "imageRef", Note: "with bootFromVolume, the root volume is replaced too"},
+	"zones":                    {Kind: "Server", Field: "availabilityZone"},
+	"subnetRefs":               {Kind: "Port", Field: "addresses", Note: "a subnet of another network replaces the port"},
+	"securityGroupRefs":        {Kind: "Port", Field: "securityGroupRefs"},
+	"additionalSecurityGroups": {Kind: "Port", Field: "securityGroupRefs"},
+	"allowedAddressPairs":      {Kind: "Port", Field: "allowedAddressPairs"},
+	"floatingNetworkRef":       {Kind: "FloatingIP", Field: "floatingNetworkRef"},
+	"bootFromVolume":           {Kind: "Server", Field: "bootVolume.volumeRef"},
+	"rootVolumeSize":           {Kind: "Volume", Field: "size"},
+	"rootVolumeType":           {Kind: "Volume", Field: "volumeTypeRef"},
+	"userData":                 {Kind: "Server", Field: "userData"},
+	"keypairRef":               {Kind: "Server", Field: "keypairRef"},
+	"cloudLabels":              {Kind: "Server", Field: "metadata"},
+	"serverGroupPolicy":        {Kind: "ServerGroup", Field: "policy"},
 }

@@ -24,6 +24,9 @@ func (p *planner) bind(n *node) {
 	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
 		// Among twins the one in use counts, else the oldest.
 		n.see(marked[max(0, slices.IndexFunc(marked, p.inUse))])
+		if len(marked) > 1 {
+			p.awaitUsers(n)
+		}
 	}
 	if u := p.listed(n.Key.Kind, false, time.Time{}); u != nil {
 		n.await(u)
@@ -74,7 +77,7 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 	for _, r := range namesakes {
 		switch {
 		case !r.in(n.scope, p.Scope):
-		case n.kind.FixedMark && p.usedByOwner(r) && r.owner() != p.owner:
+		case n.kind.FixedMark && r.owner() != p.owner && p.usedByOwner(n, r):
 			p.adopt(n, r)
 			return
 		case p.mayAdopt(n, r):
@@ -106,10 +109,8 @@ func (p *planner) mayAdopt(n *node, r *resource) bool {
 	return r.owner() != p.owner && r.owner() == fit(n.root.AdoptFrom, ownerRoom)
 }
 
-func (p *planner) usedByOwner(r *resource) bool {
-	for _, kind := range p.kinds[r.kind].UsedBy {
-		p.listed(kind, false, time.Time{})
-	}
+func (p *planner) usedByOwner(n *node, r *resource) bool {
+	p.awaitUsers(n)
 	return slices.ContainsFunc(p.mentioners[r.ref()], func(user *resource) bool { return user.owner() == p.owner })
 }
 

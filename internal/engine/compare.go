@@ -96,7 +96,7 @@ func (p *planner) replace(n *node) bool {
 		// No unmarked resource is ever deleted.
 		n.step = &step{Update, n.draft(nothing)}
 	}
-	// What can change in place is agreed to by itself as well, in case the replacement is not.
+	// The changes to its shared lists are agreed to by themselves as well, in case the replacement is not.
 	p.consentToDiffs(n)
 	return true
 }
@@ -157,7 +157,6 @@ func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 		d := &n.Diffs[i]
 		act := n.act(Update, d.Effect == Disruptive)
 		switch {
-		case d.Effect == Replacement:
 		case d.field == nil:
 			ask(part{diff: d}, act, "", n.ledger.roots...)
 		case d.field.list != nil:
@@ -167,6 +166,8 @@ func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 			}
 		case d.field.followUp:
 			ask(part{diff: d}, act, "", n.root)
+		case n.Action == Replace:
+			// Its other values may only suit its successor, as an address suits one network.
 		default:
 			act.Field = d.Field
 			ask(part{diff: d}, act, cmp.Or(d.Note, "it is interrupted"), n.root)

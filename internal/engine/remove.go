@@ -70,6 +70,7 @@ func (p *planner) removeOne(r *resource, younger bool) {
 
 // removeTwin deals with a second resource that has the mark of one that is wanted.
 func (p *planner) removeTwin(n *node, kept *resource) {
+	p.awaitUsers(n)
 	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
 	if p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank || n.seen.Name != kept.Name {
 		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete one of the two by hand")
@@ -120,13 +121,18 @@ func (p *planner) awaitCreates() {
 	}
 }
 
-// guard makes a delete wait for all that still uses the resource.
-func (p *planner) guard(n *node) {
+// awaitUsers holds n up until every kind that could be using its resource has been read.
+func (p *planner) awaitUsers(n *node) {
 	for _, kind := range n.kind.UsedBy {
 		if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
 			n.await(u)
 		}
 	}
+}
+
+// guard makes a delete wait for all that still uses the resource.
+func (p *planner) guard(n *node) {
+	p.awaitUsers(n)
 	users := slices.Clone(p.users[n.seen.ref()])
 	for _, ref := range n.seen.HeldBy {
 		switch holder, u := p.lookup(ref); {

@@ -28,7 +28,8 @@ type Observed struct {
 	Untidy bool
 
 	Phase Phase
-	// Word is the cloud's own name for the phase, such as ACTIVE, and Reason its explanation of a failure.
+	// Word is the cloud's own name for the phase, such as ACTIVE, and Reason what it adds to that,
+	// such as the cause of a failure.
 	Word, Reason string
 	// Settling says that the resource is usable but about to change, as a bound port that is still DOWN.
 	Settling bool

@@ -45,8 +45,10 @@ func (p *planner) awaitUnclearCreate(n *node, m *memo) {
 // standByPhase reports whether the cloud's phase rules out a write for now.
 func (p *planner) standByPhase(n *node) bool {
 	switch r := n.seen; {
-	case r.Phase == Leaving, r.Phase == Busy && (!n.deletes() || !n.kind.DeleteWhileBusy):
-		n.stand(Working, "the cloud shows "+r.Word)
+	case r.Phase == Leaving:
+		n.stand(Working, "the cloud is deleting it")
+	case r.Phase == Busy && (!n.deletes() || !n.kind.DeleteWhileBusy):
+		n.stand(Working, strings.TrimSuffix("the cloud shows "+r.Word+", "+r.Reason, ", "))
 	case r.Phase == Failed && !n.deletes() && n.Action != Release && n.Action != Delete:
 		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.Word))
 	}

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,15 +33,17 @@ func Field(kindName, path string) (engine.FieldInfo, bool) {
 	if !inSpec {
 		return engine.FieldInfo{}, false
 	}
-	if info, found := closest(recipeFields[kindName], field); found || kindName != instanceGroup {
-		if !found {
-			return closest(table(kindName), field)
-		}
+	if info, found := closest(recipeFields[kindName], field); found {
 		return info, true
+	}
+	if kindName != instanceGroup {
+		return closest(table(kindName), field)
 	}
 	top, _, _ := strings.Cut(field, ".")
 	governing := cluster.Governing[top]
-	return closest(table(governing.Kind), governing.Field)
+	info, found := closest(table(governing.Kind), governing.Field)
+	info.Note = cmp.Or(governing.Note, info.Note)
+	return info, found
 }
 
 func table(kindName string) []engine.FieldInfo {

@@ -32,6 +32,9 @@ func (o *oneOrMany) UnmarshalJSON(data []byte) error {
 
 func groupHostKey(groupID string, h host) string { return groupID + "/" + h.Name }
 
+// hostVCPUs is the size of each of the lab's hosts.
+const hostVCPUs = 10000
+
 // pickHost returns the emptiest host that suits the server's zone and group.
 func (s *state) pickHost(v server) (host, bool) {
 	group := s.serverGroups.at(v.Hints.Group)
@@ -41,6 +44,8 @@ func (s *state) pickHost(v server) (host, bool) {
 	suitable := filtered(hosts, func(h host) bool {
 		switch {
 		case v.RequestedZone != "" && v.RequestedZone != h.Zone:
+			return false
+		case v.Flavor.VCPUs > hostVCPUs:
 			return false
 		case group.Policy == antiAffinity:
 			return members(h) < max(int(group.Rules.MaxPerHost), 1)

@@ -108,7 +108,7 @@ func flag(w writing, field string, v bool) *bool { return pointerIf(w.sends(fiel
 
 // choice is value for a boolean that can be left to the cloud.
 func choice(w writing, field string, v *bool) *bool {
-	return pointerIf(w.sends(field, v != nil), v != nil && *v)
+	return pointerIf(w.sends(field, v != nil), set(v))
 }
 
 func items[T any](w writing, field string, v []T) *[]T {
@@ -134,6 +134,9 @@ func (n nullable) MarshalJSON() ([]byte, error) {
 
 // on is for a boolean that is true unless it is set to false.
 func on(v *bool) bool { return v == nil || *v }
+
+// set is for a boolean that is false unless it is set to true.
+func set(v *bool) bool { return v != nil && *v }
 
 // canonical spells an address or a prefix as Neutron does. Host bits stay.
 func canonical(text string) string {

@@ -40,7 +40,7 @@ func Network(s *client.Session) *engine.Driver {
 func desireNetwork(spec api.NetworkResource, r *engine.Resolver) network {
 	return network{
 		common: desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef),
-		Up:     on(spec.AdminStateUp), Shared: spec.Shared != nil && *spec.Shared,
+		Up:     on(spec.AdminStateUp), Shared: set(spec.Shared),
 		External: spec.External, PortSecurity: spec.PortSecurityEnabled,
 		MTU: spec.MTU, DNSDomain: strings.ToLower(spec.DNSDomain), Zones: spec.AvailabilityZoneHints,
 	}

@@ -23,7 +23,7 @@ type subnet struct {
 	DHCP                bool
 	DNS                 []string
 	Routes              []route
-	Publish             *bool
+	Publish             bool
 	AddressMode, RAMode string
 }
 
@@ -51,7 +51,7 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Scalar("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }),
 			engine.Sequence("dnsNameservers", engine.InPlace, func(n *subnet) *[]string { return &n.DNS }),
 			engine.Set("hostRoutes", engine.InPlace, func(n *subnet) *[]route { return &n.Routes }),
-			engine.Switch("dnsPublishFixedIP", engine.InPlace, func(n *subnet) **bool { return &n.Publish }),
+			engine.Scalar("dnsPublishFixedIP", engine.InPlace, func(n *subnet) *bool { return &n.Publish }),
 			engine.Scalar("ipv6.addressMode", engine.Replacement, func(n *subnet) *string { return &n.AddressMode }),
 			engine.Scalar("ipv6.raMode", engine.Replacement, func(n *subnet) *string { return &n.RAMode }),
 		),
@@ -69,7 +69,7 @@ func desireSubnet(spec api.SubnetResource, r *engine.Resolver) subnet {
 		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef), IPVersion: spec.IPVersion, CIDR: canonical(spec.CIDR),
 		Pools: kind.Map(spec.AllocationPools, func(p api.AllocationPool) pool { return pool{canonical(p.Start), canonical(p.End)} }),
 		DHCP:  on(spec.EnableDHCP), DNS: kind.Map(spec.DNSNameservers, canonical),
-		Routes: desireRoutes(spec.HostRoutes), Publish: spec.DNSPublishFixedIP,
+		Routes: desireRoutes(spec.HostRoutes), Publish: set(spec.DNSPublishFixedIP),
 	}
 	if g := spec.Gateway; g != nil {
 		n.Gateway = map[api.GatewayType]string{api.GatewayNone: noGateway, api.GatewayAutomatic: automaticGateway, api.GatewayIP: canonical(g.IP)}[g.Type]
@@ -196,7 +196,7 @@ func subnets(s *client.Session) collection[subnetWire, subnet, subnetBody] {
 				Pools:   items(w, "allocationPools", n.Pools),
 				Gateway: pointerIf(w.sends("gateway", n.Gateway != "" && n.Gateway != automaticGateway), nullable(n.gatewayIP())),
 				DHCP:    flag(w, "enableDHCP", n.DHCP), DNS: items(w, "dnsNameservers", n.DNS), Routes: items(w, "hostRoutes", n.Routes),
-				Publish:     choice(w, "dnsPublishFixedIP", n.Publish),
+				Publish:     value(w, "dnsPublishFixedIP", n.Publish),
 				AddressMode: value(w, "ipv6.addressMode", n.AddressMode), RAMode: value(w, "ipv6.raMode", n.RAMode),
 			}
 		},
@@ -216,7 +216,7 @@ func observeSubnet(s *client.Session, w subnetWire) engine.Seen[subnet] {
 		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), IPVersion: w.IPVersion, CIDR: canonical(w.CIDR),
 		Pools:   kind.Map(w.Pools, func(p pool) pool { return pool{canonical(p.Start), canonical(p.End)} }),
 		Gateway: cmp.Or(canonical(w.Gateway), noGateway), DHCP: w.DHCP, DNS: kind.Map(w.DNS, canonical),
-		Routes: kind.Map(w.Routes, route.canonical), Publish: w.Publish, AddressMode: w.AddressMode, RAMode: w.RAMode,
+		Routes: kind.Map(w.Routes, route.canonical), Publish: set(w.Publish), AddressMode: w.AddressMode, RAMode: w.RAMode,
 	}
 	o.Attached, o.Detail = []engine.Ref{n.Network}, w.CIDR
 	o.Status = &api.SubnetResourceStatus{

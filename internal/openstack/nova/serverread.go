@@ -151,8 +151,10 @@ func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
 		s.Group = engine.RefTo(kind.ServerGroup, groups[0])
 	}
 	o.Mentions = []engine.Ref{s.Group, s.Image, engine.RefTo(kind.KeyPair, w.KeyPair)}
-	if o.Phase == engine.Failed {
-		o.Reason = strings.TrimSpace(w.Fault.Message)
+	var fault string
+	if o.Reason = w.Task; o.Phase == engine.Failed {
+		fault = strings.TrimSpace(w.Fault.Message)
+		o.Reason = fault
 	}
 	var addresses []string
 	for _, i := range interfaces {
@@ -160,7 +162,7 @@ func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
 	}
 	o.Detail = strings.Join(addresses, ", ")
 	o.Status = &api.ServerResourceStatus{
-		Name: w.Name, HostID: w.HostID, Status: w.Status, Fault: o.Reason, Flavor: w.Flavor.Name, ImageID: w.Image.ID,
+		Name: w.Name, HostID: w.HostID, Status: w.Status, Fault: fault, Flavor: w.Flavor.Name, ImageID: w.Image.ID,
 		AvailabilityZone: w.Zone, ServerGroups: groups, Interfaces: interfaces, Tags: kind.SortedText(w.Tags), ConfigDrive: *s.ConfigDrive,
 		Volumes:  kind.Map(volumes, func(id string) api.ServerVolumeStatus { return api.ServerVolumeStatus{ID: id} }),
 		Metadata: kind.Map(s.Metadata.Items, func(i kind.Item) api.ServerMetadataStatus { return api.ServerMetadataStatus(i) }),

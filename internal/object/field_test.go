@@ -1,0 +1,71 @@
+package object
+
+import (
+	"strings"
+	"testing"
+
+	"plumb.dev/plumb/internal/openstack"
+	"plumb.dev/plumb/internal/schema"
+)
+
+// stateOf returns the paths of the values that a kind's spec declares of the cloud.
+func stateOf(t *testing.T, kind string) (paths []string) {
+	root, _ := schema.Of(kind)
+	root.Walk(func(path string, n *schema.Node) {
+		field, inSpec := strings.CutPrefix(path, "spec.")
+		top, _, _ := strings.Cut(strings.ReplaceAll(field, "[]", ""), ".")
+		aboutPlumb := map[string]bool{
+			"import": true, "managementPolicy": true, "managedOptions": true, "foreign": true, "cloudCredentialsRef": true, "resyncPeriod": true,
+		}
+		if inSpec && !aboutPlumb[top] && len(n.Properties) == 0 && n.Items == nil {
+			paths = append(paths, path)
+		}
+	})
+	t.Logf("%s has %d", kind, len(paths))
+	return paths
+}
+
+func TestEveryFieldOfEverySpecSaysHowItChanges(t *testing.T) {
+	total := 0
+	for _, kind := range schema.Kinds() {
+		for _, path := range stateOf(t, kind) {
+			total++
+			if _, found := Field(kind, path); !found {
+				t.Errorf("%s's %s is in no field table", kind, path)
+			}
+		}
+	}
+	if total < 100 {
+		t.Errorf("found only %d fields", total)
+	}
+}
+
+func TestEveryRowOfAFieldTableIsAFieldOfTheSpec(t *testing.T) {
+	for _, driver := range openstack.Drivers(nil) {
+		governing := map[string]bool{}
+		for _, path := range stateOf(t, driver.Name) {
+			row, _ := Field(driver.Name, path)
+			governing[row.Name] = true
+		}
+		for _, row := range driver.Fields() {
+			if !governing[row.Name] {
+				t.Errorf("%s's table has a row %s that governs nothing", driver.Name, row.Name)
+			}
+		}
+	}
+}
+
+func TestEachSharedListHasItsPolicyInTheSpecWithTheTablesDefault(t *testing.T) {
+	for _, driver := range openstack.Drivers(nil) {
+		defaults := policies(bindings[driver.Name].empty.Common().Foreign)
+		for _, row := range driver.Fields() {
+			if row.List != "" && defaults[row.List] != row.Foreign {
+				t.Errorf("%s: foreign.%s defaults to %q, and the table says %q", driver.Name, row.List, defaults[row.List], row.Foreign)
+			}
+			delete(defaults, row.List)
+		}
+		if len(defaults) > 0 {
+			t.Errorf("%s has policies for lists that it lacks: %v", driver.Name, defaults)
+		}
+	}
+}
