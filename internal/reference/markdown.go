@@ -19,7 +19,7 @@ Every field that a manifest can hold, and how a change to it reaches the cloud.
 | disruptive | The resource keeps its id, but is interrupted. It needs ` + "`--allow-disruption`" + `. |
 | replacement | The resource is deleted and made again. It needs ` + "`--allow-disruption`" + `. |
 
-A field with nothing in that column directs Plumb, and is no part of the resource.
+Where that column is empty, the fields below say it, or the field directs Plumb and is no part of the resource.
 `
 
 // commonPaths are the same in every kind that has them, and are described once.
