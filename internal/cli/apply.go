@@ -100,7 +100,7 @@ func (j *job) consent(ctx context.Context, plan *display.Plan) error {
 	case j.yes || !plan.HasChanges():
 		return nil
 	default:
-		return j.confirm(ctx)
+		return j.confirm(ctx, plan)
 	}
 }
 

@@ -82,6 +82,8 @@ says whose it is.`,
   export OS_CLOUD=prod PLUMB_OWNER=shop
   plumb plan -f stack/
   plumb apply -f stack/`,
+		Args:          unknownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

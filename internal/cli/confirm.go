@@ -19,13 +19,20 @@ var (
 )
 
 // confirm asks the person at the terminal whether to carry out the plan.
-func (j *job) confirm(ctx context.Context) error {
-	if !display.IsTerminal(j.Err) {
+func (j *job) confirm(ctx context.Context, plan *display.Plan) error {
+	screen := j.stderr
+	if !screen.IsTerminal() && j.output != formatJSON {
+		screen = j.stdout
+	}
+	if !screen.IsTerminal() {
 		return errNobodyToAsk
 	}
 	keyboard := j.In
 	if slices.Contains(j.files, "-") {
 		// The manifests have used up stdin.
+		if !j.stderr.IsTerminal() {
+			return errNobodyToAsk
+		}
 		tty, err := os.Open("/dev/tty")
 		if err != nil {
 			return errNobodyToAsk
@@ -36,10 +43,14 @@ func (j *job) confirm(ctx context.Context) error {
 		return errNobodyToAsk
 	}
 
-	fmt.Fprint(j.stderr, "\nCarry out this plan? [y/N] ")
+	if j.output != formatJSON && !j.stdout.IsTerminal() {
+		// The plan went to a file or a pipe, and nobody should agree to it unseen.
+		screen.Plan(plan)
+	}
+	fmt.Fprint(screen, "\nCarry out this plan? [y/N] ")
 	answer, err := readLine(ctx, keyboard)
 	if err != nil {
-		fmt.Fprintln(j.stderr)
+		fmt.Fprintln(screen)
 		return errDeclined
 	}
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {

@@ -10,7 +10,6 @@ import (
 	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/openstack"
-	"plumb.dev/plumb/internal/spelling"
 )
 
 // declaration is one object of the manifests, with what it expands into.
@@ -19,102 +18,62 @@ type declaration struct {
 	object.Expansion
 }
 
-// declarations are in the order of the input.
-type declarations []declaration
+// declarations are all that the manifests declare.
+type declarations struct {
+	// objects are in the order of the input.
+	objects []*declaration
+	byKey   map[engine.Key]*declaration
+	secrets manifest.Secrets
+}
 
 // declare reads the manifests, and reports together all that can be found wrong with them without a cloud.
-func (a *app) declare(o *options) (declarations, error) {
+func (a *app) declare(o *options) (*declarations, error) {
 	set, problems := manifest.Load(o.files, a.In)
-	var declared declarations
+	ds := &declarations{byKey: map[engine.Key]*declaration{}, secrets: set.Secrets}
 	var found, warnings []engine.Problem
 	for _, obj := range set.Objects {
-		expansion := object.Expand(obj.Value, set.Secret)
-		expansion.Root.Fate, expansion.Root.Adopt, expansion.Root.AdoptFrom = o.fate, o.adopt, o.adoptFrom
-		declared = append(declared, declaration{obj, expansion})
-		found, warnings = append(found, expansion.Problems...), append(warnings, expansion.Warnings...)
+		d := &declaration{obj, object.Expand(obj.Value, set.Secret)}
+		if ds.byKey[d.Root.Key] != nil {
+			// The loader has reported the duplicate.
+			continue
+		}
+		d.Root.Fate, d.Root.Adopt, d.Root.AdoptFrom = o.fate, o.adopt, o.adoptFrom
+		ds.objects, ds.byKey[d.Root.Key] = append(ds.objects, d), d
+		found, warnings = append(found, d.Problems...), append(warnings, d.Warnings...)
 	}
 	// What is going is found by its mark, so its references and Secrets need not resolve.
 	if o.fate == engine.Wanted {
-		found = append(found, engine.Check(o.owner, openstack.Drivers(nil), declared.roots())...)
-		problems = append(problems, declared.locate(found, problems)...)
-		for _, warning := range declared.locate(warnings, problems) {
+		found = append(found, engine.Check(o.owner, openstack.Drivers(nil), ds.roots())...)
+		problems = append(problems, ds.locate(found)...)
+		for _, warning := range ds.locate(warnings) {
 			a.stderr.Warn(warning.Error())
 		}
 	}
-	if problems = append(problems, declared.mixedCredentials()...); len(problems) > 0 {
+	if problems = append(problems, ds.mixedCredentials()...); len(problems) > 0 {
 		problems.Sort()
 		return nil, problems
 	}
-	if slices.ContainsFunc(declared, declaration.addressesOperator) {
+	if slices.ContainsFunc(ds.objects, (*declaration).addressesOperator) {
 		a.stderr.Warn("cloudCredentialsRef and resyncPeriod are for the operator; the command line uses its own credentials")
 	}
-	return declared, nil
+	return ds, nil
 }
 
-func (ds declarations) roots() []engine.Root {
-	roots := make([]engine.Root, len(ds))
-	for i, d := range ds {
+func (ds *declarations) roots() []engine.Root {
+	roots := make([]engine.Root, len(ds.objects))
+	for i, d := range ds.objects {
 		roots[i] = d.Root
 	}
 	return roots
 }
 
-// locate gives the engine's problems their files and lines, once each, and leaves out those that only follow
-// from what is already known to be wrong.
-func (ds declarations) locate(problems []engine.Problem, known manifest.Problems) manifest.Problems {
-	byKey := make(map[engine.Key]declaration, len(ds))
-	for _, d := range slices.Backward(ds) {
-		byKey[d.Root.Key] = d
-	}
-	faulty := map[manifest.Position]bool{}
-	for _, p := range known {
-		faulty[p.Position] = true
-	}
-
-	var located manifest.Problems
-	said := map[manifest.Problem]bool{}
-	for _, p := range problems {
-		d := byKey[p.Root]
-		problem := manifest.Problem{Position: d.Position(p.Path), Object: d.Object.String(), Message: p.Message}
-		if p.Missing != (engine.Key{}) {
-			problem.Message += "; " + ds.cureFor(p.Missing)
-		} else if d.Invalid {
-			// Its wrong values were left at zero, which a kind may well refuse. A name that it refers to is as written.
-			continue
-		}
-		if !said[problem] && !faulty[problem.Position] {
-			said[problem] = true
-			located = append(located, problem)
-		}
-	}
-	return located
-}
-
-// cureFor guesses what the author of a dangling reference meant.
-func (ds declarations) cureFor(missing engine.Key) string {
-	var names []string
-	for _, d := range ds {
-		switch key := d.Root.Key; {
-		case key.Kind != missing.Kind:
-		case key.Namespace == missing.Namespace:
-			names = append(names, key.Name)
-		case key.Name == missing.Name:
-			return fmt.Sprintf("there is one in the namespace %q, but a reference stays within its own", key.Namespace)
-		}
-	}
-	if likely := spelling.Suggest(missing.Name, names); likely != "" {
-		return fmt.Sprintf("did you mean %q?", likely)
-	}
-	return "declare it, or import it if the cloud has it already"
-}
-
 // mixedCredentials finds objects that are meant for another cloud or project than the first that names one.
 // Applied with one set of credentials, they would all land in the same.
-func (ds declarations) mixedCredentials() manifest.Problems {
+func (ds *declarations) mixedCredentials() manifest.Problems {
 	var problems manifest.Problems
-	var first declaration
+	var first *declaration
 	var want *openstackv1.CloudCredentialsRef
-	for _, d := range ds {
+	for _, d := range ds.objects {
 		switch ref := d.operatorSpec().CloudCredentialsRef; {
 		case ref == nil || d.Invalid:
 		case want == nil:
@@ -131,12 +90,12 @@ func (ds declarations) mixedCredentials() manifest.Problems {
 	return problems
 }
 
-func (d declaration) addressesOperator() bool {
+func (d *declaration) addressesOperator() bool {
 	spec := d.operatorSpec()
 	return spec.CloudCredentialsRef != nil || spec.ResyncPeriod != nil
 }
 
-func (d declaration) operatorSpec() openstackv1.CommonSpec {
+func (d *declaration) operatorSpec() openstackv1.CommonSpec {
 	switch value := d.Value.(type) {
 	case openstackv1.Object:
 		return value.Common().Spec

@@ -12,8 +12,8 @@ func (a *app) explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain [KIND[.FIELD]]",
 		Short: "Tell what a field means and how it changes",
-		Long: `Explain tells what a kind or a field means, and whether a change to it is made in
-place, is disruptive, or replaces the resource. Case does not matter, and a
+		Long: `Explain tells what a kind or a field means, and whether a change to it is made
+in place, is disruptive, or replaces the resource. Case does not matter, and a
 leading spec or spec.resource may be left out. It needs no cloud.`,
 		Example: `  # The kinds
   plumb explain

@@ -77,7 +77,7 @@ func (j *job) list(plan *engine.Plan) list {
 		}
 	}
 	changes := plan.ByRoot()
-	for _, d := range j.declared {
+	for _, d := range j.declared.objects {
 		for _, obj := range append([]object.Object{d.Value}, d.Parts...) {
 			if !display.IsLookup(object.KeyOf(obj)) {
 				object.SetStatus(obj, changes[d.Root.Key], now)

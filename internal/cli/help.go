@@ -20,18 +20,12 @@ func helpCommand() *cobra.Command {
 		Short:   "Describe a command",
 		Example: "  plumb help apply",
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-			var names []string
-			for _, other := range cmd.Root().Commands() {
-				if other.IsAvailableCommand() {
-					names = append(names, other.Name())
-				}
-			}
-			return names, cobra.ShellCompDirectiveNoFileComp
+			return commandNames(cmd.Root()), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			topic, _, err := cmd.Root().Find(args)
-			if err != nil {
-				return err
+			topic, rest, err := cmd.Root().Find(args)
+			if err != nil || len(rest) > 0 {
+				return unknownCommand(cmd.Root(), []string{strings.Join(args, " ")})
 			}
 			topic.InitDefaultHelpFlag()
 			return topic.Help()
@@ -87,6 +81,28 @@ func version() string {
 	return "devel"
 }
 
+func commandNames(root *cobra.Command) []string {
+	var names []string
+	for _, cmd := range root.Commands() {
+		if cmd.IsAvailableCommand() {
+			names = append(names, cmd.Name())
+		}
+	}
+	return names
+}
+
+// unknownCommand judges the arguments that are left to the root, because no command has their name.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	names := commandNames(root)
+	if likely := spelling.Suggest(args[0], names); likely != "" {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], likely)
+	}
+	return fmt.Errorf("unknown command %q; use one of %s", args[0], strings.Join(names, ", "))
+}
+
 func noArguments(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
@@ -99,6 +115,10 @@ func noArguments(cmd *cobra.Command, args []string) error {
 }
 
 func flagError(cmd *cobra.Command, err error) error {
+	if !cmd.HasParent() && cmd.Flags().NArg() > 0 {
+		// The flag is unknown only because the command before it is.
+		return unknownCommand(cmd, cmd.Flags().Args())
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })

@@ -26,7 +26,7 @@ var (
 type job struct {
 	*app
 	*options
-	declared declarations
+	declared *declarations
 	session  *client.Session
 	loop     *engine.Loop
 	// roots are all that the loop has been given: the declared ones, and then the pruned.
@@ -178,9 +178,7 @@ func (j *job) invalid(plan *engine.Plan) error {
 			found = append(found, c.Problems...)
 		}
 	}
-	problems := j.declared.locate(found, nil)
-	problems.Sort()
-	return problems.Err()
+	return j.declared.locate(found).Err()
 }
 
 // unknown returns the failed reads that the plan depends on, and warns of the others.

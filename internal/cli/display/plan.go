@@ -89,10 +89,9 @@ func (p *Printer) leftovers(leftovers []*engine.Change) {
 }
 
 func (p *Printer) totals(plan *Plan) {
-	switch {
-	case plan.HasChanges():
+	if plan.HasChanges() {
 		p.line(p.bold, "", "Plan: "+tallyOf(plan.Changes).words(func(a engine.Action) string { return "to " + string(a) })+".")
-	default:
+	} else {
 		p.line(p.bold, "", "No changes.")
 	}
 	if n := plan.Stuck(); n > 0 {

@@ -58,6 +58,9 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// IsTerminal reports whether p prints to a terminal.
+func (p *Printer) IsTerminal() bool { return IsTerminal(p.w) }
+
 // size is the terminal's at this moment, or zero.
 func (p *Printer) size() (width, height int) {
 	if f, ok := p.w.(*os.File); ok {

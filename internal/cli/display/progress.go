@@ -86,10 +86,10 @@ func (pr *Progress) Update(plan *engine.Plan) {
 
 	pr.working = nil
 	for _, c := range listed(plan.Changes) {
-		switch {
-		case c.Standing == engine.Failing:
+		switch c.Standing {
+		case engine.Failing:
 			pr.tell(c.Key, c.Reason, alarm)
-		case c.Standing == engine.Working || c.Standing == engine.Due:
+		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
 			if !pr.p.live && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
 				pr.tell(c.Key, "the cloud shows "+c.Seen.Word, aside)
@@ -187,15 +187,13 @@ func (pr *Progress) draw() {
 	if width == 0 {
 		width, height = 80, 24
 	}
-	frame := pr.eraser()
 	glyph := spinner[int(time.Since(pr.began)/frameTime)%len(spinner)]
-	frame += ansi.Truncate(string(glyph)+" "+pr.score(), width-1, "…") + "\n"
-	lines := pr.underWay(max(0, min(mostWorking, height-3)))
-	for _, line := range lines {
-		frame += pr.p.faint.Render(ansi.Truncate("    "+clean(line), width-1, "…")) + "\n"
+	lines := []string{ansi.Truncate(string(glyph)+" "+pr.score(), width-1, "…")}
+	for _, line := range pr.underWay(max(0, min(mostWorking, height-3))) {
+		lines = append(lines, pr.p.faint.Render(ansi.Truncate("    "+clean(line), width-1, "…")))
 	}
-	pr.drawn = 1 + len(lines)
-	fmt.Fprint(pr.p, frame)
+	fmt.Fprintln(pr.p, pr.eraser()+strings.Join(lines, "\n"))
+	pr.drawn = len(lines)
 }
 
 func (pr *Progress) erase() {

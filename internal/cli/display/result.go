@@ -38,7 +38,7 @@ type Result struct {
 
 // Result compares the plan with the changes that were left when the loop stopped.
 func (plan *Plan) Result(last []*engine.Change, took time.Duration) *Result {
-	r := &Result{Outcome: Succeeded, took: took, done: tally{}}
+	r := &Result{Outcome: Succeeded, took: took, done: tally{}, unfinished: unfinished(last)}
 	open := unsettled(last)
 	risky := map[engine.Key]bool{}
 	for _, c := range plan.Changes {
@@ -50,11 +50,7 @@ func (plan *Plan) Result(last []*engine.Change, took time.Duration) *Result {
 	if len(open) > 0 {
 		r.Outcome = Incomplete
 	}
-	for _, c := range listed(last) {
-		if c.Standing == engine.Settled {
-			continue
-		}
-		r.unfinished = append(r.unfinished, c)
+	for _, c := range r.unfinished {
 		switch {
 		case c.Standing != engine.Held:
 		case c.Risk != "" && risky[c.Key] && !plan.AllowDisruption:
@@ -63,15 +59,22 @@ func (plan *Plan) Result(last []*engine.Change, took time.Duration) *Result {
 			r.unplanned = append(r.unplanned, c)
 		}
 	}
-	// A look-up is never listed, but its reason may be the only one there is.
-	for _, c := range last {
-		if IsLookup(c.Key) && stuck(c) {
-			onBehalf := *c
-			onBehalf.Key = c.Root
-			r.unfinished = append(r.unfinished, &onBehalf)
+	return r
+}
+
+func unfinished(changes []*engine.Change) []*engine.Change {
+	var rest []*engine.Change
+	for _, c := range changes {
+		switch {
+		case c.Standing == engine.Settled:
+		case !IsLookup(c.Key):
+			rest = append(rest, c)
+		case stuck(c):
+			// A look-up is never listed, but its reason may be the only one there is.
+			rest = append(rest, &engine.Change{Key: c.Root, Root: c.Root, Action: engine.None, Standing: c.Standing, Reason: c.Reason})
 		}
 	}
-	return r
+	return rest
 }
 
 func unsettled(changes []*engine.Change) map[engine.Key]*engine.Change {
@@ -131,10 +134,11 @@ func (p *Printer) Summary(r *Result) {
 // Unfinished prints each resource that did not settle, with the reason.
 func (p *Printer) Unfinished(r *Result) { p.reasons(r.unfinished) }
 
-// Troubles prints each resource that needs someone's help, with the reason.
+// Troubles prints each resource that needs someone's help, with the reason. Failed reads are left to the
+// caller, for whom they are an error.
 func (p *Printer) Troubles(changes []*engine.Change) {
 	var troubled []*engine.Change
-	for _, c := range (&Plan{}).Result(changes, 0).unfinished {
+	for _, c := range unfinished(changes) {
 		if stuck(c) && c.Standing != engine.Unknown {
 			troubled = append(troubled, c)
 		}
@@ -175,7 +179,7 @@ func (p *Printer) reasons(changes []*engine.Change) {
 
 func elapsed(d time.Duration) string {
 	if d < 10*time.Second {
-		return fmt.Sprintf("%.1fs", d.Seconds())
+		return fmt.Sprintf("%.1fs", max(d.Seconds(), 0.1))
 	}
 	return d.Round(time.Second).String()
 }

@@ -39,7 +39,7 @@ func (p *Printer) OwnedTable(changes []*engine.Change) {
 		if c.Root == c.Key {
 			return "", p.plain
 		}
-		return c.Root.String(), p.plain
+		return c.Root.Name, p.plain
 	})
 }
 

@@ -29,7 +29,7 @@ func (p *Printer) Topic(t reference.Topic) {
 		p.fact("Type:", typeOf(t))
 		p.fact("Values:", t.Values())
 		p.fact("Limits:", t.Limits())
-		p.fact("Rules:", t.Rules()...)
+		p.fact("Errors:", t.Rules()...)
 		p.fact("Changes:", append([]string{t.Effect()}, t.Remarks()...)...)
 	}
 	p.fields(t, fields)
