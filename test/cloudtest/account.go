@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,6 +27,8 @@ type Account struct {
 	seeded    []string          // the ids that lists leave out
 	cloudWide []Resource
 }
+
+var microversions = map[string]string{"compute": "compute 2.71", "volumev3": "volume 3.63"}
 
 var httpClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 2 * time.Minute}
 
@@ -73,7 +76,11 @@ func (a *Account) send(method, url, contentType string, body []byte) answer {
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("Content-Type", contentType)
-	request.Header.Set("X-OpenStack-Nova-API-Version", "2.71")
+	for service, version := range microversions {
+		if endpoint, ok := a.endpoints[service]; ok && strings.HasPrefix(url, endpoint) {
+			request.Header.Set("OpenStack-API-Version", version)
+		}
+	}
 	if a.Token != "" {
 		request.Header.Set("X-Auth-Token", a.Token)
 	}
@@ -91,10 +98,11 @@ func (a *Account) send(method, url, contentType string, body []byte) answer {
 
 func (a *Account) encode(format string, args ...any) []byte {
 	a.t.Helper()
-	if format == "" {
+	text := fmt.Appendf(nil, format, args...)
+	if len(text) == 0 {
 		return nil
 	}
-	body, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
+	body, err := yaml.YAMLToJSON(text)
 	if err != nil {
 		a.t.Fatalf("a request's body is not YAML: %v", err)
 	}

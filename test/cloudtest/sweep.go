@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Empty deletes all of the project's resources of the Managed kinds.
-func (c *Cloud) Empty() {
+// sweep leaves nothing in the test's projects, because Keystone deletes a project and not its resources.
+func (c *Cloud) sweep() {
 	c.t.Helper()
 	for _, kind := range Managed {
 		resources := c.List(kind)
@@ -15,12 +15,6 @@ func (c *Cloud) Empty() {
 		}
 		c.Delete(resources...)
 	}
-}
-
-// sweep leaves nothing in the test's projects, because Keystone deletes a project and not its resources.
-func (c *Cloud) sweep() {
-	c.t.Helper()
-	c.Empty()
 	c.Delete(c.List(Image)...)
 	// What is left is the default groups, which only an administrator may delete.
 	for _, project := range c.projects {
