@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -108,7 +107,7 @@ func (j *job) consent(ctx context.Context, plan *display.Plan) error {
 func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Printer) *display.Result {
 	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Standing.Progressing() })
 	if !plan.HasChanges() && !underWay {
-		return plan.Result(plan.Changes, 0)
+		return plan.Result(plan.Changes, nil)
 	}
 	consent := engine.Shown(plan.Changes, j.allowDisruption)
 	for _, root := range j.roots {
@@ -118,12 +117,11 @@ func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Prin
 
 	ctx, cancel := j.limited(ctx)
 	defer cancel()
-	began := time.Now()
 	j.progress = text.StartProgress(ctx, plan)
 	last, err := j.loop.Settle(ctx, j.progress.Update)
 	j.progress.Stop()
 
-	result := plan.Result(last.Changes, time.Since(began))
+	result := plan.Result(last.Changes, j.progress)
 	if errors.Is(err, errTimeout) {
 		result.Outcome = display.TimedOut
 	} else if err != nil {

@@ -6,10 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,11 +78,13 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 	if text, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(text, []byte(cloudsHeader)) {
 		return fmt.Errorf("%s is not a sandbox's, and would be overwritten; choose another --dir", path)
 	}
-	server, stop, err := startSandbox(dir, port)
-	if err != nil {
+	server, err := sandbox.Start(sandbox.Options{Dir: dir, Port: int(port)})
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; choose another --port", err)
+	} else if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, stop()) }()
+	defer func() { err = errors.Join(err, server.Close()) }()
 
 	// Scripts take the file's presence to mean that the sandbox is ready, so it appears whole and goes with it.
 	if err := os.WriteFile(path+".new", append([]byte(cloudsHeader), server.CloudsYAML()...), 0o600); err != nil {
@@ -98,29 +99,6 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 	a.stdout.Say(fmt.Sprintf("Its credentials are the cloud %q in %s", sandboxCloud, path))
 	<-ctx.Done()
 	return nil
-}
-
-// startSandbox serves dir on port, or for port 0 on one of the sandbox's choosing.
-func startSandbox(dir string, port uint16) (server *sandbox.Server, stop func() error, err error) {
-	options := sandbox.Options{Dir: dir}
-	if port == 0 {
-		if server, err = sandbox.Start(options); err != nil {
-			return nil, nil, err
-		}
-		return server, server.Close, nil
-	}
-	cloud, err := sandbox.New(options)
-	if err != nil {
-		return nil, nil, err
-	}
-	listener, err := net.Listen("tcp4", fmt.Sprintf("127.0.0.1:%d", port))
-	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("%w; choose another --port", err), cloud.Close())
-	}
-	web := &http.Server{Handler: cloud, ReadHeaderTimeout: time.Minute}
-	go func() { _ = web.Serve(listener) }() // ends with stop
-	stop = func() error { return errors.Join(web.Close(), cloud.Close()) }
-	return &sandbox.Server{Cloud: cloud, URL: "http://" + listener.Addr().String()}, stop, nil
 }
 
 // openSandbox runs the sandbox in this process, unless plumb sandbox is serving its directory already.

@@ -189,11 +189,13 @@ func (l *Loop) pause(ctx, writes context.Context, quiet, next time.Time) {
 	}
 }
 
+const stopGrace = 20 * time.Second
+
 // stop lets the writes under way end, so that their outcome is known, and then gives up on them.
 func (l *Loop) stop(stopReads, stopWrites context.CancelFunc) {
 	stopReads()
 	defer stopWrites()
-	defer time.AfterFunc(l.options.Timing.doubt(), stopWrites).Stop()
+	defer time.AfterFunc(stopGrace, stopWrites).Stop()
 	for l.queue = nil; l.calls > 0; {
 		(<-l.done)()
 	}

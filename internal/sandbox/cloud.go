@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Dir is where the state is kept between runs. If empty, nothing is kept.
 	Dir string
+	// Port is where Start listens. Zero means the last one used with Dir, or any that is free.
+	Port int
 	// Transition is how long each late step takes, such as a server's going
 	// from BUILD to ACTIVE, or its port's following it. The default is 100ms.
 	Transition time.Duration

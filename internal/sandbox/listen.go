@@ -30,7 +30,7 @@ func Start(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := listen(opts.Dir)
+	listener, err := listen(opts.Dir, opts.Port)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the sandbox: %w", err), cloud.Close())
 	}
@@ -43,12 +43,12 @@ func Start(opts Options) (*Server, error) {
 	return s, nil
 }
 
-func listen(dir string) (net.Listener, error) {
+func listen(dir string, chosen int) (net.Listener, error) {
 	on := func(port int) (*net.TCPListener, error) {
 		return net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 	}
-	if dir == "" {
-		return on(0)
+	if dir == "" || chosen != 0 {
+		return on(chosen)
 	}
 	path := filepath.Join(dir, portFile)
 	text, _ := os.ReadFile(path) // without a usable file, any port will do

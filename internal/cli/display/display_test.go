@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -112,7 +111,7 @@ func TestTheCloudsTextCannotControlTheTerminal(t *testing.T) {
 		progress := p.StartProgress(t.Context(), plan)
 		progress.Update(&engine.Plan{Changes: changes})
 		progress.Stop()
-		p.Unfinished(plan.Result(changes, time.Second))
+		p.Unfinished(plan.Result(changes, progress))
 		p.DeclaredTable(changes)
 		p.OwnedTable(changes)
 		p.Warn(text)
@@ -132,10 +131,10 @@ func TestAdviceTellsHeldChangesFromNewOnes(t *testing.T) {
 
 	want := "1 change was held back (Server/shown); to go ahead, run the command again with --allow-disruption\n" +
 		"2 changes appeared after the plan was shown (Server/worse, Server/new); run the command again to review and go on"
-	if got := (&Plan{Changes: shown}).Result(last, time.Second).Advice(); got != want {
+	if got := (&Plan{Changes: shown}).Result(last, nil).Advice(); got != want {
 		t.Errorf("got %q", got)
 	}
-	if got := (&Plan{Changes: shown, AllowDisruption: true}).Result(last, time.Second).Advice(); strings.Contains(got, "--allow-disruption") {
+	if got := (&Plan{Changes: shown, AllowDisruption: true}).Result(last, nil).Advice(); strings.Contains(got, "--allow-disruption") {
 		t.Errorf("the flag was given, but got %q", got)
 	}
 }

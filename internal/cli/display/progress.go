@@ -34,7 +34,10 @@ type Progress struct {
 	// pending holds the planned change of each resource that has yet to settle.
 	pending []*engine.Change
 	total   int
-	working []*engine.Change
+	// written holds the resources that a write may have reached.
+	written         map[engine.Key]bool
+	allowDisruption bool
+	working         []*engine.Change
 	// said holds the last news of each resource, which is not told twice.
 	said   map[engine.Key]string
 	saidAt time.Time
@@ -48,7 +51,10 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 		return c.Action == engine.None && !c.Standing.Progressing()
 	})
 	now := time.Now()
-	pr := &Progress{p: p, began: now, saidAt: now, pending: pending, total: len(pending), said: map[engine.Key]string{}}
+	pr := &Progress{
+		p: p, began: now, saidAt: now, pending: pending, total: len(pending),
+		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, allowDisruption: plan.AllowDisruption,
+	}
 	p.blank()
 
 	stopped := make(chan struct{})
@@ -78,7 +84,7 @@ func (pr *Progress) Update(plan *engine.Plan) {
 			return false
 		case c.Action == engine.None:
 			pr.tell(c.Key, "settled", normal)
-		default:
+		case pr.carriedOut(c):
 			pr.tell(c.Key, pastTense(c.Action), normal)
 		}
 		return true
@@ -92,16 +98,26 @@ func (pr *Progress) Update(plan *engine.Plan) {
 		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
 			if !pr.p.live && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
-				pr.tell(c.Key, "the cloud shows "+c.Seen.Word, aside)
+				pr.tell(c.Key, transition(c.Seen), aside)
 			}
 		}
 	}
+}
+
+func transition(seen *engine.Observed) string {
+	if seen.Phase == engine.Leaving {
+		return "the cloud is deleting it"
+	}
+	return "the cloud shows " + seen.Word
 }
 
 // Wrote takes in the end of a write. One that fails is told at once, though it may yet be tried again.
 func (pr *Progress) Wrote(w engine.Write) {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
+	if w.Err == nil || engine.ClassOf(w.Err) == engine.Unclear {
+		pr.written[w.Change.Key] = true
+	}
 	switch {
 	case w.Err == nil:
 	case engine.ClassOf(w.Err) == engine.Stale:
@@ -109,6 +125,12 @@ func (pr *Progress) Wrote(w engine.Write) {
 	default:
 		pr.tell(w.Change.Key, w.Err.Error(), alarm)
 	}
+}
+
+// carriedOut tells a planned change that was made from one that settled by itself,
+// as those do that only follow from a change which lacks consent.
+func (pr *Progress) carriedOut(c *engine.Change) bool {
+	return c.Action != engine.None && pr.written[c.Key] && (c.Risk == "" || pr.allowDisruption)
 }
 
 func (pr *Progress) tell(key engine.Key, news string, tone tone) {

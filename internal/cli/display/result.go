@@ -37,13 +37,17 @@ type Result struct {
 }
 
 // Result compares the plan with the changes that were left when the loop stopped.
-func (plan *Plan) Result(last []*engine.Change, took time.Duration) *Result {
-	r := &Result{Outcome: Succeeded, took: took, done: tally{}, unfinished: unfinished(last)}
+// progress is nil if it never ran.
+func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
+	r := &Result{Outcome: Succeeded, done: tally{}, unfinished: unfinished(last)}
+	if progress != nil {
+		r.took = time.Since(progress.began)
+	}
 	open := unsettled(last)
 	risky := map[engine.Key]bool{}
 	for _, c := range plan.Changes {
 		risky[c.Key] = risky[c.Key] || c.Risk != ""
-		if c.Action != engine.None && open[c.Key] == nil {
+		if progress != nil && progress.carriedOut(c) && open[c.Key] == nil {
 			r.done[c.Action]++
 		}
 	}
