@@ -53,6 +53,9 @@ func (p *planner) bindUnmarked(n *node) {
 		case u != nil:
 			n.await(u)
 			return
+		case found != nil && !found.in(n.scope, p.Scope):
+			n.refuse("", fmt.Sprintf("%s belongs to another project, so it cannot be taken over; import it", id))
+			return
 		case found != nil && (p.mayAdopt(n, found) || id == n.want.ID && found.owner() == ""):
 			p.adopt(n, found)
 			return
@@ -98,13 +101,14 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 	case len(adoptable) > 1:
 		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
 	case len(unmarked) > 0:
-		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with --adopt, import it, or choose another name", n.Key.Kind, ids(unmarked)))
+		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with %s, import it, or choose another name",
+			n.Key.Kind, ids(unmarked), cmp.Or(p.AdoptHint, "--adopt")))
 	}
 }
 
 func (p *planner) mayAdopt(n *node, r *resource) bool {
 	if r.owner() == "" {
-		return n.root.Adopt
+		return n.root.Adopt || n.want.Adopt
 	}
 	return r.owner() != p.owner && r.owner() == fit(n.root.AdoptFrom, ownerRoom)
 }
@@ -150,6 +154,7 @@ func (p *planner) importID(n *node, id, field, absent string) {
 		n.await(u)
 	} else if found == nil {
 		n.refuse(field, absent)
+		n.Err = &Error{Class: NotFound, Message: absent}
 	}
 }
 
@@ -173,6 +178,7 @@ func (p *planner) importMatching(n *node) {
 		n.unresolved = true
 	case len(found) == 0:
 		n.refuse("", fmt.Sprintf("no %s in the cloud matches; make it first, or mend the filter", n.Key.Kind))
+		n.Err = &Error{Class: NotFound, Message: n.Reason}
 	default:
 		n.refuse("", fmt.Sprintf("%d resources match (%s); name the one that is meant by its id", len(found), ids(found)))
 	}

@@ -68,8 +68,13 @@ type Change struct {
 	// Reason explains any standing but Settled and Due, in the cloud's own words where it has any.
 	Reason   string
 	Problems []Problem
-	// OutOfDate says that the latest attempt to read the resource failed, so Seen is from an earlier one.
+	// Err is the cloud's error behind the reason, if there is one.
+	Err error
+	// OutOfDate says that reading the resource keeps failing, so Seen is from an earlier read.
 	OutOfDate bool
+
+	// provisional says that the change waits for a read without which there is nothing to tell yet.
+	provisional bool
 
 	acts []Act
 }

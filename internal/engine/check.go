@@ -38,6 +38,33 @@ func Check(owner string, drivers []*Driver, roots []Root) []Problem {
 	})
 }
 
+// References returns the objects outside a root that its wants name.
+func References(drivers []*Driver, root Root) []Key {
+	var keys []Key
+	for _, n := range needsOf(byName(drivers), root) {
+		keys = append(keys, n.key)
+	}
+	return keys
+}
+
+func needsOf(kinds map[string]*Driver, root Root) []need {
+	known := map[Key]bool{}
+	for _, want := range root.Wants {
+		known[want.Key] = true
+	}
+	var needs []need
+	for i := range root.Wants {
+		r := newResolver("", root.Key, &root.Wants[i])
+		r.declare(kinds[r.want.Key.Kind])
+		for _, n := range r.needs {
+			if n.key.Name != "" && !known[n.key] {
+				known[n.key], needs = true, append(needs, n)
+			}
+		}
+	}
+	return needs
+}
+
 type checked struct {
 	*Resolver
 	visited bool

@@ -18,12 +18,11 @@ func (p *planner) compare(n *node) {
 			p.compareDigest(n, f)
 		case f.FieldInfo.Chosen && f.omitted(n.desired), f.equal(n.seen.state, n.desired):
 		default:
-			n.Diffs = append(n.Diffs, Diff{
-				Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.Note, field: f,
-				Old: f.show(n.seen.state, p.nameOf), New: f.show(n.desired, p.nameOf),
-				exact: f.show(n.seen.state, Ref.String) + "→" + f.show(n.desired, Ref.String),
-			})
+			n.Diffs = append(n.Diffs, p.diff(n, f))
 		}
+	}
+	if n.seen.Stopped {
+		n.Notes = append(n.Notes, "the cloud shows "+n.seen.Word+"; Plumb does not start or stop machines")
 	}
 	if n.Standing != "" {
 		n.Diffs = nil
@@ -33,6 +32,19 @@ func (p *planner) compare(n *node) {
 	if !p.replace(n) {
 		p.update(n)
 	}
+}
+
+func (p *planner) diff(n *node, f *field) Diff {
+	have, want := f.show(n.seen.state, Ref.String), f.show(n.desired, Ref.String)
+	d := Diff{
+		Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.Note, field: f,
+		Old: f.show(n.seen.state, p.nameOf), New: f.show(n.desired, p.nameOf), exact: have + "→" + want,
+	}
+	// Two resources may share a name.
+	if d.Old == d.New {
+		d.Old, d.New = have, want
+	}
+	return d
 }
 
 func (p *planner) compareDigest(n *node, f *field) {
@@ -72,7 +84,7 @@ func (p *planner) compareStamp(n *node) {
 	n.Diffs = append(n.Diffs, d)
 }
 
-// replace plans a replacement if the resource needs one, and reports whether that has consent.
+// replace plans a replacement if the resource needs one, and reports whether that leaves nothing else to plan.
 func (p *planner) replace(n *node) bool {
 	stillborn := n.seen.Phase == Failed && n.seen.Blank && !n.Adopts
 	under := p.replacedUnder(n)
@@ -88,7 +100,12 @@ func (p *planner) replace(n *node) bool {
 		return false
 	}
 	n.Action = Replace
-	if !p.allows(n, n.root, n.act(Replace, n.Risk != "")) {
+	if n.want.Retain && !stillborn {
+		n.Risk = ""
+		n.stand(Blocked, "it would have to be replaced, but is declared to be kept (onDelete: detach); undo the edit, or drop that option")
+		return true
+	}
+	if !p.allows(n, n.act(Replace, n.Risk != ""), n.root) {
 		return false
 	}
 	n.replacing, n.step = true, &step{action: Delete}
@@ -146,8 +163,7 @@ func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 		if act.Risky && n.Risk == "" {
 			n.Risk = risk
 		}
-		n.acts = append(n.acts, act)
-		if slices.ContainsFunc(roots, func(root *Root) bool { return p.consents(root, act) }) {
+		if p.allows(n, act, roots...) {
 			agreed[pt] = true
 		} else {
 			all = false

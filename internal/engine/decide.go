@@ -12,6 +12,9 @@ func (p *planner) decide(n *node) {
 	}
 	n.decided = true
 	p.bind(n)
+	if n.want.Unmet != "" && n.root.Fate == Wanted {
+		n.stand(Blocked, n.want.Unmet)
+	}
 	if n.Mode == Import || n.root.Fate != Wanted || n.Standing != "" {
 		return
 	}
@@ -66,11 +69,11 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 		target = target.standIn
 		pending.Pending = target.Key.Name
 	}
-	if target.root.Fate != Wanted {
-		target.neededBy = n
-		if target.seen == nil {
-			n.stand(Blocked, target.Key.String()+" is being deleted")
-		}
+	if target.root.Fate != Wanted && target.seen == nil && target.Standing == "" {
+		n.stand(Blocked, target.Key.String()+" is being deleted")
+	}
+	if target.replacing && !nd.late {
+		n.follows = append(n.follows, target)
 	}
 
 	on := wait{on: target, late: nd.late}
@@ -82,7 +85,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 		n.waits = append(n.waits, on)
 		return pending, target.desired
 	case target == n:
-	case target.OutOfDate, target.Adopts && !nd.late:
+	case target.OutOfDate, target.provisional, target.Adopts && !nd.late:
 		n.waits = append(n.waits, on)
 	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.refersTo(target.seen.ref())):
 		n.waits = append(n.waits, on)
@@ -112,7 +115,7 @@ func (p *planner) create(n *node) {
 			}
 		}
 	}
-	if p.allows(n, n.root, n.act(Create, n.Risk != "")) {
+	if p.allows(n, n.act(Create, n.Risk != ""), n.root) {
 		n.step = &step{Create, &draft{state: n.desired, after: stamp}}
 	}
 }

@@ -41,11 +41,15 @@ func (d *demand) list(kind string, query Query, at time.Time) {
 func (d *demand) read(ref Ref, at time.Time) { d.ids[ref] = earlier(d.ids[ref], at) }
 
 // unread is why something is unknown: its read is failing, or without a fault, has yet to come in.
-type unread struct{ fault *fault }
+type unread struct {
+	fault *fault
+	// again says that the resource is known, and only has to be read anew.
+	again bool
+}
 
 func (p *planner) unread(f *fault) *unread {
 	p.demand.open = p.demand.open || f == nil || !f.lasting()
-	return &unread{f}
+	return &unread{fault: f}
 }
 
 func (u *unread) noService() bool { return u.fault != nil && ClassOf(u.fault.err) == NoService }
@@ -54,12 +58,14 @@ func (n *node) await(u *unread) {
 	switch {
 	case u.fault == nil:
 		n.stand(Working, "reading the cloud")
+		n.provisional = n.provisional || !u.again
 	case u.fault.lasting():
-		n.stand(Unknown, u.fault.err.Error())
+		n.fail(Unknown, u.fault.err)
+		n.OutOfDate = true
 	default:
-		n.stand(Working, u.fault.err.Error())
+		n.fail(Working, u.fault.err)
+		n.provisional = true
 	}
-	n.OutOfDate = n.OutOfDate || u.fault != nil
 }
 
 func (p *planner) kindView(kind string) *kindView {
@@ -114,7 +120,9 @@ func (p *planner) follow(r *resource) *unread {
 	switch {
 	case r.dirty() || f != nil:
 		p.demand.read(r.ref(), p.now)
-		return p.unread(f)
+		u := p.unread(f)
+		u.again = true
+		return u
 	case r.Phase == Busy || r.Phase == Leaving || r.Settling:
 		p.poll(r, r.movedAt)
 	}

@@ -20,10 +20,10 @@ func (e *Edit[S]) Changed(field string) bool {
 	return changed
 }
 
-// Removes reports whether any shared list is to lose an entry.
-func (e *Edit[S]) Removes() bool {
-	for _, changes := range e.draft.changes {
-		if slices.ContainsFunc(changes, func(c EntryChange) bool { return c.new == nil }) {
+// Removes reports whether one of these shared lists, or with none named any of them, is to lose an entry.
+func (e *Edit[S]) Removes(fields ...string) bool {
+	for field, changes := range e.draft.changes {
+		if (len(fields) == 0 || slices.Contains(fields, field)) && slices.ContainsFunc(changes, func(c EntryChange) bool { return c.new == nil }) {
 			return true
 		}
 	}
@@ -117,6 +117,21 @@ func (n *node) draft(selected selection) *draft {
 	next.during = next.after
 	next.during.Records = slices.Concat(next.after.Records, n.seen.Stamp.Records)
 	return next
+}
+
+// stepDiffs leaves out what the step does not touch.
+func (n *node) stepDiffs() []Diff {
+	if n.step.action != Update {
+		return n.Diffs
+	}
+	var diffs []Diff
+	for _, d := range n.Diffs {
+		if entries, changed := n.step.draft.changes[d.Field]; changed {
+			d.Entries = entries
+			diffs = append(diffs, d)
+		}
+	}
+	return diffs
 }
 
 func applyEntries(have []Entry, changes []EntryChange, selected func(*EntryChange) bool) []Entry {

@@ -19,7 +19,7 @@ const (
 	Conflict
 	// NotFound is the service's own word that a resource does not exist, never a proxy's or a wrong path's.
 	NotFound
-	// OverQuota errors last until someone raises a quota or frees a resource.
+	// OverQuota errors last until someone raises a quota or frees a resource, such as room on a host.
 	OverQuota
 	// Refused errors last until the request, the credentials or the cloud's policy changes.
 	Refused

@@ -28,6 +28,9 @@ type Kind[P, F, S any] struct {
 	// Update takes the next step towards the edit, and never waits.
 	Update func(context.Context, *Edit[S]) error
 	Delete func(context.Context, Seen[S]) error
+	// Vet is asked, before a resource is deleted to be replaced, whether its successor is sure to be refused.
+	// It is optional.
+	Vet func(context.Context, S) error
 }
 
 // Traits are the facts about a kind that do not depend on its types.
@@ -86,7 +89,8 @@ type Driver struct {
 	get    func(context.Context, string) (*resource, error)
 	create func(context.Context, any, Stamp) (*resource, error)
 	update func(context.Context, *resource, *draft) error
-	delete func(context.Context, *resource) error
+	// delete takes the successor's state, or nil.
+	delete func(context.Context, *resource, any) error
 }
 
 // Fields describes the kind's field table.
@@ -141,6 +145,13 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	d.update = func(ctx context.Context, r *resource, next *draft) error {
 		return k.Update(ctx, &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next})
 	}
-	d.delete = func(ctx context.Context, r *resource) error { return k.Delete(ctx, restore(r)) }
+	d.delete = func(ctx context.Context, r *resource, successor any) error {
+		if successor != nil && k.Vet != nil {
+			if err := k.Vet(ctx, *successor.(*S)); err != nil {
+				return &Error{Class: Refused, Message: "it is kept, because its replacement could not be made: " + err.Error()}
+			}
+		}
+		return k.Delete(ctx, restore(r))
+	}
 	return d
 }

@@ -17,6 +17,10 @@ type Options struct {
 	Timing      Timing
 	// Survey reads every kind, not only those in use, so that all leftovers are found.
 	Survey bool
+	// DryRun makes Run plan as Preview does, and write nothing.
+	DryRun bool
+	// AdoptHint tells a user how to take a resource over, where that is not with --adopt.
+	AdoptHint string
 	// OnWrite, if set, is told of each write when it ends. It is called from the loop's own goroutine.
 	OnWrite func(Write)
 }
@@ -26,19 +30,22 @@ type Write struct {
 	Change *Change
 	// Step is Create, Update or Delete.
 	Step Action
-	Err  error
+	// Diffs are those of the change that the step went towards.
+	Diffs []Diff
+	Err   error
 }
 
 // Loop keeps one scope of one cloud equal to its roots: it observes, plans, starts the writes that are ready,
-// and repeats. Set and Forget may be called at any time; only one of Preview, Settle and Run may be running.
+// and repeats. Set, Forget and ListedAt may be called at any time; only one of Preview, Settle and Run may be running.
 type Loop struct {
 	options Options
 	kinds   map[string]*Driver
 
-	mu      sync.Mutex
-	roots   map[Key]*Root
-	ordered []*Root
-	wake    chan struct{}
+	mu       sync.Mutex
+	roots    map[Key]*Root
+	ordered  []*Root
+	wake     chan struct{}
+	listedAt map[string]time.Time
 
 	// The rest belongs to the goroutine that drives the loop. Calls to the cloud hand their results back through done.
 	view      view
@@ -49,6 +56,8 @@ type Loop struct {
 	queue     []*node
 	notBefore time.Time
 	stoppedAt time.Time
+	// sweptAt is when the steady round of lists last began.
+	sweptAt, nextSweep time.Time
 }
 
 // NewLoop returns a loop with no roots.
@@ -67,21 +76,31 @@ func NewLoop(drivers []*Driver, options Options) *Loop {
 // The caller must not change the root's wants afterwards.
 func (l *Loop) Set(root Root) {
 	root.claimant = hash(6, fit(l.options.Owner, ownerRoom), root.Key.Marked().String())
-	root.scopes = nil
-	for i := range root.Wants {
-		r := newResolver(l.options.Owner, root.Key, &root.Wants[i])
-		r.declare(l.kinds[r.want.Key.Kind])
-		for _, n := range r.needs {
-			if n.scope {
-				root.scopes = append(root.scopes, n.key)
-			}
-		}
-	}
+	root.needs = needsOf(l.kinds, root)
 	l.edit(func() { l.roots[root.Key] = &root })
 }
 
 // Forget stops looking after a root, and leaves its resources as they are.
 func (l *Loop) Forget(root Key) { l.edit(func() { delete(l.roots, root) }) }
+
+// ListedAt returns, for each kind in use, when its latest complete list began.
+func (l *Loop) ListedAt() map[string]time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.listedAt
+}
+
+func (l *Loop) publishAges() {
+	listedAt := map[string]time.Time{}
+	for kind, kv := range l.view {
+		if !kv.listedAt.IsZero() {
+			listedAt[kind] = kv.listedAt
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listedAt = listedAt
+}
 
 func (l *Loop) edit(change func()) {
 	l.mu.Lock()
@@ -121,7 +140,7 @@ func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) 
 // again or whose standing has changed; it must not block.
 func (l *Loop) Run(ctx context.Context, report func(Report)) error {
 	reporter := reporter{report: report}
-	_, err := l.drive(ctx, mode{}, func(p *Plan, roots []*Root) bool {
+	_, err := l.drive(ctx, mode{preview: l.options.DryRun}, func(p *Plan, roots []*Root) bool {
 		reporter.tell(p, roots)
 		return false
 	})
@@ -147,7 +166,8 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,
 			now: began, notBefore: l.notBefore, preview: m.preview, once: m.once,
 		})
-		l.remember(p, roots)
+		l.remember(p, roots, began)
+		l.publishAges()
 		if enough(p, roots) {
 			return p, nil
 		}

@@ -36,6 +36,8 @@ type memo struct {
 	failed string
 	// doubt is set by a create with no clear answer: only a list begun after this time shows that it failed.
 	doubt time.Time
+	// doomed is since when nothing has held up the resource's delete.
+	doomed time.Time
 
 	// made is the resource that this loop created, and births how many it has made without one becoming ready.
 	made   string

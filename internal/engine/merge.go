@@ -124,20 +124,19 @@ type merger struct {
 	diff Diff
 }
 
+// authors goes by the records first: they name who has inherited an entry that bears someone else's mark.
 func (m *merger) authors(e *Entry) []string {
-	switch f := m.diff.field; {
-	case !f.list.selfMarked:
-		return m.n.ledger.authors[f.recordOf(*e)]
-	case e.Author != nil:
+	recorded := m.n.ledger.authors[m.diff.field.recordOf(*e)]
+	if len(recorded) == 0 && e.Author != nil {
 		return []string{*e.Author}
-	default:
-		return nil
 	}
+	return recorded
 }
 
+// book records an entry, unless its own mark says the same.
 func (m *merger) book(e *Entry, by string, b booking) {
-	if f := m.diff.field; !f.list.selfMarked {
-		b.Record = Record{f.recordOf(*e), by}
+	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Author == nil || *e.Author != by) {
+		b.Record = Record{m.diff.field.recordOf(*e), by}
 		m.n.ledger.bookings = append(m.n.ledger.bookings, b)
 	}
 }
@@ -185,14 +184,17 @@ func (m *merger) keep(e *Entry, wished []wish) {
 	if len(authors) == 0 || m.speaker(m.n, authors[0]) == nil {
 		return
 	}
-	switch i := slices.IndexFunc(wished, func(w wish) bool { return w.by == authors[0] }); {
-	case i < 0:
-		// Its author has let go of it, and nobody could remove it later unless the next one makes its own.
+	if authors[0] == Stock {
 		m.change(first.root, EntryChange{old: e, new: first.entry}, false)
-	case e.Value != wished[i].entry.Value:
-		wished[i].entry.Author = e.Author
+		return
+	}
+	// If its author has let go of it, the next to want it inherits it.
+	heir := wished[max(0, slices.IndexFunc(wished, func(w wish) bool { return w.by == authors[0] }))]
+	m.book(e, heir.by, booking{})
+	if e.Value != heir.entry.Value && e.Author != nil && *e.Author == heir.by {
+		heir.entry.Author = e.Author
 		m.diff.Effect, m.diff.Note = Disruptive, m.diff.field.Note
-		m.change(wished[i].root, EntryChange{old: e, new: wished[i].entry}, true)
+		m.change(heir.root, EntryChange{old: e, new: heir.entry}, true)
 	}
 }
 

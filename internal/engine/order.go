@@ -57,17 +57,14 @@ func (n *node) substantial() bool {
 	return n.Action != None && (n.Action != Update || slices.ContainsFunc(n.Diffs, func(d Diff) bool { return d.field != nil }))
 }
 
-// holdTogether keeps a root from being half pruned: while one of its deletes lacks consent, all wait.
+// holdTogether keeps a stack from being half pruned, its servers running without their router:
+// while one delete lacks consent, the others wait.
 func (p *planner) holdTogether() {
-	held := map[*Root]*node{}
+	pruned := func(n *node) bool { return n.Action == Delete && n.root.Fate == Pruned }
+	held := slices.IndexFunc(p.nodes, func(n *node) bool { return pruned(n) && n.refused })
 	for _, n := range p.nodes {
-		if n.Action == Delete && n.Risk != "" && n.step == nil {
-			held[n.root] = n
-		}
-	}
-	for _, n := range p.nodes {
-		if first := held[n.root]; first != nil && n.Action == Delete && n.step != nil {
-			n.waits = append(n.waits, wait{on: first})
+		if held >= 0 && pruned(n) && n.step != nil {
+			n.waits = append(n.waits, wait{on: p.nodes[held]})
 		}
 	}
 }
@@ -97,7 +94,7 @@ func (n *node) effectiveWaits() []wait {
 		})
 		if len(letGo.changes) > 0 {
 			n.step, n.after = &step{Update, letGo}, nil
-			return w.on.prerequisites()
+			return append(w.on.prerequisites(), w.on.obstacles()...)
 		}
 	}
 	return n.waits
@@ -115,9 +112,25 @@ func (n *node) prerequisites() []wait {
 		switch {
 		case w.user || w.late:
 		case w.on.replacing && w.on.Standing == "" && !w.turn:
-			waits = append(waits, w.on.prerequisites()...)
+			waits = slices.Concat(waits, w.on.prerequisites(), w.on.obstacles())
 		default:
 			waits = append(waits, w)
+		}
+	}
+	return waits
+}
+
+// obstacles returns those of the direct and indirect users of n's resource that are not about to let go of it.
+// While there are any, nothing is taken apart for a replacement that could not be completed.
+func (n *node) obstacles() []wait {
+	var waits []wait
+	for _, w := range n.waits {
+		switch user := w.on; {
+		case !w.user:
+		case user.step == nil || user.Standing != "" || user.Action == Replace && !user.replacing:
+			waits = append(waits, wait{on: user})
+		case user.deletes():
+			waits = append(waits, user.obstacles()...)
 		}
 	}
 	return waits
@@ -137,6 +150,7 @@ func (p *planner) standInLine(n *node) {
 	var waiting, blocked string
 	for _, w := range n.waits {
 		p.standInLine(w.on)
+		n.provisional = n.provisional || w.on.provisional
 		switch {
 		case w.on.visit == visiting:
 			blocked = cmp.Or(blocked, "it and "+w.on.Key.String()+" each wait for the other")
@@ -152,6 +166,9 @@ func (p *planner) standInLine(n *node) {
 		n.runnable, n.Standing, n.Reason = false, Blocked, blocked
 	case waiting != "":
 		n.runnable, n.Standing, n.Reason = false, Waiting, "waiting for "+waiting
+	case n.runnable && n.deletes() && !p.once && !p.preview && !p.confirmed(n):
+		n.runnable = false
+		n.stand(Working, "reading it once more before it is deleted")
 	case n.runnable:
 		n.stand(Due, "")
 	default:

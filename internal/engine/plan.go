@@ -16,6 +16,7 @@ type Plan struct {
 
 	nodes  []*node
 	demand demand
+	inputs inputs
 }
 
 // Progressing reports whether anything is still under way that needs nobody's help.
@@ -58,8 +59,12 @@ type node struct {
 	bound, decided bool
 	// replacing says that seen is to go, with consent, and a new resource to take its place.
 	replacing bool
-	neededBy  *node
-	ledger    *ledger
+	// refused says that a risky act lacks consent.
+	refused  bool
+	neededBy *Key
+	// follows holds the replacements that the change comes of.
+	follows []*node
+	ledger  *ledger
 
 	step  *step
 	waits []wait
@@ -68,7 +73,9 @@ type node struct {
 	unresolved bool
 	// runnable says that the step is to start now.
 	runnable bool
-	visit    visit
+	// doomed says that only a last read stands between the resource and its delete.
+	doomed bool
+	visit  visit
 }
 
 // step is the next write.
@@ -90,6 +97,7 @@ type planner struct {
 	markedRoot map[Key]*Root
 	claimants  map[string]*Root
 	claims     map[Ref][]*node
+	members    map[memberName]bool
 	// holders gives the node that speaks for a resource, and importers one that imports it.
 	holders, importers map[Ref]*node
 	managed, byKind    map[string][]*node
@@ -106,12 +114,13 @@ func plan(in inputs) *Plan {
 	p := &planner{
 		inputs: in, owner: fit(in.Owner, ownerRoom), demand: newDemand(),
 		wanted: map[Key]*node{}, markedRoot: map[Key]*Root{}, claimants: map[string]*Root{}, claims: map[Ref][]*node{},
+		members: map[memberName]bool{},
 		holders: map[Ref]*node{}, importers: map[Ref]*node{}, managed: map[string][]*node{}, byKind: map[string][]*node{},
 		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[string]bool{},
 	}
 	p.index = newIndex(in.view, in.Scope)
 	declared := p.collect()
-	p.widen()
+	p.noteNeeds()
 	for _, n := range declared {
 		if n.Mode != Claim && n.root.Fate == Wanted {
 			p.decide(n)
@@ -146,6 +155,9 @@ func (p *planner) collect() []*node {
 			}
 			declared = append(declared, n)
 			p.name(n)
+			if want.Member != "" {
+				p.members[memberName{root, fit(want.Member, nameRoom)}] = true
+			}
 			if want.Mode == Manage && root.Fate == Wanted {
 				p.managed[want.Key.Kind] = append(p.managed[want.Key.Kind], n)
 			}
@@ -172,12 +184,20 @@ func (p *planner) name(n *node) {
 	n.refuse("", nameTaken(n.Key, rival.Root))
 }
 
-// widen brings the other projects or folders that wants name into the reach of every list.
-func (p *planner) widen() {
+// noteNeeds works from the specs alone, so that it holds whatever can or cannot be read. It guards what is going
+// but still referred to, and brings the other projects or folders that wants name into the reach of every list.
+func (p *planner) noteNeeds() {
 	var scopes []string
 	for _, root := range p.roots {
-		for _, key := range root.scopes {
-			if n := p.wanted[key.Marked()]; n != nil {
+		for _, nd := range root.needs {
+			n := p.wanted[nd.key.Marked()]
+			if n == nil {
+				continue
+			}
+			if root.Fate == Wanted && n.root.Fate != Wanted {
+				n.neededBy = &root.Key
+			}
+			if nd.scope {
 				if p.decide(n); n.seen != nil && n.seen.ID != p.Scope {
 					scopes = append(scopes, n.seen.ID)
 				}
@@ -220,7 +240,7 @@ func (p *planner) survey(declared []*node) {
 	}
 	for _, n := range declared {
 		if n.neededBy != nil && n.Mode == Import {
-			n.stand(Blocked, "still needed by "+n.neededBy.Key.String())
+			n.stand(Blocked, "still needed by "+n.neededBy.String())
 			p.add(n)
 		}
 	}
@@ -240,7 +260,7 @@ func (p *planner) add(n *node) {
 }
 
 func (p *planner) result() *Plan {
-	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand}
+	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs}
 	for _, n := range p.nodes {
 		result.Changes = append(result.Changes, n.Change)
 	}
@@ -255,13 +275,13 @@ func (p *planner) result() *Plan {
 	return result
 }
 
-// allows records the act as part of the change, and asks root for its consent.
-func (p *planner) allows(n *node, root *Root, act Act) bool {
+// allows records the act as part of the change, and reports whether one of the roots consents to it.
+func (p *planner) allows(n *node, act Act, roots ...*Root) bool {
 	n.acts = append(n.acts, act)
-	return p.consents(root, act)
+	allowed := p.preview || slices.ContainsFunc(roots, func(root *Root) bool { return root.allows(act) })
+	n.refused = n.refused || act.Risky && !allowed
+	return allowed
 }
-
-func (p *planner) consents(root *Root, act Act) bool { return p.preview || root.allows(act) }
 
 func (n *node) act(action Action, risky bool) Act {
 	act := Act{Key: n.Key, Action: action, Risky: risky}
@@ -277,6 +297,12 @@ func (n *node) see(r *resource) { n.seen, n.Seen = r, &r.Observed }
 func (n *node) stand(standing Standing, reason string) {
 	if n.Standing == "" {
 		n.Standing, n.Reason = standing, reason
+	}
+}
+
+func (n *node) fail(standing Standing, err error) {
+	if n.Standing == "" {
+		n.Standing, n.Reason, n.Err = standing, err.Error(), err
 	}
 }
 

@@ -25,13 +25,21 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 	}
 
 	now := time.Now()
+	// All kinds are listed together, so that those which are built from one list share it.
+	if due := earlier(l.nextSweep, l.sweptAt.Add(period)); l.sweptAt.IsZero() || !due.After(now) {
+		l.sweptAt, l.nextSweep = now, now.Add(period-rand.N(period/10+1))
+	}
+	next = earlier(l.nextSweep, l.sweptAt.Add(period))
 	ctx = context.WithValue(ctx, roundKey{}, new(sync.Map))
 	for kind, list := range p.demand.lists {
 		kv := l.view.of(kind)
 		if kv.reading {
 			continue
 		}
-		listAt := earlier(list.at, earlier(kv.nextList, kv.listedAt.Add(period)))
+		listAt := list.at
+		if kv.listedAt.Before(l.sweptAt) {
+			listAt = now
+		}
 		if f := kv.faults[""]; f != nil {
 			listAt, ids[kind] = l.retryRead(f, m), nil
 		}
@@ -63,7 +71,6 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 		}
 		// One list is cheaper than many reads by id.
 		if many := len(due) > 3 && 20*len(due) > len(kv.resources); many || !listAt.IsZero() && !listAt.After(now) {
-			kv.nextList = now.Add(period - rand.N(period/10+1))
 			l.read(ctx, kind, &list.query, l.toConfirm(kind, p, due))
 		} else {
 			l.read(ctx, kind, nil, due)

@@ -51,21 +51,30 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	switch importer := p.importers[r.ref()]; {
 	case held && declared.want.Mode == Manage:
 		p.removeTwin(n, declared.seen)
-	case held || retain || root.Fate == Released:
-		// An object that has become an import gives its resource up too.
+	case held || retain || root.Fate == Released || p.imported(root.Key):
+		// An object that has become an import gives up all that it had.
 		p.release(n)
 	case importer != nil:
 		n.Action = Delete
 		n.stand(Blocked, "still imported by "+importer.Root.String())
 	case declared != nil && declared.neededBy != nil:
 		n.Action = Delete
-		n.stand(Blocked, "still needed by "+declared.neededBy.Key.String())
+		n.stand(Blocked, "still needed by "+declared.neededBy.String())
 	default:
-		if !r.Blank && (root.Fate == Pruned || root.Fate == Wanted && !root.Elastic) {
+		switch {
+		case r.Blank || n.kind.Loss == "" || root.Fate == Deleted:
+		case root.Fate == Wanted && root.Elastic && !p.members[memberName{root, mark.Key.Name}]:
+			n.Notes = append(n.Notes, n.kind.Loss)
+		default:
 			n.Risk = n.kind.Loss
 		}
 		p.delete(n)
 	}
+}
+
+func (p *planner) imported(key Key) bool {
+	n := p.wanted[key.Marked()]
+	return n != nil && n.want.Mode == Import
 }
 
 // removeTwin deals with a second resource that has the mark of one that is wanted.
@@ -81,7 +90,7 @@ func (p *planner) removeTwin(n *node, kept *resource) {
 
 func (p *planner) delete(n *node) {
 	n.Action = Delete
-	if p.allows(n, n.root, n.act(Delete, n.Risk != "")) {
+	if p.allows(n, n.act(Delete, n.Risk != ""), n.root) {
 		n.step = &step{action: Delete}
 	}
 }
@@ -93,7 +102,7 @@ func (p *planner) release(n *node) {
 	}
 	n.Action = Release
 	claims := slices.DeleteFunc(slices.Clone(n.seen.Stamp.Records), func(r Record) bool { return r.By == "" })
-	if p.allows(n, n.root, n.act(Release, false)) {
+	if p.allows(n, n.act(Release, false), n.root) {
 		rest := Stamp{Records: claims}
 		n.step = &step{Update, &draft{state: n.seen.state, during: rest, after: rest}}
 	}
@@ -134,6 +143,10 @@ func (p *planner) awaitUsers(n *node) {
 func (p *planner) guard(n *node) {
 	p.awaitUsers(n)
 	users := slices.Clone(p.users[n.seen.ref()])
+	// Such a mark outlasts a release, and so says less about whether the resource is still wanted.
+	if n.kind.FixedMark && n.Action == Delete && n.root.Fate != Deleted {
+		users = append(users, p.mentioners[n.seen.ref()]...)
+	}
 	for _, ref := range n.seen.HeldBy {
 		switch holder, u := p.lookup(ref); {
 		case u != nil:
@@ -153,6 +166,17 @@ func (p *planner) guard(n *node) {
 			n.stand(Blocked, "still in use by "+user.kind+" "+user.label())
 		}
 	}
+}
+
+// confirmed reports whether a resource has been read since its delete became due. In a loop that runs for ever,
+// the view can be a period old, and the resource may have changed hands since.
+func (p *planner) confirmed(n *node) bool {
+	n.doomed = true
+	if due := p.memo(n).doomed; !due.IsZero() && n.seen.readAt.After(due) {
+		return true
+	}
+	p.demand.read(n.seen.ref(), p.now)
+	return false
 }
 
 // shed turns a delete into an update while the resource has entries that keep others from going.

@@ -9,6 +9,9 @@ type Report struct {
 	Generation int64
 	// Changes covers the root's wants, what it is removing, and the resources on which it has claims.
 	Changes []*Change
+	// Proposal is what there is to agree to while one of the root's changes is held for its risk: the root's changes
+	// as they would be with consent, and all changes of other roots that would come of them.
+	Proposal []*Change
 }
 
 // Settled reports whether nothing is left to do. For a root that is going, that means it is gone.
@@ -27,19 +30,61 @@ func (p *Plan) ByRoot() map[Key][]*Change {
 	return changes
 }
 
+// proposals plans again as if all were agreed to, for the roots that need it. The loop must not have moved on.
+func (p *Plan) proposals() map[Key][]*Change {
+	proposals := map[Key][]*Change{}
+	for _, n := range p.nodes {
+		if n.refused {
+			proposals[n.Root] = nil
+		}
+	}
+	if len(proposals) == 0 {
+		return nil
+	}
+	in := p.inputs
+	in.preview = true
+	own, following := map[Key][]*node{}, map[*node][]*node{}
+	for _, n := range plan(in).nodes {
+		if n.Action != None {
+			own[n.Root] = append(own[n.Root], n)
+			for _, replaced := range n.follows {
+				following[replaced] = append(following[replaced], n)
+			}
+		}
+	}
+	for root := range proposals {
+		included := map[*node]bool{}
+		for queue := slices.Clone(own[root]); len(queue) > 0; queue = queue[1:] {
+			if n := queue[0]; !included[n] {
+				included[n], queue = true, append(queue, following[n]...)
+				proposals[root] = append(proposals[root], n.Change)
+			}
+		}
+	}
+	return proposals
+}
+
 // reporter passes on the reports that have news.
 type reporter struct {
 	report func(Report)
-	told   map[*Root][]*Change
+	told   map[*Root]Report
 }
 
 func (r *reporter) tell(p *Plan, roots []*Root) {
-	byRoot, told := p.ByRoot(), make(map[*Root][]*Change, len(roots))
+	byRoot, proposals, told := p.ByRoot(), p.proposals(), make(map[*Root]Report, len(roots))
 	for _, root := range roots {
-		told[root] = byRoot[root.Key]
-		if before, known := r.told[root]; !known || !slices.EqualFunc(before, told[root], sameNews) {
-			r.report(Report{root.Key, root.Fate, root.Generation, told[root]})
+		before, known := r.told[root]
+		now := Report{root.Key, root.Fate, root.Generation, byRoot[root.Key], proposals[root.Key]}
+		switch {
+		case slices.ContainsFunc(now.Changes, func(c *Change) bool { return c.provisional }):
+			if known {
+				told[root] = before
+			}
+			continue
+		case !known || !slices.EqualFunc(before.Changes, now.Changes, sameNews) || !slices.EqualFunc(before.Proposal, now.Proposal, sameNews):
+			r.report(now)
 		}
+		told[root] = now
 	}
 	r.told = told
 }

@@ -33,6 +33,8 @@ type Observed struct {
 	Word, Reason string
 	// Settling says that the resource is usable but about to change, as a bound port that is still DOWN.
 	Settling bool
+	// Stopped says that a machine is as it should be, but not running.
+	Stopped bool
 	// Blank says that the resource has never held data, as a server that failed to boot.
 	Blank bool
 	// Sketch says that nothing but the id and the stamp is known yet.

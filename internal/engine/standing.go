@@ -16,7 +16,7 @@ func (p *planner) standAlone(n *node) {
 	switch {
 	case n.Standing != "":
 	case m.writing && m.fault != nil && m.fault.lasting():
-		n.stand(Failing, m.fault.err.Error())
+		n.fail(Failing, m.fault.err)
 	case m.writing:
 		n.stand(Working, "writing")
 	case n.seen == nil && p.kindView(n.Key.Kind).listedAt.Before(m.doubt):
@@ -81,7 +81,7 @@ func (p *planner) standByHistory(n *node, m *memo) {
 	case m.failed == gist:
 		f = m.fault
 	case n.replacing && n.seen.Phase == Failed && n.seen.ID == m.made:
-		f = &fault{&Error{Class: Refused, Message: n.seen.Reason}, n.seen.movedAt, m.births}
+		f = &fault{&Error{Class: OverQuota, Message: n.seen.Reason}, n.seen.movedAt, m.births}
 	case m.last.gist != gist || n.seen == nil:
 	case m.last.slow && !n.seen.movedAt.After(m.last.at) && p.now.Before(m.last.at.Add(p.Timing.patience())):
 		n.stand(Working, "waiting for the cloud to show the change")
@@ -102,7 +102,7 @@ func (p *planner) standByHistory(n *node, m *memo) {
 		p.demand.replanAt = earlier(p.demand.replanAt, retryAt)
 	}
 	if f.lasting() {
-		n.stand(Failing, f.err.Error())
+		n.fail(Failing, f.err)
 	} else {
 		n.stand(Working, "trying again: "+f.err.Error())
 	}

@@ -8,6 +8,11 @@ type member struct {
 	vital *node
 }
 
+type memberName struct {
+	root *Root
+	name string
+}
+
 // takeTurns lets only one member of a root be disrupted at a time, and only while the others are in service.
 func (p *planner) takeTurns() {
 	members := map[*Root][]*member{}
@@ -35,36 +40,50 @@ func (p *planner) takeTurns() {
 }
 
 func (p *planner) takeTurnsIn(group []*member) {
-	if shared := sharedReplacement(group); shared != nil {
-		shared.Notes = append(shared.Notes, "all members of "+group[0].nodes[0].Root.String()+" use it, so they change together, not one at a time")
-		return
-	}
 	var before []wait
+	var inTurn []*member
 	for _, m := range group {
+		shared := m.sharedReplacement()
+		if note := "the members of " + m.nodes[0].Root.String() + " that use it change together, not one at a time"; shared != nil && !slices.Contains(shared.Notes, note) {
+			shared.Notes = append(shared.Notes, note)
+		}
+		// A member with nothing to interrupt need not wait either.
+		if shared != nil || m.idle() {
+			before = append(before, m.unfinished()...)
+		} else {
+			inTurn = append(inTurn, m)
+		}
 		if p.down(m.vital) {
 			before = append(before, wait{on: m.vital, turn: true})
 		}
 	}
-	for _, m := range group {
-		// A member with nothing to interrupt need not wait.
-		idle := m.vital == nil || m.vital.seen == nil || m.vital.seen.Phase == Failed
-		ahead := slices.DeleteFunc(slices.Clone(before), func(w wait) bool { return slices.Contains(m.nodes, w.on) })
-		disrupted := false
-		for _, n := range m.nodes {
-			if n.disrupts() && !idle {
-				n.waits, disrupted = append(n.waits, ahead...), true
+	for _, m := range inTurn {
+		if slices.ContainsFunc(m.nodes, (*node).disrupts) {
+			ahead := slices.DeleteFunc(before, func(w wait) bool { return slices.Contains(m.nodes, w.on) })
+			for _, n := range m.nodes {
+				if n.disrupts() {
+					n.waits = append(n.waits, ahead...)
+				}
 			}
-		}
-		if disrupted {
 			// Waiting for this member covers all that it waits for, which keeps the edges few.
 			before = nil
 		}
-		for _, n := range m.nodes {
-			if n.substantial() && n.step != nil {
-				before = append(before, wait{on: n, turn: true})
-			}
+		before = append(before, m.unfinished()...)
+	}
+}
+
+func (m *member) idle() bool {
+	return m.vital == nil || m.vital.seen == nil || m.vital.seen.Phase == Failed || m.vital.seen.Stopped
+}
+
+func (m *member) unfinished() []wait {
+	var waits []wait
+	for _, n := range m.nodes {
+		if n.substantial() && n.step != nil {
+			waits = append(waits, wait{on: n, turn: true})
 		}
 	}
+	return waits
 }
 
 func (n *node) disrupts() bool {
@@ -82,14 +101,12 @@ func (p *planner) down(n *node) bool {
 		slices.ContainsFunc(n.Diffs, func(d Diff) bool { return d.field != nil && d.field.followUp })
 }
 
-// sharedReplacement returns a resource outside the group that cannot be replaced until its members have all let go.
-func sharedReplacement(group []*member) *node {
-	for _, m := range group {
-		for _, n := range m.nodes {
-			for _, w := range n.waits {
-				if w.on.replacing && !slices.Contains(m.nodes, w.on) && n.seen != nil && n.seen.uses(w.on.seen.ref()) {
-					return w.on
-				}
+// sharedReplacement returns a resource outside the member that cannot be replaced until all its users have let go.
+func (m *member) sharedReplacement() *node {
+	for _, n := range m.nodes {
+		for _, replaced := range n.follows {
+			if !slices.Contains(m.nodes, replaced) && n.seen != nil && n.seen.uses(replaced.seen.ref()) {
+				return replaced
 			}
 		}
 	}

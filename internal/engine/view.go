@@ -19,8 +19,8 @@ type kindView struct {
 	faults map[string]*fault
 
 	// reading says that a read is under way: there is one at a time, so their results arrive in order.
-	reading            bool
-	lastRead, nextList time.Time
+	reading  bool
+	lastRead time.Time
 }
 
 func (v view) of(kind string) *kindView {

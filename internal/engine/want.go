@@ -25,6 +25,11 @@ type Want struct {
 	// Lookup imports the one resource in scope with this name or id.
 	Lookup string
 
+	// Adopt takes over an unmarked resource of the declared name.
+	Adopt bool
+	// Unmet names an input that the spec lacks. The resource is read, but not compared or written.
+	Unmet string
+
 	Foreign ForeignPolicy
 	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.
 	Retain bool
@@ -64,7 +69,7 @@ type Root struct {
 	Generation int64
 	// Kinds names further kinds in which the root may have resources or claims from earlier wants.
 	Kinds []string
-	// Elastic says that dropping a want is itself the consent to delete it, as when a group shrinks.
+	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
 
 	// Consent limits the writes for this root. Nil means Harmless.
@@ -75,9 +80,9 @@ type Root struct {
 	// Period, if it is shorter than the loop's, is how often the cloud is read while this root is set.
 	Period time.Duration
 
-	// claimant is the root's By in records, and scopes the wants that stand for other projects or folders.
+	// claimant is the root's By in records.
 	claimant string
-	scopes   []Key
+	needs    []need
 }
 
 func (r *Root) allows(act Act) bool {

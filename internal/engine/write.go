@@ -30,7 +30,7 @@ func (l *Loop) write(ctx context.Context, n *node) {
 		case Update:
 			err = n.kind.update(ctx, n.seen, n.step.draft)
 		default:
-			if err = n.kind.delete(ctx, n.seen); ClassOf(err) == NotFound {
+			if err = n.kind.delete(ctx, n.seen, n.desired); ClassOf(err) == NotFound {
 				err = nil
 			}
 		}
@@ -39,7 +39,7 @@ func (l *Loop) write(ctx context.Context, n *node) {
 			l.writing[n.kind.Name]--
 			l.record(n, m, gist, made, err)
 			if l.options.OnWrite != nil {
-				l.options.OnWrite(Write{n.Change, n.step.action, err})
+				l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
 			}
 		}
 	})
@@ -103,7 +103,7 @@ func (l *Loop) greet(roots []*Root, now time.Time) {
 }
 
 // remember keeps what a plan has found out, and drops the memos that nothing refers to any more.
-func (l *Loop) remember(p *Plan, roots []*Root) {
+func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 	live := make(map[subject]bool, len(l.memory))
 	for _, root := range roots {
 		for _, want := range root.Wants {
@@ -112,11 +112,16 @@ func (l *Loop) remember(p *Plan, roots []*Root) {
 	}
 	for _, n := range p.nodes {
 		live[n.subject] = true
-		m := l.memory[n.subject]
-		if m == nil || n.seen == nil {
+		if n.seen == nil {
 			continue
 		}
+		m := l.memory.of(n.subject)
 		m.doubt = time.Time{}
+		if !n.doomed {
+			m.doomed = time.Time{}
+		} else if m.doomed.IsZero() {
+			m.doomed = now
+		}
 		if n.want == nil {
 			m.id = ""
 		} else if n.Mode == Manage && !n.Adopts {

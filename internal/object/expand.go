@@ -83,7 +83,8 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 	}
 	switch spec := want.Spec.(type) {
 	case api.ServerResource:
-		want.Spec = nova.ServerSpec{ServerResource: spec, UserData: e.userData(spec.UserData, source)}
+		data, unmet := e.userData(spec.UserData, source)
+		want.Spec, want.Unmet = nova.ServerSpec{ServerResource: spec, UserData: data}, unmet
 		for i, volume := range spec.Volumes {
 			if volume.Device != "" {
 				e.Warnings = append(e.Warnings, engine.Problem{
@@ -101,15 +102,15 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 // userDataKey is the key of a Secret that holds user data.
 const userDataKey = "value"
 
-func (e *Expansion) userData(ref *api.UserData, source func(string) string) []byte {
+func (e *Expansion) userData(ref *api.UserData, source func(string) string) (data []byte, unmet string) {
 	if ref == nil || ref.SecretRef == "" {
-		return nil
+		return nil, ""
 	}
 	secret := engine.Key{Kind: "Secret", Namespace: e.Root.Key.Namespace, Name: ref.SecretRef}
 	problem := engine.Problem{Root: e.Root.Key, Path: source("userData.secretRef")}
-	data, declared := e.secrets(secret.Namespace, secret.Name)
-	if value, found := data[userDataKey]; found {
-		return value
+	values, declared := e.secrets(secret.Namespace, secret.Name)
+	if value, found := values[userDataKey]; found {
+		return value, ""
 	}
 	if declared {
 		problem.Message = fmt.Sprintf("the Secret %q has no key %q; put the user data under that key", secret.Name, userDataKey)
@@ -119,7 +120,7 @@ func (e *Expansion) userData(ref *api.UserData, source func(string) string) []by
 	if !slices.Contains(e.Problems, problem) {
 		e.Problems = append(e.Problems, problem)
 	}
-	return nil
+	return nil, problem.Message
 }
 
 // addInterface joins a subnet to the router that it names.

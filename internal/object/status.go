@@ -35,7 +35,7 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 		status := obj.Common().Status
 		status.ID, status.LastSyncTime = seen.ID, &metav1.Time{Time: now}
 		bindings[key.Kind].observe(obj, seen.Status)
-		setConditions(&status.Conditions, obj, own, available(key.Kind, seen), now)
+		setConditions(&status.Conditions, obj, own, available(seen), now)
 	}
 }
 
@@ -48,8 +48,8 @@ func Found(c *engine.Change, now time.Time) Object {
 	return obj
 }
 
-func available(kindName string, seen *engine.Observed) bool {
-	return seen.ID != "" && seen.Phase == engine.Ready && (kindName != kind.Server || seen.Word == "ACTIVE")
+func available(seen *engine.Observed) bool {
+	return seen.ID != "" && seen.Phase == engine.Ready && !seen.Stopped
 }
 
 func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
@@ -69,7 +69,7 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 			case *api.ServerResourceStatus:
 				member.ServerID, member.Status, member.Zone = c.Seen.ID, observed.Status, observed.AvailabilityZone
 				status.Replicas++
-				if available(kind.Server, c.Seen) {
+				if available(c.Seen) {
 					status.ReadyReplicas++
 				}
 			case *api.PortResourceStatus:

@@ -127,16 +127,25 @@ func TestClaimedRulesNeverTouchTheGroupsOwn(t *testing.T) {
 	opens("30001 30002 80")
 	c.set(api)
 	c.awaitSettled()
+	shared := cloud.Read(group).Texts("security_group_rules.id")
 	c.drop(web.Key)
 	opens("30002 80")
+	for _, id := range cloud.Read(group).Texts("security_group_rules.id") {
+		if !slices.Contains(shared, id) {
+			t.Errorf("the rule that both wanted was made again as %s, which interrupts traffic", id)
+		}
+	}
+	c.forget(web.Key)
 	c.drop(api.Key)
 	opens("80")
-	if after := cloud.Read(group).Text("security_group_rules.id"); after != before {
-		t.Errorf("the rules are %s, want %s", after, before)
+	if after := cloud.Read(group); after.Text("security_group_rules.id") != before || after.Text("description") != "" {
+		t.Errorf("the group is left as %v, want the rules %s", after.JSON, before)
 	}
 
+	// A claimant whose rule is refused holds up no other.
+	c.set(opening("bad", group, 0))
 	c.set(web)
-	c.awaitSettled()
+	cloud.Await(group, "security_group_rules.port_range_min", "30001 30002 80")
 	cloud.Delete(http)
 	cloud.Await(group, "security_group_rules.port_range_min", "30001 30002 80")
 }

@@ -105,7 +105,7 @@ func TestAForgottenRootIsLeftAlone(t *testing.T) {
 	gone := c.declare("Network", "gone", `{resource: {}}`)
 	c.declare("Network", "kept", `{resource: {}}`)
 	c.awaitSettled()
-	c.Forget(gone)
+	c.forget(gone)
 	c.staysQuiet()
 	c.cloud.Named(cloudtest.Network, "gone")
 }

@@ -117,6 +117,13 @@ func (c *controller) drop(keys ...engine.Key) {
 	}
 }
 
+func (c *controller) forget(key engine.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.roots, key)
+	c.Forget(key)
+}
+
 func (c *controller) keys() (keys []engine.Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -129,7 +136,7 @@ func (c *controller) keys() (keys []engine.Key) {
 // await waits until the report of a root's latest version passes a test, and returns it.
 func (c *controller) await(key engine.Key, what string, holds func(engine.Report) bool) engine.Report {
 	c.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(600*quick().Pace + 20*time.Second); ; time.Sleep(5 * time.Millisecond) {
 		c.mu.Lock()
 		report, current := c.reports[key], c.reports[key].Generation == c.roots[key].Generation
 		c.mu.Unlock()

@@ -34,6 +34,8 @@ type Result struct {
 	unfinished []*engine.Change
 	// held are those that --allow-disruption would have let through, and unplanned those that nobody was shown.
 	held, unplanned []*engine.Change
+	// begun are the unfinished ones that were written to, and missing those of them that a replacement has deleted.
+	begun, missing []*engine.Change
 }
 
 // Result compares the plan with the changes that were left when the loop stopped.
@@ -55,6 +57,12 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 		r.Outcome = Incomplete
 	}
 	for _, c := range r.unfinished {
+		if progress != nil && progress.written[c.Key] {
+			r.begun = append(r.begun, c)
+			if c.Action == engine.Create && risky[c.Key] {
+				r.missing = append(r.missing, c)
+			}
+		}
 		switch {
 		case c.Standing != engine.Held:
 		case c.Risk != "" && risky[c.Key] && !plan.AllowDisruption:
@@ -94,6 +102,9 @@ func unsettled(changes []*engine.Change) map[engine.Key]*engine.Change {
 // Advice says, a sentence a line, why a result is incomplete and what to do about it.
 func (r *Result) Advice() string {
 	var lines []string
+	if len(r.missing) > 0 {
+		lines = append(lines, "deleted to be replaced, and not yet made again: "+keysOf(r.missing))
+	}
 	if n := len(r.held); n > 0 {
 		lines = append(lines, fmt.Sprintf("%s held back (%s); to go ahead, run the command again with --allow-disruption",
 			count(n, "change was", "changes were"), keysOf(r.held)))
@@ -109,7 +120,7 @@ func (r *Result) Advice() string {
 			failed++
 		}
 	}
-	if failed > 0 || len(lines) == 0 {
+	if failed > 0 || len(r.held)+len(r.unplanned) == 0 {
 		lines = append(lines, count(failed, "resource is", "resources are")+" not as wanted; remove the cause and run the command again")
 	}
 	return strings.Join(lines, "\n")
@@ -126,6 +137,8 @@ func (p *Printer) Summary(r *Result) {
 	}
 	p.blank()
 	switch {
+	case len(r.begun) > 0:
+		p.line(p.bold, "", fmt.Sprintf("Stopped after %s: %s, %d unfinished (%d partly changed).", elapsed(r.took), done, len(r.unfinished), len(r.begun)))
 	case r.Outcome != Succeeded:
 		p.line(p.bold, "", fmt.Sprintf("Stopped after %s: %s, %d unfinished.", elapsed(r.took), done, len(r.unfinished)))
 	case len(r.done) == 0:

@@ -65,6 +65,7 @@ func Volume(s *client.Session) *engine.Driver {
 			return kind.Observer(observeVolume)(client.Get[volumeWire](ctx, s.Volume, client.Path("volumes", id), "volume"))
 		},
 		Create: volumes.create, Update: volumes.update,
+		Vet: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
 		Delete: func(ctx context.Context, v engine.Seen[volume]) error {
 			return s.Volume.Delete(ctx, client.Path("volumes", v.ID))
 		},

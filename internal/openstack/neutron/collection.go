@@ -87,7 +87,8 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 	have, next := c.common(&e.State), c.common(&e.Next)
 	path, stamp := client.Path(c.path, e.ID), e.After
 	dropped := engine.Removed[string](e, "tags")
-	if len(dropped) > 0 {
+	// These lists are not in the guarded request, so their records stay until a later step finds the entries gone.
+	if e.Removes("tags", "rules") {
 		stamp = e.During
 	}
 	laid := layOut(next.Description, stamp)

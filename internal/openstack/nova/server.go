@@ -1,6 +1,7 @@
 package nova
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -88,6 +89,7 @@ func Server(s *client.Session) *engine.Driver {
 			}
 		},
 		List: servers.list, Get: servers.get, Create: servers.create, Update: servers.update, Delete: servers.delete,
+		Vet: func(ctx context.Context, want server) error { return kind.VetZone(ctx, s.Compute, want.Zone) },
 	}.Driver()
 }
 

@@ -140,7 +140,8 @@ func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
 	}
 	o := engine.Observed{
 		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.Created.Time, Phase: w.phase(), Word: w.Status,
-		Blank: w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
+		Stopped: slices.Contains([]string{"SHUTOFF", "PAUSED", "SUSPENDED", "SHELVED", "SHELVED_OFFLOADED", "RESCUE"}, w.Status),
+		Blank:   w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
 	}
 	s.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
 	if w.Image.ID == "" {
