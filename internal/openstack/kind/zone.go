@@ -1,0 +1,27 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"plumb.dev/plumb/internal/openstack/client"
+)
+
+// VetZone refuses a zone that Nova or Cinder does not have.
+func VetZone(ctx context.Context, s *client.Service, zone string) error {
+	// An administrator may add a host after a colon.
+	if zone, _, _ = strings.Cut(zone, ":"); zone == "" {
+		return nil
+	}
+	type zoneWire struct {
+		Name string `json:"zoneName"`
+	}
+	zones, err := client.List[zoneWire](ctx, s, "os-availability-zone", "availabilityZoneInfo", nil)
+	if err != nil || slices.Contains(zones, zoneWire{zone}) {
+		return err
+	}
+	names := SortedText(Map(zones, func(z zoneWire) string { return z.Name }))
+	return fmt.Errorf("there is no zone %q; choose one of %s", zone, strings.Join(names, ", "))
+}
