@@ -6,7 +6,7 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help build test test-lab lab lint lint-go lint-shell lint-python generate
+.PHONY: help build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -14,11 +14,15 @@ help: ## List these targets
 build: ## Build the programs into bin/
 	go build -trimpath -o bin/ ./cmd/...
 
-test: ## Run every test on the sandbox; needs no root and no cloud
+test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	PLUMB_TEST_CLOUD= go test $(RACE) ./...
 
-test-lab: lab ## Run the end-to-end tests on the lab, and leave it up
+test-lab: lab kube-assets ## Run the end-to-end tests on the lab, and leave it up
 	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 20m ./test/... ./internal/sandbox/...
+
+# The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
+kube-assets:
+	@hack/kube-assets >/dev/null
 
 lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 	@if [ "$$(id -u)" = 0 ]; then $(LAB) install; else $(LAB) install 2>/dev/null || sudo $(LAB) install; fi

@@ -1,0 +1,111 @@
+package kubetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// The ServiceAccount to which deploy/rbac.yaml grants the operator's rights.
+const (
+	OperatorNamespace = "plumb-system"
+	OperatorAccount   = "plumb-operator"
+)
+
+func (s *Server) installRBAC(ctx context.Context) error {
+	text, err := os.ReadFile(filepath.Join(s.root, "deploy", "rbac.yaml"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	objects, err := Decode(string(text))
+	if err != nil {
+		return fmt.Errorf("deploy/rbac.yaml: %w", err)
+	}
+	if err := s.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: OperatorNamespace}}); err != nil {
+		return err
+	}
+	for _, obj := range objects {
+		if err := s.Apply(ctx, obj); err != nil {
+			return fmt.Errorf("deploy/rbac.yaml: %s %s: %w", obj.GetKind(), obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// Decode returns the objects in a stream of YAML documents.
+func Decode(manifests string) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(manifests))
+	for {
+		var obj *unstructured.Unstructured
+		switch err := decoder.Decode(&obj); {
+		case errors.Is(err, io.EOF):
+			return objects, nil
+		case err != nil:
+			return nil, err
+		case obj != nil: // an empty document holds none
+			objects = append(objects, obj)
+		}
+	}
+}
+
+// Apply does as kubectl apply --server-side --force-conflicts, and leaves the
+// server's answer in obj.
+func (s *Server) Apply(ctx context.Context, obj *unstructured.Unstructured) error {
+	return s.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("kubetest"), client.ForceOwnership)
+}
+
+// OperatorConfig returns a configuration with a token of the operator's
+// ServiceAccount, and so with no more rights than Plumb ships with.
+func (s *Server) OperatorConfig(t testing.TB) *rest.Config {
+	t.Helper()
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: OperatorNamespace, Name: OperatorAccount}}
+	request := &authenticationv1.TokenRequest{}
+	if err := s.Client.SubResource("token").Create(t.Context(), account, request); err != nil {
+		t.Fatalf("asking for the operator's token: %v", err)
+	}
+	config := rest.AnonymousClientConfig(s.Config)
+	config.BearerToken = request.Status.Token
+	return config
+}
+
+// Kubeconfig writes a kubeconfig file for Server.Config or for what
+// Server.OperatorConfig returns, and returns its path.
+func Kubeconfig(t testing.TB, config *rest.Config) string {
+	t.Helper()
+	const name = "kubetest"
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	err := clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters: map[string]*clientcmdapi.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData}},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: {
+			Token:                 config.BearerToken,
+			ClientCertificateData: config.CertData,
+			ClientKeyData:         config.KeyData,
+		}},
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
+		CurrentContext: name,
+	}, path)
+	if err != nil {
+		t.Fatalf("writing a kubeconfig: %v", err)
+	}
+	return path
+}
