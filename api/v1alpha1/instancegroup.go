@@ -10,6 +10,7 @@ import (
 // suffixes -1, -2 and so on, each with a port of the same name.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.minSize,statuspath=.status.replicas
 // +kubebuilder:resource:categories=plumb;openstack
 // +kubebuilder:printcolumn:name=Size,type=integer,JSONPath=`.spec.minSize`
 // +kubebuilder:printcolumn:name=Ready,type=integer,JSONPath=`.status.readyReplicas`
@@ -135,6 +136,9 @@ type InstanceGroupSpec struct {
 	// members' servers and ports.
 	Foreign InstanceGroupForeign `json:"foreign,omitempty,omitzero"`
 
+	// managedOptions tunes how the members are treated.
+	ManagedOptions *openstack.DriftOptions `json:"managedOptions,omitempty"`
+
 	// cloudCredentialsRef says where the operator finds this object's
 	// credentials. Omitted, those that Plumb was started with are used.
 	CloudCredentialsRef *openstack.CloudCredentialsRef `json:"cloudCredentialsRef,omitempty"`
@@ -187,12 +191,7 @@ func (f InstanceGroupForeign) Resolve() openstack.Foreign {
 
 // InstanceGroupStatus sums up a group's members.
 type InstanceGroupStatus struct {
-	// conditions say whether every member can be used (Available) and whether
-	// work on it goes on (Progressing).
-	// +listType=map
-	// +listMapKey=type
-	// +kubebuilder:validation:MaxItems=32
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	openstack.SyncStatus `json:",inline"`
 
 	// replicas is the number of members that have a server.
 	// +optional

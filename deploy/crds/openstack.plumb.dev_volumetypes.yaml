@@ -120,6 +120,16 @@ spec:
                     - delete
                     - detach
                     type: string
+                  onDrift:
+                    description: |-
+                      onDrift says what the operator does when the cloud stops being as
+                      declared: Repair puts it back, and Report only says so. An edit of the
+                      spec is applied either way, together with any drift there is by then.
+                      Omitted, it is Repair.
+                    enum:
+                    - Repair
+                    - Report
+                    type: string
                 type: object
               managementPolicy:
                 description: |-
@@ -156,8 +166,8 @@ spec:
             properties:
               conditions:
                 description: |-
-                  conditions say whether the resource can be used (Available) and whether
-                  work on it goes on (Progressing).
+                  conditions say whether it can be used (Available), whether work on it
+                  goes on (Progressing), and whether it is usable and as declared (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -218,13 +228,19 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               id:
-                description: id is the resource's id in the cloud; for a key pair,
-                  its name.
+                description: |-
+                  id is the resource's id in the cloud; for a key pair, its name. It stays
+                  when a managed resource vanishes.
                 type: string
               lastSyncTime:
-                description: lastSyncTime is when the cloud was read for this status.
+                description: lastSyncTime is when the rest of this status last changed.
                 format: date-time
                 type: string
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  is about.
+                format: int64
+                type: integer
               resource:
                 description: resource is the volume type as the cloud last showed
                   it.
@@ -255,6 +271,17 @@ spec:
                     description: name is the name in the cloud.
                     type: string
                 type: object
+              scope:
+                description: |-
+                  scope is the region and the id of the project that the operator works in
+                  for this object. Credentials for any other are refused.
+                type: string
+              settledGeneration:
+                description: |-
+                  settledGeneration is the latest generation that the cloud has been equal
+                  to. While it is the current one, any difference is drift.
+                format: int64
+                type: integer
             type: object
         required:
         - spec

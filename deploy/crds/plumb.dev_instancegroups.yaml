@@ -244,6 +244,20 @@ spec:
                 maxLength: 255
                 minLength: 1
                 type: string
+              managedOptions:
+                description: managedOptions tunes how the members are treated.
+                properties:
+                  onDrift:
+                    description: |-
+                      onDrift says what the operator does when the cloud stops being as
+                      declared: Repair puts it back, and Report only says so. An edit of the
+                      spec is applied either way, together with any drift there is by then.
+                      Omitted, it is Repair.
+                    enum:
+                    - Repair
+                    - Report
+                    type: string
+                type: object
               minSize:
                 description: minSize is the number of members.
                 maximum: 1000
@@ -348,8 +362,8 @@ spec:
             properties:
               conditions:
                 description: |-
-                  conditions say whether every member can be used (Available) and whether
-                  work on it goes on (Progressing).
+                  conditions say whether it can be used (Available), whether work on it
+                  goes on (Progressing), and whether it is usable and as declared (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -409,6 +423,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastSyncTime:
+                description: lastSyncTime is when the rest of this status last changed.
+                format: date-time
+                type: string
               members:
                 description: members tell about each member.
                 items:
@@ -447,6 +465,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  is about.
+                format: int64
+                type: integer
               outdatedReplicas:
                 description: |-
                   outdatedReplicas is the number of members that wait for a disruptive
@@ -458,6 +481,17 @@ spec:
               replicas:
                 description: replicas is the number of members that have a server.
                 type: integer
+              scope:
+                description: |-
+                  scope is the region and the id of the project that the operator works in
+                  for this object. Credentials for any other are refused.
+                type: string
+              settledGeneration:
+                description: |-
+                  settledGeneration is the latest generation that the cloud has been equal
+                  to. While it is the current one, any difference is drift.
+                format: int64
+                type: integer
             type: object
         required:
         - spec
@@ -465,4 +499,7 @@ spec:
     served: true
     storage: true
     subresources:
+      scale:
+        specReplicasPath: .spec.minSize
+        statusReplicasPath: .status.replicas
       status: {}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/display"
 )
 
 // IO is the process's surroundings.
@@ -101,7 +101,7 @@ says whose it is.`,
 		cmd.GroupID = cloud.ID
 		root.AddCommand(cmd)
 	}
-	root.AddCommand(a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
+	root.AddCommand(a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root
 }

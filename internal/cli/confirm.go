@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/display"
 )
 
 var (

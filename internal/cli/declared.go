@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	openstackv1 "plumb.dev/plumb/api/openstack/v1alpha1"
-	plumbv1 "plumb.dev/plumb/api/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
@@ -54,7 +53,7 @@ func (a *app) declare(o *options) (*declarations, error) {
 		return nil, problems
 	}
 	if slices.ContainsFunc(ds.objects, (*declaration).addressesOperator) {
-		a.stderr.Warn("cloudCredentialsRef and resyncPeriod are for the operator; the command line uses its own credentials")
+		a.stderr.Warn("cloudCredentialsRef, resyncPeriod, onDrift and the annotations that pause and consent are for the operator; the command line uses its own credentials and flags")
 	}
 	return ds, nil
 }
@@ -74,7 +73,7 @@ func (ds *declarations) mixedCredentials() manifest.Problems {
 	var first *declaration
 	var want *openstackv1.CloudCredentialsRef
 	for _, d := range ds.objects {
-		switch ref := d.operatorSpec().CloudCredentialsRef; {
+		switch ref := object.SettingsOf(d.Value).Credentials; {
 		case ref == nil || d.Invalid:
 		case want == nil:
 			first, want = d, ref
@@ -91,17 +90,5 @@ func (ds *declarations) mixedCredentials() manifest.Problems {
 }
 
 func (d *declaration) addressesOperator() bool {
-	spec := d.operatorSpec()
-	return spec.CloudCredentialsRef != nil || spec.ResyncPeriod != nil
-}
-
-func (d *declaration) operatorSpec() openstackv1.CommonSpec {
-	switch value := d.Value.(type) {
-	case openstackv1.Object:
-		return value.Common().Spec
-	case *plumbv1.InstanceGroup:
-		return openstackv1.CommonSpec{CloudCredentialsRef: value.Spec.CloudCredentialsRef}
-	default:
-		return openstackv1.CommonSpec{}
-	}
+	return object.SettingsOf(d.Value) != object.Settings{}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cli/display"
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack"
 	"plumb.dev/plumb/internal/openstack/client"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"plumb.dev/plumb/internal/cli/display"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/spelling"

@@ -32,20 +32,48 @@ type Expansion struct {
 
 // Expand is pure. An object that is not valid expands as far as it can, so that all its faults are found at once.
 func Expand(obj Object, secrets Secrets) Expansion {
-	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Generation: obj.GetGeneration()}, secrets: secrets}
+	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Period: SettingsOf(obj).Period}, secrets: secrets}
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
 		e.addGroup(obj)
 	case api.Object:
-		if period := obj.Common().Spec.ResyncPeriod; period != nil {
-			e.Root.Period = period.Duration
-		}
 		e.add(obj, "", declaredAt(obj))
 		if subnet, ok := obj.(*api.Subnet); ok {
 			e.addInterface(subnet)
 		}
 	}
+	e.adopt(obj.GetAnnotations()[api.AnnotationAdopt])
+	e.recall(obj)
 	return e
+}
+
+// adopt lets the object's own resource be found by an id, and those of its parts by their names.
+func (e *Expansion) adopt(annotation string) {
+	for i := range e.Root.Wants {
+		switch want := &e.Root.Wants[i]; {
+		case want.Mode != engine.Manage || annotation == "" || annotation == "false":
+		case want.Key == e.Root.Key && annotation != "true":
+			want.ID = annotation
+		default:
+			want.Adopt = true
+		}
+	}
+}
+
+// recall tells the wants which resources the object's status has seen. A manifest has no status.
+func (e *Expansion) recall(obj Object) {
+	ids := map[engine.Key]string{}
+	switch obj := obj.(type) {
+	case *v1alpha1.InstanceGroup:
+		for _, member := range obj.Status.Members {
+			ids[engine.Key{Kind: kind.Server, Namespace: e.Root.Key.Namespace, Name: member.Name}] = member.ServerID
+		}
+	case api.Object:
+		ids[e.Root.Key] = obj.Common().Status.ID
+	}
+	for i := range e.Root.Wants {
+		e.Root.Wants[i].Remembered = ids[e.Root.Wants[i].Key]
+	}
 }
 
 // declaredAt says where in its own manifest an object's fields are.

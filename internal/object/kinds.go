@@ -4,12 +4,16 @@ package object
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
+	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/api/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/kind"
 )
@@ -23,6 +27,40 @@ type Object interface {
 // KeyOf names an object. It goes by the Go type, because an API client leaves TypeMeta empty.
 func KeyOf(obj Object) engine.Key {
 	return engine.Key{Kind: reflect.TypeOf(obj).Elem().Name(), Namespace: cmp.Or(obj.GetNamespace(), engine.DefaultNamespace), Name: obj.GetName()}
+}
+
+// Kinds returns an empty object of every kind.
+func Kinds() []Object {
+	all := []Object{&v1alpha1.InstanceGroup{}}
+	for _, name := range slices.Sorted(maps.Keys(bindings)) {
+		all = append(all, bindings[name].empty.DeepCopyObject().(Object))
+	}
+	return all
+}
+
+// Settings are what an object says to the operator, beside what it declares of the cloud.
+type Settings struct {
+	Credentials          *api.CloudCredentialsRef
+	Period               time.Duration
+	ReportsDrift, Paused bool
+	// Approved is the digest of a plan that may disrupt.
+	Approved string
+}
+
+// SettingsOf reads an object's settings from its spec and its annotations.
+func SettingsOf(obj Object) Settings {
+	paused, annotated := obj.GetAnnotations()[api.AnnotationPaused]
+	s := Settings{Paused: annotated && paused != "false", Approved: obj.GetAnnotations()[api.AnnotationAllowDisruption]}
+	switch obj := obj.(type) {
+	case *v1alpha1.InstanceGroup:
+		s.Credentials = obj.Spec.CloudCredentialsRef
+		s.ReportsDrift = obj.Spec.ManagedOptions != nil && obj.Spec.ManagedOptions.OnDrift == api.OnDriftReport
+	case api.Object:
+		spec := obj.Common().Spec
+		s.Credentials, s.Period = spec.CloudCredentialsRef, cmp.Or(spec.ResyncPeriod, &metav1.Duration{}).Duration
+		s.ReportsDrift = spec.ManagedOptions != nil && spec.ManagedOptions.OnDrift == api.OnDriftReport
+	}
+	return s
 }
 
 // binding reaches the parts of an object whose types depend on its kind.

@@ -1,14 +1,8 @@
 package object
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
@@ -17,26 +11,42 @@ import (
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
-// SetStatus writes the status of a root or a part, given the changes of its root.
-// The result depends on the old status only for the times at which conditions last changed.
+// SyncStatus returns the part of an object's status that every kind has.
+func SyncStatus(obj Object) *api.SyncStatus {
+	if group, ok := obj.(*v1alpha1.InstanceGroup); ok {
+		return &group.Status.SyncStatus
+	}
+	return &obj.(api.Object).Common().Status.SyncStatus
+}
+
+// SetStatus writes the status of a root or a part, given the changes of its root. Of the old status only this stays:
+// when each condition last changed, the id of what has vanished, and what was last seen of what cannot be read.
 func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 	key := KeyOf(obj)
 	own := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Key != key && c.Root != key })
+	verdict := judge(key, own)
+	blind := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Seen == nil })
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
-		setGroupStatus(obj, own)
-		setConditions(&obj.Status.Conditions, obj, own, obj.Status.ReadyReplicas >= obj.Spec.MinSize, now)
+		if !blind {
+			setGroupStatus(obj, own)
+		}
+		verdict.usable = obj.Status.ReadyReplicas >= obj.Spec.MinSize
 	case api.Object:
 		// A twin has the same key, and comes later.
 		seen := &engine.Observed{}
 		if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Seen != nil }); i >= 0 {
 			seen = own[i].Seen
 		}
-		status := obj.Common().Status
-		status.ID, status.LastSyncTime = seen.ID, &metav1.Time{Time: now}
-		bindings[key.Kind].observe(obj, seen.Status)
-		setConditions(&status.Conditions, obj, own, available(seen), now)
+		if status := obj.Common().Status; seen.ID != "" || !verdict.outOfDate {
+			if seen.ID != "" || imports(obj) {
+				status.ID = seen.ID
+			}
+			bindings[key.Kind].observe(obj, seen.Status)
+		}
+		verdict.usable = available(seen)
 	}
+	verdict.write(obj, now)
 }
 
 // Found returns an object for a resource that no manifest declares: a name and a status, without a spec.
@@ -57,7 +67,7 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 	for _, c := range changes {
 		byName[c.Key.Name] = append(byName[c.Key.Name], c)
 	}
-	status := v1alpha1.InstanceGroupStatus{Conditions: group.Status.Conditions}
+	status := v1alpha1.InstanceGroupStatus{SyncStatus: group.Status.SyncStatus}
 	for n := range group.Spec.MinSize {
 		member := v1alpha1.Member{Name: cluster.MemberName(group.Name, n+1)}
 		for _, c := range byName[member.Name] {
@@ -84,60 +94,4 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 		status.Members = append(status.Members, member)
 	}
 	group.Status = status
-}
-
-// urgency lists the standings that speak for an object, the most telling first.
-var urgency = []engine.Standing{engine.Invalid, engine.Unknown, engine.Failing, engine.Held, engine.Working, engine.Due, engine.Blocked, engine.Waiting}
-
-func setConditions(conditions *[]metav1.Condition, obj Object, changes []*engine.Change, usable bool, now time.Time) {
-	set := func(name string, holds bool, reason, message string) {
-		status := metav1.ConditionFalse
-		if holds {
-			status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(conditions, metav1.Condition{
-			Type: name, Status: status, Reason: reason, Message: message,
-			ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
-		})
-	}
-	reason, message := summarise(KeyOf(obj), changes)
-	set(api.ConditionProgressing, reason == api.ReasonProgressing || reason == api.ReasonTransientError, reason, message)
-	switch {
-	case usable:
-		set(api.ConditionAvailable, true, api.ReasonSuccess, "it is available")
-	case reason == api.ReasonSuccess:
-		set(api.ConditionAvailable, false, api.ReasonProgressing, "it is as declared, but not running")
-	default:
-		set(api.ConditionAvailable, false, reason, message)
-	}
-}
-
-// summarise sums up an object's changes in the one that matters most.
-func summarise(key engine.Key, changes []*engine.Change) (reason, message string) {
-	for _, standing := range urgency {
-		i := slices.IndexFunc(changes, func(c *engine.Change) bool { return c.Standing == standing })
-		if i < 0 {
-			continue
-		}
-		c := changes[i]
-		if message = cmp.Or(c.Reason, pending(c)); c.Key != key {
-			message = c.Key.String() + ": " + message
-		}
-		switch standing {
-		case engine.Invalid:
-			return api.ReasonInvalidConfiguration, message
-		case engine.Unknown, engine.Failing:
-			return api.ReasonTransientError, message
-		default:
-			return api.ReasonProgressing, message
-		}
-	}
-	return api.ReasonSuccess, "it is as declared"
-}
-
-func pending(c *engine.Change) string {
-	if c.Action != engine.Update && c.Action != engine.Replace {
-		return fmt.Sprintf("a %s is due", c.Action)
-	}
-	return "it differs from what is declared in " + strings.Join(kind.Map(c.Diffs, func(d engine.Diff) string { return d.Field }), ", ")
 }

@@ -64,7 +64,28 @@ type ManagedOptions struct {
 	// onDelete says what deleting the object does: delete removes the resource
 	// from the cloud, and detach leaves it there. Omitted, it is delete.
 	OnDelete OnDelete `json:"onDelete,omitempty"`
+
+	DriftOptions `json:",inline"`
 }
+
+// DriftOptions tunes what the operator does about changes that others make.
+type DriftOptions struct {
+	// onDrift says what the operator does when the cloud stops being as
+	// declared: Repair puts it back, and Report only says so. An edit of the
+	// spec is applied either way, together with any drift there is by then.
+	// Omitted, it is Repair.
+	OnDrift OnDrift `json:"onDrift,omitempty"`
+}
+
+// OnDrift is what the operator does about drift.
+// +kubebuilder:validation:Enum=Repair;Report
+type OnDrift string
+
+// The values of OnDrift.
+const (
+	OnDriftRepair OnDrift = "Repair"
+	OnDriftReport OnDrift = "Report"
+)
 
 // OnDelete is the fate of a resource whose object is deleted.
 // +kubebuilder:validation:Enum=delete;detach
@@ -74,37 +95,6 @@ type OnDelete string
 const (
 	OnDeleteDelete OnDelete = "delete"
 	OnDeleteDetach OnDelete = "detach"
-)
-
-// CommonStatus holds the status fields that all kinds share.
-type CommonStatus struct {
-	// id is the resource's id in the cloud; for a key pair, its name.
-	ID string `json:"id,omitempty"`
-
-	// conditions say whether the resource can be used (Available) and whether
-	// work on it goes on (Progressing).
-	// +listType=map
-	// +listMapKey=type
-	// +kubebuilder:validation:MaxItems=32
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
-
-	// lastSyncTime is when the cloud was read for this status.
-	LastSyncTime *metav1.Time `json:"lastSyncTime,omitempty"`
-}
-
-// The types of condition.
-const (
-	ConditionAvailable   = "Available"
-	ConditionProgressing = "Progressing"
-)
-
-// The reasons that a condition gives.
-const (
-	ReasonSuccess              = "Success"
-	ReasonProgressing          = "Progressing"
-	ReasonTransientError       = "TransientError"
-	ReasonInvalidConfiguration = "InvalidConfiguration"
-	ReasonUnrecoverableError   = "UnrecoverableError"
 )
 
 // TagFilter selects resources by their tags.

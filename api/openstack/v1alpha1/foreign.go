@@ -120,6 +120,31 @@ func (f PortForeign) Resolve() Foreign {
 	}}
 }
 
+// TrunkForeign is spec.foreign for a Trunk.
+type TrunkForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// subports decides about subports that someone else added. Omitted, it is
+	// Keep.
+	Subports ForeignPolicy `json:"subports,omitempty"`
+}
+
+// Resolve fills in the defaults.
+func (f TrunkForeign) Resolve() Foreign {
+	return Foreign{Keep: f.Keep, Remove: map[string]bool{
+		"tags":   f.Tags == ForeignRemove,
+		"subports": f.Subports == ForeignRemove,
+	}}
+}
+
 // ServerForeign is spec.foreign for a Server.
 type ServerForeign struct {
 	// keep lists patterns, such as backup-*, for entries that always stay,

@@ -36,6 +36,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&Server{}, &ServerList{},
 		&ServerGroup{}, &ServerGroupList{},
 		&Subnet{}, &SubnetList{},
+		&Trunk{}, &TrunkList{},
 		&Volume{}, &VolumeList{},
 		&VolumeType{}, &VolumeTypeList{},
 	)
