@@ -31,7 +31,7 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 		return
 	}
 	if root.shape != mapping {
-		l.report(Position{file, root.line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
+		l.problems.add(Position{file, root.line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
 		return
 	}
 

@@ -46,6 +46,10 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+func (ps *Problems) add(at Position, format string, args ...any) {
+	*ps = append(*ps, Problem{Position: at, Message: fmt.Sprintf(format, args...)})
+}
+
 // Err returns ps as an error, or nil if it is empty.
 func (ps Problems) Err() error {
 	if len(ps) == 0 {

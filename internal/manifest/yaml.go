@@ -31,14 +31,12 @@ func syntaxErrorf(at *token.Token, format string, args ...any) *syntaxError {
 }
 
 func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
-	// Files joined with cat keep their byte order marks.
-	source = strings.ReplaceAll(source, "\n\uFEFF", "\n")
 	b := builder{allowance: aliasAllowance(len(source))}
-	for before, document := range splitDocuments(source) {
-		root, err := b.document(document, before)
+	for document := range Documents(source) {
+		root, err := b.document(document.Text, document.Before)
 		if err != nil {
-			mistake := explainSyntax(err, document)
-			mistake.line += before
+			mistake := explainSyntax(err, document.Text)
+			mistake.line += document.Before
 			mistakes = append(mistakes, mistake)
 		} else if root != nil && root.shape != null {
 			documents = append(documents, root)
@@ -47,18 +45,25 @@ func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
 	return documents, mistakes
 }
 
-// splitDocuments yields each document with the number of lines before it.
+// Document is one document of a YAML stream, without its markers.
+type Document struct {
+	Text string
+	// Offset and Before count the bytes and the whole lines ahead of it.
+	Offset, Before int
+}
+
+// Documents yields each document that holds more than comments.
 // YAML allows its markers nowhere else at the start of a line, so this needs
 // no parsing, and one broken document hides no other. The parser's own
 // splitting would also drop all that follows an empty document.
-func splitDocuments(source string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
+func Documents(source string) iter.Seq[Document] {
+	return func(yield func(Document) bool) {
 		var start, before, offset, lines int
 		blank := true
 		for line := range strings.Lines(source) {
 			switch {
 			case isMarker(line):
-				if !blank && !yield(before, source[start:offset]) {
+				if !blank && !yield(Document{source[start:offset], start, before}) {
 					return
 				}
 				start, before, blank = offset+len("---"), lines, isBlank(line[len("---"):])
@@ -71,7 +76,7 @@ func splitDocuments(source string) iter.Seq2[int, string] {
 			lines++
 		}
 		if !blank {
-			yield(before, source[start:])
+			yield(Document{source[start:], start, before})
 		}
 	}
 }

@@ -1,0 +1,141 @@
+// Package convert rewrites the objects of the OpenStack Resource Controller (ORC) as Plumb's.
+//
+// A manifest needs only a new apiVersion, which is put into its text, so that every other byte stays.
+// A live object has fields to lose and to gain, so its document is written afresh.
+package convert
+
+import (
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/schema"
+)
+
+const (
+	orcGroup      = "openstack.k-orc.cloud"
+	orcAPIVersion = orcGroup + "/v1alpha1"
+	apiVersion    = "openstack.plumb.dev/v1alpha1"
+)
+
+// Result is what some files convert to.
+type Result struct {
+	// Text is one YAML stream. What could not be converted is in it as it was.
+	Text string
+	// Problems must be mended before Text can be used. Warnings are where its meaning may have changed.
+	Problems, Warnings manifest.Problems
+	// Handover is the order in which to move from ORC, with its commands.
+	Handover string
+}
+
+// Files converts ORC's objects in the files, and passes all else through.
+func Files(files []manifest.File) Result {
+	var c converter
+	var texts []string
+	for _, file := range files {
+		if text := c.file(file); strings.TrimSpace(text) != "" {
+			texts = append(texts, strings.TrimSuffix(text, "\n")+"\n")
+		}
+	}
+	c.Text = strings.Join(texts, "---\n")
+	c.Problems.Sort()
+	c.Warnings.Sort()
+	if len(c.old) > 0 {
+		c.warnOfDefaults()
+		c.Handover = handover(c.old)
+	} else if len(c.Problems) == 0 {
+		c.Problems = manifest.Problems{{Message: "the input holds none of ORC's objects; they have the apiVersion " + orcAPIVersion}}
+	}
+	return c.Result
+}
+
+type converter struct {
+	Result
+	// old are ORC's objects, as they were.
+	old []orcObject
+}
+
+func (c *converter) file(file manifest.File) string {
+	if values, ok := jsonValues(file.Text); ok {
+		var texts []string
+		for _, value := range values {
+			texts = append(texts, c.document(&document{Document: value, file: file.Name, isJSON: true}))
+		}
+		return strings.Join(texts, "---\n")
+	}
+	var out strings.Builder
+	done := 0
+	for source := range manifest.Documents(file.Text) {
+		out.WriteString(file.Text[done:source.Offset])
+		out.WriteString(c.document(&document{Document: source, file: file.Name}))
+		done = source.Offset + len(source.Text)
+	}
+	return out.String() + file.Text[done:]
+}
+
+func (c *converter) document(d *document) string {
+	if problems := d.parse(); len(problems) > 0 {
+		c.Problems = append(c.Problems, problems...)
+		return d.Text
+	}
+	if !c.visit(d, d.root(), "") {
+		return d.leftOut()
+	}
+	text, err := d.render()
+	if err != nil {
+		c.Problems = append(c.Problems, manifest.Problem{Position: d.at(d.root().Line), Message: fmt.Sprintf("cannot be written again: %v", err)})
+		return d.Text
+	}
+	c.check(d, text)
+	return text
+}
+
+// visit converts an object or a list of them, and reports whether it stays. implied is the kind of a typed list's items.
+func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool) {
+	kind, version := text(n, "kind"), text(n, "apiVersion")
+	if implied != "" && kind == "" {
+		kind, version = implied, orcAPIVersion
+	}
+	isORC := strings.HasPrefix(version, orcGroup+"/")
+	itemKind, isList := strings.CutSuffix(kind, "List")
+	switch {
+	case n.Kind == yaml.SequenceNode:
+		d.rewritten = retain(n, func(item *yaml.Node) bool { return c.visit(d, item, implied) }) || d.rewritten
+	case isList && get(n, "items") != nil && isORC:
+		d.retype(n)
+		c.visit(d, get(n, "items"), itemKind)
+	case kind == "List" && get(n, "items") != nil:
+		c.visit(d, get(n, "items"), "")
+	case isORC:
+		s := subject{orcObject: describe(n, kind), converter: c, doc: d, node: n}
+		return s.convert(version)
+	}
+	return true
+}
+
+func (s *subject) convert(version string) (stays bool) {
+	switch {
+	case version != orcAPIVersion:
+		s.refuse(s.node, fmt.Sprintf("only %s can be converted, not %s", orcAPIVersion, version))
+		return true
+	case s.kind == "":
+		s.refuse(s.node, "kind is missing; add one, such as kind: Network")
+		return true
+	case schema.APIVersion(s.kind) != apiVersion:
+		s.refuse(s.node, fmt.Sprintf("Plumb has no kind %s; manage it with another tool, and remove it here", s.kind))
+		return true
+	}
+	s.converter.old = append(s.converter.old, s.orcObject)
+	if s.isLive() {
+		s.doc.rewritten = true
+		if !s.takeOver() {
+			return false
+		}
+	}
+	s.doc.retype(s.node)
+	s.doc.converted[s.String()] = true
+	s.warnOfMeaning()
+	return true
+}
