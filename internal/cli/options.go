@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -104,21 +103,10 @@ func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error
 	case o.expect == "" && cmd.Flags().Changed("expect"):
 		// Most likely a script's variable is unset, and the review would be skipped in silence.
 		return errors.New("--expect is empty; give it the digest that ends a plan")
-	case o.owner == "":
-		return errors.New("no owner is named; give --owner or set PLUMB_OWNER to a name for this installation, and use the same one every time")
-	case o.adoptFrom == o.owner:
+	case o.adoptFrom != "" && o.adoptFrom == o.owner:
 		return errors.New("--adopt-from names the owner itself; name the one that has the resources now")
 	case o.adoptFrom != "":
-		return errors.Join(checkOwner(o.owner), checkOwner(o.adoptFrom))
+		return errors.Join(engine.CheckOwner(o.owner), engine.CheckOwner(o.adoptFrom))
 	}
-	return checkOwner(o.owner)
-}
-
-var ownerPattern = regexp.MustCompile(`^[a-z0-9.-]{1,63}$`)
-
-func checkOwner(name string) error {
-	if !ownerPattern.MatchString(name) {
-		return fmt.Errorf("%q cannot name an owner; use at most 63 lower-case letters, digits, hyphens and dots", name)
-	}
-	return nil
+	return engine.CheckOwner(o.owner)
 }

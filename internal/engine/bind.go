@@ -136,6 +136,8 @@ func (p *planner) adopt(n *node, r *resource) {
 
 func (p *planner) bindImport(n *node) {
 	switch want := n.want; {
+	case want.Unmet != "":
+		n.stand(Blocked, want.Unmet)
 	case want.ID != "":
 		p.importID(n, want.ID, "id", fmt.Sprintf("these credentials see no %s with the id %s; check the id, and the project", n.Key.Kind, want.ID))
 	case want.Lookup != "":

@@ -76,6 +76,8 @@ type Change struct {
 	// provisional says that the change waits for a read without which there is nothing to tell yet.
 	provisional bool
 
+	// lost is the id of the vanished resource that a create stands in for.
+	lost string
 	acts []Act
 }
 
@@ -128,7 +130,7 @@ type ForeignEntry struct {
 
 // gist is equal for two changes exactly if they would do the same.
 func (c *Change) gist() string {
-	parts := []string{c.Key.String(), string(c.Action), strconv.FormatBool(c.Risk != "")}
+	parts := []string{c.Key.String(), string(c.Action), strconv.FormatBool(c.Risk != ""), c.lost}
 	if c.Seen != nil {
 		parts = append(parts, c.Seen.ID)
 	}

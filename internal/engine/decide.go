@@ -94,7 +94,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 }
 
 func (p *planner) create(n *node) {
-	n.Action, n.Risk = Create, p.vanished(n)
+	n.Action, n.Risk, n.lost = Create, p.vanished(n), p.remembered(n)
 	stamp := Stamp{Mark: &n.mark}
 	for i := range n.kind.fields {
 		f := &n.kind.fields[i]

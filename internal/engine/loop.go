@@ -36,7 +36,7 @@ type Write struct {
 }
 
 // Loop keeps one scope of one cloud equal to its roots: it observes, plans, starts the writes that are ready,
-// and repeats. Set, Forget and ListedAt may be called at any time; only one of Preview, Settle and Run may be running.
+// and repeats. Only one of Preview, Settle and Run may be running; the other methods may be called at any time.
 type Loop struct {
 	options Options
 	kinds   map[string]*Driver
@@ -62,7 +62,7 @@ type Loop struct {
 
 // NewLoop returns a loop with no roots.
 func NewLoop(drivers []*Driver, options Options) *Loop {
-	options.Timing = options.Timing.withDefaults()
+	options.Timing = options.Timing.WithDefaults()
 	if options.Concurrency <= 0 {
 		options.Concurrency = 8
 	}
@@ -82,6 +82,9 @@ func (l *Loop) Set(root Root) {
 
 // Forget stops looking after a root, and leaves its resources as they are.
 func (l *Loop) Forget(root Key) { l.edit(func() { delete(l.roots, root) }) }
+
+// Replan has the loop plan again, for when a root's Consent would now answer otherwise.
+func (l *Loop) Replan() { l.edit(func() {}) }
 
 // ListedAt returns, for each kind in use, when its latest complete list began.
 func (l *Loop) ListedAt() map[string]time.Time {

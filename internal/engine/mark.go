@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -22,6 +24,20 @@ type Mark struct {
 	Key, Root Key
 	// Retain says that the resource outlives its object. It is stored because pruning has no manifest to ask.
 	Retain bool
+}
+
+var ownerPattern = regexp.MustCompile(`^[a-z0-9.-]{1,63}$`)
+
+// CheckOwner refuses a name that marks cannot carry.
+func CheckOwner(name string) error {
+	switch {
+	case name == "":
+		return errors.New("no owner is named; give --owner or set PLUMB_OWNER to a name for this installation, and use the same one every time")
+	case !ownerPattern.MatchString(name):
+		return fmt.Errorf("%q cannot name an owner; use at most 63 lower-case letters, digits, hyphens and dots", name)
+	default:
+		return nil
+	}
 }
 
 // fit leaves its own result unchanged, so a key that was read from a mark can be used as any other.

@@ -94,7 +94,8 @@ type Timing struct {
 	Pace time.Duration
 }
 
-func (t Timing) withDefaults() Timing {
+// WithDefaults fills in the zero values.
+func (t Timing) WithDefaults() Timing {
 	if t.Period == 0 {
 		t.Period = 30 * time.Second
 	}

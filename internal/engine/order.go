@@ -188,14 +188,18 @@ func (p *planner) kindAhead(n *node) string {
 		if nd.late && n.Action == Create || !n.substantial() {
 			continue
 		}
-		ahead, known := p.ahead[nd.key.Kind]
+		pair := [2]string{nd.key.Kind, n.Key.Kind}
+		ahead, known := p.ahead[pair]
 		if !known {
 			ahead = slices.ContainsFunc(p.byKind[nd.key.Kind], func(other *node) bool {
+				if other.deletes() && slices.Contains(other.kind.DeleteAfter, n.Key.Kind) {
+					return false // it is letting n go first
+				}
 				p.standInLine(other)
 				pending := other.substantial() && other.Action != Delete || other.seen == nil
 				return pending && other.Standing.Progressing()
 			})
-			p.ahead[nd.key.Kind] = ahead
+			p.ahead[pair] = ahead
 		}
 		if ahead {
 			return "each " + nd.key.Kind

@@ -105,8 +105,9 @@ type planner struct {
 	leftovers          []*Change
 
 	// These remember, by kind, answers that many nodes ask for.
-	losses        map[string]losses
-	active, ahead map[string]bool
+	losses map[string]losses
+	active map[string]bool
+	ahead  map[[2]string]bool
 }
 
 // plan is pure: it reads its inputs and changes none of them.
@@ -116,7 +117,7 @@ func plan(in inputs) *Plan {
 		wanted: map[Key]*node{}, markedRoot: map[Key]*Root{}, claimants: map[string]*Root{}, claims: map[Ref][]*node{},
 		members: map[memberName]bool{},
 		holders: map[Ref]*node{}, importers: map[Ref]*node{}, managed: map[string][]*node{}, byKind: map[string][]*node{},
-		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[string]bool{},
+		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[[2]string]bool{},
 	}
 	p.index = newIndex(in.view, in.Scope)
 	declared := p.collect()

@@ -29,6 +29,9 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	mark := r.Stamp.Mark
 	key, root, retain := mark.Key, p.markedRoot[mark.Root], mark.Retain
 	declared := p.wanted[mark.Key]
+	if declared != nil && declared.want.Elsewhere {
+		return
+	}
 	held := declared != nil && declared.root.Fate == Wanted
 	if declared != nil && (held || declared.root == root) {
 		key, root, retain = declared.Key, declared.root, declared.want.Retain

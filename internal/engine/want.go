@@ -27,6 +27,8 @@ type Want struct {
 
 	// Adopt takes over an unmarked resource of the declared name.
 	Adopt bool
+	// Elsewhere says that an import stands for an object which another loop looks after, perhaps in this very scope.
+	Elsewhere bool
 	// Unmet names an input that the spec lacks. The resource is read, but not compared or written.
 	Unmet string
 

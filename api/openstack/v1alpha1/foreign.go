@@ -140,7 +140,7 @@ type TrunkForeign struct {
 // Resolve fills in the defaults.
 func (f TrunkForeign) Resolve() Foreign {
 	return Foreign{Keep: f.Keep, Remove: map[string]bool{
-		"tags":   f.Tags == ForeignRemove,
+		"tags":     f.Tags == ForeignRemove,
 		"subports": f.Subports == ForeignRemove,
 	}}
 }

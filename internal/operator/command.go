@@ -1,0 +1,82 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Command returns the command that runs the operator.
+func Command() *cobra.Command {
+	var o Options
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	cmd := &cobra.Command{
+		Use:   "operator",
+		Short: "Keep OpenStack equal to the custom resources of a Kubernetes cluster",
+		Example: `  # See what it would do, and change nothing
+  plumb-controller operator --owner prod --dry-run --once
+
+  plumb-controller operator --owner prod --leader-elect --namespace shop`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.check(); err != nil {
+				return err
+			}
+			kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)
+			config, err := kubeconfig.ClientConfig()
+			if err != nil {
+				return fmt.Errorf("cannot find the Kubernetes API (%w); give --kubeconfig, or run in a pod", err)
+			}
+			if o.LeaseNamespace == "" {
+				o.LeaseNamespace, _, _ = kubeconfig.Namespace() // It falls back to "default".
+			}
+			// The API server shares itself out fairly, so the client need not hold back.
+			config.QPS = -1
+
+			level := slog.LevelInfo
+			if o.Once {
+				level = slog.LevelWarn
+			}
+			o.Out, o.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			klog.SetSlogLogger(o.Log)
+			return Run(cmd.Context(), config, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig `FILE` (default: KUBECONFIG, ~/.kube/config, or the pod's service account)")
+	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "the `NAME` of this installation, which marks its resources (required; or PLUMB_OWNER)")
+	flags.StringSliceVar(&o.Namespaces, "namespace", nil, "watch only this `NAMESPACE`; repeatable (default: all)")
+	flags.DurationVar(&o.Timing.Period, "resync-period", 30*time.Second, "how often each project is read while nothing is in transition")
+	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
+	flags.IntVar(&o.Concurrency, "concurrency", 8, "the most writes under way at once, for each credential")
+	flags.Float64Var(&o.QPS, "cloud-qps", 50, "the most requests a second, for each credential; 0 means no limit")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "take no Lease, write nothing to the cloud or to Kubernetes, and log each write that would be made")
+	flags.BoolVar(&o.Once, "once", false, "with --dry-run, print the plan and exit: 0 for no changes, 2 for changes, 1 for an error")
+	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease")
+	flags.StringVar(&o.LeaseName, "leader-election-id", "", "the Lease's `NAME` (default: plumb-OWNER)")
+	flags.StringVar(&o.LeaseNamespace, "leader-election-namespace", "", "the Lease's `NAMESPACE` (default: the pod's, or the kubeconfig's)")
+	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "0", "serve /metrics on this `ADDRESS`; 0 turns it off")
+	flags.StringVar(&o.HealthAddress, "health-probe-bind-address", "0", "serve /healthz and /readyz on this `ADDRESS`; 0 turns it off")
+	return cmd
+}
+
+func (o *Options) check() error {
+	switch {
+	case o.Once && !o.DryRun:
+		return errors.New("--once only prints a plan; add --dry-run")
+	case o.Timing.Period < time.Second:
+		return errors.New("--resync-period must be at least 1s")
+	case o.Concurrency < 1 || o.QPS < 0:
+		return errors.New("--concurrency must be at least 1, and --cloud-qps at least 0")
+	default:
+		return engine.CheckOwner(o.Owner)
+	}
+}

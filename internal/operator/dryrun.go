@@ -1,0 +1,115 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// logWrites logs what a dry run would do for an object, whenever that changes.
+func (o *operator) logWrites(t *tracked, given order, r engine.Report) {
+	changes, troubles := writable(t, given, r.Changes), ""
+	for _, c := range changes {
+		if troubled(c) {
+			troubles += c.Key.String() + ": " + c.Reason + " "
+		}
+	}
+	if !t.news(describeAll(changes) + troubles) {
+		return
+	}
+	for _, c := range changes {
+		if troubled(c) {
+			o.Log.Warn("cannot plan", "object", c.Key.String(), "reason", c.Reason)
+		} else if c.Action != engine.None {
+			o.Log.Info("would write", "object", t.key.String(), "change", describe(c), "needsConsent", c.Risk != "")
+		}
+	}
+}
+
+func troubled(c *engine.Change) bool {
+	return c.Standing != engine.Settled && !c.Standing.Progressing()
+}
+
+// planOnce prints each scope's plan.
+func (o *operator) planOnce(ctx context.Context) error {
+	w, plans, err := o.previewAll(ctx)
+	if err != nil {
+		return err
+	}
+	out := display.NewPrinter(o.Out, o.Getenv)
+	var problems []error
+	for _, t := range w.objects {
+		if stall := w.terms[t].stall; stall.message != "" {
+			problems = append(problems, fmt.Errorf("%s: %s", t.key, stall.message))
+		}
+	}
+	changed := false
+	for i, s := range o.scopes {
+		if plans[i] == nil {
+			continue
+		}
+		session := s.login.Load().session
+		shown := &display.Plan{Owner: o.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, AllowDisruption: true}
+		for _, c := range plans[i].Changes {
+			if t := o.placed[c.Root]; t != nil {
+				_, given, _ := t.state()
+				shown.Changes = append(shown.Changes, writable(t, given, []*engine.Change{c})...)
+			}
+		}
+		shown.Digest = o.digest(s, shown.Changes)
+		out.Plan(shown)
+		changed = changed || shown.HasChanges()
+		for _, c := range shown.Changes {
+			if troubled(c) && c.Standing != engine.Blocked || len(c.Problems) > 0 {
+				problems = append(problems, fmt.Errorf("%s: %s", c.Key, c.Reason))
+			}
+		}
+	}
+	if len(w.objects) == 0 {
+		out.Say("There are no objects to plan for.")
+	}
+	if err := errors.Join(append(problems, out.Err())...); err != nil || !changed {
+		return err
+	}
+	return ErrChanges
+}
+
+// previewAll plans until every login has been tried and the loops know all that they can of each other's objects.
+func (o *operator) previewAll(ctx context.Context) (*world, []*engine.Plan, error) {
+	for {
+		w := o.sync(ctx)
+		plans, moved := make([]*engine.Plan, len(o.scopes)), false
+		waiting := slices.ContainsFunc(w.objects, func(t *tracked) bool { return w.terms[t].scope == nil && w.terms[t].stall == stall{} })
+		if waiting {
+			select {
+			case <-ctx.Done():
+				return nil, nil, ctx.Err()
+			case <-o.wake:
+				continue
+			}
+		}
+		for i, s := range o.scopes {
+			if s.loop() == nil {
+				continue
+			}
+			var err error
+			if plans[i], err = s.loop().Preview(ctx); err != nil {
+				return nil, nil, err
+			}
+			for root, changes := range plans[i].ByRoot() {
+				if t := o.placed[root]; t != nil {
+					_, given, _ := t.state()
+					_, _, other := t.note(engine.Report{Root: root, Generation: given.version, Changes: changes})
+					moved = moved || other
+				}
+			}
+		}
+		if !moved {
+			return w, plans, nil
+		}
+	}
+}

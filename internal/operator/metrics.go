@@ -1,0 +1,78 @@
+package operator
+
+import (
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"plumb.dev/plumb/internal/openstack/client"
+)
+
+var (
+	registered = promauto.With(metrics.Registry)
+
+	cloudRequests = registered.NewCounterVec(prometheus.CounterOpts{
+		Name: "plumb_cloud_requests_total", Help: "Requests to the cloud. The code is 0 if no answer came.",
+	}, []string{"service", "method", "code"})
+	cloudLatency = registered.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "plumb_cloud_request_duration_seconds", Help: "How long the cloud took to answer.",
+		Buckets: prometheus.ExponentialBuckets(0.025, 2, 12),
+	}, []string{"service", "method"})
+	driftFound = registered.NewCounterVec(prometheus.CounterOpts{
+		Name: "plumb_drift_found_total", Help: "Times that an object which had been as declared was found not to be.",
+	}, []string{"kind"})
+	driftRepaired = registered.NewCounterVec(prometheus.CounterOpts{
+		Name: "plumb_drift_repaired_total", Help: "Times that such an object was as declared again.",
+	}, []string{"kind"})
+
+	views = &viewAges{scopes: map[*scope]bool{}, desc: prometheus.NewDesc(
+		"plumb_view_age_seconds", "Time since the latest complete list of a kind began.", []string{"scope", "kind"}, nil)}
+)
+
+func init() { metrics.Registry.MustRegister(views) }
+
+func countRequest(r client.Request) {
+	cloudRequests.WithLabelValues(r.Service, r.Method, strconv.Itoa(r.Status)).Inc()
+	cloudLatency.WithLabelValues(r.Service, r.Method).Observe(r.Took.Seconds())
+}
+
+// viewAges is worked out when it is scraped, so that it goes on rising if a loop is stuck.
+type viewAges struct {
+	desc   *prometheus.Desc
+	mu     sync.Mutex
+	scopes map[*scope]bool
+}
+
+func (v *viewAges) add(s *scope) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.scopes[s] = true
+}
+
+func (v *viewAges) remove(s *scope) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	delete(v.scopes, s)
+}
+
+func (v *viewAges) Describe(descs chan<- *prometheus.Desc) { descs <- v.desc }
+
+// Collect gives the oldest where several credentials have a view of one project.
+func (v *viewAges) Collect(out chan<- prometheus.Metric) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	ages := map[[2]string]time.Duration{}
+	for s := range v.scopes {
+		for kind, at := range s.loop().ListedAt() {
+			labels := [2]string{s.name(), kind}
+			ages[labels] = max(ages[labels], time.Since(at))
+		}
+	}
+	for labels, age := range ages {
+		out <- prometheus.MustNewConstMetric(v.desc, prometheus.GaugeValue, age.Seconds(), labels[:]...)
+	}
+}

@@ -1,0 +1,124 @@
+package operator
+
+import (
+	"context"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+// looping returns the scope whose loop is to have the object. That takes the finalizer, or its deletion could be missed.
+func (o *operator) looping(t terms) *scope {
+	if t.finalized || o.DryRun {
+		return t.scope
+	}
+	return nil
+}
+
+// withdraw takes from each loop the objects that have left it, and closes the scopes that nobody uses.
+func (o *operator) withdraw(w *world) {
+	for key, t := range o.placed {
+		_, was, _ := t.state()
+		next := w.terms[t]
+		if next != nil && o.looping(*next) == was.scope {
+			continue
+		}
+		// A create under way must end before another loop may find its resource absent.
+		if next != nil {
+			was.scope.stop()
+		}
+		was.scope.loop().Forget(key)
+		was.scope.approvals.drop(key)
+		t.give(order{})
+		delete(o.placed, key)
+	}
+	used := map[*scope]bool{}
+	for _, c := range o.credentials {
+		used[c.scope] = true
+	}
+	o.closeScopes(func(s *scope) bool { return !used[s] })
+}
+
+// place tells the loops of every order that has changed.
+func (o *operator) place(ctx context.Context, w *world) {
+	references := o.references(w)
+	for _, s := range o.scopes {
+		for key := range s.references {
+			if _, kept := references[s][key]; !kept {
+				s.loop().Forget(referenceRoot(key))
+			}
+		}
+	}
+	for _, t := range w.objects {
+		if _, was, _ := t.state(); was.terms != *w.terms[t] {
+			o.order(ctx, t, *w.terms[t], was)
+		}
+	}
+	for _, s := range o.scopes {
+		for key, ref := range references[s] {
+			if was, known := s.references[key]; !known || was != ref {
+				s.loop().Set(ref.root(key))
+			}
+		}
+		if s.references = references[s]; s.login.Load() != nil && s.loop() != nil {
+			o.start(ctx, s)
+		}
+	}
+}
+
+func (o *operator) order(ctx context.Context, t *tracked, next terms, was order) {
+	defer o.rewrite(t.key)
+	s := o.looping(next)
+	if s == nil {
+		if t.give(order{terms: next}); o.DryRun && next.stall != (stall{}) && !o.Once {
+			o.Log.Warn("cannot plan", "object", t.key.String(), "reason", next.stall.message)
+		}
+		return
+	}
+	if next.generation != was.generation || next.approved != was.approved || next.inputs != was.inputs {
+		s.approvals.drop(t.key)
+	}
+	o.version++
+	given := order{next, o.version}
+	root := o.expand(ctx, t)
+	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
+	if next.deleting && !next.guarded() {
+		root.Fate = engine.Deleted
+	}
+	t.give(given)
+	o.placed[t.key] = t
+	s.loop().Set(root)
+}
+
+// reference stands, in one loop, for an object that is not in it: most often one with other credentials.
+type reference struct{ id string }
+
+const referenceKind = "Reference"
+
+func referenceRoot(key engine.Key) engine.Key {
+	return engine.Key{Kind: referenceKind, Namespace: key.Namespace, Name: key.Kind + "." + key.Name}
+}
+
+func (r reference) root(key engine.Key) engine.Root {
+	want := engine.Want{Key: key, Mode: engine.Import, ID: r.id, Elsewhere: true}
+	if r.id == "" {
+		want.Unmet = "it has no resource yet"
+	}
+	return engine.Root{Key: referenceRoot(key), Wants: []engine.Want{want}}
+}
+
+func (o *operator) references(w *world) map[*scope]map[engine.Key]reference {
+	references := map[*scope]map[engine.Key]reference{}
+	for _, t := range w.objects {
+		s := o.looping(*w.terms[t])
+		for _, key := range t.declared.references {
+			if target := w.providers[key]; s != nil && target != nil && o.looping(*w.terms[target]) != s {
+				if references[s] == nil {
+					references[s] = map[engine.Key]reference{}
+				}
+				references[s][key] = reference{target.idOf(key)}
+			}
+		}
+	}
+	return references
+}

@@ -1,0 +1,204 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+func (o *operator) syncForEver(ctx context.Context) {
+	for {
+		began := time.Now()
+		o.sync(ctx)
+		// Resting gathers a burst of events into one sync.
+		time.Sleep(min(time.Since(began), o.Timing.Pace))
+		select {
+		case <-ctx.Done():
+			return
+		case <-o.wake:
+		case <-time.After(o.Timing.Period):
+		}
+	}
+}
+
+// world is all objects at one moment, and the terms that a sync has found for each.
+type world struct {
+	objects []*tracked
+	// providers gives the object that declares a key, itself or as one of its parts.
+	providers map[engine.Key]*tracked
+	terms     map[*tracked]*terms
+}
+
+// sync tells the loops what is wanted. It looks at all objects together, so the order of events cannot matter.
+func (o *operator) sync(ctx context.Context) *world {
+	o.secrets.beginSync()
+	w := o.survey(ctx)
+	inUse := o.assignScopes(ctx, w)
+	w.refuseRivals()
+	w.guardDeletions()
+	if !o.DryRun {
+		if err := o.secrets.guard(ctx, o.client, inUse); err != nil && ctx.Err() == nil {
+			o.Log.Warn("guarding a Secret failed, and will be tried again", "error", err)
+		}
+	}
+	o.withdraw(w)
+	o.place(ctx, w)
+	return w
+}
+
+// declaration is what is known of an object's spec until its request or its inputs change.
+type declaration struct {
+	request
+	inputs     string
+	secrets    []types.NamespacedName
+	wants      []engine.Key
+	references []engine.Key
+	imports    bool
+}
+
+func (o *operator) survey(ctx context.Context) *world {
+	o.mu.Lock()
+	all := slices.SortedFunc(maps.Values(o.objects), func(a, b *tracked) int { return a.key.Compare(b.key) })
+	o.mu.Unlock()
+
+	w := &world{providers: make(map[engine.Key]*tracked, len(all)), terms: make(map[*tracked]*terms, len(all))}
+	for _, t := range all {
+		t.current = t.object()
+		if t.request = requestOf(t.current); t.request.deleting && !t.request.finalized {
+			continue
+		}
+		if t.declared.request != t.request || t.declared.inputs != o.inputs(ctx, t.declared.secrets) {
+			o.expand(ctx, t)
+		}
+		w.objects, w.terms[t] = append(w.objects, t), &terms{request: t.request, inputs: t.declared.inputs}
+		for _, key := range t.declared.wants {
+			if first := w.providers[key]; first == nil || t.current.GetCreationTimestamp().Time.Before(first.current.GetCreationTimestamp().Time) {
+				w.providers[key] = t
+			}
+		}
+	}
+	return w
+}
+
+// expand also notes what the object declares. The root is not kept: the loop has it.
+func (o *operator) expand(ctx context.Context, t *tracked) engine.Root {
+	d := declaration{request: t.request}
+	root := object.Expand(t.current, func(namespace, name string) (map[string][]byte, bool) {
+		key := types.NamespacedName{Namespace: namespace, Name: name}
+		if !slices.Contains(d.secrets, key) {
+			d.secrets = append(d.secrets, key)
+		}
+		s := o.secrets.get(ctx, key)
+		return s.data, s.err == nil
+	}).Root
+	d.inputs, d.references = o.inputs(ctx, d.secrets), engine.References(o.offline, root)
+	for _, want := range root.Wants {
+		d.wants = append(d.wants, want.Key)
+		d.imports = d.imports || want.Key == t.key && want.Mode == engine.Import
+	}
+	t.declared = d
+	return root
+}
+
+func (o *operator) inputs(ctx context.Context, names []types.NamespacedName) (digests string) {
+	for _, name := range names {
+		digests += o.secrets.get(ctx, name).digest + "."
+	}
+	return digests
+}
+
+// assignScopes finds each object's loop, or why it has none. It returns the Secrets that hold their credentials.
+func (o *operator) assignScopes(ctx context.Context, w *world) map[types.NamespacedName]bool {
+	loaded, users := map[credentialsKey]*credentials{}, map[credentialsKey][]*tracked{}
+	inUse := map[types.NamespacedName]bool{}
+	for _, t := range w.objects {
+		key, problem := o.credentialsOf(t, w.providers)
+		if w.terms[t].stall = problem; problem == (stall{}) {
+			users[key], inUse[key.secret] = append(users[key], t), true
+		}
+	}
+	for key, objects := range users {
+		c := o.load(ctx, key, o.credentials[key])
+		loaded[key], c.scope = c, nil
+		problem := stall{}
+		if c.err != nil {
+			problem = stall{c.reason, c.err.Error()}
+		} else if c.scope = o.scopeFor(ctx, c.config); c.scope.login.Load() == nil {
+			continue
+		} else if err := c.scope.login.Load().err; err != nil {
+			problem = stall{api.ReasonTransientError, err.Error()}
+		}
+		if problem == (stall{}) {
+			w.admit(c.scope, objects)
+			continue
+		}
+		for _, t := range objects {
+			w.terms[t].stall = problem
+		}
+	}
+	o.credentials = loaded
+	return inUse
+}
+
+// admit gives objects their scope, unless their status remembers another. In an empty project everything looks
+// deleted, so if the credentials suit none that remember one, the new objects are kept out as well.
+func (w *world) admit(s *scope, objects []*tracked) {
+	name, other, suits := s.name(), "", false
+	for _, t := range objects {
+		if remembered := object.SyncStatus(t.current).Scope; remembered == name {
+			suits = true
+		} else if remembered != "" {
+			other = remembered
+		}
+	}
+	for _, t := range objects {
+		remembered := object.SyncStatus(t.current).Scope
+		if remembered == "" && !suits {
+			remembered = other
+		}
+		if remembered == "" || remembered == name {
+			w.terms[t].scope = s
+			continue
+		}
+		w.terms[t].stall = stall{api.ReasonInvalidConfiguration, fmt.Sprintf(
+			"the credentials are now for another region or project (%s, not %s), so nothing is done; restore them", name, remembered)}
+	}
+}
+
+// refuseRivals settles a name that two objects in different loops want. Within one loop, the engine does.
+func (w *world) refuseRivals() {
+	for _, t := range w.objects {
+		for _, key := range t.declared.wants {
+			mine, first := w.terms[t], w.providers[key]
+			if theirs := w.terms[first].scope; mine.scope != nil && mine.scope != theirs && !t.request.deleting {
+				mine.scope = nil
+				mine.stall = stall{api.ReasonInvalidConfiguration, fmt.Sprintf("the name %s is also used by %s; rename one of them", key, first.key)}
+			}
+		}
+	}
+}
+
+// guardDeletions keeps what is still referred to. Objects that go together in one loop are left to the engine,
+// which orders them by what the cloud shows, and so is not caught by references that form a circle.
+func (w *world) guardDeletions() {
+	for _, t := range w.objects {
+		_, borrowsCredentials := t.current.(*api.RouterInterface)
+		for _, key := range t.declared.references {
+			target := w.providers[key]
+			if target == nil || !target.request.deleting || w.terms[target].guarded() {
+				continue
+			}
+			if !t.request.deleting || target.declared.imports || borrowsCredentials || w.terms[t].scope != w.terms[target].scope {
+				w.terms[target].neededBy = t.key
+			}
+		}
+	}
+}

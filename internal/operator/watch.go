@@ -1,0 +1,98 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+// watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
+func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
+	var synced []toolscache.InformerSynced
+	follow := func(kind client.Object, seen func(obj client.Object, gone bool)) error {
+		informer, err := informers.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
+		if meta.IsNoMatchError(err) {
+			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
+		} else if err != nil {
+			return err
+		}
+		registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+			AddFunc:    func(obj any) { seen(obj.(client.Object), false) },
+			UpdateFunc: func(_, obj any) { seen(obj.(client.Object), false) },
+			DeleteFunc: func(obj any) {
+				if missed, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
+					obj = missed.Obj
+				}
+				seen(obj.(client.Object), true)
+			},
+		})
+		if err == nil {
+			synced = append(synced, registration.HasSynced)
+		}
+		return err
+	}
+
+	for _, kind := range object.Kinds() {
+		if err := follow(kind, o.see); err != nil {
+			return err
+		}
+	}
+	if err := follow(secretMetadata(), o.secrets.see); err != nil {
+		return err
+	}
+	toolscache.WaitForCacheSync(ctx.Done(), synced...)
+	return nil
+}
+
+func secretMetadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
+}
+
+// slim drops what the operator never reads. In a Secret, kubectl's annotation would hold the data.
+func slim(item any) (any, error) {
+	if obj, ok := item.(client.Object); ok {
+		obj.SetManagedFields(nil)
+		delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+	}
+	return item, nil
+}
+
+// see takes in an event. Only a change to what the object asks for needs a sync; any other may have touched its status.
+func (o *operator) see(obj client.Object, gone bool) {
+	key := object.KeyOf(obj)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch t := o.objects[key]; {
+	case gone:
+		delete(o.objects, key)
+		o.poke()
+		return
+	case t == nil || t.object().GetUID() != obj.GetUID():
+		o.objects[key] = track(key, obj)
+		o.poke()
+	case t.update(obj):
+		o.poke()
+	}
+	o.rewrite(key)
+}
+
+func (o *operator) tracker(key engine.Key) *tracked {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.objects[key]
+}
+
+func (o *operator) rewrite(key engine.Key) {
+	if !o.DryRun {
+		o.writes.Add(key)
+	}
+}

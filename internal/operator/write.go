@@ -1,0 +1,107 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+// write brings an object's finalizer and status up to date. It is the only writer of either.
+func (o *operator) write(ctx context.Context, key engine.Key) error {
+	t := o.tracker(key)
+	if t == nil {
+		return nil
+	}
+	cached, given, report := t.state()
+	if given.request != requestOf(cached) {
+		return nil // The sync that is due will ask again.
+	}
+	obj := cached.DeepCopyObject().(object.Object)
+	switch {
+	case given.scope != nil && !given.finalized:
+		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
+	case report != nil && report.Fate == engine.Deleted && report.Settled():
+		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
+	case report != nil:
+		o.setStatus(obj, t, given, report)
+	case given.stall != stall{}:
+		object.SetUnreached(obj, given.stall.reason, given.stall.message, time.Now())
+	default:
+		return nil
+	}
+
+	status := object.SyncStatus(obj)
+	now := status.LastSyncTime
+	if status.LastSyncTime = object.SyncStatus(cached).LastSyncTime; equality.Semantic.DeepEqual(obj, cached) {
+		return nil
+	}
+	status.LastSyncTime = now
+	return unlessSuperseded(o.client.Status().Update(ctx, obj))
+}
+
+func (o *operator) setStatus(obj object.Object, t *tracked, given order, report *engine.Report) {
+	status := object.SyncStatus(obj)
+	var changes []*engine.Change
+	if given.guarded() {
+		changes = append(changes, &engine.Change{
+			Key: t.key, Root: t.key, Standing: engine.Held, Reason: "it is to be deleted, but is still needed by " + given.neededBy.String(),
+		})
+	}
+	why := ""
+	for _, c := range report.Changes {
+		if c.Seen != nil {
+			status.Scope = given.scope.name()
+		}
+		if c.Standing == engine.Held {
+			if why == "" {
+				why = o.whyHeld(given, report)
+			}
+			explained := *c
+			explained.Reason, c = why, &explained
+		}
+		changes = append(changes, c)
+	}
+	status.SettledGeneration = t.settled.Load()
+	object.SetStatus(obj, changes, time.Now())
+}
+
+// whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.
+func (o *operator) whyHeld(given order, report *engine.Report) string {
+	switch {
+	case given.paused:
+		return "paused by the annotation " + api.AnnotationPaused + ":\n" + describeAll(report.Changes)
+	case report.Proposal != nil:
+		return fmt.Sprintf("this plan needs consent; to give it, annotate the object with %s=%s\n%s",
+			api.AnnotationAllowDisruption, o.digest(given.scope, report.Proposal), describeAll(report.Proposal))
+	default:
+		return "drift is left as it is, because managedOptions.onDrift is Report:\n" + describeAll(report.Changes)
+	}
+}
+
+// setFinalizer changes obj, which must not be the cache's own.
+func setFinalizer(ctx context.Context, c client.Client, obj client.Object, finalizer string, present bool) error {
+	patch := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
+	if present {
+		controllerutil.AddFinalizer(obj, finalizer)
+	} else {
+		controllerutil.RemoveFinalizer(obj, finalizer)
+	}
+	return unlessSuperseded(c.Patch(ctx, obj, patch))
+}
+
+// unlessSuperseded drops the error of a write to an object that has changed or gone: that event is on its way.
+func unlessSuperseded(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
