@@ -290,11 +290,11 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"unknown kind", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Deployment\nmetadata: {name: x}\nspec: {resource: {}}\n",
-			`2: Deployment/x: unknown kind "Deployment"; use one of Flavor, FloatingIP, Image, InstanceGroup, KeyPair, Network, Port, Project, Router, RouterInterface, SecurityGroup, Server, ServerGroup, Subnet, Volume, VolumeType, Secret, List`,
+			`2: Deployment/x: unknown kind "Deployment"; use one of Flavor, FloatingIP, Image, InstanceGroup, KeyPair, Network, Port, Project, Router, RouterInterface, SecurityGroup, Server, ServerGroup, Subnet, Trunk, Volume, VolumeType, Secret, List`,
 		},
 		{
-			"kind of ORC", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Trunk\nmetadata: {name: x}\nspec: {resource: {}}\n",
-			`2: Trunk/x: Trunk is a kind of ORC that Plumb does not have; manage it with another tool, and remove it here`,
+			"kind of ORC", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Domain\nmetadata: {name: x}\nspec: {resource: {}}\n",
+			`2: Domain/x: Domain is a kind of ORC that Plumb does not have; manage it with another tool, and remove it here`,
 		},
 		{
 			"wrong apiVersion", "apiVersion: plumb.dev/v1alpha1\nkind: Network\nmetadata: {name: x}\nspec: {resource: {}}\n",

@@ -15,6 +15,7 @@ type neutronTables struct {
 	groups      *table[securityGroup]
 	rules       *table[rule]
 	floatingIPs *table[floatingIP]
+	trunks      *table[trunk]
 	strandedIPs *table[fixedIP]
 
 	subnetsByNetwork    *index[subnet]
@@ -31,6 +32,7 @@ type neutronTables struct {
 	rulesByMeaning      *index[rule]
 	floatingIPsByPort   *index[floatingIP]
 	floatingIPsByRouter *index[floatingIP]
+	trunksByPort        *index[trunk] // parent or subport
 
 	lastAllocated map[string]fixedIP // by subnet; only a hint, so not saved
 }
@@ -44,6 +46,7 @@ func newNeutronTables(db *database) neutronTables {
 		groups:        newTable[securityGroup](db, "security_groups"),
 		rules:         newTable[rule](db, "security_group_rules"),
 		floatingIPs:   newTable[floatingIP](db, "floatingips"),
+		trunks:        newTable[trunk](db, "trunks"),
 		strandedIPs:   newTable[fixedIP](db, "stranded_ips"),
 		lastAllocated: map[string]fixedIP{},
 	}
@@ -66,6 +69,7 @@ func newNeutronTables(db *database) neutronTables {
 	t.rulesByMeaning = t.rules.indexBy(rule.meaning)
 	t.floatingIPsByPort = t.floatingIPs.indexBy(func(f floatingIP) string { return string(f.PortID) })
 	t.floatingIPsByRouter = t.floatingIPs.indexBy(func(f floatingIP) string { return string(f.RouterID) })
+	t.trunksByPort = t.trunks.indexByEach(trunk.portIDs)
 	return t
 }
 
@@ -80,7 +84,7 @@ func neutron(s *state) service {
 	}
 	for _, kind := range []routes{
 		s.networkKind().routes(), s.subnetKind().routes(), s.portKind().routes(), s.routerKind().routes(),
-		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(),
+		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(),
 	} {
 		maps.Copy(all, kind)
 	}
@@ -135,7 +139,7 @@ var extensions = strings.Fields(`
 	network_availability_zone pagination port-security project-id provider revision-if-match router
 	router_availability_zone security-group security-groups-normalized-cidr
 	security-groups-shared-filtering standard-attr-description standard-attr-revisions
-	standard-attr-tag standard-attr-timestamp stateful-security-group subnet-dns-publish-fixed-ip`)
+	standard-attr-tag standard-attr-timestamp stateful-security-group subnet-dns-publish-fixed-ip trunk`)
 
 type extensionView struct {
 	Alias       string `json:"alias"`

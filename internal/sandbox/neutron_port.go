@@ -176,6 +176,9 @@ func (c *call) deletePort(p port) error {
 		return fail(http.StatusConflict, "ServicePortInUse",
 			"Port %s cannot be deleted directly via the port API: has device owner %s.", p.ID, p.DeviceOwner)
 	}
+	if err := c.checkUntrunked(p); err != nil {
+		return err
+	}
 	c.removePort(p.ID)
 	return nil
 }

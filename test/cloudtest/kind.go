@@ -19,6 +19,7 @@ var (
 	Subnet        = neutron("Subnet", "subnets", "subnet")
 	Router        = neutron("Router", "routers", "router")
 	Port          = neutron("Port", "ports", "port")
+	Trunk         = neutron("Trunk", "trunks", "trunk")
 	FloatingIP    = neutron("FloatingIP", "floatingips", "floatingip")
 	SecurityGroup = neutron("SecurityGroup", "security-groups", "security_group")
 	Rule          = neutron("Rule", "security-group-rules", "security_group_rule")
@@ -38,7 +39,7 @@ var (
 )
 
 // Managed are the kinds that Plumb makes, users before what they use.
-var Managed = []Kind{Server, Volume, ServerGroup, KeyPair, FloatingIP, Router, Port, Subnet, Network, SecurityGroup}
+var Managed = []Kind{Server, Volume, ServerGroup, KeyPair, FloatingIP, Router, Trunk, Port, Subnet, Network, SecurityGroup}
 
 func neutron(name, path, singular string) Kind {
 	return Kind{Name: name, service: "network", path: "/v2.0/" + path, singular: singular, plural: singular + "s"}

@@ -31,6 +31,8 @@ func (c *Cloud) loosen(r Resource) {
 		for _, port := range c.Query(Port, "device_owner=network:router_interface&device_id="+r.ID()) {
 			c.Call(http.MethodPut, r.URL+"/remove_router_interface", "{port_id: %q}", port.ID())
 		}
+	case Trunk:
+		c.Update(r, "{admin_state_up: true}")
 	case Volume:
 		c.Eventually(r.String()+" is at rest", func() bool {
 			status := c.Read(r).Text("status")

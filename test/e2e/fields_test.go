@@ -58,7 +58,7 @@ type fieldCase struct {
 	refusedAs string
 }
 
-var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, adminSuites)
+var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, adminSuites)
 
 // A layout says which cases share a subject.
 type layout string

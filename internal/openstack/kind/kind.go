@@ -17,6 +17,7 @@ const (
 	Server          = "Server"
 	ServerGroup     = "ServerGroup"
 	Subnet          = "Subnet"
+	Trunk           = "Trunk"
 	Volume          = "Volume"
 	VolumeType      = "VolumeType"
 )

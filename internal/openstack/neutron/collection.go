@@ -88,7 +88,7 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 	path, stamp := client.Path(c.path, e.ID), e.After
 	dropped := engine.Removed[string](e, "tags")
 	// These lists are not in the guarded request, so their records stay until a later step finds the entries gone.
-	if e.Removes("tags", "rules") {
+	if e.Removes("tags", "rules", "subports") {
 		stamp = e.During
 	}
 	laid := layOut(next.Description, stamp)

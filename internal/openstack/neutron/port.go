@@ -54,7 +54,7 @@ func Port(s *client.Session) *engine.Driver {
 	ports := ports(s)
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
-		Traits: engine.Traits{Name: kind.Port, DeleteAfter: []string{kind.FloatingIP}},
+		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk}, DeleteAfter: []string{kind.FloatingIP}},
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
 			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Chosen(),

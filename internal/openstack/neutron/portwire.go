@@ -163,7 +163,8 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		o.HeldBy = []engine.Ref{engine.RefTo(kind.Server, w.DeviceID)}
 	}
 	// The status follows the binding late, in both directions.
-	o.Settling = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || w.DeviceID == "" && w.Host == "" && w.Status == "ACTIVE"
+	unbound := w.DeviceID == "" && w.Host == "" && w.DeviceOwner != subportOwner
+	o.Settling = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || unbound && w.Status == "ACTIVE"
 	o.Detail = strings.Join(kind.Map(addresses, fixedIP.String), ", ")
 	o.Status = &api.PortResourceStatus{
 		Name: w.Name, Description: c.Description, NetworkID: w.NetworkID, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,

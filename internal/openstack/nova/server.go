@@ -107,6 +107,8 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 	if k, known := engine.StateOf[*keyPair](r, r.Ref("keypairRef", kind.KeyPair, spec.KeypairRef)); known {
 		s.KeyPair = k.Name
 	}
+	// Some drivers cannot make a trunk of a port that is already bound.
+	r.After(kind.Trunk)
 	if boot := spec.BootVolume; boot != nil {
 		s.BootVolume, s.bootTag = r.Ref("bootVolume.volumeRef", kind.Volume, boot.VolumeRef), boot.Tag
 	}
