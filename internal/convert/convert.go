@@ -18,6 +18,8 @@ const (
 	orcGroup      = "openstack.k-orc.cloud"
 	orcAPIVersion = orcGroup + "/v1alpha1"
 	apiVersion    = "openstack.plumb.dev/v1alpha1"
+
+	marker = "---"
 )
 
 // Result is what some files convert to.
@@ -35,11 +37,9 @@ func Files(files []manifest.File) Result {
 	var c converter
 	var texts []string
 	for _, file := range files {
-		if text := c.file(file); strings.TrimSpace(text) != "" {
-			texts = append(texts, strings.TrimSuffix(text, "\n")+"\n")
-		}
+		texts = append(texts, c.file(file))
 	}
-	c.Text = strings.Join(texts, "---\n")
+	c.Text = join(texts)
 	c.Problems.Sort()
 	c.Warnings.Sort()
 	if len(c.old) > 0 {
@@ -49,6 +49,21 @@ func Files(files []manifest.File) Result {
 		c.Problems = manifest.Problems{{Message: "the input holds none of ORC's objects; they have the apiVersion " + orcAPIVersion}}
 	}
 	return c.Result
+}
+
+// join makes one stream of several. It adds no empty document, at which some YAML readers stop.
+func join(streams []string) string {
+	var out strings.Builder
+	for _, stream := range streams {
+		if strings.TrimSpace(stream) == "" {
+			continue
+		}
+		if out.Len() > 0 && !strings.HasPrefix(stream, marker) {
+			out.WriteString(marker + "\n")
+		}
+		out.WriteString(strings.TrimSuffix(stream, "\n") + "\n")
+	}
+	return out.String()
 }
 
 type converter struct {
@@ -63,25 +78,29 @@ func (c *converter) file(file manifest.File) string {
 		for _, value := range values {
 			texts = append(texts, c.document(&document{Document: value, file: file.Name, isJSON: true}))
 		}
-		return strings.Join(texts, "---\n")
+		return join(texts)
 	}
 	var out strings.Builder
 	done := 0
 	for source := range manifest.Documents(file.Text) {
-		out.WriteString(file.Text[done:source.Offset])
-		out.WriteString(c.document(&document{Document: source, file: file.Name}))
+		gap, text := file.Text[done:source.Offset], c.document(&document{Document: source, file: file.Name})
+		if text == "" {
+			gap = strings.TrimSuffix(gap, marker)
+		}
+		out.WriteString(gap + text)
 		done = source.Offset + len(source.Text)
 	}
 	return out.String() + file.Text[done:]
 }
 
+// document returns the new text of a document, or "" if it is left out.
 func (c *converter) document(d *document) string {
 	if problems := d.parse(); len(problems) > 0 {
 		c.Problems = append(c.Problems, problems...)
 		return d.Text
 	}
 	if !c.visit(d, d.root(), "") {
-		return d.leftOut()
+		return ""
 	}
 	text, err := d.render()
 	if err != nil {

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -134,7 +133,9 @@ func (d *document) render() (string, error) {
 		unquote(&d.tree)
 	}
 	var out strings.Builder
-	out.WriteString(d.opening())
+	if !d.isJSON && d.Offset > 0 {
+		out.WriteString("\n") // This ends the line of its marker.
+	}
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
@@ -143,19 +144,6 @@ func (d *document) render() (string, error) {
 	}
 	err := encoder.Close()
 	return out.String(), err
-}
-
-// opening ends the line of the marker that a document follows.
-func (d *document) opening() string {
-	if d.isJSON || d.Offset == 0 {
-		return ""
-	}
-	return "\n"
-}
-
-// leftOut is what stands in place of a document that has no successor.
-func (d *document) leftOut() string {
-	return fmt.Sprintf("%s# %s is left out.\n", d.opening(), describe(d.root(), text(d.root(), "kind")))
 }
 
 // origins returns a function from a line of the rendered text to the place in the file that it came from.

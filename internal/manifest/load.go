@@ -12,7 +12,7 @@ import "io"
 // nil: it holds whatever could be read. The problems are sorted.
 func Load(paths []string, stdin io.Reader) (*Set, Problems) {
 	files, problems := Read(paths, stdin)
-	l := load(files)
+	l := loadFiles(files)
 	problems = append(problems, l.problems...)
 	// Silence is more often a failed pipe than a wish to declare nothing, and
 	// with pruning the difference is everything.
@@ -25,7 +25,7 @@ func Load(paths []string, stdin io.Reader) (*Set, Problems) {
 
 // Parse is Load for text that is at hand.
 func Parse(files ...File) (*Set, Problems) {
-	l := load(files)
+	l := loadFiles(files)
 	l.problems.Sort()
 	return l.set, l.problems
 }
@@ -37,7 +37,7 @@ type loader struct {
 	documents int
 }
 
-func load(files []File) *loader {
+func loadFiles(files []File) *loader {
 	l := &loader{set: &Set{Secrets: Secrets{}}, declared: map[identity]Position{}}
 	for _, file := range files {
 		documents, mistakes := parse(file.Text)
