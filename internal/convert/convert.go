@@ -6,6 +6,7 @@ package convert
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -117,7 +118,8 @@ func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool
 	if implied != "" && kind == "" {
 		kind, version = implied, orcAPIVersion
 	}
-	isORC := strings.HasPrefix(version, orcGroup+"/")
+	// A misspelt version must be reported, not passed through as someone else's.
+	isORC := strings.Contains(strings.ToLower(version), "k-orc")
 	itemKind, isList := strings.CutSuffix(kind, "List")
 	switch {
 	case n.Kind == yaml.SequenceNode:
@@ -137,13 +139,17 @@ func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool
 func (s *subject) convert(version string) (stays bool) {
 	switch {
 	case version != orcAPIVersion:
-		s.refuse(s.node, fmt.Sprintf("only %s can be converted, not %s", orcAPIVersion, version))
+		s.refuse(s.node, fmt.Sprintf("only %s can be converted, not %q", orcAPIVersion, version))
 		return true
 	case s.kind == "":
 		s.refuse(s.node, "kind is missing; add one, such as kind: Network")
 		return true
 	case schema.APIVersion(s.kind) != apiVersion:
-		s.refuse(s.node, fmt.Sprintf("Plumb has no kind %s; manage it with another tool, and remove it here", s.kind))
+		cure := "manage it with another tool, and remove it here"
+		if i := slices.IndexFunc(schema.Kinds(), func(known string) bool { return strings.EqualFold(known, s.kind) && known != s.kind }); i >= 0 {
+			cure = fmt.Sprintf("did you mean %q?", schema.Kinds()[i])
+		}
+		s.refuse(s.node, fmt.Sprintf("Plumb has no kind %s; %s", s.kind, cure))
 		return true
 	}
 	s.converter.old = append(s.converter.old, s.orcObject)

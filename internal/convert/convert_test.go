@@ -76,6 +76,7 @@ func TestWhatIsReported(t *testing.T) {
 	long := strings.Repeat("x", 250)
 	for _, c := range []struct{ name, in, problem, warning string }{
 		{"a kind that Plumb lacks", "kind: User\nmetadata: {name: a}", "in:3: User/a: Plumb has no kind User", ""},
+		{"a kind in the wrong case", "kind: network\nmetadata: {name: a}", `did you mean "Network"?`, ""},
 		{"a managed flavor", "kind: Flavor\nmetadata: {name: a}\nspec: {resource: {}}", "in:6: Flavor/a", ""},
 		{"bad YAML", "kind: [Network\nspec: {}", "not valid YAML", ""},
 		{"a fault in a live object", "status: {id: x}\nkind: Network\nmetadata: {name: a}\nspec:\n  resource:\n    mtu: 1", "in:9: Network/a", ""},
@@ -96,6 +97,13 @@ func TestWhatIsReported(t *testing.T) {
 				t.Errorf("want the warning %q, got %q", c.warning, got)
 			}
 		})
+	}
+}
+
+func TestAMisspeltVersionIsNotPassedThroughInSilence(t *testing.T) {
+	result := run(read(t, "manifests.yaml") + "---\napiVersion: \u00a0" + orcAPIVersion + "\nkind: Port\n")
+	if !strings.Contains(result.Problems.Error(), `not "\u00a0`) {
+		t.Errorf("got %q", result.Problems)
 	}
 }
 
