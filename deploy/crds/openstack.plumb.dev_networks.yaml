@@ -319,7 +319,7 @@ spec:
                   the resource, such as 30s or 10m. Omitted, the operator's own period
                   applies. The command line ignores it.
                 format: duration
-                pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                pattern: ^(0|([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(ns|us|µs|ms|s|m)){1,6})$
                 type: string
             type: object
             x-kubernetes-validations:

@@ -85,10 +85,11 @@ func (n *Node) walk(path string, visit func(string, *Node)) {
 	}
 }
 
-// celFormats are the formats that Kubernetes has no name for, by the rule that
+// celFormats are the formats that Kubernetes has no name for or reads loosely, by the rule that
 // stands in for each in a CRD.
 var celFormats = map[string]string{
 	"isIP(self)":                 "ip",
+	"isCIDR(self)":               "cidr",
 	"isIP(self) || isCIDR(self)": "ip-or-cidr",
 }
 

@@ -23,7 +23,7 @@ type CommonSpec struct {
 	// applies. The command line ignores it.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Format=duration
-	// +kubebuilder:validation:Pattern=`^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`
+	// +kubebuilder:validation:Pattern=`^(0|([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(ns|us|µs|ms|s|m)){1,6})$`
 	ResyncPeriod *metav1.Duration `json:"resyncPeriod,omitempty"`
 }
 

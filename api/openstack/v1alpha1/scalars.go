@@ -28,6 +28,7 @@ type IP = string
 // CIDR is an IPv4 or IPv6 address with a prefix length.
 // +kubebuilder:validation:MaxLength=49
 // +kubebuilder:validation:Format=cidr
+// +kubebuilder:validation:XValidation:rule="isCIDR(self)",message="must be a CIDR"
 type CIDR = string
 
 // IPOrCIDR is one address or a range of them.
