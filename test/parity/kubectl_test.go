@@ -1,0 +1,54 @@
+package parity
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"plumb.dev/plumb/internal/schema"
+	"plumb.dev/plumb/test/kubetest"
+)
+
+func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
+	namespace := server.Namespace(t)
+	var want []string
+	for _, kind := range schema.Kinds() {
+		object := sample{kind: kind}.object(t, namespace)
+		if err := server.Client.Create(t.Context(), object); err != nil {
+			t.Fatal(err)
+		}
+		status := mapping{"id": "the-id", "conditions": []any{condition("Available", "True", ""), condition("Progressing", "False", "settled")}}
+		header, cells := "ID AVAILABLE MESSAGE", "the-id True settled"
+		if kind == "InstanceGroup" {
+			status = mapping{"readyReplicas": 2, "outdatedReplicas": 3, "conditions": status["conditions"]}
+			header, cells = "SIZE READY OUTDATED AVAILABLE MESSAGE", "1 2 3 True settled"
+		}
+		object.Object["status"] = status
+		if err := server.Client.Status().Update(t.Context(), object); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, "NAME "+header+" "+strings.ToLower(kind)+"."+object.GroupVersionKind().Group+"/sample "+cells)
+	}
+
+	kubeconfig, cache := kubetest.Kubeconfig(t, server.Config), t.TempDir()
+	for _, category := range []string{"plumb", "openstack"} {
+		out, err := exec.Command(server.Kubectl, "--kubeconfig", kubeconfig, "--cache-dir", cache, "-n", namespace, "get", category).CombinedOutput()
+		if err != nil {
+			t.Fatalf("kubectl get %s: %v\n%s", category, err, out)
+		}
+		var got []string
+		for table := range strings.SplitSeq(string(out), "\n\n") {
+			got = append(got, strings.Join(strings.Fields(table), " "))
+		}
+		if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
+			t.Errorf("kubectl get %s (-want +got):\n%s", category, diff)
+		}
+	}
+}
+
+func condition(name, status, message string) mapping {
+	return mapping{"type": name, "status": status, "message": message, "reason": "Success", "lastTransitionTime": "2026-01-01T00:00:00Z"}
+}
