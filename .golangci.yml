@@ -64,6 +64,7 @@ linters:
             - $all
             - "!$test"
             - "!**/test/**"
+            - "!**/bench/**"
             - "!**/internal/operator/**"
             - "!**/internal/ccm/**"
             - "!**/cmd/plumb-controller/**"

@@ -6,10 +6,10 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help demo-operator bench-operator build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the programs into bin/
 	go build -trimpath -o bin/ ./cmd/...
@@ -23,6 +23,12 @@ test-lab: lab kube-assets ## Run the end-to-end tests on the lab, and leave it u
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:
 	@hack/kube-assets >/dev/null
+
+demo-operator: build kube-assets ## Try the operator: an API server and the sandbox on loopback, until Ctrl-C
+	@go run ./hack/demo
+
+bench-operator: build kube-assets ## Measure the operator with 20 and 2,000 objects on the sandbox
+	@go run ./bench/operator
 
 lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 	@if [ "$$(id -u)" = 0 ]; then $(LAB) install; else $(LAB) install 2>/dev/null || sudo $(LAB) install; fi

@@ -78,23 +78,40 @@ func (s *Server) Apply(ctx context.Context, obj *unstructured.Unstructured) erro
 // ServiceAccount, and so with no more rights than Plumb ships with.
 func (s *Server) OperatorConfig(t testing.TB) *rest.Config {
 	t.Helper()
+	config, err := s.LogInOperator(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return config
+}
+
+// LogInOperator is OperatorConfig outside a test. The token lasts for a week.
+func (s *Server) LogInOperator(ctx context.Context) (*rest.Config, error) {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: OperatorNamespace, Name: OperatorAccount}}
-	request := &authenticationv1.TokenRequest{}
-	if err := s.Client.SubResource("token").Create(t.Context(), account, request); err != nil {
-		t.Fatalf("asking for the operator's token: %v", err)
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(7 * 24 * 60 * 60))}}
+	if err := s.Client.SubResource("token").Create(ctx, account, request); err != nil {
+		return nil, fmt.Errorf("asking for the operator's token: %w", err)
 	}
 	config := rest.AnonymousClientConfig(s.Config)
 	config.BearerToken = request.Status.Token
-	return config
+	return config, nil
 }
 
 // Kubeconfig writes a kubeconfig file for Server.Config or for what
 // Server.OperatorConfig returns, and returns its path.
 func Kubeconfig(t testing.TB, config *rest.Config) string {
 	t.Helper()
-	const name = "kubetest"
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	err := clientcmd.WriteToFile(clientcmdapi.Config{
+	if err := WriteKubeconfig(path, config); err != nil {
+		t.Fatalf("writing a kubeconfig: %v", err)
+	}
+	return path
+}
+
+// WriteKubeconfig is Kubeconfig outside a test.
+func WriteKubeconfig(path string, config *rest.Config) error {
+	const name = "kubetest"
+	return clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData}},
 		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: {
 			Token:                 config.BearerToken,
@@ -104,8 +121,4 @@ func Kubeconfig(t testing.TB, config *rest.Config) string {
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
 	}, path)
-	if err != nil {
-		t.Fatalf("writing a kubeconfig: %v", err)
-	}
-	return path
 }
