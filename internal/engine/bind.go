@@ -205,7 +205,7 @@ func (p *planner) importNamed(n *node, name string) {
 		n.await(u)
 		return
 	}
-	maker := p.makerOf(n.Key.Kind, name)
+	maker := p.makerOf(n.Key, name)
 	switch {
 	case len(found) > 1:
 		n.refuse("", fmt.Sprintf("%d resources of the kind %s are named %q (%s); write the id of the one that is meant", len(found), n.Key.Kind, name, ids(found)))
@@ -218,9 +218,12 @@ func (p *planner) importNamed(n *node, name string) {
 	}
 }
 
-// makerOf returns the want that gives a resource this name, if there is one.
-func (p *planner) makerOf(kind, name string) *node {
-	for _, other := range p.managed[kind] {
+// makerOf returns the want of the same kind and namespace that gives a resource this name, if there is one.
+func (p *planner) makerOf(like Key, name string) *node {
+	for _, other := range p.managed[like.Kind] {
+		if other.Key.Namespace != like.Namespace {
+			continue
+		}
 		if p.decide(other); other.desired != nil && slices.Contains(other.kind.identify(other.desired), name) {
 			return other
 		}

@@ -83,7 +83,11 @@ func (p *planner) listed(kind string, public bool, since time.Time) *unread {
 		p.demand.list(kind, query, time.Time{})
 		return nil
 	}
-	p.demand.list(kind, query, p.now)
+	if at := p.now; since.After(at) && kv.query.covers(query) && !kv.listedAt.IsZero() {
+		p.demand.list(kind, query, since)
+	} else {
+		p.demand.list(kind, query, at)
+	}
 	return p.unread(kv.faults[""])
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -218,21 +219,7 @@ func (p *planner) survey(declared []*node) {
 		}
 	}
 	for _, root := range p.roots {
-		kinds := slices.Clone(root.Kinds)
-		if root.Fate != Wanted {
-			for _, want := range root.Wants {
-				if want.Mode != Import {
-					kinds = append(kinds, want.Key.Kind)
-				}
-			}
-		}
-		var missing *unread
-		for _, kind := range kinds {
-			if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
-				missing = u
-			}
-		}
-		if missing != nil {
+		if missing := p.unsurveyed(root); missing != nil {
 			n := p.newNode(root.Key, root)
 			n.subject.id = "unread"
 			n.await(missing)
@@ -245,6 +232,35 @@ func (p *planner) survey(declared []*node) {
 			p.add(n)
 		}
 	}
+}
+
+// unsurveyed returns why something of a root's may exist that the view does not show.
+func (p *planner) unsurveyed(root *Root) (missing *unread) {
+	for _, kind := range root.Kinds {
+		if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
+			missing = u
+		}
+	}
+	if root.Fate == Wanted {
+		return missing
+	}
+	for i := range root.Wants {
+		n := &node{subject: subject{key: root.Wants[i].Key.Marked()}, want: &root.Wants[i]}
+		if n.want.Mode == Import {
+			continue
+		}
+		var since time.Time
+		switch id, m := p.remembered(n), p.memo(n); {
+		case id != "":
+			_, u := p.lookup(RefTo(n.want.Key.Kind, id))
+			missing = cmp.Or(u, missing)
+		case !p.once && m.deleted == "" && n.want.Mode == Manage:
+			// The process before this one may have died with a create under way.
+			since = m.since.Add(p.Timing.doubt())
+		}
+		missing = cmp.Or(p.listed(n.want.Key.Kind, false, since), missing)
+	}
+	return missing
 }
 
 func (p *planner) newNode(key Key, root *Root) *node {

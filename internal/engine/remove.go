@@ -144,6 +144,9 @@ func (p *planner) awaitUsers(n *node) {
 
 // guard makes a delete wait for all that still uses the resource.
 func (p *planner) guard(n *node) {
+	if n.seen.Protection != "" {
+		n.stand(Blocked, n.seen.Protection)
+	}
 	p.awaitUsers(n)
 	users := slices.Clone(p.users[n.seen.ref()])
 	// Such a mark outlasts a release, and so says less about whether the resource is still wanted.

@@ -37,6 +37,8 @@ type Observed struct {
 	Stopped bool
 	// Blank says that the resource has never held data, as a server that failed to boot.
 	Blank bool
+	// Protection, if set, says why the resource must not be deleted or replaced, and what lifts that.
+	Protection string
 	// Sketch says that nothing but the id and the stamp is known yet.
 	Sketch bool
 

@@ -79,6 +79,8 @@ type Root struct {
 	// Adopt takes over unmarked resources of the declared names, and AdoptFrom those of that owner.
 	Adopt     bool
 	AdoptFrom string
+	// NotBefore is when a create that another loop sent for this root can no longer turn up. See [Loop.Doubt].
+	NotBefore time.Time
 	// Period, if it is shorter than the loop's, is how often the cloud is read while this root is set.
 	Period time.Duration
 

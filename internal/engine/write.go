@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -91,12 +92,22 @@ func (m memory) of(s subject) *memo {
 	return m[s]
 }
 
+// Doubt returns until when a create that got no clear answer may still take effect. The loop must not be running.
+func (l *Loop) Doubt() (until time.Time) {
+	for _, m := range l.memory {
+		if m.doubt.After(until) {
+			until = m.doubt
+		}
+	}
+	return until
+}
+
 // greet notes when each want first appeared.
 func (l *Loop) greet(roots []*Root, now time.Time) {
 	for _, root := range roots {
 		for _, want := range root.Wants {
 			if m := l.memory.of(subject{key: want.Key.Marked()}); m.since.IsZero() {
-				m.since = now
+				m.since = slices.MaxFunc([]time.Time{now, root.NotBefore}, time.Time.Compare)
 			}
 		}
 	}

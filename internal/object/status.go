@@ -43,6 +43,7 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 				status.ID = seen.ID
 			}
 			bindings[key.Kind].observe(obj, seen.Status)
+			setDownloading(obj, seen, now)
 		}
 		verdict.usable = available(seen)
 	}
@@ -70,6 +71,10 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 	status := v1alpha1.InstanceGroupStatus{SyncStatus: group.Status.SyncStatus}
 	for n := range group.Spec.MinSize {
 		member := v1alpha1.Member{Name: cluster.MemberName(group.Name, n+1)}
+		// The id of a server that has vanished is the only memory of it.
+		if n < len(group.Status.Members) {
+			member.ServerID = group.Status.Members[n].ServerID
+		}
 		for _, c := range byName[member.Name] {
 			if c.Seen == nil {
 				continue

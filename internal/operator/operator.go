@@ -169,7 +169,7 @@ func (o *operator) run(ctx context.Context, informers cache.Informers) error {
 	defer workers.Wait()
 	defer o.writes.ShutDown()
 	defer o.events.ShutDown()
-	defer o.closeScopes(func(*scope) bool { return true })
+	defer o.closeScopes()
 
 	// No loop starts before every object is known: what has not been seen yet may be the last user of something.
 	if err := o.watch(ctx, informers); err != nil || ctx.Err() != nil {

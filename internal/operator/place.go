@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"slices"
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
@@ -17,6 +18,13 @@ func (o *operator) looping(t terms) *scope {
 
 // withdraw takes from each loop the objects that have left it, and closes the scopes that nobody uses.
 func (o *operator) withdraw(w *world) {
+	used := map[*scope]bool{}
+	for _, c := range o.credentials {
+		used[c.scope] = true
+	}
+	for _, s := range o.scopes {
+		s.draining = false
+	}
 	for key, t := range o.placed {
 		_, was, _ := t.state()
 		next := w.terms[t]
@@ -25,18 +33,24 @@ func (o *operator) withdraw(w *world) {
 		}
 		// A create under way must end before another loop may find its resource absent.
 		if next != nil {
-			was.scope.stop()
+			if was.scope.draining || !was.scope.drain() {
+				*next, used[was.scope] = was.terms, true
+				continue
+			}
+			t.notBefore = was.scope.loop().Doubt()
 		}
 		was.scope.loop().Forget(key)
 		was.scope.approvals.drop(key)
 		t.give(order{})
 		delete(o.placed, key)
 	}
-	used := map[*scope]bool{}
-	for _, c := range o.credentials {
-		used[c.scope] = true
-	}
-	o.closeScopes(func(s *scope) bool { return !used[s] })
+	o.scopes = slices.DeleteFunc(o.scopes, func(s *scope) bool {
+		if used[s] || !s.drain() {
+			return false
+		}
+		s.close()
+		return true
+	})
 }
 
 // place tells the loops of every order that has changed.
@@ -60,9 +74,8 @@ func (o *operator) place(ctx context.Context, w *world) {
 				s.loop().Set(ref.root(key))
 			}
 		}
-		if s.references = references[s]; s.login.Load() != nil && s.loop() != nil {
-			o.start(ctx, s)
-		}
+		s.references = references[s]
+		o.start(ctx, s)
 	}
 }
 
@@ -82,6 +95,7 @@ func (o *operator) order(ctx context.Context, t *tracked, next terms, was order)
 	given := order{next, o.version}
 	root := o.expand(ctx, t)
 	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
+	root.NotBefore = t.notBefore
 	if next.deleting && !next.guarded() {
 		root.Fate = engine.Deleted
 	}

@@ -23,8 +23,11 @@ type scope struct {
 	approvals approvals
 	hangUp    func()
 
-	// These belong to the goroutine that syncs. halt is nil while the loop is not running.
-	halt       func()
+	// These belong to the goroutine that syncs. ended is nil until the loop is started, and closed when it has stopped.
+	cancel func()
+	ended  chan struct{}
+	// draining keeps a loop from being started again while objects wait to leave it.
+	draining   bool
 	references map[engine.Key]reference
 }
 
@@ -82,44 +85,55 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 	}
 }
 
+func (s *scope) running() bool {
+	select {
+	case <-s.ended:
+		return false
+	default:
+		return s.ended != nil
+	}
+}
+
 func (o *operator) start(ctx context.Context, s *scope) {
-	if s.halt != nil || o.Once {
+	if l := s.login.Load(); l == nil || l.err != nil || s.running() || s.draining || o.Once {
 		return
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	// Run ends only with its context.
-	running.Go(func() { _ = s.loop().Run(ctx, func(r engine.Report) { o.receive(s, r) }) })
+	ctx, s.cancel = context.WithCancel(ctx)
+	ended := make(chan struct{})
+	s.ended = ended
 	views.add(s)
-	s.halt = func() {
-		cancel()
-		running.Wait()
+	go func() {
+		_ = s.loop().Run(ctx, func(r engine.Report) { o.receive(s, r) }) // It ends only with its context.
+		close(ended)
+		o.poke()
+	}()
+}
+
+// drain stops the loop, and reports whether its writes under way have ended. It never waits:
+// one slow cloud must not hold up the others.
+func (s *scope) drain() bool {
+	if s.draining = s.running(); s.draining {
+		s.cancel()
+	}
+	return !s.draining
+}
+
+// close waits for the loop, if that has not drained.
+func (s *scope) close() {
+	if s.hangUp(); !s.drain() {
+		<-s.ended
+	}
+	views.remove(s)
+	if l := s.login.Load(); l != nil && l.err == nil {
+		l.session.Close()
 	}
 }
 
-// stop returns once the loop's writes under way have ended.
-func (s *scope) stop() {
-	if s.halt != nil {
-		s.halt()
-		s.halt = nil
+func (o *operator) closeScopes() {
+	for _, s := range o.scopes {
+		s.drain()
 	}
-}
-
-func (o *operator) closeScopes(unused func(*scope) bool) {
-	var closing sync.WaitGroup
-	o.scopes = slices.DeleteFunc(o.scopes, func(s *scope) bool {
-		if !unused(s) {
-			return false
-		}
-		closing.Go(func() {
-			s.hangUp()
-			s.stop()
-			views.remove(s)
-			if l := s.login.Load(); l != nil && l.err == nil {
-				l.session.Close()
-			}
-		})
-		return true
-	})
-	closing.Wait()
+	for _, s := range o.scopes {
+		s.close()
+	}
 }

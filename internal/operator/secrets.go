@@ -98,6 +98,14 @@ func (s *secrets) read(ctx context.Context, name types.NamespacedName, last *sec
 	return &secret{resourceVersion: whole.ResourceVersion, digest: string(sum[:]), data: whole.Data}
 }
 
+// unguarded reports whether a Secret lacks the finalizer, and can still be given it.
+func (s *secrets) unguarded(name types.NamespacedName) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	obj := s.metadata[name]
+	return obj != nil && obj.GetDeletionTimestamp() == nil && !slices.Contains(obj.GetFinalizers(), secretFinalizer)
+}
+
 // guard puts the finalizer on the Secrets that are in use, and takes it off all others.
 func (s *secrets) guard(ctx context.Context, c client.Client, inUse map[types.NamespacedName]bool) error {
 	s.mu.Lock()

@@ -47,6 +47,7 @@ func (o *operator) sync(ctx context.Context) *world {
 	if !o.DryRun {
 		if err := o.secrets.guard(ctx, o.client, inUse); err != nil && ctx.Err() == nil {
 			o.Log.Warn("guarding a Secret failed, and will be tried again", "error", err)
+			time.AfterFunc(5*o.Timing.Pace, o.poke)
 		}
 	}
 	o.withdraw(w)
@@ -137,6 +138,10 @@ func (o *operator) assignScopes(ctx context.Context, w *world) map[types.Namespa
 			problem = stall{api.ReasonTransientError, err.Error()}
 		}
 		if problem == (stall{}) {
+			// A new object waits until the credentials that it will need to clean up are sure to stay.
+			if !o.DryRun && o.secrets.unguarded(key.secret) {
+				objects = slices.DeleteFunc(objects, func(t *tracked) bool { return !t.request.finalized })
+			}
 			w.admit(c.scope, objects)
 			continue
 		}
@@ -196,7 +201,9 @@ func (w *world) guardDeletions() {
 			if target == nil || !target.request.deleting || w.terms[target].guarded() {
 				continue
 			}
-			if !t.request.deleting || target.declared.imports || borrowsCredentials || w.terms[t].scope != w.terms[target].scope {
+			// Groups that name each other may go in either order, and must not each wait for the other.
+			elsewhere := w.terms[t].scope != w.terms[target].scope && t.key.Kind != target.key.Kind
+			if !t.request.deleting || target.declared.imports || borrowsCredentials || elsewhere {
 				w.terms[target].neededBy = t.key
 			}
 		}

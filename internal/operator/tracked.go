@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -34,6 +35,8 @@ type tracked struct {
 	current  object.Object
 	request  request
 	declared declaration
+	// notBefore carries a doubtful create from one loop to the next.
+	notBefore time.Time
 }
 
 // request is all of an object that bears on what it asks for, but for the spec, which its generation stands for.

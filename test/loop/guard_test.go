@@ -138,3 +138,29 @@ func TestAStoppedMemberIsReplacedBeforeARunningOne(t *testing.T) {
 		t.Errorf("wrote %q, want %q", order, want)
 	}
 }
+
+func TestARootIsNotGoneUntilTheServiceSaysSoOfWhatItRemembers(t *testing.T) {
+	t.Parallel()
+	cloud := cloudtest.New(t, cloudtest.Member)
+	first := start(t, cloud, "test", quick())
+	key := first.declare("Network", "net", `{resource: {}}`)
+	first.awaitSettled()
+	first.stop()
+
+	cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method != http.MethodGet || !strings.HasSuffix(r.URL.Path, "/networks") {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write([]byte(`{"networks": []}`))
+	})
+	root := first.roots[key]
+	root.Fate, root.Wants[0].Remembered = engine.Deleted, cloud.Named(cloudtest.Network, "net").ID()
+	second := start(t, cloud, "test", quick())
+	second.set(root)
+	second.awaitSettled()
+	if left := cloud.Everything(); len(left) > 0 {
+		t.Errorf("a list that lacked it was believed, which left %v", left)
+	}
+}
