@@ -30,7 +30,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Image is a disk image in Glance. It can only be imported.
+        description: Image is a disk image in Glance.
         properties:
           apiVersion:
             description: |-
@@ -72,6 +72,33 @@ spec:
                 required:
                 - cloudName
                 - secretName
+                type: object
+              foreign:
+                description: |-
+                  foreign decides about entries that others add to the image's shared
+                  lists.
+                properties:
+                  keep:
+                    description: |-
+                      keep lists patterns, such as backup-*, for entries that always stay,
+                      whatever their list's policy. They match an entry's name, with * for any
+                      text, ? for one character and [a-z] for one of a set.
+                    items:
+                      description: Glob is a pattern in the syntax of path.Match.
+                      maxLength: 255
+                      minLength: 1
+                      pattern: ^([^\[\\]|\\.|\[(\^([^\]\\-]|\\.)|[^\^\]\\-]|\\.)(-([^\]\\-]|\\.))?(([^\]\\-]|\\.)(-([^\]\\-]|\\.))?)*\])*$
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  tags:
+                    description: tags decides about tags that someone else added.
+                      Omitted, it is Keep.
+                    enum:
+                    - Keep
+                    - Remove
+                    type: string
                 type: object
               import:
                 description: |-
@@ -146,19 +173,325 @@ spec:
                 - managed
                 - unmanaged
                 type: string
+              resource:
+                description: |-
+                  resource is the image to create and keep as declared. It is required
+                  unless the object is imported.
+                properties:
+                  content:
+                    description: content is the image's data.
+                    properties:
+                      containerFormat:
+                        description: containerFormat is what the disk is wrapped in.
+                          Omitted, it is bare.
+                        enum:
+                        - ami
+                        - ari
+                        - aki
+                        - bare
+                        - ovf
+                        - ova
+                        - docker
+                        - compressed
+                        type: string
+                      diskFormat:
+                        description: diskFormat is the format of the disk, once it
+                          is decompressed.
+                        enum:
+                        - ami
+                        - ari
+                        - aki
+                        - vhd
+                        - vhdx
+                        - vmdk
+                        - raw
+                        - qcow2
+                        - vdi
+                        - ploop
+                        - iso
+                        type: string
+                      download:
+                        description: |-
+                          download says where the data comes from. Glance fetches it if it can,
+                          unless there is a hash, decompress or a password; otherwise it passes
+                          through Plumb.
+                        properties:
+                          decompress:
+                            description: |-
+                              decompress is the compression to undo on the way. Omitted, the file is
+                              stored as it is.
+                            enum:
+                            - xz
+                            - gz
+                            - bz2
+                            type: string
+                          hash:
+                            description: |-
+                              hash is the digest of the file as it is served, before decompress. An
+                              image whose file has another never becomes active.
+                            properties:
+                              algorithm:
+                                description: algorithm is the hash function.
+                                enum:
+                                - md5
+                                - sha1
+                                - sha256
+                                - sha512
+                                type: string
+                              value:
+                                description: value is the digest in hexadecimal.
+                                maxLength: 128
+                                type: string
+                            required:
+                            - algorithm
+                            - value
+                            type: object
+                            x-kubernetes-validations:
+                            - message: value is not a digest of that algorithm
+                              rule: 'self.value.matches(''^[0-9a-fA-F]*$'') && size(self.value)
+                                == (self.algorithm == ''md5'' ? 32 : self.algorithm
+                                == ''sha1'' ? 40 : self.algorithm == ''sha256'' ?
+                                64 : 128)'
+                          url:
+                            description: |-
+                              url is an http or https address that is not link-local. Plans and status
+                              never show its credentials or its query. New credentials do not replace
+                              the image; any other change does.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must begin with http:// or https://
+                              rule: self.startsWith('http://') || self.startsWith('https://')
+                        required:
+                        - url
+                        type: object
+                    required:
+                    - diskFormat
+                    - download
+                    type: object
+                  name:
+                    description: name is the image's name in the cloud. Omitted, it
+                      is the object's name.
+                    maxLength: 255
+                    minLength: 1
+                    pattern: ^[^,]*$
+                    type: string
+                  properties:
+                    description: |-
+                      properties tell Nova how to run the image. One that is omitted is removed
+                      from the image; those that have no field here are left alone.
+                    properties:
+                      architecture:
+                        description: architecture is the kind of CPU that it needs.
+                        enum:
+                        - aarch64
+                        - alpha
+                        - armv7l
+                        - cris
+                        - i686
+                        - ia64
+                        - lm32
+                        - m68k
+                        - microblaze
+                        - microblazeel
+                        - mips
+                        - mipsel
+                        - mips64
+                        - mips64el
+                        - openrisc
+                        - parisc
+                        - parisc64
+                        - ppc
+                        - ppc64
+                        - ppcemb
+                        - s390
+                        - s390x
+                        - sh4
+                        - sh4eb
+                        - sparc
+                        - sparc64
+                        - unicore32
+                        - x86_64
+                        - xtensa
+                        - xtensaeb
+                        type: string
+                      hardware:
+                        description: hardware shapes the servers that boot from it.
+                        properties:
+                          cdromBus:
+                            description: cdromBus is the controller for CD-ROM drives.
+                            enum:
+                            - scsi
+                            - virtio
+                            - uml
+                            - xen
+                            - ide
+                            - usb
+                            - lxc
+                            type: string
+                          cpuCores:
+                            description: cpuCores is the preferred number of cores
+                              in a socket.
+                            minimum: 1
+                            type: integer
+                          cpuPolicy:
+                            description: cpuPolicy says whether virtual CPUs are pinned
+                              to the host's.
+                            enum:
+                            - shared
+                            - dedicated
+                            type: string
+                          cpuSockets:
+                            description: cpuSockets is the preferred number of sockets.
+                            minimum: 1
+                            type: integer
+                          cpuThreadPolicy:
+                            description: cpuThreadPolicy says how pinned CPUs use
+                              the host's sibling threads.
+                            enum:
+                            - prefer
+                            - isolate
+                            - require
+                            type: string
+                          cpuThreads:
+                            description: cpuThreads is the preferred number of threads
+                              in a core.
+                            minimum: 1
+                            type: integer
+                          diskBus:
+                            description: diskBus is the controller for disks.
+                            enum:
+                            - scsi
+                            - virtio
+                            - uml
+                            - xen
+                            - ide
+                            - usb
+                            - lxc
+                            type: string
+                          qemuGuestAgent:
+                            description: |-
+                              qemuGuestAgent says whether servers get a channel to the QEMU guest
+                              agent.
+                            type: boolean
+                          rngModel:
+                            description: rngModel is the model of the random number
+                              generator.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          scsiModel:
+                            description: scsiModel is the model of the SCSI controller.
+                            enum:
+                            - virtio-scsi
+                            type: string
+                          vifModel:
+                            description: vifModel is the model of the network cards.
+                            enum:
+                            - e1000
+                            - e1000e
+                            - ne2k_pci
+                            - pcnet
+                            - rtl8139
+                            - virtio
+                            - vmxnet3
+                            type: string
+                        type: object
+                      hypervisorType:
+                        description: hypervisorType is the hypervisor that it needs.
+                        enum:
+                        - hyperv
+                        - ironic
+                        - lxc
+                        - qemu
+                        - uml
+                        - vmware
+                        - xen
+                        type: string
+                      minDiskGB:
+                        description: minDiskGB is the smallest root disk that it boots
+                          from.
+                        minimum: 1
+                        type: integer
+                      minMemoryMB:
+                        description: minMemoryMB is the least memory that it boots
+                          with.
+                        minimum: 1
+                        type: integer
+                      operatingSystem:
+                        description: operatingSystem says what is installed on it.
+                        properties:
+                          distro:
+                            description: distro is the distribution.
+                            enum:
+                            - arch
+                            - centos
+                            - debian
+                            - fedora
+                            - freebsd
+                            - gentoo
+                            - mandrake
+                            - mandriva
+                            - mes
+                            - msdos
+                            - netbsd
+                            - netware
+                            - openbsd
+                            - opensolaris
+                            - opensuse
+                            - rocky
+                            - rhel
+                            - sled
+                            - ubuntu
+                            - windows
+                            type: string
+                          version:
+                            description: version is the distribution's version.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                        type: object
+                    type: object
+                  protected:
+                    description: |-
+                      protected guards the image against deletion and replacement, Plumb's own
+                      included. Omitted, it is not protected.
+                    type: boolean
+                  tags:
+                    description: tags are labels on the image.
+                    items:
+                      description: Text is a short string that isn't empty.
+                      maxLength: 255
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  visibility:
+                    description: |-
+                      visibility says who may see the image; public usually takes an
+                      administrator. Omitted, the cloud chooses.
+                    enum:
+                    - public
+                    - private
+                    - shared
+                    - community
+                    type: string
+                required:
+                - content
+                type: object
               resyncPeriod:
                 description: |-
                   resyncPeriod is the longest that the operator waits between two reads of
                   the resource, such as 30s or 10m. Omitted, the operator's own period
                   applies. The command line ignores it.
                 format: duration
-                pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                pattern: ^(0|([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(ns|us|µs|ms|s|m)){1,6})$
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: 'only import is supported for this kind; set import and managementPolicy:
-                unmanaged'
-              rule: has(self.__import__)
+            - message: set exactly one of resource and import
+              rule: has(self.resource) != has(self.__import__)
             - message: 'import and managementPolicy: unmanaged go together; set both
                 or neither'
               rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy
@@ -233,6 +566,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              downloadAttempts:
+                description: |-
+                  downloadAttempts counts the tries to get its data into Glance, the
+                  present or successful one included.
+                type: integer
               id:
                 description: |-
                   id is the resource's id in the cloud; for a key pair, its name. It stays

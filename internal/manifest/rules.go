@@ -62,6 +62,10 @@ var twins = map[string]twin{
 	"set exactly one of imageRef and bootVolume":                              together("bootVolume", not(present("imageRef"))),
 	"maxServerPerHost needs policy: anti-affinity":                            maxServerPerHost,
 
+	// Image.
+	"must begin with http:// or https://":     webAddress,
+	"value is not a digest of that algorithm": digestShape,
+
 	// InstanceGroup.
 	"floatingNetworkRef needs associatePublicIp: true":                         needs("floatingNetworkRef", enabled("associatePublicIp")),
 	"rootVolumeSize and bootFromVolume: true go together; set both or neither": together("rootVolumeSize", enabled("bootFromVolume")),

@@ -34,7 +34,15 @@ var ruleCases = []specCase{
 		`spec.resource.tags: tags may not differ only by case; keep one of "Web" and "web"`,
 	},
 	{
-		"Image", `{}`,
+		"Image", `{resource: {content: {diskFormat: raw, download: {url: "ftp://me:secret@images.example/a"}}}}`,
+		`spec.resource.content.download.url: must begin with http:// or https://`,
+	},
+	{
+		"Image", `{resource: {content: {diskFormat: raw, download: {url: "https://images.example/a", hash: {algorithm: md5, value: abcd}}}}}`,
+		`spec.resource.content.download.hash: value is not a digest of that algorithm; write its 32 hexadecimal digits`,
+	},
+	{
+		"Flavor", `{}`,
 		`spec: only import is supported for this kind; set import and managementPolicy: unmanaged`,
 	},
 	{

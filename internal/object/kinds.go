@@ -77,7 +77,7 @@ var bindings = map[string]binding{
 	kind.SecurityGroup: manageable(&api.SecurityGroup{}), kind.Port: manageable(&api.Port{}), kind.FloatingIP: manageable(&api.FloatingIP{}),
 	kind.Server: manageable(&api.Server{}), kind.ServerGroup: manageable(&api.ServerGroup{}), kind.KeyPair: manageable(&api.KeyPair{}),
 	kind.Volume: manageable(&api.Volume{}), kind.Trunk: manageable(&api.Trunk{}),
-	kind.Flavor: importable(&api.Flavor{}), kind.Image: importable(&api.Image{}),
+	kind.Flavor: importable(&api.Flavor{}), kind.Image: imageBinding(),
 	kind.VolumeType: importable(&api.VolumeType{}), kind.Project: importable(&api.Project{}),
 	kind.RouterInterface: {
 		empty:   &api.RouterInterface{},

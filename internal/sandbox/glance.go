@@ -29,6 +29,12 @@ func glance() service {
 			"GET /v2/images/{id}":      (*call).showImage,
 			"DELETE /v2/images/{id}":   (*call).deleteImage,
 			"PUT /v2/images/{id}/file": (*call).uploadImage,
+
+			"PATCH /v2/images/{id}":             (*call).patchImage,
+			"PUT /v2/images/{id}/tags/{tag}":    (*call).tagImage,
+			"DELETE /v2/images/{id}/tags/{tag}": (*call).tagImage,
+			"GET /v2/info/import":               (*call).listImportMethods,
+			"POST /v2/images/{id}/import":       (*call).importImage,
 		},
 		errorBody: plainErrorBody,
 	}

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	imageQueued = "queued"
-	imageActive = "active"
+	imageQueued    = "queued"
+	imageImporting = "importing"
+	imageActive    = "active"
 
 	maxImageTags = 128
 )
@@ -134,20 +135,28 @@ func (c *call) createImage() (reply, error) {
 		}
 		img.Properties[name] = value
 	}
-	_, exists := c.images.get(img.ID)
-	switch {
-	case !slices.Contains([]string{"public", "private", "shared", "community"}, img.Visibility):
-		return reply{}, badRequest("Provided object does not match schema 'image': '%s' is not a visibility", img.Visibility)
-	case img.Visibility == "public" && !c.isAdmin():
-		return reply{}, forbidden("You are not authorized to complete publicize_image action.")
-	case len(img.Tags) > maxImageTags:
-		return reply{}, fail(http.StatusRequestEntityTooLarge, "",
-			"The limit has been exceeded on the number of allowed image tags. Attempted: %d, Maximum: %d", len(img.Tags), maxImageTags)
-	case exists:
+	if err := c.checkImage(img, image{}); err != nil {
+		return reply{}, err
+	}
+	if _, exists := c.images.get(img.ID); exists {
 		return reply{}, conflict("Image with identifier %s already exists!", img.ID)
 	}
 	c.images.put(img)
 	return reply{http.StatusCreated, c.viewImage(img)}, nil
+}
+
+// checkImage vets an image that is about to take the place of was.
+func (c *call) checkImage(img, was image) error {
+	switch {
+	case !slices.Contains([]string{"public", "private", "shared", "community"}, img.Visibility):
+		return badRequest("Provided object does not match schema 'image': '%s' is not a visibility", img.Visibility)
+	case img.Visibility == "public" && was.Visibility != "public" && !c.isAdmin():
+		return forbidden("You are not authorized to complete publicize_image action.")
+	case len(img.Tags) > maxImageTags:
+		return fail(http.StatusRequestEntityTooLarge, "",
+			"The limit has been exceeded on the number of allowed image tags. Attempted: %d, Maximum: %d", len(img.Tags), maxImageTags)
+	}
+	return nil
 }
 
 func (c *call) ownImage(action string) (image, error) {

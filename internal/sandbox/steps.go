@@ -28,6 +28,7 @@ const (
 	forgetServer     action = "forget server"
 	detachPort       action = "detach port" // its target is server/port
 	advanceVolume    action = "advance volume"
+	finishImport     action = "finish import"
 )
 
 func (s *state) perform(st step) {
@@ -47,6 +48,8 @@ func (s *state) perform(st step) {
 		s.detachPort(serverID, portID)
 	case advanceVolume:
 		s.advanceVolume(st.Target)
+	case finishImport:
+		s.finishImport(st.Target)
 	}
 }
 

@@ -1,6 +1,7 @@
 package cloudtest
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -122,18 +123,32 @@ func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
 	return r
 }
 
-// CreateImage makes a private image that servers can boot from.
+// CreateImage makes a private image that servers can boot from. Lists leave it out, as they do the stock.
 func (a *Account) CreateImage(name string) Resource {
 	a.t.Helper()
 	image := a.Create(Image, "{name: %q, disk_format: raw, container_format: bare}", name)
 	a.decode(a.send(http.MethodPut, image.URL+"/file", "application/octet-stream", make([]byte, 1024)))
+	a.seeded = append(a.seeded, image.ID())
+	a.t.Cleanup(func() { a.send(http.MethodDelete, image.URL, "application/json", nil) })
 	return a.Await(image, "status", "active")
 }
 
 // Update changes some of a resource's attributes.
 func (a *Account) Update(r Resource, attributes string, args ...any) {
 	a.t.Helper()
-	a.Call(http.MethodPut, r.URL, wrap(r.Kind, attributes), args...)
+	if r.Kind != Image {
+		a.Call(http.MethodPut, r.URL, wrap(r.Kind, attributes), args...)
+		return
+	}
+	var ops []JSON
+	for name, value := range objectIn(a.encode(attributes, args...)) {
+		ops = append(ops, JSON{"op": "add", "path": "/" + name, "value": value})
+	}
+	patch, err := json.Marshal(ops)
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	a.decode(a.send(http.MethodPatch, r.URL, "application/openstack-images-v2.1-json-patch", patch))
 }
 
 // Delete deletes resources, and waits until they are gone.

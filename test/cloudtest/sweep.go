@@ -15,7 +15,6 @@ func (c *Cloud) sweep() {
 		}
 		c.Delete(resources...)
 	}
-	c.Delete(c.List(Image)...)
 	// What is left is the default groups, which only an administrator may delete.
 	for _, project := range c.projects {
 		c.Admin.Delete(c.Admin.Query(SecurityGroup, "project_id="+project)...)
@@ -31,6 +30,8 @@ func (c *Cloud) loosen(r Resource) {
 		for _, port := range c.Query(Port, "device_owner=network:router_interface&device_id="+r.ID()) {
 			c.Call(http.MethodPut, r.URL+"/remove_router_interface", "{port_id: %q}", port.ID())
 		}
+	case Image:
+		c.Update(r, "{protected: false}")
 	case Trunk:
 		c.Update(r, "{admin_state_up: true}")
 	case Volume:

@@ -58,7 +58,7 @@ type fieldCase struct {
 	refusedAs string
 }
 
-var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, adminSuites)
+var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, imageSuites, adminSuites)
 
 // A layout says which cases share a subject.
 type layout string

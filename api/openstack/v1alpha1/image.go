@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Image is a disk image in Glance. It can only be imported.
+// Image is a disk image in Glance.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=plumb;openstack
@@ -29,14 +29,49 @@ type ImageList struct {
 	Items           []Image `json:"items"`
 }
 
-// ImageSpec declares an imported image.
-// +kubebuilder:validation:XValidation:rule="has(self.__import__)",message="only import is supported for this kind; set import and managementPolicy: unmanaged"
+// ImageSpec declares a managed or an imported image.
+// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
 type ImageSpec struct {
 	CommonSpec `json:",inline"`
+
+	// resource is the image to create and keep as declared. It is required
+	// unless the object is imported.
+	Resource *ImageResource `json:"resource,omitempty"`
 
 	// import finds an existing image, which is never changed or deleted. It
 	// needs managementPolicy: unmanaged.
 	Import *ImageImport `json:"import,omitempty"`
+
+	// foreign decides about entries that others add to the image's shared
+	// lists.
+	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// ImageResource is the desired state of an image.
+type ImageResource struct {
+	// name is the image's name in the cloud. Omitted, it is the object's name.
+	Name Name `json:"name,omitempty"`
+
+	// protected guards the image against deletion and replacement, Plumb's own
+	// included. Omitted, it is not protected.
+	Protected bool `json:"protected,omitempty"`
+
+	// tags are labels on the image.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Tags []Text `json:"tags,omitempty"`
+
+	// visibility says who may see the image; public usually takes an
+	// administrator. Omitted, the cloud chooses.
+	Visibility ImageVisibility `json:"visibility,omitempty"`
+
+	// content is the image's data.
+	// +required
+	Content ImageContent `json:"content"`
+
+	// properties tell Nova how to run the image. One that is omitted is removed
+	// from the image; those that have no field here are left alone.
+	Properties ImageProperties `json:"properties,omitempty,omitzero"`
 }
 
 // ImageVisibility says who may see an image.
@@ -85,7 +120,14 @@ type ImageStatus struct {
 
 	// resource is the image as the cloud last showed it.
 	Resource *ImageResourceStatus `json:"resource,omitempty"`
+
+	// downloadAttempts counts the tries to get its data into Glance, the
+	// present or successful one included.
+	DownloadAttempts int `json:"downloadAttempts,omitempty"`
 }
+
+// ConditionDownloading is true while an image's data is on its way, and its message tells the progress.
+const ConditionDownloading = "Downloading"
 
 // ImageResourceStatus is the observed state of an image.
 type ImageResourceStatus struct {
@@ -126,8 +168,11 @@ type ImageHash struct {
 
 // Common implements Object.
 func (i *Image) Common() Common {
-	return Common{Spec: i.Spec.CommonSpec, Status: &i.Status.CommonStatus}
+	return Common{Spec: i.Spec.CommonSpec, Foreign: i.Spec.Foreign.Resolve(), Status: &i.Status.CommonStatus}
 }
+
+// Desired implements Manageable.
+func (i *Image) Desired() *ImageResource { return i.Spec.Resource }
 
 // Imported implements Importable.
 func (i *Image) Imported() (string, *ImageFilter) {

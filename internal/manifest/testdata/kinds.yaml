@@ -131,6 +131,15 @@ metadata: {name: debian, namespace: store}
 spec: {managementPolicy: unmanaged, import: {id: 6f1c2a9e-0b7d-4c55-9a31-2d8e5f40c7b6}}
 ---
 apiVersion: openstack.plumb.dev/v1alpha1
+kind: Trunk
+metadata: {name: uplink, namespace: store}
+spec:
+  resource:
+    portRef: parent
+    subports: [{portRef: sub, segmentationType: vlan, segmentationID: 10}]
+  foreign: {subports: Remove}
+---
+apiVersion: openstack.plumb.dev/v1alpha1
 kind: VolumeType
 metadata: {name: fast, namespace: store}
 spec: {managementPolicy: unmanaged, import: {filter: {name: ssd}}}

@@ -45,6 +45,8 @@ type call struct {
 	query        url.Values
 	header       map[string]string
 	body         []byte
+	// stream stands in for body. It can be sent only once, and takes as long as it takes.
+	stream io.Reader
 	// harmless calls change nothing, so they can be sent again whatever became of them.
 	harmless bool
 
@@ -107,7 +109,6 @@ var successCodes = []int{http.StatusOK, http.StatusCreated, http.StatusAccepted,
 // send makes one attempt. It fails only if no complete answer came.
 func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	options := &gophercloud.RequestOpts{OkCodes: successCodes, KeepResponseBody: true, MoreHeaders: map[string]string{}}
-	maps.Copy(options.MoreHeaders, c.header)
 	if s.auth != nil {
 		c.token = s.auth.token(ctx)
 		options.MoreHeaders["X-Auth-Token"] = c.token
@@ -116,6 +117,10 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 		options.RawBody = bytes.NewReader(c.body)
 		options.MoreHeaders["Content-Type"] = "application/json"
 	}
+	if c.stream != nil {
+		options.RawBody = c.stream
+	}
+	maps.Copy(options.MoreHeaders, c.header)
 	target := s.base.String() + c.path
 	if len(c.query) > 0 {
 		target += "?" + c.query.Encode()
@@ -126,6 +131,9 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	var connected atomic.Bool
 	bounded, cancel := context.WithTimeout(ctx, s.link.timeout)
 	defer cancel()
+	if c.stream != nil {
+		bounded = ctx
+	}
 	bounded = httptrace.WithClientTrace(bounded, &httptrace.ClientTrace{
 		GetConn: func(string) { connected.Store(false) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },

@@ -1,0 +1,51 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Operation is one step of a patch to an image.
+type Operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitzero"`
+}
+
+// Set gives an attribute or a property a value, whether or not it has one.
+func Set[T any](name string, value T) Operation { return Operation{"add", "/" + name, value} }
+
+// Unset removes a property. One that is not there gives engine.Conflict.
+func Unset(name string) Operation { return Operation{Op: "remove", Path: "/" + name} }
+
+// Patch sends Glance operations, which it carries out all or none.
+func (s *Service) Patch(ctx context.Context, path string, ops ...Operation) error {
+	body, err := json.Marshal(ops)
+	if err != nil {
+		return failf(engine.Refused, "cannot encode a request to %s: %v", s.api.title, err)
+	}
+	header := map[string]string{"Content-Type": "application/openstack-images-v2.1-json-patch"}
+	_, err = s.change(ctx, &call{method: http.MethodPatch, path: path, header: header, body: body}, nil)
+	return err
+}
+
+// Upload puts data as it is read, in one attempt that only ctx limits. An error from data breaks the request
+// off before its last chunk, so the service cannot take what it got for the whole.
+func (s *Service) Upload(ctx context.Context, path string, data io.Reader) error {
+	if s.missing != nil {
+		return s.missing
+	}
+	if err := s.waitForTurn(ctx); err != nil {
+		return err
+	}
+	c := &call{method: http.MethodPut, path: path, header: map[string]string{"Content-Type": "application/octet-stream"}, stream: data}
+	reply, err := s.send(ctx, c)
+	if err == nil && reply.status >= http.StatusMultipleChoices {
+		return s.rejection(c, reply)
+	}
+	return err
+}

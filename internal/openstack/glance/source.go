@@ -1,0 +1,147 @@
+package glance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+)
+
+const (
+	connectTimeout = 30 * time.Second
+	maxRedirects   = 10
+)
+
+// source is where an image's data comes from.
+type source struct {
+	url                            url.URL
+	compression, algorithm, digest string
+}
+
+func newSource(spec api.ImageDownload) (source, error) {
+	// The parser's error would quote the URL.
+	u, err := url.Parse(spec.URL)
+	if err != nil || u.Hostname() == "" {
+		return source{}, errors.New("it is not a valid URL; give a host, and escape special characters")
+	}
+	s := source{url: *u, compression: spec.Decompress}
+	if spec.Hash != nil {
+		s.algorithm, s.digest = spec.Hash.Algorithm, strings.ToLower(spec.Hash.Value)
+	}
+	return s, refuseLinkLocal(u.Hostname())
+}
+
+// String leaves out the credentials and the query, which may be a signature.
+func (s source) String() string {
+	return (&url.URL{Scheme: s.url.Scheme, Host: s.url.Host, Path: s.url.Path}).String()
+}
+
+// identity leaves out the credentials, so that a new password replaces no image.
+func (s source) identity() string {
+	s.url.User = nil
+	return s.url.String()
+}
+
+// plain reports whether Glance could fetch the data by itself. It is never told a password.
+func (s source) plain() bool { return s.compression == "" && s.digest == "" && s.url.User == nil }
+
+// vet fails only if the server says that it will not give the data. Glance may reach one that Plumb cannot.
+func (s source) vet(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	response, err := s.get(ctx)
+	if err == nil {
+		return response.Body.Close()
+	}
+	if _, answered := errors.AsType[refusal](err); answered || !s.plain() {
+		return fmt.Errorf("cannot download %s: %w", s, err)
+	}
+	return nil
+}
+
+// refusal is the status of an answer that is not the data.
+type refusal int
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(r), http.StatusText(int(r)))
+}
+
+func (s source) get(ctx context.Context) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), http.NoBody)
+	if err != nil {
+		return nil, discreet(err)
+	}
+	response, err := downloader.Do(request)
+	if err != nil {
+		return nil, discreet(err)
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, refusal(response.StatusCode)
+	}
+	return response, nil
+}
+
+// secretParts matches the query and the credentials of a URL within a text.
+var secretParts = regexp.MustCompile(`\?[^"]*|[^/"]*@`)
+
+// discreet rids an error of the URL's secrets, and of those of a redirect that it quotes.
+func discreet(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	return errors.New(secretParts.ReplaceAllString(err.Error(), ""))
+}
+
+// downloader shares nothing with the cloud's client, so neither a token nor a client certificate can go with it.
+var downloader = &http.Client{
+	Transport: &http.Transport{
+		Proxy:               proxyFor,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout, Control: checkDestination}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
+		DisableKeepAlives:   true,
+		// The hash is that of the file as it is served.
+		DisableCompression: true,
+	},
+	CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		next.Header.Del("Referer") // it would hand the query to another server
+		if len(via) > maxRedirects {
+			return errors.New("there are too many redirects")
+		}
+		return nil
+	},
+}
+
+// proxyFor checks the host as it is written, since with a proxy the dialler never sees it.
+func proxyFor(request *http.Request) (*url.URL, error) {
+	if err := refuseLinkLocal(request.URL.Hostname()); err != nil {
+		return nil, err
+	}
+	return http.ProxyFromEnvironment(request)
+}
+
+// checkDestination sees each address after its name is resolved, for redirects too.
+func checkDestination(_, address string, _ syscall.RawConn) error {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return err
+	}
+	return refuseLinkLocal(host)
+}
+
+// refuseLinkLocal keeps a manifest from copying the machine's own metadata, credentials included, into an image.
+func refuseLinkLocal(host string) error {
+	if addr, err := netip.ParseAddr(host); err == nil && (addr.Unmap().IsLinkLocalUnicast() || addr.IsLinkLocalMulticast()) {
+		return fmt.Errorf("%s is a link-local address, from which Plumb downloads nothing; serve the image from another", host)
+	}
+	return nil
+}

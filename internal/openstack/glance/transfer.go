@@ -1,0 +1,186 @@
+package glance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/client"
+)
+
+const (
+	// stallLimit is how long a transfer may move no byte, and storeLimit how long Glance may take after the last.
+	stallLimit = 2 * time.Minute
+	storeLimit = 30 * time.Minute
+
+	// An import is polled ever more slowly. One that is still queued after importStartLimit has failed unseen.
+	firstImportPoll  = 100 * time.Millisecond
+	slowImportPoll   = 10 * time.Second
+	importStartLimit = time.Minute
+)
+
+// transfers are those that this process has begun. A finished one stays until its image is deleted,
+// because a read that began before its end may still show the image empty.
+type transfers struct {
+	mu   sync.Mutex
+	byID map[string]*transfer
+	// failed carries the count of attempts from a deleted image to its successor.
+	failed map[engine.Key]int
+}
+
+func newTransfers() *transfers {
+	return &transfers{byID: map[string]*transfer{}, failed: map[engine.Key]int{}}
+}
+
+func (ts *transfers) add(id string, t *transfer) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.byID[id] = t
+}
+
+func (ts *transfers) of(id string) *transfer {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return ts.byID[id]
+}
+
+func (ts *transfers) drop(id string) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if t := ts.byID[id]; t != nil {
+		t.cancel()
+		delete(ts.byID, id)
+	}
+}
+
+func (ts *transfers) failures(mark engine.Mark) int {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return ts.failed[mark.Key]
+}
+
+func (ts *transfers) setFailures(mark engine.Mark, n int) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.failed[mark.Key] = n; n == 0 {
+		delete(ts.failed, mark.Key)
+	}
+}
+
+// A transfer makes one attempt to get an image's data into Glance. If it fails, the image shows as failed
+// and blank, and so the engine makes another at its own pace.
+type transfer struct {
+	source source
+	cancel context.CancelFunc
+
+	importing atomic.Bool
+	download  atomic.Pointer[download]
+	failure   atomic.Pointer[string]
+}
+
+func (t *transfer) standing() (engine.Phase, string) {
+	if reason := t.failure.Load(); reason != nil {
+		return engine.Failed, *reason
+	}
+	if d := t.download.Load(); d != nil {
+		return engine.Busy, fmt.Sprintf("downloading %s: %s", t.source, d.progress())
+	}
+	if t.importing.Load() {
+		return engine.Busy, fmt.Sprintf("Glance is downloading %s", t.source)
+	}
+	return engine.Busy, fmt.Sprintf("transferring %s", t.source)
+}
+
+func (t *transfer) run(ctx context.Context, glance *client.Service, id string) {
+	defer t.cancel()
+	if t.source.plain() && offersWebDownload(ctx, glance) && t.delegate(ctx, glance, id) {
+		return
+	}
+	if err := t.stream(ctx, glance, id); err != nil {
+		t.failure.Store(new(fmt.Sprintf("the transfer from %s failed: %v", t.source, err)))
+	}
+	t.download.Store(nil) // a decompressor's window is large
+}
+
+func offersWebDownload(ctx context.Context, glance *client.Service) bool {
+	type methods struct {
+		Value []string `json:"value"`
+	}
+	offered, err := client.Get[methods](ctx, glance, "info/import", "import-methods")
+	return err == nil && slices.Contains(offered.Value, "web-download")
+}
+
+// delegate has Glance fetch the data, and reports whether that worked. Its reasons are dropped: they quote
+// the whole URL, and a Glance that may not or cannot reach the source can still be sent the data.
+func (t *transfer) delegate(ctx context.Context, glance *client.Service, id string) bool {
+	type method struct {
+		Name string `json:"name"`
+		URI  string `json:"uri"`
+	}
+	err := client.Post(ctx, glance, client.Path("images", id, "import"), "method", method{"web-download", t.source.url.String()})
+	if err != nil && engine.ClassOf(err) != engine.Unclear {
+		return false
+	}
+	t.importing.Store(true)
+	defer t.importing.Store(false)
+	for asked, pause := time.Now(), firstImportPoll; ; pause = min(2*pause, slowImportPoll) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+		switch w, err := read(ctx, glance, id); {
+		case engine.ClassOf(err) == engine.NotFound:
+			return false
+		case err != nil, w.Status == "importing", w.Status == "uploading":
+		case w.Status != "queued":
+			return w.Status == "active"
+		case w.FailedImport != "", w.ImportingTo == "" && time.Since(asked) > importStartLimit:
+			return false
+		}
+	}
+}
+
+// stream sends the data through this process, and holds none of it.
+func (t *transfer) stream(ctx context.Context, glance *client.Service, id string) error {
+	moving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stalled := errors.New("it stalled")
+	watchdog := time.AfterFunc(stallLimit, func() { stop(stalled) })
+	defer watchdog.Stop()
+
+	d, err := t.source.open(moving, func(finished bool) {
+		if finished {
+			watchdog.Reset(storeLimit)
+		} else {
+			watchdog.Reset(stallLimit)
+		}
+	})
+	if err == nil {
+		defer d.close()
+		t.download.Store(d)
+		err = glance.Upload(moving, client.Path("images", id, "file"), d)
+		if fault := d.fault.Load(); fault != nil {
+			err = *fault
+		}
+		if err != nil && !d.finished.Load() {
+			discardIfActive(ctx, glance, id)
+		}
+	}
+	if err != nil && errors.Is(context.Cause(moving), stalled) {
+		return stalled
+	}
+	return err
+}
+
+// discardIfActive is for a proxy in front of Glance that passes on a broken upload as if it were whole.
+func discardIfActive(ctx context.Context, glance *client.Service, id string) {
+	if w, err := read(ctx, glance, id); err == nil && w.Status == "active" {
+		_ = discard(ctx, glance, id, w.Protected) // the transfer has failed either way
+	}
+}
