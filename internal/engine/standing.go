@@ -11,6 +11,8 @@ func (p *planner) standAlone(n *node) {
 	if n.seen != nil {
 		if u := p.follow(n.seen); u != nil {
 			n.await(u)
+			// A second look at what was settled is no news, unless it finds some.
+			n.provisional = n.provisional || u.fault == nil && n.Action == None && m.last.at.IsZero()
 		}
 	}
 	switch {

@@ -77,6 +77,9 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 		if o.poke(); err == nil {
 			return
 		}
+		if engine.ClassOf(err) == engine.Refused {
+			wait = max(wait, 30*o.Timing.Pace)
+		}
 		select {
 		case <-ctx.Done():
 			return
