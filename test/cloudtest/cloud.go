@@ -43,13 +43,19 @@ const (
 // sizes, never for choosing what to expect.
 func OnLab() bool { return os.Getenv("PLUMB_TEST_CLOUD") == "lab" }
 
+// Option tunes the sandbox. The lab takes no notice of it.
+type Option func(*sandbox.Options)
+
+// Transition sets how long the sandbox takes over each late step.
+func Transition(d time.Duration) Option { return func(o *sandbox.Options) { o.Transition = d } }
+
 // New returns an empty project whose user has the given role.
-func New(t testing.TB, role Role) *Cloud {
+func New(t testing.TB, role Role, options ...Option) *Cloud {
 	t.Helper()
 	var c *Cloud
 	switch name := os.Getenv("PLUMB_TEST_CLOUD"); name {
 	case "", "sandbox":
-		c = inSandbox(t, role)
+		c = inSandbox(t, role, options)
 	case "lab":
 		c = inLab(t, role)
 	default:
@@ -59,9 +65,13 @@ func New(t testing.TB, role Role) *Cloud {
 	return c
 }
 
-func inSandbox(t testing.TB, role Role) *Cloud {
+func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
 	t.Helper()
-	server, err := sandbox.Start(sandbox.Options{Transition: 25 * time.Millisecond})
+	settings := sandbox.Options{Transition: 25 * time.Millisecond}
+	for _, option := range options {
+		option(&settings)
+	}
+	server, err := sandbox.Start(settings)
 	if err != nil {
 		t.Fatal(err)
 	}
