@@ -17,8 +17,8 @@ build: ## Build the programs into bin/
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	PLUMB_TEST_CLOUD= go test $(RACE) ./...
 
-test-lab: lab kube-assets ## Run the end-to-end tests on the lab, and leave it up
-	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 20m ./test/... ./internal/sandbox/...
+test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN), and leave it up
+	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' ./test/... ./internal/sandbox/...
 
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:

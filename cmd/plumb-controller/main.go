@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
@@ -13,6 +14,10 @@ import (
 )
 
 func main() {
+	// Each plan is garbage soon after it is made, so the default would have the heap twice its need.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	root := &cobra.Command{Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", SilenceUsage: true, SilenceErrors: true}
 	root.AddCommand(operator.Command())
 	switch err := root.ExecuteContext(signals.SetupSignalHandler()); {

@@ -134,8 +134,8 @@ func (p *planner) follow(r *resource) *unread {
 }
 
 func (p *planner) poll(r *resource, since time.Time) {
-	// At the steady pace the list will do.
-	if pace := p.Timing.poll(p.now.Sub(since)); pace < p.Timing.Period {
+	// At the steady pace the list will do, and a single preview waits for nothing.
+	if pace := p.Timing.poll(p.now.Sub(since)); pace < p.Timing.Period && (!p.preview || !p.once) {
 		p.demand.read(r.ref(), r.readAt.Add(pace))
 	}
 }
