@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,9 +29,6 @@ const (
 
 func (s *Server) installRBAC(ctx context.Context) error {
 	text, err := os.ReadFile(filepath.Join(s.root, "deploy", "rbac.yaml"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}

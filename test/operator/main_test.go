@@ -1,8 +1,10 @@
 package operator
 
 import (
+	"errors"
 	"flag"
 	"log"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +22,8 @@ var kube *kubetest.Server
 // TestMain runs more tests at once than a small machine has cores, since much
 // of their time goes in waiting. The flag -parallel still decides.
 func TestMain(m *testing.M) {
-	err := flag.Set("test.parallel", affordable("6", "10"))
+	// GOGC is for the API server, which takes most of the suite's CPU time.
+	err := errors.Join(flag.Set("test.parallel", affordable("6", "10")), os.Setenv("GOGC", "400"))
 	if err == nil {
 		kube, err = kubetest.Start()
 	}

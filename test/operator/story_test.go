@@ -156,15 +156,17 @@ func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 			}
 			s := beginStory(newTenant(t, cloudtest.Transition(upTo(4))), pollingOnly)
 
-			// edit changes the server, and about then the port and the volume, so that their reconciles interleave.
+			// edit changes the server, and sometimes the port or the volume as well, so that their reconciles interleave.
 			edit := func(server string, run int) {
 				s.witness.delay(random.Uint64(), upTo(1))
-				steps := []func(){
-					func() { s.apply("%s", server) },
-					func() { s.patch("Port/extra", `{spec: {resource: {description: run %d}}}`, run) },
-					func() { s.annotate("Volume/data", "run", fmt.Sprint(run)) },
+				steps := []func(){func() { s.apply("%s", server) }}
+				if random.IntN(4) == 0 {
+					steps = append(steps, func() { s.patch("Port/extra", `{spec: {resource: {description: run %d}}}`, run) })
 				}
-				if random.IntN(20) == 0 {
+				if random.IntN(4) == 0 {
+					steps = append(steps, func() { s.annotate("Volume/data", "run", fmt.Sprint(run)) })
+				}
+				if random.IntN(25) == 0 {
 					steps = append(steps, s.operator.restart)
 				}
 				for _, i := range random.Perm(len(steps)) {

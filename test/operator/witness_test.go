@@ -27,7 +27,7 @@ type witness struct {
 	stale atomic.Bool
 
 	mu      sync.Mutex
-	told    map[news]map[string]int // by URL, since a read of a server also lists its ports
+	told    map[news]int
 	random  *rand.Rand
 	longest time.Duration
 }
@@ -45,9 +45,9 @@ func newWitness(u *tenant) *witness {
 func (w *witness) expect(all ...news) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.told = map[news]map[string]int{}
+	w.told = map[news]int{}
 	for _, n := range all {
-		w.told[n] = map[string]int{}
+		w.told[n] = 0
 	}
 }
 
@@ -78,10 +78,10 @@ func (w *witness) serve(out http.ResponseWriter, r *http.Request, cloud http.Han
 	time.Sleep(w.lag())
 
 	if r.Method == http.MethodGet {
-		for now := reply; w.stale.Load() && w.u.t.Context().Err() == nil && slices.ContainsFunc(portsAndVolumes(now), inTransition); now = ask() {
+		for now := reply; w.stale.Load() && w.u.t.Context().Err() == nil && inTransition(polled(now)); now = ask() {
 			time.Sleep(quick.Pace)
 		}
-		for _, n := range w.overdue(r.URL.String(), portsAndVolumes(reply)) {
+		for _, n := range w.overdue(polled(reply)) {
 			if _, err := w.u.watchFor(n.key, shows(n.status)); err != nil && w.u.t.Context().Err() == nil {
 				w.u.t.Errorf("%s does not show %s after %d reads that said so", n.key, n.status, allowedReads)
 			}
@@ -93,12 +93,12 @@ func (w *witness) serve(out http.ResponseWriter, r *http.Request, cloud http.Han
 }
 
 // overdue counts the news in a reply, and returns what has been told often enough already.
-func (w *witness) overdue(url string, resources []cloudtest.JSON) (overdue []news) {
+func (w *witness) overdue(r cloudtest.JSON) (overdue []news) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for n := range w.told {
-		if slices.ContainsFunc(resources, func(r cloudtest.JSON) bool { return r.Text("id") == n.id && r.Text("status") == n.status }) {
-			if w.told[n][url]++; w.told[n][url] > allowedReads {
+		if r.Text("id") == n.id && r.Text("status") == n.status {
+			if w.told[n]++; w.told[n] > allowedReads {
 				overdue = append(overdue, n)
 			}
 		}
@@ -106,12 +106,17 @@ func (w *witness) overdue(url string, resources []cloudtest.JSON) (overdue []new
 	return overdue
 }
 
-func portsAndVolumes(reply *httptest.ResponseRecorder) []cloudtest.JSON {
-	var body cloudtest.JSON
+// polled returns the port or volume that was read by its id, if any. Lists do not count:
+// other kinds read them too, so there is no telling for whom one was made.
+func polled(reply *httptest.ResponseRecorder) cloudtest.JSON {
+	var body struct{ Port, Volume cloudtest.JSON }
 	if json.Unmarshal(reply.Body.Bytes(), &body) != nil {
 		return nil
 	}
-	return slices.Concat(body.Objects("port"), body.Objects("ports"), body.Objects("volume"), body.Objects("volumes"))
+	if body.Port != nil {
+		return body.Port
+	}
+	return body.Volume
 }
 
 func inTransition(r cloudtest.JSON) bool {
