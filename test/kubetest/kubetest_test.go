@@ -13,7 +13,11 @@ func TestKubectlReachesAServerThatKnowsPlumbsKinds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer server.Stop()
+	t.Cleanup(func() {
+		if err := server.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
 
 	out, err := exec.Command(server.Kubectl, "--kubeconfig", kubetest.Kubeconfig(t, server.Config), "--cache-dir", t.TempDir(),
 		"get", "servers", "--namespace", server.Namespace(t)).CombinedOutput()

@@ -189,12 +189,18 @@ func TestWhatAQuotaRefusedAppearsOnceThereIsRoom(t *testing.T) {
 		status           int
 		body             string
 	}{
-		{"Network/net", "/networks", "network", http.StatusConflict,
-			`{"NeutronError": {"type": "OverQuota", "message": "Quota exceeded for resources: ['network'].", "detail": ""}}`},
-		{"Server/db", "/servers", "instances", http.StatusForbidden,
-			`{"forbidden": {"code": 403, "message": "Quota exceeded for instances: Requested 1, but already used 0 of 0 instances"}}`},
-		{"Volume/data", "/volumes", "volumes", http.StatusRequestEntityTooLarge,
-			`{"overLimit": {"code": 413, "message": "VolumeLimitExceeded: Maximum number of volumes allowed (0) exceeded for quota 'volumes'.", "retryAfter": "0"}}`},
+		{
+			"Network/net", "/networks", "network", http.StatusConflict,
+			`{"NeutronError": {"type": "OverQuota", "message": "Quota exceeded for resources: ['network'].", "detail": ""}}`,
+		},
+		{
+			"Server/db", "/servers", "instances", http.StatusForbidden,
+			`{"forbidden": {"code": 403, "message": "Quota exceeded for instances: Requested 1, but already used 0 of 0 instances"}}`,
+		},
+		{
+			"Volume/data", "/volumes", "volumes", http.StatusRequestEntityTooLarge,
+			`{"overLimit": {"code": 413, "message": "VolumeLimitExceeded: Maximum number of volumes allowed (0) exceeded for quota 'volumes'.", "retryAfter": "0"}}`,
+		},
 	}
 	u.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 		for _, refusal := range refusals {

@@ -151,8 +151,8 @@ func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 	for seed := range affordable[uint64](1, 10) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			upTo := func(paces time.Duration) time.Duration {
-				return time.Duration(1 + random.Int64N(int64(paces*quick.Pace)))
+			upTo := func(paces int64) time.Duration {
+				return time.Duration(1 + random.Int64N(paces*int64(quick.Pace)))
 			}
 			s := beginStory(newTenant(t, cloudtest.Transition(upTo(4))), pollingOnly)
 
