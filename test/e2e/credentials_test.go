@@ -29,7 +29,8 @@ func TestEveryWayOfLoggingIn(t *testing.T) {
 			return map[string]string{"TOKEN": c.Token}
 		},
 		"application credential": func(c *cloudtest.Cloud) map[string]string {
-			made := c.Call(http.MethodPost, c.Credentials.AuthURL+"/users/"+c.UserID+"/application_credentials", "{application_credential: {name: plumb}}")
+			made := c.Call(http.MethodPost, c.Credentials.AuthURL+"/users/"+c.UserID+"/application_credentials",
+				"{application_credential: {name: plumb, roles: [{name: member}]}}") // Zed may refuse the roles that this one implies.
 			return map[string]string{
 				"APPLICATION_CREDENTIAL_ID":     made.Text("application_credential.id"),
 				"APPLICATION_CREDENTIAL_SECRET": made.Text("application_credential.secret"),
