@@ -13,9 +13,10 @@ import (
 // +kubebuilder:subresource:scale:specpath=.spec.minSize,statuspath=.status.replicas
 // +kubebuilder:resource:categories=plumb;openstack
 // +kubebuilder:printcolumn:name=Size,type=integer,JSONPath=`.spec.minSize`
-// +kubebuilder:printcolumn:name=Ready,type=integer,JSONPath=`.status.readyReplicas`
+// +kubebuilder:printcolumn:name=Running,type=integer,JSONPath=`.status.readyReplicas`
 // +kubebuilder:printcolumn:name=Outdated,type=integer,JSONPath=`.status.outdatedReplicas`
 // +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
 type InstanceGroup struct {
 	metav1.TypeMeta   `json:",inline"`

@@ -21,8 +21,14 @@ spec:
     - jsonPath: .status.id
       name: ID
       type: string
+    - jsonPath: .status.resource.status
+      name: Status
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Available")].status
       name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
       type: string
     - jsonPath: .status.conditions[?(@.type=="Progressing")].message
       name: Message

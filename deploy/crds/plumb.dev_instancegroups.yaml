@@ -22,13 +22,16 @@ spec:
       name: Size
       type: integer
     - jsonPath: .status.readyReplicas
-      name: Ready
+      name: Running
       type: integer
     - jsonPath: .status.outdatedReplicas
       name: Outdated
       type: integer
     - jsonPath: .status.conditions[?(@.type=="Available")].status
       name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
       type: string
     - jsonPath: .status.conditions[?(@.type=="Progressing")].message
       name: Message

@@ -148,6 +148,9 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	d.delete = func(ctx context.Context, r *resource, successor any) error {
 		if successor != nil && k.Vet != nil {
 			if err := k.Vet(ctx, *successor.(*S)); err != nil {
+				if r.Blank {
+					return &Error{Class: Refused, Message: err.Error()}
+				}
 				return &Error{Class: Refused, Message: "it is kept, because its replacement could not be made: " + err.Error()}
 			}
 		}

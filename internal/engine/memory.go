@@ -42,6 +42,8 @@ type memo struct {
 	// made is the resource that this loop created, and births how many it has made without one becoming ready.
 	made   string
 	births int
+	// generation is the root's. An edit may be the cure, so it starts the count again.
+	generation int64
 }
 
 // fault is an error that keeps coming back.
@@ -112,6 +114,9 @@ func (t Timing) backoff(failures int) time.Duration {
 
 // poll is the pace for a transition of this age, which slows to the steady one if it lingers.
 func (t Timing) poll(age time.Duration) time.Duration { return min(max(age/20, t.Pace), t.Period) }
+
+// rebirth is the wait before a resource that keeps failing at birth is made again, which can cost a whole download.
+func (t Timing) rebirth(births int) time.Duration { return min(4*t.Pace<<min(births, 16), 30*t.Period) }
 
 // doubt is how long a create with no clear answer may take to show in a list.
 func (t Timing) doubt() time.Duration { return 10 * t.Pace }

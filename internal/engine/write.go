@@ -106,7 +106,11 @@ func (l *Loop) Doubt() (until time.Time) {
 func (l *Loop) greet(roots []*Root, now time.Time) {
 	for _, root := range roots {
 		for _, want := range root.Wants {
-			if m := l.memory.of(subject{key: want.Key.Marked()}); m.since.IsZero() {
+			m := l.memory.of(subject{key: want.Key.Marked()})
+			if m.generation != root.Generation {
+				m.generation, m.births = root.Generation, 0
+			}
+			if m.since.IsZero() {
 				m.since = slices.MaxFunc([]time.Time{now, root.NotBefore}, time.Time.Compare)
 			}
 		}

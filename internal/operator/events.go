@@ -22,12 +22,15 @@ func (o *operator) wrote(w engine.Write) {
 		return
 	}
 	if w.Err != nil {
-		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s %s: %s", w.Step, c.Key, w.Err))
+		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s %s: %s", c.Action, c.Key, w.Err))
 		return
 	}
 	_, given, _ := t.state()
 	reason := map[engine.Action]string{engine.Create: "Created", engine.Update: "Updated", engine.Delete: "Deleted"}[w.Step]
 	switch {
+	case w.Step == engine.Delete && c.Action == engine.Replace && c.Seen.Blank:
+		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s is made again, because it failed: %s", c.Key, c.Seen.Reason))
+		return
 	case c.Action == engine.Release:
 		reason = "Released"
 	case w.Step == engine.Update && len(w.Diffs) == 0 && !c.Adopts:

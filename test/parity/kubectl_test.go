@@ -20,11 +20,17 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 		if err := server.Client.Create(t.Context(), object); err != nil {
 			t.Fatal(err)
 		}
-		status := mapping{"id": "the-id", "conditions": []any{condition("Available", "True", ""), condition("Progressing", "False", "settled")}}
-		header, cells := "ID AVAILABLE MESSAGE", "the-id True settled"
-		if kind == "InstanceGroup" {
+		status := mapping{"id": "the-id", "conditions": []any{
+			condition("Available", "True", ""), condition("Ready", "Unknown", ""), condition("Progressing", "False", "settled"),
+		}}
+		header, cells := "ID AVAILABLE READY MESSAGE", "the-id True Unknown settled"
+		switch kind {
+		case "Port", "Volume", "Server", "FloatingIP", "Image":
+			status["resource"] = mapping{"status": "DOWN"}
+			header, cells = "ID STATUS AVAILABLE READY MESSAGE", "the-id DOWN True Unknown settled"
+		case "InstanceGroup":
 			status = mapping{"readyReplicas": 2, "outdatedReplicas": 3, "conditions": status["conditions"]}
-			header, cells = "SIZE READY OUTDATED AVAILABLE MESSAGE", "1 2 3 True settled"
+			header, cells = "SIZE RUNNING OUTDATED AVAILABLE READY MESSAGE", "1 2 3 True Unknown settled"
 		}
 		object.Object["status"] = status
 		if err := server.Client.Status().Update(t.Context(), object); err != nil {
