@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -202,6 +203,8 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 	default:
 		if o.Phase = engine.Busy; strings.HasPrefix(w.Status, "error") {
 			o.Phase, o.Reason = engine.Failed, "Cinder shows "+w.Status+"; `openstack volume message list` may say why"
+			// Cinder does not say whether a volume was ever usable. One that failed within moments of its creation was not.
+			o.Blank = w.Status == "error" && len(attachments) == 0 && !w.UpdatedAt.IsZero() && w.UpdatedAt.Sub(w.CreatedAt.Time) < 30*time.Second
 		}
 	}
 	o.Status = &api.VolumeResourceStatus{
