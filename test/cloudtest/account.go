@@ -54,10 +54,16 @@ auth:
 	return a
 }
 
-// Call makes any request, and returns the body of its answer.
+// Call makes any request, and returns the body of its answer. A write to a
+// load balancer that is busy is repeated until it is taken.
 func (a *Account) Call(method, url, body string, args ...any) JSON {
 	a.t.Helper()
-	return a.decode(a.send(method, url, "application/json", a.encode(body, args...)))
+	var last answer
+	a.Eventually("the load balancer takes "+method+" "+url, func() bool {
+		last = a.send(method, url, "application/json", a.encode(body, args...))
+		return !last.saysBusy()
+	})
+	return a.decode(last)
 }
 
 type answer struct {

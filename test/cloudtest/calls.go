@@ -49,6 +49,8 @@ func (a *Account) List(kind Kind) []Resource {
 	switch kind.service {
 	case "network":
 		query = url.Values{"project_id": a.projects}
+	case octaviaService:
+		query = url.Values{"project_id": {a.ProjectID}}
 	case "image":
 		query = url.Values{"owner": {a.ProjectID}}
 	}
@@ -113,10 +115,13 @@ func (a *Account) Exists(r Resource) bool {
 	return true
 }
 
-// Create makes a resource, and does not wait until it is ready.
+// Create makes a resource. Only for Octavia's kinds does it wait until that is ready.
 func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
 	a.t.Helper()
 	r := a.unwrap(kind, a.Call(http.MethodPost, a.URL(kind), wrap(kind, attributes), args...))
+	if kind.service == octaviaService {
+		a.AtRest(r)
+	}
 	if kind.cloudWide {
 		a.cloudWide = append(a.cloudWide, r)
 	}
@@ -133,11 +138,14 @@ func (a *Account) CreateImage(name string) Resource {
 	return a.Await(image, "status", "active")
 }
 
-// Update changes some of a resource's attributes.
+// Update changes some of a resource's attributes. In Octavia it waits until that is done.
 func (a *Account) Update(r Resource, attributes string, args ...any) {
 	a.t.Helper()
 	if r.Kind != Image {
 		a.Call(http.MethodPut, r.URL, wrap(r.Kind, attributes), args...)
+		if r.Kind.service == octaviaService {
+			a.AtRest(r)
+		}
 		return
 	}
 	var ops []JSON
@@ -151,14 +159,17 @@ func (a *Account) Update(r Resource, attributes string, args ...any) {
 	a.decode(a.send(http.MethodPatch, r.URL, "application/openstack-images-v2.1-json-patch", patch))
 }
 
-// Delete deletes resources, and waits until they are gone.
+// Delete deletes resources, and waits until they are gone. A load balancer goes with all its parts.
 func (a *Account) Delete(resources ...Resource) {
 	a.t.Helper()
 	for _, r := range resources {
+		if r.Kind == LoadBalancer {
+			r.URL += "?cascade=true"
+		}
 		a.Call(http.MethodDelete, r.URL, "")
 	}
 	for _, r := range resources {
-		if r.Kind == Server || r.Kind == Volume {
+		if r.Kind == Server || r.Kind == Volume || r.Kind.service == octaviaService {
 			a.Eventually(r.String()+" is gone", func() bool { return !a.Exists(r) })
 		}
 	}

@@ -9,6 +9,7 @@ package cloudtest
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"os"
 	"slices"
@@ -28,6 +29,8 @@ type Cloud struct {
 	// Admin is the cloud's administrator, who works in another project.
 	Admin *Account
 	Proxy *Proxy
+	// Sandbox has the faults and quotas that no API brings about. It is nil on the lab.
+	Sandbox *sandbox.Server
 }
 
 // Role is what a project's user may do.
@@ -85,6 +88,7 @@ func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
 	c := &Cloud{
 		Account: logIn(t, credentialsOf(t, clouds, user)),
 		Admin:   logIn(t, credentialsOf(t, clouds, "sandbox-admin")),
+		Sandbox: server,
 	}
 	// The seed has groups for the quick start, and puts the external network in the administrator's project.
 	c.Delete(c.List(SecurityGroup)...)
@@ -139,6 +143,13 @@ func (c *Cloud) CloudsYAML() []byte {
 		c.t.Fatal(err)
 	}
 	return text
+}
+
+// CloudConf returns the [Global] section of a cloud.conf for the project, by way of the proxy.
+func (c *Cloud) CloudConf() string {
+	auth := c.Credentials
+	return fmt.Sprintf("[Global]\nauth-url=%s\nusername=%s\npassword=%s\nuser-domain-name=%s\ntenant-id=%s\nregion=RegionOne\n",
+		c.AuthURL(), auth.Username, auth.Password, auth.UserDomain, c.ProjectID)
 }
 
 // Unique returns a name for something that the whole cloud can see, such as a flavor.

@@ -34,6 +34,11 @@ var (
 
 	Image = Kind{Name: "Image", service: "image", path: "/v2/images", plural: "images"}
 
+	LoadBalancer = octavia("LoadBalancer", "loadbalancers", "loadbalancer")
+	Listener     = octavia("Listener", "listeners", "listener")
+	Pool         = octavia("Pool", "pools", "pool")
+	Monitor      = octavia("Monitor", "healthmonitors", "healthmonitor")
+
 	Project      = Kind{Name: "Project", service: "identity", path: "/projects", singular: "project", plural: "projects", cloudWide: true}
 	keystoneUser = Kind{Name: "User", service: "identity", path: "/users", singular: "user", plural: "users", cloudWide: true}
 )
@@ -43,4 +48,11 @@ var Managed = []Kind{Server, Volume, Image, ServerGroup, KeyPair, FloatingIP, Ro
 
 func neutron(name, path, singular string) Kind {
 	return Kind{Name: name, service: "network", path: "/v2.0/" + path, singular: singular, plural: singular + "s"}
+}
+
+// MembersOf is the kind of one pool's members.
+func MembersOf(pool Resource) Kind { return octavia("Member", "pools/"+pool.ID()+"/members", "member") }
+
+func octavia(name, path, singular string) Kind {
+	return Kind{Name: name, service: octaviaService, path: "/v2/lbaas/" + path, singular: singular, plural: singular + "s"}
 }
