@@ -115,6 +115,8 @@ type EntryChange struct {
 	Old, New string
 	// Foreign says that Plumb did not add the entry that goes.
 	Foreign bool
+	// Root is the root at whose word the entry changes. It is zero in the diff of a create.
+	Root Key
 
 	old, new *Entry
 	act      Act

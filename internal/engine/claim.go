@@ -7,6 +7,24 @@ import (
 	"slices"
 )
 
+func (p *planner) noteClaim(claim *node) {
+	for _, id := range append([]string{claim.want.ID}, claim.want.Also...) {
+		target := RefTo(claim.Key.Kind, id)
+		p.claims[target] = append(p.claims[target], claim)
+	}
+}
+
+func (p *planner) noteRecalls() {
+	p.recalled = map[Ref]*Root{}
+	for key, marked := range p.marked {
+		for _, r := range marked {
+			if root := p.markedRoot[r.Stamp.Mark.Root]; key.owner == p.owner && root != nil && root.Recalls && root.Fate != Released {
+				p.recalled[r.ref()] = root
+			}
+		}
+	}
+}
+
 // prepareClaim reports whether a claim is ready to be merged. One that is not gets a change of its own,
 // so that it holds up nobody else's write to the resource.
 func (p *planner) prepareClaim(claim *node, target *resource) bool {
@@ -14,18 +32,48 @@ func (p *planner) prepareClaim(claim *node, target *resource) bool {
 		claim.decided = true
 		claim.see(target)
 		claim.desired, _ = p.declare(claim, true)
-		claim.kind.complete(claim.desired, target.state)
+		if len(claim.want.Also) == 0 {
+			claim.kind.complete(claim.desired, target.state)
+		}
 		if len(claim.waits) > 0 || claim.Standing != "" {
-			claim.unresolved, claim.Action = true, Update
-			for i := range claim.kind.fields {
-				if d := p.initial(&claim.kind.fields[i], claim.desired); len(d.Entries) > 0 {
-					claim.Diffs = append(claim.Diffs, d)
-				}
-			}
+			claim.unresolved = true
 			p.add(claim)
 		}
 	}
+	if claim.desired != nil && claim.unresolved {
+		p.foresee(claim, target)
+	}
 	return claim.desired != nil && !claim.unresolved
+}
+
+// foresee shows what a claim that has to wait will add: in full for the first resource that lacks any of it.
+func (p *planner) foresee(claim *node, target *resource) {
+	var diffs []Diff
+	for i := range claim.kind.fields {
+		f := &claim.kind.fields[i]
+		if f.list == nil {
+			continue
+		}
+		if wanted := f.list.entries(claim.desired); len(wanted) > 0 {
+			have := f.list.entries(target.state)
+			lacking := claim.kind.clone(claim.desired)
+			f.list.set(lacking, slices.DeleteFunc(wanted, func(e Entry) bool {
+				return slices.ContainsFunc(have, func(h Entry) bool { return h.Key == e.Key && h.Ref == e.Ref })
+			}))
+			if d := p.initial(f, lacking); len(d.Entries) > 0 {
+				diffs = append(diffs, d)
+			}
+		}
+	}
+	switch {
+	case len(diffs) == 0:
+	case claim.Action == None:
+		claim.see(target)
+		claim.Action, claim.Diffs = Update, diffs
+	default:
+		claim.further++
+		claim.Notes = []string{fmt.Sprintf("%d more of this kind change likewise", claim.further)}
+	}
 }
 
 // mergeClaims plans for the claimed resources that no want of this loop holds, and for claims that were dropped.
@@ -39,7 +87,7 @@ func (p *planner) mergeClaims() {
 				continue
 			case u != nil:
 				claim.await(u)
-			case found == nil:
+			case found == nil && len(claim.want.Also) == 0:
 				claim.refuse("", fmt.Sprintf("there is no %s with the id %s", ref.Kind, ref.ID))
 			default:
 				continue
@@ -85,8 +133,8 @@ func (p *planner) onceClaimed(r *resource) bool {
 		return true
 	}
 	return slices.ContainsFunc(p.kinds[r.kind].fields, func(f field) bool {
-		return f.list != nil && f.list.selfMarked && slices.ContainsFunc(f.list.entries(r.state), func(e Entry) bool {
-			return e.Author != nil && p.claimants[*e.Author] != nil
+		return f.list != nil && (f.list.selfMarked || len(p.recalled) > 0) && slices.ContainsFunc(f.list.entries(r.state), func(e Entry) bool {
+			return e.Author != nil && p.claimants[*e.Author] != nil || p.recalled[e.Ref] != nil
 		})
 	})
 }

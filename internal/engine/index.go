@@ -13,7 +13,7 @@ type ownedKey struct {
 
 // index holds the ways in which one plan looks things up in the view.
 type index struct {
-	// inOrder has each kind's resources, the oldest first, so that a plan never depends on the order of a reply.
+	// inOrder has each kind's resources, the oldest first.
 	inOrder map[string][]*resource
 	marked  map[ownedKey][]*resource
 	// users cannot do without a resource, and mentioners can.
@@ -28,9 +28,7 @@ func newIndex(v view, scope string) index {
 		users: map[Ref][]*resource{}, mentioners: map[Ref][]*resource{}, identities: map[string]map[string][]*resource{},
 	}
 	for _, kind := range slices.Sorted(maps.Keys(v)) {
-		ix.inOrder[kind] = slices.SortedFunc(maps.Values(v[kind].resources), func(a, b *resource) int {
-			return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
-		})
+		ix.inOrder[kind] = v[kind].oldestFirst()
 		for _, r := range ix.inOrder[kind] {
 			// Anyone can write a mark on a resource of their own and share it.
 			trusted := r.in(scope, scope) || slices.Contains(v[kind].query.Scopes, r.Scope)
@@ -38,8 +36,10 @@ func newIndex(v view, scope string) index {
 				key := ownedKey{owner, r.Stamp.Mark.Key}
 				ix.marked[key] = append(ix.marked[key], r)
 			}
-			for _, ref := range slices.Concat(r.Uses, r.Attached) {
-				ix.users[ref] = append(ix.users[ref], r)
+			for _, refs := range [][]Ref{r.Uses, r.Attached} {
+				for _, ref := range refs {
+					ix.users[ref] = append(ix.users[ref], r)
+				}
 			}
 			for _, ref := range r.Mentions {
 				ix.mentioners[ref] = append(ix.mentioners[ref], r)

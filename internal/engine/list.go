@@ -89,6 +89,8 @@ type sharedList struct {
 	selfMarked bool
 	// shed entries are removed before the resource is deleted.
 	shed bool
+	// contrast is optional.
+	contrast func(old, new Entry, names Names) (was, now string, effect Effect)
 }
 
 func (l *sharedList) label(e Entry, names Names) string {
@@ -140,6 +142,15 @@ func Shared[S, T any](name, list string, foreign Policy, at func(*S) *[]T, entry
 // Changing an entry's Value then means removing it and adding it again, which is disruptive.
 func (f Field[S]) SelfMarked() Field[S] {
 	f.list.selfMarked = true
+	return f
+}
+
+// Contrasting is for a shared list whose entries have many settings: contrast words just those that differ.
+// It may find the change Disruptive.
+func Contrasting[S, T any](f Field[S], contrast func(old, new T, names Names) (was, now string, effect Effect)) Field[S] {
+	f.list.contrast = func(old, new Entry, names Names) (string, string, Effect) {
+		return contrast(old.item.(T), new.item.(T), names)
+	}
 	return f
 }
 

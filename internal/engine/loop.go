@@ -23,6 +23,11 @@ type Options struct {
 	AdoptHint string
 	// OnWrite, if set, is told of each write when it ends. It is called from the loop's own goroutine.
 	OnWrite func(Write)
+	// Watch names kinds that are listed whether or not a root needs them.
+	Watch map[string]Query
+	// Observe, if set, is shown the watched kinds before each plan, for roots that depend on what the cloud has.
+	// It is called from the loop's own goroutine, may set and forget roots, and must not block.
+	Observe func(Snapshot)
 }
 
 // Write is a step that the loop has taken.
@@ -46,6 +51,8 @@ type Loop struct {
 	ordered  []*Root
 	wake     chan struct{}
 	listedAt map[string]time.Time
+	// refreshed holds, by kind, when a list was last asked for.
+	refreshed map[string]time.Time
 
 	// The rest belongs to the goroutine that drives the loop. Calls to the cloud hand their results back through done.
 	view      view
@@ -68,7 +75,7 @@ func NewLoop(drivers []*Driver, options Options) *Loop {
 	}
 	return &Loop{
 		options: options, kinds: byName(drivers), roots: map[Key]*Root{}, wake: make(chan struct{}, 1),
-		view: view{}, memory: memory{}, done: make(chan func()), writing: map[string]int{},
+		view: view{}, memory: memory{}, done: make(chan func()), writing: map[string]int{}, refreshed: map[string]time.Time{},
 	}
 }
 
@@ -163,11 +170,12 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 
 	for {
 		began := time.Now()
+		refreshed := l.observe()
 		roots := l.snapshot()
 		l.greet(roots, began)
 		p := plan(inputs{
 			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,
-			now: began, notBefore: l.notBefore, preview: m.preview, once: m.once,
+			now: began, notBefore: l.notBefore, refreshed: refreshed, preview: m.preview, once: m.once,
 		})
 		l.remember(p, roots, began)
 		l.publishAges()

@@ -11,12 +11,17 @@ type party struct {
 	root    *Root
 	by      string
 	desired any
+	want    *Want
 }
 
 // ledger works out a resource's next stamp while its lists are merged.
 type ledger struct {
 	parties []party
 	roots   []*Root
+	// involved holds the claimants among roots.
+	involved map[*Root]bool
+	// heirs gives, by an entry's key, the party that inherits it.
+	heirs map[string]string
 	// silent holds the claimants whose claim cannot be resolved yet. What they have stays.
 	silent  map[string]bool
 	authors map[string][]string
@@ -34,18 +39,26 @@ type booking struct {
 func (f *field) recordOf(e Entry) string { return hash(6, f.Name, e.identity()) }
 
 func (p *planner) openLedger(n *node) {
-	l := &ledger{silent: map[string]bool{}, authors: map[string][]string{}, stamp: n.seen.Stamp}
+	l := &ledger{
+		involved: map[*Root]bool{}, heirs: map[string]string{}, silent: map[string]bool{}, authors: map[string][]string{},
+		stamp: n.seen.Stamp,
+	}
 	n.ledger, l.stamp.Records = l, nil
 	if n.want != nil {
 		l.stamp.Mark = &n.mark
-		l.parties, l.roots = []party{{n.root, "", n.desired}}, []*Root{n.root}
+		l.parties, l.roots = []party{{n.root, "", n.desired, n.want}}, []*Root{n.root}
 	}
 	for _, claim := range p.claims[n.seen.ref()] {
 		if p.prepareClaim(claim, n.seen) {
-			l.parties = append(l.parties, party{claim.root, claim.root.claimant, claim.desired})
+			l.parties = append(l.parties, party{claim.root, claim.root.claimant, claim.desired, claim.want})
 			n.involve(claim.root)
 		} else {
 			l.silent[claim.root.claimant] = true
+		}
+	}
+	for _, pt := range l.parties {
+		for _, key := range pt.want.Inherits {
+			l.heirs[key] = pt.by
 		}
 	}
 	for _, record := range n.seen.Stamp.Records {
@@ -57,7 +70,8 @@ func (p *planner) openLedger(n *node) {
 }
 
 func (n *node) involve(claimant *Root) {
-	if claimant != n.root && !slices.Contains(n.Claimants, claimant.Key) {
+	if claimant != n.root && !n.ledger.involved[claimant] {
+		n.ledger.involved[claimant] = true
 		n.Claimants = append(n.Claimants, claimant.Key)
 		n.ledger.roots = append(n.ledger.roots, claimant)
 	}
@@ -126,15 +140,26 @@ type merger struct {
 
 // authors goes by the records first: they name who has inherited an entry that bears someone else's mark.
 func (m *merger) authors(e *Entry) []string {
-	recorded := m.n.ledger.authors[m.diff.field.recordOf(*e)]
-	if len(recorded) == 0 && e.Author != nil {
+	if root := m.recalled[e.Ref]; root != nil {
+		return []string{root.claimant}
+	}
+	if recorded := m.n.ledger.authors[m.diff.field.recordOf(*e)]; len(recorded) > 0 {
+		return recorded
+	}
+	if e.Author != nil {
 		return []string{*e.Author}
 	}
-	return recorded
+	if heir, inherited := m.n.ledger.heirs[e.Key]; inherited {
+		return []string{heir}
+	}
+	return nil
 }
 
-// book records an entry, unless its own mark says the same.
+// book records an entry, unless its own mark, or that of what it names, says the same.
 func (m *merger) book(e *Entry, by string, b booking) {
+	if m.recalled[e.Ref] != nil {
+		return
+	}
 	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Author == nil || *e.Author != by) {
 		b.Record = Record{m.diff.field.recordOf(*e), by}
 		m.n.ledger.bookings = append(m.n.ledger.bookings, b)
@@ -143,7 +168,7 @@ func (m *merger) book(e *Entry, by string, b booking) {
 
 func (m *merger) change(root *Root, c EntryChange, risky bool) {
 	list := m.diff.field.list
-	c.root, c.act = root, m.n.act(Update, risky)
+	c.Root, c.root, c.act = root.Key, root, m.n.act(Update, risky)
 	c.act.Field = m.diff.Field
 	if c.old != nil {
 		c.Old, c.act.Removes = list.label(*c.old, m.nameOf), c.old.identity()
@@ -152,6 +177,12 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 	if c.new != nil {
 		c.New = list.label(*c.new, m.nameOf)
 		m.diff.exact += " +" + list.label(*c.new, Ref.String)
+	}
+	if c.old != nil && c.new != nil && list.contrast != nil {
+		var effect Effect
+		if c.Old, c.New, effect = list.contrast(*c.old, *c.new, m.nameOf); effect == Disruptive {
+			c.act.Risky, m.diff.Effect, m.diff.Note = true, Disruptive, m.diff.field.Note
+		}
 	}
 	m.diff.Entries = append(m.diff.Entries, c)
 }
@@ -170,13 +201,14 @@ func (m *merger) keep(e *Entry, wished []wish) {
 	authors, first := m.authors(e), wished[0]
 	first.entry.Author = &first.by
 	if !m.diff.field.list.selfMarked {
+		// What the holder declares is its own. What a claimant merely finds is not.
+		takes := func(w wish) bool { return w.by == "" || w.want.Adopt || len(authors) > 0 }
 		for _, w := range wished {
-			// What the holder declares is its own. What a claimant merely finds is not.
-			if w.by == "" || len(authors) > 0 {
+			if takes(w) {
 				m.book(e, w.by, booking{})
 			}
 		}
-		if e.Value != first.entry.Value && (first.by == "" || len(authors) > 0) {
+		if e.Value != first.entry.Value && takes(first) {
 			m.change(first.root, EntryChange{old: e, new: first.entry}, false)
 		}
 		return

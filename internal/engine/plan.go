@@ -35,6 +35,7 @@ type inputs struct {
 	now    time.Time
 	// notBefore is the earliest that a list may have begun and still count.
 	notBefore time.Time
+	refreshed map[string]time.Time
 	// preview assumes consent to everything, to show all that would follow from it.
 	preview bool
 	// once gives up on a lasting fault, where a controller would try again later.
@@ -66,6 +67,8 @@ type node struct {
 	// follows holds the replacements that the change comes of.
 	follows []*node
 	ledger  *ledger
+	// further counts the resources beyond seen to which a waiting claim will add.
+	further int
 
 	step  *step
 	waits []wait
@@ -98,7 +101,9 @@ type planner struct {
 	markedRoot map[Key]*Root
 	claimants  map[string]*Root
 	claims     map[Ref][]*node
-	members    map[memberName]bool
+	// recalled gives the root that takes every entry which names a resource for its own claim.
+	recalled map[Ref]*Root
+	members  map[memberName]bool
 	// holders gives the node that speaks for a resource, and importers one that imports it.
 	holders, importers map[Ref]*node
 	managed, byKind    map[string][]*node
@@ -122,6 +127,7 @@ func plan(in inputs) *Plan {
 	}
 	p.index = newIndex(in.view, in.Scope)
 	declared := p.collect()
+	p.noteRecalls()
 	p.noteNeeds()
 	for _, n := range declared {
 		if n.Mode != Claim && n.root.Fate == Wanted {
@@ -132,6 +138,7 @@ func plan(in inputs) *Plan {
 	p.removeUnwanted()
 	p.mergeClaims()
 	p.survey(declared)
+	p.watch()
 	p.schedule()
 	return p.result()
 }
@@ -150,8 +157,7 @@ func (p *planner) collect() []*node {
 			n.want, n.Mode = want, want.Mode
 			if want.Mode == Claim {
 				if root.Fate == Wanted {
-					target := RefTo(want.Key.Kind, want.ID)
-					p.claims[target] = append(p.claims[target], n)
+					p.noteClaim(n)
 				}
 				continue
 			}

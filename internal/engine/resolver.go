@@ -3,7 +3,19 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
+
+// idPrefix can begin no object's name.
+const idPrefix = "id:"
+
+// ByID returns a name that stands for the resource with this id, which is neither looked for nor waited for.
+func ByID(id string) string {
+	if id == "" {
+		return ""
+	}
+	return idPrefix + id
+}
 
 // need is a reference from one want to another.
 type need struct {
@@ -36,6 +48,9 @@ type Resolver struct {
 func (r *Resolver) resolve(kind, name string, n need) Ref {
 	if name == "" {
 		return Ref{}
+	}
+	if id, literal := strings.CutPrefix(name, idPrefix); literal {
+		return RefTo(kind, id)
 	}
 	n.key = Key{kind, r.want.Key.Namespace, name}
 	r.needs = append(r.needs, n)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -21,6 +23,15 @@ type kindView struct {
 	// reading says that a read is under way: there is one at a time, so their results arrive in order.
 	reading  bool
 	lastRead time.Time
+	// listed is the kind as Observe was last shown it, unless it has been read since.
+	listed *Listing
+}
+
+// oldestFirst orders the resources so that nothing depends on the order of a reply.
+func (kv *kindView) oldestFirst() []*resource {
+	return slices.SortedFunc(maps.Values(kv.resources), func(a, b *resource) int {
+		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
+	})
 }
 
 func (v view) of(kind string) *kindView {
@@ -49,6 +60,7 @@ type idReading struct {
 
 func (v view) absorb(r reading, now time.Time) {
 	kv := v.of(r.kind)
+	kv.listed = nil
 	if r.listErr != nil {
 		kv.faults[""] = kv.faults[""].again(r.listErr, now)
 		return
@@ -111,7 +123,7 @@ func (v view) put(res *resource, began, now time.Time) {
 	default:
 		res.stirred = true
 	}
-	kv.resources[res.ID] = res
+	kv.resources[res.ID], kv.listed = res, nil
 	if old != nil {
 		v.touch(differing(old.Attached, res.Attached), now)
 	}
@@ -126,7 +138,7 @@ func (v view) remove(ref Ref, began, now time.Time) {
 		v.touch(old.Attached, now)
 		delete(kv.resources, ref.ID)
 	}
-	kv.absent[ref.ID] = began
+	kv.absent[ref.ID], kv.listed = began, nil
 }
 
 // touch says that these resources may have changed: they are not planned again until a later read.

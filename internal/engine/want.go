@@ -22,11 +22,15 @@ type Want struct {
 	Spec any
 	// ID names the resource to import or claim, or an unmarked one to take over.
 	ID string
+	// Also names further resources on which a Claim is made. Those that do not exist are passed over.
+	Also []string
 	// Lookup imports the one resource in scope with this name or id.
 	Lookup string
 
-	// Adopt takes over an unmarked resource of the declared name.
+	// Adopt takes over an unmarked resource of the declared name. A Claim takes over the entries that it wants and finds.
 	Adopt bool
+	// Inherits has the keys of entries that a predecessor added. Unless someone has claimed them, they are the want's own.
+	Inherits []string
 	// Elsewhere says that an import stands for an object which another loop looks after, perhaps in this very scope.
 	Elsewhere bool
 	// Unmet names an input that the spec lacks. The resource is read, but not compared or written.
@@ -73,6 +77,9 @@ type Root struct {
 	Kinds []string
 	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
+	// Recalls says that nobody else refers to the root's resources. An entry that does is then the root's claim,
+	// wherever it is found, and needs no record.
+	Recalls bool
 
 	// Consent limits the writes for this root. Nil means Harmless.
 	Consent Consent
