@@ -27,6 +27,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&FloatingIP{}, &FloatingIPList{},
 		&Image{}, &ImageList{},
 		&KeyPair{}, &KeyPairList{},
+		&LoadBalancer{}, &LoadBalancerList{},
 		&Network{}, &NetworkList{},
 		&Port{}, &PortList{},
 		&Project{}, &ProjectList{},

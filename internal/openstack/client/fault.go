@@ -13,17 +13,17 @@ type fault struct {
 	// envelope is the body's one key: NeutronError, error (Keystone), or a name such as itemNotFound
 	// (Nova and Cinder). Glance, Octavia and the WSGI layer under every service use none.
 	envelope string
-	// kind is Neutron's type, such as PortNotFound.
+	// kind is Neutron's type, such as PortNotFound, or Octavia's fault code.
 	kind string
 	// message is empty if the body is not an OpenStack service's JSON.
 	message string
 }
 
 func parseFault(body []byte) fault {
-	type detail struct{ Type, Message, Faultstring string }
+	type detail struct{ Type, Message, Faultcode, Faultstring string }
 	var flat detail
 	if json.Unmarshal(body, &flat) == nil && (flat.Message != "" || flat.Faultstring != "") {
-		return fault{message: cmp.Or(flat.Message, flat.Faultstring)}
+		return fault{kind: flat.Faultcode, message: cmp.Or(flat.Message, flat.Faultstring)}
 	}
 	var envelopes map[string]json.RawMessage
 	if json.Unmarshal(body, &envelopes) != nil || len(envelopes) != 1 {
@@ -50,6 +50,8 @@ func (f fault) saysAbsent(a *api) bool {
 		return f.envelope == "NeutronError" && strings.Contains(f.kind, "NotFound") && f.kind != "HTTPNotFound"
 	case nova, cinder:
 		return f.envelope == "itemNotFound" && !strings.HasPrefix(f.message, noSuchPath)
+	case octavia:
+		return f.kind == "Client" && strings.Contains(f.message, " not found")
 	case glance:
 		return f.envelope == "" && imageAbsent.MatchString(f.message)
 	default:

@@ -34,6 +34,8 @@ type Service struct {
 	base    *url.URL
 	missing error // why base is nil
 
+	newestMinor atomic.Pointer[int]
+
 	mu          sync.Mutex
 	version     microversion
 	pausedUntil time.Time

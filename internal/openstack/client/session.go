@@ -51,7 +51,7 @@ type Session struct {
 	Admin bool
 
 	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
-	Network, Compute, Volume, Image, Identity *Service
+	Network, Compute, Volume, Image, Identity, LoadBalancer *Service
 
 	link *link
 }
@@ -122,17 +122,18 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		return s
 	}
 	return &Session{
-		ProjectID:   grant.Project.ID,
-		ProjectName: grant.Project.Name,
-		Region:      catalogue.region,
-		UserID:      grant.User.ID,
-		Admin:       slices.ContainsFunc(grant.Roles, func(r tokens.Role) bool { return r.Name == "admin" }),
-		Network:     service(neutron),
-		Compute:     service(nova),
-		Volume:      service(cinder),
-		Image:       service(glance),
-		Identity:    service(keystone),
-		link:        l,
+		ProjectID:    grant.Project.ID,
+		ProjectName:  grant.Project.Name,
+		Region:       catalogue.region,
+		UserID:       grant.User.ID,
+		Admin:        slices.ContainsFunc(grant.Roles, func(r tokens.Role) bool { return r.Name == "admin" }),
+		Network:      service(neutron),
+		Compute:      service(nova),
+		Volume:       service(cinder),
+		Image:        service(glance),
+		Identity:     service(keystone),
+		LoadBalancer: service(octavia),
+		link:         l,
 	}, nil
 }
 

@@ -8,6 +8,7 @@ const (
 	FloatingIP      = "FloatingIP"
 	Image           = "Image"
 	KeyPair         = "KeyPair"
+	LoadBalancer    = "LoadBalancer"
 	Network         = "Network"
 	Port            = "Port"
 	Project         = "Project"

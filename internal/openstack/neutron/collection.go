@@ -78,7 +78,7 @@ func (c collection[W, S, B]) get(ctx context.Context, id string) (engine.Seen[S]
 func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.Stamp) (engine.Seen[S], error) {
 	common := c.common(&state)
 	w := writing{commonBody: commonBody{ProjectID: common.Project.ID}}
-	w.Name, w.Description = value(w, "name", common.Name), new(layOut(common.Description, stamp).description)
+	w.Name, w.Description = value(w, "name", common.Name), new(kind.LayOut(common.Description, stamp).Description)
 	return kind.Observer(c.observe)(client.Create[W](ctx, c.session.Network, c.path, c.key, c.body(state, w)))
 }
 
@@ -91,18 +91,18 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 	if e.Removes("tags", "rules", "subports") {
 		stamp = e.During
 	}
-	laid := layOut(next.Description, stamp)
-	tags := tagger{c.session.Network, path, slices.Concat(have.Tags, have.stored.tags())}
+	laid := kind.LayOut(next.Description, stamp)
+	tags := tagger{c.session.Network, path, slices.Concat(have.Tags, have.stored.Tags())}
 
 	// Records that do not fit the description go ahead of their entries. That raises the revision, so it ends the step.
-	if ahead := without(laid.overflow, tags.have); len(ahead) > 0 {
+	if ahead := without(laid.Overflow, tags.have); len(ahead) > 0 {
 		return tags.edit(ctx, ahead, nil)
 	}
 
 	w := writing{changed: e.Changed}
 	w.Name = value(w, "name", next.Name)
-	if laid.description != have.stored.description {
-		w.Description = &laid.description
+	if laid.Description != have.stored.Description {
+		w.Description = &laid.Description
 	}
 	if body := c.body(e.Next, w); !reflect.ValueOf(body).IsZero() {
 		var guard []client.Option
@@ -114,8 +114,8 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 		}
 	}
 	return tags.edit(ctx,
-		without(slices.Concat(next.Tags, laid.tags()), tags.have),
-		slices.Concat(dropped, without(have.stored.tags(), laid.tags())))
+		without(slices.Concat(next.Tags, laid.Tags()), tags.have),
+		slices.Concat(dropped, without(have.stored.Tags(), laid.Tags())))
 }
 
 func (c collection[W, S, B]) delete(ctx context.Context, seen engine.Seen[S]) error {
@@ -140,7 +140,7 @@ func (t tagger) edit(ctx context.Context, add, remove []string) error {
 		return t.rewrite(ctx, add, remove)
 	}
 	// The user's tags go first, in case one comes back in another case; the stamp's only when their successors are there.
-	for _, tag := range slices.DeleteFunc(slices.Clone(remove), isStampTag) {
+	for _, tag := range slices.DeleteFunc(slices.Clone(remove), kind.IsStampTag) {
 		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (t tagger) edit(ctx context.Context, add, remove []string) error {
 			return err
 		}
 	}
-	for _, tag := range slices.DeleteFunc(remove, func(tag string) bool { return !isStampTag(tag) }) {
+	for _, tag := range slices.DeleteFunc(remove, func(tag string) bool { return !kind.IsStampTag(tag) }) {
 		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
 			return err
 		}

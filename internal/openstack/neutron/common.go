@@ -3,7 +3,6 @@ package neutron
 import (
 	"encoding/json"
 	"net/netip"
-	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -31,14 +30,14 @@ type common struct {
 	// Project is zero for the session's own.
 	Project engine.Ref
 
-	stored layout
+	stored kind.Layout
 }
 
 func (a attributes) observe(s *client.Session) (engine.Observed, common) {
 	c := common{Name: a.Name}
 	o := engine.Observed{ID: a.ID, Name: a.Name, Revision: a.Revision, Created: a.CreatedAt.Time, Scope: a.ProjectID, Word: a.Status}
-	c.Description, c.Tags, o.Stamp, c.stored = readStamp(a.Description, a.Tags)
-	o.Untidy = !c.stored.equal(layOut(c.Description, o.Stamp))
+	c.Description, c.Tags, o.Stamp, c.stored = kind.ReadStamp(a.Description, a.Tags)
+	o.Untidy = !c.stored.Equal(kind.LayOut(c.Description, o.Stamp))
 	if a.ProjectID != s.ProjectID {
 		c.Project = engine.RefTo(kind.Project, a.ProjectID)
 	}
@@ -50,7 +49,7 @@ func (a attributes) times() api.NeutronTimes {
 }
 
 func desireCommon(r *engine.Resolver, name, description string, tags []string, projectRef string) common {
-	describable(r, "description", description, r.Mark().String()+strings.Repeat(" ", noteRoom))
+	kind.Describable(r, "description", description, kind.DescriptionRoom(r.Mark()))
 	return common{Name: r.Name(name), Description: description, Tags: tags, Project: r.Scope("projectRef", kind.Project, projectRef)}
 }
 

@@ -82,7 +82,7 @@ func (r rule) entry() engine.Entry {
 }
 
 func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) rule {
-	describable(r, field+".description", spec.Description, ruleMark("sixsix")...)
+	kind.Describable(r, field+".description", spec.Description, kind.TextRoom-len(" "+engine.AppendWords("", ruleMark("sixsix"))))
 	want := rule{
 		Direction: string(cmp.Or(spec.Direction, api.Ingress)), Ethertype: string(spec.Ethertype), Protocol: spec.Protocol,
 		Prefix: spec.RemoteIPPrefix, Group: r.LateRef(field+".remoteGroupRef", kind.SecurityGroup, spec.RemoteGroupRef),

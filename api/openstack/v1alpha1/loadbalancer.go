@@ -1,0 +1,199 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// LoadBalancer spreads the traffic for one address over several machines. It
+// holds its listeners, and each of those its pool, members and monitor.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=plumb;openstack
+// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
+// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Address,type=string,JSONPath=`.status.resource.vipAddress`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
+type LoadBalancer struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is what is declared.
+	// +required
+	Spec LoadBalancerSpec `json:"spec"`
+
+	// status is what was last seen in the cloud. It is ignored in a manifest.
+	Status LoadBalancerStatus `json:"status,omitempty,omitzero"`
+}
+
+// LoadBalancerList is a list of LoadBalancer objects.
+// +kubebuilder:object:root=true
+type LoadBalancerList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []LoadBalancer `json:"items"`
+}
+
+// LoadBalancerSpec declares a managed or an imported load balancer.
+// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
+type LoadBalancerSpec struct {
+	CommonSpec `json:",inline"`
+
+	// resource is the load balancer to create and keep as declared. It is
+	// required unless the object is imported.
+	Resource *LoadBalancerResource `json:"resource,omitempty"`
+
+	// import finds an existing load balancer, which is never changed or deleted.
+	// It needs managementPolicy: unmanaged.
+	Import *LoadBalancerImport `json:"import,omitempty"`
+
+	// foreign decides about entries that others add to the load balancer's
+	// shared lists.
+	Foreign LoadBalancerForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// LoadBalancerResource is the desired state of a load balancer.
+// +kubebuilder:validation:XValidation:rule="has(self.subnetRef) || has(self.networkRef) || has(self.portRef)",message="set at least one of subnetRef, networkRef and portRef"
+type LoadBalancerResource struct {
+	// name is the load balancer's name in the cloud. Omitted, it is the object's
+	// name.
+	Name Name `json:"name,omitempty"`
+
+	// description is free text about the load balancer. The ownership mark is
+	// stored after it, and takes part of the 255 characters.
+	// +kubebuilder:validation:MaxLength=255
+	Description string `json:"description,omitempty"`
+
+	// tags are labels on the load balancer. They may not hold a comma, start
+	// with plumb1, or differ only by case.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.lowerAscii() == b.lowerAscii()))",message="tags may not differ only by case"
+	Tags []NeutronTag `json:"tags,omitempty"`
+
+	// subnetRef names the Subnet object that the load balancer's address is on.
+	// Omitted, the cloud takes a subnet of the network or the port.
+	SubnetRef Ref `json:"subnetRef,omitempty"`
+
+	// networkRef names the Network object that the load balancer's address is
+	// on. Omitted, it is that of the subnet or the port.
+	NetworkRef Ref `json:"networkRef,omitempty"`
+
+	// portRef names a Port object that holds the load balancer's address.
+	// Omitted, the cloud makes a port, which goes with the load balancer.
+	PortRef Ref `json:"portRef,omitempty"`
+
+	// vipAddress is the address that clients connect to. Omitted, the cloud
+	// chooses.
+	VIPAddress IP `json:"vipAddress,omitempty"`
+
+	// provider is the cloud's implementation, such as amphora or ovn. Omitted,
+	// the cloud chooses.
+	Provider Text `json:"provider,omitempty"`
+
+	// flavorID is the id of an Octavia flavor. Omitted, the cloud chooses.
+	// +kubebuilder:validation:Format=uuid
+	// +kubebuilder:validation:MaxLength=36
+	FlavorID string `json:"flavorID,omitempty"`
+
+	// availabilityZone is the Octavia zone to run in. Omitted, the cloud chooses.
+	AvailabilityZone Text `json:"availabilityZone,omitempty"`
+
+	// adminStateUp says whether the load balancer carries traffic. Omitted, it
+	// does.
+	AdminStateUp *bool `json:"adminStateUp,omitempty"`
+
+	// serialAPICalls makes each listener, pool, member and monitor with a request
+	// of its own, for a provider that cannot take several at once.
+	SerialAPICalls bool `json:"serialAPICalls,omitempty"`
+
+	// cascadeDelete deletes the load balancer and all in it with one request.
+	// When it is false, its pools and listeners go first, one by one. Omitted, it
+	// is true.
+	CascadeDelete *bool `json:"cascadeDelete,omitempty"`
+
+	// listeners are the ports that the load balancer serves. No two can have the
+	// same port, unless they differ in being over TCP, UDP or SCTP.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.port == b.port && (a.protocol == 'UDP') == (b.protocol == 'UDP') && (a.protocol == 'SCTP') == (b.protocol == 'SCTP')))",message="two listeners may share a port only if they differ in being over TCP, UDP or SCTP"
+	Listeners []Listener `json:"listeners,omitempty"`
+}
+
+// LoadBalancerForeign is spec.foreign for a LoadBalancer.
+type LoadBalancerForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// listeners decides about listeners that someone else added. Omitted, it is
+	// Remove, since they grant access.
+	Listeners ForeignPolicy `json:"listeners,omitempty"`
+}
+
+// Resolve fills in the defaults.
+func (f LoadBalancerForeign) Resolve() Foreign {
+	return Foreign{Keep: f.Keep, Remove: map[string]bool{
+		"tags":      f.Tags == ForeignRemove,
+		"listeners": f.Listeners != ForeignKeep,
+	}}
+}
+
+// LoadBalancerImport finds an existing load balancer by exactly one of id and
+// filter.
+// +kubebuilder:validation:MinProperties=1
+// +kubebuilder:validation:MaxProperties=1
+type LoadBalancerImport struct {
+	// id is the load balancer's id in the cloud.
+	// +kubebuilder:validation:Format=uuid
+	// +kubebuilder:validation:MaxLength=36
+	ID string `json:"id,omitempty"`
+
+	// filter describes the load balancer. Exactly one must match all that is set
+	// here.
+	Filter *LoadBalancerFilter `json:"filter,omitempty"`
+}
+
+// LoadBalancerFilter selects one load balancer by its attributes.
+// +kubebuilder:validation:MinProperties=1
+type LoadBalancerFilter struct {
+	// name matches the whole name.
+	Name Text `json:"name,omitempty"`
+
+	// description matches the whole description.
+	Description Text `json:"description,omitempty"`
+
+	// subnetRef names the Subnet object that its address must be on.
+	SubnetRef Ref `json:"subnetRef,omitempty"`
+
+	// networkRef names the Network object that its address must be on.
+	NetworkRef Ref `json:"networkRef,omitempty"`
+
+	// vipAddress matches the address that clients connect to.
+	VIPAddress IP `json:"vipAddress,omitempty"`
+
+	// provider matches the cloud's implementation, such as amphora or ovn.
+	Provider Text `json:"provider,omitempty"`
+
+	TagFilter `json:",inline"`
+}
+
+// Common implements Object.
+func (l *LoadBalancer) Common() Common {
+	return Common{Spec: l.Spec.CommonSpec, Foreign: l.Spec.Foreign.Resolve(), Status: &l.Status.CommonStatus}
+}
+
+// Desired implements Manageable.
+func (l *LoadBalancer) Desired() *LoadBalancerResource { return l.Spec.Resource }
+
+// Imported implements Importable.
+func (l *LoadBalancer) Imported() (string, *LoadBalancerFilter) {
+	return (*selector[LoadBalancerFilter])(l.Spec.Import).split()
+}
+
+// SetObserved implements Importable.
+func (l *LoadBalancer) SetObserved(seen *LoadBalancerResourceStatus) { l.Status.Resource = seen }
