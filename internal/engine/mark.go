@@ -26,6 +26,11 @@ type Mark struct {
 	Retain bool
 }
 
+// MarkOf returns the mark of the resource that a root wants under this key.
+func MarkOf(owner string, key, root Key) Mark {
+	return Mark{Owner: fit(owner, ownerRoom), Key: key.Marked(), Root: root.Marked()}
+}
+
 var ownerPattern = regexp.MustCompile(`^[a-z0-9.-]{1,63}$`)
 
 // CheckOwner refuses a name that marks cannot carry.

@@ -242,8 +242,12 @@ func (p *planner) survey(declared []*node) {
 
 // unsurveyed returns why something of a root's may exist that the view does not show.
 func (p *planner) unsurveyed(root *Root) (missing *unread) {
+	var notBefore time.Time
+	if root.Fate != Wanted {
+		notBefore = root.NotBefore
+	}
 	for _, kind := range root.Kinds {
-		if u := p.listed(kind, false, time.Time{}); u != nil && !u.noService() {
+		if u := p.listed(kind, false, notBefore); u != nil && !u.noService() {
 			missing = u
 		}
 	}

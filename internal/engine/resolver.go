@@ -135,6 +135,7 @@ func (r *Resolver) declare(kind *Driver) (desired any, matches func(*resource) b
 }
 
 func newResolver(owner string, root Key, want *Want) *Resolver {
-	mark := Mark{fit(owner, ownerRoom), want.Key.Marked(), root.Marked(), want.Retain}
+	mark := MarkOf(owner, want.Key, root)
+	mark.Retain = want.Retain
 	return &Resolver{want: want, root: root, mark: mark}
 }

@@ -59,6 +59,7 @@ var twins = map[string]twin{
 	"portSecurity: Disabled excludes securityGroupRefs; remove one of them":   needsPortSecurity("securityGroupRefs"),
 	"portSecurity: Disabled excludes allowedAddressPairs; remove one of them": needsPortSecurity("allowedAddressPairs"),
 	"set exactly one of floatingNetworkRef and floatingSubnetRef":             together("floatingSubnetRef", not(present("floatingNetworkRef"))),
+	"set at most one of portRef and loadBalancerRef":                          needs("loadBalancerRef", not(present("portRef"))),
 	"set exactly one of imageRef and bootVolume":                              together("bootVolume", not(present("imageRef"))),
 	"maxServerPerHost needs policy: anti-affinity":                            maxServerPerHost,
 

@@ -133,6 +133,7 @@ var rules = []sample{
 	resource("Port", "portSecurity: Disabled, allowedAddressPairs: [{ip: 10.0.0.1}]", "excludes allowedAddressPairs"),
 	resource("FloatingIP", "floatingNetworkRef: null, floatingSubnetRef: a", accepted),
 	resource("FloatingIP", "floatingSubnetRef: a", "set exactly one of floatingNetworkRef"),
+	resource("FloatingIP", "portRef: a, loadBalancerRef: a", "set at most one of portRef"),
 	resource("FloatingIP", "floatingNetworkRef: null", "set exactly one of floatingNetworkRef"),
 	resource("Server", "imageRef: null, bootVolume: {volumeRef: a}", accepted),
 	resource("Server", "bootVolume: {volumeRef: a}", "set exactly one of imageRef"),

@@ -51,6 +51,7 @@ type FloatingIPSpec struct {
 
 // FloatingIPResource is the desired state of a floating IP.
 // +kubebuilder:validation:XValidation:rule="has(self.floatingNetworkRef) != has(self.floatingSubnetRef)",message="set exactly one of floatingNetworkRef and floatingSubnetRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.portRef) || !has(self.loadBalancerRef)",message="set at most one of portRef and loadBalancerRef"
 type FloatingIPResource struct {
 	// description is free text about the floating IP. The ownership mark is
 	// stored after it, and takes part of the 255 characters.
@@ -76,9 +77,13 @@ type FloatingIPResource struct {
 	// administrator. Omitted, the cloud chooses.
 	FloatingIP IP `json:"floatingIP,omitempty"`
 
-	// portRef names the Port object that traffic is forwarded to. Omitted, the
-	// address is held but leads nowhere.
+	// portRef names the Port object that traffic is forwarded to. Without it
+	// or loadBalancerRef, the address is held but leads nowhere.
 	PortRef Ref `json:"portRef,omitempty"`
+
+	// loadBalancerRef names the LoadBalancer object that traffic is forwarded
+	// to.
+	LoadBalancerRef Ref `json:"loadBalancerRef,omitempty"`
 
 	// fixedIP says which of the port's addresses traffic is forwarded to.
 	// Omitted, the cloud chooses.

@@ -29,13 +29,16 @@ func FloatingIP(s *client.Session) *engine.Driver {
 			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).Noted(lost),
 			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).Noted(lost),
 			engine.Scalar("floatingIP", engine.Replacement, func(f *floatingIP) *string { return &f.Address }).Chosen(),
-			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }),
+			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }).Covering("loadBalancerRef"),
 			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Chosen(),
 		)[1:], // It has no name.
 		Desire: desireFloatingIP, Complete: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
 	}.Driver()
 }
+
+// Fronted is the state of something that is reached through a port which the cloud made for it.
+type Fronted interface{ VIPPort() engine.Ref }
 
 func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingIP {
 	f := floatingIP{
@@ -49,6 +52,12 @@ func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingI
 	if parent, known := engine.StateOf[*subnet](r, f.Subnet); known {
 		f.Network = parent.Network
 		f.within, _ = netip.ParsePrefix(parent.CIDR)
+	}
+	if balancer := r.Ref("loadBalancerRef", kind.LoadBalancer, spec.LoadBalancerRef); !balancer.IsZero() {
+		f.Port = engine.Ref{Kind: kind.Port, Pending: "the port of " + spec.LoadBalancerRef}
+		if fronted, known := engine.StateOf[Fronted](r, balancer); known && balancer.Pending == "" {
+			f.Port = fronted.VIPPort()
+		}
 	}
 	r.After(kind.Subnet)
 	if !f.Port.IsZero() {
