@@ -53,3 +53,17 @@ func (a *Account) PartsOf(balancer Resource, kind Kind) []Resource {
 	}
 	return slices.DeleteFunc(a.List(kind), func(r Resource) bool { return !slices.Contains(parents, r.Text(path)) })
 }
+
+// Members returns a pool's members, or none if the pool has just gone.
+func (a *Account) Members(pool Resource) (members []Resource) {
+	a.t.Helper()
+	kind := MembersOf(pool)
+	answer := a.send(http.MethodGet, a.URL(kind), "application/json", nil)
+	if answer.status == http.StatusNotFound {
+		return nil
+	}
+	for _, body := range a.decode(answer).Objects(kind.plural) {
+		members = append(members, a.resource(kind, body))
+	}
+	return members
+}

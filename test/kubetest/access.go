@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 // The ServiceAccount to which deploy/rbac.yaml grants the operator's rights.
@@ -27,21 +28,19 @@ const (
 	OperatorAccount   = "plumb-operator"
 )
 
-func (s *Server) installRBAC(ctx context.Context) error {
-	text, err := os.ReadFile(filepath.Join(s.root, "deploy", "rbac.yaml"))
+// Install applies the manifests in a file, whose path starts at the repository's root.
+func (s *Server) Install(ctx context.Context, path string) error {
+	text, err := os.ReadFile(filepath.Join(s.root, path))
 	if err != nil {
 		return err
 	}
 	objects, err := Decode(string(text))
 	if err != nil {
-		return fmt.Errorf("deploy/rbac.yaml: %w", err)
-	}
-	if err := s.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: OperatorNamespace}}); err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	for _, obj := range objects {
 		if err := s.Apply(ctx, obj); err != nil {
-			return fmt.Errorf("deploy/rbac.yaml: %s %s: %w", obj.GetKind(), obj.GetName(), err)
+			return fmt.Errorf("%s: %s %s: %w", path, obj.GetKind(), obj.GetName(), err)
 		}
 	}
 	return nil
@@ -81,16 +80,30 @@ func (s *Server) OperatorConfig(t testing.TB) *rest.Config {
 	return config
 }
 
-// LogInOperator is OperatorConfig outside a test. The token lasts for a week.
+// LogInOperator is OperatorConfig outside a test.
 func (s *Server) LogInOperator(ctx context.Context) (*rest.Config, error) {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: OperatorNamespace, Name: OperatorAccount}}
+	return s.LogIn(ctx, OperatorNamespace, OperatorAccount)
+}
+
+// LogIn returns a configuration with a ServiceAccount's token, which lasts for a week.
+func (s *Server) LogIn(ctx context.Context, namespace, name string) (*rest.Config, error) {
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(7 * 24 * 60 * 60))}}
 	if err := s.Client.SubResource("token").Create(ctx, account, request); err != nil {
-		return nil, fmt.Errorf("asking for the operator's token: %w", err)
+		return nil, fmt.Errorf("asking for a token of %s: %w", name, err)
 	}
 	config := rest.AnonymousClientConfig(s.Config)
 	config.BearerToken = request.Status.Token
 	return config, nil
+}
+
+// LogInNode returns a configuration with the certificate of a Node's kubelet.
+func (s *Server) LogInNode(name string) (*rest.Config, error) {
+	user, err := s.env.AddUser(envtest.User{Name: "system:node:" + name, Groups: []string{"system:nodes"}}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return user.Config(), nil
 }
 
 // Kubeconfig writes a kubeconfig file for Server.Config or for what

@@ -37,8 +37,8 @@ type Server struct {
 	// any cache, and knows Kubernetes' kinds and Plumb's.
 	Config *rest.Config
 	Client client.WithWatch
-	// Kubectl is the path of a kubectl that suits the server.
-	Kubectl string
+	// Kubectl and Kubelet are the paths of programs that suit the server. Only conda-forge's assets have the latter.
+	Kubectl, Kubelet string
 
 	env  *envtest.Environment
 	root string
@@ -47,7 +47,19 @@ type Server struct {
 // Start starts a server, which the caller must Stop. It takes the programs
 // from $KUBEBUILDER_ASSETS, or else has hack/kube-assets fetch them.
 func Start() (*Server, error) {
-	root, err := moduleRoot()
+	s, err := StartBare()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.InstallOperator(context.Background()); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+// StartBare starts a server that has nothing of Plumb's, which costs far less.
+func StartBare() (*Server, error) {
+	root, err := ModuleRoot()
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +74,6 @@ func Start() (*Server, error) {
 	env := &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever the environment says
 		BinaryAssetsDirectory:    assets,
-		CRDDirectoryPaths:        []string{filepath.Join(root, "deploy", "crds")},
-		ErrorIfCRDPathMissing:    true,
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
 		ControlPlaneStartTimeout: patience,
 		ControlPlaneStopTimeout:  patience,
 	}
@@ -72,8 +81,11 @@ func Start() (*Server, error) {
 	env.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none")
+	env.ControlPlane.GetAPIServer().Configure().
+		Set("service-cluster-ip-range", "10.96.0.0/16,fd00:96::/112").
+		Set("authorization-mode", "Node,RBAC")
 
-	s := &Server{env: env, root: root, Kubectl: filepath.Join(assets, "kubectl")}
+	s := &Server{env: env, root: root, Kubectl: filepath.Join(assets, "kubectl"), Kubelet: filepath.Join(assets, "kubelet")}
 	if err := s.start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting an API server: %w", err), env.Stop())
 	}
@@ -92,10 +104,20 @@ func (s *Server) start() (err error) {
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return err
 	}
-	if s.Client, err = client.NewWithWatch(s.Config, client.Options{Scheme: scheme}); err != nil {
+	s.Client, err = client.NewWithWatch(s.Config, client.Options{Scheme: scheme})
+	return err
+}
+
+// InstallOperator installs the CustomResourceDefinitions and the operator's rights.
+func (s *Server) InstallOperator(ctx context.Context) error {
+	crds := envtest.CRDInstallOptions{Paths: []string{filepath.Join(s.root, "deploy", "crds")}, ErrorIfPathMissing: true, MaxTime: patience}
+	if _, err := envtest.InstallCRDs(s.Config, crds); err != nil {
 		return err
 	}
-	return s.installRBAC(context.Background())
+	if err := s.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: OperatorNamespace}}); client.IgnoreAlreadyExists(err) != nil {
+		return err
+	}
+	return s.Install(ctx, "deploy/rbac.yaml")
 }
 
 // Stop ends the server and removes its data.
@@ -111,7 +133,8 @@ func (s *Server) Namespace(t testing.TB) string {
 	return ns.Name
 }
 
-func moduleRoot() (string, error) {
+// ModuleRoot returns the folder that holds go.mod.
+func ModuleRoot() (string, error) {
 	gomod, err := output("go", "env", "GOMOD")
 	return filepath.Dir(gomod), err
 }
