@@ -35,7 +35,7 @@ func earlier(a, b time.Time) time.Time {
 
 func (d *demand) list(kind string, query Query, at time.Time) {
 	was := d.lists[kind]
-	d.lists[kind] = listDemand{was.query.union(query), earlier(was.at, at)}
+	d.lists[kind] = listDemand{was.query.Union(query), earlier(was.at, at)}
 }
 
 func (d *demand) read(ref Ref, at time.Time) { d.ids[ref] = earlier(d.ids[ref], at) }

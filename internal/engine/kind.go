@@ -64,7 +64,8 @@ func (q Query) covers(other Query) bool {
 	return (q.Public || !other.Public) && !slices.ContainsFunc(other.Scopes, outside)
 }
 
-func (q Query) union(other Query) Query {
+// Union asks for all that either query does.
+func (q Query) Union(other Query) Query {
 	if q.covers(other) {
 		return q
 	}

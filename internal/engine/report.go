@@ -30,6 +30,13 @@ func (p *Plan) ByRoot() map[Key][]*Change {
 	return changes
 }
 
+// Reports returns what Run would report of this plan. The loop must not have moved on.
+func (p *Plan) Reports() (reports []Report) {
+	all := reporter{report: func(r Report) { reports = append(reports, r) }}
+	all.tell(p, p.inputs.roots)
+	return reports
+}
+
 // proposals plans again as if all were agreed to, for the roots that need it. The loop must not have moved on.
 func (p *Plan) proposals() map[Key][]*Change {
 	proposals := map[Key][]*Change{}
