@@ -12,26 +12,9 @@ import (
 
 // logWrites logs what a dry run would do for an object, whenever that changes.
 func (o *operator) logWrites(t *tracked, given order, r engine.Report) {
-	changes, troubles := writable(t, given, r.Changes), ""
-	for _, c := range changes {
-		if troubled(c) {
-			troubles += c.Key.String() + ": " + c.Reason + " "
-		}
+	if forecast := display.Forecast(writable(t, given, r.Changes)); t.news(forecast.String()) {
+		forecast.Log(o.Log, t.key)
 	}
-	if !t.news(describeAll(changes) + troubles) {
-		return
-	}
-	for _, c := range changes {
-		if troubled(c) {
-			o.Log.Warn("cannot plan", "object", c.Key.String(), "reason", c.Reason)
-		} else if c.Action != engine.None {
-			o.Log.Info("would write", "object", t.key.String(), "change", describe(c), "needsConsent", c.Risk != "")
-		}
-	}
-}
-
-func troubled(c *engine.Change) bool {
-	return c.Standing != engine.Settled && !c.Standing.Progressing()
 }
 
 // planOnce prints each scope's plan.
@@ -63,11 +46,7 @@ func (o *operator) planOnce(ctx context.Context) error {
 		shown.Digest = o.digest(s, shown.Changes)
 		out.Plan(shown)
 		changed = changed || shown.HasChanges()
-		for _, c := range shown.Changes {
-			if troubled(c) && c.Standing != engine.Blocked || len(c.Problems) > 0 {
-				problems = append(problems, fmt.Errorf("%s: %s", c.Key, c.Reason))
-			}
-		}
+		problems = append(problems, shown.Err())
 	}
 	if len(w.objects) == 0 {
 		out.Say("There are no objects to plan for.")
@@ -75,7 +54,7 @@ func (o *operator) planOnce(ctx context.Context) error {
 	if err := errors.Join(append(problems, out.Err())...); err != nil || !changed {
 		return err
 	}
-	return ErrChanges
+	return display.ErrChanges
 }
 
 // previewAll plans until every login has been tried and the loops know all that they can of each other's objects.

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/schema"
 )
@@ -39,7 +39,7 @@ func (o *operator) wrote(w engine.Write) {
 		reason = "DriftRepaired"
 	}
 	c.Diffs, c.Risk = w.Diffs, ""
-	o.tell(t, corev1.EventTypeNormal, reason, describe(&c))
+	o.tell(t, corev1.EventTypeNormal, reason, display.Describe(&c))
 }
 
 // tell logs a message and queues it as an Event, unless it has just been told. client-go's recorders would
@@ -75,55 +75,4 @@ func (o *operator) record(ctx context.Context, event *corev1.Event) error {
 		return nil
 	}
 	return err
-}
-
-// describe words a change as plain text, with all that it removes or overwrites.
-func describe(c *engine.Change) string {
-	head := string(c.Action) + " " + c.Key.String()
-	if c.Adopts {
-		head = "adopt and " + head
-	}
-	if c.Seen != nil {
-		head += " (" + c.Seen.ID + ")"
-	}
-	var parts []string
-	for _, d := range c.Diffs {
-		switch {
-		case c.Action == engine.Create:
-			parts = append(parts, d.Field+": "+d.New)
-		case len(d.Entries) == 0:
-			parts = append(parts, fmt.Sprintf("%s: %s → %s", d.Field, cmp.Or(d.Old, "(none)"), cmp.Or(d.New, "(none)")))
-		default:
-			parts = append(parts, d.Field+": "+describeEntries(d.Entries))
-		}
-	}
-	if c.Risk != "" {
-		parts = append(parts, "risk: "+c.Risk)
-	}
-	return strings.TrimSuffix(head+": "+strings.Join(parts, "; "), ": ")
-}
-
-func describeEntries(entries []engine.EntryChange) string {
-	words := make([]string, len(entries))
-	for i, e := range entries {
-		switch {
-		case e.Old == "":
-			words[i] = "add " + e.New
-		case e.New == "":
-			words[i] = "remove " + e.Old
-		default:
-			words[i] = e.Old + " → " + e.New
-		}
-	}
-	return strings.Join(words, ", ")
-}
-
-func describeAll(changes []*engine.Change) string {
-	var lines []string
-	for _, c := range changes {
-		if c.Action != engine.None {
-			lines = append(lines, describe(c))
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -55,9 +55,6 @@ type Options struct {
 	Getenv func(string) string
 }
 
-// ErrChanges is how a run with Once says that its plan is not empty.
-var ErrChanges = errors.New("the plan has changes")
-
 // fieldManager is the one name under which the operator writes.
 const fieldManager = "plumb"
 

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -88,7 +89,7 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 	}
 	// Drift that is repaired gets its Event with the repair.
 	if slices.ContainsFunc(drift, func(c *engine.Change) bool { return c.Standing == engine.Held }) {
-		o.tell(t, corev1.EventTypeWarning, "DriftFound", describeAll(drift))
+		o.tell(t, corev1.EventTypeWarning, "DriftFound", display.DescribeAll(drift))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -78,12 +79,12 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 func (o *operator) whyHeld(given order, report *engine.Report) string {
 	switch {
 	case given.paused:
-		return "paused by the annotation " + api.AnnotationPaused + ":\n" + describeAll(report.Changes)
+		return "paused by the annotation " + api.AnnotationPaused + ":\n" + display.DescribeAll(report.Changes)
 	case report.Proposal != nil:
 		return fmt.Sprintf("this plan needs consent; to give it, annotate the object with %s=%s\n%s",
-			api.AnnotationAllowDisruption, o.digest(given.scope, report.Proposal), describeAll(report.Proposal))
+			api.AnnotationAllowDisruption, o.digest(given.scope, report.Proposal), display.DescribeAll(report.Proposal))
 	default:
-		return "drift is left as it is, because managedOptions.onDrift is Report:\n" + describeAll(report.Changes)
+		return "drift is left as it is, because managedOptions.onDrift is Report:\n" + display.DescribeAll(report.Changes)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/operator"
 	"plumb.dev/plumb/test/cloudtest"
 )
@@ -46,8 +47,8 @@ func TestOncePrintsThePlanAndSaysWhetherItIsEmpty(t *testing.T) {
 
 	u.apply(network)
 	out, err := plan()
-	if !errors.Is(err, operator.ErrChanges) {
-		t.Errorf("with all still to make, got %v, want %v", err, operator.ErrChanges)
+	if !errors.Is(err, display.ErrChanges) {
+		t.Errorf("with all still to make, got %v, want %v", err, display.ErrChanges)
 	}
 	says(t, "the plan", out, "Network/", "Subnet/", "10.9.0.0/24", "2 to create")
 
