@@ -5,6 +5,7 @@ package duty
 import (
 	"context"
 	"log/slog"
+	"net/netip"
 	"time"
 
 	"k8s.io/client-go/informers"
@@ -24,6 +25,12 @@ type Env struct {
 	Log       *slog.Logger
 
 	Owner, ClusterName string
+	// ClusterCIDRs hold the addresses of all pods.
+	ClusterCIDRs []netip.Prefix
+	// Regional puts the region into the provider ids of new Nodes.
+	Regional bool
+	// Period is the steady pace of the loop's reads.
+	Period time.Duration
 	// DryRun forbids every write to Kubernetes.
 	DryRun bool
 	// Replan has the loop call Observe again.
@@ -54,4 +61,10 @@ type Duty interface {
 	Run(ctx context.Context)
 	// Pending words the writes to Kubernetes that are due, for a dry run.
 	Pending() []string
+}
+
+// Pausing is a Duty some of whose roots may be paused. A dry run, which plans as if all were agreed to, leaves those out.
+type Pausing interface {
+	// Writable is true for the roots of other duties.
+	Writable(root engine.Key) bool
 }
