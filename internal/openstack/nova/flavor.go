@@ -39,14 +39,18 @@ func Flavor(s *client.Session) *engine.Driver {
 			}
 		},
 		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[flavor], error) {
-			// Without this, an administrator sees no private flavor.
-			flavors, err := client.List[flavor](ctx, s.Compute, "flavors/detail", "flavors", url.Values{"is_public": {"None"}})
+			flavors, err := listFlavors(ctx, s)
 			return kind.Map(flavors, observeFlavor), err
 		},
 		Get: func(ctx context.Context, id string) (engine.Seen[flavor], error) {
 			return kind.Observer(observeFlavor)(client.Get[flavor](ctx, s.Compute, client.Path("flavors", id), "flavor"))
 		},
 	}.Driver()
+}
+
+func listFlavors(ctx context.Context, s *client.Session) ([]flavor, error) {
+	// Without is_public, an administrator sees no private flavor.
+	return client.List[flavor](ctx, s.Compute, "flavors/detail", "flavors", url.Values{"is_public": {"None"}})
 }
 
 func observeFlavor(f flavor) engine.Seen[flavor] {

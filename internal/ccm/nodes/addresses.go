@@ -1,0 +1,84 @@
+package nodes
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	cloudapi "k8s.io/cloud-provider/api"
+	"k8s.io/cloud-provider/node/helpers"
+	nodeutil "k8s.io/component-helpers/node/util"
+)
+
+// Run brings the Nodes' addresses up to date after each list. The framework would take up to five minutes, and
+// cannot be hurried: each of its rounds writes to every Node that has two addresses of one type.
+func (d *Duty) Run(ctx context.Context) {
+	if d.env.DryRun || d.LifecycleOnly {
+		return
+	}
+	for {
+		d.mu.Lock()
+		news := d.news
+		d.mu.Unlock()
+		for _, node := range d.list() {
+			if ctx.Err() == nil && !Uninitialized(node) {
+				d.updateAddresses(node)
+			}
+		}
+		select {
+		case <-news:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (d *Duty) updateAddresses(node *v1.Node) {
+	at, _ := d.look(node)
+	described, err := d.describe(node, at)
+	if err != nil {
+		return // The framework asks too, and logs the answer.
+	}
+	addresses, err := described.addressesOf(node)
+	if err != nil {
+		d.env.Events.Event(node, v1.EventTypeWarning, "AddressesKept", err.Error())
+		return
+	}
+	if slices.Equal(addresses, node.Status.Addresses) {
+		return
+	}
+	next := node.DeepCopy()
+	next.Status.Addresses = addresses
+	if _, _, err := nodeutil.PatchNodeStatus(d.env.Client.CoreV1(), types.NodeName(node.Name), node, next); err != nil {
+		d.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
+		return
+	}
+	d.env.Events.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
+}
+
+// addressesOf returns the list that the framework makes of the cloud's addresses.
+func (d *description) addressesOf(node *v1.Node) ([]v1.NodeAddress, error) {
+	if len(d.NodeAddresses) == 0 && !Uninitialized(node) {
+		return node.Status.Addresses, nil
+	}
+	isHostname := func(a v1.NodeAddress) bool { return a.Type == v1.NodeHostName }
+	addresses := slices.Clone(d.NodeAddresses)
+	if !slices.ContainsFunc(addresses, isHostname) {
+		for _, a := range node.Status.Addresses {
+			if isHostname(a) {
+				addresses = append(addresses, a)
+			}
+		}
+	}
+	nodeIP, given := node.Annotations[cloudapi.AnnotationAlphaProvidedIPAddr]
+	if !given {
+		return addresses, nil
+	}
+	addresses, err := helpers.GetNodeAddressesFromNodeIP(nodeIP, addresses)
+	if err != nil {
+		return nil, fmt.Errorf("the kubelet's --node-ip=%s is not among the server's addresses: %s", nodeIP, d.explainAll())
+	}
+	return addresses, nil
+}

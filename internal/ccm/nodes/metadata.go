@@ -1,0 +1,105 @@
+package nodes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	cloudprovider "k8s.io/cloud-provider"
+	cloudapi "k8s.io/cloud-provider/api"
+
+	"plumb.dev/plumb/internal/address"
+	"plumb.dev/plumb/internal/openstack/nova"
+)
+
+var _ cloudprovider.InstancesV2 = (*Duty)(nil)
+
+// patience is how long a question waits for a list.
+const patience = 30 * time.Second
+
+// lookout is the view together with what is remembered of one Node.
+type lookout struct {
+	*view
+	record record
+}
+
+func (d *Duty) look(node *v1.Node) (lookout, <-chan struct{}) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return lookout{d.view, d.recordOf(node)}, d.news
+}
+
+// await waits a while for a list that began after the Node appeared. If stubborn, it outwaits failures too.
+func (d *Duty) await(ctx context.Context, node *v1.Node, stubborn bool) lookout {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		at, news := d.look(node)
+		if err := at.current(at.record); err == nil || !stubborn && !errors.Is(err, errUnread) {
+			return at
+		}
+		select {
+		case <-news:
+		case <-ctx.Done():
+			return at
+		}
+	}
+}
+
+// InstanceMetadata gives a Node's provider id, labels and addresses.
+func (d *Duty) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovider.InstanceMetadata, error) {
+	// After each error the framework waits twice as long to initialise a Node, up to a quarter of an hour.
+	described, err := d.describe(node, d.await(ctx, node, Uninitialized(node)))
+	if err != nil {
+		return nil, err
+	}
+	return &described.InstanceMetadata, nil
+}
+
+type description struct {
+	cloudprovider.InstanceMetadata
+	decisions []address.Decision
+}
+
+func (d *Duty) describe(node *v1.Node, at lookout) (*description, error) {
+	if err := at.current(at.record); err != nil {
+		return nil, err
+	}
+	server, err := at.find(node, at.record)
+	if err != nil {
+		return nil, err
+	}
+	if server.Sketch {
+		return nil, fmt.Errorf("Nova cannot reach the cell that holds the server %s", server.ID)
+	}
+	status := server.Status.(*nova.InstanceStatus)
+	var present []address.Address
+	if !Uninitialized(node) {
+		for _, a := range node.Status.Addresses {
+			present = append(present, address.Address{Type: address.Type(a.Type), Value: a.Address})
+		}
+	}
+	described := &description{
+		InstanceMetadata: cloudprovider.InstanceMetadata{
+			ProviderID: providerID("", server.ID), InstanceType: labelValue(status.Flavor), Zone: labelValue(status.Zone), Region: at.region,
+		},
+		decisions: address.OfServer(status.Addresses, at.networking, present),
+	}
+	if d.regional {
+		described.ProviderID = providerID(at.region, server.ID)
+	}
+	for _, a := range address.Published(described.decisions) {
+		described.NodeAddresses = append(described.NodeAddresses, v1.NodeAddress{Type: v1.NodeAddressType(a.Type), Address: a.Value})
+	}
+	return described, nil
+}
+
+// Uninitialized reports whether a Node still waits for what the cloud knows of it.
+func Uninitialized(node *v1.Node) bool { return tainted(node, cloudapi.TaintExternalCloudProvider) }
+
+func tainted(node *v1.Node, key string) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(t v1.Taint) bool { return t.Key == key })
+}

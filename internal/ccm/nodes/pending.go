@@ -1,0 +1,124 @@
+package nodes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	cloudapi "k8s.io/cloud-provider/api"
+
+	"plumb.dev/plumb/internal/address"
+)
+
+// Pending words what this duty and the framework's controllers would write to each Node.
+func (d *Duty) Pending() []string {
+	nodes := d.list()
+	slices.SortFunc(nodes, func(a, b *v1.Node) int { return cmp.Compare(a.Name, b.Name) })
+	var lines []string
+	for _, node := range nodes {
+		for _, change := range d.pendingFor(node) {
+			lines = append(lines, "Node/"+node.Name+": "+change)
+		}
+	}
+	return lines
+}
+
+func (d *Duty) pendingFor(node *v1.Node) (changes []string) {
+	at, _ := d.look(node)
+	switch marked := tainted(node, cloudapi.TaintNodeShutdown); {
+	case !ready(node):
+		if exists, err := d.exists(node); err == nil && !exists {
+			return []string{"delete it, as its server is gone"}
+		}
+		if off, _ := shutDown(node, at); off && !marked {
+			changes = append(changes, "add the taint "+cloudapi.TaintNodeShutdown)
+		}
+	case marked:
+		changes = append(changes, "remove the taint "+cloudapi.TaintNodeShutdown)
+	}
+	if d.LifecycleOnly {
+		return changes
+	}
+
+	described, err := d.describe(node, at)
+	var addresses []v1.NodeAddress
+	if err == nil {
+		addresses, err = described.addressesOf(node)
+	}
+	if err != nil {
+		d.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		return changes
+	}
+	if Uninitialized(node) {
+		changes = append(changes, described.initialization(node)...)
+	}
+	if len(described.NodeAddresses) > 0 && !slices.Equal(addresses, node.Status.Addresses) {
+		changes = append(changes, described.contrast(node.Status.Addresses, addresses))
+	}
+	return changes
+}
+
+// initialization words what is only ever set as the taint is lifted.
+func (d *description) initialization(node *v1.Node) (changes []string) {
+	if node.Spec.ProviderID == "" {
+		changes = append(changes, "set the provider id "+d.ProviderID)
+	}
+	for _, label := range [][2]string{
+		{v1.LabelInstanceTypeStable, d.InstanceType}, {v1.LabelInstanceType, d.InstanceType},
+		{v1.LabelTopologyZone, d.Zone}, {v1.LabelFailureDomainBetaZone, d.Zone},
+		{v1.LabelTopologyRegion, d.Region}, {v1.LabelFailureDomainBetaRegion, d.Region},
+	} {
+		if key, value := label[0], label[1]; value != "" && node.Labels[key] != value {
+			changes = append(changes, "set the label "+key+"="+value)
+		}
+	}
+	return append(changes, "remove the taint "+cloudapi.TaintExternalCloudProvider)
+}
+
+// contrast words a change of addresses, with the reason for each that comes or goes.
+func (d *description) contrast(before, after []v1.NodeAddress) string {
+	var parts []string
+	for _, a := range after {
+		if !slices.Contains(before, a) {
+			parts = append(parts, fmt.Sprintf("add %s %s (%s)", a.Type, a.Address, d.why(a, true)))
+		}
+	}
+	for _, a := range before {
+		if !slices.Contains(after, a) {
+			parts = append(parts, fmt.Sprintf("remove %s %s (%s)", a.Type, a.Address, d.why(a, false)))
+		}
+	}
+	if len(parts) > 0 {
+		return "addresses: " + strings.Join(parts, ", ")
+	}
+	for _, a := range after {
+		parts = append(parts, a.Address)
+	}
+	return "addresses: order them " + strings.Join(parts, ", ")
+}
+
+func (d *description) why(a v1.NodeAddress, comes bool) string {
+	why := "the server does not have it"
+	for _, decision := range d.decisions {
+		switch same := decision.Type == address.Type(a.Type); {
+		case decision.Value != a.Address:
+		case same && comes:
+			return decision.Why
+		case same:
+			return "the kubelet's --node-ip takes its place"
+		default:
+			why = decision.Why
+		}
+	}
+	return why
+}
+
+func (d *description) explainAll() string {
+	var parts []string
+	for _, decision := range d.decisions {
+		parts = append(parts, fmt.Sprintf("%s is %s (%s)", decision.Value, cmp.Or(decision.Type, "left out"), decision.Why))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "it has none")
+}

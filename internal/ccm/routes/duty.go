@@ -1,0 +1,211 @@
+// Package routes keeps a route to each Node's pod ranges on the router, and those ranges among the address pairs
+// of the Node's port. Both are claims, so nobody else's entry is ever touched.
+package routes
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	listers "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/ccm/nodes"
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// Root holds the claims of all Nodes. Being one, it still speaks for the entries of a Node that left unobserved.
+// Its key is hashed into records in the cloud, and must not change.
+var Root = engine.Key{Kind: "Nodes", Name: "routes"}
+
+// Duty is the route controller.
+type Duty struct {
+	env   duty.Env
+	nodes listers.NodeLister
+	// news wakes Run.
+	news chan struct{}
+
+	// These belong to the loop's goroutine.
+	loop     *engine.Loop
+	wants    []engine.Want
+	cloud    cloud
+	refusals refusals
+	// held has the entries that the cloud has shown, so that adding one of them is a repair.
+	held map[entry]bool
+
+	mu    sync.Mutex
+	paths []path
+	// faults says, by id, why the router or a port cannot be written.
+	faults map[string]string
+}
+
+// entry is a route or an address pair, worded as in a plan, with the id of the resource that has it.
+type entry struct{ on, text string }
+
+// New returns the duty. The informers must not have been started.
+func New(env duty.Env) *Duty {
+	informer := env.Informers.Core().V1().Nodes()
+	// Adding a handler only fails once the informer has stopped.
+	_, _ = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    func(any) { env.Replan() },
+		DeleteFunc: func(any) { env.Replan() },
+		UpdateFunc: func(before, after any) {
+			if !routedAlike(before.(*v1.Node), after.(*v1.Node)) {
+				env.Replan()
+			}
+		},
+	})
+	return &Duty{env: env, nodes: informer.Lister(), news: make(chan struct{}, 1), refusals: refusals{}}
+}
+
+func routedAlike(a, b *v1.Node) bool {
+	return slices.Equal(a.Spec.PodCIDRs, b.Spec.PodCIDRs) && slices.Equal(a.Status.Addresses, b.Status.Addresses) &&
+		nodes.Uninitialized(a) == nodes.Uninitialized(b)
+}
+
+// Watch names nothing unless there is a router.
+func (*Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+	if config.Route.RouterID == "" {
+		return nil
+	}
+	return map[string]engine.Query{kind.Router: {}, kind.Port: {}}
+}
+
+// Observe claims what the Nodes need.
+func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
+	if d.loop != now.Loop {
+		d.loop, d.wants = now.Loop, nil
+		d.publish(nil)
+	}
+	routerID, routers, ports := now.Config.Route.RouterID, snapshot[kind.Router], snapshot[kind.Port]
+	// Until the ports are known, a claim would lack the pairs, and so give them up.
+	if routerID == "" || routers == nil || ports == nil || routers.ListedAt.IsZero() || ports.ListedAt.IsZero() {
+		return
+	}
+	d.cloud.update(routerID, routers, ports)
+
+	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
+	paths := d.cloud.pathsTo(all)
+	d.lookForPorts(paths)
+	admitted := d.refusals.admit(paths, routers.ListedAt)
+	if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
+		d.wants = wants
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, NotBefore: now.NotBefore})
+	}
+
+	held := make(map[entry]bool, 2*len(paths))
+	for i := range paths {
+		p := &paths[i]
+		route, pair := entry{routerID, p.route()}, entry{p.port, p.cidr}
+		held[route], held[pair] = p.routed || d.held[route], p.paired || d.held[pair]
+		if reason := d.refusals.reason(p.route()); reason != "" {
+			p.fault = reason
+		}
+		p.unknown = p.unknown || routers.Err != nil || ports.Err != nil
+	}
+	d.held = held
+	d.publish(paths)
+}
+
+// lookForPorts brings the list of ports forward for a next hop that is new, and on no port yet.
+func (d *Duty) lookForPorts(paths []path) {
+	for _, p := range paths {
+		if _, known := d.held[entry{d.cloud.routerID, p.route()}]; !known && p.hop != "" && p.unknown {
+			d.loop.Refresh(kind.Port)
+		}
+	}
+}
+
+func claims(routerID string, paths []path, admitted map[string]bool) []engine.Want {
+	var router api.RouterResource
+	var portIDs []string
+	pairs := map[string][]api.AllowedAddressPair{}
+	for _, p := range paths {
+		if p.routed || admitted[p.route()] {
+			router.Routes = append(router.Routes, api.Route{Destination: p.cidr, NextHop: p.hop})
+		}
+		if p.port != "" {
+			portIDs, pairs[p.port] = append(portIDs, p.port), append(pairs[p.port], api.AllowedAddressPair{IP: p.cidr})
+		}
+	}
+	slices.Sort(portIDs)
+	wants := []engine.Want{{Key: engine.Key{Kind: kind.Router, Name: routerID}, Mode: engine.Claim, Adopt: true, ID: routerID, Spec: router}}
+	for _, id := range slices.Compact(portIDs) {
+		wants = append(wants, engine.Want{
+			Key: engine.Key{Kind: kind.Port, Name: id}, Mode: engine.Claim, Adopt: true, ID: id,
+			Spec: api.PortResource{AllowedAddressPairs: pairs[id]},
+		})
+	}
+	return wants
+}
+
+func (d *Duty) publish(paths []path) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.paths = paths
+	d.wake()
+}
+
+func (d *Duty) wake() {
+	select {
+	case d.news <- struct{}{}:
+	default:
+	}
+}
+
+// Report notes what cannot be written.
+func (d *Duty) Report(report engine.Report) {
+	if report.Root != Root {
+		return
+	}
+	faults := map[string]string{}
+	for _, c := range report.Changes {
+		switch {
+		case c.Standing != engine.Failing && c.Standing != engine.Invalid:
+		case c.Seen != nil:
+			faults[c.Seen.ID] = c.Reason
+		default:
+			faults[c.Key.Name] = c.Reason
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.faults = faults
+	d.wake()
+}
+
+// Wrote learns which routes Neutron refuses, and tells of repairs.
+func (d *Duty) Wrote(w engine.Write) {
+	if w.Change.Seen == nil || !slices.Contains(w.Change.Claimants, Root) {
+		return
+	}
+	id := w.Change.Seen.ID
+	var added []string
+	for _, diff := range w.Diffs {
+		for _, e := range diff.Entries {
+			if e.Root == Root && e.New != "" {
+				added = append(added, e.New)
+			}
+		}
+	}
+	if w.Err != nil {
+		if class := engine.ClassOf(w.Err); id == d.cloud.routerID && (class == engine.Refused || class == engine.OverQuota) {
+			d.refusals.note(added, w.Err)
+		}
+		return
+	}
+	for _, p := range d.paths {
+		if route := p.route(); slices.Contains(added, route) && d.held[entry{id, route}] {
+			d.env.Events.Eventf(p.node, v1.EventTypeNormal, "RouteRepaired", "The route to %s was missing from the router %s, and is back", route, id)
+		}
+		if slices.Contains(added, p.cidr) && d.held[entry{id, p.cidr}] {
+			d.env.Events.Eventf(p.node, v1.EventTypeNormal, "RouteRepaired", "The address pair %s was missing from the port %s, and is back", p.cidr, id)
+		}
+	}
+}
