@@ -85,14 +85,3 @@ type LoadBalancer struct {
 	MaxShared      int
 	SerialAPICalls bool
 }
-
-// ParseCloudConf reads the text of a cloud.conf, and the files that it names; name is for messages.
-// The result is never nil, but is of no use if Findings.Err is not nil.
-func ParseCloudConf(name string, data []byte) (*CloudConf, Findings) {
-	return &CloudConf{}, Findings{{File: name, Severity: Fatal, Message: "cloud.conf cannot be read yet"}}
-}
-
-// LoadCloudConf is ParseCloudConf for a file.
-func LoadCloudConf(path string) (*CloudConf, Findings) {
-	return ParseCloudConf(path, nil)
-}

@@ -33,7 +33,7 @@ type OpenStack struct {
 	// Interface is public, internal or admin. Empty means public.
 	Interface string
 	// EndpointOverrides holds URLs to use instead of the catalogue's, by official service type:
-	// network, compute, block-storage, image or identity.
+	// network, compute, block-storage, image, load-balancer or identity.
 	EndpointOverrides map[string]string
 
 	// CACert holds, as PEM, the only authorities to trust. Empty means the system's.
@@ -44,6 +44,27 @@ type OpenStack struct {
 	Insecure bool
 	// Timeout bounds one request. Zero leaves the choice to the client.
 	Timeout time.Duration
+
+	// FromCloudConf says that the settings go by the names that a cloud.conf has for them.
+	FromCloudConf bool
+}
+
+// Terms are the user's names for settings, for messages that say what to change.
+type Terms struct{ AuthURL, Project, Region, Interface, CACert, ClientCert, Timeout string }
+
+// Terms returns the names that fit where the settings came from.
+func (c OpenStack) Terms() Terms {
+	if c.FromCloudConf {
+		return Terms{
+			AuthURL: "auth-url", Project: "tenant-id or tenant-name", Region: "region", Interface: "os-endpoint-type",
+			CACert: "ca-file", ClientCert: "cert-file and key-file", Timeout: "request-timeout in [Metadata]",
+		}
+	}
+	return Terms{
+		AuthURL: "auth_url or OS_AUTH_URL", Project: "project_name or project_id in clouds.yaml, or OS_PROJECT_NAME",
+		Region: "region_name or OS_REGION_NAME", Interface: "interface or OS_INTERFACE",
+		CACert: "cacert or OS_CACERT", ClientCert: "cert and key, or OS_CERT and OS_KEY", Timeout: "api_timeout",
+	}
 }
 
 // Domain names a Keystone domain. ID wins if both are set.

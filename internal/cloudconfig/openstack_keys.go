@@ -22,7 +22,7 @@ var (
 	// connectionKeys have variables that count only when no cloud is named.
 	connectionKeys = []string{
 		"verify", "insecure", "api_timeout", "network_endpoint_override", "compute_endpoint_override",
-		"block_storage_endpoint_override", "image_endpoint_override", "identity_endpoint_override",
+		"block_storage_endpoint_override", "image_endpoint_override", "identity_endpoint_override", "load_balancer_endpoint_override",
 	}
 
 	honouredKeys = slices.Concat(loginKeys, scopeKeys, connectionKeys)
@@ -30,18 +30,19 @@ var (
 
 // otherSpellings lists the older and alternative names of a key.
 var otherSpellings = map[string][]string{
-	"auth_type":                  {"auth_plugin"},
-	"username":                   {"user_name"},
-	"token":                      {"auth_token"},
-	"project_id":                 {"tenant_id"},
-	"project_name":               {"tenant_name"},
-	"default_domain_id":          {"default_domain"},
-	"interface":                  {"endpoint_type"},
-	"api_timeout":                {"timeout", "http_timeout"},
-	"network_endpoint_override":  {"network_endpoint"},
-	"compute_endpoint_override":  {"compute_endpoint"},
-	"image_endpoint_override":    {"image_endpoint"},
-	"identity_endpoint_override": {"identity_endpoint"},
+	"auth_type":                       {"auth_plugin"},
+	"username":                        {"user_name"},
+	"token":                           {"auth_token"},
+	"project_id":                      {"tenant_id"},
+	"project_name":                    {"tenant_name"},
+	"default_domain_id":               {"default_domain"},
+	"interface":                       {"endpoint_type"},
+	"api_timeout":                     {"timeout", "http_timeout"},
+	"network_endpoint_override":       {"network_endpoint"},
+	"compute_endpoint_override":       {"compute_endpoint"},
+	"image_endpoint_override":         {"image_endpoint"},
+	"identity_endpoint_override":      {"identity_endpoint"},
+	"load_balancer_endpoint_override": {"load_balancer_endpoint"},
 	"block_storage_endpoint_override": {
 		"volumev3_endpoint_override", "volume_endpoint_override", "block_store_endpoint_override",
 		"block_storage_endpoint", "volumev3_endpoint", "volume_endpoint",
@@ -95,6 +96,6 @@ var (
 	irrelevantSuffix = regexp.MustCompile(`_(api_version|default_microversion|connect_retries|status_code_retries|retry_delay|` +
 		`rate_limit|concurrency|interface|endpoint_type|region_name|service_type|service_name|endpoint|endpoint_override|disabled_reason)$|^has_`)
 	// unhonouredKey matches keys that would change where the openstack client sends what Plumb sends.
-	unhonouredKey = regexp.MustCompile(`^(network|compute|image|block_storage|volume(v3)?)_(interface|endpoint_type|region_name|service_type|service_name)$|` +
+	unhonouredKey = regexp.MustCompile(`^(network|compute|image|load_balancer|block_storage|volume(v3)?)_(interface|endpoint_type|region_name|service_type|service_name)$|` +
 		`^(system_scope|passcode|endpoint|endpoint_override|auth_methods)$`)
 )

@@ -28,12 +28,8 @@ func LoadOpenStack(cloudName string, getenv func(string) string) (config OpenSta
 		return l.resolve(l.readPEM)
 	}
 
-	clouds := l.load("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
-	secure := l.load("secure", "OS_CLIENT_SECURE_FILE", "clouds")
-	switch {
-	case len(l.problems) > 0:
-	case clouds.name != "" || secure.name != "":
-		l.addNamed(cloudName, l.profile, clouds, secure)
+	switch found := l.addFromFiles(cloudName); {
+	case found:
 	case cloudName != "":
 		l.failf("cloud %q needs a clouds.yaml, and there is none in %s; put one there, or set OS_CLIENT_CONFIG_FILE", cloudName, strings.Join(l.searchPath(), ", "))
 	default:
@@ -42,6 +38,17 @@ func LoadOpenStack(cloudName string, getenv func(string) string) (config OpenSta
 	l.chooseRegion(getenv("OS_REGION_NAME"))
 	l.overlayEnvironment(getenv)
 	return l.resolve(l.readPEM)
+}
+
+// addFromFiles adds a cloud from clouds.yaml and secure.yaml, and reports whether either file exists.
+func (l loader) addFromFiles(cloudName string) bool {
+	clouds := l.load("clouds", "OS_CLIENT_CONFIG_FILE", "clouds")
+	secure := l.load("secure", "OS_CLIENT_SECURE_FILE", "clouds")
+	found := clouds.name != "" || secure.name != ""
+	if found && len(l.problems) == 0 {
+		l.addNamed(cloudName, l.profile, clouds, secure)
+	}
+	return found
 }
 
 // ParseCloudsYAML reads one cloud from the text of a clouds.yaml; name is for messages, and an empty cloud

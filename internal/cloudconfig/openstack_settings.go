@@ -140,7 +140,7 @@ func (s *settings) warnOfUnknown(m member, key string) {
 	s.warnf("%s: unknown key %s is ignored", m.origin, m.label())
 }
 
-var overriddenServices = []string{"network", "compute", "block_storage", "volume", "image", "identity"}
+var overriddenServices = []string{"network", "compute", "block_storage", "volume", "image", "identity", "load_balancer"}
 
 func (s *settings) addRegions(m member) {
 	s.regions = nil

@@ -9,8 +9,8 @@ import (
 
 // SubnetFilter returns the test that floating-subnet and floating-subnet-tags stand for. Either may be empty.
 //
-// name is a glob with * and ?, or a regular expression after ~. tags is a comma list of which a subnet
-// needs one, or all after &. A leading ! turns either into its opposite.
+// name is a glob with * and ?, or a regular expression after ~, for the whole name. tags is a comma list of which
+// a subnet needs one, or all after &. A leading ! turns either into its opposite.
 func SubnetFilter(name, tags string) (func(name string, tags []string) bool, error) {
 	nameMatches, err := nameFilter(name)
 	if err != nil {
@@ -31,14 +31,15 @@ func nameFilter(pattern string) (func(string) bool, error) {
 	if !isRegexp {
 		expression = globToRegexp.Replace(regexp.QuoteMeta(pattern))
 	}
-	if _, err := regexp.Compile(expression); err != nil {
+	compiled, err := regexp.Compile(expression)
+	if err != nil {
 		return nil, fmt.Errorf("what follows ~ is not a regular expression: %w", err)
 	}
-	if !isRegexp {
-		expression = "^" + expression + "$"
-	}
-	compiled := regexp.MustCompile(expression)
-	return func(name string) bool { return compiled.MatchString(name) != negated }, nil
+	compiled.Longest()
+	return func(name string) bool {
+		whole := slices.Equal(compiled.FindStringIndex(name), []int{0, len(name)})
+		return whole != negated
+	}, nil
 }
 
 func tagFilter(list string) func([]string) bool {

@@ -133,7 +133,7 @@ func (a *authenticator) login(ctx context.Context) (*grant, error) {
 	case err != nil || g.token == "":
 		return nil, a.notKeystone(engine.Transient)
 	case g.Project.ID == "":
-		return nil, failf(engine.Refused, "the credentials name no project; set project_name or project_id in clouds.yaml, or OS_PROJECT_NAME")
+		return nil, failf(engine.Refused, "the credentials name no project; set %s", a.config.Terms().Project)
 	}
 	// The lifetime comes from Keystone's own two times, so our clock need not agree with its.
 	if lifetime := g.ExpiresAt.Sub(cmp.Or(g.IssuedAt, time.Now())); lifetime > 0 && a.config.Token == "" {
@@ -216,6 +216,9 @@ func (a *authenticator) explain(reply *reply, err error) error {
 	case c.ApplicationCredentialSecret != "":
 		what = fmt.Sprintf("application credential %q", cmp.Or(c.ApplicationCredentialID, c.ApplicationCredentialName))
 		cure = "check its id or name and its secret, and that it has not expired"
+	case c.TrustID != "":
+		what = fmt.Sprintf("the login of user %q through a trust", cmp.Or(c.UserID, c.Username))
+		cure = "check the password and the trust's id, and that the user is its trustee"
 	default:
 		what = fmt.Sprintf("the login of user %q", cmp.Or(c.UserID, c.Username))
 		if project := cmp.Or(c.ProjectID, c.ProjectName); project != "" {
@@ -232,5 +235,5 @@ func (a *authenticator) explain(reply *reply, err error) error {
 const keystoneSaysNothing = "The request you have made requires authentication."
 
 func (a *authenticator) notKeystone(class engine.Class) error {
-	return failf(class, "%s does not answer as Keystone v3 does; check auth_url or OS_AUTH_URL", a.keystone.base)
+	return failf(class, "%s does not answer as Keystone v3 does; check %s", a.keystone.base, a.config.Terms().AuthURL)
 }

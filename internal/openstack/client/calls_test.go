@@ -153,7 +153,7 @@ func TestInterruptedWriteIsUnclear(t *testing.T) {
 	wantError(t, s.Network.Delete(ctx, "ports/1"), engine.Transient, "stopped before")
 }
 
-func TestRetryAfterPausesTheWholeService(t *testing.T) {
+func TestTooManyRequestsHoldsBackTheWholeSession(t *testing.T) {
 	t.Parallel()
 	c := newCloud(t, inTurn(answer(503, "", "Retry-After", "1"), answer(429, "", "Retry-After", "120"), answer(204, "")))
 	s := c.connect(t)
@@ -162,8 +162,39 @@ func TestRetryAfterPausesTheWholeService(t *testing.T) {
 	wantEqual(t, "waited", time.Since(start) >= time.Second, true)
 	wantEqual(t, "RetryAfter", err.RetryAfter, 2*time.Minute)
 	wantError(t, s.Network.Delete(t.Context(), "ports/2"), engine.Transient, "asked to be left alone")
+	wantError(t, s.Compute.Delete(t.Context(), "servers/1"), engine.Transient, "Neutron is busy")
 	wantEqual(t, "calls", c.calls.Load(), 2)
+}
+
+func TestAnOutageHoldsBackOnlyItsService(t *testing.T) {
+	c := newCloud(t, inTurn(answer(503, "", "Retry-After", "120"), answer(204, "")))
+	s := c.connect(t)
+	wantError(t, s.Network.Delete(t.Context(), "ports/1"), engine.Transient, "503")
+	wantError(t, s.Network.Delete(t.Context(), "ports/2"), engine.Transient, "asked to be left alone")
 	must(t, s.Compute.Delete(t.Context(), "servers/1"))
+	wantEqual(t, "calls", c.calls.Load(), 2)
+}
+
+func TestObservedRequestsNameNoIDs(t *testing.T) {
+	for path, want := range map[string]string{
+		"ports": "ports", "ports/1": "ports", "servers/detail": "servers", "ports/1/tags/mine": "ports/tags", "auth/tokens": "tokens",
+		"lbaas/pools/1/members/2": "pools/members", "routers/1/add_extraroutes": "routers/add_extraroutes", "": "versions",
+	} {
+		wantEqual(t, path, resourceOf(path), want)
+	}
+
+	var agent string
+	var last Request
+	c := newCloud(t, func(w http.ResponseWriter, r *http.Request) {
+		agent = r.UserAgent()
+		w.WriteHeader(http.StatusConflict)
+	})
+	s := connect(t, c.config(), Options{UserAgent: "plumb/1 team/blue", Observe: func(r Request) { last = r }})
+	wantEqual(t, "login failed", last.Failed, false)
+	wantError(t, s.Network.Delete(t.Context(), "ports/1"), engine.Conflict, "")
+	last.Took = 0
+	wantEqual(t, "request", last, Request{Service: "network", Method: http.MethodDelete, Resource: "ports", Status: http.StatusConflict, Failed: true})
+	wantEqual(t, agent, strings.HasPrefix(agent, "plumb/1 team/blue gophercloud/"), true)
 }
 
 func TestRetryAfterForms(t *testing.T) {

@@ -74,9 +74,9 @@ func newCatalogue(grant *grant, config cloudconfig.OpenStack) (*catalogue, error
 	switch {
 	case len(regions) == 0 || slices.Contains(regions, c.region):
 	case c.region != "":
-		return nil, failf(engine.Refused, "the cloud has no region %q; set region_name or OS_REGION_NAME to one of: %s", c.region, strings.Join(regions, ", "))
+		return nil, failf(engine.Refused, "the cloud has no region %q; set %s to one of: %s", c.region, config.Terms().Region, strings.Join(regions, ", "))
 	case len(regions) > 1:
-		return nil, failf(engine.Refused, "the cloud has several regions; set region_name or OS_REGION_NAME to one of: %s", strings.Join(regions, ", "))
+		return nil, failf(engine.Refused, "the cloud has several regions; set %s to one of: %s", config.Terms().Region, strings.Join(regions, ", "))
 	default:
 		c.region = regions[0]
 	}
@@ -120,7 +120,8 @@ func (c *catalogue) locate(a *api) (*url.URL, error) {
 			continue
 		}
 		if endpoint.Interface != wanted {
-			unusable = cmp.Or(unusable, failf(engine.NoService, "the cloud's %s service (%s) has no %s endpoint; set interface or OS_INTERFACE to %s", a.name, a.title, wanted, endpoint.Interface))
+			unusable = cmp.Or(unusable, failf(engine.NoService, "the cloud's %s service (%s) has no %s endpoint; set %s to %s",
+				a.name, a.title, wanted, c.config.Terms().Interface, endpoint.Interface))
 			continue
 		}
 		base, err := a.baseURL(endpoint.URL, c.projectID)
@@ -139,8 +140,11 @@ func (c *catalogue) locate(a *api) (*url.URL, error) {
 	if c.region != "" {
 		where = " in region " + c.region
 	}
-	return nil, failf(engine.NoService, "the cloud lists no %s service (%s)%s; do without what needs it, or set %s_endpoint_override in clouds.yaml",
-		a.name, a.title, where, strings.ReplaceAll(a.types[0], "-", "_"))
+	cure := "do without what needs it"
+	if !c.config.FromCloudConf {
+		cure += ", or set " + strings.ReplaceAll(a.types[0], "-", "_") + "_endpoint_override in clouds.yaml"
+	}
+	return nil, failf(engine.NoService, "the cloud lists no %s service (%s)%s; %s", a.name, a.title, where, cure)
 }
 
 // regionOf is empty for an endpoint that serves every region.

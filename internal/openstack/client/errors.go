@@ -114,17 +114,17 @@ func (s *Service) breakdown(ctx context.Context, c *call, err error, connected b
 	case ctx.Err() != nil:
 		return s.interrupted()
 	case is[x509.UnknownAuthorityError](err):
-		return failf(engine.Refused, "the certificate of %s is not signed by a trusted authority; set cacert or OS_CACERT to the cloud's CA bundle", who)
+		return failf(engine.Refused, "the certificate of %s is not signed by a trusted authority; set %s to the cloud's CA bundle", who, s.link.terms.CACert)
 	case is[*tls.CertificateVerificationError](err):
 		return failf(engine.Refused, "the certificate of %s is not valid (%s); check the address and this machine's clock", who, cause)
 	case errors.Is(err, http.ErrSchemeMismatch) || is[tls.RecordHeaderError](err):
 		return failf(engine.Refused, "%s does not speak TLS; check the port, or whether its URL should begin with http://", who)
 	case strings.HasPrefix(cause, "tls: ") && strings.Contains(cause, "certificate"): // crypto/tls does not export the peer's alerts
-		return failf(engine.Refused, "%s wants a client certificate that it trusts (%s); set cert and key, or OS_CERT and OS_KEY", who, cause)
+		return failf(engine.Refused, "%s wants a client certificate that it trusts (%s); set %s", who, cause, s.link.terms.ClientCert)
 	case !connected:
 		return failf(engine.Transient, "cannot reach %s (%s); check the address, the network and any proxy settings", who, cause)
 	case errors.Is(err, context.DeadlineExceeded):
-		return failf(c.unanswered(), "%s did not answer within %s; raise api_timeout if the cloud is that slow", who, s.link.timeout)
+		return failf(c.unanswered(), "%s did not answer within %s; raise %s if the cloud is that slow", who, s.link.timeout, s.link.terms.Timeout)
 	case is[*http.MaxBytesError](err):
 		class := engine.Unclear
 		if c.harmless {

@@ -36,9 +36,10 @@ type Service struct {
 
 	newestMinor atomic.Pointer[int]
 
-	mu          sync.Mutex
-	version     microversion
-	pausedUntil time.Time
+	unavailable pause // follows a 503
+
+	mu      sync.Mutex
+	version microversion
 }
 
 // call is a request, as often as it has to be sent.
@@ -96,7 +97,7 @@ func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
 		mayResend := c.harmless && engine.ClassOf(err) == engine.Transient
 		if reply != nil && reply.asksToWait() {
 			wait := retryAfter(reply.header)
-			s.pause(wait)
+			s.holdBack(reply.status, wait)
 			mayResend = wait <= longestWait
 		}
 		if !mayResend || attempt == maxAttempts || !sleep(ctx, backoff(attempt)) {
@@ -144,7 +145,10 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	start := time.Now()
 	reply, err := readReply(service.Request(bounded, c.method, target, options))
 	if s.link.observe != nil {
-		s.link.observe(Request{Service: s.api.name, Method: c.method, Status: reply.status, Took: time.Since(start)})
+		s.link.observe(Request{
+			Service: s.api.name, Method: c.method, Resource: resourceOf(c.path),
+			Status: reply.status, Failed: err != nil || reply.status >= http.StatusMultipleChoices, Took: time.Since(start),
+		})
 	}
 	if err != nil {
 		return nil, s.breakdown(ctx, c, err, connected.Load())
@@ -164,33 +168,18 @@ func readReply(response *http.Response, err error) (reply, error) {
 	return reply{response.StatusCode, response.Header, body}, err
 }
 
-// pause holds back every call to the service.
-func (s *Service) pause(d time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if until := time.Now().Add(d); until.After(s.pausedUntil) {
-		s.pausedUntil = until
-	}
-}
-
-func (s *Service) pauseLeft() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return time.Until(s.pausedUntil)
-}
-
-// waitForTurn returns once both the service's pause and the session's rate limit allow a request.
+// waitForTurn returns once the pauses and the session's rate limit allow a request.
 func (s *Service) waitForTurn(ctx context.Context) error {
 	for deadline := time.Now().Add(longestWait); ; {
-		left := s.pauseLeft()
+		left, who := s.pauseLeft()
 		if left > 0 && left > time.Until(deadline) {
-			message := s.api.title + " is busy and asked to be left alone for another " + max(left.Round(time.Second), time.Second).String()
+			message := who + " is busy and asked to be left alone for another " + max(left.Round(time.Second), time.Second).String()
 			return &engine.Error{Class: engine.Transient, Message: message, RetryAfter: left}
 		}
 		if !sleep(ctx, left) || s.link.limiter.Wait(ctx) != nil {
 			return s.interrupted()
 		}
-		if s.pauseLeft() <= 0 { // else a pause began while this call was queueing
+		if left, _ := s.pauseLeft(); left <= 0 { // else a pause began while this call was queueing
 			return nil
 		}
 	}

@@ -28,20 +28,11 @@ const defaultTimeout = time.Minute
 type Options struct {
 	// QPS limits requests per second over all services. Zero means no limit.
 	QPS float64
-	// UserAgent goes before gophercloud's own.
+	// UserAgent goes before gophercloud's own. It may be several words.
 	UserAgent string
 	// Observe, if set, hears of every request that was tried, logins and repeats included.
 	// It is called from many goroutines.
 	Observe func(Request)
-}
-
-// Request describes one finished HTTP request.
-type Request struct {
-	// Service is network, compute, volume, image or identity.
-	Service, Method string
-	// Status is zero if no answer came.
-	Status int
-	Took   time.Duration
 }
 
 // Session is a login to one project in one region. It is safe for concurrent use.
@@ -63,6 +54,9 @@ type link struct {
 	timeout  time.Duration
 	observe  func(Request)
 	secrets  secrets
+	terms    cloudconfig.Terms
+	// throttled follows a 429, which is about the caller and so holds back every service.
+	throttled pause
 }
 
 // Connect logs in, with one request, and finds the services in the catalogue that comes with the token.
@@ -91,6 +85,7 @@ func newLink(config cloudconfig.OpenStack, options Options) (*link, error) {
 		limiter:  rate.NewLimiter(rate.Inf, 0),
 		timeout:  cmp.Or(config.Timeout, defaultTimeout),
 		observe:  options.Observe,
+		terms:    config.Terms(),
 		secrets:  secrets{string(config.Password), string(config.ApplicationCredentialSecret), string(config.Token)},
 	}
 	if options.QPS > 0 {
