@@ -193,7 +193,7 @@ func TestObservedRequestsNameNoIDs(t *testing.T) {
 	wantEqual(t, "login failed", last.Failed, false)
 	wantError(t, s.Network.Delete(t.Context(), "ports/1"), engine.Conflict, "")
 	last.Took = 0
-	wantEqual(t, "request", last, Request{Service: "network", Method: http.MethodDelete, Resource: "ports", Status: http.StatusConflict, Failed: true})
+	wantEqual(t, "request", last, Request{Service: "network", Method: http.MethodDelete, Resource: "ports", One: true, Status: http.StatusConflict, Failed: true})
 	wantEqual(t, agent, strings.HasPrefix(agent, "plumb/1 team/blue gophercloud/"), true)
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ type Request struct {
 	Service, Method string
 	// Resource is the path without ids and names, such as "ports" or "pools/members", so it can label a metric.
 	Resource string
+	// One says that the path names one member of that collection.
+	One bool
 	// Status is zero if no answer came.
 	Status int
 	// Failed says that no complete answer came, or one that is not a success.
@@ -37,4 +40,9 @@ func resourceOf(path string) string {
 		return cmp.Or(resource, "versions")
 	}
 	return "versions"
+}
+
+func namesOne(target string) bool {
+	resource, last := resourceOf(target), path.Base(target)
+	return resource != "versions" && last != "detail" && last != path.Base(resource)
 }

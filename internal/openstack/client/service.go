@@ -146,7 +146,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	reply, err := readReply(service.Request(bounded, c.method, target, options))
 	if s.link.observe != nil {
 		s.link.observe(Request{
-			Service: s.api.name, Method: c.method, Resource: resourceOf(c.path),
+			Service: s.api.name, Method: c.method, Resource: resourceOf(c.path), One: namesOne(c.path),
 			Status: reply.status, Failed: err != nil || reply.status >= http.StatusMultipleChoices, Took: time.Since(start),
 		})
 	}
