@@ -59,6 +59,22 @@ linters:
             - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
             - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}
             - {pkg: plumb.dev/plumb/internal/openstack/client, desc: a recipe expands into resources and has no cloud code}
+        cloud-controller-manager:
+          files: ["**/internal/ccm/**"]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the cloud controller manager stands on k8s.io/cloud-provider}
+        cloud-neutral:
+          files: ["**/internal/ccm/*.go"]
+          list-mode: lax
+          allow: [plumb.dev/plumb/internal/ccm/duty]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/ccm/, desc: a cloud comes in as a Provider}
+            - {pkg: plumb.dev/plumb/internal/openstack, desc: a cloud comes in as a Provider}
+            - {pkg: plumb.dev/plumb/internal/vsphere, desc: a cloud comes in as a Provider}
+            - {pkg: github.com/gophercloud, desc: a cloud comes in as a Provider}
+            - {pkg: github.com/vmware, desc: a cloud comes in as a Provider}
         light-command-line:
           files:
             - $all

@@ -8,8 +8,12 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
+	"plumb.dev/plumb/internal/ccm"
+	"plumb.dev/plumb/internal/ccm/openstack"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/operator"
 )
 
@@ -18,13 +22,24 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
-	root := &cobra.Command{Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(operator.Command())
-	switch err := root.ExecuteContext(signals.SetupSignalHandler()); {
-	case errors.Is(err, operator.ErrChanges):
+	switch err := run(); {
+	case errors.Is(err, display.ErrChanges):
 		os.Exit(2)
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}
+}
+
+func run() error {
+	// Kubernetes' libraries put flags of their own here, which cobra would add to every command.
+	pflag.CommandLine = pflag.NewFlagSet("", pflag.ContinueOnError)
+
+	manager, err := ccm.Command(openstack.Provider)
+	if err != nil {
+		return err
+	}
+	root := &cobra.Command{Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", SilenceUsage: true, SilenceErrors: true}
+	root.AddCommand(operator.Command(), manager)
+	return root.ExecuteContext(signals.SetupSignalHandler())
 }

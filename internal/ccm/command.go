@@ -1,0 +1,148 @@
+package ccm
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/cloud-provider/app"
+	"k8s.io/cloud-provider/names"
+	"k8s.io/cloud-provider/options"
+	cliflag "k8s.io/component-base/cli/flag"
+	"k8s.io/component-base/cli/globalflag"
+	"k8s.io/component-base/logs"
+	logsapi "k8s.io/component-base/logs/api/v1"
+	_ "k8s.io/component-base/logs/json/register" // for --logging-format=json
+	"k8s.io/component-base/term"
+	"k8s.io/klog/v2"
+)
+
+var controllerNames = app.ControllerNames(app.DefaultInitFuncConstructors)
+
+type command struct {
+	Options
+	providers []Provider
+	framework *options.CloudControllerManagerOptions
+	logging   *logs.Options
+}
+
+// Command returns the command that runs the cloud controller manager. It can be run once in a process, since the
+// framework registers its handlers globally, and exits when the Lease is lost.
+func Command(providers ...Provider) (*cobra.Command, error) {
+	framework, err := options.NewCloudControllerManagerOptions()
+	if err != nil {
+		return nil, err
+	}
+	framework.Webhook, framework.WebhookServing = nil, nil
+	c := &command{providers: providers, framework: framework, logging: logs.NewOptions()}
+	cmd := &cobra.Command{
+		Use:   "cloud-controller-manager",
+		Short: "Keep load balancers, routes and Nodes equal to a Kubernetes cluster and its cloud",
+		Example: `  # See what it would do, and change nothing
+  plumb-controller cloud-controller-manager --cloud-provider=openstack --cloud-config=cloud.conf --kubeconfig=admin.conf --dry-run --once`,
+		Args:    cobra.NoArgs,
+		Version: version(),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+	}
+
+	var sections cliflag.NamedFlagSets
+	c.addFlags(sections.FlagSet("plumb"))
+	theirs := framework.Flags(controllerNames, nil, names.CCMControllerAliases(), nil, nil)
+	for _, name := range theirs.Order {
+		sections.FlagSet(name).AddFlagSet(theirs.FlagSet(name))
+	}
+	logsapi.AddFlags(c.logging, sections.FlagSet("logging"))
+	globalflag.AddGlobalFlags(sections.FlagSet("global"), cmd.Name(), logs.SkipLoggingConfigurationFlags())
+	cmd.SetGlobalNormalizationFunc(cliflag.WordSepNormalizeFunc)
+	for _, flags := range sections.FlagSets {
+		cmd.Flags().AddFlagSet(flags)
+	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		columns, _, _ := term.TerminalSize(cmd.OutOrStdout())
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n\nUsage:\n  %s\n\nExamples:\n%s\n", cmd.Short, cmd.UseLine(), cmd.Example)
+		cliflag.PrintSections(cmd.OutOrStdout(), sections, columns)
+	})
+	return cmd, nil
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+func (c *command) run(cmd *cobra.Command) error {
+	provider, err := c.provider()
+	if err != nil {
+		return err
+	}
+	if err := c.check(); err != nil {
+		return err
+	}
+	if err := logsapi.ValidateAndApply(c.logging, feature.DefaultFeatureGate); err != nil {
+		return err
+	}
+	defer klog.Flush()
+	log := slog.New(logr.ToSlogHandler(klog.Background()))
+	if c.Once {
+		log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+		klog.SetSlogLogger(log)
+		c.framework.SecureServing.BindPort = 0
+	}
+	cliflag.PrintFlags(cmd.Flags())
+	reportIdleFlags(cmd.Flags(), log)
+
+	config, err := c.framework.Config(controllerNames, nil, names.CCMControllerAliases(), nil, nil)
+	if err != nil {
+		return err
+	}
+	p, err := newProcess(c.Options, config.Complete(), log)
+	if err != nil {
+		return err
+	}
+	ctx := cmd.Context()
+	cloud, err := provider.Open(ctx, p)
+	if err != nil {
+		return err
+	}
+	if p.Owner == "" {
+		if p.Owner, err = p.clusterOwner(ctx); err != nil {
+			return err
+		}
+	}
+	if c.Once {
+		return p.planOnce(ctx, cloud, cmd.OutOrStdout())
+	}
+	return p.serve(ctx, provider.Name, cloud)
+}
+
+func (c *command) provider() (Provider, error) {
+	var known []string
+	for _, p := range c.providers {
+		known = append(known, p.Name)
+	}
+	i := slices.Index(known, c.framework.KubeCloudShared.CloudProvider.Name)
+	if i < 0 {
+		return Provider{}, errors.New("--cloud-provider must be " + strings.Join(known, " or "))
+	}
+	return c.providers[i], nil
+}
+
+func (c *command) check() error {
+	switch {
+	case c.framework.KubeCloudShared.CloudProvider.CloudConfigFile == "":
+		return errors.New("--cloud-config must name the cloud's config file")
+	case c.framework.Generic.LeaderMigration.Enabled:
+		return errors.New("--enable-leader-migration is not supported, because all controllers share one loop under one Lease; " +
+			"start kube-controller-manager with --cloud-provider=external first, and remove the flag")
+	default:
+		return c.Options.check()
+	}
+}

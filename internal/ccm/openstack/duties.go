@@ -1,0 +1,69 @@
+package openstack
+
+import (
+	"os"
+	"slices"
+
+	cloudprovider "k8s.io/cloud-provider"
+	"k8s.io/cloud-provider/names"
+
+	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/ccm/nodes"
+	"plumb.dev/plumb/internal/ccm/routes"
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Prepare makes the duties that the flags ask for. What the config turns off is each duty's own affair,
+// since a reload may turn it on.
+func (m *manager) Prepare() (instances cloudprovider.InstancesV2) {
+	if keepsNodes := m.Enabled(names.CloudNodeController); keepsNodes || m.Enabled(names.CloudNodeLifecycleController) {
+		env := m.Env(names.CloudNodeController, m.replan)
+		env.Regional = os.Getenv("OS_CCM_REGIONAL") == "true"
+		d := nodes.New(env)
+		d.LifecycleOnly = !keepsNodes
+		instances, m.duties = d, append(m.duties, d)
+	}
+	if len(m.ClusterCIDRs) > 0 {
+		m.duties = append(m.duties, routes.New(m.Env(names.NodeRouteController, m.replan)))
+	}
+	return instances
+}
+
+type duties []duty.Duty
+
+func (ds duties) watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+	all := map[string]engine.Query{}
+	for _, d := range ds {
+		for kind, query := range d.Watch(config) {
+			all[kind] = all[kind].Union(query)
+		}
+	}
+	return all
+}
+
+func (ds duties) report(r engine.Report) {
+	for _, d := range ds {
+		d.Report(r)
+	}
+}
+
+func (ds duties) pending() (lines []string) {
+	for _, d := range ds {
+		lines = append(lines, d.Pending()...)
+	}
+	return lines
+}
+
+// writable leaves out the changes that only paused roots ask for, and the questions that the nodes duty puts to Nova.
+func (ds duties) writable(changes []*engine.Change) []*engine.Change {
+	active := func(root engine.Key) bool {
+		return root != engine.Key{} && root != nodes.Root && !slices.ContainsFunc(ds, func(d duty.Duty) bool {
+			p, pauses := d.(duty.Pausing)
+			return pauses && !p.Writable(root)
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
+		return !active(c.Root) && !slices.ContainsFunc(c.Claimants, active)
+	})
+}

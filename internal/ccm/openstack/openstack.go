@@ -1,0 +1,161 @@
+// Package openstack is the cloud controller manager for OpenStack: one session and one loop, which follow the
+// config, and the duties that share them.
+package openstack
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/cloud-provider/names"
+
+	"plumb.dev/plumb/internal/ccm"
+	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/client"
+)
+
+// Provider is --cloud-provider=openstack.
+var Provider = ccm.Provider{Name: "openstack", Open: open}
+
+type manager struct {
+	*ccm.Process
+	configs <-chan *cloudconfig.CloudConf
+	duties  duties
+	// cloud is nil until the first login.
+	cloud atomic.Pointer[duty.Cloud]
+	// stopLoop returns once the loop's writes have ended.
+	stopLoop func()
+
+	// The rest belongs to the goroutine of the loop.
+	unread     map[string]error
+	reconciles reconciles
+	dryRunLog  *ccm.DryRunLog
+}
+
+func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
+	if os.Getenv("OCCM_WAIT_LB_ACTIVE_STEPS") != "" {
+		p.Log.Warn("OCCM_WAIT_LB_ACTIVE_STEPS has no effect: a load balancer is followed for as long as it takes, and holds up no other")
+	}
+	configs, err := ccm.WatchConfig(ctx, p, cloudconfig.LoadCloudConf)
+	if err != nil {
+		return nil, err
+	}
+	return &manager{
+		Process: p, configs: configs, stopLoop: func() {},
+		unread: map[string]error{}, reconciles: reconciles{}, dryRunLog: ccm.NewDryRunLog(p.Log),
+	}, nil
+}
+
+// Run follows the config. A login that fails is tried again, ever more slowly since Keystone may lock the account,
+// until it works or the config changes.
+func (m *manager) Run(ctx context.Context) {
+	var writers sync.WaitGroup
+	defer writers.Wait()
+	defer func() { m.stopLoop() }()
+	registry.MustRegister(viewAges{&m.cloud})
+	if !m.DryRun {
+		for _, d := range m.duties {
+			writers.Go(func() { d.Run(ctx) })
+		}
+	}
+
+	var (
+		config *cloudconfig.CloudConf
+		retry  <-chan time.Time
+		wait   time.Duration
+	)
+	for timing := m.Timing(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case config = <-m.configs:
+			retry, wait = nil, 0
+		case <-retry:
+		}
+		session, err := m.sessionFor(ctx, config)
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			m.use(ctx, config, session)
+			continue
+		}
+		least := 5 * timing.Pace
+		if engine.ClassOf(err) == engine.Refused {
+			least = 30 * timing.Pace
+		}
+		wait = max(least, min(2*wait, 10*timing.Period))
+		retry = time.After(wait)
+		if m.cloud.Load() == nil {
+			m.Tell(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+err.Error())
+		} else {
+			m.RejectConfig(err)
+		}
+	}
+}
+
+// sessionFor logs in, unless the present session was made with the same settings.
+func (m *manager) sessionFor(ctx context.Context, config *cloudconfig.CloudConf) (*client.Session, error) {
+	last := m.cloud.Load()
+	if last != nil && reflect.DeepEqual(last.Config.Credentials(), config.Credentials()) {
+		return last.Session, nil
+	}
+	session, err := client.Connect(ctx, config.Credentials(), client.Options{
+		QPS: m.QPS, UserAgent: strings.TrimSpace(strings.Join(m.UserAgents, " ") + " plumb-cloud-controller-manager"), Observe: countRequest,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Anywhere else every server would look gone, and Nodes would be deleted.
+	if last != nil && scopeOf(session) != scopeOf(last.Session) {
+		session.Close()
+		return nil, fmt.Errorf("its credentials are for another project or region, %s and not %s; restart the process if that is intended",
+			scopeOf(session), scopeOf(last.Session))
+	}
+	return session, nil
+}
+
+func scopeOf(s *client.Session) string { return s.Region + "/" + s.ProjectID }
+
+// use puts a config into effect. The loop, with its view and its memory, is kept wherever it can be.
+func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, session *client.Session) {
+	last := m.cloud.Load()
+	switch {
+	case last == nil:
+		m.startLoop(ctx, m.newCloud(config, session))
+		m.Log.Info("The loop is running", "owner", m.Owner, "project", session.ProjectID, "region", session.Region, "dryRun", m.DryRun)
+	case session == last.Session && reflect.DeepEqual(m.duties.watch(config), m.duties.watch(last.Config)):
+		next := *last
+		next.Config = config
+		m.cloud.Store(&next)
+		next.Loop.Replan()
+	default:
+		m.stopLoop()
+		if session != last.Session {
+			last.Session.Close()
+		}
+		next := m.newCloud(config, session)
+		if next.NotBefore = last.Loop.Doubt(); last.NotBefore.After(next.NotBefore) {
+			next.NotBefore = last.NotBefore
+		}
+		m.startLoop(ctx, next)
+	}
+	if last != nil {
+		m.Tell(corev1.EventTypeNormal, "ConfigReloaded", m.ConfigPath()+" has changed, and is now in effect")
+	}
+	m.checkRoutes(config)
+}
+
+func (m *manager) checkRoutes(config *cloudconfig.CloudConf) {
+	if config.Route.RouterID != "" && m.Enabled(names.NodeRouteController) && len(m.ClusterCIDRs) == 0 {
+		m.Tell(corev1.EventTypeWarning, "ConfigWarning", "router-id is set, but no routes are made without --cluster-cidr; give it the range of the pods' addresses")
+	}
+}

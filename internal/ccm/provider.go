@@ -1,0 +1,39 @@
+// Package ccm is the part of the cloud controller manager that knows no cloud: the command, the wiring into
+// k8s.io/cloud-provider, the reloading of the config, and the dry run. Each cloud is a Provider in a package of its own.
+package ccm
+
+import (
+	"context"
+
+	cloudprovider "k8s.io/cloud-provider"
+
+	"plumb.dev/plumb/internal/display"
+)
+
+// Provider is a value of --cloud-provider.
+type Provider struct {
+	Name string
+	// Open reads the config, and fails only if that cannot work. It runs before the Lease is held,
+	// so it must leave the cloud alone.
+	Open func(context.Context, *Process) (Cloud, error)
+}
+
+// Cloud is the controllers of one cloud.
+type Cloud interface {
+	// Prepare makes the controllers that are enabled, which ask for their informers. It is called once, when the
+	// Lease is held, and returns what answers the framework's node controllers.
+	Prepare() cloudprovider.InstancesV2
+	// Run works until ctx ends and the writes under way have ended too. The informers have synced.
+	Run(ctx context.Context)
+	// Preview is called instead of Run, for --once.
+	Preview(ctx context.Context) (*Preview, error)
+}
+
+// Preview is all that Run would write.
+type Preview struct {
+	Cloud *display.Plan
+	// Kubernetes has a line for each write to an object.
+	Kubernetes []string
+	// Unread says what could not be read, and so may be missing from both.
+	Unread error
+}
