@@ -82,6 +82,7 @@ func login(t testing.TB, cloudsYAML []byte, cloud string) *client {
 	c.token, c.userID, c.projectID = reply.header.Get("X-Subject-Token"), issued.Token.User.ID, issued.Token.Project.ID
 	c.roots["network"], c.roots["compute"] = urls["network"]+"/v2.0", urls["compute"]
 	c.roots["volume"], c.roots["image"] = urls["volumev3"], urls["image"]+"/v2"
+	c.roots["lbaas"] = urls["load-balancer"] + "/v2/lbaas"
 	return c
 }
 

@@ -1,6 +1,6 @@
 // Package sandbox is an HTTP stand-in for the parts of Keystone, Neutron, Nova,
-// Cinder and Glance that Plumb uses. It is seeded like the lab and behaves as
-// hack/lab/api-facts.md describes, bugs included: where the two differ, the
+// Cinder, Glance and Octavia that Plumb uses. It is seeded like the lab and behaves
+// as hack/lab/api-facts.md describes, bugs included: where the two differ, the
 // sandbox is wrong.
 //
 // Every request is a transaction on a set of indexed tables (table.go): it is
@@ -50,8 +50,8 @@ const (
 var errClosed = errors.New("the sandbox is closed")
 
 // Cloud serves all the services from one handler, each under its own path
-// prefix: /identity, /network, /compute, /volume and /image. It is safe for
-// concurrent use.
+// prefix: /identity, /network, /compute, /volume, /image and /load-balancer.
+// It is safe for concurrent use.
 type Cloud struct {
 	mux     *http.ServeMux
 	latency time.Duration
@@ -82,7 +82,7 @@ func New(opts Options) (*Cloud, error) {
 	if err := c.transact((*state).seed); err != nil {
 		return nil, errors.Join(fmt.Errorf("seeding the sandbox: %w", err), c.Close())
 	}
-	for _, svc := range []service{keystone(), neutron(c.state), nova(), cinder(), glance()} {
+	for _, svc := range []service{keystone(), neutron(c.state), nova(), cinder(), glance(), octavia()} {
 		c.mount(svc)
 	}
 	return c, nil

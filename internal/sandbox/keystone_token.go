@@ -215,5 +215,6 @@ func (c *call) catalog(projectID string) []catalogEntry {
 		entry("nova", "compute", "/compute/v2.1"),
 		entry("cinderv3", "volumev3", "/volume/v3/"+projectID),
 		entry("glance", "image", "/image"),
+		entry("octavia", "load-balancer", octaviaPrefix),
 	}
 }

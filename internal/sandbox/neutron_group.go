@@ -117,7 +117,6 @@ func (c *call) updateSecurityGroup(g *securityGroup, in securityGroupInput) erro
 	return nil
 }
 
-// deleteSecurityGroup takes along other groups' rules that name it as remote.
 func (c *call) deleteSecurityGroup(g securityGroup) error {
 	if c.portsByGroup.has(g.ID) {
 		return groupInUse(g)
@@ -125,11 +124,16 @@ func (c *call) deleteSecurityGroup(g securityGroup) error {
 	if g.Name == defaultGroupName && !c.isAdmin() {
 		return fail(http.StatusConflict, "SecurityGroupCannotRemoveDefault", "Insufficient rights for removing default security group.")
 	}
-	for _, id := range append(c.rulesByGroup.ids(g.ID), c.rulesByRemote.ids(g.ID)...) {
-		c.rules.remove(id)
-	}
-	c.groups.remove(g.ID)
+	c.removeSecurityGroup(g.ID)
 	return nil
+}
+
+// removeSecurityGroup takes along other groups' rules that name it as remote.
+func (s *state) removeSecurityGroup(id string) {
+	for _, ruleID := range append(s.rulesByGroup.ids(id), s.rulesByRemote.ids(id)...) {
+		s.rules.remove(ruleID)
+	}
+	s.groups.remove(id)
 }
 
 func (s *state) touchGroup(id string) {

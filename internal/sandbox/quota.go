@@ -9,6 +9,7 @@ var quotaNames = []string{
 	"network", "subnet", "port", "router", "floatingip", "security_group", "security_group_rule", // Neutron: 409
 	"instances", "cores", "ram", "key_pairs", "server_groups", // Nova: 403
 	"volumes", "gigabytes", // Cinder: 413
+	"load_balancer", "listener", "pool", "member", "health_monitor", // Octavia: 403
 }
 
 // SetQuota limits each project to n of a resource; a negative n lifts the
@@ -19,6 +20,7 @@ var quotaNames = []string{
 //     security_group_rule
 //   - Nova: instances, cores, ram, key_pairs, server_groups
 //   - Cinder: volumes, gigabytes
+//   - Octavia: load_balancer, listener, pool, member, health_monitor
 func (c *Cloud) SetQuota(resource string, n int) {
 	if !slices.Contains(quotaNames, resource) {
 		panic(fmt.Sprintf("sandbox: no quota is called %q; there are %v", resource, quotaNames))

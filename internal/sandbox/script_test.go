@@ -158,12 +158,17 @@ func (s *script) planCleanup(c *client, method, target string, reply response, g
 			made = bulk
 		}
 	}
-	idKey := "id"
-	if target == "compute/os-keypairs" {
+	idKey, query := "id", ""
+	switch target {
+	case "compute/os-keypairs", "lbaas/availabilityzones":
 		idKey = "name"
+	case "lbaas/loadbalancers":
+		query = "?cascade=true"
+	case "lbaas/listeners", "lbaas/pools", "lbaas/healthmonitors":
+		return // they go with their load balancer
 	}
 	for _, resource := range made {
-		s.undo(c, "DELETE", fmt.Sprint(target, "/", resource.(map[string]any)[idKey]), "")
+		s.undo(c, "DELETE", fmt.Sprint(target, "/", resource.(map[string]any)[idKey], query), "")
 	}
 }
 
@@ -171,7 +176,8 @@ func (s *script) planCleanup(c *client, method, target string, reply response, g
 // it to do: some deletions take a while, and others have to wait for those.
 func (s *script) undo(c *client, method, target, body string) {
 	s.t.Cleanup(func() {
-		late := strings.HasPrefix(target, "compute/servers/") || strings.HasPrefix(target, "volume/volumes/")
+		late := strings.HasPrefix(target, "compute/servers/") || strings.HasPrefix(target, "volume/volumes/") ||
+			strings.HasPrefix(target, "lbaas/loadbalancers/")
 		for deadline := time.Now().Add(patience); ; time.Sleep(s.poll) {
 			reply, err := c.send(method, target, body, nil)
 			if err == nil && (reply.status == http.StatusNotFound || reply.status < http.StatusMultipleChoices && !late) {

@@ -19,6 +19,7 @@ type state struct {
 	novaTables
 	cinderTables
 	glanceTables
+	octaviaTables
 }
 
 func newState(opts Options) *state {
@@ -31,5 +32,6 @@ func newState(opts Options) *state {
 	s.novaTables = newNovaTables(db)
 	s.cinderTables = newCinderTables(db)
 	s.glanceTables = newGlanceTables(db)
+	s.octaviaTables = newOctaviaTables(db)
 	return s
 }

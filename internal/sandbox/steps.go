@@ -29,6 +29,7 @@ const (
 	detachPort       action = "detach port" // its target is server/port
 	advanceVolume    action = "advance volume"
 	finishImport     action = "finish import"
+	settleBalancer   action = "settle load balancer"
 )
 
 func (s *state) perform(st step) {
@@ -50,6 +51,8 @@ func (s *state) perform(st step) {
 		s.advanceVolume(st.Target)
 	case finishImport:
 		s.finishImport(st.Target)
+	case settleBalancer:
+		s.settleBalancer(st.Target)
 	}
 }
 

@@ -44,7 +44,7 @@ var (
 )
 
 // Managed are the kinds that Plumb makes, users before what they use.
-var Managed = []Kind{Server, Volume, Image, ServerGroup, KeyPair, FloatingIP, Router, Trunk, Port, Subnet, Network, SecurityGroup}
+var Managed = []Kind{LoadBalancer, Server, Volume, Image, ServerGroup, KeyPair, FloatingIP, Router, Trunk, Port, Subnet, Network, SecurityGroup}
 
 func neutron(name, path, singular string) Kind {
 	return Kind{Name: name, service: "network", path: "/v2.0/" + path, singular: singular, plural: singular + "s"}

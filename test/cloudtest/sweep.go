@@ -8,7 +8,6 @@ import (
 // sweep leaves nothing in the test's projects, because Keystone deletes a project and not its resources.
 func (c *Cloud) sweep() {
 	c.t.Helper()
-	c.Delete(c.List(LoadBalancer)...)
 	for _, kind := range Managed {
 		resources := c.List(kind)
 		for _, r := range resources {
