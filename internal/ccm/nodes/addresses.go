@@ -19,9 +19,7 @@ func (d *Duty) Run(ctx context.Context) {
 		return
 	}
 	for {
-		d.mu.Lock()
-		news := d.news
-		d.mu.Unlock()
+		_, news := d.latest()
 		for _, node := range d.list() {
 			if ctx.Err() == nil && !Uninitialized(node) {
 				d.updateAddresses(node)

@@ -5,7 +5,6 @@ package nodes
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -31,9 +30,10 @@ type Duty struct {
 	// LifecycleOnly says that the controller which sets addresses is off, so that they are not this duty's to write.
 	LifecycleOnly bool
 
-	env      duty.Env
-	nodes    listers.NodeLister
-	regional bool
+	env   duty.Env
+	nodes listers.NodeLister
+	// warned holds what a dry run last logged about each Node.
+	warned sync.Map
 
 	mu      sync.Mutex
 	loop    *engine.Loop
@@ -58,10 +58,11 @@ func New(env duty.Env) *Duty {
 		AddFunc:    func(any) { env.Replan() },
 		DeleteFunc: func(any) { env.Replan() },
 	})
-	return &Duty{
-		env: env, nodes: informer.Lister(), regional: os.Getenv("OS_CCM_REGIONAL") == "true",
-		view: &view{}, news: make(chan struct{}), records: map[types.UID]record{},
-	}
+	return newDuty(env, informer.Lister())
+}
+
+func newDuty(env duty.Env, nodes listers.NodeLister) *Duty {
+	return &Duty{env: env, nodes: nodes, view: &view{}, news: make(chan struct{}), records: map[types.UID]record{}}
 }
 
 // Watch names the one kind that Nodes need.

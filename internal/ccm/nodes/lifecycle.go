@@ -89,7 +89,6 @@ func (d *Duty) InstanceShutdown(ctx context.Context, node *v1.Node) (bool, error
 }
 
 func shutDown(node *v1.Node, at lookout) (bool, error) {
-	// The taint lets volumes be taken from the machine, so it must not rest on an old list.
 	if err := at.current(at.record); err != nil {
 		return false, err
 	}

@@ -32,17 +32,25 @@ func (d *Duty) look(node *v1.Node) (lookout, <-chan struct{}) {
 	return lookout{d.view, d.recordOf(node)}, d.news
 }
 
+// latest returns the view, and a channel that is closed when there is another.
+func (d *Duty) latest() (*view, <-chan struct{}) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.view, d.news
+}
+
 // await waits a while for a list that began after the Node appeared. If stubborn, it outwaits failures too.
 func (d *Duty) await(ctx context.Context, node *v1.Node, stubborn bool) lookout {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	at, news := d.look(node)
 	for {
-		at, news := d.look(node)
 		if err := at.current(at.record); err == nil || !stubborn && !errors.Is(err, errUnread) {
 			return at
 		}
 		select {
 		case <-news:
+			at.view, news = d.latest()
 		case <-ctx.Done():
 			return at
 		}
@@ -88,7 +96,7 @@ func (d *Duty) describe(node *v1.Node, at lookout) (*description, error) {
 		},
 		decisions: address.OfServer(status.Addresses, at.networking, present),
 	}
-	if d.regional {
+	if d.env.Regional {
 		described.ProviderID = providerID(at.region, server.ID)
 	}
 	for _, a := range address.Published(described.decisions) {

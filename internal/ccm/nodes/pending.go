@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +49,9 @@ func (d *Duty) pendingFor(node *v1.Node) (changes []string) {
 		addresses, err = described.addressesOf(node)
 	}
 	if err != nil {
-		d.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		if last, _ := d.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, errUnread) {
+			d.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		}
 		return changes
 	}
 	if Uninitialized(node) {

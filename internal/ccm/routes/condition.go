@@ -16,12 +16,15 @@ import (
 // verdict is how one Node's paths stand.
 type verdict struct {
 	name string
-	// fault says why a path cannot be made. open says that one is not there yet, or not known.
+	// fault says why a path cannot be made.
 	fault string
-	open  bool
-	// rivalries word the routes that lead the Node's ranges elsewhere.
-	rivalries []string
+	// coming says that a path is not there yet, and unsure that there is no telling.
+	coming, unsure bool
+	warnings       []warning
 }
+
+// warning is a danger that the duty cannot remove.
+type warning struct{ reason, message string }
 
 func (d *Duty) verdicts() []verdict {
 	d.mu.Lock()
@@ -34,17 +37,22 @@ func (d *Duty) verdicts() []verdict {
 		v := &verdicts[len(verdicts)-1]
 		switch {
 		case p.unknown:
-			v.open = true
+			v.unsure = true
 		case !p.routed:
-			v.open, v.fault = true, cmp.Or(v.fault, p.fault, d.faults[p.router])
+			v.coming, v.fault = true, cmp.Or(v.fault, p.fault, d.faults[p.router])
+		case p.portless:
+			v.unsure = true
+			v.warnings = append(v.warnings, warning{"PortNotFound", fmt.Sprintf(
+				"The project has no port of this Node with the address %s, so %s is in no address pair; add one by hand if the port filters traffic",
+				p.hop, p.cidr)})
 		case p.port != "" && !p.paired:
-			v.open, v.fault = true, cmp.Or(v.fault, d.faults[p.port])
+			v.coming, v.fault = true, cmp.Or(v.fault, d.faults[p.port])
 		}
 		// The write that adds a route also removes the duty's own earlier one, so what is left beside it is foreign.
 		if p.routed && len(p.rivals) > 0 {
-			v.rivalries = append(v.rivalries, fmt.Sprintf(
+			v.warnings = append(v.warnings, warning{"ConflictingRoute", fmt.Sprintf(
 				"The router %s also sends %s to %s, so some of this Node's traffic may be lost; Plumb did not add that route, so remove it by hand",
-				p.router, p.cidr, strings.Join(p.rivals, " and ")))
+				p.router, p.cidr, strings.Join(p.rivals, " and "))})
 		}
 	}
 	return verdicts
@@ -60,7 +68,7 @@ func (v verdict) condition(node *v1.Node) *v1.NodeCondition {
 	switch {
 	case v.fault != "":
 		next.Status, next.Reason, next.Message = v1.ConditionTrue, "NoRouteCreated", v.fault
-	case v.open:
+	case v.coming || v.unsure:
 		return nil
 	}
 	if _, have := nodeutil.GetNodeCondition(&node.Status, next.Type); have != nil && have.Status == next.Status && have.Reason == next.Reason {
@@ -69,38 +77,41 @@ func (v verdict) condition(node *v1.Node) *v1.NodeCondition {
 	return next
 }
 
+// judge gives each Node's verdict to act, and tells of each warning once.
+func (d *Duty) judge(act func(*v1.Node, verdict)) {
+	standing := map[warning]bool{}
+	for _, v := range d.verdicts() {
+		node, err := d.nodes.Get(v.name)
+		if err != nil {
+			continue // It has just left.
+		}
+		act(node, v)
+		for _, w := range v.warnings {
+			if standing[w] = true; !d.told[w] {
+				d.env.Events.Event(node, v1.EventTypeWarning, w.reason, w.message)
+			}
+		}
+	}
+	d.told = standing
+}
+
+// breather lets the informer show what was written before the Nodes are judged again.
+const breather = 200 * time.Millisecond
+
 // Run keeps each Node's NetworkUnavailable condition true to what the cloud shows.
 func (d *Duty) Run(ctx context.Context) {
-	if d.env.DryRun {
-		return
-	}
-	told := map[string]bool{}
-	for {
+	for !d.env.DryRun {
 		select {
 		case <-ctx.Done():
 			return
 		case <-d.news:
 		}
-		rivalries := map[string]bool{}
-		for _, v := range d.verdicts() {
-			node, err := d.nodes.Get(v.name)
-			if err != nil || ctx.Err() != nil {
-				continue
+		d.judge(func(node *v1.Node, v verdict) {
+			if ctx.Err() == nil {
+				d.writeCondition(node, v)
 			}
-			d.writeCondition(node, v)
-			for _, rivalry := range v.rivalries {
-				if rivalries[rivalry] = true; !told[rivalry] {
-					d.env.Log.Warn(rivalry, "node", node.Name)
-					d.env.Events.Event(node, v1.EventTypeWarning, "ConflictingRoute", rivalry)
-				}
-			}
-		}
-		told = rivalries
-		// The informer gets time to show what was written.
-		select {
-		case <-ctx.Done():
-		case <-time.After(200 * time.Millisecond):
-		}
+		})
+		time.Sleep(breather)
 	}
 }
 
@@ -117,21 +128,13 @@ func (d *Duty) writeCondition(node *v1.Node, v verdict) {
 }
 
 // Pending words the conditions that would be set.
-func (d *Duty) Pending() []string {
-	var lines []string
-	for _, v := range d.verdicts() {
-		node, err := d.nodes.Get(v.name)
-		if err != nil {
-			continue
-		}
-		for _, rivalry := range v.rivalries {
-			d.env.Log.Warn(rivalry, "node", node.Name)
-		}
+func (d *Duty) Pending() (lines []string) {
+	d.judge(func(node *v1.Node, v verdict) {
 		// In a dry run, a route that is on its way never arrives.
-		v.open = false
+		v.coming = false
 		if c := v.condition(node); c != nil {
 			lines = append(lines, fmt.Sprintf("Node/%s: set %s to %s (%s)", node.Name, c.Type, c.Status, cmp.Or(v.fault, c.Reason)))
 		}
-	}
+	})
 	return lines
 }

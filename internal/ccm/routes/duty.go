@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -30,6 +31,8 @@ type Duty struct {
 	nodes listers.NodeLister
 	// news wakes Run.
 	news chan struct{}
+	// told holds the warnings that have been given. It belongs to Run, or in a dry run to Pending.
+	told map[warning]bool
 
 	// These belong to the loop's goroutine.
 	loop     *engine.Loop
@@ -38,6 +41,8 @@ type Duty struct {
 	refusals refusals
 	// held has the entries that the cloud has shown, so that adding one of them is a repair.
 	held map[entry]bool
+	// sought holds, by route, when its next hop was first missed among the ports.
+	sought map[string]time.Time
 
 	mu    sync.Mutex
 	paths []path
@@ -92,7 +97,7 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 
 	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
 	paths := d.cloud.pathsTo(all)
-	d.lookForPorts(paths)
+	d.seekPorts(paths, ports.ListedAt)
 	admitted := d.refusals.admit(paths, routers.ListedAt)
 	if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
@@ -113,13 +118,21 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 	d.publish(paths)
 }
 
-// lookForPorts brings the list of ports forward for a next hop that is new, and on no port yet.
-func (d *Duty) lookForPorts(paths []path) {
-	for _, p := range paths {
-		if _, known := d.held[entry{d.cloud.routerID, p.route()}]; !known && p.hop != "" && p.unknown {
+// seekPorts brings the list of ports forward for a next hop that is on none, since the port may be newer than the list.
+func (d *Duty) seekPorts(paths []path, listedAt time.Time) {
+	sought := map[string]time.Time{}
+	for i, p := range paths {
+		if !p.portless {
+			continue
+		}
+		since, known := d.sought[p.route()]
+		if !known {
+			since = time.Now()
 			d.loop.Refresh(kind.Port)
 		}
+		sought[p.route()], paths[i].unknown = since, listedAt.Before(since)
 	}
+	d.sought = sought
 }
 
 func claims(routerID string, paths []path, admitted map[string]bool) []engine.Want {

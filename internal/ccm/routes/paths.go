@@ -22,6 +22,8 @@ type path struct {
 	routed, paired bool
 	// rivals are the other next hops that the router has for the range.
 	rivals []string
+	// portless says that no port of the Node's has the next hop.
+	portless bool
 	// fault says why there can be no route, and unknown that it is too soon to say anything.
 	fault   string
 	unknown bool
@@ -102,11 +104,11 @@ func (c *cloud) pathTo(node *v1.Node, cidr netip.Prefix) path {
 	p.rivals = slices.DeleteFunc(slices.Clone(c.hops[p.cidr]), func(hop string) bool { return hop == p.hop })
 
 	port := c.portOf(node, p.hop)
-	if p.unknown = port == nil; p.unknown {
+	if p.portless = port == nil; p.portless {
 		return p
 	}
-	// Without port security nothing is filtered, and Neutron refuses pairs.
-	if status := portStatus(port); status.PortSecurityEnabled != nil && *status.PortSecurityEnabled {
+	// Without port security nothing is filtered, and Neutron refuses pairs. A cloud that has none shows no list.
+	if status := portStatus(port); status.PortSecurityEnabled != nil && *status.PortSecurityEnabled && status.AllowedAddressPairs != nil {
 		p.port = port.ID
 		p.paired = slices.ContainsFunc(status.AllowedAddressPairs, func(pair api.AllowedAddressPairStatus) bool {
 			return canonical(pair.IP) == p.cidr

@@ -166,7 +166,7 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 	unbound := w.DeviceID == "" && w.Host == "" && w.DeviceOwner != subportOwner
 	o.Settling = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || unbound && w.Status == "ACTIVE"
 	o.Detail = strings.Join(kind.Map(addresses, fixedIP.String), ", ")
-	o.Status = &api.PortResourceStatus{
+	status := &api.PortResourceStatus{
 		Name: w.Name, Description: c.Description, NetworkID: w.NetworkID, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,
 		AdminStateUp: &w.Up, MACAddress: w.MAC, DeviceID: w.DeviceID, DeviceOwner: w.DeviceOwner,
 		AllowedAddressPairs: kind.Map(kind.Sorted(w.Pairs, pair.String), func(p pair) api.AllowedAddressPairStatus { return api.AllowedAddressPairStatus(p) }),
@@ -174,6 +174,11 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		SecurityGroups:      kind.SortedText(w.Groups), PropagateUplinkStatus: w.Propagate, VNICType: w.VNICType,
 		TrustedVIF: p.Trusted, PortSecurityEnabled: w.Security, HostID: w.Host, NeutronTimes: w.times(),
 	}
+	// A cloud without address pairs has no list of them, which is not the same as an empty one.
+	if w.Pairs == nil {
+		status.AllowedAddressPairs = nil
+	}
+	o.Status = status
 	return engine.Seen[port]{Observed: o, State: p}
 }
 
