@@ -45,12 +45,15 @@ var program = sync.OnceValues(func() (string, error) {
 // Controller is a process of plumb-controller. It ends with the test, and a failed test shows the end of its log.
 type Controller struct {
 	cluster *Cluster
+	name    string
 	cmd     *exec.Cmd
 	logFile string
 	signal  context.CancelFunc
 	exited  chan struct{}
 	// awaited says that the test knows that the process has ended.
 	awaited bool
+	// foreign says that the program is not Plumb's, which does not answer for its exit code or its rights.
+	foreign bool
 }
 
 // Start starts a cloud controller manager. The flags override the usual ones, which make it quick and open no port.
@@ -96,16 +99,21 @@ func (c *Cluster) launch(environment, args []string) *Controller {
 	c.T.Helper()
 	path, err := program()
 	c.must(err)
-	home := c.T.TempDir()
-	log, err := os.Create(filepath.Join(home, "log"))
-	c.must(err)
-	defer log.Close()
-
 	ctx, signal := context.WithCancel(context.WithoutCancel(c.T.Context()))
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{"HOME=" + home}, environment...), log, log
+	cmd.Env = append([]string{"HOME=" + c.T.TempDir()}, environment...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, patience
-	p := &Controller{cluster: c, cmd: cmd, logFile: log.Name(), signal: signal, exited: make(chan struct{})}
+	return c.supervise("the "+args[0], cmd, signal)
+}
+
+// supervise starts a command, which signal asks to end.
+func (c *Cluster) supervise(name string, cmd *exec.Cmd, signal context.CancelFunc) *Controller {
+	c.T.Helper()
+	log, err := os.Create(filepath.Join(c.T.TempDir(), "log"))
+	c.must(err)
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	p := &Controller{cluster: c, name: name, cmd: cmd, logFile: log.Name(), signal: signal, exited: make(chan struct{})}
 	c.must(cmd.Start())
 	go func() {
 		_ = cmd.Wait() // the exit code says it all
@@ -143,12 +151,12 @@ func (p *Controller) Wait() int {
 // Stop sends SIGTERM, and returns once the process has ended, as it must, with exit code 0.
 func (p *Controller) Stop() {
 	p.cluster.T.Helper()
-	expected := p.awaited
+	expected := p.awaited || p.foreign
 	p.awaited = true
 	p.signal()
 	<-p.exited
 	if !expected && !p.cmd.ProcessState.Success() {
-		p.cluster.T.Errorf("the controller ended with %v", p.cmd.ProcessState)
+		p.cluster.T.Errorf("%s ended with %v", p.name, p.cmd.ProcessState)
 	}
 }
 
@@ -165,10 +173,10 @@ func (p *Controller) finish() {
 	t := p.cluster.T
 	p.Stop()
 	lines := strings.Split(p.Log(), "\n")
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "is forbidden") }); i >= 0 {
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "is forbidden") }); i >= 0 && !p.foreign {
 		t.Errorf("the shipped RBAC is too narrow: %s", lines[i])
 	}
 	if t.Failed() {
-		t.Logf("the log of %s ends:\n%s", p.cmd.Args[1], strings.Join(lines[max(0, len(lines)-40):], "\n"))
+		t.Logf("the log of %s ends:\n%s", p.name, strings.Join(lines[max(0, len(lines)-40):], "\n"))
 	}
 }

@@ -30,6 +30,7 @@ var scratch string
 
 // Main is the TestMain of a package that uses this one. The flag -parallel still decides how many tests run at once.
 func Main(m *testing.M) {
+	relayIfAsked()
 	var err error
 	scratch, err = os.MkdirTemp("", "ccmtest-")
 	// GOGC is for the API servers, which take much of the suite's CPU time.
