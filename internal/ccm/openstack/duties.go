@@ -10,6 +10,7 @@ import (
 	"plumb.dev/plumb/internal/ccm/duty"
 	"plumb.dev/plumb/internal/ccm/nodes"
 	"plumb.dev/plumb/internal/ccm/routes"
+	"plumb.dev/plumb/internal/ccm/services"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -26,6 +27,9 @@ func (m *manager) Prepare() (instances cloudprovider.InstancesV2) {
 	}
 	if len(m.ClusterCIDRs) > 0 {
 		m.duties = append(m.duties, routes.New(m.Env(names.NodeRouteController, m.replan)))
+	}
+	if m.Enabled(names.ServiceLBController) {
+		m.duties = append(m.duties, services.New(m.Env(names.ServiceLBController, m.replan)))
 	}
 	return instances
 }

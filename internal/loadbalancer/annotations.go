@@ -1,0 +1,144 @@
+package loadbalancer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Prefix begins the annotations of OpenStack's load balancers.
+const Prefix = "loadbalancer.openstack.org/"
+
+// The annotations that Plumb writes, and the one that is named unlike the rest.
+const (
+	AnnotationID       = Prefix + "load-balancer-id"
+	AnnotationAddress  = Prefix + "load-balancer-address"
+	annotationInternal = "service.beta.kubernetes.io/openstack-internal-load-balancer"
+)
+
+// Annotation is a row of the table from which a Service is read and the reference is written.
+type Annotation struct {
+	Name, Default, Meaning string
+	// Fixed says that the value counts only when the load balancer or its floating IP is made.
+	Fixed bool
+
+	read func(*settings, string) error
+}
+
+// Annotations is the table.
+var Annotations = []Annotation{
+	{annotationInternal, "`internal-lb`", "`true` gives no floating IP.", false, boolean(func(s *settings) *bool { return &s.internal })},
+	{corev1.AnnotationLoadBalancerSourceRangesKey, "everyone", "The CIDRs that may connect, if `spec.loadBalancerSourceRanges` is empty.", false, list(func(s *settings) *[]string { return &s.sourceRanges })},
+
+	{Prefix + "class", "none", "A `[LoadBalancerClass]` of the config.", true, text(func(s *settings) *string { return &s.class })},
+	{Prefix + "subnet-id", fromConfig, "The subnet of the load balancer's own address.", true, text(func(s *settings) *string { return &s.annotated.SubnetID })},
+	{Prefix + "network-id", fromConfig, "The network of that address.", true, text(func(s *settings) *string { return &s.annotated.NetworkID })},
+	{Prefix + "port-id", "none", "An existing port to take that address from.", true, text(func(s *settings) *string { return &s.portID })},
+	{Prefix + "flavor-id", fromConfig, "Octavia's flavor. Empty cancels the config's.", true, text(func(s *settings) *string { return &s.FlavorID })},
+	{Prefix + "availability-zone", fromConfig, "Octavia's zone. Empty cancels the config's.", true, text(func(s *settings) *string { return &s.AvailabilityZone })},
+
+	{Prefix + "floating-network-id", fromConfig, "The network of the floating IP.", true, text(func(s *settings) *string { return &s.annotated.FloatingNetworkID })},
+	{Prefix + "floating-subnet-id", fromConfig, "Its subnet. This beats the next two.", true, text(func(s *settings) *string { return &s.annotated.FloatingSubnetID })},
+	{Prefix + "floating-subnet", fromConfig, "Its subnets by name: a glob, `~` and a regular expression, or `!` and either.", true, text(func(s *settings) *string { return &s.annotated.FloatingSubnet })},
+	{Prefix + "floating-subnet-tags", fromConfig, "Its subnets by any of these tags; after `&`, all; after `!`, the opposite.", true, text(func(s *settings) *string { return &s.annotated.FloatingSubnetTags })},
+	{Prefix + "keep-floatingip", "`false`", "`true` leaves the floating IP in the project when the Service no longer needs it.", false, boolean(func(s *settings) *bool { return &s.keepFloatingIP })},
+
+	{Prefix + "member-subnet-id", fromConfig, "The subnet on which members are reached.", false, text(func(s *settings) *string { return &s.annotated.MemberSubnetID })},
+	{Prefix + "node-selector", fromConfig, "`k=v,k2`: the Nodes that are members. Empty cancels the config's.", false, text(func(s *settings) *string { return &s.NodeSelector })},
+	{Prefix + "lb-method", fromConfig, "One of " + strings.Join(methods, ", ") + ".", false, readMethod},
+	{Prefix + "proxy-protocol", "`false`", "`true` or `v1` speaks PROXY to the members, and `v2` PROXYV2.", false, readProxyProtocol},
+	{Prefix + "x-forwarded-for", "`false`", "`true` makes TCP listeners HTTP, and inserts that header.", false, boolean(func(s *settings) *bool { return &s.forwardedFor })},
+	{Prefix + "default-tls-container-ref", fromConfig, "Makes TCP listeners TERMINATED_HTTPS with this certificate. Empty cancels the config's.", false, text(func(s *settings) *string { return &s.DefaultTLSContainerRef })},
+	{Prefix + "connection-limit", "-1", "The most connections of each listener; -1 is no limit.", false, integer(-1, func(s *settings) *int { return &s.connectionLimit })},
+	{Prefix + "timeout-client-data", "50000", "How long a client may be idle, in milliseconds.", false, integer(0, func(s *settings) *int { return &s.timeouts.clientData })},
+	{Prefix + "timeout-member-data", "50000", "How long a member may be idle, in milliseconds.", false, integer(0, func(s *settings) *int { return &s.timeouts.memberData })},
+	{Prefix + "timeout-member-connect", "5000", "How long connecting to a member may take, in milliseconds.", false, integer(0, func(s *settings) *int { return &s.timeouts.memberConnect })},
+	{Prefix + "timeout-tcp-inspect", "0", "How long to wait for more packets to inspect, in milliseconds.", false, integer(0, func(s *settings) *int { return &s.timeouts.tcpInspect })},
+
+	{Prefix + "enable-health-monitor", "`create-monitor`", "`true` gives each pool a health monitor.", false, boolean(func(s *settings) *bool { return &s.CreateMonitor })},
+	{Prefix + "health-monitor-delay", "`monitor-delay`", "Seconds between probes.", false, integer(0, func(s *settings) *int { return &s.monitor.Delay })},
+	{Prefix + "health-monitor-timeout", "`monitor-timeout`", "Seconds that a probe may take.", false, integer(0, func(s *settings) *int { return &s.monitor.Timeout })},
+	{Prefix + "health-monitor-max-retries", "`monitor-max-retries`", "Good probes before a member is up.", false, integer(1, func(s *settings) *int { return &s.monitor.MaxRetries })},
+	{Prefix + "health-monitor-max-retries-down", "`monitor-max-retries-down`", "Failed probes before a member is down.", false, integer(1, func(s *settings) *int { return &s.monitor.MaxRetriesDown })},
+
+	{Prefix + "load-balancer-tags", "none", "Further tags for the load balancer, with commas between.", false, tags(func(s *settings) *[]string { return &s.balancerTags })},
+	{Prefix + "listener-tags", "none", "The same for each listener.", false, tags(func(s *settings) *[]string { return &s.listenerTags })},
+	{Prefix + "pool-tags", "none", "The same for each pool.", false, tags(func(s *settings) *[]string { return &s.poolTags })},
+
+	{Prefix + "hostname", "none", "Published in the Service's status in place of the address.", false, text(func(s *settings) *string { return &s.hostname })},
+	{AnnotationID, "written by Plumb", "Set it to share a load balancer, or to take one over.", true, text(func(s *settings) *string { return &s.id })},
+	{AnnotationAddress, "written by Plumb", "The address at which the Service is reached.", false, text(func(s *settings) *string { return &s.lastAddress })},
+}
+
+const fromConfig = "the config's"
+
+var methods = []string{"ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT"}
+
+func text(at func(*settings) *string) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		*at(s) = strings.TrimSpace(value)
+		return nil
+	}
+}
+
+func list(at func(*settings) *[]string) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		*at(s) = splitList(value)
+		return nil
+	}
+}
+
+func tags(at func(*settings) *[]string) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		if slices.ContainsFunc(splitList(value), reservedTag) {
+			return fmt.Errorf("tags that begin with %s or %s say whose a resource is; choose others", namePrefix, recordPrefix)
+		}
+		return list(at)(s, value)
+	}
+}
+
+// boolean takes no other spellings, since a value that has so far been without effect must not gain one.
+func boolean(at func(*settings) *bool) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		if value != "true" && value != "false" {
+			return errors.New(`write exactly "true" or "false"`)
+		}
+		*at(s) = value == "true"
+		return nil
+	}
+}
+
+func integer(least int, at func(*settings) *int) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		n, err := strconv.Atoi(value)
+		if err != nil || n < least {
+			return fmt.Errorf("write a whole number of at least %d, without a unit", least)
+		}
+		*at(s) = n
+		return nil
+	}
+}
+
+var errUnknownMethod = errors.New("write one of " + strings.Join(methods, ", "))
+
+func readMethod(s *settings, value string) error {
+	if slices.Contains(methods, value) {
+		s.Method = value
+	} else if value != "" {
+		return errUnknownMethod
+	}
+	return nil
+}
+
+func readProxyProtocol(s *settings, value string) error {
+	protocol, known := map[string]string{"false": "", "true": "PROXY", "v1": "PROXY", "v2": "PROXYV2"}[value]
+	if !known {
+		return errors.New(`write "true", "false", "v1" or "v2"`)
+	}
+	s.proxyProtocol = protocol
+	return nil
+}

@@ -1,0 +1,32 @@
+package loadbalancer
+
+import (
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// Limits say which of a Service's writes have to wait. They order changes across resources, so that a way for
+// traffic is closed only once another is open.
+type Limits struct {
+	// Frozen allows no write at all.
+	Frozen bool
+	// KeepRules keeps the Service's rules in all groups but these two, while those do not yet cover every member.
+	KeepRules             bool
+	OwnGroup, SharedGroup string
+	// KeepGroupOnPorts keeps the Service's group on a Node that has left, until the pools have let go of it.
+	KeepGroupOnPorts bool
+}
+
+// Allows is the root's consent. Editing a Service is the request to rebuild a listener, but never to give up an address.
+func (l Limits) Allows(act engine.Act) bool {
+	switch removes := act.Removes != ""; {
+	case l.Frozen:
+		return false
+	case removes && act.Key.Kind == kind.SecurityGroup:
+		return !l.KeepRules || act.ID == l.OwnGroup || act.ID == l.SharedGroup
+	case removes && act.Key.Kind == kind.Port:
+		return !l.KeepGroupOnPorts
+	default:
+		return !act.Risky || act.Action == engine.Update
+	}
+}

@@ -1,0 +1,104 @@
+package loadbalancer
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// listeners returns one for each of the Service's ports. ipv6 is the load balancer's own family.
+func (r *recipe) listeners(ipv6 bool) ([]api.Listener, error) {
+	if r.isOVN() && (r.DefaultTLSContainerRef != "" || r.forwardedFor || r.proxyProtocol != "") {
+		return nil, errors.New("the provider ovn only forwards packets; remove default-tls-container-ref, x-forwarded-for and proxy-protocol")
+	}
+	ranges, err := r.rangesFor(ipv6)
+	if err != nil {
+		return nil, err
+	}
+	common := api.Listener{ConnectionLimit: &r.connectionLimit}
+	switch {
+	case r.Features.AllowedCIDRs && !r.isOVN() && ranges == nil:
+		common.AllowedCIDRs = everyone(ipv6)
+	case r.Features.AllowedCIDRs && !r.isOVN():
+		common.AllowedCIDRs = ranges
+	case ranges != nil && !r.isOVN():
+		r.warn(ReasonSourceRangesIgnored, "the Service is open to all: source ranges need Octavia's API 2.12")
+	case ranges != nil && !r.ManageSecurityGroups:
+		r.warn(ReasonSourceRangesIgnored, "the Service is open to all: with the provider ovn, source ranges need manage-security-groups=true")
+	}
+	if t := r.timeouts; r.Features.Timeouts && !r.isOVN() {
+		common.TimeoutClientData, common.TimeoutMemberData = &t.clientData, &t.memberData
+		common.TimeoutMemberConnect, common.TimeoutTCPInspect = &t.memberConnect, &t.tcpInspect
+	} else if t != defaultTimeouts {
+		r.warn(ReasonSettingIgnored, "the timeouts are ignored: they need Octavia's API 2.1, and a provider other than ovn")
+	}
+
+	existing := r.ownListeners()
+	listeners := make([]api.Listener, len(r.service.Spec.Ports))
+	for i, p := range r.service.Spec.Ports {
+		listeners[i] = r.listener(common, p)
+		r.label(&listeners[i], i, existing[listenerKey(p)])
+	}
+	return listeners, nil
+}
+
+func (r *recipe) listener(l api.Listener, p corev1.ServicePort) api.Listener {
+	protocol := string(cmp.Or(p.Protocol, corev1.ProtocolTCP))
+	pool := &api.Pool{Protocol: protocol, Method: r.Method, MemberPort: int(p.NodePort), MemberSubnetRef: engine.ByID(r.memberSubnetID)}
+	l.Protocol, l.Port, l.Pool = protocol, int(p.Port), pool
+	if protocol == string(corev1.ProtocolTCP) {
+		if r.forwardedFor {
+			l.Protocol, pool.Protocol, l.InsertHeaders = "HTTP", "HTTP", map[string]string{"X-Forwarded-For": "true"}
+		}
+		if r.DefaultTLSContainerRef != "" {
+			l.Protocol, pool.Protocol, l.DefaultTLSContainerRef = "TERMINATED_HTTPS", "HTTP", r.DefaultTLSContainerRef
+		}
+		pool.Protocol = cmp.Or(r.proxyProtocol, pool.Protocol)
+	}
+	if r.service.Spec.SessionAffinity == corev1.ServiceAffinityClientIP {
+		pool.SessionPersistence = "SOURCE_IP"
+	}
+	if p.NodePort != 0 && r.memberSubnetID != "" {
+		pool.Members = r.members
+	}
+	if r.CreateMonitor {
+		r.addMonitor(pool, protocol)
+	}
+	return l
+}
+
+// addMonitor asks kube-proxy whether a Node has a pod, where that matters and the provider can.
+func (r *recipe) addMonitor(pool *api.Pool, protocol string) {
+	monitor, udp := r.monitor, protocol == string(corev1.ProtocolUDP)
+	switch healthPort := int(r.service.Spec.HealthCheckNodePort); {
+	case healthPort != 0 && !r.isOVN() && (!udp || r.Features.HTTPMonitorsOnUDP):
+		monitor.Type, monitor.HTTPMethod, monitor.URLPath, monitor.ExpectedCodes = "HTTP", "GET", "/healthz", "200"
+		pool.MonitorPort = healthPort
+	case udp:
+		monitor.Type = "UDP-CONNECT"
+	default:
+		monitor.Type = protocol
+	}
+	pool.Monitor = &monitor
+}
+
+// label names and tags a listener with its pool and monitor. What exists keeps its name, however it came by it.
+func (r *recipe) label(l *api.Listener, position int, existing *api.ListenerStatus) {
+	if existing == nil {
+		existing = &api.ListenerStatus{Name: r.newChildName("listener", position)}
+	}
+	pool := cmp.Or(existing.Pool, &api.PoolStatus{Name: r.newChildName("pool", position)})
+	l.Name, l.Pool.Name = r.childName(existing.Name), r.childName(pool.Name)
+	if l.Pool.Monitor != nil {
+		l.Pool.Monitor.Name = r.childName(cmp.Or(pool.Monitor, &api.MonitorStatus{Name: r.newChildName("monitor", position)}).Name)
+	}
+	if r.Features.Tags {
+		others := slices.DeleteFunc(slices.Clone(existing.Tags), r.namesService)
+		l.Tags, l.Pool.Tags = childTags(append(others, r.name), r.listenerTags), childTags(pool.Tags, r.poolTags)
+	}
+}
