@@ -24,7 +24,8 @@ const (
 	sandboxPace = 100 * time.Millisecond
 
 	cloudsFile = "clouds.yaml"
-	// cloudsHeader tells the sandbox's clouds.yaml from one that holds someone's real credentials.
+	confFile   = "cloud.conf"
+	// cloudsHeader tells the sandbox's files from those that hold someone's real credentials.
 	cloudsHeader = "# Written by plumb sandbox, which removes it when it stops.\n"
 )
 
@@ -34,10 +35,11 @@ func (a *app) sandboxCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sandbox",
 		Short: "Serve a stand-in for OpenStack on loopback",
-		Long: `Sandbox serves a stand-in for Keystone, Neutron, Nova, Cinder and Glance on
-127.0.0.1 until it is interrupted. It keeps its state in a directory, and writes
-a clouds.yaml there once it is ready, with the clouds sandbox, sandbox-admin and
-sandbox-reader.
+		Long: `Sandbox serves a stand-in for Keystone, Neutron, Nova, Cinder, Glance and
+Octavia on 127.0.0.1 until it is interrupted. It keeps its state in a directory,
+and writes a clouds.yaml there once it is ready, with the clouds sandbox,
+sandbox-admin and sandbox-reader. The cloud.conf beside it is for the cloud
+controller manager.
 
 Other commands need no server: --sandbox runs one in the same process.`,
 		Example: `  plumb sandbox --dir /tmp/cloud &
@@ -75,7 +77,7 @@ func (a *app) sandboxDir() (string, error) {
 
 func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err error) {
 	path := filepath.Join(dir, cloudsFile)
-	if text, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(text, []byte(cloudsHeader)) {
+	if isSomeoneElses(path) {
 		return fmt.Errorf("%s is not a sandbox's, and would be overwritten; choose another --dir", path)
 	}
 	server, err := sandbox.Start(sandbox.Options{Dir: dir, Port: int(port)})
@@ -86,11 +88,15 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 
-	// Scripts take the file's presence to mean that the sandbox is ready, so it appears whole and goes with it.
-	if err := os.WriteFile(path+".new", append([]byte(cloudsHeader), server.CloudsYAML()...), 0o600); err != nil {
-		return err
+	if conf := filepath.Join(dir, confFile); isSomeoneElses(conf) {
+		a.stderr.Aside(conf + " is not a sandbox's, so it is left as it is.")
+	} else {
+		if err := publish(conf, server.CloudConf()); err != nil {
+			return err
+		}
+		defer os.Remove(conf)
 	}
-	if err := os.Rename(path+".new", path); err != nil {
+	if err := publish(path, server.CloudsYAML()); err != nil {
 		return err
 	}
 	defer os.Remove(path)
@@ -99,6 +105,19 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 	a.stdout.Say(fmt.Sprintf("Its credentials are the cloud %q in %s", sandboxCloud, path))
 	<-ctx.Done()
 	return nil
+}
+
+func isSomeoneElses(path string) bool {
+	text, err := os.ReadFile(path)
+	return err == nil && !bytes.HasPrefix(text, []byte(cloudsHeader))
+}
+
+// publish makes a file appear whole, since scripts take its presence to mean that the sandbox is ready.
+func publish(path string, text []byte) error {
+	if err := os.WriteFile(path+".new", append([]byte(cloudsHeader), text...), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }
 
 // openSandbox runs the sandbox in this process, unless plumb sandbox is serving its directory already.

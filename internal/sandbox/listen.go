@@ -111,3 +111,15 @@ func (s *Server) CloudsYAML() []byte {
       application_credential_secret: %[3]s
 `, s.URL+"/identity/v3", region, password, readerCredentialID)
 }
+
+// CloudConf returns a cloud.conf for the user demo, for the cloud controller manager.
+func (s *Server) CloudConf() []byte {
+	return fmt.Appendf(nil, `[Global]
+auth-url=%s
+region=%s
+username=demo
+password=%s
+tenant-name=demo
+domain-name=Default
+`, s.URL+"/identity/v3", region, password)
+}

@@ -50,7 +50,8 @@ type poolView struct {
 
 type populatedPoolView struct {
 	poolView
-	Members []member     `json:"members"`
+	Members []member `json:"members"`
+	// Monitor is null even if there is one, which is Octavia's bug.
 	Monitor *monitorView `json:"healthmonitor"`
 }
 
@@ -91,8 +92,9 @@ func (c *call) viewPool(p memberPool) poolView {
 }
 
 func (c *call) viewPopulatedPool(p memberPool) populatedPoolView {
-	m, monitored := c.monitorsByPool.one(p.ID)
-	return populatedPoolView{c.viewPool(p), unordered(c, mapSlice(p.Members, c.viewMember)), only(monitored, c.viewMonitor(m))}
+	view := populatedPoolView{poolView: c.viewPool(p), Members: unordered(c, mapSlice(p.Members, c.viewMember))}
+	view.MonitorID = ""
+	return view
 }
 
 func (c *call) postPool() (reply, error) {

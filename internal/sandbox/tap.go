@@ -13,7 +13,7 @@ import (
 // Request is one request that a Cloud received.
 type Request struct {
 	Method string
-	// Service is identity, network, compute, volume or image.
+	// Service is identity, network, compute, volume, image or load-balancer.
 	Service string
 	// Path is the whole path, such as /network/v2.0/ports.
 	Path string

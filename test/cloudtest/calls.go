@@ -119,11 +119,10 @@ func (a *Account) Exists(r Resource) bool {
 func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
 	a.t.Helper()
 	r := a.unwrap(kind, a.Call(http.MethodPost, a.URL(kind), wrap(kind, attributes), args...))
-	if kind.service == octaviaService {
-		a.AtRest(r)
-	}
 	if kind.cloudWide {
 		a.cloudWide = append(a.cloudWide, r)
+	} else if kind.service == octaviaService {
+		a.AtRest(r)
 	}
 	return r
 }
@@ -169,7 +168,7 @@ func (a *Account) Delete(resources ...Resource) {
 		a.Call(http.MethodDelete, r.URL, "")
 	}
 	for _, r := range resources {
-		if r.Kind == Server || r.Kind == Volume || r.Kind.service == octaviaService {
+		if r.Kind == Server || r.Kind == Volume || r.Kind.service == octaviaService && !r.Kind.cloudWide {
 			a.Eventually(r.String()+" is gone", func() bool { return !a.Exists(r) })
 		}
 	}

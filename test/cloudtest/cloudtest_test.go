@@ -59,3 +59,19 @@ func TestShuffleChangesOnlyTheOrder(t *testing.T) {
 		t.Errorf("tags are %v, want %v", got, tags)
 	}
 }
+
+func TestALoadBalancerTakesAFlavorAZoneAndACertificate(t *testing.T) {
+	t.Parallel()
+	c := New(t, Member)
+	subnet := c.Create(Subnet, "{network_id: %q, ip_version: 4, cidr: 10.0.0.0/24}", c.Create(Network, "{}").ID())
+	flavor, zone := c.BalancerFlavor(), c.BalancerZone()
+	balancer := c.Create(LoadBalancer, "{vip_subnet_id: %q, flavor_id: %q, availability_zone: %q}", subnet.ID(), flavor, zone)
+	c.Create(Listener, "{loadbalancer_id: %q, protocol: TERMINATED_HTTPS, protocol_port: 443, default_tls_container_ref: %q}", balancer.ID(), c.Certificate())
+
+	if got := c.Read(balancer); got.Text("flavor_id") != flavor || got.Text("availability_zone") != zone {
+		t.Errorf("want flavor %s and zone %s, got %v", flavor, zone, got.JSON)
+	}
+	if got := c.PartsOf(balancer, Listener); len(got) != 1 || got[0].Text("provisioning_status") != "ACTIVE" {
+		t.Errorf("want one ACTIVE listener, got %#v", got)
+	}
+}

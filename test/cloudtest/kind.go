@@ -39,6 +39,11 @@ var (
 	Pool         = octavia("Pool", "pools", "pool")
 	Monitor      = octavia("Monitor", "healthmonitors", "healthmonitor")
 
+	balancerFlavor        = offer("flavors", "flavor")
+	balancerFlavorProfile = offer("flavorprofiles", "flavorprofile")
+	balancerZone          = offer("availabilityzones", "availability_zone")
+	balancerZoneProfile   = offer("availabilityzoneprofiles", "availability_zone_profile")
+
 	Project      = Kind{Name: "Project", service: "identity", path: "/projects", singular: "project", plural: "projects", cloudWide: true}
 	keystoneUser = Kind{Name: "User", service: "identity", path: "/users", singular: "user", plural: "users", cloudWide: true}
 )
@@ -55,4 +60,11 @@ func MembersOf(pool Resource) Kind { return octavia("Member", "pools/"+pool.ID()
 
 func octavia(name, path, singular string) Kind {
 	return Kind{Name: name, service: octaviaService, path: "/v2/lbaas/" + path, singular: singular, plural: singular + "s"}
+}
+
+// offer is a kind that Octavia's administrator sets up for all projects.
+func offer(path, singular string) Kind {
+	kind := octavia(singular, path, singular)
+	kind.cloudWide = true
+	return kind
 }

@@ -2,10 +2,20 @@ package cloudtest
 
 import (
 	"bytes"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"errors"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const octaviaService = "load-balancer"
@@ -66,4 +76,46 @@ func (a *Account) Members(pool Resource) (members []Resource) {
 		members = append(members, a.resource(kind, body))
 	}
 	return members
+}
+
+// BalancerFlavor makes a flavor for the provider amphora, and returns its id.
+func (c *Cloud) BalancerFlavor() string {
+	c.t.Helper()
+	name := Unique("plumb-test")
+	profile := c.Admin.Create(balancerFlavorProfile, `{name: %q, provider_name: amphora, flavor_data: "{}"}`, name)
+	return c.Admin.Create(balancerFlavor, "{name: %q, flavor_profile_id: %q}", name, profile.ID()).ID()
+}
+
+// BalancerZone makes an availability zone for the provider amphora, and returns its name.
+func (c *Cloud) BalancerZone() string {
+	c.t.Helper()
+	name := Unique("plumb-test")
+	profile := c.Admin.Create(balancerZoneProfile, `{name: %q, provider_name: amphora, availability_zone_data: "{}"}`, name)
+	return c.Admin.Create(balancerZone, "{name: %q, availability_zone_profile_id: %q}", name, profile.ID()).ID()
+}
+
+// Certificate returns a reference that a TERMINATED_HTTPS listener can use.
+// The lab has no Barbican: its Octavia reads a pair of files.
+func (c *Cloud) Certificate() string {
+	c.t.Helper()
+	ref := Unique("plumb-test")
+	if !OnLab() {
+		return ref
+	}
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: ref + ".example"}, NotAfter: time.Now().Add(24 * time.Hour)}
+	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	private, keyErr := x509.MarshalPKCS8PrivateKey(key)
+	base := filepath.Join(filepath.Dir(os.Getenv("OS_CLIENT_CONFIG_FILE")), "tmp", ref)
+	// The files stay, since Octavia reads them until the sweep is over. They are for the lab's own user to read.
+	if err := errors.Join(certificateErr, keyErr,
+		os.WriteFile(base+".crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o644),
+		os.WriteFile(base+".key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o644),
+	); err != nil {
+		c.t.Fatal(err)
+	}
+	return ref
 }

@@ -62,9 +62,9 @@ type Resource struct {
 	URL  string
 }
 
-// ID is the resource's id, or the name of a key pair.
+// ID is the resource's id, or the name of a key pair or a zone.
 func (r Resource) ID() string {
-	if r.Kind == KeyPair {
+	if r.Kind == KeyPair || r.Kind == balancerZone {
 		return r.Text("name")
 	}
 	return r.Text("id")
