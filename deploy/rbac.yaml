@@ -23,6 +23,7 @@ rules:
       - floatingips
       - images
       - keypairs
+      - loadbalancers
       - networks
       - ports
       - projects

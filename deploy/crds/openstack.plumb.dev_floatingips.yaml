@@ -283,10 +283,17 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  loadBalancerRef:
+                    description: |-
+                      loadBalancerRef names the LoadBalancer object that traffic is forwarded
+                      to.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
                   portRef:
                     description: |-
-                      portRef names the Port object that traffic is forwarded to. Omitted, the
-                      address is held but leads nowhere.
+                      portRef names the Port object that traffic is forwarded to. Without it
+                      or loadBalancerRef, the address is held but leads nowhere.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -324,6 +331,8 @@ spec:
                 x-kubernetes-validations:
                 - message: set exactly one of floatingNetworkRef and floatingSubnetRef
                   rule: has(self.floatingNetworkRef) != has(self.floatingSubnetRef)
+                - message: set at most one of portRef and loadBalancerRef
+                  rule: '!has(self.portRef) || !has(self.loadBalancerRef)'
               resyncPeriod:
                 description: |-
                   resyncPeriod is the longest that the operator waits between two reads of

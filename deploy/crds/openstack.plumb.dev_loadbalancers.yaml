@@ -381,7 +381,7 @@ spec:
                                   portRef:
                                     description: |-
                                       portRef names the Port object whose address the member has: the one on the
-                                      member's subnet, or else the port's lowest.
+                                      member's subnet, or else the port's first.
                                     maxLength: 253
                                     minLength: 1
                                     type: string

@@ -145,7 +145,7 @@ func initial(d engine.Diff) []detail {
 func changed(c *engine.Change, d engine.Diff) []detail {
 	head := detail{text: d.Field + ":"}
 	var below []detail
-	if len(d.Entries) > 0 && max(len(d.Old), len(d.New)) > longList {
+	if d.Itemised || len(d.Entries) > 0 && max(len(d.Old), len(d.New)) > longList {
 		below = entryByEntry(d)
 	} else {
 		head.text += " " + orNone(d.Old) + " → " + orNone(d.New)

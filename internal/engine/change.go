@@ -104,6 +104,8 @@ type Diff struct {
 	Note     string
 	// Entries details the change to a shared list.
 	Entries []EntryChange
+	// Itemised says that the entries tell what Old and New only sum up.
+	Itemised bool
 
 	field *field
 	// exact is the diff with ids, for telling it from any other.

@@ -27,6 +27,10 @@ const (
 	NoService
 )
 
+// ErrPartDeleted is no failure: a kind's Delete has removed a part of the resource, and is to be called again once
+// that shows. The resource's Revision has to change with each part.
+var ErrPartDeleted = errors.New("a part of the resource was deleted")
+
 // Error is a cloud's failure in words that are fit to show: Message holds no secret.
 type Error struct {
 	Class   Class

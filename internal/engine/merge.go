@@ -107,7 +107,7 @@ func (p *planner) merge(n *node, f *field) {
 			wishes[e.identity()] = append(wishes[e.identity()], wish{pt, &e})
 		}
 	}
-	m := merger{planner: p, n: n, diff: Diff{Field: f.Name, field: f}}
+	m := merger{planner: p, n: n, diff: Diff{Field: f.Name, Itemised: f.list.contrast != nil, field: f}}
 	have := f.list.entries(n.seen.state)
 	slices.SortFunc(have, func(a, b Entry) int { return cmp.Compare(a.identity(), b.identity()) })
 	present := map[string]bool{}
@@ -179,9 +179,16 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 		m.diff.exact += " +" + list.label(*c.new, Ref.String)
 	}
 	if c.old != nil && c.new != nil && list.contrast != nil {
+		// Such an entry comes about in steps, so adding it and changing it are one act, which also ends a rebuild.
 		var effect Effect
-		if c.Old, c.New, effect = list.contrast(*c.old, *c.new, m.nameOf); effect == Disruptive {
+		c.Old, c.New, effect = list.contrast(*c.old, *c.new, m.nameOf)
+		if effect == Disruptive {
 			c.act.Risky, m.diff.Effect, m.diff.Note = true, Disruptive, m.diff.field.Note
+			ending := c.act
+			ending.Removes = ""
+			m.n.acts = append(m.n.acts, ending)
+		} else {
+			c.act.Removes = ""
 		}
 	}
 	m.diff.Entries = append(m.diff.Entries, c)

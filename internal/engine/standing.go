@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 )
 
@@ -72,6 +73,9 @@ func (n *node) stepGist() string {
 	gist := n.gist() + string(n.step.action)
 	if n.seen != nil {
 		gist += strings.Join(n.seen.Stamp.Words(), " ")
+	}
+	if n.deletes() {
+		gist += " " + strconv.Itoa(n.seen.Revision)
 	}
 	return gist
 }

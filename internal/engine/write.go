@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -39,7 +40,7 @@ func (l *Loop) write(ctx context.Context, n *node) {
 			m.writing = false
 			l.writing[n.kind.Name]--
 			l.record(n, m, gist, made, err)
-			if l.options.OnWrite != nil {
+			if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
 				l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
 			}
 		}
@@ -52,7 +53,8 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 	if n.seen != nil {
 		l.view.touch([]Ref{n.seen.ref()}, now)
 	}
-	if err != nil {
+	partial := errors.Is(err, ErrPartDeleted)
+	if err != nil && !partial {
 		if m.failed != gist {
 			m.fault = nil
 		}
@@ -67,6 +69,10 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		m.last.repeats = 0
 	}
 	m.fault, m.failed, m.last.gist, m.last.at = nil, "", gist, now
+	if partial {
+		m.last.slow = false
+		return
+	}
 	switch n.step.action {
 	case Create:
 		m.made, m.last.slow = made.ID, false

@@ -63,6 +63,15 @@ var twins = map[string]twin{
 	"set exactly one of imageRef and bootVolume":                              together("bootVolume", not(present("imageRef"))),
 	"maxServerPerHost needs policy: anti-affinity":                            maxServerPerHost,
 
+	// LoadBalancer.
+	"set at least one of subnetRef, networkRef and portRef":                                  balancerPlace,
+	"two listeners may share a port only if they differ in being over TCP, UDP or SCTP":      listenersClash,
+	"defaultTLSContainerRef and protocol: TERMINATED_HTTPS go together; set both or neither": together("defaultTLSContainerRef", equals("protocol", "TERMINATED_HTTPS")),
+	"insertHeaders needs the protocol HTTP or TERMINATED_HTTPS":                              headersProtocol,
+	"set memberPort, or a port on every member":                                              memberPorts,
+	"set exactly one of address and portRef":                                                 together("portRef", not(present("address"))),
+	"httpMethod, urlPath and expectedCodes need the type HTTP or HTTPS":                      monitorHTTP,
+
 	// Image.
 	"must begin with http:// or https://":     webAddress,
 	"value is not a digest of that algorithm": digestShape,

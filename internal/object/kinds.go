@@ -76,7 +76,7 @@ var bindings = map[string]binding{
 	kind.Network: manageable(&api.Network{}), kind.Subnet: manageable(&api.Subnet{}), kind.Router: manageable(&api.Router{}),
 	kind.SecurityGroup: manageable(&api.SecurityGroup{}), kind.Port: manageable(&api.Port{}), kind.FloatingIP: manageable(&api.FloatingIP{}),
 	kind.Server: manageable(&api.Server{}), kind.ServerGroup: manageable(&api.ServerGroup{}), kind.KeyPair: manageable(&api.KeyPair{}),
-	kind.Volume: manageable(&api.Volume{}), kind.Trunk: manageable(&api.Trunk{}),
+	kind.Volume: manageable(&api.Volume{}), kind.Trunk: manageable(&api.Trunk{}), kind.LoadBalancer: manageable(&api.LoadBalancer{}),
 	kind.Flavor: importable(&api.Flavor{}), kind.Image: imageBinding(),
 	kind.VolumeType: importable(&api.VolumeType{}), kind.Project: importable(&api.Project{}),
 	kind.RouterInterface: {

@@ -9,6 +9,7 @@ import (
 	"plumb.dev/plumb/internal/openstack/keystone"
 	"plumb.dev/plumb/internal/openstack/neutron"
 	"plumb.dev/plumb/internal/openstack/nova"
+	"plumb.dev/plumb/internal/openstack/octavia"
 )
 
 // Drivers returns every kind, working through one session. With a nil session they can still check
@@ -18,6 +19,6 @@ func Drivers(s *client.Session) []*engine.Driver {
 		neutron.Network(s), neutron.Subnet(s), neutron.Router(s), neutron.RouterInterface(s),
 		neutron.SecurityGroup(s), neutron.Port(s), neutron.FloatingIP(s), neutron.Trunk(s),
 		nova.Server(s), nova.ServerGroup(s), nova.KeyPair(s), nova.Flavor(s),
-		cinder.Volume(s), cinder.VolumeType(s), glance.Image(s), keystone.Project(s),
+		cinder.Volume(s), cinder.VolumeType(s), glance.Image(s), keystone.Project(s), octavia.LoadBalancer(s),
 	}
 }

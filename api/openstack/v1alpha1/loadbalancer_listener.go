@@ -137,7 +137,7 @@ type Member struct {
 	Address IP `json:"address,omitempty"`
 
 	// portRef names the Port object whose address the member has: the one on the
-	// member's subnet, or else the port's lowest.
+	// member's subnet, or else the port's first.
 	PortRef Ref `json:"portRef,omitempty"`
 
 	// subnetRef names the Subnet object that the member is reached on. Omitted,

@@ -19,6 +19,11 @@ func IfRevision(n int) Option {
 	return func(c *call) { c.header = map[string]string{"If-Match": "revision_number=" + strconv.Itoa(n)} }
 }
 
+// Parameter adds one to the request's query.
+func Parameter(name, value string) Option {
+	return func(c *call) { c.query = url.Values{name: {value}} }
+}
+
 // Path joins parts into a path, escaping each so that it stays one segment.
 func Path(parts ...string) string {
 	escaped := make([]string, len(parts))

@@ -3,6 +3,7 @@ package kind
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,17 @@ func (t Time) Status() *metav1.Time {
 		return nil
 	}
 	return &metav1.Time{Time: t.Truncate(time.Second)}
+}
+
+// Attributes names what a wire struct decodes, so that a list carries nothing else.
+func Attributes[W any]() []string {
+	var names []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[W]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Map converts each item, and never returns nil: in a request, null and an empty list are not the same.

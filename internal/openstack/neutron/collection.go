@@ -29,20 +29,9 @@ type collection[W, S, B any] struct {
 // fetch lists the collection once for all the kinds that are being read together.
 func (c collection[W, S, B]) fetch(ctx context.Context, query url.Values) ([]W, error) {
 	return engine.Once(ctx, c.path+"?"+query.Encode(), func() ([]W, error) {
-		query["fields"] = attributesOf(reflect.TypeFor[W]())
+		query["fields"] = kind.Attributes[W]()
 		return client.List[W](ctx, c.session.Network, c.path, c.key+"s", query)
 	})
-}
-
-// attributesOf names what a wire struct decodes, so that a list carries nothing else.
-func attributesOf(wire reflect.Type) []string {
-	var names []string
-	for _, field := range reflect.VisibleFields(wire) {
-		if name := field.Tag.Get("json"); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // inProjects narrows a list, which for an administrator would span the cloud.

@@ -22,7 +22,7 @@ type network struct {
 func Network(s *client.Session) *engine.Driver {
 	networks := networks(s)
 	return engine.Kind[api.NetworkResource, api.NetworkFilter, network]{
-		Traits: engine.Traits{Name: kind.Network, UsedBy: []string{kind.Subnet, kind.Port, kind.Router, kind.FloatingIP}},
+		Traits: engine.Traits{Name: kind.Network, UsedBy: []string{kind.Subnet, kind.Port, kind.Router, kind.FloatingIP, kind.LoadBalancer}},
 		Fields: commonFields(networks.common,
 			engine.Scalar("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }),
 			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }),

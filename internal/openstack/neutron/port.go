@@ -54,7 +54,7 @@ func Port(s *client.Session) *engine.Driver {
 	ports := ports(s)
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
-		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk}, DeleteAfter: []string{kind.FloatingIP}},
+		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
 			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Chosen(),
@@ -81,6 +81,16 @@ func Port(s *client.Session) *engine.Driver {
 			return s.Network.Delete(ctx, client.Path("ports", p.ID), client.IfRevision(p.Revision))
 		},
 	}.Driver()
+}
+
+// AddressOn returns the port's first address on a subnet, or with the zero Ref on any, and the subnet that it is on.
+func (p *port) AddressOn(subnet engine.Ref) (string, engine.Ref) {
+	for _, a := range p.Addresses {
+		if kind.Is(subnet, a.Subnet) {
+			return a.IP, a.Subnet
+		}
+	}
+	return "", subnet
 }
 
 // Hosted is the state of something that runs on a compute host.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"reflect"
 	"strconv"
 	"strings"
 
@@ -51,7 +50,7 @@ type portWire struct {
 }
 
 func portAttributes() []string {
-	own := attributesOf(reflect.TypeFor[portWire]())
+	own := kind.Attributes[portWire]()
 	return without(own, []string{"device_id", "device_owner", "binding:profile"})
 }
 
@@ -145,6 +144,11 @@ func (w portWire) onServer() bool {
 	return w.DeviceID != "" && strings.HasPrefix(w.DeviceOwner, "compute:")
 }
 
+// ofLoadBalancer knows the ports that Octavia makes, and deletes with their load balancer. Those of ovn have no owner.
+func (w portWire) ofLoadBalancer() bool {
+	return w.DeviceOwner == "Octavia" && strings.HasPrefix(w.Name, "octavia-lb-") || strings.HasPrefix(w.Name, "ovn-lb-")
+}
+
 func observePort(s *client.Session, w portWire) engine.Seen[port] {
 	o, c := w.observe(s)
 	addresses := kind.Sorted(w.Addresses, fixedIP.String)
@@ -156,7 +160,7 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		VNICType: w.VNICType, MAC: canonicalMAC(w.MAC), Host: w.Host, binding: binding{w.Trusted != nil, w.Profile},
 	}
 	// Neutron's own ports go with their network, and a router's is a RouterInterface.
-	if !strings.HasPrefix(w.DeviceOwner, "network:") {
+	if !strings.HasPrefix(w.DeviceOwner, "network:") && !w.ofLoadBalancer() {
 		o.Uses = append(append(kind.Map(p.Addresses, func(a address) engine.Ref { return a.Subnet }), p.Network), p.Groups...)
 	}
 	if w.onServer() {

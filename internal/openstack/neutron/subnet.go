@@ -40,7 +40,7 @@ func (p pool) String() string { return p.Start + "-" + p.End }
 func Subnet(s *client.Session) *engine.Driver {
 	subnets := subnets(s)
 	return engine.Kind[api.SubnetResource, api.SubnetFilter, subnet]{
-		Traits: engine.Traits{Name: kind.Subnet, UsedBy: []string{kind.Port, kind.RouterInterface}, DeleteAfter: []string{kind.FloatingIP, kind.Router}},
+		Traits: engine.Traits{Name: kind.Subnet, UsedBy: []string{kind.Port, kind.RouterInterface, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP, kind.Router}},
 		Fields: commonFields(subnets.common,
 			engine.Scalar("networkRef", engine.Replacement, func(n *subnet) *engine.Ref { return &n.Network }),
 			engine.Scalar("ipVersion", engine.Replacement, func(n *subnet) *int { return &n.IPVersion }),

@@ -1,0 +1,147 @@
+// Package octavia has the one kind of OpenStack's load balancing service. Listeners, pools, members and monitors
+// are parts of it, because Octavia locks the whole load balancer for a write to any of them.
+package octavia
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+type balancer struct {
+	Name, Description               string
+	Tags                            []string
+	Subnet, Network, Port           engine.Ref
+	Address, Provider, Flavor, Zone string
+	Up, Cascade, Serial             bool
+	Listeners                       []listener
+	// Strays are the pools that Plumb made for listeners which someone has since deleted.
+	Strays []*pool
+
+	stored kind.Layout
+	// spares are all the pools that no listener uses.
+	spares []*pool
+}
+
+const ovn = "ovn"
+
+// LoadBalancer is the kind of that name.
+func LoadBalancer(s *client.Session) *engine.Driver {
+	cloud := &cloud{session: s}
+	const moves = "its address is lost, unless vipAddress or portRef names it"
+	fixed := func(name string, at func(*balancer) *string) engine.Field[balancer] {
+		return engine.Scalar(name, engine.Replacement, at).Chosen().Noted(moves)
+	}
+	place := func(name string, at func(*balancer) *engine.Ref) engine.Field[balancer] {
+		return engine.Scalar(name, engine.Replacement, at).Chosen()
+	}
+	return engine.Kind[api.LoadBalancerResource, api.LoadBalancerFilter, balancer]{
+		Traits: engine.Traits{Name: kind.LoadBalancer, SlowDelete: true},
+		Fields: []engine.Field[balancer]{
+			engine.Scalar("name", engine.InPlace, func(b *balancer) *string { return &b.Name }),
+			engine.Scalar("description", engine.InPlace, func(b *balancer) *string { return &b.Description }),
+			engine.Shared("tags", "tags", engine.Keep, func(b *balancer) *[]string { return &b.Tags }, engine.TextEntry),
+			place("subnetRef", func(b *balancer) *engine.Ref { return &b.Subnet }),
+			place("networkRef", func(b *balancer) *engine.Ref { return &b.Network }),
+			place("portRef", func(b *balancer) *engine.Ref { return &b.Port }),
+			engine.Scalar("vipAddress", engine.Replacement, func(b *balancer) *string { return &b.Address }).Chosen(),
+			fixed("provider", func(b *balancer) *string { return &b.Provider }),
+			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
+			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
+			engine.Scalar("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }),
+			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *bool { return &b.Cascade }),
+			engine.Contrasting(
+				engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry),
+				contrast,
+			).Covering("serialAPICalls").Noted("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
+			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.Strays }).FollowUp(),
+		},
+		Desire: desireBalancer, Complete: completeBalancer, Match: matchBalancer,
+		Identify: func(b balancer) []string { return []string{b.Name} },
+		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.vet,
+	}.Driver()
+}
+
+// VIPPort is the port that holds the load balancer's address.
+func (b balancer) VIPPort() engine.Ref {
+	return cmp.Or(b.Port, engine.Ref{Kind: kind.Port, Pending: "the port of " + b.Name})
+}
+
+func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer {
+	kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
+	b := balancer{
+		Name: r.Name(spec.Name), Description: spec.Description, Tags: spec.Tags,
+		Subnet:  r.Ref("subnetRef", kind.Subnet, spec.SubnetRef),
+		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef),
+		Port:    r.Ref("portRef", kind.Port, spec.PortRef),
+		Address: canonical(spec.VIPAddress), Provider: spec.Provider, Flavor: spec.FlavorID, Zone: spec.AvailabilityZone,
+		Up: on(spec.AdminStateUp), Cascade: on(spec.CascadeDelete), Serial: spec.SerialAPICalls,
+	}
+	if spec.NetworkRef != "" && spec.SubnetRef == "" {
+		r.After(kind.Subnet)
+	}
+	for i, declared := range spec.Listeners {
+		l := desireListener(declared, r, fmt.Sprintf("listeners[%d]", i))
+		l.serial = spec.SerialAPICalls
+		b.Listeners = append(b.Listeners, l)
+	}
+	return b
+}
+
+func completeBalancer(want *balancer, have balancer) {
+	if sameProvider(want.Provider, have.Provider) {
+		want.Provider = have.Provider
+	}
+	for i := range want.Listeners {
+		l := &want.Listeners[i]
+		l.pool.completeMethod(cmp.Or(want.Provider, have.Provider))
+		if j := slices.IndexFunc(have.Listeners, l.sameKey); j >= 0 && len(differences(have.Listeners[j], *l)) == 0 {
+			l.value = have.Listeners[j].value
+		} else {
+			l.value = l.describe()
+		}
+	}
+	// A listener that is put back takes its pool again.
+	want.Strays = slices.DeleteFunc(slices.Clone(have.Strays), func(p *pool) bool { return !want.serves(p.home) })
+}
+
+func (b balancer) serves(key string) bool {
+	return slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.key() == key })
+}
+
+// isAmphora knows the names that Octavia's own provider has had.
+func isAmphora(provider string) bool {
+	return provider == "amphora" || provider == "amphorav2" || provider == "octavia"
+}
+
+func sameProvider(a, b string) bool { return a == b || isAmphora(a) && isAmphora(b) }
+
+func matchBalancer(f api.LoadBalancerFilter, r *engine.Resolver) func(engine.Seen[balancer]) bool {
+	subnet, network := r.Ref("subnetRef", kind.Subnet, f.SubnetRef), r.Ref("networkRef", kind.Network, f.NetworkRef)
+	return func(seen engine.Seen[balancer]) bool {
+		b := seen.State
+		return kind.Is(f.Name, b.Name) && kind.Is(f.Description, b.Description) && kind.Tagged(f.TagFilter, b.Tags) &&
+			kind.Is(subnet, b.Subnet) && kind.Is(network, b.Network) && kind.Is(canonical(f.VIPAddress), b.Address) &&
+			(f.Provider == "" || sameProvider(f.Provider, b.Provider))
+	}
+}
+
+func on(v *bool) bool { return v == nil || *v }
+
+// canonical spells an address in the one way that IPv4 has anyhow.
+func canonical(address string) string {
+	if !strings.Contains(address, ":") {
+		return address
+	}
+	if addr, err := netip.ParseAddr(address); err == nil {
+		return addr.String()
+	}
+	return address
+}
