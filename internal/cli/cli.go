@@ -59,6 +59,8 @@ func Main(ctx context.Context, args []string, streams IO) int {
 		return exitOK
 	case errors.Is(err, errChanges):
 		return exitChanges
+	case errors.Is(err, errReported):
+		return exitError
 	case ctx.Err() != nil:
 		a.stderr.Say("Interrupted. Run the command again to continue.")
 		return exitInterrupted
@@ -101,7 +103,7 @@ says whose it is.`,
 		cmd.GroupID = cloud.ID
 		root.AddCommand(cmd)
 	}
-	root.AddCommand(a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
+	root.AddCommand(a.configCommand(), a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root
 }

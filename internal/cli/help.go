@@ -115,7 +115,7 @@ func noArguments(cmd *cobra.Command, args []string) error {
 }
 
 func flagError(cmd *cobra.Command, err error) error {
-	if !cmd.HasParent() && cmd.Flags().NArg() > 0 {
+	if cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
 		// The flag is unknown only because the command before it is.
 		return unknownCommand(cmd, cmd.Flags().Args())
 	}

@@ -14,7 +14,11 @@ import (
 func commands() []*cobra.Command {
 	root := (&app{}).rootCommand()
 	root.InitDefaultHelpCmd()
-	return append(root.Commands(), root)
+	all := []*cobra.Command{root}
+	for _, cmd := range root.Commands() {
+		all = append(append(all, cmd), cmd.Commands()...)
+	}
+	return all
 }
 
 func TestEveryHelpHasExamplesAndFitsEightyColumns(t *testing.T) {

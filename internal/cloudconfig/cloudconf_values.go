@@ -1,7 +1,6 @@
 package cloudconfig
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"regexp"
@@ -116,7 +115,7 @@ func checkVersion(text string) error {
 	if text == "" || text == "v2" {
 		return nil
 	}
-	return errors.New("can only be v2, which is Octavia's API")
+	return ini.Doubt("can only be v2, so Octavia is used; remove the key")
 }
 
 var providers = []string{"amphora", "amphorav2", "octavia", "ovn", "f5"}

@@ -24,6 +24,7 @@ type keystoneTables struct {
 	projects    *table[project]
 	users       *table[user]
 	credentials *table[credential]
+	trusts      *table[trust]
 	tokens      *table[token]
 }
 
@@ -32,6 +33,7 @@ func newKeystoneTables(db *database) keystoneTables {
 		projects:    newTable[project](db, "projects"),
 		users:       newTable[user](db, "users"),
 		credentials: newTable[credential](db, "application_credentials"),
+		trusts:      newTable[trust](db, "trusts"),
 		tokens:      newTable[token](db, "tokens"),
 	}
 }
@@ -91,6 +93,8 @@ func keystone() service {
 
 			"POST /v3/users/{user}/application_credentials":        (*call).createCredential,
 			"DELETE /v3/users/{user}/application_credentials/{id}": (*call).deleteCredential,
+
+			"POST /v3/OS-TRUST/trusts": (*call).createTrust,
 		},
 		errorBody: keystoneErrorBody,
 	}

@@ -36,6 +36,7 @@ type authInput struct {
 	Identity identityInput `json:"identity"`
 	Scope    *struct {
 		Project inDomain `json:"project"`
+		Trust   named    `json:"OS-TRUST:trust"`
 	} `json:"scope"`
 }
 
@@ -68,11 +69,14 @@ func (c *call) issueToken() (reply, error) {
 		if t.CredentialID != "" {
 			return reply{}, fail(http.StatusUnauthorized, "", "Error authenticating with application credential: Application credentials cannot request a scope.")
 		}
-		u := c.users.at(t.UserID)
-		if p, ok := c.projects.get(u.ProjectID); !ok || !in.Scope.Project.refersTo(p.ID, p.Name) {
-			return reply{}, errUnauthorized
+		if in.Scope.Trust.ID != "" {
+			t, err = c.scopeToTrust(t, in.Scope.Trust.ID)
+		} else {
+			t, err = c.scopeToProject(t, in.Scope.Project)
 		}
-		t.ProjectID, t.Roles = u.ProjectID, u.Roles
+		if err != nil {
+			return reply{}, err
+		}
 	}
 	t.ID, t.Method, t.IssuedAt = "gAAAAA"+rand.Text(), in.Identity.Methods[0], c.now
 	if t.ExpiresAt.IsZero() {
@@ -81,6 +85,15 @@ func (c *call) issueToken() (reply, error) {
 	c.tokens.put(t)
 	c.schedule(t.ExpiresAt.Sub(c.now), expireToken, t.ID)
 	return c.tokenReply(http.StatusCreated, t)
+}
+
+func (c *call) scopeToProject(t token, wanted inDomain) (token, error) {
+	u := c.users.at(t.UserID)
+	if p, ok := c.projects.get(u.ProjectID); !ok || !wanted.refersTo(p.ID, p.Name) {
+		return t, errUnauthorized
+	}
+	t.ProjectID, t.Roles = u.ProjectID, u.Roles
+	return t, nil
 }
 
 // identify checks a proof of identity, and starts a token from it.

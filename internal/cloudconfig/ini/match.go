@@ -150,17 +150,21 @@ func (m *matcher) unknown(section Section, keys []Key, e entry) {
 	if section.Foreign {
 		return
 	}
-	// Lines of an openrc file get pasted in.
-	name := strings.TrimPrefix(e.key, "OS_")
-	if meant, ok := findKey(keys, suggestKey(keys, name)); ok {
-		m.Reportf(e.line, Warning, "unknown key %q is ignored; did you mean %q?", e.key, meant.Name)
+	name := strings.TrimPrefix(e.key, "OS_") // as in an openrc file
+	var hint string
+	meant, near := findKey(keys, suggestKey(keys, name))
+	if near {
+		hint = fmt.Sprintf("; did you mean %q?", meant.Name)
+	} else if home, key, ok := m.suggestAnywhere(name); ok {
+		meant, near, hint = key, true, fmt.Sprintf("; did you mean %q in [%s]?", key.Name, home.Name)
+	}
+
+	hasValue := strings.Trim(e.value, "=") != ""
+	if near && (hasValue || !m.afterSecret && !meant.Secret) || hasValue && !m.afterSecret && likeKey.MatchString(e.key) {
+		m.Reportf(e.line, Warning, "unknown key %q is ignored%s", e.key, hint)
 		m.afterSecret = meant.Secret
-	} else if home, meant, ok := m.suggestAnywhere(name); ok {
-		m.Reportf(e.line, Warning, "unknown key %q is ignored; did you mean %q in [%s]?", e.key, meant.Name, home.Name)
-		m.afterSecret = meant.Secret
-	} else if likeKey.MatchString(e.key) && strings.Trim(e.value, "=") != "" && !m.afterSecret {
-		m.Reportf(e.line, Warning, "unknown key %q is ignored", e.key)
 	} else {
-		m.Reportf(e.line, Warning, "an unknown key is ignored; it is not shown, in case it is part of a secret")
+		m.Reportf(e.line, Warning, "unknown key (not shown, in case it is part of a secret) is ignored%s", hint)
+		m.afterSecret = m.afterSecret || meant.Secret
 	}
 }

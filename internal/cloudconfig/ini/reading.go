@@ -75,15 +75,10 @@ func setDefaults(keys []Key) {
 		if key.Default == "" {
 			continue
 		}
-		if err := key.Value.Set(key.Default); err != nil && !isRemark(err) {
+		if err := key.Value.Set(key.Default); err != nil {
 			panic(fmt.Sprintf("the default of %s %v", key.Name, err))
 		}
 	}
-}
-
-func isRemark(err error) bool {
-	_, ok := errors.AsType[Remark](err)
-	return ok
 }
 
 // Reportf adds a finding. Line 0 stands for the whole file.
@@ -145,7 +140,7 @@ func (r *Reading) store(a assignment) bool {
 	default:
 		err = errors.New("needs = and a value")
 	}
-	if remark, ok := errors.AsType[Remark](err); ok {
+	if remark, ok := AsRemark(err); ok {
 		r.Reportf(a.line, remark.Severity, "%s %s", a.key.Name, remark.Text)
 	} else if err != nil {
 		r.Reportf(a.line, Warning, "%s %v; the line is ignored%s", a.key.Name, err, r.fallback(a))

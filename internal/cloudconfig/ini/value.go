@@ -32,6 +32,9 @@ type Remark struct {
 
 func (r Remark) Error() string { return r.Text }
 
+// AsRemark returns the Remark that err is, if it is one.
+func AsRemark(err error) (Remark, bool) { return errors.AsType[Remark](err) }
+
 // Doubt is a Remark that warns.
 func Doubt(text string) error { return Remark{Warning, text} }
 

@@ -1,0 +1,50 @@
+package display
+
+import (
+	"fmt"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"plumb.dev/plumb/internal/cloudconfig/ini"
+)
+
+// Check is the report on a config file, as -o json prints it. Within one apiVersion, fields are only ever added.
+type Check struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	File       string `json:"file"`
+	// Usable says that no finding is fatal.
+	Usable bool `json:"usable"`
+	// Project and Region are present after a login.
+	Project  *Project     `json:"project,omitempty"`
+	Region   string       `json:"region,omitempty"`
+	Findings ini.Findings `json:"findings"`
+}
+
+// NewCheck sums up a reading.
+func NewCheck(r *ini.Reading) *Check {
+	return &Check{
+		APIVersion: "plumb.dev/v1alpha1", Kind: "ConfigCheck",
+		File: r.File, Usable: r.Findings.Err() == nil, Findings: append(ini.Findings{}, r.Findings...),
+	}
+}
+
+// Check prints each finding as compilers do, so that an editor can jump to it, and then the verdict.
+func (p *Printer) Check(c *Check) {
+	styles := map[ini.Severity]lipgloss.Style{ini.Note: p.faint, ini.Warning: p.yellow, ini.Fatal: p.red}
+	for _, f := range c.Findings {
+		p.labelled(styles[f.Severity], fmt.Sprintf("%s: %s:", clean(f.Place()), f.Severity), f.Message)
+	}
+	if len(c.Findings) > 0 {
+		p.blank()
+	}
+	if c.Project != nil {
+		p.Aside(fmt.Sprintf("Logged in to project %s, region %s.", c.Project.Name, c.Region))
+	}
+	verdict := "can be used"
+	if !c.Usable {
+		verdict = "cannot work"
+	}
+	p.line(p.bold, "", fmt.Sprintf("%s %s: %s, %s.", c.File, verdict,
+		count(c.Findings.Count(ini.Warning), "warning", "warnings"), count(c.Findings.Count(ini.Note), "note", "notes")))
+}
