@@ -6,7 +6,7 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help demo-operator bench-operator build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help demo-operator bench-operator bench-ccm build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -29,6 +29,9 @@ demo-operator: build kube-assets ## Try the operator: an API server and the sand
 
 bench-operator: build kube-assets ## Measure the operator with 20 and 2,000 objects on the sandbox
 	@go run ./bench/operator
+
+bench-ccm: build kube-assets ## Measure the cloud controller manager with 500 Nodes and 200 Services on the sandbox
+	@go run ./bench/ccm
 
 lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 	@if [ "$$(id -u)" = 0 ]; then $(LAB) install; else $(LAB) install 2>/dev/null || sudo $(LAB) install; fi

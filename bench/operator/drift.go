@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/goccy/go-yaml"
-	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/test/cloudtest"
 	"plumb.dev/plumb/test/rig"
 )
 
@@ -21,7 +18,7 @@ const driftRounds = 3
 
 // slowestRepair takes the security group off a port behind the operator's back, and times its return.
 func slowestRepair(ctx context.Context, r *rig.Rig, stacks int) (time.Duration, error) {
-	neutron, err := logIn(ctx, r)
+	neutron, err := r.Client(ctx, openstack.NewNetworkV2)
 	if err != nil {
 		return 0, err
 	}
@@ -36,7 +33,7 @@ func slowestRepair(ctx context.Context, r *rig.Rig, stacks int) (time.Duration, 
 		if err := ports.Update(ctx, neutron, port.Status.ID, ports.UpdateOpts{SecurityGroups: &[]string{}}).Err; err != nil {
 			return 0, err
 		}
-		err := until(ctx, func() (bool, error) {
+		err := rig.Until(ctx, func() (bool, error) {
 			seen, err := ports.Get(ctx, neutron, port.Status.ID).Extract()
 			return err == nil && len(seen.SecurityGroups) > 0, err
 		})
@@ -46,22 +43,4 @@ func slowestRepair(ctx context.Context, r *rig.Rig, stacks int) (time.Duration, 
 		slowest = max(slowest, time.Since(start))
 	}
 	return slowest, nil
-}
-
-func logIn(ctx context.Context, r *rig.Rig) (*gophercloud.ServiceClient, error) {
-	var file struct {
-		Clouds map[string]struct{ Auth cloudtest.Credentials }
-	}
-	if err := yaml.Unmarshal(r.Cloud.CloudsYAML(), &file); err != nil {
-		return nil, err
-	}
-	user := file.Clouds["sandbox"].Auth
-	provider, err := openstack.AuthenticatedClient(ctx, gophercloud.AuthOptions{
-		IdentityEndpoint: user.AuthURL, Username: user.Username, Password: user.Password,
-		DomainName: user.UserDomain, TenantName: user.ProjectName,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return openstack.NewNetworkV2(provider, gophercloud.EndpointOpts{})
 }

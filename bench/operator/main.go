@@ -64,11 +64,11 @@ func report(s settings, few, many figures) error {
 	}
 	row("Objects", "%.0f", func(f figures) float64 { return float64(f.objects) })
 	row("Seconds until all are Ready", "%.0f", func(f figures) float64 { return f.ready.Seconds() })
-	row("Idle: cloud requests a minute", "%.0f", func(f figures) float64 { return float64(f.requests) / minutes })
-	row("Idle: further pages a minute", "%.0f", func(f figures) float64 { return float64(f.pages) / minutes })
-	row("Idle: distinct requests", "%.0f", func(f figures) float64 { return float64(f.distinct) })
-	row("Idle: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.cloudWrites) })
-	row("Idle: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.kubeWrites) })
+	row("Idle: cloud requests a minute", "%.0f", func(f figures) float64 { return float64(f.Requests) / minutes })
+	row("Idle: further pages a minute", "%.0f", func(f figures) float64 { return float64(f.Pages) / minutes })
+	row("Idle: distinct requests", "%.0f", func(f figures) float64 { return float64(f.Distinct) })
+	row("Idle: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.CloudWrites) })
+	row("Idle: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.KubeWrites) })
 	row("Slowest repair of drift, in periods", "%.2f", func(f figures) float64 { return f.repair.Seconds() / s.period.Seconds() })
 	row("Peak resident memory, MB", "%.0f", func(f figures) float64 { return f.residentMB })
 	return table.Flush()
@@ -76,12 +76,11 @@ func report(s settings, few, many figures) error {
 
 func judge(s settings, few, many figures) error {
 	var misses []error
-	// With jitter, a window of one length holds one round of lists more or less.
-	if many.requests > few.requests+few.distinct || many.distinct > few.distinct {
+	if many.CostsMoreThan(few.Idle) {
 		misses = append(misses, fmt.Errorf("%d idle objects cost more requests than %d", many.objects, few.objects))
 	}
 	for _, f := range []figures{few, many} {
-		if f.cloudWrites+f.kubeWrites > 0 {
+		if f.CloudWrites+f.KubeWrites > 0 {
 			misses = append(misses, fmt.Errorf("with %d objects, the idle operator wrote", f.objects))
 		}
 		if f.repair > maxRepairPeriods*s.period {

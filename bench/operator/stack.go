@@ -74,7 +74,7 @@ func declare(ctx context.Context, kube *kubetest.Server, stacks int) error {
 }
 
 func awaitReady(ctx context.Context, kube *kubetest.Server, obj *unstructured.Unstructured) error {
-	return until(ctx, func() (bool, error) {
+	return rig.Until(ctx, func() (bool, error) {
 		if err := kube.Client.Get(ctx, client.ObjectKeyFromObject(obj), obj); err != nil {
 			return false, err
 		}

@@ -1,5 +1,5 @@
 // Package rig joins an API server, the sandbox and the plumb-controller program on loopback,
-// for the demo and the benchmark. The operator has only the rights that Plumb ships with.
+// for the demo and the benchmarks. The program has only the rights that Plumb ships with.
 package rig
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"plumb.dev/plumb/internal/sandbox"
 	"plumb.dev/plumb/test/kubetest"
@@ -25,7 +26,7 @@ const Secret = "openstack"
 
 // Options configure a Rig.
 type Options struct {
-	// Program is the path of plumb-controller, and Flags are added to those of its operator.
+	// Program is the path of plumb-controller, and Flags are added to those that the rig gives it.
 	Program string
 	Flags   []string
 	Sandbox sandbox.Options
@@ -35,14 +36,38 @@ type Options struct {
 type Rig struct {
 	Kube  *kubetest.Server
 	Cloud *sandbox.Server
-	// Dir is a scratch directory. Kubeconfig, the administrator's, and Log, the operator's, are files in it.
+	// Dir is a scratch directory. Kubeconfig, the administrator's, and Log, the program's, are files in it.
 	Dir, Kubeconfig, Log string
-	Operator             *os.Process
+
+	options Options
+	program *os.Process
 }
 
-// Run starts a rig, calls use, and removes it all. The context that use gets ends if the operator does.
-func Run(ctx context.Context, options Options, use func(context.Context, *Rig) error) (err error) {
-	r := &Rig{}
+// Run starts a rig with the operator, calls use, and removes it all. The context that use gets ends if the operator does.
+func Run(ctx context.Context, options Options, use func(context.Context, *Rig) error) error {
+	return RunBare(options, func(r *Rig) error {
+		if err := r.Kube.InstallOperator(ctx); err != nil {
+			return err
+		}
+		err := r.Kube.Client.Create(ctx, &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: Secret},
+			Data:       map[string][]byte{"clouds.yaml": r.Cloud.CloudsYAML()},
+		})
+		if err != nil {
+			return err
+		}
+		config, err := r.Kube.LogInOperator(ctx)
+		if err != nil {
+			return err
+		}
+		args := []string{"operator", "--owner", "sandbox", "--metrics-bind-address", "0", "--health-probe-bind-address", "0"}
+		return r.withProgram(ctx, config, args, func(ctx context.Context) error { return use(ctx, r) })
+	})
+}
+
+// RunBare is Run without the program.
+func RunBare(options Options, use func(*Rig) error) (err error) {
+	r := &Rig{options: options}
 	if r.Dir, err = os.MkdirTemp("", "plumb-"); err != nil {
 		return err
 	}
@@ -51,31 +76,38 @@ func Run(ctx context.Context, options Options, use func(context.Context, *Rig) e
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Cloud.Close()) }()
-	if r.Kube, err = kubetest.Start(); err != nil {
+	if r.Kube, err = kubetest.StartBare(); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Kube.Stop()) }()
 
-	r.Kubeconfig, r.Log = filepath.Join(r.Dir, "kubeconfig"), filepath.Join(r.Dir, "operator.log")
+	r.Kubeconfig, r.Log = filepath.Join(r.Dir, "kubeconfig"), filepath.Join(r.Dir, "controller.log")
 	if err := kubetest.WriteKubeconfig(r.Kubeconfig, r.Kube.Config); err != nil {
 		return err
 	}
-	err = r.Kube.Client.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: Secret},
-		Data:       map[string][]byte{"clouds.yaml": r.Cloud.CloudsYAML()},
-	})
-	if err != nil {
-		return err
-	}
-	return r.withOperator(ctx, options, use)
+	return use(r)
 }
 
-func (r *Rig) withOperator(ctx context.Context, options Options, use func(context.Context, *Rig) error) error {
-	config, err := r.Kube.LogInOperator(ctx)
+// WithCloudController runs the cloud controller manager during use, whose context ends if it does.
+// Its cloud.conf is the sandbox's, followed by sections.
+func (r *Rig) WithCloudController(ctx context.Context, sections string, use func(context.Context) error) error {
+	conf := filepath.Join(r.Dir, "cloud.conf")
+	if err := os.WriteFile(conf, append(r.Cloud.CloudConf(), sections...), 0o600); err != nil {
+		return err
+	}
+	if err := r.Kube.Install(ctx, "deploy/ccm/rbac.yaml"); err != nil {
+		return err
+	}
+	config, err := r.Kube.LogIn(ctx, metav1.NamespaceSystem, "cloud-controller-manager")
 	if err != nil {
 		return err
 	}
-	kubeconfig := filepath.Join(r.Dir, "operator.kubeconfig")
+	args := []string{"cloud-controller-manager", "--cloud-provider", "openstack", "--cloud-config", conf, "--secure-port", "0"}
+	return r.withProgram(ctx, config, args, use)
+}
+
+func (r *Rig) withProgram(ctx context.Context, config *rest.Config, args []string, use func(context.Context) error) error {
+	kubeconfig := filepath.Join(r.Dir, "controller.kubeconfig")
 	if err := kubetest.WriteKubeconfig(kubeconfig, config); err != nil {
 		return err
 	}
@@ -87,30 +119,28 @@ func (r *Rig) withOperator(ctx context.Context, options Options, use func(contex
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := exec.CommandContext(ctx, options.Program, slices.Concat([]string{
-		"operator", "--kubeconfig", kubeconfig, "--owner", "sandbox", "--metrics-bind-address", "0", "--health-probe-bind-address", "0",
-	}, options.Flags)...)
+	cmd := exec.CommandContext(ctx, r.options.Program, slices.Concat(args, []string{"--kubeconfig", kubeconfig}, r.options.Flags)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 10 * time.Second
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("%w; run make build first", err)
 	}
-	r.Operator = cmd.Process
+	r.program = cmd.Process
 
 	crashed := make(chan error)
 	go func() {
 		err := cmd.Wait()
 		if err != nil && ctx.Err() == nil {
 			said, _ := os.ReadFile(r.Log) // The exit status is worth reporting without it.
-			err = fmt.Errorf("the operator ended: %w\n%s", err, said[max(0, len(said)-4096):])
+			err = fmt.Errorf("the %s ended: %w\n%s", args[0], err, said[max(0, len(said)-4096):])
 		} else {
 			err = nil
 		}
 		stop()
 		crashed <- err
 	}()
-	err = use(ctx, r)
+	err = use(ctx)
 	stop()
 	return errors.Join(err, <-crashed)
 }

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/pools"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	cloudapi "k8s.io/cloud-provider/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"plumb.dev/plumb/test/rig"
+)
+
+// imagesPerNode make a Node as heavy as one that has run workloads.
+const imagesPerNode = 25
+
+var servicePorts = []corev1.ServicePort{{Name: "http", Port: 80}, {Name: "https", Port: 443}}
+
+func nodeName(i int) string    { return fmt.Sprintf("node-%d", i) }
+func serviceName(i int) string { return fmt.Sprintf("app-%d", i) }
+
+// newNode is what a kubelet with --cloud-provider=external registers.
+func newNode(i int) *corev1.Node {
+	node := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName(i), Labels: map[string]string{corev1.LabelHostname: nodeName(i)}},
+		Spec: corev1.NodeSpec{Taints: []corev1.Taint{
+			{Key: cloudapi.TaintExternalCloudProvider, Value: "true", Effect: corev1.TaintEffectNoSchedule},
+		}},
+		Status: corev1.NodeStatus{
+			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeHostName, Address: nodeName(i)}},
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady"}},
+		},
+	}
+	for n := range imagesPerNode {
+		name := fmt.Sprintf("images.example/team/app-%d", n)
+		node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{fmt.Sprintf("%s@sha256:%064d", name, n), name + ":v1"}})
+	}
+	return node
+}
+
+func newService(i int) *corev1.Service {
+	return &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: serviceName(i)},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, Ports: append([]corev1.ServicePort(nil), servicePorts...)},
+	}
+}
+
+// createAll creates n objects at once, and waits until each is done.
+func createAll[T client.Object](ctx context.Context, kube client.Client, n int, object func(int) T, done func(T) bool) error {
+	var creates errgroup.Group
+	creates.SetLimit(8)
+	for i := range n {
+		creates.Go(func() error { return kube.Create(ctx, object(i)) })
+	}
+	if err := creates.Wait(); err != nil {
+		return err
+	}
+	for i := range n {
+		obj := object(i)
+		err := rig.Until(ctx, func() (bool, error) {
+			err := kube.Get(ctx, client.ObjectKeyFromObject(obj), obj)
+			return done(obj), err
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// register waits until every Node has its provider id and an address.
+func (c *cluster) register(ctx context.Context) error {
+	return createAll(ctx, c.Kube.Client, c.nodes, newNode, func(n *corev1.Node) bool {
+		return n.Spec.ProviderID != "" && len(n.Status.Addresses) > 1
+	})
+}
+
+// expose waits until every Service has its address, and the cloud all that the traffic needs.
+func (c *cluster) expose(ctx context.Context) error {
+	err := createAll(ctx, c.Kube.Client, c.services, newService, func(s *corev1.Service) bool { return len(s.Status.LoadBalancer.Ingress) > 0 })
+	if err != nil {
+		return err
+	}
+	made, err := all(ctx, pools.List(c.octavia, nil), pools.ExtractPools)
+	if err != nil {
+		return err
+	}
+	if len(made) != c.services*len(servicePorts) {
+		return fmt.Errorf("all Services have an address, but there are %d pools", len(made))
+	}
+	for _, pool := range made {
+		if len(pool.Members) == c.nodes {
+			continue
+		}
+		if err := rig.Until(ctx, func() (bool, error) { return c.isFull(ctx, pool.ID) }); err != nil {
+			return fmt.Errorf("%s lacks members: %w", pool.Name, err)
+		}
+	}
+	return c.awaitAccess(ctx)
+}
+
+func (c *cluster) isFull(ctx context.Context, poolID string) (bool, error) {
+	pool, err := pools.Get(ctx, c.octavia, poolID).Extract()
+	return err == nil && len(pool.Members) == c.nodes && pool.ProvisioningStatus == "ACTIVE", err
+}
+
+// awaitAccess waits until every NodePort is open on every Node.
+func (c *cluster) awaitAccess(ctx context.Context) error {
+	if !c.groupPerService {
+		return rig.Until(ctx, func() (bool, error) {
+			open, err := all(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, Direction: "ingress"}), rules.ExtractRules)
+			return len(open) == c.services*len(servicePorts), err
+		})
+	}
+	for _, id := range c.portIDs {
+		if err := rig.Until(ctx, func() (bool, error) { return c.hasAllGroups(ctx, id) }); err != nil {
+			return fmt.Errorf("port %s lacks groups: %w", id, err)
+		}
+	}
+	return nil
+}
+
+func (c *cluster) hasAllGroups(ctx context.Context, portID string) (bool, error) {
+	port, err := ports.Get(ctx, c.neutron, portID).Extract()
+	return err == nil && len(port.SecurityGroups) == 1+c.services, err
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/listeners"
+	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/loadbalancers"
+	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/pools"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/floatingips"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
+
+	"plumb.dev/plumb/test/rig"
+)
+
+type condition func() (bool, error)
+
+// A drift removes something behind the controller's back, and says how to tell that it is back.
+type drift struct {
+	what   string
+	remove func(*cluster, context.Context, loadbalancers.LoadBalancer) (restored condition, err error)
+}
+
+// drifts follow each other at once. So all but the first start just after a read, which is the worst moment.
+var drifts = []drift{
+	{"a floating IP's binding", (*cluster).unbindFloatingIP},
+	{"a member", (*cluster).removeMember},
+	{"a listener", (*cluster).removeListener},
+	{"a NodePort's access", (*cluster).removeAccess},
+}
+
+func (d drift) timeRepair(ctx context.Context, c *cluster) (time.Duration, error) {
+	name := "kube_service_kubernetes_default_" + serviceName(c.services-1)
+	var balancers []loadbalancers.LoadBalancer
+	err := rig.Until(ctx, func() (_ bool, err error) {
+		active := loadbalancers.List(c.octavia, loadbalancers.ListOpts{Name: name, ProvisioningStatus: "ACTIVE"})
+		balancers, err = all(ctx, active, loadbalancers.ExtractLoadBalancers)
+		return len(balancers) == 1, err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("%s is not ACTIVE: %w", name, err)
+	}
+	restored, err := d.remove(c, ctx, balancers[0])
+	if err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	err = rig.Until(ctx, restored)
+	return time.Since(start), err
+}
+
+func (c *cluster) unbindFloatingIP(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
+	ip, err := first(ctx, floatingips.List(c.neutron, floatingips.ListOpts{PortID: lb.VipPortID}), floatingips.ExtractFloatingIPs)
+	if err != nil {
+		return nil, err
+	}
+	return func() (bool, error) {
+		now, err := floatingips.Get(ctx, c.neutron, ip.ID).Extract()
+		return err == nil && now.PortID == lb.VipPortID, err
+	}, floatingips.Update(ctx, c.neutron, ip.ID, floatingips.UpdateOpts{PortID: new("")}).Err
+}
+
+// removeMember can go by the count, since the pool is PENDING until the member has gone.
+func (c *cluster) removeMember(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
+	pool, err := pools.Get(ctx, c.octavia, lb.Pools[0].ID).Extract()
+	if err != nil {
+		return nil, err
+	}
+	return func() (bool, error) { return c.isFull(ctx, pool.ID) }, pools.DeleteMember(ctx, c.octavia, pool.ID, pool.Members[0].ID).Err
+}
+
+func (c *cluster) removeListener(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
+	return func() (bool, error) {
+		its := listeners.List(c.octavia, listeners.ListOpts{LoadbalancerID: lb.ID})
+		now, err := all(ctx, its, listeners.ExtractListeners)
+		serving := 0
+		for _, l := range now {
+			if l.ProvisioningStatus == "ACTIVE" && l.DefaultPoolID != "" {
+				serving++
+			}
+		}
+		return serving == len(servicePorts), err
+	}, listeners.Delete(ctx, c.octavia, lb.Listeners[0].ID).Err
+}
+
+// removeAccess deletes a rule of the nodes' group, or takes the Services' groups off a Node's port.
+func (c *cluster) removeAccess(ctx context.Context, _ loadbalancers.LoadBalancer) (condition, error) {
+	if c.groupPerService {
+		return func() (bool, error) { return c.hasAllGroups(ctx, c.portIDs[0]) },
+			ports.Update(ctx, c.neutron, c.portIDs[0], ports.UpdateOpts{SecurityGroups: &[]string{c.groupID}}).Err
+	}
+	rule, err := first(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, Direction: "ingress"}), rules.ExtractRules)
+	if err != nil {
+		return nil, err
+	}
+	return func() (bool, error) {
+		now, err := all(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, PortRangeMin: rule.PortRangeMin}), rules.ExtractRules)
+		return len(now) > 0, err
+	}, rules.Delete(ctx, c.neutron, rule.ID).Err
+}
