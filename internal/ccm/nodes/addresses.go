@@ -72,11 +72,19 @@ func (d *description) addressesOf(node *v1.Node) ([]v1.NodeAddress, error) {
 	}
 	nodeIP, given := node.Annotations[cloudapi.AnnotationAlphaProvidedIPAddr]
 	if !given {
-		return addresses, nil
+		return asStored(addresses), nil
 	}
 	addresses, err := helpers.GetNodeAddressesFromNodeIP(nodeIP, addresses)
 	if err != nil {
 		return nil, fmt.Errorf("the kubelet's --node-ip=%s is not among the server's addresses: %s", nodeIP, d.explainAll())
 	}
-	return addresses, nil
+	return asStored(addresses), nil
+}
+
+// asStored gathers the addresses of each type behind the first, as the API server does with a patch.
+func asStored(addresses []v1.NodeAddress) []v1.NodeAddress {
+	first := func(a v1.NodeAddress) int {
+		return slices.IndexFunc(addresses, func(b v1.NodeAddress) bool { return a.Type == b.Type })
+	}
+	return slices.SortedStableFunc(slices.Values(addresses), func(a, b v1.NodeAddress) int { return first(a) - first(b) })
 }
