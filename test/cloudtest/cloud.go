@@ -68,6 +68,14 @@ func New(t testing.TB, role Role, options ...Option) *Cloud {
 	return c
 }
 
+// NewSandbox is New for a test that needs the sandbox's hooks, whichever cloud the others run on.
+func NewSandbox(t testing.TB, role Role, options ...Option) *Cloud {
+	t.Helper()
+	c := inSandbox(t, role, options)
+	c.Proxy = newProxy(t)
+	return c
+}
+
 func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
 	t.Helper()
 	settings := sandbox.Options{Transition: 25 * time.Millisecond}
