@@ -10,6 +10,8 @@ import (
 type Limits struct {
 	// Frozen allows no write at all.
 	Frozen bool
+	// Remake allows making again what has vanished together with much else.
+	Remake bool
 	// KeepRules keeps the Service's rules in all groups but these two, while those do not yet cover every member.
 	KeepRules             bool
 	OwnGroup, SharedGroup string
@@ -27,6 +29,6 @@ func (l Limits) Allows(act engine.Act) bool {
 	case removes && act.Key.Kind == kind.Port:
 		return !l.KeepGroupOnPorts
 	default:
-		return !act.Risky || act.Action == engine.Update
+		return !act.Risky || act.Action == engine.Update || act.Action == engine.Create && l.Remake
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/ccm/duty"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
@@ -186,6 +187,7 @@ func (d *Duty) currentMembers() *loadbalancer.Nodes {
 func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	// Nothing is made before the finalizer makes sure that it will be deleted.
 	e.Limits.Frozen = t.paused() || !t.guarded() && !d.env.DryRun
+	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
 	if e.Root.NotBefore = d.cloud.NotBefore; e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
 		e.Root.NotBefore = d.trustedFrom
 	}

@@ -106,7 +106,7 @@ func standingOf(report engine.Report) *standing {
 		s.settled = false
 		// What is held without a risk only waits for its turn, or is paused.
 		if !c.Standing.Progressing() && (c.Standing != engine.Held || c.Risk != "") && len(s.troubles) < mostTroubles {
-			s.troubles = append(s.troubles, c.Key.Kind+" "+nameOf(c)+": "+c.Reason)
+			s.troubles = append(s.troubles, trouble(c))
 		}
 	}
 	return s
@@ -124,9 +124,13 @@ func concerns(c *engine.Change, root engine.Key) bool {
 	})
 }
 
-func nameOf(c *engine.Change) string {
-	if c.Seen != nil {
-		return c.Seen.ID
+func trouble(c *engine.Change) string {
+	switch {
+	case c.Seen != nil:
+		return c.Key.Kind + " " + c.Seen.ID + ": " + c.Reason
+	case c.Standing == engine.Held:
+		return c.Key.Kind + ": " + c.Reason + "; to make it again, annotate the Service with " + api.AnnotationAllowDisruption + "=true"
+	default:
+		return c.Key.Kind + ": " + c.Reason
 	}
-	return "of the Service"
 }

@@ -1,15 +1,23 @@
-// Generate writes docs/fields.md. It is run by hack/generate, from the root of the repository.
+// Generate writes the pages of docs that come from tables. It is run by hack/generate, from the root of the repository.
 package main
 
 import (
 	"log"
 	"os"
 
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/loadbalancer"
 	"plumb.dev/plumb/internal/reference"
 )
 
 func main() {
-	if err := os.WriteFile("docs/fields.md", []byte(reference.Markdown()), 0o644); err != nil {
-		log.Fatal(err)
+	for path, text := range map[string]string{
+		"docs/fields.md":      reference.Markdown(),
+		"docs/annotations.md": loadbalancer.Markdown(),
+		"docs/cloud-conf.md":  cloudconfig.CloudConfReference(),
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			log.Fatal(err)
+		}
 	}
 }

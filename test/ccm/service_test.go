@@ -1,0 +1,102 @@
+package ccm
+
+import (
+	"strings"
+	"testing"
+
+	"plumb.dev/plumb/test/ccmtest"
+	"plumb.dev/plumb/test/cloudtest"
+)
+
+func TestAnAnnotationThatCannotBeReadIsWarnedOfAndTheDefaultHolds(t *testing.T) {
+	c := ccmtest.New(t)
+	machine := c.AddNode("n1")
+	c.Start()
+	c.Create("Service/web", `{metadata: {annotations: {%[1]sconnection-limit: many, %[1]senable-health-monitor: "True", %[1]slb-method: FASTEST,
+		%[1]stimeout-client-dta: "1"}}, spec: {type: LoadBalancer, ports: [{port: 80}]}}`, ccmtest.Prefix)
+	l := c.AwaitServing("web", machine).Listeners["TCP 80"]
+	equal(t, "the settings", []string{l.Text("connection_limit"), l.Monitor.ID(), l.Pool.Text("lb_algorithm"), l.Text("timeout_client_data")},
+		[]string{"-1", "", "ROUND_ROBIN", "50000"})
+	c.AwaitWarning("Service/web", "connection-limit", "whole number")
+	c.AwaitWarning("Service/web", "enable-health-monitor", `exactly "true"`)
+	c.AwaitEvent("Service/web", "LoadBalancerLbMethodUnknown", "FASTEST")
+	c.AwaitWarning("Service/web", "did you mean timeout-client-data")
+
+	// What has no safe default leaves the load balancer as it is, and the Service can still be deleted.
+	c.Settle()
+	c.Annotate("Service/web", ccmtest.Prefix+"class", "gold")
+	c.AwaitWarning("Service/web", `no [LoadBalancerClass "gold"]`)
+	equal(t, "the writes", ccmtest.Writes(c.Periods(2)), nil)
+	equal(t, "the ingress", c.Get("Service/web").Ingress(), c.Balancer("web").FloatingIP.Text("floating_ip_address"))
+	c.Remove("Service/web")
+	equal(t, "what is left", leftBehind(c), nil)
+}
+
+func TestEachProtocolAffinityAndLocalTrafficArrive(t *testing.T) {
+	c := ccmtest.New(t)
+	c.AddNode("n1")
+	configureBalancers(c, withMonitors, withGroups, "enable-ingress-hostname=true", "ingress-hostname-suffix=example.net")
+	c.Start()
+	c.Create("Service/dns", `{spec: {type: LoadBalancer, ports: [{name: t, port: 53}, {name: u, port: 53, protocol: UDP}, {name: s, port: 53, protocol: SCTP}]}}`)
+	look := func() map[string]string {
+		got := map[string]string{}
+		for key, l := range c.Balancer("dns").Listeners {
+			got[key] = strings.Join(strings.Fields(strings.Join([]string{
+				l.Pool.Text("protocol"), l.Monitor.Text("type"), l.Monitor.Text("url_path"), l.Pool.Text("session_persistence.type"), ofMembers("monitor_port")(frontage{listener: l}),
+			}, " ")), " ")
+		}
+		return got
+	}
+	plain := map[string]string{"TCP 53": "TCP TCP", "UDP 53": "UDP UDP-CONNECT", "SCTP 53": "SCTP SCTP"}
+	ccmtest.Becomes(c, "the listeners", look, plain)
+
+	health := c.Patch("Service/dns", "{spec: {externalTrafficPolicy: Local, sessionAffinity: ClientIP}}").Text("spec.healthCheckNodePort")
+	local := " HTTP /healthz SOURCE_IP " + health
+	ccmtest.Becomes(c, "the listeners", look, map[string]string{"TCP 53": "TCP" + local, "UDP 53": "UDP" + local, "SCTP 53": "SCTP" + local})
+	c.Patch("Service/dns", "{spec: {externalTrafficPolicy: Cluster, sessionAffinity: None, sessionAffinityConfig: null}}")
+	ccmtest.Becomes(c, "the listeners", look, plain)
+
+	c.Annotate("Service/dns", ccmtest.Prefix+"proxy-protocol", "v1")
+	c.Await("Service/dns", ccmtest.Has("status.loadBalancer.ingress.hostname", c.Balancer("dns").FloatingIP.Text("floating_ip_address")+".example.net"))
+}
+
+func TestAnIPv6ServiceGetsIPv6MembersAndRulesAndNoFloatingIP(t *testing.T) {
+	c := ccmtest.New(t)
+	v6 := c.Cloud.Create(cloudtest.Subnet, `{network_id: %q, ip_version: 6, cidr: "fd00:40::/64"}`, c.Network.ID())
+	c.BootOn("n1", c.Cloud.Create(cloudtest.Port, `{name: n1, network_id: %q, fixed_ips: [{subnet_id: %q}, {subnet_id: %q, ip_address: "fd00:40::11"}]}`,
+		c.Network.ID(), c.Subnet.ID(), v6.ID()))
+	c.Register("n1")
+	c.Configure("[LoadBalancer]\n%s", withGroups)
+	c.Start()
+	nodePort := c.Create("Service/web", `{spec: {type: LoadBalancer, ipFamilies: [IPv6], ports: [{port: 80}]}}`).NodePort(80)
+	service, b := c.Await("Service/web", ccmtest.Published), c.Balancer("web")
+	equal(t, "the load balancer", []string{b.Text("vip_subnet_id"), b.Text("vip_address"), b.Listeners["TCP 80"].Members[0].Text("address")},
+		[]string{v6.ID(), service.Ingress(), "fd00:40::11"})
+	equal(t, "the floating IPs", c.Cloud.List(cloudtest.FloatingIP), nil)
+	c.AwaitEvent("Service/web", "LoadBalancerForcedInternal")
+	c.Settle()
+	group := c.Cloud.Named(cloudtest.SecurityGroup, "lb-sg-"+service.Text("metadata.uid")+"-default-web")
+	equal(t, "the rules", c.Rules(group), []string{"ingress IPv6 tcp " + nodePort + " fd00:40::/64"})
+}
+
+func TestBalancersThatVanishTogetherAreMadeAgainOnlyWhenAsked(t *testing.T) {
+	c := ccmtest.New(t)
+	machine := c.AddNode("n1")
+	first, names := c.Start(), strings.Fields("a b c d e")
+	for _, name := range names {
+		c.Expose(name, 80)
+	}
+	var balancers []cloudtest.Resource
+	for _, name := range names {
+		balancers = append(balancers, c.AwaitServing(name, machine).Resource)
+	}
+	first.Stop()
+	c.Cloud.Delete(balancers...)
+
+	c.Start()
+	c.AwaitWarning("Service/a", "5 of 5", "plumb.dev/allow-disruption=true")
+	c.Await("Service/b", ccmtest.Has("status.loadBalancer.ingress.ip", ""))
+	equal(t, "the load balancers", c.Cloud.List(cloudtest.LoadBalancer), nil)
+	c.Annotate("Service/a", "plumb.dev/allow-disruption", "true")
+	c.AwaitServing("a", machine)
+}
