@@ -22,8 +22,6 @@ func (r *recipe) listeners(ipv6 bool) ([]api.Listener, error) {
 	}
 	common := api.Listener{ConnectionLimit: &r.connectionLimit}
 	switch {
-	case r.Features.AllowedCIDRs && !r.isOVN() && ranges == nil:
-		common.AllowedCIDRs = everyone(ipv6)
 	case r.Features.AllowedCIDRs && !r.isOVN():
 		common.AllowedCIDRs = ranges
 	case ranges != nil && !r.isOVN():

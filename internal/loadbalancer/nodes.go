@@ -51,6 +51,11 @@ func (n *Nodes) Equal(other *Nodes) bool {
 	})
 }
 
+// starting reports whether a Node has yet to be given its addresses.
+func (n *Nodes) starting() bool {
+	return slices.ContainsFunc(n.eligible, func(n node) bool { return n.ipv4 == "" && n.ipv6 == "" })
+}
+
 // eligible ignores readiness: that is for health monitors to judge.
 func eligible(n *corev1.Node) bool {
 	if value, labelled := n.Labels[corev1.LabelNodeExcludeBalancers]; labelled {

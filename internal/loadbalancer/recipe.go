@@ -129,7 +129,7 @@ func (r *recipe) serve() error {
 	if err := r.checkSettings(); err != nil {
 		return err
 	}
-	if r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); len(r.members) == 0 {
+	if r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); len(r.members) == 0 && !r.Nodes.starting() {
 		r.warn(ReasonNoMembers, "no Node can be a member: none has an address of the Service's family and matches the node selector")
 	}
 	for _, step := range []func() error{r.checkSharing, r.wantBalancer, r.wantFloatingIP, r.wantGroups} {

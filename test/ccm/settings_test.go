@@ -92,7 +92,7 @@ var (
 		{annotation: "timeout-member-data", look: ofListener("timeout_member_data"), unset: "50000", steps: same("2001", "2002")},
 		{annotation: "timeout-member-connect", look: ofListener("timeout_member_connect"), unset: "5000", steps: same("3001", "3002")},
 		{annotation: "timeout-tcp-inspect", look: ofListener("timeout_tcp_inspect"), unset: "0", steps: same("4001", "4002")},
-		{annotation: "service.beta.kubernetes.io/load-balancer-source-ranges", look: ofListener("allowed_cidrs"), unset: "0.0.0.0/0",
+		{annotation: "service.beta.kubernetes.io/load-balancer-source-ranges", look: ofListener("allowed_cidrs"),
 			steps: [2][2]string{{"192.0.2.9/24, 2001:db8::/32", "192.0.2.0/24"}, {"198.51.100.0/24", "198.51.100.0/24"}}},
 		{annotation: "lb-method", key: "lb-method", look: ofPool("lb_algorithm"), unset: "ROUND_ROBIN", steps: same("LEAST_CONNECTIONS", "SOURCE_IP")},
 		{annotation: "health-monitor-delay", key: "monitor-delay", unit: "s", look: ofMonitor("delay"), unset: "5", steps: same("20", "30")},
