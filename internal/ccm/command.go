@@ -113,7 +113,11 @@ func (c *command) run(cmd *cobra.Command) error {
 		return err
 	}
 	if p.Owner == "" {
-		if p.Owner, err = p.clusterOwner(ctx); err != nil {
+		p.Owner, err = p.clusterOwner(ctx)
+		if stopped := ctx.Err() != nil && !c.Once; stopped {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 	}

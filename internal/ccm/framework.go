@@ -15,12 +15,8 @@ import (
 func (p *Process) serve(ctx context.Context, name string, cloud Cloud) error {
 	a := &adapter{name: name, cloud: cloud, leading: make(chan struct{})}
 	controllers := app.ConstructControllerInitializers(app.DefaultInitFuncConstructors, p.framework, a)
-	for _, name := range []string{names.ServiceLBController, names.NodeRouteController} {
-		// These only take their places in --controllers and /healthz. Cloud.Run does their work.
-		controllers[name] = func(context.Context, generic.ControllerContext) (controller.Interface, bool, error) {
-			return nil, p.Enabled(name), nil
-		}
-	}
+	controllers[names.ServiceLBController] = standIn(true)
+	controllers[names.NodeRouteController] = standIn(len(p.ClusterCIDRs) > 0)
 	if p.DryRun {
 		controllers = nil
 	}
@@ -38,6 +34,13 @@ func (p *Process) serve(ctx context.Context, name string, cloud Cloud) error {
 		}
 	}
 	return nil
+}
+
+// standIn takes the place in --controllers and /healthz of a controller whose work Cloud.Run does.
+func standIn(running bool) app.InitFunc {
+	return func(context.Context, generic.ControllerContext) (controller.Interface, bool, error) {
+		return nil, running, nil
+	}
 }
 
 // adapter shows the framework a cloud that has nothing but instances.

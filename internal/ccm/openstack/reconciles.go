@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/loadbalancer"
 )
 
 // reconciles finds in the loop's reports and writes what a controller with a work queue would count as one
@@ -21,7 +22,7 @@ type reconcile struct {
 }
 
 func (rs reconciles) report(r engine.Report) {
-	if r.Root.Kind != "Service" {
+	if r.Root.Kind != loadbalancer.RootKind {
 		return
 	}
 	if rs[r.Root] == nil {
