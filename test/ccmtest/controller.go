@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -90,7 +91,7 @@ func (c *Cluster) StartOperator() (namespace string) {
 	namespace = c.Kube.Namespace(c.T)
 	c.launch(nil, []string{
 		"operator", "--kubeconfig=" + kubetest.Kubeconfig(c.T, c.Kube.OperatorConfig(c.T)), "--namespace=" + namespace,
-		"--owner=operator", "--resync-period=" + Period.String(), "--cloud-qps=1000",
+		"--owner=operator", "--resync-period=" + max(Period, time.Second).String(), "--cloud-qps=1000",
 	})
 	return namespace
 }
