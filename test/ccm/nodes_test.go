@@ -186,7 +186,7 @@ func TestManyNodesInitialiseFromSharedReadsOfAThrottledCloud(t *testing.T) {
 		return len(lists) <= refusals
 	}, http.StatusTooManyRequests, wait)
 	c.Cloud.Proxy.Intercept(throttle)
-	controller := c.Start("--resync-period=10s")
+	controller := c.Start("--resync-period=10s", "--concurrent-node-syncs=16")
 	ccmtest.Becomes(c, "the initialised Nodes", func() int {
 		time.Sleep(wait / 2) // The list is a long one.
 		return nodesWhere(c, func(n corev1.Node) bool { return n.Spec.ProviderID != "" && len(n.Status.Addresses) == 2 })

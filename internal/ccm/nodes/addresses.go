@@ -18,13 +18,17 @@ func (d *Duty) Run(ctx context.Context) {
 	if d.env.DryRun || d.LifecycleOnly {
 		return
 	}
+	var before map[types.UID]bool
 	for {
 		_, news := d.latest()
+		initialized := map[types.UID]bool{}
 		for _, node := range d.list() {
-			if ctx.Err() == nil && !Uninitialized(node) {
+			// A Node's first addresses are the framework's to write, just after it lifts the taint.
+			if initialized[node.UID] = !Uninitialized(node); before[node.UID] && ctx.Err() == nil {
 				d.updateAddresses(node)
 			}
 		}
+		before = initialized
 		select {
 		case <-news:
 		case <-ctx.Done():
