@@ -2,7 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/listeners"
@@ -12,6 +13,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 
+	"plumb.dev/plumb/internal/sandbox"
 	"plumb.dev/plumb/test/rig"
 )
 
@@ -19,30 +21,42 @@ type condition func() (bool, error)
 
 // A drift removes something behind the controller's back, and says how to tell that it is back.
 type drift struct {
-	what   string
+	what string
+	// list is the last of the controller's lists that could show it.
+	list   string
 	remove func(*cluster, context.Context, loadbalancers.LoadBalancer) (restored condition, err error)
 }
 
-// drifts follow each other at once. So all but the first start just after a read, which is the worst moment.
+const groupList = "/security-groups"
+
 var drifts = []drift{
-	{"a floating IP's binding", (*cluster).unbindFloatingIP},
-	{"a member", (*cluster).removeMember},
-	{"a listener", (*cluster).removeListener},
-	{"a NodePort's access", (*cluster).removeAccess},
+	{"a floating IP's binding", "/floatingips", (*cluster).unbindFloatingIP},
+	{"a member", "/healthmonitors", (*cluster).removeMember},
+	{"a listener", "/healthmonitors", (*cluster).removeListener},
+	{"a NodePort's access", groupList, (*cluster).removeAccess},
 }
 
-func (d drift) timeRepair(ctx context.Context, c *cluster) (time.Duration, error) {
+// timeRepair strikes when the controller is at rest and has just read, which is the worst moment.
+func (d drift) timeRepair(ctx context.Context, c *cluster, period time.Duration) (time.Duration, error) {
 	name := "kube_service_kubernetes_default_" + serviceName(c.services-1)
-	var balancers []loadbalancers.LoadBalancer
-	err := rig.Until(ctx, func() (_ bool, err error) {
-		active := loadbalancers.List(c.octavia, loadbalancers.ListOpts{Name: name, ProvisioningStatus: "ACTIVE"})
-		balancers, err = all(ctx, active, loadbalancers.ExtractLoadBalancers)
-		return len(balancers) == 1, err
+	lb, err := first(ctx, loadbalancers.List(c.octavia, loadbalancers.ListOpts{Name: name}), loadbalancers.ExtractLoadBalancers)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := c.WatchIdle(ctx, period, 0); err != nil {
+		return 0, err
+	}
+	list := d.list
+	if c.groupPerService && list == groupList {
+		list = "/ports"
+	}
+	err = rig.Until(ctx, func() (bool, error) {
+		return slices.ContainsFunc(c.Cloud.Requests(), func(r sandbox.Request) bool { return r.Status != 0 && strings.HasSuffix(r.Path, list) }), nil
 	})
 	if err != nil {
-		return 0, fmt.Errorf("%s is not ACTIVE: %w", name, err)
+		return 0, err
 	}
-	restored, err := d.remove(c, ctx, balancers[0])
+	restored, err := d.remove(c, ctx, lb)
 	if err != nil {
 		return 0, err
 	}

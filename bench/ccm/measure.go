@@ -35,7 +35,9 @@ func measure(ctx context.Context, s settings, size size) (figures, error) {
 	f := figures{size: size}
 	options := rig.Options{
 		Program: s.program,
-		Flags:   []string{"--resync-period", s.period.String(), "--cloud-qps", "0", "--kube-api-qps", "500", "--kube-api-burst", "500"},
+		Flags: []string{
+			"--resync-period", s.period.String(), "--cloud-qps", "0", "--kube-api-qps", "500", "--kube-api-burst", "500", "--leader-elect=false",
+		},
 		Sandbox: sandbox.Options{Record: true},
 	}
 	err := rig.RunBare(options, func(r *rig.Rig) error {
@@ -70,7 +72,7 @@ func (f *figures) measureFirst(ctx context.Context, s settings, c *cluster) (err
 	}
 	for _, d := range drifts {
 		log.Printf("%v: removing %s", f.size, d.what)
-		took, err := d.timeRepair(ctx, c)
+		took, err := d.timeRepair(ctx, c, s.period)
 		if err != nil {
 			return fmt.Errorf("the repair of %s: %w", d.what, err)
 		}

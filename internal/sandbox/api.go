@@ -158,6 +158,10 @@ func (r reply) write(w http.ResponseWriter) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.status)
+	if list, ok := r.body.(io.WriterTo); ok {
+		_, _ = list.WriteTo(w) // fails only if the client has gone
+		return
+	}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	_ = out.Encode(r.body) // fails only if the client has gone

@@ -1,9 +1,9 @@
 package sandbox
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -171,6 +171,11 @@ func (p projection[V]) MarshalJSON() ([]byte, error) {
 	if err := json.Unmarshal(data, &attrs); err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(attrs, func(name string, _ json.RawMessage) bool { return !slices.Contains(p.fields, name) })
-	return json.Marshal(attrs)
+	var kept [][]byte
+	for _, name := range attrs.names() {
+		if slices.Contains(p.fields, name) {
+			kept = append(kept, fmt.Appendf(nil, "%q:%s", name, attrs[name]))
+		}
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(kept, []byte(","))), nil
 }

@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -77,10 +80,32 @@ type listing[V any] struct {
 	links []link
 }
 
-func (l listing[V]) MarshalJSON() ([]byte, error) {
-	body := map[string]any{l.name: l.items}
-	if len(l.links) > 0 {
-		body[l.name+"_links"] = l.links
+// WriteTo encodes one item at a time, since a list can run to megabytes, and
+// encoding/json would scan them again for each level of nesting.
+func (l listing[V]) WriteTo(w io.Writer) (int64, error) {
+	out := bytes.NewBufferString(`{"` + l.name + `":[`)
+	for i, item := range l.items {
+		data, err := marshal(item)
+		if err != nil {
+			return 0, err
+		}
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		out.Write(data)
 	}
-	return json.Marshal(body)
+	out.WriteByte(']')
+	if len(l.links) > 0 {
+		links, _ := json.Marshal(l.links) // strings alone cannot fail
+		fmt.Fprintf(out, `,"%s_links":%s`, l.name, links)
+	}
+	out.WriteString("}\n")
+	return out.WriteTo(w)
+}
+
+func marshal(value any) ([]byte, error) {
+	if own, ok := value.(json.Marshaler); ok {
+		return own.MarshalJSON()
+	}
+	return json.Marshal(value)
 }
