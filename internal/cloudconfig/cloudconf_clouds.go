@@ -9,14 +9,26 @@ import (
 
 // fromClouds pairs each key that use-clouds fills with its name in clouds.yaml.
 var fromClouds = [][2]string{
-	{"auth-url", "auth_url"}, {"username", "username"}, {"user-id", "user_id"}, {"password", "password"},
-	{"tenant-id", "project_id"}, {"tenant-name", "project_name"}, {"domain-id", "domain_id"}, {"domain-name", "domain_name"},
-	{"tenant-domain-id", "project_domain_id"}, {"tenant-domain-name", "project_domain_name"},
-	{"user-domain-id", "user_domain_id"}, {"user-domain-name", "user_domain_name"},
-	{"application-credential-id", "application_credential_id"}, {"application-credential-name", "application_credential_name"},
+	{"auth-url", "auth_url"},
+	{"username", "username"},
+	{"user-id", "user_id"},
+	{"password", "password"},
+	{"tenant-id", "project_id"},
+	{"tenant-name", "project_name"},
+	{"domain-id", "domain_id"},
+	{"domain-name", "domain_name"},
+	{"tenant-domain-id", "project_domain_id"},
+	{"tenant-domain-name", "project_domain_name"},
+	{"user-domain-id", "user_domain_id"},
+	{"user-domain-name", "user_domain_name"},
+	{"application-credential-id", "application_credential_id"},
+	{"application-credential-name", "application_credential_name"},
 	{"application-credential-secret", "application_credential_secret"},
-	{"region", "region_name"}, {"os-endpoint-type", "interface"},
-	{"ca-file", "cacert"}, {"cert-file", "cert"}, {"key-file", "key"},
+	{"region", "region_name"},
+	{"os-endpoint-type", "interface"},
+	{"ca-file", "cacert"},
+	{"cert-file", "cert"},
+	{"key-file", "key"},
 }
 
 // fillFromClouds gives the keys of [Global] that are still empty their values from clouds.yaml.

@@ -52,17 +52,19 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"Global password":           {value: `" x#;\\"`, effect: func(c *CloudConf) { c.Global.Password = ` x#;\` }},
 		"Global tenant-id":          {value: "x", effect: func(c *CloudConf) { noProject(c); c.Global.ProjectID = "x" }},
 		"Global tenant-name":        {value: "x", effect: func(c *CloudConf) { c.Global.ProjectName = "x" }},
-		"Global domain-id":          {value: "x", effect: bothDomain(Domain{ID: "x"})},
+		"Global domain-id":          {value: someID, effect: bothDomain(Domain{ID: someID})},
 		"Global domain-name":        {value: "x", effect: bothDomain(Domain{Name: "x"})},
-		"Global tenant-domain-id":   {value: "x", effect: func(c *CloudConf) { c.Global.ProjectDomain = Domain{ID: "x"} }},
+		"Global tenant-domain-id":   {value: someID, effect: func(c *CloudConf) { c.Global.ProjectDomain = Domain{ID: someID} }},
 		"Global tenant-domain-name": {value: "x", effect: func(c *CloudConf) { c.Global.ProjectDomain = Domain{Name: "x"} }},
-		"Global user-domain-id":     {value: "x", effect: func(c *CloudConf) { c.Global.UserDomain = Domain{ID: "x"} }},
+		"Global user-domain-id":     {value: someID, effect: func(c *CloudConf) { c.Global.UserDomain = Domain{ID: someID} }},
 		"Global user-domain-name":   {value: "x", effect: func(c *CloudConf) { c.Global.UserDomain = Domain{Name: "x"} }},
 
 		"Global application-credential-id":     {value: "x", with: "application-credential-secret=s", effect: secretAndID},
 		"Global application-credential-secret": {value: "s", with: "application-credential-id=x", effect: secretAndID},
-		"Global application-credential-name": {value: "x", with: "application-credential-secret=s",
-			effect: func(c *CloudConf) { secret(c); c.Global.ApplicationCredentialName = "x" }},
+		"Global application-credential-name": {
+			value: "x", with: "application-credential-secret=s",
+			effect: func(c *CloudConf) { secret(c); c.Global.ApplicationCredentialName = "x" },
+		},
 		"Global trust-id":         {value: "t", effect: trust},
 		"Global trustee-id":       {value: "x", with: "trust-id=t", effect: func(c *CloudConf) { trust(c); byID(c) }},
 		"Global trustee-password": {value: "x", with: "trust-id=t", effect: func(c *CloudConf) { trust(c); c.Global.Password = "x" }},
@@ -103,8 +105,10 @@ func keyCases(t *testing.T) map[string]keyCase {
 		"LoadBalancer monitor-max-retries":      {value: "0xa", effect: func(c *CloudConf) { c.LoadBalancer.MonitorMaxRetries = 10 }},
 		"LoadBalancer monitor-max-retries-down": {value: "08", effect: func(c *CloudConf) { c.LoadBalancer.MonitorMaxRetriesDown = 8 }},
 		"LoadBalancer manage-security-groups":   {value: "true", effect: func(c *CloudConf) { c.LoadBalancer.ManageSecurityGroups = true }},
-		"LoadBalancer node-security-group": {value: "x", with: "manage-security-groups", says: "cloud-provider-openstack ignores",
-			effect: func(c *CloudConf) { c.LoadBalancer.NodeSecurityGroup, c.LoadBalancer.ManageSecurityGroups = "x", true }},
+		"LoadBalancer node-security-group": {
+			value: "x", with: "manage-security-groups", says: "cloud-provider-openstack ignores",
+			effect: func(c *CloudConf) { c.LoadBalancer.NodeSecurityGroup, c.LoadBalancer.ManageSecurityGroups = "x", true },
+		},
 		"LoadBalancer node-selector":             {value: "a.io/b=c, d", effect: func(c *CloudConf) { c.LoadBalancer.NodeSelector = "a.io/b=c, d" }},
 		"LoadBalancer cascade-delete":            {value: "off", effect: func(c *CloudConf) { c.LoadBalancer.CascadeDelete = false }},
 		"LoadBalancer flavor-id":                 {value: someID, effect: func(c *CloudConf) { c.LoadBalancer.FlavorID = someID }},
@@ -158,13 +162,13 @@ func loginFor(key string) string {
 	case key == "tenant-id":
 		replaced = "tenant-name"
 	}
-	var file string
+	var file strings.Builder
 	for line := range strings.Lines(leastLogin) {
 		if !strings.HasPrefix(line, replaced+"=") {
-			file += line
+			file.WriteString(line)
 		}
 	}
-	return file
+	return file.String()
 }
 
 func TestEveryKeyHasItsEffectUnderEachOfItsNames(t *testing.T) {

@@ -147,6 +147,7 @@ func TestADoubtfulValueIsObeyedAndReported(t *testing.T) {
 		{leastLogin + "region-name=north", "6 note Plumb obeys it, and cloud-provider-openstack ignores it", region, "north"},
 		{loginFor("password") + "password=ab#cd", "5 warning password is cut short", func(c *CloudConf) any { return string(c.Global.Password) }, "ab"},
 		{loginFor("password") + "password=ab ;cd", "5 warning password is cut short", func(c *CloudConf) any { return string(c.Global.Password) }, "ab"},
+		{leastLogin + "domain-id=Default", "6 warning ends in -name", func(c *CloudConf) any { return c.Global.UserDomain.ID }, "Default"},
 		{loginFor("tenant-id"), "3 warning no project is named", func(c *CloudConf) any { return c.Global.Username }, "me"},
 		{loginFor("auth-url") + "auth-url=http://a.example/v2.0/", "5 warning v2.0", func(c *CloudConf) any { return c.Global.AuthURL }, "http://a.example/v3"},
 		{leastLogin + "[LoadBalancerClass edge]\nfloating-subnet=x", "6 warning double quotes", func(c *CloudConf) any { return c.Classes["edge"].FloatingSubnet }, "x"},
@@ -156,8 +157,10 @@ func TestADoubtfulValueIsObeyedAndReported(t *testing.T) {
 		{leastLogin + "[LoadBalancer]\nnode-selector=a!=b", "7 warning no Node can match", func(c *CloudConf) any { return c.LoadBalancer.NodeSelector }, "a!=b"},
 		{leastLogin + "[LoadBalancer]\nfloating-subnet=~(", "7 warning regular expression", func(c *CloudConf) any { return c.LoadBalancer.FloatingSubnet }, "~("},
 		{leastLogin + "[LoadBalancer]\nlb-provider=ovn\nlb-method=SOURCE_IP", "8 warning SOURCE_IP_PORT", func(c *CloudConf) any { return c.LoadBalancer.Method }, "SOURCE_IP"},
-		{leastLogin + "[LoadBalancer]\nfloating-subnet=x\nfloating-subnet-id=" + someID, "7 warning line 8 comes first",
-			func(c *CloudConf) any { return c.LoadBalancer.FloatingSubnetID }, someID},
+		{
+			leastLogin + "[LoadBalancer]\nfloating-subnet=x\nfloating-subnet-id=" + someID, "7 warning line 8 comes first",
+			func(c *CloudConf) any { return c.LoadBalancer.FloatingSubnetID }, someID,
+		},
 	} {
 		t.Run(c.finding, func(t *testing.T) {
 			conf, findings := parse(c.file)
@@ -244,11 +247,26 @@ func TestSubnetFilter(t *testing.T) {
 		name, tags string
 		want       bool
 	}{
-		{"", "", true}, {"ext.a-1", "", true}, {"ext", "", false}, {"ext.?-*", "", true}, {"ext..-1", "", false}, {"!ext*", "", false}, {"!int*", "", true},
-		{`~ext|ext\..-\d`, "", true}, {"~a-1", "", false}, {"!~a-1", "", true},
-		{"", "red, green", true}, {"", "green", false}, {"", "&red,blue", true}, {"", "&red,green", false},
-		{"", "!red,green", false}, {"", "!green", true}, {"", "!&red,green", true}, {"", "!&red,blue", false},
-		{"ext*", "green", false}, {"int*", "red", false},
+		{"", "", true},
+		{"ext.a-1", "", true},
+		{"ext", "", false},
+		{"ext.?-*", "", true},
+		{"ext..-1", "", false},
+		{"!ext*", "", false},
+		{"!int*", "", true},
+		{`~ext|ext\..-\d`, "", true},
+		{"~a-1", "", false},
+		{"!~a-1", "", true},
+		{"", "red, green", true},
+		{"", "green", false},
+		{"", "&red,blue", true},
+		{"", "&red,green", false},
+		{"", "!red,green", false},
+		{"", "!green", true},
+		{"", "!&red,green", true},
+		{"", "!&red,blue", false},
+		{"ext*", "green", false},
+		{"int*", "red", false},
 	} {
 		matches, err := SubnetFilter(c.name, c.tags)
 		if err != nil || matches("ext.a-1", []string{"red", "blue"}) != c.want {

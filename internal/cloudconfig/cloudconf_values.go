@@ -31,6 +31,15 @@ func id(target *string) ini.Value {
 	})
 }
 
+func domainID(target *string) ini.Value {
+	return typed("id", ini.String(target)).Then(func(text string) error {
+		if text != "" && text != defaultDomain.ID && !uuid.MatchString(text) {
+			return ini.Doubt("is neither default nor a UUID; a domain's name, such as Default, goes in the key that ends in -name")
+		}
+		return nil
+	})
+}
+
 func endpointType(target *string) ini.Value {
 	choice := ini.Choice(target, "public", "internal", "admin")
 	set := choice.Set

@@ -42,7 +42,7 @@ func (c *call) scopeToTrust(t token, id string) (token, error) {
 	case !ok:
 		return t, errUnauthorized
 	case lent.TrusteeID != t.UserID:
-		return t, forbidden("User is not a trustee.")
+		return t, forbidden("You are not authorized to perform the requested action.")
 	case lent.Impersonation:
 		t.UserID = lent.TrustorID
 	}

@@ -120,3 +120,11 @@ floating-subnet-id=%s
 	equal(t, "findings when a look-up is refused", u.checkOnline(right).succeeds().says("could not be checked").findings(right),
 		[]string{"warning router-id", "note node-security-group"})
 }
+
+// Only an administrator can read the subnets of the external network.
+func TestAnOnlineCheckFindsFlavorsZonesAndFloatingSubnets(t *testing.T) {
+	u := newAdmin(t)
+	conf := u.cloud.CloudConf() + fmt.Sprintf("[LoadBalancer]\nflavor-id=%s\navailability-zone=%s\nfloating-subnet=*\n", u.cloud.BalancerFlavor(), u.cloud.BalancerZone())
+	equal(t, "findings", len(u.checkOnline(conf).succeeds().findings(conf)), 0)
+	u.checkOnline(conf + "floating-subnet-tags=no-such-tag\n").fails().says("matches no subnet")
+}

@@ -110,8 +110,8 @@ func (m *matcher) entry(section Section, label string, keys []Key, e entry) {
 		subject := "this line"
 		if _, key, ok := m.home(e.key); ok {
 			subject = "the line of " + key.Name
-			m.afterSecret = key.Secret
 		}
+		m.afterSecret = true // for all that is known
 		m.Reportf(e.line, Warning, "%s %v, so it is ignored", subject, e.problem)
 	case known && section.Foreign:
 	case known:

@@ -201,11 +201,15 @@ func idOrName(domain cloudconfig.Domain) (id, name string) {
 
 // explain puts a failed login into words that name the cure. Keystone's own rarely do, on purpose.
 func (a *authenticator) explain(reply *reply, err error) error {
-	if reply == nil || reply.status != http.StatusUnauthorized && reply.status != http.StatusNotFound && reply.status != http.StatusMethodNotAllowed {
+	if reply == nil {
+		return err
+	}
+	refused := reply.status == http.StatusUnauthorized || reply.status == http.StatusForbidden && a.config.TrustID != ""
+	if !refused && reply.status != http.StatusNotFound && reply.status != http.StatusMethodNotAllowed {
 		return err
 	}
 	fault := parseFault(reply.body)
-	if reply.status != http.StatusUnauthorized && !fault.saysAbsent(keystone) {
+	if !refused && !fault.saysAbsent(keystone) {
 		return a.notKeystone(engine.ClassOf(err))
 	}
 	c := a.config
