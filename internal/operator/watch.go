@@ -7,50 +7,70 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
 
 // watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
 func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
-	var synced []toolscache.InformerSynced
-	follow := func(kind client.Object, seen func(obj client.Object, gone bool)) error {
-		informer, err := informers.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
-		if meta.IsNoMatchError(err) {
-			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
-		} else if err != nil {
-			return err
-		}
-		registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-			AddFunc:    func(obj any) { seen(obj.(client.Object), false) },
-			UpdateFunc: func(_, obj any) { seen(obj.(client.Object), false) },
-			DeleteFunc: func(obj any) {
-				if missed, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
-					obj = missed.Obj
-				}
-				seen(obj.(client.Object), true)
-			},
-		})
-		if err == nil {
-			synced = append(synced, registration.HasSynced)
-		}
+	secrets, err := follow(ctx, informers, secretMetadata(), o.secrets.see)
+	if err != nil {
 		return err
 	}
-
+	synced := []toolscache.InformerSynced{secrets}
 	for _, kind := range object.Kinds() {
-		if err := follow(kind, o.see); err != nil {
+		done, err := follow(ctx, informers, kind, o.see)
+		// The first release's CRDs lack this kind, and an upgrade may bring the program before them.
+		_, optional := kind.(*api.LoadBalancer)
+		switch {
+		case err == nil:
+			synced = append(synced, done)
+		case !meta.IsNoMatchError(err):
 			return err
+		case optional:
+			o.Log.Warn("the cluster has no CRD for LoadBalancer; to use that kind, run kubectl apply --server-side -f deploy/crds -f deploy/rbac.yaml")
+			go o.followOnceInstalled(ctx, informers, kind)
+		default:
+			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
 		}
-	}
-	if err := follow(secretMetadata(), o.secrets.see); err != nil {
-		return err
 	}
 	toolscache.WaitForCacheSync(ctx.Done(), synced...)
 	return nil
+}
+
+func (o *operator) followOnceInstalled(ctx context.Context, informers cache.Informers, kind client.Object) {
+	// It fails only by the operator's end.
+	_ = wait.PollUntilContextCancel(ctx, o.Timing.Period, false, func(ctx context.Context) (bool, error) {
+		_, err := follow(ctx, informers, kind, o.see)
+		return err == nil, nil
+	})
+}
+
+func follow(ctx context.Context, informers cache.Informers, kind client.Object, seen func(obj client.Object, gone bool)) (toolscache.InformerSynced, error) {
+	informer, err := informers.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
+	if err != nil {
+		return nil, err
+	}
+	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    func(obj any) { seen(obj.(client.Object), false) },
+		UpdateFunc: func(_, obj any) { seen(obj.(client.Object), false) },
+		DeleteFunc: func(obj any) {
+			if missed, ok := obj.(toolscache.DeletedFinalStateUnknown); ok {
+				obj = missed.Obj
+			}
+			seen(obj.(client.Object), true)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return registration.HasSynced, nil
 }
 
 func secretMetadata() *metav1.PartialObjectMetadata {

@@ -58,7 +58,7 @@ type fieldCase struct {
 	refusedAs string
 }
 
-var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, imageSuites, adminSuites)
+var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, balancerSuites, imageSuites, adminSuites)
 
 // A layout says which cases share a subject.
 type layout string

@@ -140,6 +140,15 @@ spec:
   foreign: {subports: Remove}
 ---
 apiVersion: openstack.plumb.dev/v1alpha1
+kind: LoadBalancer
+metadata: {name: front, namespace: store}
+spec:
+  resource:
+    portRef: parent
+    listeners: [{protocol: TCP, port: 80, pool: {members: [{portRef: sub, port: 8080}]}}]
+  foreign: {listeners: Keep}
+---
+apiVersion: openstack.plumb.dev/v1alpha1
 kind: VolumeType
 metadata: {name: fast, namespace: store}
 spec: {managementPolicy: unmanaged, import: {filter: {name: ssd}}}

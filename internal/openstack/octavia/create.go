@@ -66,7 +66,7 @@ func (b balancer) request(features Features, stamp engine.Stamp) (balancerBody, 
 // layOut adds the note on how the load balancer is deleted to its stamp, unless that is only of claims.
 func (b balancer) layOut(features Features, stamp engine.Stamp) kind.Layout {
 	stamp.Notes = maps.Clone(stamp.Notes)
-	if delete(stamp.Notes, cascadeNote); !b.Cascade && stamp.Mark != nil {
+	if delete(stamp.Notes, cascadeNote); b.PartByPart && stamp.Mark != nil {
 		stamp = stamp.WithNote(cascadeNote, "no")
 	}
 	return features.layOut(b.Description, stamp)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -20,7 +21,8 @@ type balancer struct {
 	Tags                            []string
 	Subnet, Network, Port           engine.Ref
 	Address, Provider, Flavor, Zone string
-	Up, Cascade, Serial             bool
+	Up, Serial                      bool
+	PartByPart                      partByPart
 	Listeners                       []listener
 	// Strays are the pools that Plumb made for listeners which someone has since deleted.
 	Strays []*pool
@@ -29,6 +31,11 @@ type balancer struct {
 	// spares are all the pools that no listener uses.
 	spares []*pool
 }
+
+// partByPart is the opposite of cascadeDelete, so that the default is its zero and stays out of plans.
+type partByPart bool
+
+func (p partByPart) String() string { return strconv.FormatBool(!bool(p)) }
 
 const ovn = "ovn"
 
@@ -56,7 +63,7 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
 			engine.Scalar("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }),
-			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *bool { return &b.Cascade }),
+			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
 			engine.Contrasting(
 				engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry),
 				contrast,
@@ -82,7 +89,7 @@ func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer 
 		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef),
 		Port:    r.Ref("portRef", kind.Port, spec.PortRef),
 		Address: canonical(spec.VIPAddress), Provider: spec.Provider, Flavor: spec.FlavorID, Zone: spec.AvailabilityZone,
-		Up: on(spec.AdminStateUp), Cascade: on(spec.CascadeDelete), Serial: spec.SerialAPICalls,
+		Up: on(spec.AdminStateUp), PartByPart: partByPart(!on(spec.CascadeDelete)), Serial: spec.SerialAPICalls,
 	}
 	if spec.NetworkRef != "" && spec.SubnetRef == "" {
 		r.After(kind.Subnet)

@@ -168,8 +168,8 @@ func compareMembers(have *pool, want wantedMembers) memberChanges {
 	found, added := make([]bool, len(members)), map[string]bool{}
 	for n := range want.len() {
 		m := want.at(n)
-		i, present := slices.BinarySearchFunc(members, &m, func(other member, m *wantedMember) int {
-			return cmp.Or(strings.Compare(other.host.Value().address, m.address), int(other.port)-m.port)
+		i, present := slices.BinarySearchFunc(members, m.address, func(other member, address string) int {
+			return cmp.Or(strings.Compare(other.host.Value().address, address), int(other.port)-m.port)
 		})
 		if !present {
 			if !added[m.String()] {

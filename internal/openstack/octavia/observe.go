@@ -106,7 +106,7 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 		Blank: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active }),
 	}
 	b.Description, b.Tags, o.Stamp, b.stored = kind.ReadStamp(w.Description, w.Tags)
-	b.Cascade = o.Stamp.Notes[cascadeNote] == ""
+	b.PartByPart = o.Stamp.Notes[cascadeNote] != ""
 	o.Untidy = !b.stored.Equal(features.layOut(b.Description, o.Stamp))
 	for _, p := range inside.pools {
 		for _, subnet := range engine.RefsTo(kind.Subnet, p.members.subnetIDs) {
