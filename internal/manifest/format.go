@@ -103,6 +103,8 @@ var patternMistakes = []struct{ start, mistake string }{
 	{`^[a-zA-Z0-9_:. -]*$`, "holds a character that Nova refuses; use letters, digits, spaces and the signs - _ : ."},
 	{`^[a-zA-Z0-9@._ -]*$`, "holds a character that Nova refuses; use letters, digits, spaces and the signs @ . _ -"},
 	{`^([^\[\\]|`, `is not a valid pattern; complete each [set], and put \ before a [ or \ that stands for itself`},
+	{`^/[^ ]*$`, "is not a path; begin it with / and write a space as %20"},
+	{`^[0-9]{3}(`, `is not a set of HTTP codes; write one, a list such as "200,202", or a range such as "200-204"`},
 	{`^(0|(`, notDuration},
 	{protocolPatternStart, `is not a protocol; use a name such as tcp, udp or icmp, or a number from "0" to "255", or omit it for any`},
 }

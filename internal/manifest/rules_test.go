@@ -130,6 +130,38 @@ var ruleCases = []specCase{
 		`spec.resource: portSecurity: Disabled excludes allowedAddressPairs; remove one of them`,
 	},
 	{
+		"LoadBalancer", `{resource: {}}`,
+		`spec.resource: set at least one of subnetRef, networkRef and portRef`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TCP, port: 80}, {protocol: HTTP, port: 80}]}}`,
+		`spec.resource.listeners: two listeners may share a port only if they differ in being over TCP, UDP or SCTP; 80 is taken`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TERMINATED_HTTPS, port: 443}]}}`,
+		`spec.resource.listeners[0]: defaultTLSContainerRef and protocol: TERMINATED_HTTPS go together; set both or neither`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TCP, port: 80, insertHeaders: {X-Forwarded-For: "true"}}]}}`,
+		`spec.resource.listeners[0]: insertHeaders needs the protocol HTTP or TERMINATED_HTTPS`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TCP, port: 80, pool: {members: [{address: 10.0.0.1}]}}]}}`,
+		`spec.resource.listeners[0].pool: set memberPort, or a port on every member`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TCP, port: 80, pool: {members: [{port: 80}]}}]}}`,
+		`spec.resource.listeners[0].pool.members[0]: set exactly one of address and portRef`,
+	},
+	{
+		"LoadBalancer", `{resource: {subnetRef: a, listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: TCP, delay: 5, timeout: 3, maxRetries: 1, urlPath: /up}}}]}}`,
+		`spec.resource.listeners[0].pool.monitor: httpMethod, urlPath and expectedCodes need the type HTTP or HTTPS`,
+	},
+	{
+		"FloatingIP", `{resource: {floatingNetworkRef: a, portRef: a, loadBalancerRef: a}}`,
+		`spec.resource: set at most one of portRef and loadBalancerRef`,
+	},
+	{
 		"FloatingIP", `{resource: {}}`,
 		`spec.resource: set exactly one of floatingNetworkRef and floatingSubnetRef`,
 	},
