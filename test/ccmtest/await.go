@@ -141,6 +141,8 @@ func hasAll(text string, phrases []string) bool {
 func (c *Cluster) Periods(n int) []cloudtest.Request {
 	c.T.Helper()
 	requests, reads, most := c.Cloud.Proxy.Drain(), map[string]int{}, 0
+	// What is in transition is read more often than once a period.
+	earliest := time.Now().Add(time.Duration(n-1) * Period)
 	c.Eventually(fmt.Sprint(n, " periods have passed"), func() bool {
 		for _, r := range c.Cloud.Proxy.Drain() {
 			requests = append(requests, r)
@@ -150,7 +152,7 @@ func (c *Cluster) Periods(n int) []cloudtest.Request {
 				most = max(most, reads[read])
 			}
 		}
-		return most >= n
+		return most >= n && time.Now().After(earliest)
 	})
 	return requests
 }
