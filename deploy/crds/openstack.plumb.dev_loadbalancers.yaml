@@ -27,9 +27,6 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
-    - jsonPath: .status.resource.vipAddress
-      name: Address
-      type: string
     - jsonPath: .status.conditions[?(@.type=="Progressing")].message
       name: Message
       type: string

@@ -118,9 +118,11 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 		u.listen("{protocol: TCP, port: 80, pool: {}}")
 		u.apply()
 		u.webHas("TCP 80 > TCP")
-		if plan := u.plumb("delete").output; strings.Contains(plan, "in use") {
-			u.t.Errorf("the port that Octavia made is shown to stand in the way")
-		}
+		u.t.Log("The port that Octavia made does not stand in the way of replacing the subnet.")
+		u.forget("Port/web")
+		u.set("Subnet/shop", "resource.cidr", "192.168.20.0/24")
+		u.apply("--allow-disruption", "--prune")
+		equal(u.t, "the address is on the new subnet", strings.HasPrefix(u.web().Text("vip_address"), "192.168.20."), true)
 		u.deleteLeavesOnly()
 	})
 }

@@ -51,7 +51,7 @@ func TestTheOperatorStartsWithoutTheLoadBalancerCRDAndServesItOnceInstalled(t *t
 	u.apply(`LoadBalancer/web: {resource: {subnetRef: net, provider: amphora, listeners: [{protocol: TCP, port: 80}]}}`)
 	u.settle()
 	balancer := u.cloud.Named(cloudtest.LoadBalancer, "web")
-	says(t, "the table", u.kubectl("get", "loadbalancers"), balancer.ID(), balancer.Text("vip_address"))
+	says(t, "the status", u.kubectl("get", "loadbalancers", "-o", "jsonpath={..status}"), balancer.ID(), balancer.Text("vip_address"))
 	u.cloud.Delete(u.cloud.List(cloudtest.Listener)...)
 	u.eventually("the listener is back", func() bool { return len(u.cloud.List(cloudtest.Listener)) == 1 })
 	u.deleteAll()

@@ -242,6 +242,8 @@ var bounds = []sample{
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {members: [{port: 80}]}}]", "set exactly one of address and portRef"),
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: HTTP, delay: 5, timeout: 3, maxRetries: 1, urlPath: /up, expectedCodes: 200-204}}}]", accepted),
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: TCP, delay: 5, timeout: 3, maxRetries: 1, urlPath: /up}}}]", "need the type HTTP or HTTPS"),
+	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: HTTP, delay: 5, timeout: 3, maxRetries: 1, urlPath: up}}}]", "should match"),
+	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: HTTP, delay: 5, timeout: 3, maxRetries: 1, expectedCodes: 2xx}}}]", "should match"),
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: TCP, delay: 5, timeout: 3, maxRetries: 11}}}]", "less than or equal to"),
 
 	resource("Trunk", "subports: [{portRef: b, segmentationID: 4094, segmentationType: vlan}]", accepted),

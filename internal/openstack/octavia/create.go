@@ -43,7 +43,8 @@ func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (eng
 	if err != nil {
 		return engine.Seen[balancer]{}, err
 	}
-	c.remember(w.ID, contents{})
+	// Its parts are not worth reading until it is built.
+	c.steady(w.ID, contents{})
 	return observe(&w, contents{torn: true}, features), nil
 }
 

@@ -41,7 +41,7 @@ const ovn = "ovn"
 
 // LoadBalancer is the kind of that name.
 func LoadBalancer(s *client.Session) *engine.Driver {
-	cloud := &cloud{session: s}
+	cloud := &cloud{session: s, rosters: rosters{byPool: map[string]keptRoster{}}, latest: map[string]contents{}}
 	const moves = "its address is lost, unless vipAddress or portRef names it"
 	fixed := func(name string, at func(*balancer) *string) engine.Field[balancer] {
 		return engine.Scalar(name, engine.Replacement, at).Chosen().Noted(moves)

@@ -2,6 +2,7 @@ package octavia
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"sync"
@@ -56,17 +57,13 @@ func (c *cloud) list(ctx context.Context, _ engine.Query) ([]engine.Seen[balance
 	}
 	c.rosters.keepOnly(found.pools)
 
-	seen, latest := make([]engine.Seen[balancer], len(wires)), make(map[string]contents, len(wires))
-	for i, w := range wires {
-		inside := found.contentsOf(w)
-		if seen[i] = observe(w, inside, features); !inside.torn {
-			latest[w.ID] = inside
-		}
-	}
+	listed, _ := byID(wires, nil)
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.latest = latest
-	return seen, nil
+	maps.DeleteFunc(c.latest, func(id string, _ contents) bool { return listed[id] == nil })
+	c.mu.Unlock()
+	return kind.Map(wires, func(w *balancerWire) engine.Seen[balancer] {
+		return observe(w, c.steady(w.ID, found.contentsOf(w)), features)
+	}), nil
 }
 
 // outOfReach makes an Octavia that refuses these credentials count as none, so that it holds up no other kind.
@@ -95,20 +92,22 @@ func (c *cloud) get(ctx context.Context, id string) (engine.Seen[balancer], erro
 		if err != nil {
 			return engine.Seen[balancer]{}, err
 		}
-		if inside = found.contentsOf(w); !inside.torn {
-			c.remember(id, inside)
-		}
+		inside = c.steady(id, found.contentsOf(w))
 	}
 	return observe(w, inside, features), nil
 }
 
-func (c *cloud) remember(id string, inside contents) {
+// steady remembers contents that were read whole, and shows the last such in place of torn ones.
+func (c *cloud) steady(id string, inside contents) contents {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.latest == nil {
-		c.latest = map[string]contents{}
+	if !inside.torn {
+		c.latest[id] = inside
+	} else if last, known := c.latest[id]; known {
+		last.torn = true
+		return last
 	}
-	c.latest[id] = inside
+	return inside
 }
 
 func (c *cloud) readBalancer(ctx context.Context, id string) (*balancerWire, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"net/url"
 	"sync"
 	"time"
 
@@ -56,9 +57,6 @@ func (r *rosters) of(poolID string) keptRoster {
 func (r *rosters) keep(poolID string, kept keptRoster) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.byPool == nil {
-		r.byPool = map[string]keptRoster{}
-	}
 	r.byPool[poolID] = kept
 }
 
@@ -116,6 +114,6 @@ func (c *cloud) fillMembers(ctx context.Context, p *pool) error {
 func membersPath(poolID string) string { return pools.one(poolID) + "/members" }
 
 func (c *cloud) readMembers(ctx context.Context, poolID string) ([]memberWire, error) {
-	query := map[string][]string{"fields": kind.Attributes[memberWire]()}
+	query := url.Values{"fields": kind.Attributes[memberWire]()}
 	return client.List[memberWire](ctx, c.session.LoadBalancer, membersPath(poolID), "members", query)
 }
