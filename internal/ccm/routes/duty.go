@@ -3,6 +3,7 @@
 package routes
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"sync"
@@ -39,9 +40,9 @@ type Duty struct {
 	wants    []engine.Want
 	cloud    cloud
 	refusals refusals
-	// held has the entries that the cloud has shown, so that adding one of them is a repair.
-	held map[entry]bool
-	// sought holds, by route, when its next hop was first missed among the ports.
+	// shown has the wanted entries that the cloud has ever had, and says whether it has them now.
+	shown map[entry]bool
+	// sought holds, by route, when its next hop or its port was first missed.
 	sought map[string]time.Time
 
 	mu    sync.Mutex
@@ -97,32 +98,50 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 
 	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
 	paths := d.cloud.pathsTo(all)
-	d.seekPorts(paths, ports.ListedAt)
+	d.suspendJudgement(paths, ports.ListedAt)
 	admitted := d.refusals.admit(paths, routers.ListedAt)
 	if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
 		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, NotBefore: now.NotBefore})
 	}
 
-	held := make(map[entry]bool, 2*len(paths))
 	for i := range paths {
 		p := &paths[i]
-		route, pair := entry{routerID, p.route()}, entry{p.port, p.cidr}
-		held[route], held[pair] = p.routed || d.held[route], p.paired || d.held[pair]
-		if reason := d.refusals.reason(p.route()); reason != "" {
-			p.fault = reason
-		}
+		p.fault = cmp.Or(d.refusals.reason(p.route()), p.fault)
 		p.unknown = p.unknown || routers.Err != nil || ports.Err != nil
 	}
-	d.held = held
+	d.tellOfRepairs(paths)
 	d.publish(paths)
 }
 
-// seekPorts brings the list of ports forward for a next hop that is on none, since the port may be newer than the list.
-func (d *Duty) seekPorts(paths []path, listedAt time.Time) {
+// tellOfRepairs goes by what the cloud shows, since a write can take effect and still get no answer.
+func (d *Duty) tellOfRepairs(paths []path) {
+	shown := make(map[entry]bool, 2*len(paths))
+	follow := func(node *v1.Node, e entry, there bool, words string) {
+		was, known := d.shown[e]
+		if known && !was && there {
+			d.env.Events.Eventf(node, v1.EventTypeNormal, "RouteRepaired", words, e.text, e.on)
+		}
+		if known || there {
+			shown[e] = there
+		}
+	}
+	for _, p := range paths {
+		follow(p.node, entry{p.router, p.route()}, p.routed, "The route to %s was missing from the router %s, and is back")
+		follow(p.node, entry{p.port, p.cidr}, p.paired, "The address pair %s was missing from the port %s, and is back")
+	}
+	d.shown = shown
+}
+
+// addressGrace is the time that a Node has to get its addresses, which come after its taint has gone.
+const addressGrace = 10 * time.Second
+
+// suspendJudgement gives a missing next hop time to turn up, and a missing port one more list.
+func (d *Duty) suspendJudgement(paths []path, portsListedAt time.Time) {
 	sought := map[string]time.Time{}
-	for i, p := range paths {
-		if !p.portless {
+	for i := range paths {
+		p := &paths[i]
+		if p.unknown || p.hop != "" && !p.portless {
 			continue
 		}
 		since, known := d.sought[p.route()]
@@ -130,7 +149,8 @@ func (d *Duty) seekPorts(paths []path, listedAt time.Time) {
 			since = time.Now()
 			d.loop.Refresh(kind.Port)
 		}
-		sought[p.route()], paths[i].unknown = since, listedAt.Before(since)
+		sought[p.route()] = since
+		p.unknown = portsListedAt.Before(since) || p.hop == "" && time.Since(since) < addressGrace
 	}
 	d.sought = sought
 }
@@ -193,12 +213,11 @@ func (d *Duty) Report(report engine.Report) {
 	d.wake()
 }
 
-// Wrote learns which routes Neutron refuses, and tells of repairs.
+// Wrote learns which routes Neutron refuses.
 func (d *Duty) Wrote(w engine.Write) {
-	if w.Change.Seen == nil || !slices.Contains(w.Change.Claimants, Root) {
+	if class := engine.ClassOf(w.Err); w.Change.Key.Kind != kind.Router || class != engine.Refused && class != engine.OverQuota {
 		return
 	}
-	id := w.Change.Seen.ID
 	var added []string
 	for _, diff := range w.Diffs {
 		for _, e := range diff.Entries {
@@ -207,18 +226,5 @@ func (d *Duty) Wrote(w engine.Write) {
 			}
 		}
 	}
-	if w.Err != nil {
-		if class := engine.ClassOf(w.Err); id == d.cloud.routerID && (class == engine.Refused || class == engine.OverQuota) {
-			d.refusals.note(added, w.Err)
-		}
-		return
-	}
-	for _, p := range d.paths {
-		if route := p.route(); slices.Contains(added, route) && d.held[entry{id, route}] {
-			d.env.Events.Eventf(p.node, v1.EventTypeNormal, "RouteRepaired", "The route to %s was missing from the router %s, and is back", route, id)
-		}
-		if slices.Contains(added, p.cidr) && d.held[entry{id, p.cidr}] {
-			d.env.Events.Eventf(p.node, v1.EventTypeNormal, "RouteRepaired", "The address pair %s was missing from the port %s, and is back", p.cidr, id)
-		}
-	}
+	d.refusals.note(added, w.Err)
 }
