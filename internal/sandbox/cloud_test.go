@@ -167,3 +167,12 @@ func TestTenThousandPortsGetDistinctAddresses(t *testing.T) {
 		t.Errorf("%d ports with %d addresses", len(ids), len(addresses))
 	}
 }
+
+func TestFieldsAreCutOutWhateverTheyHold(t *testing.T) {
+	_, c := start(t, sandbox.Options{})
+	const awkward = `"\"},\"id\":[{\\"`
+	newScript(t, c, nil, 0).run(`
+POST network/security-groups {"security_group": {"name": "a", "description": ` + awkward + `}} => 201
+GET network/security-groups?name=a&fields=description&fields=security_group_rules
+  => 200 {"security_groups": [{"description": ` + awkward + `, "security_group_rules": [{"direction": "egress"}, {}], "id": "!", "name": "!"}]}`)
+}

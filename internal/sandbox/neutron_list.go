@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -154,28 +152,4 @@ func (k *neutronKind[T, In, V]) list(c *call) (reply, error) {
 	}
 	list.items = mapSlice(page, func(r T) projection[V] { return k.render(c, r) })
 	return reply{http.StatusOK, list}, nil
-}
-
-// projection is a view narrowed to the fields asked for, if any were.
-type projection[V any] struct {
-	view   V
-	fields []string
-}
-
-func (p projection[V]) MarshalJSON() ([]byte, error) {
-	data, err := json.Marshal(p.view)
-	if err != nil || len(p.fields) == 0 {
-		return data, err
-	}
-	var attrs attributes
-	if err := json.Unmarshal(data, &attrs); err != nil {
-		return nil, err
-	}
-	var kept [][]byte
-	for _, name := range attrs.names() {
-		if slices.Contains(p.fields, name) {
-			kept = append(kept, fmt.Appendf(nil, "%q:%s", name, attrs[name]))
-		}
-	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(kept, []byte(","))), nil
 }
