@@ -100,3 +100,17 @@ func TestPartsInErrorAreMendedAndALoadBalancerThatServesIsNotReplaced(t *testing
 	u.plumb("apply", "--yes", "--allow-disruption").fails().says("failover").writesNothing()
 	u.deleteLeavesOnly()
 }
+
+func TestWithOVNNoMonitorMakesWayInVainOrIfItIsSomeoneElses(t *testing.T) {
+	u := newSandboxUser(t)
+	u.declareWeb("ovn")
+	u.apply()
+	u.cloud.Sandbox.SetQuota("listener", 1)
+	u.listen(webListener, "{protocol: TCP, port: 81}")
+	u.plumb("apply", "--yes").fails().says("Quota").leavesAlone(u.only(cloudtest.Monitor))
+
+	u.cloud.Sandbox.SetQuota("listener", 2)
+	pool := u.cloud.Create(cloudtest.Pool, "{protocol: TCP, lb_algorithm: SOURCE_IP_PORT, loadbalancer_id: %q}", u.web().ID())
+	theirs := u.cloud.Create(cloudtest.Monitor, "{pool_id: %q, type: TCP, delay: 5, timeout: 3, max_retries: 1}", pool.ID())
+	u.plumb("apply", "--yes").fails().says(theirs.ID(), "not Plumb's").writesNothing()
+}

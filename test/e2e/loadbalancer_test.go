@@ -25,6 +25,19 @@ func (u *user) declareBalancer(settings string, listeners ...string) {
 	u.listen(listeners...)
 }
 
+// declareWeb declares a load balancer with webListener. For its monitor, ovn needs the members' ports and one of its own.
+func (u *user) declareWeb(provider string) {
+	u.t.Helper()
+	u.declareBalancer("provider: "+provider, webListener)
+	if provider == "ovn" {
+		u.set("Subnet/shop", "resource.enableDHCP", "true")
+		for _, n := range []int{5, 6} {
+			u.declare("Port/member-%d: {resource: {networkRef: shop, addresses: [{subnetRef: shop, ip: 192.168.10.%[1]d}]}}", n)
+		}
+		u.set(webBalancer, "resource.vipAddress", "192.168.10.100")
+	}
+}
+
 func (u *user) listen(listeners ...string) {
 	u.t.Helper()
 	u.set(webBalancer, "resource.listeners", "[%s]", strings.Join(listeners, ", "))
@@ -100,7 +113,7 @@ func forEachProvider(t *testing.T, test func(u *user, provider string)) {
 
 func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 	forEachProvider(t, func(u *user, provider string) {
-		u.declareBalancer("provider: "+provider, webListener)
+		u.declareWeb(provider)
 		u.apply().sendsOctavia(map[string][]string{
 			"amphora": {"POST loadbalancers"}, "ovn": {"POST loadbalancers", "POST healthmonitors"},
 		}[provider]...)
@@ -111,7 +124,7 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 		edited := strings.NewReplacer("address: 192.168.10.6", "portRef: web", "delay: 5", "delay: 10").Replace(webListener)
 		u.listen(edited, "{protocol: UDP, port: 80, pool: {members: [{address: 192.168.10.5, port: 53}]}}")
 		u.apply().says("members +192.168.10.7:8080 -192.168.10.6:8080", "monitor.delay 10").
-			sendsOctavia("PUT loadbalancers", "PUT members", "PUT healthmonitors", "POST listeners", "POST pools", "PUT members")
+			sendsOctavia("PUT loadbalancers", "POST listeners", "PUT members", "PUT healthmonitors", "POST pools", "PUT members")
 		u.webHas("TCP 80 > TCP 192.168.10.5:8080 192.168.10.7:8080 checked by TCP", "UDP 80 > UDP 192.168.10.5:53")
 		equal(u.t, "the delay", u.only(cloudtest.Monitor).Text("delay"), "10")
 
@@ -119,7 +132,8 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 		u.apply()
 		u.webHas("TCP 80 > TCP")
 		u.t.Log("The port that Octavia made does not stand in the way of replacing the subnet.")
-		u.forget("Port/web")
+		u.forget("Port/web", "Port/member-5", "Port/member-6")
+		u.set(webBalancer, "resource.vipAddress", "")
 		u.set("Subnet/shop", "resource.cidr", "192.168.20.0/24")
 		u.apply("--allow-disruption", "--prune")
 		equal(u.t, "the address is on the new subnet", strings.HasPrefix(u.web().Text("vip_address"), "192.168.20."), true)
@@ -129,12 +143,14 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 
 func TestPartsOfALoadBalancerThatAreRemovedOrEditedByHandComeBack(t *testing.T) {
 	forEachProvider(t, func(u *user, provider string) {
-		u.declareBalancer("provider: "+provider, webListener)
+		u.declareWeb(provider)
 		u.apply()
 		member := func() cloudtest.Resource { return u.cloud.Members(u.only(cloudtest.Pool))[0] }
 
 		u.cloud.Delete(u.only(cloudtest.Listener))
-		u.apply().sendsOctavia("POST listeners")
+		u.apply().sendsOctavia(map[string][]string{
+			"amphora": {"POST listeners"}, "ovn": {"DELETE healthmonitors", "POST listeners", "POST healthmonitors"},
+		}[provider]...)
 		u.cloud.Delete(u.only(cloudtest.Monitor), member())
 		u.apply().sendsOctavia("PUT members", "POST healthmonitors")
 		u.cloud.Delete(u.only(cloudtest.Pool))
@@ -156,6 +172,20 @@ func TestPartsOfALoadBalancerThatAreRemovedOrEditedByHandComeBack(t *testing.T) 
 		u.apply()
 		u.webHas()
 	})
+}
+
+func TestWithOVNMonitorsMakeWayForANewListenerAndComeBack(t *testing.T) {
+	u := newUser(t)
+	u.declareWeb("ovn")
+	on := func(port string) string { return strings.Replace(webListener, "port: 80,", "port: "+port+",", 1) }
+	u.listen(webListener, on("81"))
+	u.apply()
+	u.listen(webListener, on("82"))
+	u.apply()
+	u.listen(webListener, on("82"), "{protocol: TCP, port: 83}")
+	writes := u.apply().octaviaWrites()
+	equal(t, "the first writes", writes[:4], []string{"PUT loadbalancers", "DELETE healthmonitors", "DELETE healthmonitors", "POST listeners"})
+	u.webHas(webLayout, strings.Replace(webLayout, "80 >", "82 >", 1), "TCP 83")
 }
 
 func TestEverySettingOfAListenerArrivesAndLeaves(t *testing.T) {
@@ -237,8 +267,8 @@ func TestAListenerThatOctaviaRefusesHoldsUpNoOtherAndLeavesNoPort(t *testing.T) 
 func TestSerialCallsAndADeleteWithoutCascadeGoPartByPart(t *testing.T) {
 	u := newUser(t)
 	u.declareBalancer("provider: amphora, serialAPICalls: true, cascadeDelete: false", webListener, "{protocol: TCP, port: 81}", "{protocol: TCP, port: 82}")
-	u.apply().sendsOctavia("POST loadbalancers", "POST listeners", "POST pools", "POST members", "POST members", "POST healthmonitors",
-		"POST listeners", "POST listeners")
+	u.apply().sendsOctavia("POST loadbalancers", "POST listeners", "POST listeners", "POST listeners",
+		"POST pools", "POST members", "POST members", "POST healthmonitors")
 	u.webHas(webLayout, "TCP 81", "TCP 82")
 	u.listen(strings.NewReplacer(".10.5}", ".10.5, weight: 3}", ".10.6", ".10.7").Replace(webListener), "{protocol: TCP, port: 81}", "{protocol: TCP, port: 82}")
 	u.apply().sendsOctavia("POST members", "PUT members", "DELETE members")

@@ -141,7 +141,7 @@ func (p *pool) fingerprint() string {
 }
 
 // condition leaves out the times, which move with a write that changes nothing too.
-func (p part) condition() string { return fmt.Sprint(p.ID, p.Up, p.Status == failed) }
+func (p part) condition() string { return fmt.Sprint(p.ID, p.Up, p.Status) }
 
 func spell[B listenerBody | poolBody | monitorBody](body B) string {
 	text, _ := json.Marshal(body) // These types always encode.

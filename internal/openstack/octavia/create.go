@@ -89,7 +89,7 @@ func (b balancer) firstListeners() []listenerBody {
 			l.pool, body.Pool = &p, p.populated(b)
 		}
 		// A create that ovn refuses leaves its port behind, each time that it is tried.
-		if b.Provider == ovn && !l.suitsOVN() {
+		if b.Provider == ovn && (!l.suitsOVN() || !l.pool.suitsOVN(l)) {
 			continue
 		}
 		// Here Octavia tells pools apart by their names.
@@ -119,13 +119,6 @@ func (p *pool) populated(b balancer) *poolBody {
 		body.Members = members
 	}
 	return &body
-}
-
-// suitsOVN reports whether a listener and its pool ask for nothing that the ovn provider is known to refuse.
-func (l listener) suitsOVN() bool {
-	p := l.pool
-	return l.Protocol == transport(l.Protocol) && restriction(l.CIDRs) == nil &&
-		(p == nil || p.Protocol == l.Protocol && p.Method == "SOURCE_IP_PORT" && p.Persistence.Type == "")
 }
 
 // vet looks for what would keep a load balancer from being made, before another is deleted to make way for it.
@@ -162,8 +155,6 @@ func (c *cloud) vet(ctx context.Context, b balancer) error {
 	}
 	return nil
 }
-
-var errOVNProtocol = refusal("the ovn provider has only TCP, UDP and SCTP listeners")
 
 // vetSuccessor finds out whether a listener would be taken, while the one that it replaces still has its port.
 // Octavia checks a request, the certificate included, before it finds the port taken; only that is a good answer.

@@ -25,8 +25,9 @@ type listener struct {
 	pool *pool
 	// spares are the pools that Plumb made for this listener, and that it does not use.
 	spares []*pool
-	// serial rides on each wanted listener, since a claim has no say in anything else.
-	serial bool
+	// serial, and the keys of the listeners in the same spec, ride on each wanted one: a claim has no say in anything else.
+	serial   bool
+	siblings []string
 	// value is the listener's Entry.Value, once that is known.
 	value string
 }

@@ -28,16 +28,14 @@ type balancer struct {
 	Strays []*pool
 
 	stored kind.Layout
-	// spares are all the pools that no listener uses.
-	spares []*pool
+	// pools are all that it has, and spares those that no listener uses.
+	pools, spares []*pool
 }
 
 // partByPart is the opposite of cascadeDelete, so that the default is its zero and stays out of plans.
 type partByPart bool
 
 func (p partByPart) String() string { return strconv.FormatBool(!bool(p)) }
-
-const ovn = "ovn"
 
 // LoadBalancer is the kind of that name.
 func LoadBalancer(s *client.Session) *engine.Driver {
@@ -94,9 +92,10 @@ func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer 
 	if spec.NetworkRef != "" && spec.SubnetRef == "" {
 		r.After(kind.Subnet)
 	}
+	keys := kind.Map(spec.Listeners, func(l api.Listener) string { return ListenerKey(l.Protocol, l.Port) })
 	for i, declared := range spec.Listeners {
 		l := desireListener(declared, r, fmt.Sprintf("listeners[%d]", i))
-		l.serial = spec.SerialAPICalls
+		l.serial, l.siblings = spec.SerialAPICalls, keys
 		b.Listeners = append(b.Listeners, l)
 	}
 	return b
@@ -112,6 +111,8 @@ func completeBalancer(want *balancer, have balancer) {
 		if j := slices.IndexFunc(have.Listeners, l.sameKey); j >= 0 && len(differences(have.Listeners[j], *l)) == 0 {
 			l.value = have.Listeners[j].value
 		} else {
+			// While the listener is absent, its spares are all that can show a step's effect.
+			l.spares = have.sparesOf(*l)
 			l.value = l.describe()
 		}
 	}

@@ -59,7 +59,7 @@ func newRoster(wires []memberWire) *roster {
 		r.all[i] = member{unique.Make(host{canonical(w.Address), w.SubnetID}), w.Port, w.MonitorPort, w.Weight, !w.Up, w.Status == failed}
 		r.digest += digest(w.Address, w.SubnetID, strconv.FormatBool(w.Up), strconv.FormatBool(w.Status == failed)).
 			with(int(w.Port), int(w.MonitorPort), int(w.Weight))
-		r.underWay = r.underWay || w.underWay()
+		r.underWay = r.underWay || w.underWay() || w.Status == updating && w.age() < patience
 		if w.SubnetID != "" && !slices.Contains(r.subnetIDs, w.SubnetID) {
 			r.subnetIDs = append(r.subnetIDs, w.SubnetID)
 		}

@@ -95,7 +95,7 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 	b := balancer{
 		Name: w.Name, Subnet: engine.RefTo(kind.Subnet, w.SubnetID), Network: engine.RefTo(kind.Network, w.NetworkID),
 		Port: engine.RefTo(kind.Port, w.PortID), Address: canonical(w.Address), Provider: w.Provider, Flavor: w.FlavorID, Zone: w.Zone,
-		Up: w.Up, Listeners: inside.listeners, spares: inside.spares,
+		Up: w.Up, Listeners: inside.listeners, pools: inside.pools, spares: inside.spares,
 	}
 	b.Strays = slices.DeleteFunc(slices.Clone(b.spares), func(p *pool) bool { return p.home == "" || b.serves(p.home) })
 	o := engine.Observed{
@@ -103,7 +103,7 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 		// Octavia has no revisions. This one tells the steps of a delete apart.
 		Revision: len(w.Listeners) + len(w.Pools),
 		Uses:     []engine.Ref{b.Subnet, b.Network}, Attached: []engine.Ref{b.Port},
-		Blank: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active }),
+		Blank: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active || l.Status == updating }),
 	}
 	b.Description, b.Tags, o.Stamp, b.stored = kind.ReadStamp(w.Description, w.Tags)
 	b.PartByPart = o.Stamp.Notes[cascadeNote] != ""

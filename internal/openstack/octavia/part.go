@@ -11,10 +11,11 @@ import (
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
-// The provisioning statuses that are not of a transition.
+// Some provisioning statuses.
 const (
-	active = "ACTIVE"
-	failed = "ERROR"
+	updating = "PENDING_UPDATE"
+	active   = "ACTIVE"
+	failed   = "ERROR"
 	// deleted shows only on old clouds, in place of a 404.
 	deleted = "DELETED"
 )
@@ -43,7 +44,11 @@ func (p part) pending() bool { return strings.HasPrefix(p.Status, "PENDING") }
 func (p part) age() time.Duration { return time.Since(cmp.Or(p.UpdatedAt, p.CreatedAt).Time) }
 
 // underWay tells a part that the provider is working on from one that it has forgotten, which must not hold up the rest.
-func (p part) underWay() bool { return p.pending() && p.age() < 2*time.Minute }
+// As a matter of course, ovn forgets that a listener or a pool is being updated when it has written a monitor.
+func (p part) underWay() bool { return p.pending() && p.Status != updating && p.age() < patience }
+
+// patience is how long a part may be pending while its load balancer is not.
+const patience = 2 * time.Minute
 
 // partBody is what every request for a part may have.
 type partBody struct {

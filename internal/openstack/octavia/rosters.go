@@ -105,7 +105,7 @@ func (c *cloud) fillMembers(ctx context.Context, p *pool) error {
 	}
 	// The time is in whole seconds, so until that second is over, a second write does not show in it.
 	kept.roster = newRoster(wires)
-	kept.final = (began.Sub(kept.since) > time.Second || p.age() > clockSkew) && !p.underWay() && !kept.underWay
+	kept.final = (began.Sub(kept.since) > time.Second || p.age() > clockSkew) && !kept.underWay
 	c.rosters.keep(p.ID, kept)
 	p.members = kept.roster
 	return nil

@@ -17,10 +17,17 @@ type writer struct {
 
 func one(take func(context.Context) error) []step { return []step{{take: take}} }
 
+func refuse(format string, args ...any) []step {
+	return one(func(context.Context) error { return refusal(format, args...) })
+}
+
 func (w writer) towards(have *listener, want listener) []step {
 	successor := w.spareFor(want)
 	switch {
 	case have == nil:
+		if steps := w.makeWayFor(want); len(steps) > 0 {
+			return steps
+		}
 		return one(func(ctx context.Context) error { return w.createListener(ctx, want, successor) })
 	case have.Protocol != want.Protocol:
 		return append(w.rebuild(*have, want, successor), w.keepMembers(*have, want)...)
@@ -39,7 +46,7 @@ func (w writer) towards(have *listener, want listener) []step {
 		unused = append(unused, old)
 	case want.pool == nil:
 	case old == nil && successor == nil:
-		steps = slices.Concat(steps, w.deletePools(w.sparesOf(want)), w.createPool(want.pool, have.ID))
+		steps = slices.Concat(steps, w.deletePools(w.have.sparesOf(want)), w.createPool(want.pool, have.ID))
 	case old == nil:
 		steps = append(steps, w.attach(*have, successor.ID)...)
 	case old.Protocol != want.pool.Protocol:
@@ -54,8 +61,8 @@ func (w writer) towards(have *listener, want listener) []step {
 }
 
 // sparesOf returns the unused pools that were made for a listener: by Plumb, or under the name that its pool is to have.
-func (w writer) sparesOf(want listener) []*pool {
-	return slices.DeleteFunc(slices.Clone(w.have.spares), func(p *pool) bool { return !want.owns(p) })
+func (b balancer) sparesOf(want listener) []*pool {
+	return slices.DeleteFunc(slices.Clone(b.spares), func(p *pool) bool { return !want.owns(p) })
 }
 
 func (l listener) owns(p *pool) bool {
@@ -64,7 +71,7 @@ func (l listener) owns(p *pool) bool {
 
 // spareFor returns an unused pool that can become the listener's, or nil.
 func (w writer) spareFor(want listener) *pool {
-	for _, p := range w.sparesOf(want) {
+	for _, p := range w.have.sparesOf(want) {
 		if want.pool != nil && p.Protocol == want.pool.Protocol {
 			return p
 		}
@@ -126,24 +133,26 @@ func (w writer) keepMembers(have, want listener) []step {
 func (w writer) remove(l listener) []step {
 	steps := w.deletePools(l.spares)
 	if l.pool != nil && !l.pool.shared {
-		steps = append(steps, w.deleteFrom(pools, l.pool.ID)...)
+		steps = append(steps, w.deletePools([]*pool{l.pool})...)
 	}
 	return append(steps, w.deleteFrom(listeners, l.ID)...)
 }
 
 // tend brings a pool, its members and its monitor to what the listener's spec says of them.
 func (w writer) tend(have *pool, want listener) []step {
-	var steps []step
+	steps := append(w.tendMembers(have, want), w.tendMonitor(have, want.pool.monitor)...)
 	var p patch
-	if body := p.pool(have, want.pool); len(p.changes) > 0 {
-		steps = append(steps, step{mends: p.onlyMends(), take: func(ctx context.Context) error {
-			if err := refuseUnmet(w.features.tagging(body.Tags)); err != nil {
-				return err
-			}
-			return client.Put(ctx, w.session.LoadBalancer, pools.one(have.ID), pools.key, body)
-		}})
+	body := p.pool(have, want.pool)
+	// A pool that the provider has left pending locks its members and its monitor until it is written to.
+	if len(p.changes) == 0 && (len(steps) == 0 || !have.pending()) {
+		return steps
 	}
-	return slices.Concat(steps, w.tendMembers(have, want), w.tendMonitor(have, want.pool.monitor))
+	return slices.Insert(steps, 0, step{mends: p.onlyMends(), take: func(ctx context.Context) error {
+		if err := refuseUnmet(w.features.tagging(body.Tags)); err != nil {
+			return err
+		}
+		return client.Put(ctx, w.session.LoadBalancer, pools.one(have.ID), pools.key, body)
+	}})
 }
 
 func (w writer) tendMembers(have *pool, want listener) []step {
@@ -165,19 +174,20 @@ func (w writer) tendMonitor(in *pool, want *monitor) []step {
 		body := want.request()
 		body.PoolID = in.ID
 		return one(func(ctx context.Context) error { return client.Post(ctx, s, monitors.path(), monitors.key, body) })
-	case have.sort() != want.sort():
-		return w.deleteFrom(monitors, have.ID)
 	}
 	var p patch
-	body := p.monitor(have, want)
+	var body monitorBody
+	retyped := have.sort() != want.sort()
+	if !retyped {
+		body = p.monitor(have, want)
+	}
 	switch {
-	case len(p.changes) == 0:
+	case !retyped && len(p.changes) == 0:
 		return nil
-	case have.pending():
-		// With ovn, an update of a monitor that it has forgotten leaves the load balancer pending for good.
-		return one(func(context.Context) error {
-			return refusal("the monitor %s is stuck in %s; ask the cloud's operator to remove it", have.ID, have.Status)
-		})
+	case have.forgotten():
+		return refuse("the monitor %s is stuck in %s; delete its pool to have both made again", have.ID, have.Status)
+	case retyped:
+		return w.deleteFrom(monitors, have.ID)
 	}
 	return []step{{mends: p.onlyMends(), take: func(ctx context.Context) error {
 		return client.Put(ctx, s, monitors.one(have.ID), monitors.key, body)
@@ -224,7 +234,11 @@ func (w writer) createPool(p *pool, listenerID string) []step {
 
 func (w writer) deletePools(unused []*pool) (steps []step) {
 	for _, p := range unused {
-		steps = append(steps, w.deleteFrom(pools, p.ID)...)
+		if w.tripsOverMonitors() && p.monitor != nil && !p.monitor.forgotten() {
+			steps = append(steps, w.deleteFrom(monitors, p.monitor.ID)...)
+		} else {
+			steps = append(steps, w.deleteFrom(pools, p.ID)...)
+		}
 	}
 	return steps
 }

@@ -30,10 +30,15 @@ func (c *cloud) update(ctx context.Context, e *engine.Edit[balancer]) error {
 		return busy(w.updateBalancer(ctx, e, laid))
 	}
 
-	var steps []step
+	var steps, edits []step
 	for _, added := range engine.Added[listener](e, "listeners") {
-		steps = append(steps, about(added.Item, w.towards(added.Replaces, added.Item))...)
+		if next := about(added.Item, w.towards(added.Replaces, added.Item)); added.Replaces == nil {
+			steps = append(steps, next...)
+		} else {
+			edits = append(edits, next...)
+		}
 	}
+	steps = append(steps, edits...)
 	for _, removed := range engine.Removed[listener](e, "listeners") {
 		steps = append(steps, about(removed, w.remove(removed))...)
 	}
