@@ -25,6 +25,14 @@ func (p *planner) noteRecalls() {
 	}
 }
 
+// recaller returns the root that recalls an entry. One that says more than which resource it names is someone's own work.
+func (p *planner) recaller(e Entry) *Root {
+	if e.Key != "" {
+		return nil
+	}
+	return p.recalled[e.Ref]
+}
+
 // prepareClaim reports whether a claim is ready to be merged. One that is not gets a change of its own,
 // so that it holds up nobody else's write to the resource.
 func (p *planner) prepareClaim(claim *node, target *resource) bool {
@@ -134,7 +142,7 @@ func (p *planner) onceClaimed(r *resource) bool {
 	}
 	return slices.ContainsFunc(p.kinds[r.kind].fields, func(f field) bool {
 		return f.list != nil && (f.list.selfMarked || len(p.recalled) > 0) && slices.ContainsFunc(f.list.entries(r.state), func(e Entry) bool {
-			return e.Author != nil && p.claimants[*e.Author] != nil || p.recalled[e.Ref] != nil
+			return e.Author != nil && p.claimants[*e.Author] != nil || p.recaller(e) != nil
 		})
 	})
 }

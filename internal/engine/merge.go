@@ -140,7 +140,7 @@ type merger struct {
 
 // authors goes by the records first: they name who has inherited an entry that bears someone else's mark.
 func (m *merger) authors(e *Entry) []string {
-	if root := m.recalled[e.Ref]; root != nil {
+	if root := m.recaller(*e); root != nil {
 		return []string{root.claimant}
 	}
 	if recorded := m.n.ledger.authors[m.diff.field.recordOf(*e)]; len(recorded) > 0 {
@@ -157,7 +157,7 @@ func (m *merger) authors(e *Entry) []string {
 
 // book records an entry, unless its own mark, or that of what it names, says the same.
 func (m *merger) book(e *Entry, by string, b booking) {
-	if m.recalled[e.Ref] != nil {
+	if m.recaller(*e) != nil {
 		return
 	}
 	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Author == nil || *e.Author != by) {

@@ -77,7 +77,7 @@ type Root struct {
 	Kinds []string
 	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
-	// Recalls says that nobody else refers to the root's resources. An entry that does is then the root's claim,
+	// Recalls says that nobody else puts the root's resources into a list. Such an entry is then the root's claim,
 	// wherever it is found, and needs no record.
 	Recalls bool
 

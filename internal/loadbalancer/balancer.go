@@ -24,6 +24,9 @@ func (r *recipe) wantBalancer() error {
 			return errors.New("no Node's address shows which subnet the load balancer belongs on; wait for a Node, or set subnet-id in the config")
 		}
 	}
+	if r.lb == nil && spec.VIPAddress == "" && r.isFree(r.lastAddress, spec.SubnetRef) {
+		spec.VIPAddress = r.lastAddress
+	}
 	r.memberSubnetID = cmp.Or(r.annotated.MemberSubnetID, r.ofClass.MemberSubnetID, r.Placement.MemberSubnetID, r.Placement.SubnetID, spec.SubnetRef)
 	if r.lb != nil {
 		r.memberSubnetID = cmp.Or(r.memberSubnetID, r.lb.status.VIPSubnetID)
@@ -150,16 +153,27 @@ func (r *recipe) isIPv6(subnetID string) bool {
 	return r.ipv6
 }
 
-// subnetOfFirstMember trusts an address only together with its server, since networks can overlap.
+// isFree reports whether a subnet can give out an address. The port of the vanished load balancer may still be in view.
+func (r *recipe) isFree(address, subnetID string) bool {
+	holder := r.cloud.portAt(address, subnetID)
+	return r.cloud.subnetHolds(subnetID, address) && (holder == nil || r.id != "" && strings.HasSuffix(holder.Name, r.id))
+}
+
 func (r *recipe) subnetOfFirstMember() string {
 	for _, member := range r.members {
-		serverID := r.Nodes.serverOf(member.Name)
-		for _, p := range r.cloud.portsAt[member.Address] {
-			if p.status.DeviceID == serverID || len(r.cloud.portsAt[member.Address]) == 1 {
-				i := slices.IndexFunc(p.status.FixedIPs, func(f api.FixedIPStatus) bool { return f.IP == member.Address })
-				return p.status.FixedIPs[i].SubnetID
-			}
+		if p := r.portOf(member); p != nil {
+			return p.status.FixedIPs[slices.IndexFunc(p.status.FixedIPs, func(f api.FixedIPStatus) bool { return f.IP == member.Address })].SubnetID
 		}
 	}
 	return ""
+}
+
+// portOf trusts an address only together with its server or its subnet, since networks can overlap.
+func (r *recipe) portOf(member api.Member) *port {
+	candidates := r.cloud.portsAt[member.Address]
+	serverID := r.Nodes.serverOf(member.Name)
+	if i := slices.IndexFunc(candidates, func(p *port) bool { return serverID != "" && p.status.DeviceID == serverID }); i >= 0 {
+		return candidates[i]
+	}
+	return r.cloud.portAt(member.Address, r.memberSubnetID)
 }

@@ -2,6 +2,7 @@ package loadbalancer
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -92,6 +93,8 @@ type cloud struct {
 	groups      shelf[api.SecurityGroupResourceStatus]
 	subnets     shelf[api.SubnetResourceStatus]
 	networks    shelf[api.NetworkResourceStatus]
+	// boundTo has the floating IPs by their ports.
+	boundTo map[string]*floatingIP
 	// portsAt has the ports that hold an address: networks can overlap.
 	portsAt map[string][]*port
 }
@@ -104,6 +107,10 @@ func newCloud(snapshot engine.Snapshot, owner string) cloud {
 		subnets:     shelve[api.SubnetResourceStatus](snapshot[kind.Subnet], owner),
 		networks:    shelve[api.NetworkResourceStatus](snapshot[kind.Network], owner),
 		portsAt:     map[string][]*port{},
+		boundTo:     map[string]*floatingIP{},
+	}
+	for _, f := range c.floatingIPs.all {
+		c.boundTo[f.status.PortID] = f
 	}
 	for _, p := range shelve[api.PortResourceStatus](snapshot[kind.Port], owner).all {
 		for _, fixed := range p.status.FixedIPs {
@@ -123,7 +130,17 @@ func (c cloud) floatingIPOn(lb *balancer) *floatingIP {
 	if lb == nil || lb.status.VIPPortID == "" {
 		return nil
 	}
-	return c.floatingIPs.find(func(f *floatingIP) bool { return f.status.PortID == lb.status.VIPPortID })
+	return c.boundTo[lb.status.VIPPortID]
+}
+
+func (c cloud) subnetHolds(subnetID, address string) bool {
+	s := c.subnets.byID[subnetID]
+	if s == nil {
+		return false
+	}
+	cidr, _ := netip.ParsePrefix(s.status.CIDR)
+	ip, _ := netip.ParseAddr(address)
+	return cidr.Contains(ip)
 }
 
 // portAt returns the port that holds an address on a subnet.

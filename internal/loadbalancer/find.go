@@ -38,7 +38,8 @@ func (r *recipe) findBalancer() error {
 	default:
 		r.lb = r.cloud.balancers.find(func(lb *balancer) bool { return lb.unmarked() && r.madeForService(lb) && r.publishes(lb) })
 	}
-	if r.lb != nil {
+	// Until a successor has worked, the old id says that it is one.
+	if r.lb != nil && (r.id == "" || r.lb.Phase == engine.Ready) {
 		r.ID = r.lb.ID
 	}
 	return nil
@@ -56,14 +57,22 @@ func (r *recipe) madeForService(lb *balancer) bool {
 
 // publishes reports whether the Service gives out the load balancer's address. Another cluster may use the same names.
 func (r *recipe) publishes(lb *balancer) bool {
-	published := []string{r.lastAddress}
-	for _, ingress := range r.service.Status.LoadBalancer.Ingress {
-		published = append(published, ingress.IP, strings.TrimSuffix(ingress.Hostname, "."+r.IngressHostnameSuffix))
+	published := r.published()
+	if len(published) == 0 {
+		return false
 	}
 	if bound := r.cloud.floatingIPOn(lb); bound != nil {
 		return slices.Contains(published, bound.status.FloatingIP)
 	}
-	return lb.status.VIPAddress != "" && slices.Contains(published, lb.status.VIPAddress)
+	return slices.Contains(published, lb.status.VIPAddress)
+}
+
+func (r *recipe) published() []string {
+	addresses := []string{r.lastAddress}
+	for _, ingress := range r.service.Status.LoadBalancer.Ingress {
+		addresses = append(addresses, ingress.IP, strings.TrimSuffix(ingress.Hostname, "."+r.IngressHostnameSuffix))
+	}
+	return slices.DeleteFunc(addresses, func(address string) bool { return address == "" })
 }
 
 // mayHold reports whether the Service takes over a load balancer that it names: its own, or one whose Service has left.
@@ -97,6 +106,9 @@ func (r *recipe) findSuccessor() error {
 			r.Shares = true
 			return nil
 		}
+	}
+	if serving := r.cloud.balancers.find(func(lb *balancer) bool { return slices.Contains(lb.status.Tags, r.name) && r.publishes(lb) }); serving != nil {
+		return fmt.Errorf("the project has no load balancer with the id %s, and %s serves the Service; mend the annotation %s", r.id, serving.ID, AnnotationID)
 	}
 	users = slices.DeleteFunc(slices.Clone(users), func(s *corev1.Service) bool { return Leaving(s) || !served(s) })
 	if len(users) == 0 {

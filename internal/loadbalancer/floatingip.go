@@ -3,7 +3,6 @@ package loadbalancer
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -20,12 +19,30 @@ func (r *recipe) external() bool {
 
 func (r *recipe) ownFloatingIP() *floatingIP { return r.cloud.floatingIPs.byRoot[r.Root.Key.Marked()] }
 
+// awaitsFloatingIP reports whether a load balancer that has no floating IP is to get one.
+func (r *recipe) awaitsFloatingIP() bool {
+	if r.Shares {
+		return !r.lb.unmarked() && r.cloud.floatingIPs.byRoot[r.lb.Stamp.Mark.Root] != nil
+	}
+	return r.ownFloatingIP() != nil || r.floatingNetworkID() != ""
+}
+
 // heldFloatingIP returns the floating IP that the Service has, or takes over with its load balancer.
 func (r *recipe) heldFloatingIP() *floatingIP {
-	if bound := r.cloud.floatingIPOn(r.lb); bound != nil && bound.unmarked() && !r.Shares {
-		return cmp.Or(r.ownFloatingIP(), bound)
+	switch own, bound := r.ownFloatingIP(), r.cloud.floatingIPOn(r.lb); {
+	case own != nil || r.Shares:
+		return own
+	case bound != nil && bound.unmarked():
+		return bound
+	case bound == nil && r.external():
+		// It was left unbound when the load balancer was deleted.
+		return r.cloud.floatingIPs.find(func(f *floatingIP) bool {
+			return f.unmarked() && f.status.PortID == "" && slices.Contains(r.published(), f.status.FloatingIP) &&
+				strings.Contains(f.status.Description, floatingIPPhrase+" "+r.subject()+" ")
+		})
+	default:
+		return nil
 	}
-	return r.ownFloatingIP()
 }
 
 // keeps reports whether a floating IP outlives its use.
@@ -45,6 +62,10 @@ func (r *recipe) wantFloatingIP() error {
 		if held != nil && (held.unmarked() || held.Stamp.Mark.Retain != r.keeps(held) || r.keeps(held) && held.status.PortID != "") {
 			r.want(r.floatingIPWant(held, api.FloatingIPResource{}))
 		}
+	case held != nil && bound != nil && bound != held:
+		r.warn(ReasonSettingIgnored, "someone has bound the floating IP %s in place of %s, which is kept unbound; delete the one that is not wanted",
+			bound.status.FloatingIP, held.status.FloatingIP)
+		r.want(r.floatingIPWant(held, api.FloatingIPResource{}))
 	case held != nil:
 		r.warnOfFixedAddress(held)
 		r.want(r.floatingIPWant(held, api.FloatingIPResource{LoadBalancerRef: r.service.Name}))
@@ -170,11 +191,9 @@ func (r *recipe) floatingSubnetIDs(networkID string) ([]string, error) {
 
 // warnOfFixedAddress tells of settings that ask for another address than clients have been given.
 func (r *recipe) warnOfFixedAddress(f *floatingIP) {
-	address, _ := netip.ParseAddr(f.status.FloatingIP)
 	mayHold := func(subnetID string) bool {
-		if s := r.cloud.subnets.byID[subnetID]; s != nil {
-			cidr, err := netip.ParsePrefix(s.status.CIDR)
-			return err == nil && cidr.Contains(address)
+		if r.cloud.subnets.byID[subnetID] != nil {
+			return r.cloud.subnetHolds(subnetID, f.status.FloatingIP)
 		}
 		n := r.cloud.networks.byID[f.status.FloatingNetworkID]
 		return n == nil || slices.Contains(n.status.Subnets, subnetID)

@@ -30,7 +30,10 @@ func (r *recipe) wantGroups() error {
 		return nil
 	}
 	if r.memberSubnetID == "" {
-		return nil
+		// Octavia has yet to choose, and most likely chooses this one.
+		if r.memberSubnetID = r.subnetOfFirstMember(); r.memberSubnetID == "" {
+			return nil
+		}
 	}
 	rules, err := r.rules()
 	if err != nil {
@@ -56,9 +59,7 @@ func (r *recipe) wantGroups() error {
 		r.Limits.OwnGroup = own.ID
 	}
 	r.Limits.KeepRules = r.Limits.KeepRules || !hasRules(own, rules) || slices.ContainsFunc(ports, func(p *port) bool { return !carries(p, own) })
-	for _, l := range r.ownListeners() {
-		r.Limits.KeepGroupOnPorts = r.Limits.KeepGroupOnPorts || l.Pool != nil && l.Pool.MemberCount > len(r.members) && r.lb.Phase != engine.Failed
-	}
+	r.Limits.KeepGroupOnPorts = r.hasMembersBeyond(len(r.members)) && r.lb.Phase != engine.Failed
 	return nil
 }
 
@@ -111,7 +112,7 @@ func (r *recipe) retireGroup(own *group) {
 func (r *recipe) memberPorts() []*port {
 	var ports []*port
 	for _, member := range r.members {
-		if p := r.cloud.portAt(member.Address, r.memberSubnetID); p != nil && (p.status.PortSecurityEnabled == nil || *p.status.PortSecurityEnabled) {
+		if p := r.portOf(member); p != nil && (p.status.PortSecurityEnabled == nil || *p.status.PortSecurityEnabled) {
 			ports = append(ports, p)
 		}
 	}

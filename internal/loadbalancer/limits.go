@@ -10,7 +10,9 @@ import (
 type Limits struct {
 	// Frozen allows no write at all.
 	Frozen bool
-	// Remake allows making again what has vanished together with much else.
+	// Served says that the load balancer has been in use, so it is not made again for having failed.
+	Served bool
+	// Remake allows that all the same, and making again what has vanished together with much else.
 	Remake bool
 	// KeepRules keeps the Service's rules in all groups but these two, while those do not yet cover every member.
 	KeepRules             bool
@@ -28,6 +30,8 @@ func (l Limits) Allows(act engine.Act) bool {
 		return !l.KeepRules || act.ID == l.OwnGroup || act.ID == l.SharedGroup
 	case removes && act.Key.Kind == kind.Port:
 		return !l.KeepGroupOnPorts
+	case act.Action == engine.Replace && act.Key.Kind == kind.LoadBalancer && l.Served && !l.Remake:
+		return false
 	default:
 		return !act.Risky || act.Action == engine.Update || act.Action == engine.Create && l.Remake
 	}

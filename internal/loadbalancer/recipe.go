@@ -58,6 +58,8 @@ type Expansion struct {
 	// Address is where the Service is reached, and Ingress how to say so. Both are empty while it is not.
 	Address string
 	Ingress []corev1.LoadBalancerIngress
+	// Disputed says that a load balancer which the Service cannot prove its own may still be serving it.
+	Disputed bool
 	// Shares says that the load balancer is another's.
 	Shares bool
 }
@@ -122,22 +124,44 @@ type recipe struct {
 }
 
 func (r *recipe) serve() error {
-	if err := r.findBalancer(); err != nil {
+	err := r.findBalancer()
+	r.Disputed = r.lb == nil && r.cloud.balancers.find(func(lb *balancer) bool { return r.madeForService(lb) || r.publishes(lb) }) != nil
+	if err != nil {
 		return err
 	}
+	r.Limits.Served = r.lb != nil && r.served() && (r.id == "" || r.cloud.balancers.byID[r.id] != nil)
 	r.publish()
 	if err := r.checkSettings(); err != nil {
 		return err
 	}
-	if r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); len(r.members) == 0 && !r.Nodes.starting() {
-		r.warn(ReasonNoMembers, "no Node can be a member: none has an address of the Service's family and matches the node selector")
-	}
-	for _, step := range []func() error{r.checkSharing, r.wantBalancer, r.wantFloatingIP, r.wantGroups} {
+	for _, step := range []func() error{r.chooseMembers, r.checkSharing, r.wantBalancer, r.wantFloatingIP, r.wantGroups} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// chooseMembers empties no pool for a selector that matches nothing, which is more likely a slip than a wish.
+func (r *recipe) chooseMembers() error {
+	switch r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); {
+	case len(r.members) > 0:
+	case r.hasMembersBeyond(0) && len(r.Nodes.members(selection{ipv6: r.ipv6})) > 0:
+		return fmt.Errorf("no Node matches the node selector %q, so the members stay as they are; mend it, or label a Node", r.NodeSelector)
+	case !r.Nodes.starting():
+		r.warn(ReasonNoMembers, "no Node can be a member: none has an address of the Service's family and matches the node selector")
+	}
+	return nil
+}
+
+// hasMembersBeyond reports whether one of the Service's pools has more members than count.
+func (r *recipe) hasMembersBeyond(count int) bool {
+	for _, l := range r.ownListeners() {
+		if l.Pool != nil && l.Pool.MemberCount > count {
+			return true
+		}
+	}
+	return false
 }
 
 // publish says where the Service is reached, from what the cloud shows.
@@ -148,7 +172,7 @@ func (r *recipe) publish() {
 	address := r.lb.status.VIPAddress
 	if bound := r.cloud.floatingIPOn(r.lb); bound != nil && r.external() {
 		address = bound.status.FloatingIP
-	} else if r.external() && !r.Shares && (r.ownFloatingIP() != nil || r.floatingNetworkID() != "") {
+	} else if r.external() && r.awaitsFloatingIP() {
 		return
 	}
 	ingress := corev1.LoadBalancerIngress{IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)}

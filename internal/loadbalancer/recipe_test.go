@@ -37,10 +37,11 @@ func world(t *testing.T, config cloudconfig.LoadBalancer, features octavia.Featu
 	}
 	snapshot[kind.Subnet].Resources = []*engine.Observed{{ID: "subnet", Status: &api.SubnetResourceStatus{CIDR: "10.0.0.0/24", IPVersion: 4}}}
 	snapshot[kind.Port].Resources = []*engine.Observed{{ID: "port", Status: &api.PortResourceStatus{
+		DeviceID: "server",
 		FixedIPs: []api.FixedIPStatus{{IP: "10.0.0.5", SubnetID: "subnet"}}, SecurityGroups: []string{"nodes"},
 	}}}
 	snapshot[kind.SecurityGroup].Resources = []*engine.Observed{{ID: "nodes", Status: &api.SecurityGroupResourceStatus{}}}
-	node := decode[corev1.Node](t, `{metadata: {name: n1}, status: {addresses: [{type: InternalIP, address: 10.0.0.5}]}}`)
+	node := decode[corev1.Node](t, `{metadata: {name: n1}, spec: {providerID: "openstack:///server"}, status: {addresses: [{type: InternalIP, address: 10.0.0.5}]}}`)
 	return Cluster{Name: "k", Owner: "o", Config: &cloudconfig.CloudConf{LoadBalancer: config}, Features: features, Nodes: NewNodes([]*corev1.Node{node})}, snapshot
 }
 
@@ -132,5 +133,32 @@ func TestATagOfSomeoneElsesStaysWhenTheAnnotatedOnesChange(t *testing.T) {
 	tagged := childTags([]string{"theirs"}, []string{"ours"})
 	if diff := cmp.Diff([]string{"theirs"}, childTags(tagged, nil)); diff != "" || !slices.Contains(tagged, "ours") {
 		t.Errorf("from %v: %s", tagged, diff)
+	}
+}
+
+func TestAFailedBalancerIsMadeAgainOnlyIfItNeverServed(t *testing.T) {
+	c, snapshot := world(t, cloudconfig.LoadBalancer{Internal: true}, current)
+	key := engine.Key{Kind: kind.LoadBalancer, Namespace: "shop", Name: "web"}
+	mark := engine.MarkOf("o", key, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
+	snapshot[kind.LoadBalancer].Resources = []*engine.Observed{{ID: "lb", Stamp: engine.Stamp{Mark: &mark}, Phase: engine.Failed, Blank: true}}
+	for annotations, want := range map[string]bool{
+		AnnotationID + ": lb": true,
+		AnnotationID + ": lb, " + AnnotationAddress + ": 10.0.0.9":          false,
+		AnnotationID + ": predecessor, " + AnnotationAddress + ": 10.0.0.9": true,
+	} {
+		if got := expand(t, c, snapshot, annotations, "").Limits.Allows(engine.Act{Key: key, Action: engine.Replace}); got != want {
+			t.Errorf("with %s, replacing it is allowed: %t", annotations, got)
+		}
+	}
+}
+
+func TestThePublishedFloatingIPOfAVanishedBalancerIsTakenOver(t *testing.T) {
+	c, snapshot := world(t, cloudconfig.LoadBalancer{}, current)
+	snapshot[kind.FloatingIP].Resources = []*engine.Observed{{ID: "left", Status: &api.FloatingIPResourceStatus{
+		FloatingIP: "192.0.2.7", Description: "Floating IP for Kubernetes external service shop/web from cluster k",
+	}}}
+	e := expand(t, c, snapshot, AnnotationID+": gone, "+AnnotationAddress+": 192.0.2.7", "")
+	if !slices.ContainsFunc(e.Root.Wants, func(w engine.Want) bool { return w.ID == "left" && w.Adopt }) {
+		t.Errorf("it is not adopted: %+v (%v)", e.Root.Wants, e.Err)
 	}
 }

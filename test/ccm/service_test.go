@@ -100,3 +100,55 @@ func TestBalancersThatVanishTogetherAreMadeAgainOnlyWhenAsked(t *testing.T) {
 	c.Annotate("Service/a", "plumb.dev/allow-disruption", "true")
 	c.AwaitServing("a", machine)
 }
+
+func TestASlipInASettingCutsNoTraffic(t *testing.T) {
+	c := ccmtest.New(t)
+	machine := c.AddNode("n1")
+	other := c.Cloud.Create(cloudtest.Subnet, "{network_id: %q, ip_version: 4, cidr: 10.41.0.0/24}", c.Cloud.Create(cloudtest.Network, "{name: other}").ID())
+	configureBalancers(c, withGroups)
+	first := c.Start()
+	c.Expose("web", 80)
+	b := c.AwaitServing("web", machine)
+	join(c, "api", b.ID(), 8080)
+	address := c.Await("Service/api", ccmtest.Published).Ingress()
+	c.Settle()
+	groups := c.GroupsOn(machine)
+
+	mine := c.Cloud.Create(cloudtest.SecurityGroup, "{name: mine}")
+	rule := c.Cloud.Create(cloudtest.Rule, "{security_group_id: %q, direction: ingress, remote_group_id: %q}", mine.ID(), c.Cloud.Named(cloudtest.SecurityGroup, groups[0]).ID())
+	c.Annotate("Service/web", ccmtest.Prefix+"node-selector", "teir=edge")
+	c.AwaitWarning("Service/web", "no Node matches")
+	c.Annotate("Service/api", ccmtest.Prefix+"load-balancer-id", "00000000-0000-4000-8000-000000000000")
+	c.AwaitWarning("Service/api", b.ID()+" serves the Service")
+	equal(t, "the writes", ccmtest.Writes(c.Periods(2)), nil)
+	c.Unannotate("Service/web", ccmtest.Prefix+"node-selector")
+	c.Annotate("Service/api", ccmtest.Prefix+"load-balancer-id", b.ID())
+
+	c.Configure("[LoadBalancer]\nsubnet-id=%s\n%s", other.ID(), withGroups)
+	c.AwaitWarning("Service/web", "subnet-id asks for")
+	c.Settle()
+	equal(t, "the Node's groups", c.GroupsOn(machine), groups)
+	equal(t, "whether the user's rule that names the Service's group is there", c.Cloud.Exists(rule), true)
+
+	first.Stop()
+	c.Start("--owner=mistyped")
+	c.AwaitWarning("Service/web", "--owner=")
+	c.Periods(2)
+	equal(t, "the address", c.Get("Service/web").Ingress(), address)
+}
+
+func TestAnInternalBalancerThatIsMadeAgainKeepsItsAddress(t *testing.T) {
+	c := ccmtest.New(t)
+	machine := c.AddNode("n1")
+	configureBalancers(c, "internal-lb=true")
+	c.Start()
+	c.Expose("first", 80)
+	c.Await("Service/first", ccmtest.Published)
+	c.Expose("web", 80)
+	address := c.Await("Service/web", ccmtest.Published).Ingress()
+	c.Remove("Service/first") // Its address is then the first that is free.
+	old := c.Balancer("web")
+	c.Cloud.Delete(old.Resource)
+	c.Eventually("the Service names a new load balancer", func() bool { return c.Balancer("web").JSON != nil })
+	equal(t, "the address", c.AwaitServing("web", machine).Text("vip_address"), address)
+}

@@ -44,8 +44,6 @@ type Duty struct {
 	members  *loadbalancer.Nodes
 	// trustedFrom is when a create that the last leader sent has had time to show.
 	trustedFrom time.Time
-	// generations counts the roots that were set. A Service's successor of the same name so never has its reports.
-	generations int64
 	// exhausted is the recipe's Exhausted.
 	exhausted map[engine.Key]int
 }
@@ -194,17 +192,18 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	t.expansion, t.unserved = e, e.Err
 	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {
 		t.asked, t.met = asked, false
+		t.generation++
 	}
+	e.Root.Generation = t.generation
 
 	switch {
 	case e.Err != nil:
 		d.cloud.Loop.Forget(e.Root.Key)
 		t.given, t.report = nil, nil
 	case t.given == nil || t.given.Limits != e.Limits || !reflect.DeepEqual(t.given.Root, e.Root):
-		d.generations++
-		t.given, t.generation = e, d.generations
+		t.given, t.reported = e, false
 		root := e.Root
-		root.Generation, root.Consent = t.generation, e.Limits.Allows
+		root.Consent = e.Limits.Allows
 		d.cloud.Loop.Set(root)
 	}
 	d.review(t)
@@ -214,8 +213,8 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 func (d *Duty) Report(report engine.Report) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if t := d.tracked[report.Root]; t != nil && t.given != nil && report.Generation == t.generation {
-		t.report = standingOf(report)
+	if t := d.tracked[report.Root]; t != nil && t.given != nil {
+		t.report, t.reported = standingOf(report), true
 		d.review(t)
 	}
 }

@@ -20,22 +20,24 @@ const finalizer = "service.kubernetes.io/load-balancer-cleanup"
 // tracked is one Service and how it stands.
 type tracked struct {
 	service *corev1.Service
-	// written is the latest resource version that has been written over.
+	// written is the latest patch that was answered. Sending it again would change nothing. It is the writers' alone.
 	written string
 	// edits counts the changes to what the Service asks for.
 	edits int
 	// goneAt is when the Service left Kubernetes, or stopped being this controller's.
 	goneAt time.Time
 
-	// expansion is the latest, and given the one that the loop has. report is about that one, or an earlier generation.
+	// expansion is the latest, and given the one that the loop has. report is about an earlier one until reported.
 	expansion, given *loadbalancer.Expansion
-	generation       int64
 	report           *standing
+	reported         bool
 	// unserved says why there is no root.
 	unserved error
 
 	// met says that the cloud has been as asked, so that any further write is a repair. begun says that work on it was told.
+	// generation counts the requests.
 	asked      request
+	generation int64
 	met, begun bool
 	// warned holds when each warning that still applies was last told.
 	warned map[loadbalancer.Warning]time.Time
@@ -82,7 +84,7 @@ func (t *tracked) paused() bool {
 func (t *tracked) guarded() bool { return slices.Contains(t.service.Finalizers, finalizer) }
 
 func (t *tracked) settled() bool {
-	return t.report != nil && t.report.generation == t.generation && t.report.settled
+	return t.report != nil && t.reported && t.report.settled
 }
 
 // cleared reports whether the cloud has nothing left of a Service that is leaving.
@@ -92,13 +94,12 @@ func (t *tracked) cleared() bool {
 
 // standing is what a report says of the Service itself. A port or a group that it shares can be in trouble for another's sake.
 type standing struct {
-	generation int64
-	settled    bool
-	troubles   []string
+	settled  bool
+	troubles []string
 }
 
 func standingOf(report engine.Report) *standing {
-	s := &standing{generation: report.Generation, settled: true}
+	s := &standing{settled: true}
 	for _, c := range report.Changes {
 		if c.Standing == engine.Settled || !concerns(c, report.Root) {
 			continue

@@ -59,7 +59,7 @@ func (t *tracked) edit() edit {
 		}
 		e.annotate(s, loadbalancer.AnnotationID, cmp.Or(x.ID, s.Annotations[loadbalancer.AnnotationID]))
 		e.annotate(s, loadbalancer.AnnotationAddress, cmp.Or(x.Address, s.Annotations[loadbalancer.AnnotationAddress]))
-		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || !t.mending()) {
+		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || !x.Disputed && !t.mending()) {
 			e.Status.LoadBalancer.Ingress = &x.Ingress
 			e.words = append(e.words, fmt.Sprintf("ingress: %s → %s", describe(s.Status.LoadBalancer.Ingress), describe(x.Ingress)))
 		}
@@ -140,26 +140,20 @@ func (d *Duty) Run(ctx context.Context) {
 func (d *Duty) write(ctx context.Context, key engine.Key) error {
 	var e edit
 	d.mu.Lock()
-	if t := d.tracked[key]; t != nil && t.written != t.service.ResourceVersion {
+	t := d.tracked[key]
+	if t != nil {
 		e = t.edit()
 	}
 	d.mu.Unlock()
-	if len(e.words) == 0 {
-		return nil
-	}
 	patch, err := json.Marshal(e)
-	if err != nil {
+	if err != nil || len(e.words) == 0 || string(patch) == t.written {
 		return err
 	}
 	_, err = d.env.Client.CoreV1().Services(key.Namespace).Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	// After either of these, the informer is about to bring a newer Service.
 	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 		return err
 	}
-	// Either way, the informer is about to bring a newer Service.
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if t := d.tracked[key]; t != nil {
-		t.written = e.Metadata.ResourceVersion
-	}
+	t.written = string(patch)
 	return nil
 }
