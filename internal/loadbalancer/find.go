@@ -36,7 +36,12 @@ func (r *recipe) findBalancer() error {
 			return err
 		}
 	default:
-		r.lb = r.cloud.balancers.find(func(lb *balancer) bool { return lb.unmarked() && r.madeForService(lb) && r.publishes(lb) })
+		namesake := func(lb *balancer) bool { return lb.unmarked() && r.madeForService(lb) }
+		r.lb = r.cloud.balancers.find(func(lb *balancer) bool { return namesake(lb) && r.publishes(lb) })
+		if other := r.cloud.balancers.find(namesake); r.lb == nil && other != nil {
+			return fmt.Errorf("the load balancer %s has this Service's name, but not its address; if it is another cluster's, give this one its own --cluster-name, "+
+				"and if it is this Service's, name it in the annotation %s", other.ID, AnnotationID)
+		}
 	}
 	// Until a successor has worked, the old id says that it is one.
 	if r.lb != nil && (r.id == "" || r.lb.Phase == engine.Ready) {

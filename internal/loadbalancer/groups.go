@@ -74,8 +74,8 @@ func (r *recipe) useNodeGroup(rules []api.SecurityGroupRule, ports []*port, own 
 	r.Limits.SharedGroup, r.Limits.KeepRules = shared.ID, !hasRules(shared, rules)
 
 	if i := slices.IndexFunc(ports, func(p *port) bool { return !carries(p, shared) }); i >= 0 {
-		r.warn(ReasonSecurityGroupFallback, "some members' ports, such as %s, lack the node-security-group %s, so they get the group %s instead",
-			ports[i].ID, r.NodeSecurityGroup, r.groupName())
+		r.warn(ReasonSecurityGroupFallback, "some members' ports, such as %s at %s, lack the node-security-group %s, so they get the group %s instead",
+			ports[i].ID, ports[i].Detail, r.NodeSecurityGroup, r.groupName())
 	}
 	return slices.DeleteFunc(ports, func(p *port) bool { return carries(p, shared) && !carries(p, own) })
 }

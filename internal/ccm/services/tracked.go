@@ -100,16 +100,24 @@ type standing struct {
 
 func standingOf(report engine.Report) *standing {
 	s := &standing{settled: true}
+	var causes, effects []string
 	for _, c := range report.Changes {
 		if c.Standing == engine.Settled || !concerns(c, report.Root) {
 			continue
 		}
-		s.settled = false
+		switch s.settled = false; {
 		// What is held without a risk only waits for its turn, or is paused.
-		if !c.Standing.Progressing() && (c.Standing != engine.Held || c.Risk != "") && len(s.troubles) < mostTroubles {
-			s.troubles = append(s.troubles, trouble(c))
+		case c.Standing.Progressing(), c.Standing == engine.Held && c.Risk == "":
+		case c.Standing == engine.Blocked:
+			effects = append(effects, trouble(c))
+		default:
+			causes = append(causes, trouble(c))
 		}
 	}
+	if len(causes) == 0 {
+		causes = effects
+	}
+	s.troubles = causes[:min(len(causes), mostTroubles)]
 	return s
 }
 
