@@ -10,7 +10,14 @@ import (
 // decode fills value from the member key of a JSON object, or from the whole object if key is empty.
 func decode[T any](body []byte, key string, value *T) error {
 	if key != "" {
-		return decodeMembers(body, key, value, nil)
+		return decodeMembers(body, key, nil, func(decoder *json.Decoder) (bool, error) {
+			var found *T // stays nil for a null
+			err := decoder.Decode(&found)
+			if found != nil {
+				*value = *found
+			}
+			return found != nil, err
+		})
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return errNoObject
@@ -20,36 +27,36 @@ func decode[T any](body []byte, key string, value *T) error {
 
 var errNoObject = errors.New("it is not a JSON object")
 
-// decodeMembers walks a JSON object once. The member key must be there, and goes straight into value.
-// Those named in extras go to the pointers given, and the rest are skipped.
-func decodeMembers[T any](body []byte, key string, value *T, extras map[string]any) error {
+// decodeMembers walks a JSON object once. The member key must be there, and is for read, which reports whether
+// it is other than null. Those named in extras go to the pointers given, and the rest are skipped.
+func decodeMembers(body []byte, key string, extras map[string]any, read func(*json.Decoder) (bool, error)) error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	if open, _ := decoder.Token(); open != json.Delim('{') {
 		return errNoObject
 	}
-	var found *T // stays nil for a null, which must not pass for an empty list
+	found := false
 	for decoder.More() {
 		token, err := decoder.Token()
 		if err != nil {
 			return err
 		}
-		name, _ := token.(string)
-		target := extras[name]
-		if name == key {
-			target = &found
-		} else if target == nil {
-			target = new(json.RawMessage)
+		switch name, _ := token.(string); {
+		case name == key:
+			found, err = read(decoder)
+		case extras[name] != nil:
+			err = decoder.Decode(extras[name])
+		default:
+			err = decoder.Decode(new(json.RawMessage))
 		}
-		if err := decoder.Decode(target); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	if _, err := decoder.Token(); err != nil {
 		return errors.New("it ends too soon")
 	}
-	if found == nil {
+	if !found {
 		return fmt.Errorf("it has no %q", key)
 	}
-	*value = *found
 	return nil
 }

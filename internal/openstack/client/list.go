@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -79,7 +80,7 @@ func parsePage[T any](body []byte, key string) (page[T], error) {
 		next  string                       // Glance
 		links []struct{ Rel, Href string } // Neutron, Nova, Cinder and Octavia
 	)
-	err := decodeMembers(body, key, &p.items, map[string]any{"next": &next, key + "_links": &links, "truncated": &p.truncated})
+	err := decodeMembers(body, key, map[string]any{"next": &next, key + "_links": &links, "truncated": &p.truncated}, p.readItems)
 	for _, link := range links {
 		if link.Rel == "next" {
 			next = link.Href
@@ -95,4 +96,23 @@ func parsePage[T any](body []byte, key string) (page[T], error) {
 		return p, errors.New("its link to the next page has no marker")
 	}
 	return p, nil
+}
+
+// readItems takes one item at a time, or the decoder would hold a second copy of a page that can run to megabytes.
+// A null must not pass for an empty list.
+func (p *page[T]) readItems(decoder *json.Decoder) (found bool, err error) {
+	if open, err := decoder.Token(); err != nil || open == nil {
+		return false, err
+	} else if open != json.Delim('[') {
+		return false, errors.New("its entries are not a list")
+	}
+	for decoder.More() {
+		var item T
+		if err := decoder.Decode(&item); err != nil {
+			return false, err
+		}
+		p.items = append(p.items, item)
+	}
+	_, err = decoder.Token()
+	return true, err
 }

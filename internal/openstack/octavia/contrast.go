@@ -166,8 +166,8 @@ func digest(texts ...string) hash {
 
 // with ends a hash that is to be summed with others, and so has to be well mixed.
 func (h hash) with(numbers ...int) uint64 {
-	for _, n := range append(numbers, 0) {
+	for _, n := range numbers {
 		h = (h ^ h>>29 ^ hash(n)) * fnvPrime
 	}
-	return uint64(h)
+	return uint64((h ^ h>>29) * fnvPrime)
 }
