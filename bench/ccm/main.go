@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -56,12 +58,12 @@ func run(s settings) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	few, err := measure(ctx, s, small)
-	if err != nil {
-		return err
-	}
-	many, err := measure(ctx, s, s.large)
-	if err != nil {
+	// The small run mostly waits, so it can go alongside.
+	var few, many figures
+	runs, ctx := errgroup.WithContext(ctx)
+	runs.Go(func() (err error) { few, err = measure(ctx, s, small); return err })
+	runs.Go(func() (err error) { many, err = measure(ctx, s, s.large); return err })
+	if err := runs.Wait(); err != nil {
 		return err
 	}
 	return errors.Join(report(s, few, many), judge(s, few, many))
