@@ -82,7 +82,7 @@ func NewLoop(drivers []*Driver, options Options) *Loop {
 // Set adds a root or replaces it. To have its resources removed, set it with another Fate.
 // The caller must not change the root's wants afterwards.
 func (l *Loop) Set(root Root) {
-	root.claimant = hash(6, fit(l.options.Owner, ownerRoom), root.Key.Marked().String())
+	root.claimant = l.claimantOf(root.Key)
 	root.needs = needsOf(l.kinds, root)
 	l.edit(func() { l.roots[root.Key] = &root })
 }

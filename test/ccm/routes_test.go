@@ -102,15 +102,38 @@ func TestRoutesAreTakenOverRepairedAndRemovedAfterADowntime(t *testing.T) {
 
 	controller.Stop()
 	c.Remove("Node/leaving")
-	const stale = "10.244.1.0/24 via 10.40.0.250"
-	routesByHand(c, keptRoute, leavingRoute, stale)
+	stale := "10.244.1.0/24 via " + leaving.Address
+	routesByHand(c, keptRoute, leavingRoute, stale, "10.244.1.0/24 via 10.40.0.250")
 	routesStart(c)
-	c.AwaitWarning("Node/kept", "also sends 10.244.1.0/24 to 10.40.0.250")
+	c.AwaitWarning("Node/kept", "also sends 10.244.1.0/24 to "+leaving.Address)
 	routesPairsBecome(c, leaving)
 	routesBecome(c, keptRoute, stale)
 
 	c.Cloud.Update(kept.Port, "{fixed_ips: [{subnet_id: %q, ip_address: 10.40.0.251}]}", c.Subnet.ID())
 	routesBecome(c, "10.244.1.0/24 via 10.40.0.251", stale)
+}
+
+func TestRoutesStayOnTheirRouterUntilAnotherHasThem(t *testing.T) {
+	c := ccmtest.New(t)
+	route := "10.244.1.0/24 via " + c.AddNode("n1").Address
+	routesAllocate(c, "n1", "10.244.1.0/24")
+	controller := routesStart(c)
+	routesAwaitCondition(c, "n1", "False", "RouteCreated")
+	controller.Stop()
+
+	c.Configure("[Route]\nrouter-id=00000000-0000-4000-8000-000000000000")
+	c.Start("--cluster-cidr=10.244.0.0/16")
+	c.AwaitWarning("Node/n1", "stays on the router "+c.Router.ID(), "there is no Router")
+	c.Settle()
+	routesBecome(c, route)
+	routesAwaitCondition(c, "n1", "False", "RouteCreated")
+
+	next := *c
+	next.Router = c.Cloud.Create(cloudtest.Router, "{name: next}")
+	c.Cloud.Call(http.MethodPut, next.Router.URL+"/add_router_interface", "{port_id: %q}", c.Cloud.Create(cloudtest.Port, "{network_id: %q}", c.Network.ID()).ID())
+	c.Configure("[Route]\nrouter-id=%s", next.Router.ID())
+	routesBecome(&next, route)
+	routesBecome(c)
 }
 
 func TestANodeOutOfTheRoutersReachHoldsUpNoOther(t *testing.T) {

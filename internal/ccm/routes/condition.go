@@ -38,6 +38,12 @@ func (d *Duty) verdicts() []verdict {
 		switch {
 		case p.unknown:
 			v.unsure = true
+		case len(p.former) > 0:
+			v.unsure = true
+			if fault := cmp.Or(p.fault, d.faults[p.router]); fault != "" {
+				v.warnings = append(v.warnings, warning{"FailedToCreateRoute", fmt.Sprintf(
+					"The route to %s stays on the router %s; check router-id: %s", p.route(), p.former[0], fault)})
+			}
 		case !p.routed:
 			v.coming, v.fault = true, cmp.Or(v.fault, p.fault, d.faults[p.router])
 		case p.portless:

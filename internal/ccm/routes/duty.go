@@ -4,6 +4,7 @@ package routes
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -94,7 +95,7 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 	if routerID == "" || routers == nil || ports == nil || routers.ListedAt.IsZero() || ports.ListedAt.IsZero() {
 		return
 	}
-	d.cloud.update(routerID, routers, ports)
+	d.cloud.update(routerID, routers, ports, func(router *engine.Observed) bool { return d.loop.HasClaimed(Root, router) })
 
 	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
 	paths := d.cloud.pathsTo(all)
@@ -156,20 +157,33 @@ func (d *Duty) suspendJudgement(paths []path, portsListedAt time.Time) {
 }
 
 func claims(routerID string, paths []path, admitted map[string]bool) []engine.Want {
-	var router api.RouterResource
-	var portIDs []string
-	pairs := map[string][]api.AllowedAddressPair{}
+	routes, pairs := map[string][]api.Route{routerID: nil}, map[string][]api.AllowedAddressPair{}
+	var deadEnds []string
 	for _, p := range paths {
+		route := api.Route{Destination: p.cidr, NextHop: p.hop}
 		if p.routed || admitted[p.route()] {
-			router.Routes = append(router.Routes, api.Route{Destination: p.cidr, NextHop: p.hop})
+			routes[routerID] = append(routes[routerID], route)
+		}
+		// A route leaves its old router only once the new one has it, so a mistyped router-id cuts no traffic.
+		for _, id := range p.former {
+			routes[id] = append(routes[id], route)
+		}
+		for _, hop := range p.deadEnds {
+			deadEnds = append(deadEnds, path{cidr: p.cidr, hop: hop}.route())
 		}
 		if p.port != "" {
-			portIDs, pairs[p.port] = append(portIDs, p.port), append(pairs[p.port], api.AllowedAddressPair{IP: p.cidr})
+			pairs[p.port] = append(pairs[p.port], api.AllowedAddressPair{IP: p.cidr})
 		}
 	}
-	slices.Sort(portIDs)
-	wants := []engine.Want{{Key: engine.Key{Kind: kind.Router, Name: routerID}, Mode: engine.Claim, Adopt: true, ID: routerID, Spec: router}}
-	for _, id := range slices.Compact(portIDs) {
+	var wants []engine.Want
+	for _, id := range slices.Sorted(maps.Keys(routes)) {
+		want := engine.Want{Key: engine.Key{Kind: kind.Router, Name: id}, Mode: engine.Claim, ID: id, Spec: api.RouterResource{Routes: routes[id]}}
+		if id == routerID {
+			want.Adopt, want.Inherits = true, deadEnds
+		}
+		wants = append(wants, want)
+	}
+	for _, id := range slices.Sorted(maps.Keys(pairs)) {
 		wants = append(wants, engine.Want{
 			Key: engine.Key{Kind: kind.Port, Name: id}, Mode: engine.Claim, Adopt: true, ID: id,
 			Spec: api.PortResource{AllowedAddressPairs: pairs[id]},

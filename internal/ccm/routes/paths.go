@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -20,8 +21,10 @@ type path struct {
 	// port is empty if no address pair is needed.
 	port           string
 	routed, paired bool
-	// rivals are the other next hops that the router has for the range.
-	rivals []string
+	// The router's other next hops for the range are rivals if a port has them, and else deadEnds.
+	rivals, deadEnds []string
+	// former names the routers that still have the route from when router-id named them.
+	former []string
 	// portless says that no port of the Node's has the next hop.
 	portless bool
 	// fault says why there can be no route, and unknown that it is too soon to say anything.
@@ -40,17 +43,26 @@ type cloud struct {
 	holders map[string][]*engine.Observed
 	// networks are those on which the router has a port.
 	networks map[string]bool
+	// virtual has the addresses in pairs, and former the duty's other routers by route.
+	virtual map[string]bool
+	former  map[string][]string
 }
 
-func (c *cloud) update(routerID string, routers, ports *engine.Listing) {
+func (c *cloud) update(routerID string, routers, ports *engine.Listing, claimed func(*engine.Observed) bool) {
 	if c.routerID == routerID && c.routers == routers && c.ports == ports {
 		return
 	}
-	*c = cloud{routerID, routers, ports, map[string][]string{}, map[string][]*engine.Observed{}, map[string]bool{}}
+	*c = cloud{
+		routerID: routerID, routers: routers, ports: ports, hops: map[string][]string{}, holders: map[string][]*engine.Observed{},
+		networks: map[string]bool{}, virtual: map[string]bool{}, former: map[string][]string{},
+	}
 	for _, router := range routers.Resources {
-		if router.ID == routerID {
-			for _, r := range router.Status.(*api.RouterResourceStatus).Routes {
-				c.hops[canonical(r.Destination)] = append(c.hops[canonical(r.Destination)], canonical(r.NextHop))
+		for _, r := range router.Status.(*api.RouterResourceStatus).Routes {
+			switch p := (path{cidr: canonical(r.Destination), hop: canonical(r.NextHop)}); {
+			case router.ID == routerID:
+				c.hops[p.cidr] = append(c.hops[p.cidr], p.hop)
+			case claimed(router):
+				c.former[p.route()] = append(c.former[p.route()], router.ID)
 			}
 		}
 	}
@@ -58,6 +70,9 @@ func (c *cloud) update(routerID string, routers, ports *engine.Listing) {
 		status := portStatus(port)
 		if status.DeviceID == routerID {
 			c.networks[status.NetworkID] = true
+		}
+		for _, pair := range status.AllowedAddressPairs {
+			c.virtual[canonical(strings.TrimSuffix(strings.TrimSuffix(pair.IP, "/32"), "/128"))] = true
 		}
 		for _, fixed := range status.FixedIPs {
 			c.holders[canonical(fixed.IP)] = append(c.holders[canonical(fixed.IP)], port)
@@ -101,7 +116,18 @@ func (c *cloud) pathTo(node *v1.Node, cidr netip.Prefix) path {
 		return p
 	}
 	p.routed = slices.Contains(c.hops[p.cidr], p.hop)
-	p.rivals = slices.DeleteFunc(slices.Clone(c.hops[p.cidr]), func(hop string) bool { return hop == p.hop })
+	if !p.routed {
+		p.former = c.former[p.route()]
+	}
+	for _, hop := range c.hops[p.cidr] {
+		switch {
+		case hop == p.hop:
+		case len(c.holders[hop]) == 0 && !c.virtual[hop] && c.ports.Err == nil:
+			p.deadEnds = append(p.deadEnds, hop)
+		default:
+			p.rivals = append(p.rivals, hop)
+		}
+	}
 
 	port := c.portOf(node, p.hop)
 	if p.portless = port == nil; p.portless {

@@ -81,7 +81,7 @@ func TestThePairGoesOnTheNodesOwnPort(t *testing.T) {
 		"a cloud without pairs":   {"/server", noPairs, ""},
 	} {
 		var c cloud
-		c.update("router", &engine.Listing{}, &engine.Listing{Resources: []*engine.Observed{gateway, overlapping, row.port, overlapping}})
+		c.update("router", &engine.Listing{}, &engine.Listing{Resources: []*engine.Observed{gateway, overlapping, row.port, overlapping}}, nil)
 		paths := c.pathsTo([]*v1.Node{{
 			Spec:   v1.NodeSpec{ProviderID: row.providerID, PodCIDRs: []string{"10.244.0.0/24"}},
 			Status: v1.NodeStatus{Addresses: []v1.NodeAddress{{Type: v1.NodeInternalIP, Address: "10.0.0.5"}}},
