@@ -53,7 +53,7 @@ func (p *Process) planOnce(ctx context.Context, cloud Cloud, w io.Writer) error 
 			out.Say("~ " + line)
 		}
 	}
-	if err := errors.Join(preview.Unread, preview.Cloud.Err(), out.Err()); err != nil {
+	if err := errors.Join(preview.Faults, preview.Cloud.Err(), out.Err()); err != nil {
 		return err
 	}
 	if preview.Cloud.HasChanges() || len(preview.Kubernetes) > 0 {

@@ -34,6 +34,6 @@ type Preview struct {
 	Cloud *display.Plan
 	// Kubernetes has a line for each write to an object.
 	Kubernetes []string
-	// Unread says what could not be read, and so may be missing from both.
-	Unread error
+	// Faults says what could not be read or planned, and so is missing from both.
+	Faults error
 }

@@ -1,40 +1,47 @@
 package ccm
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"reflect"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/cloudconfig/ini"
 )
+
+// Config is the value of --cloud-config, with how it was read.
+type Config[C any] struct {
+	Value   C
+	Reading *ini.Reading
+}
 
 // WatchConfig loads --cloud-config, and fails if the file cannot work. The channel holds that config, and from then
 // on the latest good one that has not been taken yet. load must read in every file that the config names.
 //
 // It loads again and compares, rather than watch for notifications, which would have to follow those other files
 // and the links that the kubelet swaps in a Secret's volume.
-func WatchConfig[C any](ctx context.Context, p *Process, load func(path string) (C, cloudconfig.Findings)) (<-chan C, error) {
-	type reading struct {
-		config   C
-		findings cloudconfig.Findings
+func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, getenv func(string) string) (C, *ini.Reading)) (<-chan Config[C], error) {
+	read := func() (c Config[C]) {
+		c.Value, c.Reading = load(p.ConfigPath(), os.Getenv)
+		return c
 	}
-	read := func() (r reading) {
-		r.config, r.findings = load(p.ConfigPath())
-		return r
-	}
-	taken := read()
-	p.tellFindings(taken.findings)
-	if err := taken.findings.Err(); err != nil {
+	good := read()
+	p.tellFindings(good.Reading.Findings)
+	if err := good.Reading.Findings.Err(); err != nil {
 		return nil, err
 	}
-	latest := make(chan C, 1)
-	latest <- taken.config
+	latest := make(chan Config[C], 1)
+	latest <- good
 
 	go func() {
 		ticks := time.Tick(p.Timing().Pace)
-		for now := taken; ; {
+		for now, judged := good, good; ; {
 			select {
 			case <-ctx.Done():
 				return
@@ -42,12 +49,12 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string) 
 			}
 			// A file that is half written may well parse, so a change counts once it has been read twice.
 			before := now
-			if now = read(); !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, taken) {
+			if now = read(); !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, judged) {
 				continue
 			}
-			taken = now
-			p.tellFindings(taken.findings)
-			if err := taken.findings.Err(); err != nil {
+			judged = now
+			p.tellFindings(now.Reading.Findings)
+			if err := cmp.Or(now.Reading.Findings.Err(), slip(good.Reading, now.Reading)); err != nil {
 				p.RejectConfig(err)
 				continue
 			}
@@ -55,10 +62,28 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string) 
 			case <-latest:
 			default:
 			}
-			latest <- taken.config
+			good = now
+			latest <- good
 		}
 	}()
 	return latest, nil
+}
+
+// slip finds a change that both draws a new warning and drops a key. A misspelt section would otherwise
+// turn off all that it had turned on, such as the rules that let traffic in.
+func slip(before, now *ini.Reading) error {
+	warned := slices.IndexFunc(now.Findings, func(f ini.Finding) bool {
+		return f.Severity == ini.Warning && !slices.ContainsFunc(before.Findings, func(old ini.Finding) bool { return old.Message == f.Message })
+	})
+	dropped := slices.IndexFunc(before.Settings, func(s ini.Setting) bool {
+		return before.Line(s.Section, s.Label, s.Key) != 0 && !slices.ContainsFunc(now.Settings, func(other ini.Setting) bool {
+			return other.Section == s.Section && other.Label == s.Label && other.Key == s.Key
+		})
+	})
+	if warned < 0 || dropped < 0 {
+		return nil
+	}
+	return fmt.Errorf("it no longer sets %s, which may be a slip: %s", before.Settings[dropped].Key, now.Findings[warned])
 }
 
 // ConfigPath is the value of --cloud-config.

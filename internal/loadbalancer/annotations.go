@@ -3,11 +3,13 @@ package loadbalancer
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Prefix begins the annotations of OpenStack's load balancers.
@@ -62,14 +64,14 @@ var Annotations = []Annotation{
 	{Prefix + "enable-health-monitor", "`create-monitor`", "`true` gives each pool a health monitor.", false, boolean(func(s *settings) *bool { return &s.CreateMonitor })},
 	{Prefix + "health-monitor-delay", "`monitor-delay`", "Seconds between probes.", false, integer(0, func(s *settings) *int { return &s.monitor.Delay })},
 	{Prefix + "health-monitor-timeout", "`monitor-timeout`", "Seconds that a probe may take.", false, integer(0, func(s *settings) *int { return &s.monitor.Timeout })},
-	{Prefix + "health-monitor-max-retries", "`monitor-max-retries`", "Good probes before a member is up.", false, integer(1, func(s *settings) *int { return &s.monitor.MaxRetries })},
-	{Prefix + "health-monitor-max-retries-down", "`monitor-max-retries-down`", "Failed probes before a member is down.", false, integer(1, func(s *settings) *int { return &s.monitor.MaxRetriesDown })},
+	{Prefix + "health-monitor-max-retries", "`monitor-max-retries`", "Good probes before a member is up: 1 to 10.", false, retries(func(s *settings) *int { return &s.monitor.MaxRetries })},
+	{Prefix + "health-monitor-max-retries-down", "`monitor-max-retries-down`", "Failed probes before a member is down: 1 to 10.", false, retries(func(s *settings) *int { return &s.monitor.MaxRetriesDown })},
 
 	{Prefix + "load-balancer-tags", "none", "Further tags for the load balancer, with commas between.", false, tags(func(s *settings) *[]string { return &s.balancerTags })},
 	{Prefix + "listener-tags", "none", "The same for each listener.", false, tags(func(s *settings) *[]string { return &s.listenerTags })},
 	{Prefix + "pool-tags", "none", "The same for each pool.", false, tags(func(s *settings) *[]string { return &s.poolTags })},
 
-	{Prefix + "hostname", "none", "Published in the Service's status in place of the address.", false, text(func(s *settings) *string { return &s.hostname })},
+	{Prefix + "hostname", "none", "Published in the Service's status in place of the address.", false, readHostname},
 	{AnnotationID, "written by Plumb", "Set it to share a load balancer, or to take one over.", true, text(func(s *settings) *string { return &s.id })},
 	{AnnotationAddress, "written by Plumb", "The address at which the Service is reached.", false, text(func(s *settings) *string { return &s.lastAddress })},
 }
@@ -121,6 +123,24 @@ func integer(least int, at func(*settings) *int) func(*settings, string) error {
 		*at(s) = n
 		return nil
 	}
+}
+
+func retries(at func(*settings) *int) func(*settings, string) error {
+	return func(s *settings, value string) error {
+		if n, err := strconv.Atoi(value); err != nil || n < 1 || n > 10 {
+			return errors.New("write a number from 1 to 10")
+		}
+		return integer(1, at)(s, value)
+	}
+}
+
+// readHostname takes what the API server takes in a Service's status.
+func readHostname(s *settings, value string) error {
+	if _, err := netip.ParseAddr(value); err == nil || value != "" && len(validation.IsDNS1123Subdomain(value)) > 0 {
+		return errors.New("write a DNS name in lower case, such as shop.example.com")
+	}
+	s.hostname = value
+	return nil
 }
 
 var errUnknownMethod = errors.New("write one of " + strings.Join(methods, ", "))

@@ -1,6 +1,7 @@
 package loadbalancer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -153,20 +154,15 @@ func (r *recipe) checkSharing() error {
 		return nil
 	}
 	own, takenBy := r.ownListeners(), map[string]string{}
-	users := slices.DeleteFunc(slices.Clone(r.lb.status.Tags), func(tag string) bool { return !isServiceName(tag) })
-	for _, other := range r.users[r.lb.ID] {
-		if other == r.service {
-			break
-		}
-		if name := r.fullName(other); !Leaving(other) && (r.Shares || slices.Contains(users, name)) {
-			users = append(users, name)
-			for _, p := range other.Spec.Ports {
-				takenBy[listenerKey(p)] = "the Service " + other.Namespace + "/" + other.Name
-			}
-		}
-	}
 	for _, l := range r.lb.status.Listeners {
-		takenBy[octavia.ListenerKey(l.Protocol, l.Port)] = "the listener " + l.ID
+		takenBy[octavia.ListenerKey(l.Protocol, l.Port)] = "the listener " + cmp.Or(l.Name, l.ID)
+	}
+	users := slices.DeleteFunc(slices.Clone(r.lb.status.Tags), func(tag string) bool { return !isServiceName(tag) })
+	for _, other := range r.admitted[r.lb.ID] {
+		users = append(users, r.fullName(other))
+		for _, p := range other.Spec.Ports {
+			takenBy[listenerKey(p)] = "the Service " + other.Namespace + "/" + other.Name
+		}
 	}
 	for _, p := range r.service.Spec.Ports {
 		if key := listenerKey(p); own[key] == nil && takenBy[key] != "" {

@@ -2,6 +2,7 @@ package loadbalancer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,6 +70,8 @@ func (r *recipe) wantFloatingIP() error {
 	case held != nil:
 		r.warnOfFixedAddress(held)
 		r.want(r.floatingIPWant(held, api.FloatingIPResource{LoadBalancerRef: r.service.Name}))
+	case bound == nil && r.meantInternal:
+		return errors.New("the Service may be meant to be internal, so it gets no public address; mend or remove that annotation")
 	case bound == nil:
 		return r.wantNewFloatingIP()
 	}
@@ -119,6 +122,13 @@ func (r *recipe) wantNewFloatingIP() error {
 	if networkID == "" {
 		r.warn(ReasonNoExternalNetwork, "the project sees no external network, so the Service is reached at the load balancer's own address; set floating-network-id")
 		return nil
+	}
+	if r.cloud.networks.byID[networkID] == nil {
+		return fmt.Errorf("the project sees no network with the id %s; mend floating-network-id, which takes no name", networkID)
+	}
+	if spec.FloatingIP != "" {
+		r.warn(ReasonSettingIgnored, "spec.loadBalancerIP, %s, is not a floating IP of the project, and most clouds let only an administrator choose one; "+
+			"if this one refuses, name an address that the project has, or none", spec.FloatingIP)
 	}
 	subnetIDs, err := r.floatingSubnetIDs(networkID)
 	if err != nil {

@@ -8,8 +8,6 @@ import (
 // Limits say which of a Service's writes have to wait. They order changes across resources, so that a way for
 // traffic is closed only once another is open.
 type Limits struct {
-	// Frozen allows no write at all.
-	Frozen bool
 	// Served says that the load balancer has been in use, so it is not made again for having failed.
 	Served bool
 	// Remake allows that all the same, and making again what has vanished together with much else.
@@ -24,8 +22,6 @@ type Limits struct {
 // Allows is the root's consent. Editing a Service is the request to rebuild a listener, but never to give up an address.
 func (l Limits) Allows(act engine.Act) bool {
 	switch removes := act.Removes != ""; {
-	case l.Frozen:
-		return false
 	case removes && act.Key.Kind == kind.SecurityGroup:
 		return !l.KeepRules || act.ID == l.OwnGroup || act.ID == l.SharedGroup
 	case removes && act.Key.Kind == kind.Port:

@@ -61,7 +61,9 @@ func (r *recipe) listener(l api.Listener, p corev1.ServicePort) api.Listener {
 	if r.service.Spec.SessionAffinity == corev1.ServiceAffinityClientIP {
 		pool.SessionPersistence = "SOURCE_IP"
 	}
-	if p.NodePort != 0 && r.memberSubnetID != "" {
+	if p.NodePort == 0 {
+		r.warn(ReasonNoMembers, "the port %d has no NodePort, so its pool is empty; set allocateLoadBalancerNodePorts, or give it one", p.Port)
+	} else if r.memberSubnetID != "" {
 		pool.Members = r.members
 	}
 	if r.CreateMonitor {

@@ -15,6 +15,9 @@ import (
 
 const autoscalerTaint = "ToBeDeletedByClusterAutoscaler"
 
+// evenWeight is stated, so that a member which was drained by hand is put back.
+var evenWeight = 1
+
 // Nodes are those that may be members. Services that select the same ones share one list of members.
 type Nodes struct {
 	eligible []node
@@ -90,7 +93,7 @@ func (n *Nodes) members(s selection) []api.Member {
 		}
 		// A Node that outlives its server can share an address with its successor.
 		if !taken[address] && selects(s.selector, candidate.labels) {
-			taken[address], members = true, append(members, api.Member{Name: candidate.name, Address: address})
+			taken[address], members = true, append(members, api.Member{Name: candidate.name, Address: address, Weight: &evenWeight})
 		}
 	}
 	n.selected[s] = members

@@ -43,6 +43,8 @@ type Cluster struct {
 	// services has the oldest first, and users has them by the load balancer that they name.
 	services []*corev1.Service
 	users    map[string][]*corev1.Service
+	// admitted has, by load balancer, the Services that have been expanded without a fault so far.
+	admitted map[string][]*corev1.Service
 }
 
 // Expansion is a Service as the engine takes it, and as the cloud has it.
@@ -85,7 +87,8 @@ const (
 // Expand expands Services together, since they can share load balancers. The snapshot has to be Readable.
 func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) map[engine.Key]*Expansion {
 	c.markOwner = engine.MarkOf(c.Owner, engine.Key{}, engine.Key{}).Owner
-	c.cloud, c.users = newCloud(snapshot, c.markOwner), map[string][]*corev1.Service{}
+	c.cloud = newCloud(snapshot, c.markOwner)
+	c.users, c.admitted = map[string][]*corev1.Service{}, map[string][]*corev1.Service{}
 	c.services = slices.SortedFunc(slices.Values(services), func(a, b *corev1.Service) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), KeyOf(a).Compare(KeyOf(b)))
 	})
@@ -101,6 +104,8 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 			r.leave()
 		} else if r.Err = r.serve(); r.Err != nil {
 			r.Root.Wants = nil
+		} else if r.lb != nil {
+			c.admitted[r.lb.ID] = append(c.admitted[r.lb.ID], s)
 		}
 		expansions[r.Root.Key] = r.Expansion
 	}
@@ -166,7 +171,7 @@ func (r *recipe) hasMembersBeyond(count int) bool {
 
 // publish says where the Service is reached, from what the cloud shows.
 func (r *recipe) publish() {
-	if r.lb == nil || len(r.ownListeners()) == 0 || !r.served() && r.lb.Phase != engine.Ready || r.lb.Phase == engine.Leaving {
+	if r.lb == nil || r.lb.Phase == engine.Leaving || !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
 		return
 	}
 	address := r.lb.status.VIPAddress

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
@@ -74,6 +75,9 @@ func TestWhatHasNoSafeDefaultIsRefused(t *testing.T) {
 		"ranges of the other family": {spec: `loadBalancerSourceRanges: ["2001:db8::/32"]`, want: "nobody could connect"},
 		"a range that is none":       {annotations: corev1.AnnotationLoadBalancerSourceRangesKey + ": 10.0.0.1", want: "is not a CIDR"},
 		"PROXY with a header":        {annotations: Prefix + `proxy-protocol: v2, ` + Prefix + `x-forwarded-for: "true"`, want: "exclude each other"},
+		"internal, misspelt":         {annotations: `service.beta.kubernetes.io/openstack-internal-loadbalancer: "true"`, want: "meant to be internal"},
+		"internal, unreadable":       {annotations: annotationInternal + `: "yes"`, want: "meant to be internal"},
+		"a network by its name":      {annotations: Prefix + "floating-network-id: public", want: "takes no name"},
 		"HTTP with ovn":              {provider: "ovn", annotations: Prefix + `x-forwarded-for: "true"`, want: "only forwards packets"},
 	} {
 		c, snapshot := world(t, cloudconfig.LoadBalancer{Provider: tc.provider}, current)
@@ -124,7 +128,7 @@ func TestWhichNodesAreMembers(t *testing.T) {
 		node("twin", "", "", at("1")),
 	})
 	want := []api.Member{{Name: "a-cordoned", Address: "10.0.0.1"}, {Name: "b-external", Address: "192.0.2.2"}, {Name: "c-included", Address: "10.0.0.3"}}
-	if diff := cmp.Diff(want, nodes.members(selection{})); diff != "" {
+	if diff := cmp.Diff(want, nodes.members(selection{}), cmpopts.IgnoreFields(api.Member{}, "Weight")); diff != "" {
 		t.Error(diff)
 	}
 }

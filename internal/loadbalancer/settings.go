@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type settings struct {
 	id, lastAddress, class, portID, hostname string
 	internal, ipv6, keepFloatingIP           bool
 	sourceRanges                             []string
+	// meantInternal says that an annotation which cannot be read may have been meant to keep the Service private.
+	meantInternal bool
 
 	proxyProtocol   string
 	forwardedFor    bool
@@ -60,6 +63,7 @@ func (r *recipe) readSettings() {
 			r.warn(ReasonMethodUnknown, "%s: %q is ignored; %s", name, value, err)
 		} else if err != nil {
 			r.warn(ReasonSettingIgnored, "%s: %q is ignored; %s", name, value, err)
+			r.meantInternal = r.meantInternal || name == annotationInternal
 		}
 	}
 	if config.Internal && !r.internal {
@@ -68,17 +72,24 @@ func (r *recipe) readSettings() {
 	r.internal = r.internal || config.Internal
 }
 
+// warnOfUnknown passes over the annotations of other programs, unless they are nearly one of these.
 func (r *recipe) warnOfUnknown(name string) {
-	if !strings.HasPrefix(name, Prefix) {
+	domain, word, _ := strings.Cut(name, "/")
+	if !strings.Contains(domain, "openstack") && !strings.Contains(word, "openstack") && domain != "plumb.dev" || slices.Contains(controls, name) {
 		return
 	}
-	short := func(a Annotation) string { return strings.TrimPrefix(a.Name, Prefix) }
-	if likely := spelling.Suggest(strings.TrimPrefix(name, Prefix), kind.Map(Annotations, short)); likely != "" {
-		r.warn(ReasonSettingIgnored, "%s is not a known annotation; did you mean %s?", name, likely)
-	} else {
+	known := append(kind.Map(Annotations, func(a Annotation) string { return a.Name }), controls...)
+	words := kind.Map(known, path.Base)
+	if i := slices.Index(words, spelling.Suggest(word, words)); i >= 0 {
+		r.warn(ReasonSettingIgnored, "%s is not a known annotation; did you mean %s?", name, known[i])
+		r.meantInternal = r.meantInternal || known[i] == annotationInternal
+	} else if strings.HasPrefix(name, Prefix) {
 		r.warn(ReasonSettingIgnored, "%s is not a known annotation, and has no effect", name)
 	}
 }
+
+// controls are the annotations that direct the controller.
+var controls = []string{api.AnnotationPaused, api.AnnotationAllowDisruption}
 
 // checkSettings refuses what has no safe default to fall back on.
 func (r *recipe) checkSettings() error {

@@ -20,7 +20,7 @@ func TestAnAnnotationThatCannotBeReadIsWarnedOfAndTheDefaultHolds(t *testing.T) 
 	c.AwaitWarning("Service/web", "connection-limit", "whole number")
 	c.AwaitWarning("Service/web", "enable-health-monitor", `exactly "true"`)
 	c.AwaitEvent("Service/web", "LoadBalancerLbMethodUnknown", "FASTEST")
-	c.AwaitWarning("Service/web", "did you mean timeout-client-data")
+	c.AwaitWarning("Service/web", "did you mean "+ccmtest.Prefix+"timeout-client-data")
 
 	// What has no safe default leaves the load balancer as it is, and the Service can still be deleted.
 	c.Settle()
@@ -130,7 +130,16 @@ func TestASlipInASettingCutsNoTraffic(t *testing.T) {
 	equal(t, "the Node's groups", c.GroupsOn(machine), groups)
 	equal(t, "whether the user's rule that names the Service's group is there", c.Cloud.Exists(rule), true)
 
+	c.Configure("[LoadBalancers]\nsubnet-id=%s\n%s", other.ID(), withGroups)
+	first.AwaitLog("last good one stays", "no longer sets subnet-id")
+	c.Configure("[LoadBalancer]\nsubnet-id=00000000-0000-4000-8000-000000000000\n%s", withGroups)
+	first.AwaitLog("last good one stays", "00000000-0000-4000-8000-000000000000")
+	equal(t, "the writes", ccmtest.Writes(c.Periods(2)), nil)
+
 	first.Stop()
+	output, code := c.Run("--dry-run", "--once")
+	equal(t, "the exit code of a dry run in which Services fail", code, 1)
+	says(t, "the dry run", output, "Service/web: the project sees no subnet")
 	c.Start("--owner=mistyped")
 	c.AwaitWarning("Service/web", "--owner=")
 	c.Periods(2)

@@ -33,7 +33,10 @@ func TestASharedBalancerOutlivesItsMakerAndGoesWithItsLastService(t *testing.T) 
 	address := b.FloatingIP.Text("floating_ip_address")
 
 	join(c, "api", b.ID(), 80)
-	c.AwaitWarning("Service/api", "TCP 80", "is taken")
+	c.AwaitWarning("Service/api", "TCP 80", "is taken by the Service default/web")
+	join(c, "younger", b.ID(), 81)
+	c.Await("Service/younger", ccmtest.Published) // A Service that is refused holds no place.
+	c.Remove("Service/younger")
 	c.Patch("Service/api", "{spec: {ports: [{port: 8080}]}}")
 	equal(t, "the address of api", c.Await("Service/api", ccmtest.Published).Ingress(), address)
 	join(c, "third", b.ID(), 9090)

@@ -63,8 +63,8 @@ type Duty interface {
 	Pending() []string
 }
 
-// Pausing is a Duty some of whose roots may be paused. A dry run, which plans as if all were agreed to, leaves those out.
-type Pausing interface {
-	// Writable is true for the roots of other duties.
-	Writable(root engine.Key) bool
+// Faulting is a Duty that may be asked for what it cannot plan.
+type Faulting interface {
+	// Faults says what that is, for a dry run.
+	Faults() []error
 }

@@ -59,15 +59,16 @@ func (ds duties) pending() (lines []string) {
 	return lines
 }
 
-// writable leaves out the changes that only paused roots ask for, and the questions that the nodes duty puts to Nova.
-func (ds duties) writable(changes []*engine.Change) []*engine.Change {
-	active := func(root engine.Key) bool {
-		return root != engine.Key{} && root != nodes.Root && !slices.ContainsFunc(ds, func(d duty.Duty) bool {
-			p, pauses := d.(duty.Pausing)
-			return pauses && !p.Writable(root)
-		})
+func (ds duties) faults() (faults []error) {
+	for _, d := range ds {
+		if f, ok := d.(duty.Faulting); ok {
+			faults = append(faults, f.Faults()...)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
-		return !active(c.Root) && !slices.ContainsFunc(c.Claimants, active)
-	})
+	return faults
+}
+
+// writable leaves out the questions that the nodes duty puts to Nova.
+func writable(changes []*engine.Change) []*engine.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Root == nodes.Root })
 }

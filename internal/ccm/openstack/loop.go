@@ -75,7 +75,7 @@ func (m *manager) noteUnread(snapshot engine.Snapshot) {
 func (m *manager) report(r engine.Report) {
 	m.duties.report(r)
 	if m.DryRun {
-		m.dryRunLog.Cloud(r.Root, m.duties.writable(r.Changes))
+		m.dryRunLog.Cloud(r.Root, writable(r.Changes))
 	} else {
 		m.reconciles.report(r)
 	}
@@ -93,7 +93,7 @@ const mostPreviews = 5
 
 // Preview plans until the duties, told of the last plan, ask for nothing else.
 func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
-	config := <-m.configs
+	config := (<-m.configs).Value
 	m.checkRoutes(config)
 	session, err := m.sessionFor(ctx, config)
 	if err != nil {
@@ -113,18 +113,18 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 			m.duties.report(r)
 		}
 		last := shown.Digest
-		shown.Changes = m.duties.writable(plan.Changes)
+		shown.Changes = writable(plan.Changes)
 		if shown.Digest = engine.Digest(m.Owner, session.ProjectID, shown.Changes); shown.Digest == last {
 			break
 		}
 	}
 
-	var unread []error
+	faults := m.duties.faults()
 	for _, kind := range slices.Sorted(maps.Keys(m.unread)) {
 		// A cloud without Octavia still has Nodes to plan for.
 		if err := m.unread[kind]; engine.ClassOf(err) != engine.NoService {
-			unread = append(unread, fmt.Errorf("listing each %s: %w", kind, err))
+			faults = append(faults, fmt.Errorf("listing each %s: %w", kind, err))
 		}
 	}
-	return &ccm.Preview{Cloud: shown, Kubernetes: m.duties.pending(), Unread: errors.Join(unread...)}, nil
+	return &ccm.Preview{Cloud: shown, Kubernetes: m.duties.pending(), Faults: errors.Join(faults...)}, nil
 }

@@ -18,6 +18,8 @@ import (
 	"plumb.dev/plumb/internal/ccm"
 	"plumb.dev/plumb/internal/ccm/duty"
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/cloudconfig/ini"
+	"plumb.dev/plumb/internal/cloudconfig/verify"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
 )
@@ -27,7 +29,7 @@ var Provider = ccm.Provider{Name: "openstack", Open: open}
 
 type manager struct {
 	*ccm.Process
-	configs <-chan *cloudconfig.CloudConf
+	configs <-chan ccm.Config[*cloudconfig.CloudConf]
 	duties  duties
 	// cloud is nil until the first login.
 	cloud atomic.Pointer[duty.Cloud]
@@ -44,7 +46,7 @@ func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
 	if os.Getenv("OCCM_WAIT_LB_ACTIVE_STEPS") != "" {
 		p.Log.Warn("OCCM_WAIT_LB_ACTIVE_STEPS has no effect: a load balancer is followed for as long as it takes, and holds up no other")
 	}
-	configs, err := ccm.WatchConfig(ctx, p, cloudconfig.LoadCloudConf)
+	configs, err := ccm.WatchConfig(ctx, p, cloudconfig.OpenCloudConf)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +70,7 @@ func (m *manager) Run(ctx context.Context) {
 	}
 
 	var (
-		config *cloudconfig.CloudConf
+		config ccm.Config[*cloudconfig.CloudConf]
 		retry  <-chan time.Time
 		wait   time.Duration
 	)
@@ -80,12 +82,17 @@ func (m *manager) Run(ctx context.Context) {
 			retry, wait = nil, 0
 		case <-retry:
 		}
-		session, err := m.sessionFor(ctx, config)
+		session, err := m.sessionFor(ctx, config.Value)
+		if last := m.cloud.Load(); err == nil && last != nil {
+			if err = checkNames(ctx, session, config); err != nil && session != last.Session {
+				session.Close()
+			}
+		}
 		if ctx.Err() != nil {
 			return
 		}
 		if err == nil {
-			m.use(ctx, config, session)
+			m.use(ctx, config.Value, session)
 			continue
 		}
 		least := 5 * timing.Pace
@@ -121,6 +128,14 @@ func (m *manager) sessionFor(ctx context.Context, config *cloudconfig.CloudConf)
 			scopeOf(session), scopeOf(last.Session))
 	}
 	return session, nil
+}
+
+// checkNames finds the ids in a config that the cloud does not have. At the start there is no better config to keep,
+// so each Service then fails by itself.
+func checkNames(ctx context.Context, session *client.Session, config ccm.Config[*cloudconfig.CloudConf]) error {
+	checked := &ini.Reading{File: config.Reading.File, Settings: config.Reading.Settings}
+	verify.Names(ctx, session, config.Value, checked)
+	return checked.Findings.Err()
 }
 
 func scopeOf(s *client.Session) string { return s.Region + "/" + s.ProjectID }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/loadbalancer"
@@ -28,7 +29,12 @@ func (d *Duty) tellStanding(t *tracked) {
 	if t.unserved != nil {
 		fail(t.unserved.Error())
 	}
-	if t.report != nil && !t.paused() {
+	if t.paused() {
+		warnings = append(warnings, loadbalancer.Warning{
+			Reason: "LoadBalancerPaused", Message: "nothing is made, repaired or deleted in the cloud until the annotation " + api.AnnotationPaused + " is removed",
+		})
+	}
+	if t.report != nil {
 		for _, trouble := range t.report.troubles {
 			fail(trouble)
 		}

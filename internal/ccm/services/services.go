@@ -4,6 +4,7 @@ package services
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -183,8 +184,6 @@ func (d *Duty) currentMembers() *loadbalancer.Nodes {
 
 // hand gives the loop a Service's root, if it differs from the last.
 func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
-	// Nothing is made before the finalizer makes sure that it will be deleted.
-	e.Limits.Frozen = t.paused() || !t.guarded() && !d.env.DryRun
 	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
 	if e.Root.NotBefore = d.cloud.NotBefore; e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
 		e.Root.NotBefore = d.trustedFrom
@@ -197,7 +196,8 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Root.Generation = t.generation
 
 	switch {
-	case e.Err != nil:
+	// Nothing is made before the finalizer makes sure that it will be deleted.
+	case e.Err != nil, t.paused(), !t.guarded() && !d.env.DryRun:
 		d.cloud.Loop.Forget(e.Root.Key)
 		t.given, t.report = nil, nil
 	case t.given == nil || t.given.Limits != e.Limits || !reflect.DeepEqual(t.given.Root, e.Root):
@@ -222,14 +222,20 @@ func (d *Duty) Report(report engine.Report) {
 // review tells what there is to tell of a Service, and has it written if it is not as it should be.
 func (d *Duty) review(t *tracked) {
 	d.tellStanding(t)
-	if !d.env.DryRun && len(t.edit().words) > 0 {
-		d.due.Add(loadbalancer.KeyOf(t.service))
+	// A write that has failed is on its way back to the queue.
+	if key := loadbalancer.KeyOf(t.service); !d.env.DryRun && d.due.NumRequeues(key) == 0 && len(t.edit().words) > 0 {
+		d.due.Add(key)
 	}
 }
 
-// Writable reports whether a root's changes would be made, for a dry run.
-func (d *Duty) Writable(root engine.Key) bool {
+// Faults implements [duty.Faulting].
+func (d *Duty) Faults() (faults []error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.tracked[root] == nil || !d.tracked[root].paused()
+	for _, key := range slices.SortedFunc(maps.Keys(d.tracked), engine.Key.Compare) {
+		if t := d.tracked[key]; t.unserved != nil && !t.paused() {
+			faults = append(faults, fmt.Errorf("%s: %w", key, t.unserved))
+		}
+	}
+	return faults
 }

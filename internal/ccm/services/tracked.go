@@ -106,7 +106,7 @@ func standingOf(report engine.Report) *standing {
 			continue
 		}
 		switch s.settled = false; {
-		// What is held without a risk only waits for its turn, or is paused.
+		// What is held without a risk only waits for its turn.
 		case c.Standing.Progressing(), c.Standing == engine.Held && c.Risk == "":
 		case c.Standing == engine.Blocked:
 			effects = append(effects, trouble(c))

@@ -70,7 +70,7 @@ func (t *tracked) edit() edit {
 // mending reports whether an address that does not answer is about to again. Withdrawing it for those seconds
 // would have DNS forget it for much longer.
 func (t *tracked) mending() bool {
-	return t.given != nil && !t.paused() && (t.report == nil || len(t.report.troubles) == 0)
+	return t.given != nil && (t.report == nil || len(t.report.troubles) == 0)
 }
 
 func (e *edit) setFinalizers(words string, finalizers []string) {
@@ -125,10 +125,11 @@ func (d *Duty) Run(ctx context.Context) {
 		running.Go(func() {
 			for key, stopped := d.due.Get(); !stopped; key, stopped = d.due.Get() {
 				if err := d.write(ctx, key); err != nil && ctx.Err() == nil {
-					d.env.Log.Warn("Cannot write a Service; trying again", "service", key.String(), "error", err)
 					d.due.AddRateLimited(key)
-				} else {
+				} else if d.due.NumRequeues(key) > 0 {
+					// News that came meanwhile was not queued.
 					d.due.Forget(key)
+					d.due.Add(key)
 				}
 				d.due.Done(key)
 			}
@@ -141,8 +142,9 @@ func (d *Duty) write(ctx context.Context, key engine.Key) error {
 	var e edit
 	d.mu.Lock()
 	t := d.tracked[key]
+	var service *corev1.Service
 	if t != nil {
-		e = t.edit()
+		e, service = t.edit(), t.service
 	}
 	d.mu.Unlock()
 	patch, err := json.Marshal(e)
@@ -152,6 +154,7 @@ func (d *Duty) write(ctx context.Context, key engine.Key) error {
 	_, err = d.env.Client.CoreV1().Services(key.Namespace).Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	// After either of these, the informer is about to bring a newer Service.
 	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+		d.env.Events.Event(service, corev1.EventTypeWarning, loadbalancer.ReasonFailed, "cannot write the Service's status: "+err.Error())
 		return err
 	}
 	t.written = string(patch)

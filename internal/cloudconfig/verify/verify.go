@@ -24,7 +24,12 @@ func CloudConf(ctx context.Context, conf *cloudconfig.CloudConf, reading *ini.Re
 		return nil
 	}
 	defer session.Close()
+	Names(ctx, session, conf, reading)
+	return &Login{ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region}
+}
 
+// Names is CloudConf for one who has logged in.
+func Names(ctx context.Context, session *client.Session, conf *cloudconfig.CloudConf, reading *ini.Reading) {
 	c := &checker{Reading: reading, conf: conf, session: session}
 	if c.nodeServicesAnswer(ctx) {
 		balancing := conf.LoadBalancer.Enabled && c.octaviaAnswers(ctx)
@@ -35,7 +40,6 @@ func CloudConf(ctx context.Context, conf *cloudconfig.CloudConf, reading *ini.Re
 			}
 		}
 	}
-	return &Login{ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region}
 }
 
 // checks has an entry for each key that names something in the cloud. Its error is an ini.Remark, or the cloud's.
