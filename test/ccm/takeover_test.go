@@ -236,7 +236,7 @@ func TestWhatPlumbMakesIsWhatTheOldProviderMade(t *testing.T) {
 			}
 		}
 		for part, r := range parts {
-			for _, field := range strings.FieldsSeq(`name description tags provider protocol protocol_port connection_limit
+			for field := range strings.FieldsSeq(`name description tags provider protocol protocol_port connection_limit
 				timeout_client_data timeout_member_connect timeout_member_data timeout_tcp_inspect lb_algorithm session_persistence
 				subnet_id weight monitor_port type delay timeout max_retries max_retries_down`) {
 				fields[part+" "+field] = withoutMarks(r, field)
