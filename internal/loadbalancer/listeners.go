@@ -20,7 +20,8 @@ func (r *recipe) listeners(ipv6 bool) ([]api.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	common := api.Listener{ConnectionLimit: &r.connectionLimit}
+	// A pointer into the recipe would keep it, and its whole snapshot of the cloud, for as long as the want.
+	common := api.Listener{ConnectionLimit: new(r.connectionLimit)}
 	switch {
 	case r.Features.AllowedCIDRs && !r.isOVN():
 		common.AllowedCIDRs = ranges
