@@ -133,7 +133,7 @@ func TestASlipInASettingCutsNoTraffic(t *testing.T) {
 	c.Configure("[LoadBalancers]\nsubnet-id=%s\n%s", other.ID(), withGroups)
 	first.AwaitLog("last good one stays", "no longer sets subnet-id")
 	c.Configure("[LoadBalancer]\nsubnet-id=00000000-0000-4000-8000-000000000000\n%s", withGroups)
-	first.AwaitLog("last good one stays", "00000000-0000-4000-8000-000000000000")
+	first.AwaitLog("last good one stays", "subnet-id names no subnet")
 	equal(t, "the writes", ccmtest.Writes(c.Periods(2)), nil)
 
 	first.Stop()
