@@ -7,7 +7,8 @@ import (
 )
 
 // InstanceGroup is a number of like servers, named after the group with the
-// suffixes -1, -2 and so on, each with a port of the same name.
+// suffixes -1, -2 and so on. On OpenStack each has a port of the same name; on
+// vSphere each is a VSphereMachine made from a template.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.minSize,statuspath=.status.replicas
@@ -42,6 +43,8 @@ type InstanceGroupList struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.floatingNetworkRef) || (has(self.associatePublicIp) && self.associatePublicIp)",message="floatingNetworkRef needs associatePublicIp: true"
 // +kubebuilder:validation:XValidation:rule="has(self.rootVolumeSize) == (has(self.bootFromVolume) && self.bootFromVolume)",message="rootVolumeSize and bootFromVolume: true go together; set both or neither"
 // +kubebuilder:validation:XValidation:rule="!has(self.rootVolumeType) || (has(self.bootFromVolume) && self.bootFromVolume)",message="rootVolumeType needs bootFromVolume: true"
+// +kubebuilder:validation:XValidation:rule="has(self.machineTemplateRef) || (has(self.machineType) && has(self.image) && has(self.subnetRefs))",message="set machineType, image and subnetRefs, or for vSphere, machineTemplateRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.machineTemplateRef) || !(has(self.machineType) || has(self.image) || has(self.zones) || has(self.subnetRefs) || has(self.securityGroupRefs) || has(self.additionalSecurityGroups) || has(self.allowedAddressPairs) || has(self.associatePublicIp) || has(self.bootFromVolume) || has(self.keypairRef) || has(self.cloudLabels) || has(self.serverGroupPolicy) || has(self.foreign) || has(self.cloudCredentialsRef))",message="with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it"
 type InstanceGroupSpec struct {
 	// minSize is the number of members.
 	// +required
@@ -49,13 +52,16 @@ type InstanceGroupSpec struct {
 	// +kubebuilder:validation:Maximum=1000
 	MinSize int `json:"minSize"`
 
+	// machineTemplateRef names the VSphereMachineTemplate object that members
+	// are made from. Omitted, the group is on OpenStack, and needs machineType,
+	// image and subnetRefs.
+	MachineTemplateRef openstack.Ref `json:"machineTemplateRef,omitempty"`
+
 	// machineType is the name or id of the members' flavor in the cloud.
-	// +required
-	MachineType openstack.Text `json:"machineType"`
+	MachineType openstack.Text `json:"machineType,omitempty"`
 
 	// image is the name or id of the members' image in the cloud.
-	// +required
-	Image openstack.Text `json:"image"`
+	Image openstack.Text `json:"image,omitempty"`
 
 	// zones are the availability zones that members are placed in, in turn.
 	// Omitted, the cloud chooses.
@@ -65,11 +71,10 @@ type InstanceGroupSpec struct {
 
 	// subnetRefs name the Subnet objects that members are placed on, in turn.
 	// Each member is on one.
-	// +required
 	// +listType=set
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
-	SubnetRefs []openstack.Ref `json:"subnetRefs"`
+	SubnetRefs []openstack.Ref `json:"subnetRefs,omitempty"`
 
 	// securityGroupRefs name SecurityGroup objects that apply to every member's
 	// port. With neither these nor additionalSecurityGroups, none does.
@@ -113,7 +118,7 @@ type InstanceGroupSpec struct {
 	RootVolumeType openstack.Text `json:"rootVolumeType,omitempty"`
 
 	// userData is what cloud-init, or its like, is given at each member's first
-	// boot. Omitted, there is none.
+	// boot. Omitted, there is none, or on vSphere, the template's.
 	UserData *openstack.UserData `json:"userData,omitempty"`
 
 	// keypairRef names the KeyPair object whose public key members are given.
@@ -222,13 +227,13 @@ type Member struct {
 	// serverID is the id of its server, if it has one.
 	ServerID string `json:"serverID,omitempty"`
 
-	// status is the state of its server, such as BUILD, ACTIVE or ERROR.
+	// status is the state of its server, such as BUILD, ACTIVE or poweredOn.
 	Status string `json:"status,omitempty"`
 
 	// zone is the availability zone that it runs in.
 	Zone string `json:"zone,omitempty"`
 
-	// addresses are the addresses of its port.
+	// addresses are the addresses of its port, or those that its guest reports.
 	// +listType=atomic
 	Addresses []string `json:"addresses,omitempty"`
 

@@ -31,6 +31,8 @@ type Kind[P, F, S any] struct {
 	// Vet is asked, before a resource is deleted to be replaced, whether its successor is sure to be refused.
 	// It is optional.
 	Vet func(context.Context, S) error
+	// Notify is for a cloud that tells of changes. Each call of changed brings the next list forward. It is optional.
+	Notify func(changed func()) (stop func())
 }
 
 // Traits are the facts about a kind that do not depend on its types.
@@ -92,6 +94,7 @@ type Driver struct {
 	update func(context.Context, *resource, *draft) error
 	// delete takes the successor's state, or nil.
 	delete func(context.Context, *resource, any) error
+	notify func(changed func()) (stop func())
 }
 
 // Fields describes the kind's field table.
@@ -115,7 +118,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	}
 	restore := func(r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
 
-	d := &Driver{Traits: k.Traits, zero: new(S)}
+	d := &Driver{Traits: k.Traits, zero: new(S), notify: k.Notify}
 	for _, f := range k.Fields {
 		d.fields = append(d.fields, f.field)
 	}

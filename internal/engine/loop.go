@@ -167,6 +167,12 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 	reads, stopReads := context.WithCancel(ctx)
 	writes, stopWrites := context.WithCancel(context.WithoutCancel(ctx))
 	defer l.stop(stopReads, stopWrites)
+	for name, kind := range l.kinds {
+		if kind.notify != nil && (!m.preview || !m.once) {
+			stop := kind.notify(func() { l.Refresh(name) })
+			defer stop()
+		}
+	}
 
 	for {
 		began := time.Now()

@@ -18,7 +18,7 @@ type Listing struct {
 	Err error
 }
 
-// Refresh brings the next list of a watched kind forward. However often it is asked for, there is one per pace.
+// Refresh brings the next list of a kind that is in use forward. However often it is asked for, there is one per pace.
 func (l *Loop) Refresh(kind string) { l.edit(func() { l.refreshed[kind] = time.Now() }) }
 
 // observe shows the view to the caller, and returns the lists that have been asked for.
@@ -51,8 +51,10 @@ func (kv *kindView) listing() *Listing {
 func (p *planner) watch() {
 	for kind, query := range p.Watch {
 		p.listed(kind, query.Public, time.Time{})
+	}
+	for kind, list := range p.demand.lists {
 		if kv := p.kindView(kind); kv.listedAt.Before(p.refreshed[kind]) {
-			p.demand.list(kind, query, kv.listedAt.Add(p.Timing.Pace))
+			p.demand.list(kind, list.query, kv.listedAt.Add(p.Timing.Pace))
 		}
 	}
 }
