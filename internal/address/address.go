@@ -15,10 +15,11 @@ type Type string
 
 // An Omitted address is not published.
 const (
-	Internal Type = "InternalIP"
-	External Type = "ExternalIP"
-	Hostname Type = "Hostname"
-	Omitted  Type = ""
+	Internal    Type = "InternalIP"
+	External    Type = "ExternalIP"
+	Hostname    Type = "Hostname"
+	InternalDNS Type = "InternalDNS"
+	Omitted     Type = ""
 )
 
 // Address is an IP address or a name, with its type.
@@ -102,7 +103,7 @@ func Published(decisions []Decision) []Address {
 
 // ip is the zero Addr for a name, which no CIDR contains.
 func (a Address) ip() netip.Addr {
-	if a.Type == Hostname {
+	if a.Type == Hostname || a.Type == InternalDNS {
 		return netip.Addr{}
 	}
 	ip, _ := netip.ParseAddr(a.Value)
