@@ -1,0 +1,106 @@
+package cloudconfig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	"plumb.dev/plumb/internal/address"
+)
+
+const (
+	defaultVCenterPort = 443
+	defaultAttempts    = 3
+)
+
+// VCenter is all that a login needs. Two of them can be compared with reflect.DeepEqual.
+type VCenter struct {
+	// Server is a host name or an address, with neither brackets nor a port.
+	Server string
+	Port   int
+	// User and Password are a certificate and its key, in PEM, for a login by token.
+	User, Password string
+
+	Insecure bool
+	// CACert is PEM, and replaces the system's authorities.
+	CACert []byte
+	// Thumbprint is the certificate's SHA-1 or SHA-256, as in AB:CD:….
+	Thumbprint string
+
+	// Datacenters is empty for all of them.
+	Datacenters []string
+	// Attempts is how often a call is tried when the network fails.
+	Attempts int
+
+	// SessionManagerURL names a broker of shared logins, which takes the place of User and Password.
+	SessionManagerURL, SessionManagerToken string
+}
+
+// Address is host:port.
+func (v VCenter) Address() string {
+	return net.JoinHostPort(v.Server, strconv.Itoa(cmp.Or(v.Port, defaultVCenterPort)))
+}
+
+// HasLogin reports whether there are credentials to try.
+func (v VCenter) HasLogin() bool { return v.User != "" && v.Password != "" || v.SessionManagerURL != "" }
+
+// VSphereConf is the configuration of the vSphere cloud controller manager, with defaults filled in.
+type VSphereConf struct {
+	// VCenters are in the order of the file.
+	VCenters []VSphereEntry
+	Labels   Labels
+}
+
+// VSphereEntry is one vCenter of a vsphere.conf, with all that it inherits.
+type VSphereEntry struct {
+	VCenter
+	// Name is that of its section, or else the server.
+	Name string
+	// Secret, if it has a name, holds the credentials: see WithSecret.
+	Secret SecretRef
+	// Nodes has the [Nodes] settings, with this vCenter's ip-family.
+	Nodes address.NodeRules
+}
+
+// SecretRef names a Kubernetes Secret.
+type SecretRef struct{ Namespace, Name string }
+
+// String is namespace/name.
+func (s SecretRef) String() string { return s.Namespace + "/" + s.Name }
+
+// Labels names the tag categories that give a Node its region and zone. Both are set, or neither.
+type Labels struct{ Region, Zone string }
+
+// ErrNoVCenter is the error of PickVCenter when there is none to pick from.
+var ErrNoVCenter = errors.New("no vCenter is configured; pass --vsphere-config FILE, or set GOVC_URL")
+
+// PickVCenter returns the entry that server names, with or without a port. For "", it returns the only one.
+func PickVCenter(entries []VSphereEntry, server string) (VSphereEntry, error) {
+	if len(entries) == 0 {
+		return VSphereEntry{}, ErrNoVCenter
+	}
+	host, port, _ := splitServer(server)
+	matches := slices.DeleteFunc(slices.Clone(entries), func(e VSphereEntry) bool {
+		named := strings.EqualFold(e.Server, host) && (port == 0 || port == cmp.Or(e.Port, defaultVCenterPort))
+		return server != "" && !named
+	})
+	switch {
+	case len(matches) == 0:
+		return VSphereEntry{}, fmt.Errorf("there are no credentials for the vCenter %s, only for %s", cmp.Or(host, "that spec.server names"), addresses(entries))
+	case slices.ContainsFunc(matches, func(e VSphereEntry) bool { return !strings.EqualFold(e.Address(), matches[0].Address()) }):
+		return VSphereEntry{}, fmt.Errorf("there are several vCenters; set spec.server to one of %s", addresses(matches))
+	}
+	return matches[0], nil
+}
+
+func addresses(entries []VSphereEntry) string {
+	var all []string
+	for _, e := range entries {
+		all = append(all, strings.TrimSuffix(e.Address(), ":443"))
+	}
+	return strings.Join(slices.Compact(all), ", ")
+}
