@@ -41,7 +41,8 @@ spec:
       openAPIV3Schema:
         description: |-
           InstanceGroup is a number of like servers, named after the group with the
-          suffixes -1, -2 and so on, each with a port of the same name.
+          suffixes -1, -2 and so on. On OpenStack each has a port of the same name; on
+          vSphere each is a VSphereMachine made from a template.
         properties:
           apiVersion:
             description: |-
@@ -241,6 +242,14 @@ spec:
                 maxLength: 253
                 minLength: 1
                 type: string
+              machineTemplateRef:
+                description: |-
+                  machineTemplateRef names the VSphereMachineTemplate object that members
+                  are made from. Omitted, the group is on OpenStack, and needs machineType,
+                  image and subnetRefs.
+                maxLength: 253
+                minLength: 1
+                type: string
               machineType:
                 description: machineType is the name or id of the members' flavor
                   in the cloud.
@@ -321,7 +330,7 @@ spec:
               userData:
                 description: |-
                   userData is what cloud-init, or its like, is given at each member's first
-                  boot. Omitted, there is none.
+                  boot. Omitted, there is none, or on vSphere, the template's.
                 properties:
                   secretRef:
                     description: secretRef names a Secret that holds the user data
@@ -345,10 +354,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
             required:
-            - image
-            - machineType
             - minSize
-            - subnetRefs
             type: object
             x-kubernetes-validations:
             - message: 'floatingNetworkRef needs associatePublicIp: true'
@@ -359,6 +365,17 @@ spec:
               rule: has(self.rootVolumeSize) == (has(self.bootFromVolume) && self.bootFromVolume)
             - message: 'rootVolumeType needs bootFromVolume: true'
               rule: '!has(self.rootVolumeType) || (has(self.bootFromVolume) && self.bootFromVolume)'
+            - message: set machineType, image and subnetRefs, or for vSphere, machineTemplateRef
+              rule: has(self.machineTemplateRef) || (has(self.machineType) && has(self.image)
+                && has(self.subnetRefs))
+            - message: with machineTemplateRef, the template describes the members;
+                keep only minSize, userData and managedOptions beside it
+              rule: '!has(self.machineTemplateRef) || !(has(self.machineType) || has(self.image)
+                || has(self.zones) || has(self.subnetRefs) || has(self.securityGroupRefs)
+                || has(self.additionalSecurityGroups) || has(self.allowedAddressPairs)
+                || has(self.associatePublicIp) || has(self.bootFromVolume) || has(self.keypairRef)
+                || has(self.cloudLabels) || has(self.serverGroupPolicy) || has(self.foreign)
+                || has(self.cloudCredentialsRef))'
           status:
             description: status is what was last seen in the cloud. It is ignored
               in a manifest.
@@ -436,7 +453,8 @@ spec:
                   description: Member is the observed state of one member of a group.
                   properties:
                     addresses:
-                      description: addresses are the addresses of its port.
+                      description: addresses are the addresses of its port, or those
+                        that its guest reports.
                       items:
                         type: string
                       type: array
@@ -456,7 +474,7 @@ spec:
                       type: string
                     status:
                       description: status is the state of its server, such as BUILD,
-                        ACTIVE or ERROR.
+                        ACTIVE or poweredOn.
                       type: string
                     zone:
                       description: zone is the availability zone that it runs in.
