@@ -12,6 +12,7 @@ import (
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 	plumb "plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/schema"
 	"plumb.dev/plumb/internal/spelling"
 )
@@ -36,6 +37,7 @@ var kinds = sync.OnceValue(func() map[string]kind {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(openstack.AddToScheme(scheme))
 	utilruntime.Must(plumb.AddToScheme(scheme))
+	utilruntime.Must(vsphere.AddToScheme(scheme))
 
 	byName := map[string]kind{}
 	for _, name := range schema.Kinds() {
