@@ -1,0 +1,75 @@
+package guestinfo
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+)
+
+// largestNetwork bounds what is inflated, since whoever can edit a VM writes its metadata.
+const largestNetwork = 1 << 20
+
+// StaticAddresses returns the addresses that a VM's metadata configures, without their prefix lengths, by the names
+// of their devices and then as written. As in the vSphere cloud provider, only metadata in plain base64 counts.
+// Metadata that can't be read configures none.
+func StaticAddresses(extraConfig map[string]string) []string {
+	if extraConfig[MetadataKey+EncodingSuffix] != "base64" {
+		return nil
+	}
+	var network struct {
+		Ethernets map[string]struct {
+			Addresses []string `json:"addresses"`
+		} `json:"ethernets"`
+	}
+	text, err := networkOf(extraConfig[MetadataKey])
+	if err != nil || yaml.Unmarshal(text, &network) != nil {
+		return nil
+	}
+	var addresses []string
+	for _, device := range slices.Sorted(maps.Keys(network.Ethernets)) {
+		for _, cidr := range network.Ethernets[device].Addresses {
+			address, _, _ := strings.Cut(cidr, "/")
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// networkOf returns the network section of encoded metadata, which may be encoded once more.
+func networkOf(encoded string) ([]byte, error) {
+	text, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return nil, err
+	}
+	var outer struct {
+		Network  json.RawMessage `json:"network"`
+		Encoding string          `json:"network.encoding"`
+	}
+	if err := yaml.Unmarshal(text, &outer); err != nil {
+		return nil, err
+	}
+	var inner []byte // which JSON reads from base64
+	switch outer.Encoding {
+	case "base64", "b64":
+		err := json.Unmarshal(outer.Network, &inner)
+		return inner, err
+	case "gzip+base64", "gz+b64":
+		if err := json.Unmarshal(outer.Network, &inner); err != nil {
+			return nil, err
+		}
+		inflated, err := gzip.NewReader(bytes.NewReader(inner))
+		if err != nil {
+			return nil, err
+		}
+		return io.ReadAll(io.LimitReader(inflated, largestNetwork))
+	default:
+		return outer.Network, nil
+	}
+}
