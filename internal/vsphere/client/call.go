@@ -1,0 +1,203 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/vmware/govmomi/fault"
+	"github.com/vmware/govmomi/vim25/methods"
+	"github.com/vmware/govmomi/vim25/soap"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+const (
+	callLimit       = 30 * time.Second
+	defaultAttempts = 3
+	retryPause      = 100 * time.Millisecond
+)
+
+// readPrefixes begin the names of the methods that change nothing, and so are safe to repeat.
+var readPrefixes = []string{
+	"Retrieve", "Query", "Find", "Has", "CurrentTime", "WaitForUpdates", "CancelWaitForUpdates",
+	"PbmRetrieve", "PbmQuery", "PbmCheck",
+}
+
+// call is one request, as far as its limits and its errors depend on it.
+type call struct {
+	method string
+	isRead bool
+	limit  time.Duration
+}
+
+// send makes a call, as often as is allowed and safe. It returns vCenter's faults as they are, and any other failure
+// as an *engine.Error.
+func (s *Session) send(ctx context.Context, c call, request func(context.Context) error) error {
+	for attempt := 1; ; attempt++ {
+		sent, err := s.sendOnce(ctx, c, request)
+		if err == nil || soap.IsSoapFault(err) {
+			return err
+		}
+		failed := s.explainSilence(c, sent, err)
+		if failed.Class != engine.Transient || failed.RetryAfter > 0 || errors.Is(err, context.DeadlineExceeded) ||
+			attempt >= cmp.Or(s.config.Attempts, defaultAttempts) || !sleep(ctx, time.Duration(attempt)*retryPause) {
+			return failed
+		}
+	}
+}
+
+func (s *Session) sendOnce(ctx context.Context, c call, request func(context.Context) error) (sent bool, err error) {
+	if err := s.limiter.Wait(ctx); err != nil {
+		return false, err
+	}
+	limited, cancel := context.WithTimeout(ctx, c.limit)
+	defer cancel()
+	var connected atomic.Bool
+	began := time.Now()
+	err = request(httptrace.WithClientTrace(limited, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}))
+	if s.options.Observe != nil {
+		calledOff := errors.Is(ctx.Err(), context.Canceled) || isCancelledWait(err)
+		s.options.Observe(c.method, time.Since(began), err != nil && !calledOff)
+	}
+	return connected.Load(), err
+}
+
+// explainSilence classifies a failure that is no answer of vCenter's own.
+func (s *Session) explainSilence(c call, sent bool, err error) *engine.Error {
+	if known, ok := errors.AsType[*engine.Error](err); ok {
+		return known
+	}
+	class := engine.Transient
+	if sent && !c.isRead {
+		class = engine.Unclear
+	}
+	if status, ok := errors.AsType[*statusError](err); ok {
+		// A 5xx may come from the proxy in front of vCenter, after it has passed the request on.
+		if status.code < http.StatusInternalServerError {
+			class = classOfStatus(status.code)
+		}
+		failed := failure(class, "%s answered %s with %v", s.Server, c.method, status)
+		failed.RetryAfter = status.retryAfter
+		return failed
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if !sent {
+		return failure(class, "%s cannot be reached: %v", s.Server, err)
+	}
+	return failure(class, "%s did not answer %s: %v", s.Server, c.method, err)
+}
+
+// bounded sends SOAP calls within the session's limits.
+type bounded struct {
+	session *Session
+	next    soap.RoundTripper
+}
+
+func (b bounded) RoundTrip(ctx context.Context, request, response soap.HasFault) error {
+	c := call{method: strings.TrimSuffix(reflect.TypeOf(request).Elem().Name(), "Body"), limit: callLimit}
+	c.isRead = slices.ContainsFunc(readPrefixes, func(prefix string) bool { return strings.HasPrefix(c.method, prefix) })
+	if wait, ok := request.(*methods.WaitForUpdatesExBody); ok && wait.Req.Options != nil && wait.Req.Options.MaxWaitSeconds != nil {
+		c.limit += time.Duration(*wait.Req.Options.MaxWaitSeconds) * time.Second
+	}
+	return b.session.send(ctx, c, func(ctx context.Context) error {
+		reflect.ValueOf(response).Elem().SetZero() // decoding would add to what an earlier attempt left
+		return b.next.RoundTrip(ctx, request, response)
+	})
+}
+
+// renewing repeats a call after a new login. That is safe for a write too: vCenter has turned it away.
+type renewing struct {
+	session *Session
+	next    soap.RoundTripper
+}
+
+func (r renewing) RoundTrip(ctx context.Context, request, response soap.HasFault) error {
+	s := r.session
+	used := s.soapLogin.count()
+	err := r.next.RoundTrip(ctx, request, response)
+	if !isExpiry(err) && (err != nil || !showsExpiry(response)) {
+		return err
+	}
+	if err := s.soapLogin.renew(ctx, s.life, used); err != nil {
+		return err
+	}
+	return r.next.RoundTrip(ctx, request, response)
+}
+
+func isExpiry(err error) bool { return err != nil && fault.Is(err, &types.NotAuthenticated{}) }
+
+func isCancelledWait(err error) bool { return err != nil && fault.Is(err, &types.RequestCanceled{}) }
+
+// showsExpiry looks into a read of properties, which succeeds without a session and reports each one as missing.
+func showsExpiry(response soap.HasFault) bool {
+	var objects []types.ObjectContent
+	switch body := response.(type) {
+	case *methods.RetrievePropertiesBody:
+		if body.Res != nil {
+			objects = body.Res.Returnval
+		}
+	case *methods.RetrievePropertiesExBody:
+		if body.Res != nil && body.Res.Returnval != nil {
+			objects = body.Res.Returnval.Objects
+		}
+	}
+	for _, object := range objects {
+		for _, missing := range object.MissingSet {
+			if _, ok := missing.Fault.Fault.(*types.NotAuthenticated); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// statusError is an HTTP answer that carries no result.
+type statusError struct {
+	code       int
+	retryAfter time.Duration
+}
+
+func newStatusError(response *http.Response) *statusError {
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // none, or a date, leaves the pace to the caller
+	return &statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
+}
+
+func (e *statusError) Error() string { return strconv.Itoa(e.code) + " " + http.StatusText(e.code) }
+
+func classOfStatus(code int) engine.Class {
+	switch code {
+	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden:
+		return engine.Refused
+	}
+	return engine.Transient
+}
+
+// soapStatuses keeps the status code that govmomi would turn into text, and lets no redirect be followed.
+type soapStatuses struct{ next http.RoundTripper }
+
+func (t soapStatuses) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	if response.StatusCode == http.StatusInternalServerError {
+		return response, nil // SOAP's status for a fault
+	}
+	response.Body.Close()
+	return nil, newStatusError(response)
+}

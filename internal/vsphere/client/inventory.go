@@ -1,0 +1,118 @@
+package client
+
+import (
+	"context"
+	"path"
+
+	"github.com/vmware/govmomi/vim25/methods"
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+)
+
+// Inventory is what a vCenter held at one moment. Nothing in it may be changed.
+type Inventory struct {
+	// VMs holds templates too, with the properties in vmProperties. A VM that has not changed keeps its pointer from
+	// one Inventory to the next. Config is nil while a VM is being made or cannot be read, and user data in it is
+	// replaced by its Digest.
+	VMs map[types.ManagedObjectReference]*mo.VirtualMachine
+	// Tasks are the VMs' recent tasks. A clone's belongs to its source.
+	Tasks map[types.ManagedObjectReference]types.TaskInfo
+	// Entities are the folders, datacenters, clusters, hosts, pools, datastores and networks, without the root folder.
+	Entities map[types.ManagedObjectReference]Entity
+}
+
+// Entity is something in the inventory other than a VM.
+type Entity struct {
+	Name   string
+	Parent types.ManagedObjectReference
+	// Key is what a NIC calls a distributed port group or an opaque network.
+	Key string
+}
+
+// Path returns the inventory path of an entity or a VM, such as /DC0/vm/web, or "" if there is none.
+func (inv *Inventory) Path(ref types.ManagedObjectReference) string {
+	entity, ok := inv.entity(ref)
+	if !ok {
+		return ""
+	}
+	return path.Join("/", inv.Path(entity.Parent), entity.Name)
+}
+
+// DatacenterOf returns the datacenter that holds an entity or a VM, or the zero reference.
+func (inv *Inventory) DatacenterOf(ref types.ManagedObjectReference) types.ManagedObjectReference {
+	for ref.Type != "Datacenter" {
+		entity, ok := inv.entity(ref)
+		if !ok {
+			return types.ManagedObjectReference{}
+		}
+		ref = entity.Parent
+	}
+	return ref
+}
+
+func (inv *Inventory) entity(ref types.ManagedObjectReference) (Entity, bool) {
+	vm, ok := inv.VMs[ref]
+	if !ok {
+		entity, ok := inv.Entities[ref]
+		return entity, ok
+	}
+	entity := Entity{Name: vm.Name}
+	if vm.Parent != nil {
+		entity.Parent = *vm.Parent
+	} else if vm.ResourcePool != nil { // a VM in a vApp has no folder
+		entity.Parent = *vm.ResourcePool
+	}
+	return entity, true
+}
+
+// NetworkName returns the name of the network that a NIC is on, or "" if the account cannot see it.
+func (inv *Inventory) NetworkName(nic types.BaseVirtualDevice) string {
+	switch backing := nic.GetVirtualDevice().Backing.(type) {
+	case *types.VirtualEthernetCardNetworkBackingInfo:
+		return backing.DeviceName
+	case *types.VirtualEthernetCardDistributedVirtualPortBackingInfo:
+		return inv.nameByKey("DistributedVirtualPortgroup", backing.Port.PortgroupKey)
+	case *types.VirtualEthernetCardOpaqueNetworkBackingInfo:
+		return inv.nameByKey("OpaqueNetwork", backing.OpaqueNetworkId)
+	}
+	return ""
+}
+
+func (inv *Inventory) nameByKey(kind, key string) string {
+	// A port group's key is nearly always its reference.
+	if entity, ok := inv.Entities[types.ManagedObjectReference{Type: kind, Value: key}]; ok && entity.Key == key {
+		return entity.Name
+	}
+	for ref, entity := range inv.Entities {
+		if ref.Type == kind && entity.Key == key {
+			return entity.Name
+		}
+	}
+	return ""
+}
+
+// Running reports whether a task has yet to end.
+func Running(info types.TaskInfo) bool {
+	return info.State == types.TaskInfoStateQueued || info.State == types.TaskInfoStateRunning
+}
+
+// CloneTarget returns the name and the folder of the VM that a clone task makes. The task does not say; the event
+// that it began with does. The name is "" while there is no such event.
+func (s *Session) CloneTarget(ctx context.Context, info types.TaskInfo) (name string, folder types.ManagedObjectReference, err error) {
+	if info.EventChainId == 0 {
+		return "", folder, nil
+	}
+	events, err := methods.QueryEvents(ctx, s.Vim, &types.QueryEvents{
+		This:   *s.Vim.ServiceContent.EventManager,
+		Filter: types.EventFilterSpec{EventChainId: info.EventChainId},
+	})
+	if err != nil {
+		return "", folder, Explain(err)
+	}
+	for _, event := range events.Returnval {
+		if began, ok := event.(*types.VmBeingClonedEvent); ok && began.ChainId == info.EventChainId {
+			return began.DestName, began.DestFolder.Folder, nil
+		}
+	}
+	return "", folder, nil
+}
