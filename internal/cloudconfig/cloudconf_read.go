@@ -23,11 +23,20 @@ func LoadCloudConf(path string) (*CloudConf, Findings) {
 
 // OpenCloudConf is ReadCloudConf for a file.
 func OpenCloudConf(path string, getenv func(string) string) (*CloudConf, *ini.Reading) {
-	data, err := readFile(path, MaxCloudConfBytes)
-	if err != nil {
-		return unusable(path, "the file cannot be read (%v); check its path and permissions", err)
+	data, failed := ReadConfigFile(path)
+	if failed != nil {
+		return &CloudConf{}, failed
 	}
 	return ReadCloudConf(path, data, getenv)
+}
+
+// ReadConfigFile returns the bytes of either cloud's file, or else a reading that says why there are none.
+func ReadConfigFile(path string) (data []byte, failed *ini.Reading) {
+	data, err := readFile(path, MaxCloudConfBytes)
+	if err != nil {
+		return nil, unusable(path, "the file cannot be read (%v); check its path and permissions", err)
+	}
+	return data, nil
 }
 
 // MaxCloudConfBytes is the size of the largest cloud.conf that is read, and that of the largest Kubernetes Secret.
@@ -36,7 +45,7 @@ const MaxCloudConfBytes = 1 << 20
 // ReadCloudConf is ParseCloudConf for those who need the line of each setting. getenv serves to find clouds.yaml.
 func ReadCloudConf(name string, data []byte, getenv func(string) string) (*CloudConf, *ini.Reading) {
 	if len(data) > MaxCloudConfBytes {
-		return unusable(name, "the file is over %d MiB, so it is no cloud.conf; check its path", MaxCloudConfBytes>>20)
+		return &CloudConf{}, unusable(name, "the file is over %d MiB, so it is no cloud.conf; check its path", MaxCloudConfBytes>>20)
 	}
 	d := &draft{getenv: getenv}
 	r := d.table().Read(name, data)
@@ -55,10 +64,10 @@ func ReadCloudConf(name string, data []byte, getenv func(string) string) (*Cloud
 	return &d.CloudConf, r
 }
 
-func unusable(name, format string, args ...any) (*CloudConf, *ini.Reading) {
+func unusable(name, format string, args ...any) *ini.Reading {
 	r := &ini.Reading{File: name}
 	r.Reportf(0, Fatal, format, args...)
-	return &CloudConf{}, r
+	return r
 }
 
 // draft is what the key table fills: the result, and the keys that take more work to become part of it.

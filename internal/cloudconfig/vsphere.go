@@ -46,7 +46,9 @@ func (v VCenter) Address() string {
 }
 
 // HasLogin reports whether there are credentials to try.
-func (v VCenter) HasLogin() bool { return v.User != "" && v.Password != "" || v.SessionManagerURL != "" }
+func (v VCenter) HasLogin() bool {
+	return v.User != "" && v.Password != "" || v.SessionManagerURL != ""
+}
 
 // VSphereConf is the configuration of the vSphere cloud controller manager, with defaults filled in.
 type VSphereConf struct {
@@ -60,7 +62,7 @@ type VSphereEntry struct {
 	VCenter
 	// Name is that of its section, or else the server.
 	Name string
-	// Secret, if it has a name, holds the credentials: see WithSecret.
+	// Secret, if it has a name, holds the credentials: see WithSecret. User and Password are then what to fall back on.
 	Secret SecretRef
 	// Nodes has the [Nodes] settings, with this vCenter's ip-family.
 	Nodes address.NodeRules
@@ -83,14 +85,10 @@ func PickVCenter(entries []VSphereEntry, server string) (VSphereEntry, error) {
 	if len(entries) == 0 {
 		return VSphereEntry{}, ErrNoVCenter
 	}
-	host, port, _ := splitServer(server)
-	matches := slices.DeleteFunc(slices.Clone(entries), func(e VSphereEntry) bool {
-		named := strings.EqualFold(e.Server, host) && (port == 0 || port == cmp.Or(e.Port, defaultVCenterPort))
-		return server != "" && !named
-	})
+	matches := slices.DeleteFunc(slices.Clone(entries), func(e VSphereEntry) bool { return server != "" && !e.isNamed(server) })
 	switch {
 	case len(matches) == 0:
-		return VSphereEntry{}, fmt.Errorf("there are no credentials for the vCenter %s, only for %s", cmp.Or(host, "that spec.server names"), addresses(entries))
+		return VSphereEntry{}, fmt.Errorf("there are no credentials for the vCenter %s, only for %s", server, addresses(entries))
 	case slices.ContainsFunc(matches, func(e VSphereEntry) bool { return !strings.EqualFold(e.Address(), matches[0].Address()) }):
 		return VSphereEntry{}, fmt.Errorf("there are several vCenters; set spec.server to one of %s", addresses(matches))
 	}

@@ -46,6 +46,7 @@ const (
 type member struct {
 	key    string
 	origin string // file:line
+	line   int
 	value  *node
 	merged bool // it came by <<, so overriding it is intended
 }
@@ -73,8 +74,32 @@ func (n *node) get(key string) *node {
 	return m.value
 }
 
-// parseYAML reads one YAML or JSON document. Its errors give a line and never any of the file's text.
+// yamlError gives a line, and never any of the file's text.
+type yamlError struct{ Finding }
+
+func (e yamlError) Error() string { return e.String() }
+
+// document is one that is not empty, with its first line.
+type document struct {
+	*node
+	line int
+}
+
+// parseYAML reads a clouds.yaml, which is one YAML or JSON document.
 func parseYAML(name string, data []byte) (*node, error) {
+	documents, err := parseDocuments(name, data)
+	switch {
+	case err != nil || len(documents) == 0:
+		return nil, err
+	case !documents[0].is(mapping):
+		return nil, yamlError{Finding{File: name, Line: documents[0].line, Message: "expected keys and values, beginning with clouds:"}}
+	case len(documents) > 1:
+		return nil, yamlError{Finding{File: name, Line: documents[1].line, Message: "a second YAML document begins; put all clouds under one clouds key"}}
+	}
+	return documents[0].node, nil
+}
+
+func parseDocuments(name string, data []byte) ([]document, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than the %d KiB that Plumb reads", name, maxFileBytes>>10)
 	}
@@ -91,22 +116,17 @@ func parseYAML(name string, data []byte) (*node, error) {
 	if err != nil {
 		return nil, b.syntaxError(err)
 	}
-	var root *node
-	for _, document := range file.Docs {
-		n, err := b.build(document.Body)
-		switch {
-		case err != nil:
+	var documents []document
+	for _, source := range file.Docs {
+		n, err := b.build(source.Body)
+		if err != nil {
 			return nil, err
-		case n == nil:
-		case root != nil:
-			return nil, b.errorAt(document.Body.GetToken(), "a second YAML document begins; put all clouds under one clouds key")
-		case !n.is(mapping):
-			return nil, b.errorAt(document.Body.GetToken(), "expected keys and values, beginning with clouds:")
-		default:
-			root = n
+		}
+		if n != nil {
+			documents = append(documents, document{n, lineOf(source.Body.GetToken())})
 		}
 	}
-	return root, nil
+	return documents, nil
 }
 
 // withoutEmptyDocuments works around the parser, which drops all that follows two "---" in a row.
@@ -123,16 +143,25 @@ type builder struct {
 	merged  int
 }
 
-func (b *builder) origin(t *token.Token) string {
+func lineOf(t *token.Token) int {
 	if t == nil {
-		return b.file
+		return 0
 	}
-	return fmt.Sprintf("%s:%d", b.file, t.Position.Line)
+	return t.Position.Line
+}
+
+func (b *builder) origin(t *token.Token) string {
+	return Finding{File: b.file, Line: lineOf(t)}.Place()
 }
 
 func (b *builder) errorAt(t *token.Token, message string) error {
-	return fmt.Errorf("%s: %s", b.origin(t), message)
+	return yamlError{Finding{File: b.file, Line: lineOf(t), Severity: Fatal, Message: message}}
 }
+
+const singleQuoteIt = `inside double quotes a backslash begins an escape; put the value in single quotes, as in 'DOMAIN\user'`
+
+// soundEscapes is needed because the lexer takes any four characters after \u for a number.
+var soundEscapes = regexp.MustCompile(`(?s)^([^\\]|\\[^xuU]|\\x[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8})*$`)
 
 const quoteIt = "a value that begins with a symbol such as ! * & @ or %, or holds \": \", needs quotes"
 
@@ -160,6 +189,10 @@ func (b *builder) screen(tokens token.Tokens) error {
 			if strings.HasPrefix(t.Value, "\u00a0") || strings.Contains(t.Value, ":\u00a0") {
 				return b.errorAt(t, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one")
 			}
+		case token.DoubleQuoteType:
+			if !soundEscapes.MatchString(t.Origin) {
+				return b.errorAt(t, "not valid YAML: "+singleQuoteIt)
+			}
 		case token.TagType:
 			if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(t.Value)]; !standard {
 				return b.errorAt(t, "not valid YAML; "+quoteIt)
@@ -183,6 +216,8 @@ func (b *builder) syntaxError(err error) error {
 		return b.errorAt(nil, "not valid YAML")
 	case strings.Contains(syntax.GetMessage(), "\t") || strings.Contains(syntax.GetMessage(), "tab character"):
 		return b.errorAt(syntax.GetToken(), "YAML does not allow tabs here; indent with spaces")
+	case strings.Contains(syntax.GetMessage(), "escape"):
+		return b.errorAt(syntax.GetToken(), "not valid YAML: "+singleQuoteIt)
 	default:
 		return b.errorAt(syntax.GetToken(), "not valid YAML; check the indentation and the quotes: "+quoteIt)
 	}
@@ -246,7 +281,7 @@ func (b *builder) buildMapping(pairs []*ast.MappingValueNode) (*node, error) {
 				return nil, err
 			}
 		case key.is(scalar):
-			own = append(own, member{key: key.text, origin: b.origin(pair.Key.GetToken()), value: value})
+			own = append(own, member{key: key.text, origin: b.origin(pair.Key.GetToken()), line: lineOf(pair.Key.GetToken()), value: value})
 		default:
 			return nil, b.errorAt(pair.Key.GetToken(), "a key must be a name; "+quoteIt)
 		}

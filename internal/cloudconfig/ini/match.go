@@ -56,6 +56,8 @@ func (m *matcher) open(b block) (Section, []Key, bool) {
 		m.Reportf(b.line, Warning, "unknown section [%s], so %s%s", b.name, ignored, m.likelyHome(b))
 	case !known:
 		m.Reportf(b.line, Warning, "unknown section, so %s%s", ignored, m.likelyHome(b))
+	case section.Unsupported != "":
+		m.Reportf(b.line, Warning, "[%s] %s", section.Name, section.Unsupported)
 	case b.label != "" && section.ForeignLabels:
 	case b.label != "" && section.Labelled == nil:
 		m.Reportf(b.line, Warning, "[%s] takes no name, so %s; remove the name", section.Name, ignored)
@@ -65,6 +67,7 @@ func (m *matcher) open(b block) (Section, []Key, bool) {
 		if b.sloppy {
 			m.Reportf(b.line, Warning, `this header is understood, but %s does not start on it; end it with ], and put any name in double quotes`, m.Predecessor)
 		}
+		m.Headers = append(m.Headers, Header{Section: section.Name, Label: b.label, Line: b.line})
 		return section, m.keysOf(section, b.label), true
 	}
 	return Section{}, nil, false
@@ -111,6 +114,9 @@ func (m *matcher) entry(section Section, label string, keys []Key, e entry) {
 		if _, key, ok := m.home(e.key); ok {
 			subject = "the line of " + key.Name
 		}
+		if known {
+			m.Unread = append(m.Unread, Setting{Section: section.Name, Label: label, Key: key.Name, Line: e.line})
+		}
 		m.afterSecret = true // for all that is known
 		m.Reportf(e.line, Warning, "%s %v, so it is ignored", subject, e.problem)
 	case known && section.Foreign:
@@ -130,6 +136,8 @@ func (m *matcher) accept(a assignment) {
 	}
 	switch {
 	case a.quoted:
+	case a.key.Secret && a.continued:
+		m.Reportf(a.line, Warning, `%s takes in the next line, since it ends in a backslash; for the character itself, write \\ inside double quotes`, a.key.Name)
 	case a.key.Secret && a.commented:
 		m.Reportf(a.line, Warning, "%s is cut short at # or ;, which starts a comment; put the whole value in double quotes", a.key.Name)
 	case likeQuoted.MatchString(a.value):
@@ -152,7 +160,7 @@ func (m *matcher) unknown(section Section, keys []Key, e entry) {
 	}
 	name := strings.TrimPrefix(e.key, "OS_") // as in an openrc file
 	var hint string
-	meant, near := findKey(keys, suggestKey(keys, name))
+	meant, near := findKey(keys, SuggestKey(keys, name))
 	if near {
 		hint = fmt.Sprintf("; did you mean %q?", meant.Name)
 	} else if home, key, ok := m.suggestAnywhere(name); ok {

@@ -1,6 +1,7 @@
 package ini
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,16 @@ type Reading struct {
 	Findings Findings
 	// Settings are the values that count: the last of each key, or every item of a list.
 	Settings []Setting
+	// Unread are the lines that have a known key and a value that cannot be read.
+	Unread []Setting
+	// Headers are those whose lines were read.
+	Headers []Header
+}
+
+// Header is where a section begins.
+type Header struct {
+	Section, Label string
+	Line           int
 }
 
 // Setting is a value that a key was given.
@@ -43,14 +54,13 @@ type assignment struct {
 	section, label string
 	key            Key
 	spelt          spelt
+	// shown replaces the key's name in findings.
+	shown string
 }
 
 // Read fills the table's variables with the defaults, and then from data. name is for findings.
 func (t Table) Read(name string, data []byte) *Reading {
-	r := &Reading{File: name}
-	for _, section := range t.Sections {
-		setDefaults(section.Keys)
-	}
+	r := t.Begin(name)
 	blocks, err := parse(data)
 	if notText, ok := errors.AsType[*textfile.Error](err); ok {
 		r.Reportf(notText.Line, Fatal, "this is %v", textfile.ErrEncoding)
@@ -68,6 +78,19 @@ func (t Table) Read(name string, data []byte) *Reading {
 		}
 	}
 	return r
+}
+
+// Begin fills the table's variables with the defaults. With Put, it serves to read the same keys in another syntax.
+func (t Table) Begin(name string) *Reading {
+	for _, section := range t.Sections {
+		setDefaults(section.Keys)
+	}
+	return &Reading{File: name}
+}
+
+// Put gives a key the value of a line, on which it is spelt as shown.
+func (r *Reading) Put(under Header, key Key, shown, value string, line int) {
+	r.store(assignment{entry: entry{value: value, line: line}, section: under.Section, label: under.Label, key: key, shown: shown})
 }
 
 func setDefaults(keys []Key) {
@@ -131,6 +154,7 @@ func (t Table) assign(r *Reading, a assignment) {
 
 // store reports whether the key took the value.
 func (r *Reading) store(a assignment) bool {
+	name := cmp.Or(a.shown, a.key.Name)
 	var err error
 	switch {
 	case !a.bare:
@@ -141,9 +165,9 @@ func (r *Reading) store(a assignment) bool {
 		err = errors.New("needs = and a value")
 	}
 	if remark, ok := AsRemark(err); ok {
-		r.Reportf(a.line, remark.Severity, "%s %s", a.key.Name, remark.Text)
+		r.Reportf(a.line, remark.Severity, "%s %s", name, remark.Text)
 	} else if err != nil {
-		r.Reportf(a.line, Warning, "%s %v; the line is ignored%s", a.key.Name, err, r.fallback(a))
+		r.Reportf(a.line, Warning, "%s %v; the line is ignored%s", name, err, r.fallback(a))
 		return false
 	}
 
@@ -158,7 +182,7 @@ func (r *Reading) store(a assignment) bool {
 	r.Settings = slices.DeleteFunc(r.Settings, func(old Setting) bool {
 		same := old.is(a.section, a.label, a.key.Name)
 		if same && !old.empty && !a.key.Value.Repeats && (a.key.Secret || old.Value != a.value) {
-			r.Reportf(old.Line, Warning, "%s is set again on line %d, and only that counts; remove one of them", a.key.Name, a.line)
+			r.Reportf(old.Line, Warning, "%s is set again on line %d, and only that counts; remove one of them", name, a.line)
 		}
 		return same
 	})

@@ -31,6 +31,8 @@ type entry struct {
 	bare bool
 	// quoted means that the value ends in a closing quote, and commented that a comment follows it.
 	quoted, commented bool
+	// continued means that a backslash joined the next line to it.
+	continued bool
 	// problem says why the line cannot be read. It holds nothing of the line.
 	problem error
 }
@@ -137,7 +139,7 @@ func (s *scanner) value(e *entry, text string) error {
 		case c != '\\':
 			value = append(value, c)
 		case text == "" && !inQuotes && s.more():
-			text = strings.ReplaceAll(s.next(), "\r", "")
+			text, e.continued = strings.ReplaceAll(s.next(), "\r", ""), true
 		case text != "" && (text[0] == '"' || inQuotes && escapes[text[0]] != 0):
 			value = append(value, escapes[text[0]])
 			text = text[1:]

@@ -25,6 +25,8 @@ type Section struct {
 	Labelled func(label string) []Key
 	// Foreign says that [Name] belongs to another program that shares the file, and ForeignLabels that [Name "label"] does.
 	Foreign, ForeignLabels bool
+	// Unsupported, if set, is the warning on each such header. The lines under it are passed over.
+	Unsupported string
 }
 
 // Key is one row of a Table.
@@ -41,6 +43,8 @@ type Key struct {
 	Aliases, Rivals []string
 	// Mistaken are names that other programs have for the key. They are not obeyed, only recognised.
 	Mistaken []string
+	// Variable names the key in the environment, for a reader that looks there.
+	Variable string
 }
 
 // dashed reads an underscore as the dash that it stands for.
@@ -59,8 +63,8 @@ func findKey(keys []Key, name string) (Key, bool) {
 	return Key{}, false
 }
 
-// suggestKey returns the name of the key that was probably meant, or "".
-func suggestKey(keys []Key, name string) string {
+// SuggestKey returns the name of the key that was probably meant, or "".
+func SuggestKey(keys []Key, name string) string {
 	var spellings []string
 	meant := map[string]string{}
 	for _, key := range keys {
@@ -98,11 +102,11 @@ func (t Table) home(name string) (Section, Key, bool) {
 	return Section{}, Key{}, false
 }
 
-// suggestAnywhere is suggestKey over all sections without a label.
+// suggestAnywhere is SuggestKey over all sections without a label.
 func (t Table) suggestAnywhere(name string) (Section, Key, bool) {
 	var all []Key
 	for _, section := range t.Sections {
 		all = append(all, section.Keys...)
 	}
-	return t.home(suggestKey(all, name))
+	return t.home(SuggestKey(all, name))
 }
