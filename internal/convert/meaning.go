@@ -66,7 +66,7 @@ func (c *converter) check(d *document, converted string) {
 		if o.Invalid || !d.converted[o.String()] {
 			continue
 		}
-		for _, p := range engine.Check(longestOwner, drivers, []engine.Root{object.Expand(o.Value, declared.Secret).Root}) {
+		for _, p := range engine.Check(longestOwner, drivers, []engine.Root{object.Expand(o.Value, object.Inputs{Secrets: declared.Secret}).Root}) {
 			// What a reference names may well be in another file.
 			if p.Missing != (engine.Key{}) {
 				continue

@@ -2,7 +2,6 @@ package display
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +11,10 @@ import (
 // Plan is the engine's plan with what a reviewer needs to know about it.
 type Plan struct {
 	Owner, ProjectID, ProjectName, Region string
-	Digest                                string
-	Changes, Leftovers                    []*engine.Change
+	// VCenter is empty if the plan is not about one, as ProjectID is if it is only about one.
+	VCenter            string
+	Digest             string
+	Changes, Leftovers []*engine.Change
 	// AllowDisruption says that the changes with a Risk have consent.
 	AllowDisruption bool
 }
@@ -30,9 +31,11 @@ func (plan *Plan) count(test func(*engine.Change) bool) int {
 
 // Plan prints a plan for review.
 func (p *Printer) Plan(plan *Plan) {
-	where := fmt.Sprintf("Owner %s, project %s", plan.Owner, cmp.Or(plan.ProjectName, plan.ProjectID))
-	if plan.Region != "" {
-		where += ", region " + plan.Region
+	where := "Owner " + plan.Owner
+	for _, part := range [][2]string{{"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter}} {
+		if part[1] != "" {
+			where += ", " + part[0] + " " + part[1]
+		}
 	}
 	p.line(p.bold, "", where)
 	p.blank()

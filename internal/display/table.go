@@ -51,19 +51,25 @@ func (p *Printer) table(changes []*engine.Change, title string, last func(*engin
 		seen := cmp.Or(c.Seen, &engine.Observed{})
 		text, style := last(c)
 		row := []string{c.Key.Kind, strings.TrimPrefix(c.Key.String(), c.Key.Kind+"/"), seen.ID, seen.Word, seen.Detail, text}
-		for i, cell := range row {
-			row[i] = cmp.Or(clean(cell), "-")
-		}
 		rows, styles = append(rows, row), append(styles, style)
 	}
 
-	widths, total := measure(rows)
-	if p.width > 0 && total > p.width {
+	if _, total := measure(rows); p.width > 0 && total > p.width {
 		for _, row := range rows {
 			row[idColumn] = longID.ReplaceAllString(row[idColumn], "$1…")
 		}
-		widths, _ = measure(rows)
 	}
+	p.columns(rows, styles)
+}
+
+// columns aligns rows under a heading, and gives the last cell of each its style.
+func (p *Printer) columns(rows [][]string, styles []lipgloss.Style) {
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = cmp.Or(clean(cell), "-")
+		}
+	}
+	widths, _ := measure(rows)
 	for i, row := range rows {
 		var line string
 		for j, cell := range row[:len(row)-1] {

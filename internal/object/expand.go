@@ -10,15 +10,20 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/cinder"
 	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/openstack/nova"
+	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
-// Secrets gives the data of a Secret.
-type Secrets = func(namespace, name string) (map[string][]byte, bool)
+// Inputs give the objects that others name, and that have no resource of their own.
+type Inputs struct {
+	Secrets   func(namespace, name string) (map[string][]byte, bool)
+	Templates func(namespace, name string) (*vsphere.VSphereMachineTemplate, bool)
+}
 
 // Expansion is a declared object as the engine takes it.
 type Expansion struct {
@@ -27,15 +32,21 @@ type Expansion struct {
 	Parts              []Object
 	Problems, Warnings []engine.Problem
 
-	secrets Secrets
+	in Inputs
 }
 
 // Expand is pure. An object that is not valid expands as far as it can, so that all its faults are found at once.
-func Expand(obj Object, secrets Secrets) Expansion {
-	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Period: SettingsOf(obj).Period}, secrets: secrets}
+func Expand(obj Object, in Inputs) Expansion {
+	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Period: SettingsOf(obj).Period}, in: in}
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
-		e.addGroup(obj)
+		if obj.Spec.MachineTemplateRef != "" {
+			e.addMachines(obj)
+		} else {
+			e.addGroup(obj)
+		}
+	case *vsphere.VSphereMachine:
+		e.addMachine(obj, func(field string) string { return strings.TrimSuffix("spec."+field, ".") })
 	case api.Object:
 		e.add(obj, "", declaredAt(obj))
 		if subnet, ok := obj.(*api.Subnet); ok {
@@ -66,8 +77,12 @@ func (e *Expansion) recall(obj Object) {
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
 		for _, member := range obj.Status.Members {
-			ids[engine.Key{Kind: kind.Server, Namespace: e.Root.Key.Namespace, Name: member.Name}] = member.ServerID
+			for _, vital := range []string{kind.Server, machine.Kind} {
+				ids[engine.Key{Kind: vital, Namespace: e.Root.Key.Namespace, Name: member.Name}] = member.ServerID
+			}
 		}
+	case *vsphere.VSphereMachine:
+		ids[e.Root.Key] = obj.Status.ID
 	case api.Object:
 		ids[e.Root.Key] = obj.Common().Status.ID
 	}
@@ -136,7 +151,7 @@ func (e *Expansion) userData(ref *api.UserData, source func(string) string) (dat
 	}
 	secret := engine.Key{Kind: "Secret", Namespace: e.Root.Key.Namespace, Name: ref.SecretRef}
 	problem := engine.Problem{Root: e.Root.Key, Path: source("userData.secretRef")}
-	values, declared := e.secrets(secret.Namespace, secret.Name)
+	values, declared := e.in.Secrets(secret.Namespace, secret.Name)
 	if value, found := values[userDataKey]; found {
 		return value, ""
 	}
@@ -157,11 +172,11 @@ func (e *Expansion) addInterface(subnet *api.Subnet) {
 	if imports(subnet) || subnet.Spec.Resource == nil || subnet.Spec.Resource.RouterRef == "" {
 		return
 	}
-	part := typed(&api.RouterInterface{
+	part := &api.RouterInterface{
 		ObjectMeta: metav1.ObjectMeta{Namespace: subnet.Namespace, Name: subnet.Name + "-subnet"},
 		Spec:       api.RouterInterfaceSpec{Type: api.RouterInterfaceSubnet, RouterRef: subnet.Spec.Resource.RouterRef, SubnetRef: subnet.Name},
-	})
-	e.Parts = append(e.Parts, part)
+	}
+	e.Parts = append(e.Parts, typed(part))
 	e.add(part, "", func(string) string { return "spec.resource.routerRef" }).Retain = subnet.Spec.Detaches()
 }
 

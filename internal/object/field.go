@@ -7,8 +7,8 @@ import (
 
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 const instanceGroup = "InstanceGroup"
@@ -26,8 +26,11 @@ var recipeFields = map[string][]engine.FieldInfo{
 // such as spec.resource.rules[].protocol. A path that is not part of the cloud's state has none.
 func Field(kindName, path string) (engine.FieldInfo, bool) {
 	base := "spec.resource."
-	if kindName == instanceGroup || kindName == kind.RouterInterface {
+	switch kindName {
+	case instanceGroup, kind.RouterInterface, machine.Kind:
 		base = "spec."
+	case TemplateKind:
+		kindName, base = machine.Kind, "spec.template.spec."
 	}
 	field, inSpec := strings.CutPrefix(strings.ReplaceAll(path, "[]", ""), base)
 	if !inSpec {
@@ -47,7 +50,7 @@ func Field(kindName, path string) (engine.FieldInfo, bool) {
 }
 
 func table(kindName string) []engine.FieldInfo {
-	for _, driver := range openstack.Drivers(nil) {
+	for _, driver := range Drivers() {
 		if driver.Name == kindName {
 			return driver.Fields()
 		}

@@ -14,8 +14,11 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack"
 	"plumb.dev/plumb/internal/openstack/kind"
+	vms "plumb.dev/plumb/internal/vsphere"
 )
 
 // Object is a pointer to one of the API's kinds.
@@ -29,14 +32,17 @@ func KeyOf(obj Object) engine.Key {
 	return engine.Key{Kind: reflect.TypeOf(obj).Elem().Name(), Namespace: cmp.Or(obj.GetNamespace(), engine.DefaultNamespace), Name: obj.GetName()}
 }
 
-// Kinds returns an empty object of every kind.
+// Kinds returns an empty object of every kind that has a status.
 func Kinds() []Object {
-	all := []Object{&v1alpha1.InstanceGroup{}}
+	all := []Object{&v1alpha1.InstanceGroup{}, &vsphere.VSphereMachine{}}
 	for _, name := range slices.Sorted(maps.Keys(bindings)) {
 		all = append(all, bindings[name].empty.DeepCopyObject().(Object))
 	}
 	return all
 }
+
+// Drivers returns every kind of every cloud without a session, for checking specs and describing fields.
+func Drivers() []*engine.Driver { return append(openstack.Drivers(nil), vms.Drivers(nil)...) }
 
 // Settings are what an object says to the operator, beside what it declares of the cloud.
 type Settings struct {
@@ -54,6 +60,8 @@ func SettingsOf(obj Object) Settings {
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
 		s.Credentials = obj.Spec.CloudCredentialsRef
+		s.ReportsDrift = obj.Spec.ManagedOptions != nil && obj.Spec.ManagedOptions.OnDrift == api.OnDriftReport
+	case *vsphere.VSphereMachine:
 		s.ReportsDrift = obj.Spec.ManagedOptions != nil && obj.Spec.ManagedOptions.OnDrift == api.OnDriftReport
 	case api.Object:
 		spec := obj.Common().Spec
@@ -109,7 +117,11 @@ func manageable[R, F, S any](empty api.Manageable[R, F, S]) binding {
 	return b
 }
 
-func typed(obj api.Object) api.Object {
-	obj.GetObjectKind().SetGroupVersionKind(api.GroupVersion.WithKind(KeyOf(obj).Kind))
+func typed(obj Object) Object {
+	version := api.GroupVersion
+	if _, ok := obj.(*vsphere.VSphereMachine); ok {
+		version = vsphere.GroupVersion
+	}
+	obj.GetObjectKind().SetGroupVersionKind(version.WithKind(KeyOf(obj).Kind))
 	return obj
 }

@@ -6,17 +6,23 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 // SyncStatus returns the part of an object's status that every kind has.
 func SyncStatus(obj Object) *api.SyncStatus {
-	if group, ok := obj.(*v1alpha1.InstanceGroup); ok {
-		return &group.Status.SyncStatus
+	switch obj := obj.(type) {
+	case *v1alpha1.InstanceGroup:
+		return &obj.Status.SyncStatus
+	case *vsphere.VSphereMachine:
+		return &obj.Status.SyncStatus
+	default:
+		return &obj.(api.Object).Common().Status.SyncStatus
 	}
-	return &obj.(api.Object).Common().Status.SyncStatus
 }
 
 // SetStatus writes the status of a root or a part, given the changes of its root. Of the old status only this stays:
@@ -26,18 +32,21 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 	own := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Key != key && c.Root != key })
 	verdict := judge(key, own)
 	blind := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Seen == nil })
+	// A twin has the same key, and comes later.
+	seen := &engine.Observed{}
+	if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Seen != nil }); i >= 0 {
+		seen = own[i].Seen
+	}
 	switch obj := obj.(type) {
+	case *vsphere.VSphereMachine:
+		setMachineStatus(obj, seen, verdict.outOfDate, now)
+		verdict.usable = available(seen)
 	case *v1alpha1.InstanceGroup:
 		if !blind {
 			setGroupStatus(obj, own)
 		}
 		verdict.usable = obj.Status.ReadyReplicas >= obj.Spec.MinSize
 	case api.Object:
-		// A twin has the same key, and comes later.
-		seen := &engine.Observed{}
-		if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Seen != nil }); i >= 0 {
-			seen = own[i].Seen
-		}
 		if status := obj.Common().Status; seen.ID != "" || !verdict.outOfDate {
 			if seen.ID != "" || imports(obj) {
 				status.ID = seen.ID
@@ -52,7 +61,8 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 
 // Found returns an object for a resource that no manifest declares: a name and a status, without a spec.
 func Found(c *engine.Change, now time.Time) Object {
-	obj := typed(bindings[c.Key.Kind].empty.DeepCopyObject().(api.Object))
+	kinds := Kinds()
+	obj := typed(kinds[slices.IndexFunc(kinds, func(k Object) bool { return KeyOf(k).Kind == c.Key.Kind })])
 	obj.SetNamespace(c.Key.Namespace)
 	obj.SetName(c.Key.Name)
 	SetStatus(obj, []*engine.Change{c}, now)
@@ -80,12 +90,18 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 				continue
 			}
 			member.Outdated = member.Outdated || c.Effect() != engine.InPlace
+			if c.Key.Kind == kind.Server || c.Key.Kind == machine.Kind {
+				member.ServerID, member.Status = c.Seen.ID, c.Seen.Word
+				if status.Replicas++; available(c.Seen) {
+					status.ReadyReplicas++
+				}
+			}
 			switch observed := c.Seen.Status.(type) {
 			case *api.ServerResourceStatus:
-				member.ServerID, member.Status, member.Zone = c.Seen.ID, observed.Status, observed.AvailabilityZone
-				status.Replicas++
-				if available(c.Seen) {
-					status.ReadyReplicas++
+				member.Status, member.Zone = observed.Status, observed.AvailabilityZone
+			case *vsphere.VirtualMachineStatus:
+				for _, nic := range observed.Network {
+					member.Addresses = append(member.Addresses, nic.IPAddrs...)
 				}
 			case *api.PortResourceStatus:
 				member.Addresses = kind.Map(observed.FixedIPs, func(f api.FixedIPStatus) string { return f.IP })

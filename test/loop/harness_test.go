@@ -92,7 +92,7 @@ func (c *controller) declare(kind, name, spec string, args ...any) engine.Key {
 	if len(problems) > 0 {
 		c.t.Fatal(problems)
 	}
-	root := object.Expand(set.Objects[0].Value, set.Secret).Root
+	root := object.Expand(set.Objects[0].Value, object.Inputs{Secrets: set.Secret}).Root
 	c.set(root)
 	return root.Key
 }

@@ -1,0 +1,110 @@
+package object
+
+import (
+	"fmt"
+	"strings"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/vsphere/machine"
+)
+
+// TemplateKind is an input to instance groups, as a Secret is to servers. It has no resource of its own.
+const TemplateKind = "VSphereMachineTemplate"
+
+// TemplateOf names the template that an object is made from, if it has one.
+func TemplateOf(obj Object) string {
+	if group, ok := obj.(*v1alpha1.InstanceGroup); ok {
+		return group.Spec.MachineTemplateRef
+	}
+	return ""
+}
+
+// VCenter is what an object says of the vCenter that it is meant for. Each part may be empty.
+type VCenter struct {
+	Server, Thumbprint string
+	// Secret holds the operator's credentials.
+	Secret string
+}
+
+// VCenterOf reports whether an object is on vSphere, and where. Of a group whose template is missing, only the first is known.
+func VCenterOf(obj Object, in Inputs) (target VCenter, onVSphere bool) {
+	spec, onVSphere := machineSpec(obj, in)
+	if spec != nil {
+		if target = (VCenter{Server: spec.Server, Thumbprint: spec.Thumbprint}); spec.IdentityRef != nil {
+			target.Secret = spec.IdentityRef.Name
+		}
+	}
+	return target, onVSphere
+}
+
+func machineSpec(obj Object, in Inputs) (spec *vsphere.VSphereMachineSpec, onVSphere bool) {
+	if m, ok := obj.(*vsphere.VSphereMachine); ok {
+		return &m.Spec, true
+	}
+	if template := in.template(obj); template != nil {
+		return &template.Spec.Template.Spec, true
+	}
+	return nil, TemplateOf(obj) != ""
+}
+
+func (in Inputs) template(obj Object) *vsphere.VSphereMachineTemplate {
+	if name := TemplateOf(obj); name != "" && in.Templates != nil {
+		if template, found := in.Templates(KeyOf(obj).Namespace, name); found {
+			return template
+		}
+	}
+	return nil
+}
+
+// formatKey is the key of a Secret that says how its user data is to be read.
+const formatKey = "format"
+
+func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) string) *engine.Want {
+	spec, foreign := machine.Spec{VSphereMachineSpec: m.Spec}, m.Spec.Foreign.Resolve()
+	want := engine.Want{
+		Key: KeyOf(m), Source: source,
+		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Foreign: engine.ForeignPolicy{Keep: foreign.Keep, Lists: policies(foreign)},
+	}
+	if ref := m.Spec.UserData; ref != nil {
+		spec.UserData, want.Unmet = e.userData(&api.UserData{SecretRef: ref.SecretRef}, source)
+		secret, _ := e.in.Secrets(want.Key.Namespace, ref.SecretRef)
+		spec.Format = string(secret[formatKey])
+	}
+	want.Spec = spec
+	e.Root.Wants = append(e.Root.Wants, want)
+	return &e.Root.Wants[len(e.Root.Wants)-1]
+}
+
+// addMachines keeps a group's members wanted even while it is not known what they are to be.
+func (e *Expansion) addMachines(group *v1alpha1.InstanceGroup) {
+	const field = "spec.machineTemplateRef"
+	e.Root.Kinds, e.Root.Elastic = []string{machine.Kind}, true
+	template, problem := e.in.template(group), engine.Problem{Root: e.Root.Key, Path: field}
+	if template == nil {
+		template = &vsphere.VSphereMachineTemplate{}
+		problem.Missing = engine.Key{Kind: TemplateKind, Namespace: e.Root.Key.Namespace, Name: group.Spec.MachineTemplateRef}
+		problem.Message = fmt.Sprintf("no %s named %q is declared", TemplateKind, problem.Missing.Name)
+	} else if single := cluster.Unshareable(template.Spec.Template.Spec); single != "" && group.Spec.MinSize > 1 {
+		problem.Message = fmt.Sprintf("the template sets %s, which its %d members cannot share; use DHCP, or declare a VSphereMachine for each", single, group.Spec.MinSize)
+	}
+	if problem.Message != "" {
+		e.Problems = append(e.Problems, problem)
+	}
+
+	for _, m := range cluster.Machines(group, template) {
+		want := e.addMachine(m, func(inTemplate string) string {
+			if strings.HasPrefix(inTemplate, "userData") && group.Spec.UserData != nil {
+				return "spec." + inTemplate
+			}
+			return strings.TrimSuffix(field+"."+inTemplate, ".")
+		})
+		if want.Member, want.Vital = m.Name, true; problem.Message != "" {
+			want.Unmet = problem.Message
+		}
+		e.Parts = append(e.Parts, typed(m))
+	}
+}
