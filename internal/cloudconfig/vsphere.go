@@ -40,6 +40,12 @@ type VCenter struct {
 	SessionManagerURL, SessionManagerToken string
 }
 
+// VCenterAt returns the vCenter that server names, with or without a port. It has no credentials yet.
+func VCenterAt(server string) (VCenter, error) {
+	host, port, err := splitServer(server)
+	return VCenter{Server: host, Port: cmp.Or(port, defaultVCenterPort), Attempts: defaultAttempts}, err
+}
+
 // Address is host:port.
 func (v VCenter) Address() string {
 	return net.JoinHostPort(v.Server, strconv.Itoa(cmp.Or(v.Port, defaultVCenterPort)))
