@@ -681,8 +681,8 @@ spec:
                 type: object
               scope:
                 description: |-
-                  scope is the region and the id of the project that the operator works in
-                  for this object. Credentials for any other are refused.
+                  scope is where the operator works for this object: a region and a project's
+                  id, or a vCenter's instance UUID. Credentials for any other are refused.
                 type: string
               settledGeneration:
                 description: |-

@@ -69,6 +69,7 @@ spec:
                   in their order.
                 items:
                   format: int32
+                  maximum: 65536
                   minimum: 1
                   type: integer
                 maxItems: 128
@@ -218,6 +219,7 @@ spec:
                     sizeGiB:
                       description: sizeGiB is the disk's size, which can only grow.
                       format: int32
+                      maximum: 65536
                       minimum: 1
                       type: integer
                   required:
@@ -248,6 +250,7 @@ spec:
                   diskGiB grows the template's first disk, which can't shrink. Omitted, the
                   disk keeps its size.
                 format: int32
+                maximum: 65536
                 minimum: 1
                 type: integer
               folder:
@@ -263,7 +266,7 @@ spec:
                   customVMXKeys:
                     description: |-
                       customVMXKeys decides about advanced settings that someone else added.
-                      Omitted, it is Keep.
+                      Only Keep is supported, since vSphere keeps its own settings there too.
                     enum:
                     - Keep
                     - Remove
@@ -312,6 +315,7 @@ spec:
                   guestSoftPowerOffTimeoutSeconds is how long trySoft waits for the guest.
                   Omitted, it is 300.
                 format: int32
+                maximum: 86400
                 minimum: 1
                 type: integer
               hardwareVersion:
@@ -458,6 +462,7 @@ spec:
                               description: routeMetric is the metric of the routes
                                 in the lease.
                               format: int32
+                              maximum: 2147483647
                               minimum: 0
                               type: integer
                             sendHostname:
@@ -516,6 +521,7 @@ spec:
                               description: routeMetric is the metric of the routes
                                 in the lease.
                               format: int32
+                              maximum: 2147483647
                               minimum: 0
                               type: integer
                             sendHostname:
@@ -626,6 +632,7 @@ spec:
                                 description: metric ranks routes to one range, lowest
                                   first. Omitted, the guest chooses.
                                 format: int32
+                                maximum: 2147483647
                                 minimum: 0
                                 type: integer
                               to:
@@ -689,6 +696,7 @@ spec:
                           description: metric ranks routes to one range, lowest first.
                             Omitted, the guest chooses.
                           format: int32
+                          maximum: 2147483647
                           minimum: 0
                           type: integer
                         to:
@@ -721,6 +729,7 @@ spec:
                 description: numCPUs is the number of virtual processors. Omitted,
                   it is the template's.
                 format: int32
+                maximum: 4096
                 minimum: 1
                 type: integer
               numCoresPerSocket:
@@ -728,6 +737,7 @@ spec:
                   numCoresPerSocket is how many of those processors share a socket. Omitted,
                   it is the template's.
                 format: int32
+                maximum: 4096
                 minimum: 0
                 type: integer
               os:
@@ -811,40 +821,28 @@ spec:
                     description: limits are the most that the VM may use.
                     properties:
                       cpu:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: cpu is in hertz, such as 2G or 500M. Omitted,
                           it is as in the template.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                         x-kubernetes-int-or-string: true
                       memory:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: memory is in bytes, such as 4Gi. Omitted, it
                           is as in the template.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                         x-kubernetes-int-or-string: true
                     type: object
                   requests:
                     description: requests are reserved for the VM.
                     properties:
                       cpu:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: cpu is in hertz, such as 2G or 500M. Omitted,
                           it is as in the template.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                         x-kubernetes-int-or-string: true
                       memory:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: memory is in bytes, such as 4Gi. Omitted, it
                           is as in the template.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                         x-kubernetes-int-or-string: true
                     type: object
                   shares:
@@ -855,12 +853,14 @@ spec:
                         description: cpu is the weight for processor time. Omitted,
                           it is as in the template.
                         format: int32
+                        maximum: 2147483647
                         minimum: 1
                         type: integer
                       memory:
                         description: memory is the weight for memory. Omitted, it
                           is as in the template.
                         format: int32
+                        maximum: 2147483647
                         minimum: 1
                         type: integer
                     type: object
@@ -1087,8 +1087,8 @@ spec:
                 type: string
               scope:
                 description: |-
-                  scope is the region and the id of the project that the operator works in
-                  for this object. Credentials for any other are refused.
+                  scope is where the operator works for this object: a region and a project's
+                  id, or a vCenter's instance UUID. Credentials for any other are refused.
                 type: string
               settledGeneration:
                 description: |-

@@ -21,9 +21,6 @@ spec:
     - jsonPath: .spec.template.spec.template
       name: Template
       type: string
-    - jsonPath: .metadata.creationTimestamp
-      name: Age
-      type: date
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -71,13 +68,15 @@ spec:
                         type: object
                     type: object
                   spec:
-                    description: spec is each machine's spec.
+                    description: spec is each machine's spec, with the fields of a
+                      VSphereMachine's.
                     properties:
                       additionalDisksGiB:
                         description: additionalDisksGiB grows the template's further
                           disks, in their order.
                         items:
                           format: int32
+                          maximum: 65536
                           minimum: 1
                           type: integer
                         maxItems: 128
@@ -234,6 +233,7 @@ spec:
                               description: sizeGiB is the disk's size, which can only
                                 grow.
                               format: int32
+                              maximum: 65536
                               minimum: 1
                               type: integer
                           required:
@@ -264,6 +264,7 @@ spec:
                           diskGiB grows the template's first disk, which can't shrink. Omitted, the
                           disk keeps its size.
                         format: int32
+                        maximum: 65536
                         minimum: 1
                         type: integer
                       folder:
@@ -280,7 +281,7 @@ spec:
                           customVMXKeys:
                             description: |-
                               customVMXKeys decides about advanced settings that someone else added.
-                              Omitted, it is Keep.
+                              Only Keep is supported, since vSphere keeps its own settings there too.
                             enum:
                             - Keep
                             - Remove
@@ -329,6 +330,7 @@ spec:
                           guestSoftPowerOffTimeoutSeconds is how long trySoft waits for the guest.
                           Omitted, it is 300.
                         format: int32
+                        maximum: 86400
                         minimum: 1
                         type: integer
                       hardwareVersion:
@@ -477,6 +479,7 @@ spec:
                                       description: routeMetric is the metric of the
                                         routes in the lease.
                                       format: int32
+                                      maximum: 2147483647
                                       minimum: 0
                                       type: integer
                                     sendHostname:
@@ -535,6 +538,7 @@ spec:
                                       description: routeMetric is the metric of the
                                         routes in the lease.
                                       format: int32
+                                      maximum: 2147483647
                                       minimum: 0
                                       type: integer
                                     sendHostname:
@@ -648,6 +652,7 @@ spec:
                                         description: metric ranks routes to one range,
                                           lowest first. Omitted, the guest chooses.
                                         format: int32
+                                        maximum: 2147483647
                                         minimum: 0
                                         type: integer
                                       to:
@@ -714,6 +719,7 @@ spec:
                                   description: metric ranks routes to one range, lowest
                                     first. Omitted, the guest chooses.
                                   format: int32
+                                  maximum: 2147483647
                                   minimum: 0
                                   type: integer
                                 to:
@@ -746,6 +752,7 @@ spec:
                         description: numCPUs is the number of virtual processors.
                           Omitted, it is the template's.
                         format: int32
+                        maximum: 4096
                         minimum: 1
                         type: integer
                       numCoresPerSocket:
@@ -753,6 +760,7 @@ spec:
                           numCoresPerSocket is how many of those processors share a socket. Omitted,
                           it is the template's.
                         format: int32
+                        maximum: 4096
                         minimum: 0
                         type: integer
                       os:
@@ -837,40 +845,28 @@ spec:
                             description: limits are the most that the VM may use.
                             properties:
                               cpu:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 description: cpu is in hertz, such as 2G or 500M.
                                   Omitted, it is as in the template.
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                                 x-kubernetes-int-or-string: true
                               memory:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 description: memory is in bytes, such as 4Gi. Omitted,
                                   it is as in the template.
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                                 x-kubernetes-int-or-string: true
                             type: object
                           requests:
                             description: requests are reserved for the VM.
                             properties:
                               cpu:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 description: cpu is in hertz, such as 2G or 500M.
                                   Omitted, it is as in the template.
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                                 x-kubernetes-int-or-string: true
                               memory:
-                                anyOf:
-                                - type: integer
-                                - type: string
                                 description: memory is in bytes, such as 4Gi. Omitted,
                                   it is as in the template.
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$
                                 x-kubernetes-int-or-string: true
                             type: object
                           shares:
@@ -881,12 +877,14 @@ spec:
                                 description: cpu is the weight for processor time.
                                   Omitted, it is as in the template.
                                 format: int32
+                                maximum: 2147483647
                                 minimum: 1
                                 type: integer
                               memory:
                                 description: memory is the weight for memory. Omitted,
                                   it is as in the template.
                                 format: int32
+                                maximum: 2147483647
                                 minimum: 1
                                 type: integer
                             type: object

@@ -106,6 +106,11 @@ var patternMistakes = []struct{ start, mistake string }{
 	{`^/[^ ]*$`, "is not a path; begin it with / and write a space as %20"},
 	{`^[0-9]{3}(`, `is not a set of HTTP codes; write one, a list such as "200,202", or a range such as "200-204"`},
 	{`^(0|(`, notDuration},
+	{`^[0-9]{1,18}(`, "is not a quantity; write a number and a unit with no space between, such as 2G or 512Mi"},
+	{`^vmx-`, "is not a hardware version; write it like vmx-19"},
+	{`^[a-zA-Z0-9_.:\[`, "is not a host; write a name or an address, and perhaps a port, without https:// or a path"},
+	{`^[0-9a-fA-F]{2}((:`, "is not a thumbprint; write the 32 or 20 pairs of hex digits with colons between them"},
+	{`^[a-zA-Z0-9_.-]{1,15}$`, "is not an interface's name; use 1 to 15 letters, digits and the signs _ . -"},
 	{protocolPatternStart, `is not a protocol; use a name such as tcp, udp or icmp, or a number from "0" to "255", or omit it for any`},
 }
 

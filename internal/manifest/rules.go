@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,6 +83,18 @@ var twins = map[string]twin{
 	"rootVolumeType needs bootFromVolume: true":                                needs("rootVolumeType", enabled("bootFromVolume")),
 	"a key takes 1 to 255 letters, digits, spaces and the signs - _ : .":       eachEntry(func(f field) bool { return !novaKey.MatchString(f.key) }),
 	"a value takes at most 255 characters":                                     eachEntry(func(f field) bool { return utf8.RuneCountInString(f.value.text) > 255 }),
+
+	"set machineType, image and subnetRefs, or for vSphere, machineTemplateRef":                                             openStackMembers,
+	"with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it": templateMembers,
+
+	// VSphereMachine and its template.
+	"providerID is not supported in the spec; remove it, and read status.providerID": func(spec *node) []breach { return spec.breaks(spec.has("providerID"), "providerID") },
+	"identityRef needs server, which says where its credentials are sent":            needs("identityRef", present("server")),
+	"addressesFromPools is not supported; use ipAddrs, dhcp4 or dhcp6":               addressPools,
+	"set either deviceId with vendorId, or vGPUProfile":                              pciDevice,
+	"must be an IPv4 address":                  addressOfFamily(netip.Addr.Is4),
+	"must be an IPv6 address":                  addressOfFamily(netip.Addr.Is6),
+	"must be an IP address, a CIDR or default": routeDestination,
 }
 
 var novaKey = regexp.MustCompile(`^[a-zA-Z0-9_:. -]{1,255}$`)

@@ -205,6 +205,54 @@ var ruleCases = []specCase{
 		"InstanceGroup", `{minSize: 1, machineType: m, image: i, subnetRefs: [s], cloudLabels: {a: ` + strings.Repeat("a", 256) + `}}`,
 		`spec.cloudLabels: a value takes at most 255 characters; change the entry "a"`,
 	},
+	{
+		"InstanceGroup", `{minSize: 1, machineType: m, subnetRefs: [s]}`,
+		`spec: set machineType, image and subnetRefs, or for vSphere, machineTemplateRef; image is missing`,
+	},
+	{
+		"InstanceGroup", `{minSize: 1, machineTemplateRef: t, zones: [a]}`,
+		`spec: with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it; remove zones`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, providerID: a}`,
+		`spec: providerID is not supported in the spec; remove it, and read status.providerID`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, identityRef: {kind: Secret, name: a}}`,
+		`spec: identityRef needs server, which says where its credentials are sent`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, pciDevices: [{deviceId: 1}]}`,
+		`spec.pciDevices[0]: set either deviceId with vendorId, or vGPUProfile`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, addressRules: {internalCIDRs: [10.0.0.0/33]}}`,
+		`spec.addressRules.internalCIDRs[0]: "10.0.0.0/33" has a bad prefix length; use a number from 0 to 32`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, resources: {limits: {cpu: 2000000000, memory: 4 GB}}}`,
+		`spec.resources.limits.memory: "4 GB" is not a quantity; write a number and a unit with no space between, such as 2G or 512Mi`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, dhcp4Overrides: {useDomains: true}}]}}`,
+		`spec.network.devices[0].dhcp4Overrides.useDomains: true reads as true or false, but text is needed; quote it: "true"`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, addressesFromPools: [{apiGroup: a, kind: b, name: c}]}]}}`,
+		`spec.network.devices[0]: addressesFromPools is not supported; use ipAddrs, dhcp4 or dhcp6`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, gateway4: "2001:db8::1"}]}}`,
+		`spec.network.devices[0].gateway4: must be an IPv4 address`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, gateway6: 192.0.2.1}]}}`,
+		`spec.network.devices[0].gateway6: must be an IPv6 address`,
+	},
+	{
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, routes: [{to: all, via: 192.0.2.1}]}]}}`,
+		`spec.network.devices[0].routes[0].to: must be an IP address, a CIDR or default`,
+	},
 }
 
 func TestRules(t *testing.T) {
@@ -225,7 +273,7 @@ func TestSchemasAreCovered(t *testing.T) {
 					t.Errorf("%s %s: the rule %q has no twin", kind, path, rule.Message)
 				}
 			}
-			if s.Format != "" && formats[s.Format] == nil {
+			if s.Type == schema.String && s.Format != "" && formats[s.Format] == nil {
 				t.Errorf("%s %s: the format %q is not checked", kind, path, s.Format)
 			}
 			if s.Pattern != "" && s.Format != "mac" && strings.Contains(explainPattern("", s), s.Pattern) {

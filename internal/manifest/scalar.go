@@ -15,9 +15,9 @@ import (
 // shape does not fit s comes here too.
 func (c *checker) explainScalar(n *node, s *schema.Node) string {
 	switch {
-	case s.Type == schema.String && n.shape == text:
+	case (s.Type == schema.String || s.Type == schema.Quantity) && n.shape == text:
 		return explainText(n, s)
-	case s.Type == schema.Integer && n.shape == number:
+	case (s.Type == schema.Integer || s.Type == schema.Quantity) && n.shape == number:
 		return explainInteger(n, s)
 	case s.Type == schema.Boolean && n.shape == boolean:
 		return ""
@@ -27,7 +27,9 @@ func (c *checker) explainScalar(n *node, s *schema.Node) string {
 
 var (
 	shapeNames = map[shape]string{text: "text", number: "a number", boolean: "true or false", list: "a list", mapping: "a mapping"}
-	typeShapes = map[string]shape{schema.String: text, schema.Integer: number, schema.Boolean: boolean, schema.Array: list, schema.Object: mapping}
+	typeShapes = map[string]shape{
+		schema.String: text, schema.Quantity: text, schema.Integer: number, schema.Boolean: boolean, schema.Array: list, schema.Object: mapping,
+	}
 )
 
 func (c *checker) explainShape(n *node, s *schema.Node) string {
@@ -38,8 +40,8 @@ func (c *checker) explainShape(n *node, s *schema.Node) string {
 		if c.discreet {
 			return wrong + "; put it in quotes"
 		}
-		if len(s.Enum) > 0 {
-			return explainEnum(n.text, s)
+		if mistake := explainEnum(n.text, s); mistake != "" {
+			return mistake
 		}
 		return fmt.Sprintf("%s reads as %s, but text is needed; quote it: %s", printable(n.text), shapeNames[n.shape], quote(n.text))
 	case want == text && n.shape == list:

@@ -25,6 +25,9 @@ Where that column is empty, the fields below say it, or the field directs Plumb 
 // commonPaths are the same in every kind that has them, and are described once.
 var commonPaths = []string{"spec.cloudCredentialsRef", "spec.managedOptions", "spec.managementPolicy", "spec.resyncPeriod"}
 
+// templatePath is where a template holds the spec of what is made from it.
+const templatePath = "spec.template.spec"
+
 // Markdown returns the text of docs/fields.md.
 func Markdown() string {
 	kinds := Kinds()
@@ -47,7 +50,9 @@ func Markdown() string {
 		}
 		fmt.Fprintf(&sections, "\n## %s\n\n`%s`. %s\n", kind.Kind, kind.APIVersion(), escape(kind.Description()))
 		sections.WriteString(table(own))
-		fmt.Fprintf(&sections, "\n[Common fields](#common-fields): %s.\n", strings.Join(names, ", "))
+		if len(names) > 0 {
+			fmt.Fprintf(&sections, "\n[Common fields](#common-fields): %s.\n", strings.Join(names, ", "))
+		}
 	}
 	return preamble + "\n" + strings.Join(links, " · ") + "\n\n## Common fields\n" + table(common) + sections.String()
 }
@@ -77,6 +82,9 @@ func writeRows(b *strings.Builder, t Topic, inherited string) {
 		shown = t.Effect()
 	}
 	fmt.Fprintf(b, "| `%s` | %s | %s | %s |\n", strings.TrimPrefix(t.Path, "spec."), kind, escape(shown), escape(meaning))
+	if t.Path == templatePath {
+		return // Its fields are in the machine's table.
+	}
 	for _, field := range t.Fields() {
 		writeRows(b, field, changes)
 	}

@@ -47,7 +47,7 @@ func TestEveryDeclaredFieldIsExplained(t *testing.T) {
 			t.Errorf("%s has no description", topic)
 		case strings.HasPrefix(topic.Path, "spec.resource.") && topic.Effect() == "" && len(topic.Fields()) == 0:
 			t.Errorf("%s does not say how it changes", topic)
-		case !strings.Contains(page, "`"+strings.TrimPrefix(topic.Path, "spec.")+"`"):
+		case !strings.Contains(page, "`"+strings.TrimPrefix(strings.TrimPrefix(topic.Path, templatePath+"."), "spec.")+"`"):
 			t.Errorf("%s is not on the page", topic)
 		}
 		for _, field := range topic.Fields() {

@@ -14,6 +14,8 @@ const (
 	String  = "string"
 	Integer = "integer"
 	Boolean = "boolean"
+	// Quantity is Kubernetes' amount with a unit, such as 4Gi: a string that fits Pattern, or an integer.
+	Quantity = "quantity"
 )
 
 // Node describes one value: the part of OpenAPI that Plumb's CRDs use. Nodes
@@ -47,6 +49,9 @@ type Node struct {
 	// Format is OpenAPI's, or "ip" or "ip-or-cidr".
 	Format  string `yaml:"format"`
 	Pattern string `yaml:"pattern"`
+
+	// IntOrString is how a CRD, which gives it no type, says Quantity.
+	IntOrString bool `yaml:"x-kubernetes-int-or-string"`
 
 	Rules []Rule `yaml:"x-kubernetes-validations"`
 
@@ -96,6 +101,9 @@ var celFormats = map[string]string{
 // prepare makes a freshly decoded node ready for use.
 func (n *Node) prepare() {
 	n.Description = strings.Join(strings.Fields(n.Description), " ")
+	if n.IntOrString {
+		n.Type = Quantity
+	}
 	if n.Pattern != "" {
 		n.pattern = regexp.MustCompile(n.Pattern)
 	}

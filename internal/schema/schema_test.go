@@ -48,3 +48,15 @@ func TestEveryFieldIsDescribed(t *testing.T) {
 		})
 	}
 }
+
+// An API server stores a number that is too large for its format, and then no client can decode the list that it is in.
+func TestEveryInt32ThatCanBeDeclaredIsBounded(t *testing.T) {
+	for _, kind := range Kinds() {
+		root, _ := Of(kind)
+		root.Properties["spec"].Walk(func(path string, n *Node) {
+			if n.Format == "int32" && (n.Minimum == nil || n.Maximum == nil) {
+				t.Errorf("%s %s lacks a bound", kind, path)
+			}
+		})
+	}
+}

@@ -43,6 +43,9 @@ var least = map[string]string{
 	"Trunk":           "resource: {portRef: a}",
 	"Volume":          "resource: {size: 1}",
 	"VolumeType":      byID,
+
+	"VSphereMachine":         leastMachine,
+	"VSphereMachineTemplate": "template: {spec: {" + leastMachine + "}}",
 }
 
 // common returns the samples for what a kind shares with others.

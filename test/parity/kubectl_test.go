@@ -14,7 +14,7 @@ import (
 
 func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 	namespace := server.Namespace(t)
-	var want []string
+	want := map[string][]string{}
 	for _, kind := range schema.Kinds() {
 		object := sample{kind: kind}.object(t, namespace)
 		if err := server.Client.Create(t.Context(), object); err != nil {
@@ -31,16 +31,30 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 		case "InstanceGroup":
 			status = mapping{"readyReplicas": 2, "outdatedReplicas": 3, "conditions": status["conditions"]}
 			header, cells = "SIZE RUNNING OUTDATED AVAILABLE READY MESSAGE", "1 2 3 True Unknown settled"
+		case "VSphereMachine":
+			status["powerState"], status["addresses"] = "poweredOn", []any{
+				mapping{"type": "ExternalIP", "address": "203.0.113.1"}, mapping{"type": "InternalIP", "address": "10.0.0.1"},
+			}
+			header, cells = "ID POWER INTERNAL-IP EXTERNAL-IP AVAILABLE READY MESSAGE", "the-id poweredOn 10.0.0.1 203.0.113.1 True Unknown settled"
+		case "VSphereMachineTemplate":
+			status, header, cells = nil, "TEMPLATE", "a"
 		}
-		object.Object["status"] = status
-		if err := server.Client.Status().Update(t.Context(), object); err != nil {
-			t.Fatal(err)
+		if status != nil {
+			object.Object["status"] = status
+			if err := server.Client.Status().Update(t.Context(), object); err != nil {
+				t.Fatal(err)
+			}
 		}
-		want = append(want, "NAME "+header+" "+strings.ToLower(kind)+"."+object.GroupVersionKind().Group+"/sample "+cells)
+		table := "NAME " + header + " " + strings.ToLower(kind) + "." + object.GroupVersionKind().Group + "/sample " + cells
+		cloud := "openstack"
+		if strings.HasPrefix(kind, "VSphere") {
+			cloud = "vsphere"
+		}
+		want["plumb"], want[cloud] = append(want["plumb"], table), append(want[cloud], table)
 	}
 
 	kubeconfig, cache := kubetest.Kubeconfig(t, server.Config), t.TempDir()
-	for _, category := range []string{"plumb", "openstack"} {
+	for category, tables := range want {
 		out, err := exec.Command(server.Kubectl, "--kubeconfig", kubeconfig, "--cache-dir", cache, "-n", namespace, "get", category).CombinedOutput()
 		if err != nil {
 			t.Fatalf("kubectl get %s: %v\n%s", category, err, out)
@@ -49,7 +63,7 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 		for table := range strings.SplitSeq(string(out), "\n\n") {
 			got = append(got, strings.Join(strings.Fields(table), " "))
 		}
-		if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
+		if diff := cmp.Diff(slices.Sorted(slices.Values(tables)), slices.Sorted(slices.Values(got))); diff != "" {
 			t.Errorf("kubectl get %s (-want +got):\n%s", category, diff)
 		}
 	}

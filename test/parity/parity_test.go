@@ -86,7 +86,7 @@ func (s sample) verdicts(t *testing.T) (byServer, byLoader string) {
 }
 
 func TestTheServerAndTheLoaderAgree(t *testing.T) {
-	samples := slices.Concat(rules, bounds)
+	samples := slices.Concat(rules, bounds, groups, machines())
 	for _, kind := range schema.Kinds() {
 		samples = append(samples, common(kind)...)
 	}
@@ -130,6 +130,9 @@ func checkCoverage(t *testing.T, kind string, refusals map[string]string) {
 // wordsOfBounds returns how the API server words a breach of each bound that a node has.
 func wordsOfBounds(n *schema.Node) []string {
 	words := []string{"must be of type " + n.Type}
+	if n.Type == schema.Quantity {
+		words = []string{"must be of type integer,string"}
+	}
 	for phrase, applies := range map[string]bool{
 		"Required value":                   len(n.Required) > 0,
 		"Unsupported value":                len(n.Enum) > 0,

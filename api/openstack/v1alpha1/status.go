@@ -27,8 +27,8 @@ type SyncStatus struct {
 	// to. While it is the current one, any difference is drift.
 	SettledGeneration int64 `json:"settledGeneration,omitempty"`
 
-	// scope is the region and the id of the project that the operator works in
-	// for this object. Credentials for any other are refused.
+	// scope is where the operator works for this object: a region and a project's
+	// id, or a vCenter's instance UUID. Credentials for any other are refused.
 	Scope string `json:"scope,omitempty"`
 
 	// lastSyncTime is when the rest of this status last changed.

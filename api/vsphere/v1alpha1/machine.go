@@ -100,11 +100,13 @@ type VSphereMachineSpec struct {
 
 	// numCPUs is the number of virtual processors. Omitted, it is the template's.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=4096
 	NumCPUs int32 `json:"numCPUs,omitempty"`
 
 	// numCoresPerSocket is how many of those processors share a socket. Omitted,
 	// it is the template's.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=4096
 	NumCoresPerSocket *int32 `json:"numCoresPerSocket,omitempty"`
 
 	// memoryMiB is the size of the memory. Omitted, it is the template's.
@@ -117,12 +119,14 @@ type VSphereMachineSpec struct {
 	// diskGiB grows the template's first disk, which can't shrink. Omitted, the
 	// disk keeps its size.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65536
 	DiskGiB int32 `json:"diskGiB,omitempty"`
 
 	// additionalDisksGiB grows the template's further disks, in their order.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:Minimum=1
+	// +kubebuilder:validation:items:Maximum=65536
 	AdditionalDisksGiB []int32 `json:"additionalDisksGiB,omitempty"`
 
 	// dataDisks are new, empty disks on the first disk's controller.
@@ -194,6 +198,7 @@ type VSphereMachineSpec struct {
 	// guestSoftPowerOffTimeoutSeconds is how long trySoft waits for the guest.
 	// Omitted, it is 300.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=86400
 	GuestSoftPowerOffTimeoutSeconds int32 `json:"guestSoftPowerOffTimeoutSeconds,omitempty"`
 
 	// naming derives the VM's name. Omitted, it is the object's name.

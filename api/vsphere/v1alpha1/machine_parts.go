@@ -75,12 +75,21 @@ type Resources struct {
 	Shares ResourceShares `json:"shares,omitempty,omitzero"`
 }
 
+// The pattern of a Quantity admits text that does not decode, such as 1e1.5, and
+// one such object would keep the operator from listing any. These have their own.
+
 // ResourceAmounts are amounts of processor time and memory.
 type ResourceAmounts struct {
 	// cpu is in hertz, such as 2G or 500M. Omitted, it is as in the template.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$`
 	CPU *resource.Quantity `json:"cpu,omitempty"`
 
 	// memory is in bytes, such as 4Gi. Omitted, it is as in the template.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:Pattern=`^[0-9]{1,18}(\.[0-9]{1,9})?([KMGT]i|[kMGT])?$`
 	Memory *resource.Quantity `json:"memory,omitempty"`
 }
 
@@ -88,10 +97,12 @@ type ResourceAmounts struct {
 type ResourceShares struct {
 	// cpu is the weight for processor time. Omitted, it is as in the template.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	CPU int32 `json:"cpu,omitempty"`
 
 	// memory is the weight for memory. Omitted, it is as in the template.
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	Memory int32 `json:"memory,omitempty"`
 }
 
@@ -104,6 +115,7 @@ type DataDisk struct {
 	// sizeGiB is the disk's size, which can only grow.
 	// +required
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65536
 	SizeGiB int32 `json:"sizeGiB"`
 
 	// provisioningMode says when the disk's space is allocated and zeroed.
@@ -170,7 +182,7 @@ type MachineForeign struct {
 	Tags openstack.ForeignPolicy `json:"tags,omitempty"`
 
 	// customVMXKeys decides about advanced settings that someone else added.
-	// Omitted, it is Keep.
+	// Only Keep is supported, since vSphere keeps its own settings there too.
 	CustomVMXKeys openstack.ForeignPolicy `json:"customVMXKeys,omitempty"`
 }
 

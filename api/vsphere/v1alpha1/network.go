@@ -104,6 +104,7 @@ type Route struct {
 
 	// metric ranks routes to one range, lowest first. Omitted, the guest chooses.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	Metric *int32 `json:"metric,omitempty"`
 }
 
@@ -115,6 +116,7 @@ type DHCPOverrides struct {
 
 	// routeMetric is the metric of the routes in the lease.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	RouteMetric *int32 `json:"routeMetric,omitempty"`
 
 	// sendHostname says whether the DHCP server is told the host name.

@@ -7,7 +7,6 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=plumb;vsphere
 // +kubebuilder:printcolumn:name=Template,type=string,JSONPath=`.spec.template.spec.template`
-// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type VSphereMachineTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -38,7 +37,7 @@ type MachineTemplate struct {
 	// InstanceGroup makes none, so there it has no effect.
 	Metadata TemplateMetadata `json:"metadata,omitempty,omitzero"`
 
-	// spec is each machine's spec.
+	// spec is each machine's spec, with the fields of a VSphereMachine's.
 	// +required
 	Spec VSphereMachineSpec `json:"spec"`
 }

@@ -172,3 +172,26 @@ spec:
   rootVolumeSize: 20
   cloudLabels: {team: shop}
   foreign: {securityGroups: Keep}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereMachine
+metadata: {name: edge, namespace: default}
+spec:
+  template: lab-template
+  numCoresPerSocket: 0
+  resources: {requests: {cpu: 2G, memory: 512Mi}, shares: {cpu: 1000}}
+  pciDevices: [{deviceId: 0, vendorId: 4318}]
+  customVMXKeys: {disk.EnableUUID: "TRUE"}
+  addressRules: {internalCIDRs: [192.168.20.0/24], unmatched: Omit}
+  network:
+    devices:
+      - {networkName: cluster-net, dhcp4: true, dhcp4Overrides: {useDNS: false, useRoutes: "false"}}
+    routes: [{to: default, via: 192.168.20.1, metric: 0}]
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereMachineTemplate
+metadata: {name: workers, namespace: default}
+spec:
+  template:
+    metadata: {labels: {role: worker}}
+    spec: {template: lab-template, network: {devices: [{networkName: cluster-net, dhcp4: true}]}}

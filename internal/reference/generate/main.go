@@ -12,9 +12,10 @@ import (
 
 func main() {
 	for path, text := range map[string]string{
-		"docs/fields.md":      reference.Markdown(),
-		"docs/annotations.md": loadbalancer.Markdown(),
-		"docs/cloud-conf.md":  cloudconfig.CloudConfReference(),
+		"docs/fields.md":       reference.Markdown(),
+		"docs/annotations.md":  loadbalancer.Markdown(),
+		"docs/cloud-conf.md":   cloudconfig.CloudConfReference(),
+		"docs/vsphere-conf.md": cloudconfig.VSphereConfReference(),
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			log.Fatal(err)
