@@ -16,7 +16,7 @@ kind: ClusterRole
 metadata:
   name: plumb-operator
 rules:
-  # It patches objects only for its finalizer, and never creates or deletes one.
+  # It patches objects only for its finalizers, and never creates or deletes one.
   - apiGroups: [openstack.plumb.dev]
     resources:
       - flavors
@@ -40,7 +40,10 @@ rules:
   - apiGroups: [plumb.dev]
     resources: [instancegroups]
     verbs: [list, watch, patch]
-  - apiGroups: [openstack.plumb.dev, plumb.dev]
+  - apiGroups: [vsphere.plumb.dev]
+    resources: [vspheremachines, vspheremachinetemplates]
+    verbs: [list, watch, patch]
+  - apiGroups: [openstack.plumb.dev, vsphere.plumb.dev, plumb.dev]
     resources: ["*/status"]
     verbs: [update]
   # It watches the names of Secrets, reads those that objects name, and keeps a finalizer on credentials.

@@ -20,7 +20,7 @@ func Command() *cobra.Command {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	cmd := &cobra.Command{
 		Use:   "operator",
-		Short: "Keep OpenStack equal to the custom resources of a Kubernetes cluster",
+		Short: "Keep OpenStack and vSphere equal to the custom resources of a Kubernetes cluster",
 		Example: `  # See what it would do, and change nothing
   plumb-controller operator --owner prod --dry-run --once
 
@@ -54,8 +54,9 @@ func Command() *cobra.Command {
 	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig `FILE` (default: KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "the `NAME` of this installation, which marks its resources (required; or PLUMB_OWNER)")
 	flags.StringSliceVar(&o.Namespaces, "namespace", nil, "watch only this `NAMESPACE`; repeatable (default: all)")
-	flags.DurationVar(&o.Timing.Period, "resync-period", 30*time.Second, "how often each project is read while nothing is in transition")
+	flags.DurationVar(&o.Timing.Period, "resync-period", 30*time.Second, "how often each project or vCenter is read while nothing is in transition")
 	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
+	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: GOVC_URL and its kin)")
 	flags.IntVar(&o.Concurrency, "concurrency", 8, "the most writes under way at once, for each credential")
 	flags.Float64Var(&o.QPS, "cloud-qps", 50, "the most requests a second, for each credential; 0 means no limit")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "take no Lease, write nothing to the cloud or to Kubernetes, and log each write that would be made")

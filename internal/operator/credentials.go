@@ -14,18 +14,22 @@ import (
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
-// credentialsKey is one cloud of one Secret. The zero key stands for the operator's own credentials.
+// credentialsKey is a Secret and what it is used for. Without a Secret, it stands for the operator's own credentials.
 type credentialsKey struct {
 	secret types.NamespacedName
-	cloud  string
+	// cloud is an entry of a clouds.yaml.
+	cloud string
+	// vcenter counts only onVSphere.
+	onVSphere bool
+	vcenter   object.VCenter
 }
 
 type credentials struct {
-	// source names the content that config was read from.
-	source string
-	config cloudconfig.OpenStack
-	reason string
-	err    error
+	// source names the content that account was read from.
+	source  string
+	account account
+	reason  string
+	err     error
 	// scope is found anew by each sync.
 	scope *scope
 }
@@ -33,6 +37,12 @@ type credentials struct {
 // credentialsOf returns whose credentials an object uses. A RouterInterface has its Router's.
 func (o *operator) credentialsOf(t *tracked, providers map[engine.Key]*tracked) (credentialsKey, stall) {
 	obj := t.current
+	if target, onVSphere := object.VCenterOf(obj, object.Inputs{Templates: o.templates.get}); onVSphere {
+		if name := object.TemplateOf(obj); name != "" && t.declared.template == "" {
+			return credentialsKey{}, stall{api.ReasonProgressing, fmt.Sprintf("waiting for the %s %q, which does not exist", object.TemplateKind, name)}
+		}
+		return credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: target.Secret}, onVSphere: true, vcenter: target}, stall{}
+	}
 	if link, ok := obj.(*api.RouterInterface); ok {
 		key := engine.Key{Kind: kind.Router, Namespace: t.key.Namespace, Name: link.Spec.RouterRef}
 		if providers[key] == nil {
@@ -42,7 +52,7 @@ func (o *operator) credentialsOf(t *tracked, providers map[engine.Key]*tracked) 
 	}
 	switch ref := object.SettingsOf(obj).Credentials; {
 	case ref != nil:
-		return credentialsKey{types.NamespacedName{Namespace: t.key.Namespace, Name: ref.SecretName}, ref.CloudName}, stall{}
+		return credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: ref.SecretName}, cloud: ref.CloudName}, stall{}
 	case o.DefaultCloud == "":
 		return credentialsKey{}, stall{api.ReasonInvalidConfiguration, "it has no credentials; set spec.cloudCredentialsRef, or start the operator with --default-cloud"}
 	default:
@@ -52,40 +62,52 @@ func (o *operator) credentialsOf(t *tracked, providers map[engine.Key]*tracked) 
 
 // load reads credentials, unless their source is as the last sync found it.
 func (o *operator) load(ctx context.Context, key credentialsKey, last *credentials) *credentials {
-	if key == (credentialsKey{}) {
-		// Files give no events, so they are read again each period.
-		source := time.Now().Truncate(o.Timing.Period).String()
-		if last != nil && last.source == source {
-			return last
-		}
-		c := o.loadDefault()
-		c.source = source
-		return c
+	switch {
+	case key.secret.Name != "":
+		return o.loadSecret(ctx, key, last)
+	case key.onVSphere:
+		return o.ownVCenter(ctx, key.vcenter)
+	case last != nil && last.source == o.thisPeriod():
+		return last
+	default:
+		return o.loadDefault()
 	}
+}
 
+// thisPeriod is the source of what is read from files. They give no events, so they are read again each period.
+func (o *operator) thisPeriod() string { return time.Now().Truncate(o.Timing.Period).String() }
+
+func (o *operator) loadSecret(ctx context.Context, key credentialsKey, last *credentials) *credentials {
 	s := o.secrets.get(ctx, key.secret)
 	if last != nil && s.err == nil && last.source == s.digest {
 		return last
 	}
 	c := &credentials{source: s.digest, reason: api.ReasonInvalidConfiguration}
-	name := fmt.Sprintf("clouds.yaml of the Secret %q", key.secret.Name)
-	switch text, found := s.data["clouds.yaml"]; {
+	switch {
 	case s.err != nil:
 		c.reason, c.err = api.ReasonProgressing, fmt.Errorf("waiting for the Secret %q: %w", key.secret.Name, s.err)
-	case !found:
-		c.err = fmt.Errorf("the Secret %q has no key clouds.yaml; put the credentials under that key", key.secret.Name)
+	case key.onVSphere:
+		c.account, c.err = tenantsVCenter(key.vcenter, s.data)
 	default:
-		// A tenant wrote this, so it is parsed in the way that opens no file.
-		var warnings []string
-		c.config, warnings, c.err = cloudconfig.ParseCloudsYAML(name, text, key.cloud)
-		for _, warning := range warnings {
-			o.Log.Warn(warning, "namespace", key.secret.Namespace)
-		}
-		if authority := s.data["cacert"]; len(authority) > 0 {
-			c.config.CACert = authority
-		}
+		c.account, c.err = o.tenantsProject(key, s.data)
 	}
 	return c
+}
+
+func (o *operator) tenantsProject(key credentialsKey, data map[string][]byte) (account, error) {
+	text, found := data["clouds.yaml"]
+	if !found {
+		return nil, fmt.Errorf("the Secret %q has no key clouds.yaml; put the credentials under that key", key.secret.Name)
+	}
+	// A tenant wrote this, so it is parsed in the way that opens no file.
+	config, warnings, err := cloudconfig.ParseCloudsYAML(fmt.Sprintf("clouds.yaml of the Secret %q", key.secret.Name), text, key.cloud)
+	for _, warning := range warnings {
+		o.Log.Warn(warning, "namespace", key.secret.Namespace)
+	}
+	if authority := data["cacert"]; len(authority) > 0 {
+		config.CACert = authority
+	}
+	return accountOf(config), err
 }
 
 func (o *operator) loadDefault() *credentials {
@@ -96,5 +118,11 @@ func (o *operator) loadDefault() *credentials {
 			o.Log.Warn(warning)
 		}
 	}
-	return &credentials{config: config, reason: api.ReasonTransientError, err: err}
+	return &credentials{source: o.thisPeriod(), account: accountOf(config), reason: api.ReasonTransientError, err: err}
+}
+
+// accountOf drops the entry's name, which makes no difference to a login.
+func accountOf(config cloudconfig.OpenStack) account {
+	config.Cloud = ""
+	return projectAccount(config)
 }

@@ -35,8 +35,8 @@ func (o *operator) planOnce(ctx context.Context) error {
 		if plans[i] == nil {
 			continue
 		}
-		session := s.login.Load().session
-		shown := &display.Plan{Owner: o.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, AllowDisruption: true}
+		shown := new(s.session().heading)
+		shown.Owner, shown.AllowDisruption = o.Owner, true
 		for _, c := range plans[i].Changes {
 			if t := o.placed[c.Root]; t != nil {
 				_, given, _ := t.state()

@@ -1,22 +1,19 @@
 package operator
 
 import (
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-
-	"plumb.dev/plumb/internal/openstack/client"
 )
 
 var (
 	registered = promauto.With(metrics.Registry)
 
 	cloudRequests = registered.NewCounterVec(prometheus.CounterOpts{
-		Name: "plumb_cloud_requests_total", Help: "Requests to the cloud. The code is 0 if no answer came.",
+		Name: "plumb_cloud_requests_total", Help: "Requests to the cloud. The code is 0 if no answer came; for a vCenter, it is ok or failed.",
 	}, []string{"service", "method", "code"})
 	cloudLatency = registered.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "plumb_cloud_request_duration_seconds", Help: "How long the cloud took to answer.",
@@ -35,9 +32,9 @@ var (
 
 func init() { metrics.Registry.MustRegister(views) }
 
-func countRequest(r client.Request) {
-	cloudRequests.WithLabelValues(r.Service, r.Method, strconv.Itoa(r.Status)).Inc()
-	cloudLatency.WithLabelValues(r.Service, r.Method).Observe(r.Took.Seconds())
+func countRequest(service, method, code string, took time.Duration) {
+	cloudRequests.WithLabelValues(service, method, code).Inc()
+	cloudLatency.WithLabelValues(service, method).Observe(took.Seconds())
 }
 
 // viewAges is worked out when it is scraped, so that it goes on rising if a loop is stuck.

@@ -26,8 +26,9 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack"
+	"plumb.dev/plumb/internal/object"
 )
 
 // Options configure the operator.
@@ -41,6 +42,8 @@ type Options struct {
 	QPS         float64
 	// DefaultCloud names the entry of the operator's own clouds.yaml that serves objects without credentials.
 	DefaultCloud string
+	// VSphereConfig is the vsphere.conf that does the same on vSphere. Without one, GOVC_URL and its kin do.
+	VSphereConfig string
 
 	// DryRun writes nothing anywhere, and logs what it would. Once prints that plan to Out instead, and returns.
 	DryRun, Once bool
@@ -62,8 +65,9 @@ type operator struct {
 	Options
 	client client.Client
 	// offline are the kinds without a session, for finding what an object refers to.
-	offline []*engine.Driver
-	secrets *secrets
+	offline   []*engine.Driver
+	secrets   *secrets
+	templates *templates
 	// wake asks for a sync. writes holds the objects whose finalizer or status may be out of date.
 	wake   chan struct{}
 	writes workqueue.TypedRateLimitingInterface[engine.Key]
@@ -75,6 +79,8 @@ type operator struct {
 	// The rest belongs to the goroutine that syncs.
 	scopes      []*scope
 	credentials map[credentialsKey]*credentials
+	vcenters    ownVCenters
+	logouts     sync.WaitGroup
 	placed      map[engine.Key]*tracked
 	version     int64
 }
@@ -92,13 +98,18 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return err
 	}
 	o := &operator{
-		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: openstack.Drivers(nil),
+		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: object.Drivers(),
 		wake:    make(chan struct{}, 1),
 		writes:  workqueue.NewTypedRateLimitingQueue(retries[engine.Key](options.Timing)),
 		events:  workqueue.NewTypedRateLimitingQueue(retries[*corev1.Event](options.Timing)),
 		objects: map[engine.Key]*tracked{}, placed: map[engine.Key]*tracked{},
 	}
-	o.secrets = newSecrets(mgr.GetAPIReader(), o.poke)
+	o.secrets, o.templates = newSecrets(mgr.GetAPIReader(), o.poke), newTemplates(o.poke)
+	if o.VSphereConfig != "" {
+		if err := o.loadVCenters().err; err != nil {
+			return err
+		}
+	}
 	if o.DefaultCloud != "" {
 		if err := o.loadDefault().err; err != nil {
 			return err
@@ -130,7 +141,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 	logger := logr.FromSlogHandler(o.Log.Handler())
 	log.SetLogger(logger)
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), api.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), api.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), vsphere.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	var namespaces map[string]cache.Config

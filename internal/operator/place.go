@@ -48,7 +48,7 @@ func (o *operator) withdraw(w *world) {
 		if used[s] || !s.drain() {
 			return false
 		}
-		s.close()
+		o.close(s)
 		return true
 	})
 }
@@ -88,7 +88,7 @@ func (o *operator) order(ctx context.Context, t *tracked, next terms, was order)
 		}
 		return
 	}
-	if next.generation != was.generation || next.approved != was.approved || next.inputs != was.inputs {
+	if next.generation != was.generation || next.approved != was.approved || next.inputs != was.inputs || next.template != was.template {
 		s.approvals.drop(t.key)
 	}
 	o.version++
@@ -100,6 +100,11 @@ func (o *operator) order(ctx context.Context, t *tracked, next terms, was order)
 		root.Fate = engine.Deleted
 	}
 	t.give(given)
+	// A changed template is an edit, not drift, though the object's generation stays.
+	if t.orderedFrom != "" && t.orderedFrom != next.template {
+		t.settled.Store(0)
+	}
+	t.orderedFrom = next.template
 	o.placed[t.key] = t
 	s.loop().Set(root)
 }

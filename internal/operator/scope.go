@@ -9,15 +9,12 @@ import (
 	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack"
-	"plumb.dev/plumb/internal/openstack/client"
 )
 
 // scope is one session and one loop, shared by all objects with the same credentials, whichever Secrets hold them.
 type scope struct {
-	config cloudconfig.OpenStack
+	account account
 	// login is nil until the first attempt has ended.
 	login     atomic.Pointer[login]
 	approvals approvals
@@ -33,24 +30,21 @@ type scope struct {
 
 type login struct {
 	err     error
-	session *client.Session
+	session *session
 	loop    *engine.Loop
 }
 
 func (s *scope) loop() *engine.Loop { return s.login.Load().loop }
 
-// name is what a status remembers of the scope. It stays the same when the credentials are replaced.
-func (s *scope) name() string {
-	session := s.login.Load().session
-	return session.Region + "/" + session.ProjectID
-}
+func (s *scope) session() *session { return s.login.Load().session }
 
-func (o *operator) scopeFor(ctx context.Context, config cloudconfig.OpenStack) *scope {
-	config.Cloud = ""
-	if i := slices.IndexFunc(o.scopes, func(s *scope) bool { return reflect.DeepEqual(s.config, config) }); i >= 0 {
+func (s *scope) name() string { return s.session().name }
+
+func (o *operator) scopeFor(ctx context.Context, a account) *scope {
+	if i := slices.IndexFunc(o.scopes, func(s *scope) bool { return reflect.DeepEqual(s.account, a) }); i >= 0 {
 		return o.scopes[i]
 	}
-	s := &scope{config: config}
+	s := &scope{account: a}
 	ctx, cancel := context.WithCancel(ctx)
 	var connecting sync.WaitGroup
 	connecting.Go(func() { o.connect(ctx, s) })
@@ -62,14 +56,14 @@ func (o *operator) scopeFor(ctx context.Context, config cloudconfig.OpenStack) *
 	return s
 }
 
-// connect spaces out its attempts, since Keystone may lock an account. New credentials are a new scope, and do not wait.
+// connect spaces out its attempts, since a cloud may lock an account. New credentials are a new scope, and do not wait.
 func (o *operator) connect(ctx context.Context, s *scope) {
 	for wait := 5 * o.Timing.Pace; ; wait = min(2*wait, 10*o.Timing.Period) {
-		session, err := client.Connect(ctx, s.config, client.Options{QPS: o.QPS, UserAgent: "plumb-operator", Observe: countRequest})
+		session, err := s.account.connect(ctx, o.QPS)
 		l := &login{err: err, session: session}
 		if err == nil {
-			l.loop = engine.NewLoop(openstack.Drivers(session), engine.Options{
-				Owner: o.Owner, Scope: session.ProjectID, Concurrency: o.Concurrency, Timing: o.Timing, DryRun: o.DryRun,
+			l.loop = engine.NewLoop(session.drivers, engine.Options{
+				Owner: o.Owner, Scope: session.heading.ProjectID, Concurrency: o.Concurrency, Timing: o.Timing, DryRun: o.DryRun,
 				AdoptHint: "the annotation " + api.AnnotationAdopt, OnWrite: o.wrote,
 			})
 		}
@@ -121,14 +115,14 @@ func (s *scope) drain() bool {
 	return !s.draining
 }
 
-// close waits for the loop, if that has not drained.
-func (s *scope) close() {
+// close waits for the loop, if that has not drained. It does not wait for the logout, which a cloud may be slow over.
+func (o *operator) close(s *scope) {
 	if s.hangUp(); !s.drain() {
 		<-s.ended
 	}
 	views.remove(s)
 	if l := s.login.Load(); l != nil && l.err == nil {
-		l.session.Close()
+		o.logouts.Go(l.session.close)
 	}
 }
 
@@ -137,6 +131,7 @@ func (o *operator) closeScopes() {
 		s.drain()
 	}
 	for _, s := range o.scopes {
-		s.close()
+		o.close(s)
 	}
+	o.logouts.Wait()
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,9 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
-
-// secretFinalizer keeps credentials for as long as an object may need them to clean up.
-const secretFinalizer = "plumb.dev/in-use"
 
 // secrets knows every Secret by its metadata, and holds the data of only those that objects name.
 type secrets struct {
@@ -48,7 +44,7 @@ func (s *secrets) see(obj client.Object, gone bool) {
 	if s.metadata[name] = obj; gone {
 		delete(s.metadata, name)
 	}
-	if s.asked[name] != nil || s.before[name] != nil || slices.Contains(obj.GetFinalizers(), secretFinalizer) {
+	if s.asked[name] != nil || s.before[name] != nil || guarded(obj) {
 		s.changed()
 	}
 }
@@ -98,30 +94,18 @@ func (s *secrets) read(ctx context.Context, name types.NamespacedName, last *sec
 	return &secret{resourceVersion: whole.ResourceVersion, digest: string(sum[:]), data: whole.Data}
 }
 
-// unguarded reports whether a Secret lacks the finalizer, and can still be given it.
 func (s *secrets) unguarded(name types.NamespacedName) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	obj := s.metadata[name]
-	return obj != nil && obj.GetDeletionTimestamp() == nil && !slices.Contains(obj.GetFinalizers(), secretFinalizer)
+	return s.metadata[name] != nil && unguarded(s.metadata[name])
 }
 
-// guard puts the finalizer on the Secrets that are in use, and takes it off all others.
 func (s *secrets) guard(ctx context.Context, c client.Client, inUse map[types.NamespacedName]bool) error {
 	s.mu.Lock()
-	var wrong []client.Object
-	for name, obj := range s.metadata {
-		if slices.Contains(obj.GetFinalizers(), secretFinalizer) != inUse[name] && (!inUse[name] || obj.GetDeletionTimestamp() == nil) {
-			wrong = append(wrong, obj)
-		}
-	}
+	wrong := misguarded(s.metadata, inUse)
 	s.mu.Unlock()
-
-	var errs []error
 	for _, obj := range wrong {
-		obj = obj.DeepCopyObject().(client.Object)
 		obj.GetObjectKind().SetGroupVersionKind(secretMetadata().GroupVersionKind())
-		errs = append(errs, setFinalizer(ctx, c, obj, secretFinalizer, inUse[client.ObjectKeyFromObject(obj)]))
 	}
-	return errors.Join(errs...)
+	return guard(ctx, c, wrong)
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,13 +41,14 @@ type world struct {
 // sync tells the loops what is wanted. It looks at all objects together, so the order of events cannot matter.
 func (o *operator) sync(ctx context.Context) *world {
 	o.secrets.beginSync()
+	o.templates.beginSync()
 	w := o.survey(ctx)
 	inUse := o.assignScopes(ctx, w)
 	w.refuseRivals()
 	w.guardDeletions()
 	if !o.DryRun {
-		if err := o.secrets.guard(ctx, o.client, inUse); err != nil && ctx.Err() == nil {
-			o.Log.Warn("guarding a Secret failed, and will be tried again", "error", err)
+		if err := errors.Join(o.secrets.guard(ctx, o.client, inUse), o.templates.guard(ctx, o.client, w.objects)); err != nil && ctx.Err() == nil {
+			o.Log.Warn("guarding a Secret or a template failed, and will be tried again", "error", err)
 			time.AfterFunc(5*o.Timing.Pace, o.poke)
 		}
 	}
@@ -59,6 +61,7 @@ func (o *operator) sync(ctx context.Context) *world {
 type declaration struct {
 	request
 	inputs     string
+	template   string
 	secrets    []types.NamespacedName
 	wants      []engine.Key
 	references []engine.Key
@@ -76,10 +79,10 @@ func (o *operator) survey(ctx context.Context) *world {
 		if t.request = requestOf(t.current); t.request.deleting && !t.request.finalized {
 			continue
 		}
-		if t.declared.request != t.request || t.declared.inputs != o.inputs(ctx, t.declared.secrets) {
+		if t.declared.request != t.request || t.declared.inputs != o.inputs(ctx, t.declared.secrets) || t.declared.template != o.templates.version(t.current) {
 			o.expand(ctx, t)
 		}
-		w.objects, w.terms[t] = append(w.objects, t), &terms{request: t.request, inputs: t.declared.inputs}
+		w.objects, w.terms[t] = append(w.objects, t), &terms{request: t.request, inputs: t.declared.inputs, template: t.declared.template}
 		for _, key := range t.declared.wants {
 			if first := w.providers[key]; first == nil || t.current.GetCreationTimestamp().Time.Before(first.current.GetCreationTimestamp().Time) {
 				w.providers[key] = t
@@ -91,15 +94,16 @@ func (o *operator) survey(ctx context.Context) *world {
 
 // expand also notes what the object declares. The root is not kept: the loop has it.
 func (o *operator) expand(ctx context.Context, t *tracked) engine.Root {
-	d := declaration{request: t.request}
-	root := object.Expand(t.current, func(namespace, name string) (map[string][]byte, bool) {
+	d := declaration{request: t.request, template: o.templates.version(t.current)}
+	secrets := func(namespace, name string) (map[string][]byte, bool) {
 		key := types.NamespacedName{Namespace: namespace, Name: name}
 		if !slices.Contains(d.secrets, key) {
 			d.secrets = append(d.secrets, key)
 		}
 		s := o.secrets.get(ctx, key)
 		return s.data, s.err == nil
-	}).Root
+	}
+	root := object.Expand(t.current, object.Inputs{Secrets: secrets, Templates: o.templates.get}).Root
 	d.inputs, d.references = o.inputs(ctx, d.secrets), engine.References(o.offline, root)
 	for _, want := range root.Wants {
 		d.wants = append(d.wants, want.Key)
@@ -132,16 +136,17 @@ func (o *operator) assignScopes(ctx context.Context, w *world) map[types.Namespa
 		problem := stall{}
 		if c.err != nil {
 			problem = stall{c.reason, c.err.Error()}
-		} else if c.scope = o.scopeFor(ctx, c.config); c.scope.login.Load() == nil {
+		} else if c.scope = o.scopeFor(ctx, c.account); c.scope.login.Load() == nil {
 			continue
 		} else if err := c.scope.login.Load().err; err != nil {
 			problem = stall{api.ReasonTransientError, err.Error()}
 		}
 		if problem == (stall{}) {
-			// A new object waits until the credentials that it will need to clean up are sure to stay.
-			if !o.DryRun && o.secrets.unguarded(key.secret) {
-				objects = slices.DeleteFunc(objects, func(t *tracked) bool { return !t.request.finalized })
-			}
+			// A new object waits until all that it will need to log in and clean up is sure to stay.
+			unguarded := o.secrets.unguarded(key.secret)
+			objects = slices.DeleteFunc(objects, func(t *tracked) bool {
+				return !o.DryRun && !t.request.finalized && (unguarded || o.templates.unguarded(t.current))
+			})
 			w.admit(c.scope, objects)
 			continue
 		}
@@ -174,7 +179,7 @@ func (w *world) admit(s *scope, objects []*tracked) {
 			continue
 		}
 		w.terms[t].stall = stall{api.ReasonInvalidConfiguration, fmt.Sprintf(
-			"the credentials are now for another region or project (%s, not %s), so nothing is done; restore them", name, remembered)}
+			"the credentials are now for another %s (%s, not %s), so nothing is done; restore them", s.session().noun, name, remembered)}
 	}
 }
 

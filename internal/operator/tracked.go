@@ -35,6 +35,8 @@ type tracked struct {
 	current  object.Object
 	request  request
 	declared declaration
+	// orderedFrom names the content of the template that a loop was last told of.
+	orderedFrom string
 	// notBefore carries a doubtful create from one loop to the next.
 	notBefore time.Time
 }
@@ -65,8 +67,8 @@ type order struct {
 
 type terms struct {
 	request
-	// inputs names the content of the Secrets that the spec refers to.
-	inputs string
+	// inputs and template name the content of the Secrets and of the template that the spec refers to.
+	inputs, template string
 	// scope is nil while the cloud cannot be asked. Unless that is only for a moment, stall says why.
 	scope *scope
 	stall stall

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -12,10 +13,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
+
+// optionalKinds are not among the first release's CRDs, and an upgrade may bring the program before them.
+var optionalKinds = []string{"LoadBalancer", "VSphereMachine", object.TemplateKind}
 
 // watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
 func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
@@ -24,18 +28,19 @@ func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
 		return err
 	}
 	synced := []toolscache.InformerSynced{secrets}
-	for _, kind := range object.Kinds() {
-		done, err := follow(ctx, informers, kind, o.see)
-		// The first release's CRDs lack this kind, and an upgrade may bring the program before them.
-		_, optional := kind.(*api.LoadBalancer)
-		switch {
+	for _, kind := range append(object.Kinds(), &vsphere.VSphereMachineTemplate{}) {
+		name, seen := object.KeyOf(kind).Kind, o.see
+		if name == object.TemplateKind {
+			seen = o.templates.see
+		}
+		switch done, err := follow(ctx, informers, kind, seen); {
 		case err == nil:
 			synced = append(synced, done)
 		case !meta.IsNoMatchError(err):
 			return err
-		case optional:
-			o.Log.Warn("the cluster has no CRD for LoadBalancer; to use that kind, run kubectl apply --server-side -f deploy/crds -f deploy/rbac.yaml")
-			go o.followOnceInstalled(ctx, informers, kind)
+		case slices.Contains(optionalKinds, name):
+			o.Log.Warn("the cluster has no CRD for " + name + "; to use that kind, run kubectl apply --server-side -f deploy/crds -f deploy/rbac.yaml")
+			go o.followOnceInstalled(ctx, informers, kind, seen)
 		default:
 			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
 		}
@@ -44,10 +49,10 @@ func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
 	return nil
 }
 
-func (o *operator) followOnceInstalled(ctx context.Context, informers cache.Informers, kind client.Object) {
+func (o *operator) followOnceInstalled(ctx context.Context, informers cache.Informers, kind client.Object, seen func(obj client.Object, gone bool)) {
 	// It fails only by the operator's end.
 	_ = wait.PollUntilContextCancel(ctx, o.Timing.Period, false, func(ctx context.Context) (bool, error) {
-		_, err := follow(ctx, informers, kind, o.see)
+		_, err := follow(ctx, informers, kind, seen)
 		return err == nil, nil
 	})
 }

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -46,7 +49,19 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 		return nil
 	}
 	status.LastSyncTime = now
-	return unlessSuperseded(o.client.Status().Update(ctx, obj))
+	err := o.client.Status().Update(ctx, obj)
+	if warning := addressWarning(obj); err == nil && warning != "" && warning != addressWarning(cached) {
+		o.tell(t, corev1.EventTypeWarning, "AddressRules", warning)
+	}
+	return unlessSuperseded(err)
+}
+
+func addressWarning(obj object.Object) string {
+	c := meta.FindStatusCondition(object.SyncStatus(obj).Conditions, object.ConditionAddressRules)
+	if c == nil || c.Status != metav1.ConditionFalse {
+		return ""
+	}
+	return c.Message
 }
 
 func (o *operator) setStatus(obj object.Object, t *tracked, given order, report *engine.Report) {

@@ -1,0 +1,68 @@
+package operator
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack"
+	osclient "plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/vsphere"
+	vcclient "plumb.dev/plumb/internal/vsphere/client"
+)
+
+const userAgent = "plumb-operator"
+
+// account is somewhere to log in, and as whom. Accounts that are deeply equal share a scope.
+type account interface {
+	connect(ctx context.Context, qps float64) (*session, error)
+}
+
+// session is all that a scope knows of its cloud.
+type session struct {
+	// name is what a status remembers. It stays the same when the credentials are replaced.
+	name string
+	// noun says what name is the name of.
+	noun string
+	// heading says where a plan applies.
+	heading display.Plan
+	drivers []*engine.Driver
+	close   func()
+}
+
+type projectAccount cloudconfig.OpenStack
+
+func (a projectAccount) connect(ctx context.Context, qps float64) (*session, error) {
+	s, err := osclient.Connect(ctx, cloudconfig.OpenStack(a), osclient.Options{QPS: qps, UserAgent: userAgent, Observe: func(r osclient.Request) {
+		countRequest(r.Service, r.Method, strconv.Itoa(r.Status), r.Took)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return &session{
+		name: s.Region + "/" + s.ProjectID, noun: "region or project", drivers: openstack.Drivers(s), close: s.Close,
+		heading: display.Plan{ProjectID: s.ProjectID, ProjectName: s.ProjectName, Region: s.Region},
+	}, nil
+}
+
+type vcenterAccount cloudconfig.VCenter
+
+func (a vcenterAccount) connect(ctx context.Context, qps float64) (*session, error) {
+	s, err := vcclient.Connect(ctx, cloudconfig.VCenter(a), vcclient.Options{QPS: qps, UserAgent: userAgent, Observe: func(method string, took time.Duration, failed bool) {
+		code := "ok"
+		if failed {
+			code = "failed"
+		}
+		countRequest("vcenter", method, code, took)
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return &session{
+		name: s.InstanceUUID, noun: "vCenter", drivers: vsphere.Drivers(s), close: func() { s.Close() },
+		heading: display.Plan{VCenter: s.Server},
+	}, nil
+}

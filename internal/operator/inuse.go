@@ -1,0 +1,38 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// inUseFinalizer keeps credentials, and a template that says where they are, for as long as an object may need them to
+// clean up.
+const inUseFinalizer = "plumb.dev/in-use"
+
+func guarded(obj client.Object) bool { return slices.Contains(obj.GetFinalizers(), inUseFinalizer) }
+
+// unguarded reports whether an object lacks the finalizer, and can still be given it.
+func unguarded(obj client.Object) bool { return !guarded(obj) && obj.GetDeletionTimestamp() == nil }
+
+// misguarded returns copies of the objects that are to gain or lose the finalizer.
+func misguarded[T client.Object](all map[types.NamespacedName]T, inUse map[types.NamespacedName]bool) (wrong []client.Object) {
+	for name, obj := range all {
+		if inUse[name] && unguarded(obj) || !inUse[name] && guarded(obj) {
+			wrong = append(wrong, obj.DeepCopyObject().(client.Object))
+		}
+	}
+	return wrong
+}
+
+// guard puts right what misguarded found.
+func guard(ctx context.Context, c client.Client, wrong []client.Object) error {
+	var errs []error
+	for _, obj := range wrong {
+		errs = append(errs, setFinalizer(ctx, c, obj, inUseFinalizer, !guarded(obj)))
+	}
+	return errors.Join(errs...)
+}
