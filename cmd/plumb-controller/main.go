@@ -13,6 +13,7 @@ import (
 
 	"plumb.dev/plumb/internal/ccm"
 	"plumb.dev/plumb/internal/ccm/openstack"
+	"plumb.dev/plumb/internal/ccm/vsphere"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/operator"
 )
@@ -35,7 +36,7 @@ func run() error {
 	// Kubernetes' libraries put flags of their own here, which cobra would add to every command.
 	pflag.CommandLine = pflag.NewFlagSet("", pflag.ContinueOnError)
 
-	manager, err := ccm.Command(openstack.Provider)
+	manager, err := ccm.Command(openstack.Provider, vsphere.Provider)
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,8 @@ func (c *command) run(cmd *cobra.Command) error {
 		c.framework.SecureServing.BindPort = 0
 	}
 	cliflag.PrintFlags(cmd.Flags())
-	reportIdleFlags(cmd.Flags(), log)
+	reportIdleFlags(cmd.Flags(), provider, log)
+	c.dropReservedLabels(log)
 
 	config, err := c.framework.Config(controllerNames, nil, names.CCMControllerAliases(), nil, nil)
 	if err != nil {
@@ -112,7 +113,7 @@ func (c *command) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if p.Owner == "" {
+	if p.Owner == "" && !provider.NodesOnly {
 		p.Owner, err = p.clusterOwner(ctx)
 		if stopped := ctx.Err() != nil && !c.Once; stopped {
 			return nil
@@ -124,7 +125,7 @@ func (c *command) run(cmd *cobra.Command) error {
 	if c.Once {
 		return p.planOnce(ctx, cloud, cmd.OutOrStdout())
 	}
-	return p.serve(ctx, provider.Name, cloud)
+	return p.serve(ctx, provider, cloud)
 }
 
 func (c *command) provider() (Provider, error) {

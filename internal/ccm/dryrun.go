@@ -1,6 +1,7 @@
 package ccm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,18 +46,26 @@ func (p *Process) planOnce(ctx context.Context, cloud Cloud, w io.Writer) error 
 		return err
 	}
 	out := display.NewPrinter(w, os.Getenv)
-	out.Plan(preview.Cloud)
+	plan := cmp.Or(preview.Cloud, &display.Plan{})
+	switch {
+	case preview.Cloud != nil:
+		out.Plan(plan)
+	case len(preview.Kubernetes) == 0 && preview.Faults == nil:
+		out.Say("No changes.")
+	}
 	if len(preview.Kubernetes) > 0 {
-		out.Say("")
+		if preview.Cloud != nil {
+			out.Say("")
+		}
 		out.Say(fmt.Sprintf("In Kubernetes, %d to write:", len(preview.Kubernetes)))
 		for _, line := range preview.Kubernetes {
 			out.Say("~ " + line)
 		}
 	}
-	if err := errors.Join(preview.Faults, preview.Cloud.Err(), out.Err()); err != nil {
+	if err := errors.Join(preview.Faults, plan.Err(), out.Err()); err != nil {
 		return err
 	}
-	if preview.Cloud.HasChanges() || len(preview.Kubernetes) > 0 {
+	if plan.HasChanges() || len(preview.Kubernetes) > 0 {
 		return display.ErrChanges
 	}
 	return nil

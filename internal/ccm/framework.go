@@ -12,11 +12,11 @@ import (
 
 // serve leaves the Lease, the HTTP server and the node controllers to the framework, and runs the cloud's own
 // controllers once this process leads. The framework goes on renewing the Lease while their last writes end.
-func (p *Process) serve(ctx context.Context, name string, cloud Cloud) error {
-	a := &adapter{name: name, cloud: cloud, leading: make(chan struct{})}
+func (p *Process) serve(ctx context.Context, provider Provider, cloud Cloud) error {
+	a := &adapter{name: provider.Name, cloud: cloud, leading: make(chan struct{})}
 	controllers := app.ConstructControllerInitializers(app.DefaultInitFuncConstructors, p.framework, a)
-	controllers[names.ServiceLBController] = standIn(true)
-	controllers[names.NodeRouteController] = standIn(len(p.ClusterCIDRs) > 0)
+	controllers[names.ServiceLBController] = standIn(!provider.NodesOnly)
+	controllers[names.NodeRouteController] = standIn(!provider.NodesOnly && len(p.ClusterCIDRs) > 0)
 	if p.DryRun {
 		controllers = nil
 	}

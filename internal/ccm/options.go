@@ -4,9 +4,13 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"plumb.dev/plumb/internal/engine"
 )
@@ -18,6 +22,7 @@ type Options struct {
 	Concurrency int
 	QPS         float64
 	UserAgents  []string
+	NodeLabels  map[string]string
 	// DryRun writes nothing anywhere, and logs what it would. Once prints that plan instead, and returns.
 	DryRun, Once bool
 }
@@ -28,11 +33,15 @@ func (o *Options) addFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Concurrency, "concurrency", 8, "The most writes to the cloud under way at once.")
 	flags.Float64Var(&o.QPS, "cloud-qps", 50, "The most requests a second to the cloud; 0 means no limit.")
 	flags.StringArrayVar(&o.UserAgents, "user-agent", nil, "`TEXT` to add to the User-Agent of requests to the cloud; repeatable.")
+	flags.StringToStringVar(&o.NodeLabels, "node-labels", nil, "Labels to add to each Node as it is initialised, as `KEY=VALUE,...`.")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "Take no Lease, write nothing to the cloud or to Kubernetes, and log each write that would be made.")
 	flags.BoolVar(&o.Once, "once", false, "With --dry-run, print the plan and exit: 0 for no changes, 2 for changes, 1 for an error.")
 }
 
 func (o *Options) check() error {
+	if err := validation.ValidateLabels(o.NodeLabels, field.NewPath("--node-labels")).ToAggregate(); err != nil {
+		return err
+	}
 	switch {
 	case o.Once && !o.DryRun:
 		return errors.New("--once only prints a plan; add --dry-run")
@@ -52,6 +61,18 @@ func (o *Options) Timing() engine.Timing {
 	return engine.Timing{Period: o.Period, Pace: min(time.Second, o.Period/10)}
 }
 
+// reservedLabel matches the labels that the framework refuses to take from a cloud.
+var reservedLabel = regexp.MustCompile(`(^|\.)(kubernetes|k8s)\.io/`)
+
+func (o *Options) dropReservedLabels(log *slog.Logger) {
+	for key := range o.NodeLabels {
+		if reservedLabel.MatchString(key) {
+			log.Warn("--node-labels: " + key + " is not set, as its prefix belongs to Kubernetes")
+			delete(o.NodeLabels, key)
+		}
+	}
+}
+
 // idleFlags are the framework's flags that change nothing here, with the reason.
 var idleFlags = map[string]string{
 	"concurrent-service-syncs":     "all Services are handled side by side, within --concurrency",
@@ -62,9 +83,14 @@ var idleFlags = map[string]string{
 	"allow-untagged-cloud":         "resources are always marked, with --owner",
 }
 
-func reportIdleFlags(flags *pflag.FlagSet, log *slog.Logger) {
+// writersFlags are idle with a provider that serves only Nodes.
+var writersFlags = []string{"owner", "concurrency", "cluster-cidr", "configure-cloud-routes"}
+
+func reportIdleFlags(flags *pflag.FlagSet, provider Provider, log *slog.Logger) {
 	flags.Visit(func(f *pflag.Flag) {
-		if why, idle := idleFlags[f.Name]; idle {
+		if provider.NodesOnly && slices.Contains(writersFlags, f.Name) {
+			log.Warn("--" + f.Name + " has no effect: nothing is made in " + provider.Name)
+		} else if why, idle := idleFlags[f.Name]; idle {
 			log.Warn("--" + f.Name + " has no effect: " + why)
 		}
 	})

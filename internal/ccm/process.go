@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/cloud-provider/app"
 	"k8s.io/cloud-provider/app/config"
@@ -90,9 +91,12 @@ func (p *Process) Env(controller string, replan func()) duty.Env {
 		Events:    p.events.recorder(account),
 		Log:       p.Log.With("controller", controller),
 		Owner:     p.Owner, ClusterName: p.framework.ComponentConfig.KubeCloudShared.ClusterName,
-		ClusterCIDRs: p.ClusterCIDRs, Period: p.Period, DryRun: p.DryRun, Replan: replan,
+		ClusterCIDRs: p.ClusterCIDRs, Period: p.Period, NodeLabels: p.NodeLabels, DryRun: p.DryRun, Replan: replan,
 	}
 }
+
+// Client acts as the process's own account, whatever --use-service-account-credentials says.
+func (p *Process) Client() kubernetes.Interface { return p.framework.Client }
 
 // clusterOwner names the cluster after the one object that lasts exactly as long as it does. There is no second
 // choice: an owner that depended on the rights of the day would disown its resources when those changed.

@@ -13,6 +13,8 @@ import (
 // Provider is a value of --cloud-provider.
 type Provider struct {
 	Name string
+	// NodesOnly says that it makes nothing in the cloud, and so needs no owner.
+	NodesOnly bool
 	// Open reads the config, and fails only if that cannot work. It runs before the Lease is held,
 	// so it must leave the cloud alone.
 	Open func(context.Context, *Process) (Cloud, error)
@@ -31,6 +33,7 @@ type Cloud interface {
 
 // Preview is all that Run would write.
 type Preview struct {
+	// Cloud is nil for a provider that serves only Nodes.
 	Cloud *display.Plan
 	// Kubernetes has a line for each write to an object.
 	Kubernetes []string

@@ -29,6 +29,8 @@ type Env struct {
 	ClusterCIDRs []netip.Prefix
 	// Regional puts the region into the provider ids of new Nodes.
 	Regional bool
+	// NodeLabels are added to each Node as it is initialised.
+	NodeLabels map[string]string
 	// Period is the steady pace of the loop's reads.
 	Period time.Duration
 	// DryRun forbids every write to Kubernetes.

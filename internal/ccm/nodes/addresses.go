@@ -14,18 +14,18 @@ import (
 
 // Run brings the Nodes' addresses up to date after each list. The framework would take up to five minutes, and
 // cannot be hurried: each of its rounds writes to every Node that has two addresses of one type.
-func (d *Duty) Run(ctx context.Context) {
-	if d.env.DryRun || d.LifecycleOnly {
+func (k *Keeper) Run(ctx context.Context) {
+	if k.env.DryRun || k.LifecycleOnly {
 		return
 	}
 	var before map[types.UID]bool
 	for {
-		_, news := d.latest()
+		news := k.machines.News()
 		initialized := map[types.UID]bool{}
-		for _, node := range d.list() {
+		for _, node := range k.List() {
 			// A Node's first addresses are the framework's to write, just after it lifts the taint.
 			if initialized[node.UID] = !Uninitialized(node); before[node.UID] && ctx.Err() == nil {
-				d.updateAddresses(node)
+				k.updateAddresses(node)
 			}
 		}
 		before = initialized
@@ -37,15 +37,14 @@ func (d *Duty) Run(ctx context.Context) {
 	}
 }
 
-func (d *Duty) updateAddresses(node *v1.Node) {
-	at, _ := d.look(node)
-	described, err := d.describe(node, at)
+func (k *Keeper) updateAddresses(node *v1.Node) {
+	described, err := k.machines.Describe(node)
 	if err != nil {
 		return // The framework asks too, and logs the answer.
 	}
 	addresses, err := described.addressesOf(node)
 	if err != nil {
-		d.env.Events.Event(node, v1.EventTypeWarning, "AddressesKept", err.Error())
+		k.env.Events.Event(node, v1.EventTypeWarning, "AddressesKept", err.Error())
 		return
 	}
 	if slices.Equal(addresses, node.Status.Addresses) {
@@ -53,15 +52,15 @@ func (d *Duty) updateAddresses(node *v1.Node) {
 	}
 	next := node.DeepCopy()
 	next.Status.Addresses = addresses
-	if _, _, err := nodeutil.PatchNodeStatus(d.env.Client.CoreV1(), types.NodeName(node.Name), node, next); err != nil {
-		d.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
+	if _, _, err := nodeutil.PatchNodeStatus(k.env.Client.CoreV1(), types.NodeName(node.Name), node, next); err != nil {
+		k.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
 		return
 	}
-	d.env.Events.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
+	k.env.Events.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
 }
 
 // addressesOf returns the list that the framework makes of the cloud's addresses.
-func (d *description) addressesOf(node *v1.Node) ([]v1.NodeAddress, error) {
+func (d *Description) addressesOf(node *v1.Node) ([]v1.NodeAddress, error) {
 	if len(d.NodeAddresses) == 0 && !Uninitialized(node) {
 		return node.Status.Addresses, nil
 	}
@@ -80,7 +79,7 @@ func (d *description) addressesOf(node *v1.Node) ([]v1.NodeAddress, error) {
 	}
 	addresses, err := helpers.GetNodeAddressesFromNodeIP(nodeIP, addresses)
 	if err != nil {
-		return nil, fmt.Errorf("the kubelet's --node-ip=%s is not among the server's addresses: %s", nodeIP, d.explainAll())
+		return nil, fmt.Errorf("the kubelet's --node-ip=%s is not among the %s's addresses: %s", nodeIP, d.noun, d.explainAll())
 	}
 	return asStored(addresses), nil
 }

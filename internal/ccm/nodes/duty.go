@@ -1,5 +1,5 @@
 // Package nodes tells Kubernetes about the servers behind its Nodes. Every answer comes from the loop's shared
-// view, so that no Node costs a request of its own.
+// view, so that no Node costs a request of its own. Duty is OpenStack's; Keeper is the part that serves any cloud.
 package nodes
 
 import (
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
@@ -27,13 +26,7 @@ var Root = engine.Key{Kind: "Nodes", Name: "servers"}
 
 // Duty answers the framework's two Node controllers, and keeps Nodes' addresses current between their rounds.
 type Duty struct {
-	// LifecycleOnly says that the controller which sets addresses is off, so that they are not this duty's to write.
-	LifecycleOnly bool
-
-	env   duty.Env
-	nodes listers.NodeLister
-	// warned holds what a dry run last logged about each Node.
-	warned sync.Map
+	*Keeper
 
 	mu      sync.Mutex
 	loop    *engine.Loop
@@ -46,8 +39,6 @@ type Duty struct {
 	// asked holds the ids that Root imports, and denied those of which Nova says that they do not exist.
 	asked  []string
 	denied map[string]bool
-	// veto, if set, says why no Node is deleted.
-	veto error
 }
 
 // New returns the duty. The informers must not have been started.
@@ -62,7 +53,9 @@ func New(env duty.Env) *Duty {
 }
 
 func newDuty(env duty.Env, nodes listers.NodeLister) *Duty {
-	return &Duty{env: env, nodes: nodes, view: &view{}, news: make(chan struct{}), records: map[types.UID]record{}}
+	d := &Duty{view: &view{}, news: make(chan struct{}), records: map[types.UID]record{}}
+	d.Keeper = NewKeeper(env, nodes, d, "server")
+	return d
 }
 
 // Watch names the one kind that Nodes need.
@@ -86,12 +79,7 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 		close(d.news)
 		d.news = make(chan struct{})
 	}
-	d.match(d.list())
-}
-
-func (d *Duty) list() []*v1.Node {
-	nodes, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
-	return nodes
+	d.match(d.List())
 }
 
 // match notes where each Node's server is, and has Nova asked about those that are not in the list.
@@ -122,7 +110,7 @@ func (d *Duty) match(nodes []*v1.Node) {
 	d.records = records
 	d.ask(slices.Sorted(maps.Keys(ask)))
 	if !d.view.ListedAt.IsZero() {
-		d.weigh(lost, found+lost)
+		d.Weigh(lost, found+lost)
 	}
 }
 

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// massLoss is how many servers must be missing, and be over half, for it to look like a wrong view.
-	massLoss = 5
 	// staleAfter is the age at which a list no longer proves that a server is gone.
 	staleAfter = time.Minute
 	// silentAfter is twice the time that a live kubelet lets pass between reports of its status.
@@ -25,10 +23,11 @@ const (
 // InstanceExists is false, and the Node deleted, only when its server is known to be gone. Doubt is an error.
 func (d *Duty) InstanceExists(ctx context.Context, node *v1.Node) (bool, error) {
 	d.await(ctx, node, false)
-	return d.exists(node)
+	return d.Exists(node)
 }
 
-func (d *Duty) exists(node *v1.Node) (bool, error) {
+// Exists is InstanceExists without the wait.
+func (d *Duty) Exists(node *v1.Node) (bool, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	r := d.recordOf(node)
@@ -49,8 +48,8 @@ func (d *Duty) exists(node *v1.Node) (bool, error) {
 // doubt returns why a server that the list lacks may exist all the same.
 func (d *Duty) doubt(node *v1.Node, r record, gone missing) error {
 	switch {
-	case d.veto != nil:
-		return d.veto
+	case d.Veto() != nil:
+		return d.Veto()
 	case r.project != "" && r.project != d.view.project:
 		return fmt.Errorf("its server was found in the project %s, and the credentials are now for %s", r.project, d.view.project)
 	case time.Since(d.view.ListedAt) > staleAfter:
@@ -62,30 +61,21 @@ func (d *Duty) doubt(node *v1.Node, r record, gone missing) error {
 		return nil
 	case slices.ContainsFunc(d.view.Resources, func(server *engine.Observed) bool { return server.Sketch }):
 		return errors.New("Nova cannot reach one of its cells, and shows no names for the servers there")
-	case reporting(node):
+	case Reporting(node):
 		return errors.New("its kubelet is running")
 	}
 	return nil
 }
 
-// weigh sets the veto. It goes by the Nodes that there are and not by earlier lists, so it outlasts a restart.
-func (d *Duty) weigh(lost, all int) {
-	before := d.veto
-	d.veto = nil
-	if lost >= massLoss && 2*lost > all {
-		d.veto = fmt.Errorf("the servers of %d of %d Nodes have vanished at once, so this may be the wrong cloud or project", lost, all)
-	}
-	switch {
-	case before == nil && d.veto != nil:
-		d.env.Log.Error("No Node is deleted; if the servers are really gone, delete their Nodes with kubectl", "reason", d.veto.Error())
-	case before != nil && d.veto == nil:
-		d.env.Log.Info("Nodes whose servers are gone are deleted again")
-	}
-}
-
 // InstanceShutdown reports whether the server is SHUTOFF.
 func (d *Duty) InstanceShutdown(ctx context.Context, node *v1.Node) (bool, error) {
 	return shutDown(node, d.await(ctx, node, false))
+}
+
+// ShutDown is InstanceShutdown without the wait.
+func (d *Duty) ShutDown(node *v1.Node) (bool, error) {
+	at, _ := d.look(node)
+	return shutDown(node, at)
 }
 
 func shutDown(node *v1.Node, at lookout) (bool, error) {
@@ -101,8 +91,8 @@ func ready(node *v1.Node) bool {
 	return c != nil && c.Status == v1.ConditionTrue
 }
 
-// reporting is true while the kubelet itself says how the Node is, which shows that some machine is there.
-func reporting(node *v1.Node) bool {
+// Reporting is true while the kubelet itself says how the Node is, which shows that some machine is there.
+func Reporting(node *v1.Node) bool {
 	_, c := nodeutil.GetNodeCondition(&node.Status, v1.NodeReady)
 	return c != nil && c.Status != v1.ConditionUnknown && time.Since(c.LastHeartbeatTime.Time) < silentAfter
 }

@@ -45,7 +45,7 @@ func (d *Duty) await(ctx context.Context, node *v1.Node, stubborn bool) lookout 
 	defer cancel()
 	at, news := d.look(node)
 	for {
-		if err := at.current(at.record); err == nil || !stubborn && !errors.Is(err, errUnread) {
+		if err := at.current(at.record); err == nil || !stubborn && !errors.Is(err, ErrUnread) {
 			return at
 		}
 		select {
@@ -67,12 +67,19 @@ func (d *Duty) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovi
 	return &described.InstanceMetadata, nil
 }
 
-type description struct {
-	cloudprovider.InstanceMetadata
-	decisions []address.Decision
+// News returns a channel that is closed when there is another view.
+func (d *Duty) News() <-chan struct{} {
+	_, news := d.latest()
+	return news
 }
 
-func (d *Duty) describe(node *v1.Node, at lookout) (*description, error) {
+// Describe is InstanceMetadata without the wait.
+func (d *Duty) Describe(node *v1.Node) (*Description, error) {
+	at, _ := d.look(node)
+	return d.describe(node, at)
+}
+
+func (d *Duty) describe(node *v1.Node, at lookout) (*Description, error) {
 	if err := at.current(at.record); err != nil {
 		return nil, err
 	}
@@ -84,23 +91,11 @@ func (d *Duty) describe(node *v1.Node, at lookout) (*description, error) {
 		return nil, fmt.Errorf("Nova cannot reach the cell that holds the server %s", server.ID)
 	}
 	status := server.Status.(*nova.InstanceStatus)
-	var present []address.Address
-	if !Uninitialized(node) {
-		for _, a := range node.Status.Addresses {
-			present = append(present, address.Address{Type: address.Type(a.Type), Value: a.Address})
-		}
-	}
-	described := &description{
-		InstanceMetadata: cloudprovider.InstanceMetadata{
-			ProviderID: providerID("", server.ID), InstanceType: labelValue(status.Flavor), Zone: labelValue(status.Zone), Region: at.region,
-		},
-		decisions: address.OfServer(status.Addresses, at.networking, present),
-	}
+	described := d.Description(cloudprovider.InstanceMetadata{
+		ProviderID: providerID("", server.ID), InstanceType: labelValue(status.Flavor), Zone: labelValue(status.Zone), Region: at.region,
+	}, address.OfServer(status.Addresses, at.networking, Present(node)))
 	if d.env.Regional {
 		described.ProviderID = providerID(at.region, server.ID)
-	}
-	for _, a := range address.Published(described.decisions) {
-		described.NodeAddresses = append(described.NodeAddresses, v1.NodeAddress{Type: v1.NodeAddressType(a.Type), Address: a.Value})
 	}
 	return described, nil
 }

@@ -118,7 +118,7 @@ func TestANodeGoesOnlyWhenItsServerIsKnownToBeGone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, row.node)
 			row.happen(r)
-			exists, err := r.exists(row.node)
+			exists, err := r.Exists(row.node)
 			got := map[bool]string{true: "exists", false: "gone"}[exists]
 			if err != nil {
 				got = err.Error()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,44 +14,43 @@ import (
 	"plumb.dev/plumb/internal/address"
 )
 
-// Pending words what this duty and the framework's controllers would write to each Node.
-func (d *Duty) Pending() []string {
-	nodes := d.list()
+// Pending words what the Keeper and the framework's controllers would write to each Node.
+func (k *Keeper) Pending() []string {
+	nodes := k.List()
 	slices.SortFunc(nodes, func(a, b *v1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	var lines []string
 	for _, node := range nodes {
-		for _, change := range d.pendingFor(node) {
+		for _, change := range k.pendingFor(node) {
 			lines = append(lines, "Node/"+node.Name+": "+change)
 		}
 	}
 	return lines
 }
 
-func (d *Duty) pendingFor(node *v1.Node) (changes []string) {
-	at, _ := d.look(node)
+func (k *Keeper) pendingFor(node *v1.Node) (changes []string) {
 	switch marked := tainted(node, cloudapi.TaintNodeShutdown); {
 	case !ready(node):
-		if exists, err := d.exists(node); err == nil && !exists {
-			return []string{"delete it, as its server is gone"}
+		if exists, err := k.machines.Exists(node); err == nil && !exists {
+			return []string{"delete it, as its " + k.noun + " is gone"}
 		}
-		if off, _ := shutDown(node, at); off && !marked {
+		if off, _ := k.machines.ShutDown(node); off && !marked {
 			changes = append(changes, "add the taint "+cloudapi.TaintNodeShutdown)
 		}
 	case marked:
 		changes = append(changes, "remove the taint "+cloudapi.TaintNodeShutdown)
 	}
-	if d.LifecycleOnly {
+	if k.LifecycleOnly {
 		return changes
 	}
 
-	described, err := d.describe(node, at)
+	described, err := k.machines.Describe(node)
 	var addresses []v1.NodeAddress
 	if err == nil {
 		addresses, err = described.addressesOf(node)
 	}
 	if err != nil {
-		if last, _ := d.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, errUnread) {
-			d.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		if last, _ := k.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, ErrUnread) {
+			k.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
 		}
 		return changes
 	}
@@ -64,7 +64,7 @@ func (d *Duty) pendingFor(node *v1.Node) (changes []string) {
 }
 
 // initialization words what is only ever set as the taint is lifted.
-func (d *description) initialization(node *v1.Node) (changes []string) {
+func (d *Description) initialization(node *v1.Node) (changes []string) {
 	if node.Spec.ProviderID == "" {
 		changes = append(changes, "set the provider id "+d.ProviderID)
 	}
@@ -77,11 +77,16 @@ func (d *description) initialization(node *v1.Node) (changes []string) {
 			changes = append(changes, "set the label "+key+"="+value)
 		}
 	}
+	for _, key := range slices.Sorted(maps.Keys(d.AdditionalLabels)) {
+		if _, set := node.Labels[key]; !set {
+			changes = append(changes, "set the label "+key+"="+d.AdditionalLabels[key])
+		}
+	}
 	return append(changes, "remove the taint "+cloudapi.TaintExternalCloudProvider)
 }
 
 // contrast words a change of addresses, with the reason for each that comes or goes.
-func (d *description) contrast(before, after []v1.NodeAddress) string {
+func (d *Description) contrast(before, after []v1.NodeAddress) string {
 	var parts []string
 	for _, a := range after {
 		if !slices.Contains(before, a) {
@@ -102,8 +107,8 @@ func (d *description) contrast(before, after []v1.NodeAddress) string {
 	return "addresses: order them " + strings.Join(parts, ", ")
 }
 
-func (d *description) why(a v1.NodeAddress, comes bool) string {
-	why := "the server does not have it"
+func (d *Description) why(a v1.NodeAddress, comes bool) string {
+	why := "the " + d.noun + " does not have it"
 	for _, decision := range d.decisions {
 		switch same := decision.Type == address.Type(a.Type); {
 		case decision.Value != a.Address:
@@ -118,7 +123,7 @@ func (d *description) why(a v1.NodeAddress, comes bool) string {
 	return why
 }
 
-func (d *description) explainAll() string {
+func (d *Description) explainAll() string {
 	var parts []string
 	for _, decision := range d.decisions {
 		parts = append(parts, fmt.Sprintf("%s is %s (%s)", decision.Value, cmp.Or(decision.Type, "left out"), decision.Why))

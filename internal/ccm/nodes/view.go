@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -54,8 +53,6 @@ func (m missing) Error() string {
 	return fmt.Sprintf("the project has no server named %q; name the Node after its server, or give the kubelet --provider-id", m.name)
 }
 
-var errUnread = errors.New("the servers have not been listed since the Node appeared")
-
 // find returns a Node's server.
 func (v *view) find(node *v1.Node, r record) (*engine.Observed, error) {
 	if node.Spec.ProviderID == "" {
@@ -91,7 +88,7 @@ func (v *view) current(r record) error {
 	case v.Err != nil:
 		return fmt.Errorf("the servers cannot be listed: %w", v.Err)
 	case v.ListedAt.IsZero() || v.ListedAt.Before(r.noticed):
-		return errUnread
+		return ErrUnread
 	}
 	return nil
 }
