@@ -104,7 +104,12 @@ func PickVCenter(entries []VSphereEntry, server string) (VSphereEntry, error) {
 func addresses(entries []VSphereEntry) string {
 	var all []string
 	for _, e := range entries {
-		all = append(all, strings.TrimSuffix(e.Address(), ":443"))
+		sharesHost := slices.ContainsFunc(entries, func(other VSphereEntry) bool { return other.Server == e.Server && other.Port != e.Port })
+		if sharesHost {
+			all = append(all, e.Address())
+		} else {
+			all = append(all, e.Server)
+		}
 	}
 	return strings.Join(slices.Compact(all), ", ")
 }

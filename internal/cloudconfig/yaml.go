@@ -1,13 +1,11 @@
 package cloudconfig
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
@@ -107,7 +105,7 @@ func parseDocuments(name string, data []byte) ([]document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	b := builder{file: name, anchors: map[string]*node{}}
+	b := builder{file: name, lines: strings.Split(string(data), "\n"), anchors: map[string]*node{}}
 	tokens := lexer.Tokenize(string(data))
 	if err := b.screen(tokens); err != nil {
 		return nil, err
@@ -139,6 +137,7 @@ func withoutEmptyDocuments(tokens token.Tokens) token.Tokens {
 
 type builder struct {
 	file    string
+	lines   []string
 	anchors map[string]*node
 	merged  int
 }
@@ -156,71 +155,6 @@ func (b *builder) origin(t *token.Token) string {
 
 func (b *builder) errorAt(t *token.Token, message string) error {
 	return yamlError{Finding{File: b.file, Line: lineOf(t), Severity: Fatal, Message: message}}
-}
-
-const singleQuoteIt = `inside double quotes a backslash begins an escape; put the value in single quotes, as in 'DOMAIN\user'`
-
-// soundEscapes is needed because the lexer takes any four characters after \u for a number.
-var soundEscapes = regexp.MustCompile(`(?s)^([^\\]|\\[^xuU]|\\x[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8})*$`)
-
-const quoteIt = "a value that begins with a symbol such as ! * & @ or %, or holds \": \", needs quotes"
-
-// screen refuses, before the parser sees them, shapes that would make it slow, spaces that only look
-// like spaces, and tags that are more likely the start of an unquoted password.
-func (b *builder) screen(tokens token.Tokens) error {
-	brackets := 0
-	for _, t := range tokens {
-		column := 0
-		switch t.Type {
-		case token.SequenceEntryType, token.MappingKeyType:
-			column = t.Position.Column
-		case token.MappingValueType:
-			if t.Prev != nil {
-				if len(t.Prev.Value) > maxKeyBytes {
-					return b.errorAt(t, fmt.Sprintf("a key is longer than %d bytes", maxKeyBytes))
-				}
-				column = t.Prev.Position.Column
-			}
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.StringType:
-			if strings.HasPrefix(t.Value, "\u00a0") || strings.Contains(t.Value, ":\u00a0") {
-				return b.errorAt(t, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one")
-			}
-		case token.DoubleQuoteType:
-			if !soundEscapes.MatchString(t.Origin) {
-				return b.errorAt(t, "not valid YAML: "+singleQuoteIt)
-			}
-		case token.TagType:
-			if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(t.Value)]; !standard {
-				return b.errorAt(t, "not valid YAML; "+quoteIt)
-			}
-		}
-		if brackets > maxDepth || brackets == 0 && column > maxIndent {
-			return b.errorAt(t, fmt.Sprintf("nested more than %d deep", maxDepth))
-		}
-	}
-	if len(tokens) > maxTokens {
-		return fmt.Errorf("%s has more keys and values than Plumb reads; keep it to about 300 clouds", b.file)
-	}
-	return nil
-}
-
-// syntaxError keeps only the position of the parser's error, whose words can quote the file.
-func (b *builder) syntaxError(err error) error {
-	syntax, ok := errors.AsType[yaml.Error](err)
-	switch {
-	case !ok:
-		return b.errorAt(nil, "not valid YAML")
-	case strings.Contains(syntax.GetMessage(), "\t") || strings.Contains(syntax.GetMessage(), "tab character"):
-		return b.errorAt(syntax.GetToken(), "YAML does not allow tabs here; indent with spaces")
-	case strings.Contains(syntax.GetMessage(), "escape"):
-		return b.errorAt(syntax.GetToken(), "not valid YAML: "+singleQuoteIt)
-	default:
-		return b.errorAt(syntax.GetToken(), "not valid YAML; check the indentation and the quotes: "+quoteIt)
-	}
 }
 
 func (b *builder) build(source ast.Node) (*node, error) {

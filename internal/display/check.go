@@ -13,19 +13,29 @@ type Check struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	File       string `json:"file"`
+	// CloudProvider is openstack or vsphere: whose file it was read as.
+	CloudProvider string `json:"cloudProvider"`
 	// Usable says that no finding is fatal.
 	Usable bool `json:"usable"`
 	// Project and Region are present after a login.
-	Project  *Project     `json:"project,omitempty"`
-	Region   string       `json:"region,omitempty"`
-	Findings ini.Findings `json:"findings"`
+	Project *Project `json:"project,omitempty"`
+	Region  string   `json:"region,omitempty"`
+	// VCenters are those that were logged in to.
+	VCenters []CheckedVCenter `json:"vcenters,omitempty"`
+	Findings ini.Findings     `json:"findings"`
+}
+
+// CheckedVCenter is a vCenter that took the file's credentials.
+type CheckedVCenter struct {
+	Server  string `json:"server"`
+	Version string `json:"version"`
 }
 
 // NewCheck sums up a reading.
-func NewCheck(r *ini.Reading) *Check {
+func NewCheck(cloudProvider string, r *ini.Reading) *Check {
 	return &Check{
 		APIVersion: "plumb.dev/v1alpha1", Kind: "ConfigCheck",
-		File: r.File, Usable: r.Findings.Err() == nil, Findings: append(ini.Findings{}, r.Findings...),
+		File: r.File, CloudProvider: cloudProvider, Usable: r.Findings.Err() == nil, Findings: append(ini.Findings{}, r.Findings...),
 	}
 }
 
@@ -40,6 +50,9 @@ func (p *Printer) Check(c *Check) {
 	}
 	if c.Project != nil {
 		p.Aside(fmt.Sprintf("Logged in to project %s, region %s.", c.Project.Name, c.Region))
+	}
+	for _, vcenter := range c.VCenters {
+		p.Aside(fmt.Sprintf("Logged in to vCenter %s, version %s.", vcenter.Server, vcenter.Version))
 	}
 	verdict := "can be used"
 	if !c.Usable {

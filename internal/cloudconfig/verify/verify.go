@@ -1,4 +1,4 @@
-// Package verify checks a cloud.conf against its cloud: the login, and then every id and name. It only reads.
+// Package verify checks a cloud.conf or a vsphere.conf against its cloud: the login, and then every id and name. It only reads.
 package verify
 
 import (
