@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"plumb.dev/plumb/internal/sandbox/dirlock"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 )
 
 // ErrLocked means that another Cloud is using [Options.Dir].
-var ErrLocked = errors.New("in use by another process")
+var ErrLocked = dirlock.ErrLocked
 
 // journal keeps a database in a file: a header line, then one line of changed
 // rows per transaction. A line is written before its request is answered, so
@@ -55,7 +57,7 @@ func openJournal(dir string, db *database) (*journal, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the sandbox's directory: %w", err)
 	}
-	lock, err := acquire(filepath.Join(dir, lockFile))
+	lock, err := dirlock.Acquire(filepath.Join(dir, lockFile))
 	if err != nil {
 		return nil, fmt.Errorf("the sandbox in %s: %w", dir, err)
 	}

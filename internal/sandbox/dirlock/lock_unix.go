@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package dirlock
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// acquire takes a lock that lasts until the file is closed or the process dies.
-func acquire(path string) (*os.File, error) {
+// Acquire takes a lock that lasts until the file is closed or the process dies.
+func Acquire(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err

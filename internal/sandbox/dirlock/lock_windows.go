@@ -1,4 +1,4 @@
-package sandbox
+package dirlock
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 
 const errSharingViolation = syscall.Errno(32)
 
-// acquire takes a lock that lasts until the file is closed or the process dies.
-func acquire(path string) (*os.File, error) {
+// Acquire takes a lock that lasts until the file is closed or the process dies.
+func Acquire(path string) (*os.File, error) {
 	name, err := syscall.UTF16PtrFromString(path)
 	if err != nil {
 		return nil, err
