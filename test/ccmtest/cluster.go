@@ -31,6 +31,7 @@ type Cluster struct {
 	// ConfigFile is the path of cloud.conf. At first it has the credentials and nothing else.
 	ConfigFile string
 
+	provider    string
 	image       cloudtest.Resource
 	controllers []*Controller
 }
@@ -40,12 +41,21 @@ func New(t *testing.T, options ...cloudtest.Option) *Cluster {
 	t.Helper()
 	t.Parallel()
 	cloud := cloudtest.New(t, cloudtest.Member, options...)
-	c := &Cluster{T: t, Cloud: cloud, Public: cloud.Stock(cloudtest.Network, "public"), image: cloud.Stock(cloudtest.Image, "lab-image")}
+	c := &Cluster{T: t, provider: "openstack", Cloud: cloud, Public: cloud.Stock(cloudtest.Network, "public"), image: cloud.Stock(cloudtest.Image, "lab-image")}
 	c.Network = cloud.Create(cloudtest.Network, "{name: nodes}")
 	c.Subnet = cloud.Create(cloudtest.Subnet, "{name: nodes, network_id: %q, ip_version: 4, cidr: %s}", c.Network.ID(), CIDR)
 	c.Router = cloud.Create(cloudtest.Router, "{name: edge, external_gateway_info: {network_id: %q}}", c.Public.ID())
 	cloud.Call(http.MethodPut, c.Router.URL+"/add_router_interface", "{subnet_id: %q}", c.Subnet.ID())
 	return c.Neighbour()
+}
+
+// OnVSphere returns a cluster with no project, whose ConfigFile is a vsphere.conf that the test has yet to write.
+func OnVSphere(t *testing.T) *Cluster {
+	t.Helper()
+	t.Parallel()
+	c := &Cluster{T: t, provider: "vsphere", Kube: borrow(t), ConfigFile: filepath.Join(t.TempDir(), "vsphere.conf")}
+	t.Cleanup(c.logEventsOnFailure)
+	return c
 }
 
 // Neighbour returns another Kubernetes cluster on the same project and network.

@@ -69,7 +69,7 @@ func (c *Cluster) StartWith(environment []string, flags ...string) *Controller {
 	config, err := c.Kube.LogIn(c.T.Context(), metav1.NamespaceSystem, account)
 	c.must(err)
 	return c.launch(environment, slices.Concat([]string{
-		"cloud-controller-manager", "--cloud-provider=openstack", "--cloud-config=" + c.ConfigFile,
+		"cloud-controller-manager", "--cloud-provider=" + c.provider, "--cloud-config=" + c.ConfigFile,
 		"--kubeconfig=" + kubetest.Kubeconfig(c.T, config), "--kube-api-qps=500", "--kube-api-burst=500",
 		"--bind-address=127.0.0.1", "--secure-port=0", "--leader-elect=false",
 		"--resync-period=" + Period.String(), "--node-monitor-period=" + Period.String(), "--cloud-qps=1000",

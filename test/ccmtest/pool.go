@@ -84,7 +84,7 @@ func take(ctx context.Context) (*kubetest.Server, error) {
 	pool.Lock()
 	pool.all = append(pool.all, server)
 	pool.Unlock()
-	return server, server.Install(ctx, "deploy/ccm/rbac.yaml")
+	return server, errors.Join(server.Install(ctx, "deploy/ccm/rbac.yaml"), server.Install(ctx, "deploy/ccm/vsphere-secret.yaml"))
 }
 
 // wipe removes what tests and controllers make.
@@ -102,5 +102,6 @@ func wipe(ctx context.Context, kube client.Client) error {
 		failures = append(failures, kube.DeleteAllOf(ctx, &corev1.Event{}, client.InNamespace(namespace.Name)))
 	}
 	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: account}}
+	failures = append(failures, kube.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(metav1.NamespaceSystem)))
 	return errors.Join(append(failures, client.IgnoreNotFound(kube.Delete(ctx, lease)))...)
 }
