@@ -46,14 +46,12 @@ func ReadVSphereConf(name string, data []byte, getenv func(string) string) (*VSp
 		conf = d.resolve()
 	}
 	// What is wrong with a global key is found once for each vCenter.
-	var distinct Findings
-	for _, f := range d.Findings.Sorted() {
-		if f.Line == 0 && slices.Contains(distinct, f) || len(distinct) > 0 && f == distinct[len(distinct)-1] {
-			continue
-		}
-		distinct = append(distinct, f)
-	}
-	d.Findings = distinct
+	seen := map[Finding]bool{}
+	d.Findings = slices.DeleteFunc(d.Findings.Sorted(), func(f Finding) bool {
+		repeated := seen[f]
+		seen[f] = true
+		return repeated
+	})
 	return conf, d.Reading
 }
 
@@ -107,7 +105,7 @@ func (d *vsphereDraft) remark(under ini.Header, key string, severity Severity, t
 }
 
 var (
-	yamlSections  = regexp.MustCompile(`(?im)(^|[{,])\s*["']?(global|vcenter)["']?\s*:(\s|\{|$)`)
+	yamlSections  = regexp.MustCompile(`(?im)^\s*(\{(.*,)?\s*)?["']?(global|vcenter)["']?\s*:(\s|\{|$)`)
 	iniLines      = regexp.MustCompile(`(?m)^\s*(\[\s*\pL|[\w-]+\s*=)`)
 	openStackKeys = regexp.MustCompile(`(?im)^\s*(auth[-_]url|use[-_]clouds)\s*=`)
 	vsphereLines  = regexp.MustCompile(`(?im)^\s*(\[\s*(VirtualCenter|Nodes|Labels|NSXT)\b|(server|datacenters|insecure[-_]flag|thumbprint)\s*=)`)

@@ -78,6 +78,8 @@ func TestWhatIsWrongWithAVSphereConfIsReportedOnItsLine(t *testing.T) {
 		"a login in the URL": {"[Global]\nserver = me:canary@a\n", []string{"2 fatal server must be a host name"}},
 		"a split password":   {"global: {server: a, user: me, password: x,canary}\n", []string{"1 warning (not shown)"}},
 		"broken YAML":        {"global:\n  server: a\n  password: *canary\n", []string{"3 fatal needs quotes"}},
+		"a code fence":       {"```yaml\n" + leastYAML + "```\n", []string{"1 fatal Markdown"}},
+		"YAML in a comment":  {"; for the lab, vcenter: vc\n" + leastINI, nil},
 		"a ConfigMap":        {"apiVersion: v1\nkind: ConfigMap\ndata:\n  vsphere.conf: |\n    global:\n", []string{"1 fatal a Kubernetes object"}},
 		"insecure for all": {
 			leastINI + "insecure-flag = 1\n[VirtualCenter \"b\"]\ninsecure-flag = 0\nthumbprint = " + someThumbprint + "\n",

@@ -17,12 +17,16 @@ var (
 	soundEscapes = regexp.MustCompile(`^([^\\]|\\[^xuU]|\\x[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8})*$`)
 )
 
+func (b *builder) lineAt(t *token.Token) string {
+	return b.lines[min(max(lineOf(t), 1), len(b.lines))-1]
+}
+
 // hasFalseEscape looks at the source, because the lexer takes any four characters after \u for a number, and drops them.
 func (b *builder) hasFalseEscape(t *token.Token) bool {
-	if !strings.Contains(t.Origin, `\`) || t.Position.Line > len(b.lines) {
+	if !strings.Contains(t.Origin, `\`) {
 		return false
 	}
-	line := []rune(b.lines[t.Position.Line-1])
+	line := []rune(b.lineAt(t))
 	start := min(max(t.Position.Column-1, 0), len(line))
 	return !soundEscapes.MatchString(doubleQuoted.FindString(string(line[start:])))
 }
@@ -54,6 +58,9 @@ func (b *builder) screen(tokens token.Tokens) error {
 				return b.errorAt(t, "a no-break space, as in text copied from a web page, stands where YAML needs a plain one")
 			}
 		case token.DoubleQuoteType, token.InvalidType:
+			if strings.HasPrefix(b.lineAt(t), "```") {
+				return b.errorAt(t, "not valid YAML: remove the ``` lines, which are Markdown's")
+			}
 			if b.hasFalseEscape(t) {
 				return b.errorAt(t, "not valid YAML: "+singleQuoteIt)
 			}
