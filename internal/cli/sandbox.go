@@ -15,6 +15,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/sandbox"
+	"plumb.dev/plumb/internal/sandbox/vcenter"
 )
 
 const (
@@ -23,8 +24,11 @@ const (
 	// sandboxPace suits a cloud whose transitions take a tenth of a second.
 	sandboxPace = 100 * time.Millisecond
 
-	cloudsFile = "clouds.yaml"
-	confFile   = "cloud.conf"
+	cloudsFile  = "clouds.yaml"
+	confFile    = "cloud.conf"
+	vsphereFile = "vsphere.conf"
+	// vcenterDir holds the vCenter's state and its lock, so that a run starts only the cloud that it needs.
+	vcenterDir = "vcenter"
 	// cloudsHeader tells the sandbox's files from those that hold someone's real credentials.
 	cloudsHeader = "# Written by plumb sandbox, which removes it when it stops.\n"
 )
@@ -34,17 +38,21 @@ func (a *app) sandboxCommand() *cobra.Command {
 	var port uint16
 	cmd := &cobra.Command{
 		Use:   "sandbox",
-		Short: "Serve a stand-in for OpenStack on loopback",
+		Short: "Serve stand-ins for OpenStack and vCenter on loopback",
 		Long: `Sandbox serves a stand-in for Keystone, Neutron, Nova, Cinder, Glance and
 Octavia on 127.0.0.1 until it is interrupted. It keeps its state in a directory,
 and writes a clouds.yaml there once it is ready, with the clouds sandbox,
 sandbox-admin and sandbox-reader. The cloud.conf beside it is for the cloud
 controller manager.
 
+It serves a vCenter too, on a port of its own, and writes a vsphere.conf for it.
+That has the template lab-template and the networks cluster-net and public-net.
+
 Other commands need no server: --sandbox runs one in the same process.`,
 		Example: `  plumb sandbox --dir /tmp/cloud &
   export OS_CLIENT_CONFIG_FILE=/tmp/cloud/clouds.yaml OS_CLOUD=sandbox
   plumb apply --owner me -f examples/quickstart
+  plumb apply --owner me --vsphere-config /tmp/cloud/vsphere.conf -f machine.yaml
 
   # Serve what --sandbox has built, to look at it with other tools
   plumb sandbox --port 5000`,
@@ -59,7 +67,7 @@ Other commands need no server: --sandbox runs one in the same process.`,
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "keep the state in `DIR` (default: where --sandbox keeps it)")
-	cmd.Flags().Uint16Var(&port, "port", 0, "listen on `PORT` (default: the last one, or any that is free)")
+	cmd.Flags().Uint16Var(&port, "port", 0, "serve OpenStack on `PORT` (default: the last one, or any that is free)")
 	_ = cmd.MarkFlagDirname("dir") // fails only for a flag that does not exist
 	return cmd
 }
@@ -88,13 +96,27 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
 
-	if conf := filepath.Join(dir, confFile); isSomeoneElses(conf) {
-		a.stderr.Aside(conf + " is not a sandbox's, so it is left as it is.")
-	} else {
-		if err := publish(conf, server.CloudConf()); err != nil {
+	vc, err := startVCenter(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, vc.Close()) }()
+
+	for _, file := range []struct {
+		path string
+		text []byte
+	}{
+		{filepath.Join(dir, confFile), server.CloudConf()},
+		{filepath.Join(dir, vsphereFile), []byte(vc.Conf())},
+	} {
+		if isSomeoneElses(file.path) {
+			a.stderr.Aside(file.path + " is not a sandbox's, so it is left as it is.")
+			continue
+		}
+		if err := publish(file.path, file.text); err != nil {
 			return err
 		}
-		defer os.Remove(conf)
+		defer os.Remove(file.path)
 	}
 	if err := publish(path, server.CloudsYAML()); err != nil {
 		return err
@@ -103,8 +125,15 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 
 	a.stdout.Say(fmt.Sprintf("The sandbox is serving %s until you press Ctrl-C.", server.URL))
 	a.stdout.Say(fmt.Sprintf("Its credentials are the cloud %q in %s", sandboxCloud, path))
+	if conf := filepath.Join(dir, vsphereFile); !isSomeoneElses(conf) {
+		a.stdout.Say(fmt.Sprintf("Its vCenter is %s, with the credentials in %s", vc.URL, conf))
+	}
 	<-ctx.Done()
 	return nil
+}
+
+func startVCenter(dir string) (*vcenter.Server, error) {
+	return vcenter.Start(vcenter.Options{Dir: filepath.Join(dir, vcenterDir), Transition: sandboxPace})
 }
 
 func isSomeoneElses(path string) bool {
@@ -134,7 +163,7 @@ func (j *job) openSandbox() (config cloudconfig.OpenStack, release func() error,
 		j.stderr.Aside("Using the sandbox, not a real cloud. Its state is in " + dir)
 	case errors.Is(err, sandbox.ErrLocked):
 		if clouds, err = os.ReadFile(filepath.Join(dir, cloudsFile)); err != nil || !bytes.HasPrefix(clouds, []byte(cloudsHeader)) {
-			return config, nil, fmt.Errorf("another command is using the sandbox in %s; wait for it, or share one by running plumb sandbox", dir)
+			return config, nil, errSandboxInUse(dir)
 		}
 		release = func() error { return nil }
 		j.stderr.Aside("Using the sandbox, not a real cloud. It is being served from " + dir)
@@ -145,4 +174,36 @@ func (j *job) openSandbox() (config cloudconfig.OpenStack, release func() error,
 		return config, nil, errors.Join(err, release())
 	}
 	return config, release, nil
+}
+
+// openSandboxVCenter is openSandbox for the vCenter.
+func (j *job) openSandboxVCenter() (config cloudconfig.VCenter, release func() error, err error) {
+	dir, err := j.sandboxDir()
+	if err != nil {
+		return config, nil, err
+	}
+	var where string
+	switch server, err := startVCenter(dir); {
+	case err == nil:
+		config, release, where = server.Credentials(), server.Close, "Its state is in "
+		j.pace = cmp.Or(j.pace, sandboxPace)
+	case errors.Is(err, sandbox.ErrLocked):
+		path := filepath.Join(dir, vsphereFile)
+		// The environment is about the user's real vCenter, so it has no say.
+		entries, _, err := cloudconfig.LoadVCenters(path, func(string) string { return "" })
+		if err != nil || isSomeoneElses(path) || len(entries) != 1 {
+			return config, nil, errSandboxInUse(dir)
+		}
+		config, release, where = entries[0].VCenter, func() error { return nil }, "It is being served from "
+	default:
+		return config, nil, err
+	}
+	if j.project == nil { // or openSandbox has said so
+		j.stderr.Aside("Using the sandbox, not a real cloud. " + where + dir)
+	}
+	return config, release, nil
+}
+
+func errSandboxInUse(dir string) error {
+	return fmt.Errorf("another command is using the sandbox in %s; wait for it, or share one by running plumb sandbox", dir)
 }
