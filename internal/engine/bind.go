@@ -44,6 +44,9 @@ func (p *planner) bindUnmarked(n *node) {
 	if u := p.listed(n.Key.Kind, false, p.memo(n).since); u != nil {
 		n.await(u)
 	}
+	if u := p.veiled(n.kind, func() any { return desired }); u != nil {
+		n.await(u)
+	}
 	if n.unresolved || n.Standing != "" {
 		return
 	}
@@ -72,6 +75,23 @@ func (p *planner) bindUnmarked(n *node) {
 	} else if identities := n.kind.identify(desired); len(identities) > 0 {
 		p.bindNamesake(n, p.identified(n.kind, identities[0]))
 	}
+}
+
+// veiled returns nil unless a resource whose stamp cannot be read may prove to be that of a want with this state.
+func (p *planner) veiled(kind *Driver, desired func() any) *unread {
+	for _, r := range p.unstamped[kind.Name] {
+		switch {
+		case r.Name != "" && !slices.Contains(p.identified(kind, kind.identify(desired())[0]), r):
+		case r.Phase == Failed:
+			return p.unread(&fault{err: &Error{Class: Refused, Message: r.Reason}})
+		default:
+			// What it turns into may have another id, which only a list shows.
+			p.demand.list(kind.Name, Query{Scopes: p.scopes}, r.readAt.Add(p.Timing.poll(p.now.Sub(r.movedAt))))
+			p.demand.open = true
+			return &unread{why: r.Reason}
+		}
+	}
+	return nil
 }
 
 // bindNamesake deals with resources that a person would take for the declared one. A name is no proof of ownership.

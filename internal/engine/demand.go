@@ -45,6 +45,8 @@ type unread struct {
 	fault *fault
 	// again says that the resource is known, and only has to be read anew.
 	again bool
+	// why is what the read waits for, if that can take long enough to be worth telling.
+	why string
 }
 
 func (p *planner) unread(f *fault) *unread {
@@ -56,6 +58,8 @@ func (u *unread) noService() bool { return u.fault != nil && ClassOf(u.fault.err
 
 func (n *node) await(u *unread) {
 	switch {
+	case u.why != "":
+		n.stand(Working, u.why)
 	case u.fault == nil:
 		n.stand(Working, "reading the cloud")
 		n.provisional = n.provisional || !u.again

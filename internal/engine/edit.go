@@ -30,6 +30,9 @@ func (e *Edit[S]) Removes(fields ...string) bool {
 	return false
 }
 
+// Disrupts reports whether one of the fields that are to change does so with disruption.
+func (e *Edit[S]) Disrupts() bool { return e.draft.disruptive }
+
 // Slow says that the step just taken shows its effect only later, so that it is not taken again meanwhile.
 func (e *Edit[S]) Slow() { e.draft.slow = true }
 

@@ -18,13 +18,15 @@ type index struct {
 	marked  map[ownedKey][]*resource
 	// users cannot do without a resource, and mentioners can.
 	users, mentioners map[Ref][]*resource
+	// unstamped holds the Veiled resources, by kind.
+	unstamped map[string][]*resource
 	// identities is filled a kind at a time, when something of that kind has to be found by name.
 	identities map[string]map[string][]*resource
 }
 
 func newIndex(v view, scope string) index {
 	ix := index{
-		inOrder: map[string][]*resource{}, marked: map[ownedKey][]*resource{},
+		inOrder: map[string][]*resource{}, marked: map[ownedKey][]*resource{}, unstamped: map[string][]*resource{},
 		users: map[Ref][]*resource{}, mentioners: map[Ref][]*resource{}, identities: map[string]map[string][]*resource{},
 	}
 	for _, kind := range slices.Sorted(maps.Keys(v)) {
@@ -35,6 +37,9 @@ func newIndex(v view, scope string) index {
 			if owner := r.owner(); owner != "" && trusted {
 				key := ownedKey{owner, r.Stamp.Mark.Key}
 				ix.marked[key] = append(ix.marked[key], r)
+			}
+			if r.Veiled {
+				ix.unstamped[kind] = append(ix.unstamped[kind], r)
 			}
 			for _, refs := range [][]Ref{r.Uses, r.Attached} {
 				for _, ref := range refs {

@@ -269,6 +269,9 @@ func (p *planner) unsurveyed(root *Root) (missing *unread) {
 			since = m.since.Add(p.Timing.doubt())
 		}
 		missing = cmp.Or(p.listed(n.want.Key.Kind, false, since), missing)
+		if kind := p.kinds[n.want.Key.Kind]; len(p.marked[ownedKey{p.owner, n.subject.key}]) == 0 {
+			missing = cmp.Or(missing, p.veiled(kind, func() any { return kind.desire(n.want.Spec, newResolver(p.Owner, root.Key, n.want)) }))
+		}
 	}
 	return missing
 }

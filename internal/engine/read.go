@@ -30,7 +30,7 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 		l.sweptAt, l.nextSweep = now, now.Add(period-rand.N(period/10+1))
 	}
 	next = earlier(l.nextSweep, l.sweptAt.Add(period))
-	ctx = context.WithValue(ctx, roundKey{}, new(sync.Map))
+	ctx = context.WithValue(ctx, roundKey{}, &Round{Owner: fit(l.options.Owner, ownerRoom), SweptAt: l.sweptAt})
 	for kind, list := range p.demand.lists {
 		kv := l.view.of(kind)
 		if kv.reading {
@@ -153,15 +153,30 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 	})
 }
 
+// Round is the reads that the loop starts together. A kind can use it to read what is costly only for the owner's
+// resources, and only once per period.
+type Round struct {
+	// Owner is as marks store it.
+	Owner string
+	// SweptAt is when the steady round of lists last began.
+	SweptAt time.Time
+
+	shared sync.Map
+}
+
 type roundKey struct{}
+
+// RoundOf returns the round of a List or a Get. Outside the loop, each call is a round of its own.
+func RoundOf(ctx context.Context) *Round {
+	if round, ok := ctx.Value(roundKey{}).(*Round); ok {
+		return round
+	}
+	return &Round{SweptAt: time.Now()}
+}
 
 // Once shares one call among the reads that the loop starts together, for kinds that are built from the same list.
 // The result must not be changed.
 func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, error) {
-	round, ok := ctx.Value(roundKey{}).(*sync.Map)
-	if !ok {
-		return call()
-	}
-	shared, _ := round.LoadOrStore(key, sync.OnceValues(call))
+	shared, _ := RoundOf(ctx).shared.LoadOrStore(key, sync.OnceValues(call))
 	return shared.(func() (T, error))()
 }

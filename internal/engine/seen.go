@@ -41,6 +41,11 @@ type Observed struct {
 	Protection string
 	// Sketch says that nothing but the id and the stamp is known yet.
 	Sketch bool
+	// Veiled says that the resource's stamp cannot be read yet, so that it may prove to be that of any want with its
+	// identity, or if it has no Name, of any want at all. Reason says why. Unless it has Failed, that will pass.
+	Veiled bool
+	// Fault is why the latest write failed after the cloud had accepted it.
+	Fault error
 
 	// Uses lists what cannot be deleted while this resource exists. Attached does too, and names
 	// resources whose own state changes with the link, so that they are read again when it is made or broken.

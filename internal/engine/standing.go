@@ -89,6 +89,8 @@ func (p *planner) standByHistory(n *node, m *memo) {
 	case n.replacing && n.seen.Phase == Failed && n.seen.ID == m.made:
 		f = &fault{&Error{Class: OverQuota, Message: n.seen.Reason, RetryAfter: p.Timing.rebirth(m.births)}, n.seen.movedAt, m.births}
 	case m.last.gist != gist || n.seen == nil:
+	case n.seen.Fault != nil:
+		f = &fault{n.seen.Fault, m.last.at, m.last.repeats + 1}
 	case m.last.slow && !n.seen.movedAt.After(m.last.at) && p.now.Before(m.last.at.Add(p.Timing.patience())):
 		n.stand(Working, "waiting for the cloud to show the change")
 		p.poll(n.seen, m.last.at)
