@@ -1,7 +1,16 @@
-// Package machine is the kind VSphereMachine.
+// Package machine is the kind VSphereMachine: a VM that is cloned from a template.
+//
+// Nearly every write to vCenter is a task. Each step here starts one and returns, and what must outlast the process,
+// such as that a VM is still to be started, is noted on the VM itself.
 package machine
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/vmware/govmomi/vim25/mo"
+	"github.com/vmware/govmomi/vim25/types"
+
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/vsphere/client"
@@ -18,10 +27,151 @@ type Spec struct {
 	Format string
 }
 
+type ref = types.ManagedObjectReference
+
+type machine struct {
+	Name                                    string
+	Datacenter, Folder, Pool, Datastore     string
+	StoragePolicy, CryptoProfile, CryptoKey string
+	Group                                   group
+	CPUs                                    int32
+	Cores                                   amount
+	MemoryMiB                               int64
+	CPU, Memory                             allocation
+	DiskGiB                                 int32
+	MoreDisksGiB                            []int32
+	Disks                                   []disk
+	NICs                                    []nic
+	Guest                                   metadata
+	Tags                                    []string
+	WatchTags                               bool
+	Keys                                    []option
+	PCI                                     []pci
+	Version, FTEncryption, MoveEncryption   string
+	NestedHV                                *bool
+	Stop                                    stop
+	Power                                   power
+
+	// These are sent and never shown.
+	template, snapshot, derivedName string
+	cloneMode                       api.CloneMode
+	userData                        map[string]string
+	network                         api.NetworkSpec
+
+	// These are seen and never compared. vm is nil while there is only a clone task.
+	vm    *mo.VirtualMachine
+	notes notes
+	own   []ownDisk
+}
+
+// machines are the VMs of one vCenter.
+type machines struct {
+	*client.Session
+	tasks tasks
+	tags  tagCache
+	rules ruleWrites
+}
+
 // Driver is the kind, working through one session.
-func Driver(*client.Session) *engine.Driver {
-	return engine.Kind[Spec, struct{}, struct{}]{
-		Traits: engine.Traits{Name: Kind},
-		Desire: func(Spec, *engine.Resolver) struct{} { return struct{}{} },
-	}.Driver()
+func Driver(s *client.Session) *engine.Driver {
+	ms := &machines{Session: s}
+	kind := engine.Kind[Spec, struct{}, machine]{
+		Traits: engine.Traits{Name: Kind, Loss: "the VM is deleted and its disks will be lost, except those that others attached", SlowDelete: true},
+		Fields: fields(), Desire: desire, Complete: complete,
+		Identify: func(m machine) []string { return []string{m.Name} },
+		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet,
+	}
+	if s != nil {
+		kind.Notify = s.Notify
+	}
+	return kind.Driver()
+}
+
+type field = engine.Field[machine]
+
+func fields() []field {
+	const (
+		restarts = "a running VM is restarted"
+		hotAdd   = restarts + ", unless this grows and its template allows hot-add"
+		grows    = "a disk can only grow"
+	)
+	// cold is for what vSphere changes only while the VM is off, and in the exceptional cases.
+	cold := func(f field, note string, exceptions ...func(have, want *machine) bool) field {
+		return f.Noted(note).Unless(func(have, want *machine) bool {
+			return have.isOff() || slices.ContainsFunc(exceptions, func(applies func(have, want *machine) bool) bool { return applies(have, want) })
+		}, engine.InPlace)
+	}
+	return []field{
+		engine.Scalar("name", engine.InPlace, func(m *machine) *string { return &m.Name }),
+		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").Noted("if it gives another name"),
+		engine.WriteOnly("template", func(m *machine) string { return m.template }),
+		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }),
+		engine.WriteOnly("snapshot", func(m *machine) string { return m.snapshot }),
+		engine.WriteOnly("userData", func(m *machine) string { return spell(m.userData) }),
+
+		engine.Scalar("datacenter", engine.Replacement, func(m *machine) *string { return &m.Datacenter }).Chosen(),
+		engine.Scalar("folder", engine.InPlace, func(m *machine) *string { return &m.Folder }).Chosen(),
+		engine.Scalar("resourcePool", engine.InPlace, func(m *machine) *string { return &m.Pool }).Chosen(),
+		engine.Scalar("datastore", engine.InPlace, func(m *machine) *string { return &m.Datastore }).Chosen(),
+		engine.Scalar("storagePolicyName", engine.InPlace, func(m *machine) *string { return &m.StoragePolicy }).Chosen(),
+		engine.Scalar("antiAffinityGroup", engine.InPlace, func(m *machine) *group { return &m.Group }),
+
+		cold(engine.Scalar("numCPUs", engine.Disruptive, func(m *machine) *int32 { return &m.CPUs }).Chosen(), hotAdd, addsCPUsHot),
+		cold(engine.Scalar("numCoresPerSocket", engine.Disruptive, func(m *machine) *amount { return &m.Cores }).Chosen(), restarts),
+		cold(engine.Scalar("memoryMiB", engine.Disruptive, func(m *machine) *int64 { return &m.MemoryMiB }).Chosen(), hotAdd, addsMemoryHot),
+		engine.Scalar("resources.requests.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.request }).Chosen(),
+		engine.Scalar("resources.requests.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.request }).Chosen(),
+		engine.Scalar("resources.limits.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.limit }).Chosen(),
+		engine.Scalar("resources.limits.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.limit }).Chosen(),
+		engine.Scalar("resources.shares.cpu", engine.InPlace, func(m *machine) *int32 { return &m.CPU.shares }).Chosen(),
+		engine.Scalar("resources.shares.memory", engine.InPlace, func(m *machine) *int32 { return &m.Memory.shares }).Chosen(),
+
+		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Chosen().Noted(grows),
+		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Chosen().Noted(grows),
+		engine.Shared("dataDisks", "disks", engine.Keep, func(m *machine) *[]disk { return &m.Disks }, disk.entry).
+			Noted(grows + "; one that is dropped is detached, and its file stays"),
+
+		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
+			restarts+" to lose a NIC or change a MAC address; adding or reconnecting one is done in place", keepsNICs),
+		engine.Scalar("network", engine.InPlace, func(m *machine) *metadata { return &m.Guest }).
+			Noted("the guest's metadata is rewritten; it is up to cloud-init when to apply that"),
+
+		engine.Shared("tagIDs", "tags", engine.Keep, func(m *machine) *[]string { return &m.Tags }, engine.TextEntry),
+		engine.Scalar("foreign.tags", engine.InPlace, func(m *machine) *bool { return &m.WatchTags }).Chosen().Noted("Remove has the VM's tags read from then on"),
+		engine.Shared("customVMXKeys", "customVMXKeys", engine.Keep, func(m *machine) *[]option { return &m.Keys }, option.entry),
+		cold(engine.Sequence("pciDevices", engine.Disruptive, func(m *machine) *[]pci { return &m.PCI }), restarts),
+		cold(engine.Scalar("hardwareVersion", engine.Disruptive, func(m *machine) *string { return &m.Version }).Chosen(), restarts+"; it can only go up", downgrades),
+		cold(engine.Switch("nestedHV", engine.Disruptive, func(m *machine) **bool { return &m.NestedHV }), restarts),
+		engine.Scalar("ftEncryptionMode", engine.InPlace, func(m *machine) *string { return &m.FTEncryption }).Chosen(),
+		engine.Scalar("migrateEncryption", engine.InPlace, func(m *machine) *string { return &m.MoveEncryption }).Chosen(),
+		cold(engine.Scalar("cryptoKeyID", engine.Disruptive, func(m *machine) *string { return &m.CryptoKey }).Chosen(), restarts),
+		cold(engine.Scalar("cryptoProfile", engine.Disruptive, func(m *machine) *string { return &m.CryptoProfile }).Chosen(), restarts),
+
+		engine.Scalar("powerOffMode", engine.InPlace, func(m *machine) *stop { return &m.Stop }).Covering("guestSoftPowerOffTimeoutSeconds"),
+		engine.Scalar("power", engine.InPlace, func(m *machine) *power { return &m.Power }).FollowUp(),
+	}
+}
+
+func addsCPUsHot(have, want *machine) bool {
+	return have.isOn() && want.CPUs > have.CPUs && isTrue(have.vm.Config.CpuHotAddEnabled)
+}
+
+func addsMemoryHot(have, want *machine) bool {
+	config := have.vm.Config
+	withinLimit := config.HotPlugMemoryLimit == 0 || want.MemoryMiB <= config.HotPlugMemoryLimit
+	inSteps := config.HotPlugMemoryIncrementSize == 0 || (want.MemoryMiB-have.MemoryMiB)%config.HotPlugMemoryIncrementSize == 0
+	return have.isOn() && want.MemoryMiB > have.MemoryMiB && isTrue(config.MemoryHotAddEnabled) && withinLimit && inSteps
+}
+
+// downgrades is refused, and so is not worth a restart.
+func downgrades(have, want *machine) bool {
+	from, _ := types.ParseHardwareVersion(have.Version)
+	to, _ := types.ParseHardwareVersion(want.Version)
+	return to < from
+}
+
+func isTrue(b *bool) bool { return b != nil && *b }
+
+func refusal(format string, args ...any) error {
+	return &engine.Error{Class: engine.Refused, Message: fmt.Sprintf(format, args...)}
 }

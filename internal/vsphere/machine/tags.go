@@ -1,0 +1,104 @@
+package machine
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vmware/govmomi/vapi/tags"
+	"github.com/vmware/govmomi/vim25/mo"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+// tagCache holds the machines' tags for a period. They are in another service, which tells of no changes.
+type tagCache struct {
+	// mu is held during a read, so that its result cannot overwrite that of a later write.
+	mu      sync.Mutex
+	sweptAt time.Time
+	byID    map[string][]string
+}
+
+func (c *tagCache) know(id string, tagIDs []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byID == nil {
+		c.byID = map[string][]string{}
+	}
+	c.byID[id] = tagIDs
+}
+
+func (c *tagCache) forget(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.byID, id)
+}
+
+// addTags makes at most one call, and none unless one of the owner's machines has or had tags.
+func (ms *machines) addTags(ctx context.Context, all byID, owned []string) error {
+	c, sweptAt := &ms.tags, engine.RoundOf(ctx).SweptAt
+	watched := slices.DeleteFunc(slices.Clone(owned), func(id string) bool { return !all[id].State.WatchTags })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unknown := slices.ContainsFunc(watched, func(id string) bool { _, known := c.byID[id]; return !known })
+	if unknown || len(watched) > 0 && !c.sweptAt.Equal(sweptAt) {
+		vms := make([]mo.Reference, len(watched))
+		for i, id := range watched {
+			vms[i] = all[id].State.vm.Self
+		}
+		attached, err := ms.readTags(ctx, vms)
+		if err != nil {
+			return failedTo("reading tags", err)
+		}
+		if c.byID == nil {
+			c.byID = map[string][]string{}
+		}
+		for _, id := range watched {
+			c.byID[id] = attached[all[id].State.vm.Self.Value]
+		}
+	}
+	c.sweptAt = sweptAt
+	for _, id := range watched {
+		seen := all[id]
+		seen.State.Tags = c.byID[id]
+		all[id] = seen
+	}
+	return nil
+}
+
+func (ms *machines) readTags(ctx context.Context, vms []mo.Reference) (map[string][]string, error) {
+	rest, err := ms.REST(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := tags.NewManager(rest).ListAttachedTagsOnObjects(ctx, vms)
+	attached := map[string][]string{}
+	for _, on := range found {
+		attached[on.ObjectID.Reference().Value] = on.TagIDs
+	}
+	return attached, err
+}
+
+// changeTags makes a call for each tag, so that a failure can name it.
+func (ms *machines) changeTags(ctx context.Context, e *edit) error {
+	rest, err := ms.REST(ctx)
+	if err != nil {
+		return failedTo("changing its tags", err)
+	}
+	manager, vm, have := tags.NewManager(rest), e.State.vm.Self, slices.Clone(e.State.Tags)
+	defer func() { ms.tags.know(e.ID, have) }()
+	for _, tag := range engine.Added[string](e, "tagIDs") {
+		if err := manager.AttachTag(ctx, tag.Item, vm); err != nil {
+			return failedTo("tagIDs: attaching "+tag.Item, err)
+		}
+		have = append(have, tag.Item)
+	}
+	for _, tag := range engine.Removed[string](e, "tagIDs") {
+		if err := manager.DetachTag(ctx, tag, vm); err != nil {
+			return failedTo("tagIDs: detaching "+tag, err)
+		}
+		have = slices.DeleteFunc(have, func(id string) bool { return id == tag })
+	}
+	return nil
+}

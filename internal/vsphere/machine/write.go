@@ -1,0 +1,154 @@
+package machine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vmware/govmomi/object"
+	"github.com/vmware/govmomi/vim25/types"
+
+	"plumb.dev/plumb/internal/engine"
+)
+
+type edit = engine.Edit[machine]
+
+func (ms *machines) object(m *machine) *object.VirtualMachine {
+	return object.NewVirtualMachine(ms.Vim, m.vm.Self)
+}
+
+// update starts the first task that the edit needs. What the VM can run without comes after its power-on, so that a
+// failure there does not keep it down.
+func (ms *machines) update(ctx context.Context, e *edit) error {
+	ms.tasks.forget(e.ID)
+	switch {
+	case e.State.vm == nil:
+		return nil // A clone that failed has left nothing to release.
+	case e.After.Mark == nil:
+		return ms.release(ctx, e.Seen)
+	}
+	inv, err := ms.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	have := &e.State
+	p := &place{ms.Session, inv, inv.DatacenterOf(have.vm.Self)}
+	r, err := p.reconfiguration(ctx, e)
+	if err != nil {
+		return err
+	}
+	_, reconfigures := r.spec(have)
+	switch {
+	case e.Disrupts() && r.refused != nil:
+		return r.refused
+	case e.Disrupts():
+		return ms.stopForChange(ctx, e)
+	case e.Changed("hardwareVersion") && !downgrades(have, &e.Next) && e.Stamp.Mark != nil:
+		// The other changes may need the newer hardware.
+		return ms.track(e.ID, "upgrading its hardware")(ms.object(have).UpgradeVM(ctx, e.Next.Version))
+	case reconfigures:
+		return ms.reconfigure(ctx, e.Seen, "reconfiguring it", r)
+	case e.Changed("antiAffinityGroup"):
+		return ms.mendRules(ctx, e.Seen)
+	case e.Changed("power"):
+		return ms.start(ctx, e.Seen)
+	case e.Changed("folder") || e.Changed("resourcePool") || e.Changed("datastore"):
+		to, err := p.relocation(ctx, e)
+		if err != nil {
+			return err
+		}
+		return ms.track(e.ID, "moving it")(ms.object(have).Relocate(ctx, to, types.VirtualMachineMovePriorityDefaultPriority))
+	case e.Changed("tagIDs"):
+		return ms.changeTags(ctx, e)
+	default:
+		return r.refused
+	}
+}
+
+func (ms *machines) reconfigure(ctx context.Context, seen engine.Seen[machine], doing string, r *request) error {
+	spec, _ := r.spec(&seen.State)
+	return ms.track(seen.ID, doing)(ms.object(&seen.State).Reconfigure(ctx, spec))
+}
+
+func (p *place) relocation(ctx context.Context, e *edit) (to types.VirtualMachineRelocateSpec, err error) {
+	if e.Changed("folder") {
+		to.Folder = new(ref)
+		if *to.Folder, err = p.findFolder(e.Next.Folder); err != nil {
+			return to, err
+		}
+	}
+	if e.Changed("resourcePool") {
+		to.Pool = new(ref)
+		if *to.Pool, err = p.findPool(e.Next.Pool); err != nil {
+			return to, err
+		}
+	}
+	if !e.Changed("datastore") {
+		return to, nil
+	}
+	policies, err := p.findPolicies(ctx, &e.Next)
+	if err != nil {
+		return to, err
+	}
+	// Disks that others attached stay where they expect to find them.
+	for _, d := range e.State.foreignDisks() {
+		if at := fileOf(d).Datastore; at != nil {
+			to.Disk = append(to.Disk, types.VirtualMachineRelocateSpecDiskLocator{DiskId: d.Key, Datastore: *at})
+		}
+	}
+	to.Datastore = new(ref)
+	*to.Datastore, err = p.findDatastore(ctx, e.Next.Datastore, ref{}, policies.disks)
+	return to, err
+}
+
+// release leaves only the record of which disks are whose, and that only if the next adoption could not tell.
+func (ms *machines) release(ctx context.Context, seen engine.Seen[machine]) error {
+	if leaving, err := ms.leaveGroup(ctx, seen); leaving {
+		return err
+	}
+	r := &request{notes: seen.State.notes.erasure()}
+	if slices.ContainsFunc(seen.State.own, func(o ownDisk) bool { return o.Name != "" }) {
+		delete(r.notes, instanceNote)
+		delete(r.notes, disksNote)
+	}
+	return ms.reconfigure(ctx, seen, "removing its mark", r)
+}
+
+// delete takes one step: it stops the VM, detaches the disks of others, leaves its group, and at last destroys it.
+func (ms *machines) delete(ctx context.Context, seen engine.Seen[machine]) error {
+	ms.tasks.forget(seen.ID)
+	m := &seen.State
+	if m.vm == nil {
+		ms.tags.forget(seen.ID)
+		return nil // The clone failed, and vCenter has cleared up after it.
+	}
+	// The last word is a delete's own read: a disk may have been attached since the plan's.
+	inv, err := ms.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	if now := inv.VMs[m.vm.Self]; now == nil || now.Config == nil || now.Config.ChangeVersion != m.vm.Config.ChangeVersion {
+		return &engine.Error{Class: engine.Stale, Message: "the VM has changed since it was read"}
+	}
+	if seen.Phase != engine.Failed && !m.isOff() {
+		return partly(ms.powerOff(ctx, seen, m.Stop))
+	}
+	if foreign := m.foreignDisks(); len(foreign) > 0 {
+		r := newRequest()
+		for _, d := range foreign {
+			r.change(types.VirtualDeviceConfigSpecOperationRemove, d)
+		}
+		return partly(ms.reconfigure(ctx, seen, "detaching the disks that others attached", r))
+	}
+	if leaving, err := ms.leaveGroup(ctx, seen); leaving {
+		return partly(err)
+	}
+	ms.tags.forget(seen.ID)
+	return ms.track(seen.ID, "deleting it")(ms.object(m).Destroy(ctx))
+}
+
+func partly(err error) error {
+	if err != nil {
+		return err
+	}
+	return engine.ErrPartDeleted
+}
