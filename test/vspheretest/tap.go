@@ -148,3 +148,10 @@ func LoseAnswer(_ http.ResponseWriter, r *http.Request, next http.Handler) {
 	next.ServeHTTP(httptest.NewRecorder(), r)
 	panic(http.ErrAbortHandler)
 }
+
+// IsLongPoll tells a WaitForUpdatesEx that may wait from one that has to answer at once.
+func IsLongPoll(r *http.Request) bool {
+	body, _ := io.ReadAll(r.Body) // the tap has it in memory
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(body, []byte("<WaitForUpdatesEx")) && !bytes.Contains(body, []byte("<maxWaitSeconds>0<"))
+}

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -139,7 +138,25 @@ func (r renewing) RoundTrip(ctx context.Context, request, response soap.HasFault
 	return r.next.RoundTrip(ctx, request, response)
 }
 
-func isExpiry(err error) bool { return err != nil && fault.Is(err, &types.NotAuthenticated{}) }
+// borrowing is renewing for a service that only borrows the session, and so is no judge of whether that has expired.
+type borrowing renewing
+
+func (b borrowing) RoundTrip(ctx context.Context, request, response soap.HasFault) error {
+	if err := b.next.RoundTrip(ctx, request, response); !isExpiry(err) {
+		return err
+	}
+	if err := b.session.touch(ctx); err != nil {
+		return err
+	}
+	return b.next.RoundTrip(ctx, request, response)
+}
+
+// isExpiry ignores a fault's causes, which may be about vCenter's own session with a host.
+func isExpiry(err error) bool {
+	_, _, found := faultOf(err)
+	_, expired := found.(*types.NotAuthenticated)
+	return expired
+}
 
 func isCancelledWait(err error) bool { return err != nil && fault.Is(err, &types.RequestCanceled{}) }
 
@@ -164,40 +181,4 @@ func showsExpiry(response soap.HasFault) bool {
 		}
 	}
 	return false
-}
-
-// statusError is an HTTP answer that carries no result.
-type statusError struct {
-	code       int
-	retryAfter time.Duration
-}
-
-func newStatusError(response *http.Response) *statusError {
-	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // none, or a date, leaves the pace to the caller
-	return &statusError{code: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
-}
-
-func (e *statusError) Error() string { return strconv.Itoa(e.code) + " " + http.StatusText(e.code) }
-
-func classOfStatus(code int) engine.Class {
-	switch code {
-	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden:
-		return engine.Refused
-	}
-	return engine.Transient
-}
-
-// soapStatuses keeps the status code that govmomi would turn into text, and lets no redirect be followed.
-type soapStatuses struct{ next http.RoundTripper }
-
-func (t soapStatuses) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return response, err
-	}
-	if response.StatusCode == http.StatusInternalServerError {
-		return response, nil // SOAP's status for a fault
-	}
-	response.Body.Close()
-	return nil, newStatusError(response)
 }

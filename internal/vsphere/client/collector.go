@@ -20,6 +20,8 @@ const (
 // collector follows the inventory from one goroutine, so that there is never more than one poll.
 type collector struct {
 	session *Session
+	// feed belongs to run, until that has returned.
+	feed feed
 	// wake is signalled after a reader has joined readers.
 	wake chan struct{}
 
@@ -34,7 +36,7 @@ type reading struct {
 }
 
 func newCollector(s *Session) *collector {
-	return &collector{session: s, wake: make(chan struct{}, 1), listeners: map[*func()]struct{}{}}
+	return &collector{session: s, feed: feed{session: s}, wake: make(chan struct{}, 1), listeners: map[*func()]struct{}{}}
 }
 
 // Inventory returns a snapshot that shows at least all that had happened when the call began. If vCenter cannot
@@ -82,14 +84,13 @@ func (c *collector) run() {
 	case <-c.wake: // a session that nobody reads from costs vCenter nothing
 	case <-ctx.Done():
 	}
-	feed := &feed{session: c.session}
 	var failurePause time.Duration
 	for ctx.Err() == nil {
 		// Only a round that begins after a reader came can answer it.
 		readers := c.takeReaders()
 		wasFailing := failurePause > 0
-		news, err := feed.advance(ctx, len(readers) == 0 && !wasFailing, c.wake)
-		result := reading{inventory: feed.inventory}
+		news, err := c.feed.advance(ctx, len(readers) == 0 && !wasFailing, c.wake)
+		result := reading{inventory: c.feed.inventory}
 		if err != nil {
 			result, failurePause = reading{err: err}, min(max(2*failurePause, firstFailurePause), maxFailurePause)
 		} else {

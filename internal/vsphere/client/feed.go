@@ -29,7 +29,7 @@ type feed struct {
 	// view and collector die with the login that made them.
 	view, collector *types.ManagedObjectReference
 	login           int
-	// inventory is nil until the collector has its filter.
+	// inventory is nil while there is no collector to carry on with.
 	inventory *Inventory
 	version   string
 }
@@ -90,14 +90,24 @@ func (f *feed) discard(ctx context.Context) {
 	*f = feed{session: f.session}
 }
 
+// hangUp ends a poll that the client has left, which would otherwise keep one of vCenter's threads.
+func (f *feed) hangUp(ctx context.Context) {
+	if f.collector != nil && f.login == f.session.soapLogin.count() {
+		_, _ = methods.CancelWaitForUpdates(ctx, f.session.direct, &types.CancelWaitForUpdates{This: *f.collector})
+	}
+}
+
 // follow takes in one set of updates, page by page.
 func (f *feed) follow(ctx context.Context, mayWait bool, wake <-chan struct{}) (news bool, err error) {
-	for ; ; mayWait = false {
+	for page := 0; ; page++ {
 		var set *types.UpdateSet
-		if mayWait {
+		if mayWait && page == 0 {
 			set, err = f.poll(ctx, wake)
 		} else {
 			set, err = f.fetch(ctx, 0)
+		}
+		if err != nil && page > 0 {
+			f.inventory = nil // vCenter cannot go back to the middle of a set
 		}
 		if err != nil || set == nil {
 			return news, err

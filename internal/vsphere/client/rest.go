@@ -44,7 +44,7 @@ func (r *restSession) logIn(ctx context.Context) error {
 	r.direct.SessionID("")
 	switch {
 	case s.usesBroker():
-		return r.shareSOAPSession(ctx)
+		return s.explainLogin(r.shareSOAPSession(ctx))
 	case s.usesToken():
 		signer, err := s.issueToken(ctx)
 		if err == nil {

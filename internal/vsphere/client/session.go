@@ -109,7 +109,7 @@ func (s *Session) StoragePolicies(ctx context.Context) (*pbm.Client, error) {
 		return nil, Explain(err)
 	}
 	policies.Transport = soapStatuses{policies.Transport}
-	policies.RoundTripper = renewing{s, bounded{s, policies.Client}}
+	policies.RoundTripper = borrowing{s, bounded{s, policies.Client}}
 	return policies, nil
 }
 
@@ -141,6 +141,7 @@ func (s *Session) Close() (err error) {
 
 		ctx, cancel = context.WithTimeout(context.Background(), logoutLimit)
 		defer cancel()
+		s.collector.feed.hangUp(ctx)
 		restErr := s.rest.logOut(ctx)
 		_, err = methods.Logout(ctx, s.direct, &types.Logout{This: *s.direct.ServiceContent.SessionManager})
 		if isExpiry(err) {
