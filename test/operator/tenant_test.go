@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"plumb.dev/plumb/internal/schema"
 	"plumb.dev/plumb/test/cloudtest"
 	"plumb.dev/plumb/test/kubetest"
 )
@@ -37,7 +39,8 @@ const credentials = "Secret/cloud"
 type tenant struct {
 	t         *testing.T
 	namespace string
-	cloud     *cloudtest.Cloud
+	// cloud is nil for a tenant on vSphere.
+	cloud *cloudtest.Cloud
 	// declared holds what was last applied of each object, Secrets aside.
 	declared map[string]*unstructured.Unstructured
 }
@@ -65,14 +68,7 @@ func (u *tenant) setCredentials(cloudsYAML []byte) {
 func (u *tenant) stub(key string) *unstructured.Unstructured {
 	kind, name, _ := strings.Cut(key, "/")
 	obj := &unstructured.Unstructured{}
-	switch kind {
-	case "Secret":
-		obj.SetAPIVersion("v1")
-	case "InstanceGroup":
-		obj.SetAPIVersion("plumb.dev/v1alpha1")
-	default:
-		obj.SetAPIVersion("openstack.plumb.dev/v1alpha1")
-	}
+	obj.SetAPIVersion(cmp.Or(schema.APIVersion(kind), "v1"))
 	obj.SetKind(kind)
 	obj.SetNamespace(u.namespace)
 	obj.SetName(name)
@@ -94,7 +90,7 @@ func (u *tenant) parse(format string, args ...any) []*unstructured.Unstructured 
 			continue
 		}
 		obj.Object["spec"] = content
-		if ref, named := content["cloudCredentialsRef"]; !named && obj.GetKind() != "RouterInterface" {
+		if ref, named := content["cloudCredentialsRef"]; !named && u.cloud != nil && obj.GetKind() != "RouterInterface" {
 			content["cloudCredentialsRef"] = map[string]any{"secretName": "cloud", "cloudName": "test"}
 		} else if ref == nil {
 			delete(content, "cloudCredentialsRef")
