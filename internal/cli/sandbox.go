@@ -52,7 +52,7 @@ Other commands need no server: --sandbox runs one in the same process.`,
 		Example: `  plumb sandbox --dir /tmp/cloud &
   export OS_CLIENT_CONFIG_FILE=/tmp/cloud/clouds.yaml OS_CLOUD=sandbox
   plumb apply --owner me -f examples/quickstart
-  plumb apply --owner me --vsphere-config /tmp/cloud/vsphere.conf -f machine.yaml
+  plumb apply --owner me --vsphere-config /tmp/cloud/vsphere.conf -f vm.yaml
 
   # Serve what --sandbox has built, to look at it with other tools
   plumb sandbox --port 5000`,
@@ -67,7 +67,7 @@ Other commands need no server: --sandbox runs one in the same process.`,
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "keep the state in `DIR` (default: where --sandbox keeps it)")
-	cmd.Flags().Uint16Var(&port, "port", 0, "serve OpenStack on `PORT` (default: the last one, or any that is free)")
+	cmd.Flags().Uint16Var(&port, "port", 0, "serve OpenStack on `PORT` (default: the last, or any free one)")
 	_ = cmd.MarkFlagDirname("dir") // fails only for a flag that does not exist
 	return cmd
 }
