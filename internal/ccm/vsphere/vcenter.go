@@ -69,8 +69,8 @@ func (v *vcenter) configure(s settings) {
 	v.configured <- s
 }
 
-// follow reads the vCenter when it has changed, when a Node needs it, and each period. After a failure only new
-// credentials cut the wait short, and a refused login waits longest, since it may lock the account.
+// follow reads the vCenter when it has changed, when a Node needs it, and each period. After a failure no Node
+// cuts the wait short. A refused login waits longest, and only for new credentials, since it may lock the account.
 func (v *vcenter) follow(ctx context.Context) {
 	defer v.logOut()
 	var (
@@ -104,7 +104,7 @@ func (v *vcenter) follow(ctx context.Context) {
 			changed, wanted, due = nil, nil, time.After(wait)
 		default:
 			wait = max(5*timing.Pace, min(2*wait, timing.Period))
-			changed, wanted, due = nil, nil, time.After(wait)
+			wanted, due = nil, time.After(wait)
 		}
 		// On a busy vCenter, many changes share one read.
 		select {
