@@ -107,6 +107,7 @@ func (j *job) consent(ctx context.Context, plan *display.Plan) error {
 func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Printer) *display.Result {
 	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Standing.Progressing() })
 	if !plan.HasChanges() && !underWay {
+		j.warnOfAddresses(plan.Changes)
 		return plan.Result(plan.Changes, nil)
 	}
 	consent := engine.Shown(plan.Changes, j.allowDisruption)
@@ -120,6 +121,7 @@ func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Prin
 	j.progress = text.StartProgress(ctx, plan)
 	last, err := j.loop.Settle(ctx, j.progress.Update)
 	j.progress.Stop()
+	j.warnOfAddresses(last.Changes)
 
 	result := plan.Result(last.Changes, j.progress)
 	if errors.Is(err, errTimeout) {

@@ -73,10 +73,10 @@ func Main(ctx context.Context, args []string, streams IO) int {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "plumb",
-		Short: "Keep OpenStack infrastructure equal to its manifests",
-		Long: `Plumb keeps OpenStack infrastructure equal to its manifests. It shows all drift
-and mends it in place. There is no state file: each resource carries a mark that
-says whose it is.`,
+		Short: "Keep OpenStack or vSphere equal to its manifests",
+		Long: `Plumb keeps OpenStack or vSphere infrastructure equal to its manifests. It shows
+all drift and mends it in place. There is no state file: each resource carries a
+mark that says whose it is.`,
 		Example: `  # Try it on the built-in sandbox, with no cloud
   plumb apply --sandbox -f examples/quickstart
 
@@ -99,7 +99,7 @@ says whose it is.`,
 
 	cloud := &cobra.Group{ID: "cloud", Title: "Commands that work on a cloud:"}
 	root.AddGroup(cloud)
-	for _, cmd := range []*cobra.Command{a.planCommand(), a.applyCommand(), a.getCommand(), a.deleteCommand(), a.releaseCommand()} {
+	for _, cmd := range []*cobra.Command{a.planCommand(), a.applyCommand(), a.getCommand(), a.addressesCommand(), a.deleteCommand(), a.releaseCommand()} {
 		cmd.GroupID = cloud.ID
 		root.AddCommand(cmd)
 	}

@@ -1,14 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	openstackv1 "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/openstack"
 )
 
 // declaration is one object of the manifests, with what it expands into.
@@ -20,18 +22,30 @@ type declaration struct {
 // declarations are all that the manifests declare.
 type declarations struct {
 	// objects are in the order of the input.
-	objects []*declaration
-	byKey   map[engine.Key]*declaration
-	secrets manifest.Secrets
+	objects   []*declaration
+	byKey     map[engine.Key]*declaration
+	secrets   manifest.Secrets
+	templates map[engine.Key]*vsphere.VSphereMachineTemplate
+	inputs    object.Inputs
+	// vcenter is what the machines say of theirs.
+	vcenter object.VCenter
 }
 
 // declare reads the manifests, and reports together all that can be found wrong with them without a cloud.
 func (a *app) declare(o *options) (*declarations, error) {
 	set, problems := manifest.Load(o.files, a.In)
-	ds := &declarations{byKey: map[engine.Key]*declaration{}, secrets: set.Secrets}
+	ds := &declarations{byKey: map[engine.Key]*declaration{}, secrets: set.Secrets, templates: map[engine.Key]*vsphere.VSphereMachineTemplate{}}
+	ds.inputs = object.Inputs{Secrets: set.Secret, Templates: ds.template}
+	objects := slices.DeleteFunc(set.Objects, func(obj manifest.Object) bool {
+		template, isTemplate := obj.Value.(*vsphere.VSphereMachineTemplate)
+		if isTemplate {
+			ds.templates[object.KeyOf(template)] = template
+		}
+		return isTemplate
+	})
 	var found, warnings []engine.Problem
-	for _, obj := range set.Objects {
-		d := &declaration{obj, object.Expand(obj.Value, set.Secret)}
+	for _, obj := range objects {
+		d := &declaration{obj, object.Expand(obj.Value, ds.inputs)}
 		if ds.byKey[d.Root.Key] != nil {
 			// The loader has reported the duplicate.
 			continue
@@ -42,20 +56,48 @@ func (a *app) declare(o *options) (*declarations, error) {
 	}
 	// What is going is found by its mark, so its references and Secrets need not resolve.
 	if o.fate == engine.Wanted {
-		found = append(found, engine.Check(o.owner, openstack.Drivers(nil), ds.roots())...)
+		found = append(found, engine.Check(o.owner, object.Drivers(), ds.roots())...)
 		problems = append(problems, ds.locate(found)...)
 		for _, warning := range ds.locate(warnings) {
 			a.stderr.Warn(warning.Error())
 		}
 	}
-	if problems = append(problems, ds.mixedCredentials()...); len(problems) > 0 {
+	if problems = slices.Concat(problems, ds.mixedCredentials(), ds.agreeOnVCenter()); len(problems) > 0 {
 		problems.Sort()
 		return nil, problems
 	}
 	if slices.ContainsFunc(ds.objects, (*declaration).addressesOperator) {
 		a.stderr.Warn("cloudCredentialsRef, resyncPeriod, onDrift and the annotations that pause and consent are for the operator; the command line uses its own credentials and flags")
 	}
+	if ds.vcenter.Secret != "" {
+		a.stderr.Warn("identityRef is for the operator; the command line uses its own credentials")
+	}
 	return ds, nil
+}
+
+func (ds *declarations) template(namespace, name string) (*vsphere.VSphereMachineTemplate, bool) {
+	template := ds.templates[engine.Key{Kind: object.TemplateKind, Namespace: namespace, Name: name}]
+	return template, template != nil
+}
+
+// agreeOnVCenter notes the vCenter that the machines name, and finds those that name another.
+func (ds *declarations) agreeOnVCenter() (problems manifest.Problems) {
+	for _, d := range ds.objects {
+		target, _ := object.VCenterOf(d.Value, ds.inputs)
+		for _, field := range []struct {
+			name, own string
+			agreed    *string
+		}{{"server", target.Server, &ds.vcenter.Server}, {"thumbprint", target.Thumbprint, &ds.vcenter.Thumbprint}} {
+			if *field.agreed = cmp.Or(*field.agreed, field.own); field.own != "" && !strings.EqualFold(field.own, *field.agreed) {
+				problems = append(problems, manifest.Problem{
+					Position: d.Position("spec." + field.name), Object: d.Object.String(),
+					Message: fmt.Sprintf("an earlier machine has the %s %s, and one command works on one vCenter; run it once for each", field.name, *field.agreed),
+				})
+			}
+		}
+		ds.vcenter.Secret = cmp.Or(ds.vcenter.Secret, target.Secret)
+	}
+	return problems
 }
 
 func (ds *declarations) roots() []engine.Root {

@@ -63,8 +63,13 @@ func (j *job) get(ctx context.Context) error {
 	case len(plan.Leftovers) > 0:
 		j.stdout.OwnedTable(plan.Leftovers)
 	default:
-		j.stderr.Say(fmt.Sprintf("The owner %s has nothing in this project.", j.owner))
+		place := "project"
+		if j.project == nil {
+			place = "vCenter"
+		}
+		j.stderr.Say(fmt.Sprintf("The owner %s has nothing in this %s.", j.owner, place))
 	}
+	j.warnOfAddresses(plan.Changes)
 	return unknown
 }
 

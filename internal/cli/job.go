@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack"
-	"plumb.dev/plumb/internal/openstack/client"
 )
 
 var (
@@ -22,13 +20,13 @@ var (
 	errTimeout     = errors.New("timed out")
 )
 
-// job is one command's work on one cloud.
+// job is one command's work.
 type job struct {
 	*app
 	*options
 	declared *declarations
-	session  *client.Session
-	loop     *engine.Loop
+	clouds
+	loop *engine.Loop
 	// roots are all that the loop has been given: the declared ones, and then the pruned.
 	roots []engine.Root
 	// progress is set before the first write.
@@ -45,19 +43,10 @@ func (a *app) withJob(o *options, work func(*job, context.Context) error) func(*
 		if j.declared, err = a.declare(o); err != nil {
 			return err
 		}
-		config, release, err := j.credentials()
-		if err != nil {
+		defer func() { err = cmp.Or(j.close(), err) }()
+		if err := j.connect(cmd.Context()); err != nil {
 			return err
 		}
-		defer func() {
-			if failed := release(); failed != nil {
-				err = failed
-			}
-		}()
-		if err := j.connect(cmd.Context(), config); err != nil {
-			return err
-		}
-		defer j.session.Close()
 		return work(j, cmd.Context())
 	}
 }
@@ -69,30 +58,20 @@ func (o *options) needManifests(*cobra.Command, []string) error {
 	return nil
 }
 
-// credentials finds the cloud to work on. release is to be called when the work is done.
-func (j *job) credentials() (config cloudconfig.OpenStack, release func() error, err error) {
-	if j.sandbox {
-		return j.openSandbox()
-	}
-	config, warnings, err := cloudconfig.LoadOpenStack(j.cloud, j.Getenv)
-	for _, warning := range warnings {
-		j.stderr.Warn(warning)
-	}
-	return config, func() error { return nil }, err
-}
-
-func (j *job) connect(ctx context.Context, config cloudconfig.OpenStack) (err error) {
+func (j *job) connect(ctx context.Context) error {
 	ctx, cancel := j.limited(ctx)
 	defer cancel()
-	j.session, err = client.Connect(ctx, config, client.Options{QPS: j.qps, UserAgent: "plumb/" + version()})
-	if err != nil {
+	if err := j.logIn(ctx); err != nil {
 		return j.explainTimeout(ctx, err, "logging in")
 	}
-	j.loop = engine.NewLoop(openstack.Drivers(j.session), engine.Options{
-		Owner: j.owner, Scope: j.session.ProjectID, Survey: true,
-		Concurrency: j.concurrency, Timing: engine.Timing{Pace: j.pace},
+	options := engine.Options{
+		Owner: j.owner, Survey: true, Concurrency: j.concurrency, Timing: engine.Timing{Pace: j.pace},
 		OnWrite: func(w engine.Write) { j.progress.Wrote(w) },
-	})
+	}
+	if j.project != nil {
+		options.Scope = j.project.ProjectID
+	}
+	j.loop = engine.NewLoop(j.drivers, options)
 	j.add(j.declared.roots()...)
 	return nil
 }
@@ -144,11 +123,8 @@ func (j *job) preview(ctx context.Context) (*display.Plan, error) {
 		return nil, err
 	}
 
-	shown := &display.Plan{
-		Owner: j.owner, ProjectID: j.session.ProjectID, ProjectName: j.session.ProjectName, Region: j.session.Region,
-		Digest:  engine.Digest(j.owner, j.session.ProjectID+j.session.Region, plan.Changes),
-		Changes: plan.Changes, AllowDisruption: j.allowDisruption,
-	}
+	shown := &display.Plan{Owner: j.owner, Changes: plan.Changes, AllowDisruption: j.allowDisruption}
+	shown.Digest = engine.Digest(j.owner, j.where(shown), plan.Changes)
 	if j.fate == engine.Wanted {
 		shown.Leftovers = plan.Leftovers
 	}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/spelling"
 )
 
@@ -64,7 +66,7 @@ func (ds *declarations) cureFor(missing engine.Key) string {
 	switch likely := spelling.Suggest(missing.Name, names); {
 	case likely != "":
 		return fmt.Sprintf("did you mean %q?", likely)
-	case missing.Kind == secretKind:
+	case missing.Kind == secretKind, missing.Kind == object.TemplateKind:
 		return "add it to the manifests"
 	default:
 		return "declare it, or import it if the cloud has it already"
@@ -73,7 +75,7 @@ func (ds *declarations) cureFor(missing engine.Key) string {
 
 // keysOf returns, in order, all of a kind that a reference can name.
 func (ds *declarations) keysOf(kind string) []engine.Key {
-	var keys []engine.Key
+	keys := slices.Collect(maps.Keys(ds.templates))
 	for name := range ds.secrets {
 		keys = append(keys, engine.Key{Kind: secretKind, Namespace: name.Namespace, Name: name.Name})
 	}

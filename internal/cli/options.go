@@ -28,12 +28,13 @@ type options struct {
 	output  string
 	formats []string
 
-	owner, cloud string
-	sandbox      bool
-	concurrency  int
-	qps          float64
-	timeout      time.Duration
-	pace         time.Duration
+	owner, cloud  string
+	vsphereConfig string
+	sandbox       bool
+	concurrency   int
+	qps           float64
+	timeout       time.Duration
+	pace          time.Duration
 
 	prune, adopt bool
 	adoptFrom    string
@@ -48,9 +49,10 @@ func (o *options) addCommon(cmd *cobra.Command, formats ...string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read a file, a directory or - (stdin); each\n`PATH` takes a -f of its own")
-	flags.StringVarP(&o.output, "output", "o", formats[0], "print as `FORMAT`: "+strings.Join(formats, ", "))
+	flags.StringVarP(&o.output, "output", "o", formats[0], "`FORMAT`: "+strings.Join(formats, ", "))
 	flags.StringVar(&o.owner, "owner", "", "`NAME` of this installation (or PLUMB_OWNER)")
 	flags.StringVar(&o.cloud, "os-cloud", "", "`NAME` in clouds.yaml (or OS_CLOUD)")
+	flags.StringVar(&o.vsphereConfig, "vsphere-config", "", "vCenter's credentials in `FILE` (or GOVC_URL)")
 	flags.BoolVar(&o.sandbox, "sandbox", false, "use the built-in stand-in for a cloud")
 	flags.IntVar(&o.concurrency, "concurrency", 8, "make at most `N` changes at once")
 	flags.Float64Var(&o.qps, "cloud-qps", 50, "send at most `N` requests a second; 0 means\nno limit")

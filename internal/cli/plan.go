@@ -43,6 +43,7 @@ func (j *job) plan(ctx context.Context, detailedExitCode bool) error {
 	} else {
 		j.stdout.Plan(plan)
 	}
+	j.warnOfAddresses(plan.Changes)
 	switch {
 	case !detailedExitCode:
 		return nil

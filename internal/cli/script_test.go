@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs each script in testdata with a sandbox of its own, as the cloud sandbox and the owner shop.
-// The quick start is in the directory quickstart.
+// The quick start is in the directory quickstart, and the examples for vSphere in vsphere.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "testdata",
@@ -65,6 +65,9 @@ func setUp(env *testscript.Env) error {
 	// A program built with the race detector otherwise waits a second before it exits.
 	env.Setenv("GORACE", "atexit_sleep_ms=0")
 	if err := os.CopyFS(filepath.Join(env.WorkDir, "quickstart"), os.DirFS("../../examples/quickstart")); err != nil {
+		return err
+	}
+	if err := os.CopyFS(filepath.Join(env.WorkDir, "vsphere"), os.DirFS("../../examples/vsphere")); err != nil {
 		return err
 	}
 	return os.WriteFile(clouds, server.CloudsYAML(), 0o600)
