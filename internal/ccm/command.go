@@ -40,6 +40,8 @@ func Command(providers ...Provider) (*cobra.Command, error) {
 		return nil, err
 	}
 	framework.Webhook, framework.WebhookServing = nil, nil
+	// Of the programs that this replaces, only vSphere's can be run without the flag.
+	framework.KubeCloudShared.CloudProvider.Name = "vsphere"
 	c := &command{providers: providers, framework: framework, logging: logs.NewOptions()}
 	cmd := &cobra.Command{
 		Use:   "cloud-controller-manager",
