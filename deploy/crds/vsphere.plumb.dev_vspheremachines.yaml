@@ -810,7 +810,7 @@ spec:
               resourcePool:
                 description: |-
                   resourcePool is the name or path of the VM's resource pool. Omitted, it is
-                  the datacenter's only one.
+                  the top one of the datacenter's only cluster or host.
                 maxLength: 2048
                 minLength: 1
                 type: string

@@ -62,7 +62,7 @@ func (a vcenterAccount) connect(ctx context.Context, qps float64) (*session, err
 		return nil, err
 	}
 	return &session{
-		name: s.InstanceUUID, noun: "vCenter", drivers: vsphere.Drivers(s), close: func() { s.Close() },
-		heading: display.Plan{VCenter: s.Server},
+		name: s.InstanceUUID, noun: "vCenter", drivers: vsphere.Drivers(s), heading: display.Plan{VCenter: s.Server},
+		close: func() { _ = s.Close() }, // If the logout fails, vCenter ends the session once it is idle.
 	}, nil
 }

@@ -81,7 +81,7 @@ type VSphereMachineSpec struct {
 	Folder Path `json:"folder,omitempty"`
 
 	// resourcePool is the name or path of the VM's resource pool. Omitted, it is
-	// the datacenter's only one.
+	// the top one of the datacenter's only cluster or host.
 	ResourcePool Path `json:"resourcePool,omitempty"`
 
 	// datastore is the name or path of the datastore for the VM's files.
