@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"plumb.dev/plumb/internal/engine"
 )
@@ -16,13 +17,13 @@ type Forecast []*engine.Change
 
 // String is equal for two forecasts that would log the same.
 func (f Forecast) String() string {
-	text := DescribeAll(f)
+	parts := []string{DescribeAll(f)}
 	for _, c := range f {
 		if troubled(c) {
-			text += c.Key.String() + ": " + c.Reason + " "
+			parts = append(parts, c.Key.String()+": "+c.Reason)
 		}
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 // Log logs each write that would be made, and each resource for which there is no plan.

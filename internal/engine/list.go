@@ -90,7 +90,7 @@ type sharedList struct {
 	// shed entries are removed before the resource is deleted.
 	shed bool
 	// contrast is optional.
-	contrast func(old, new Entry, names Names) (was, now string, effect Effect)
+	contrast func(have, want Entry, names Names) (was, now string, effect Effect)
 }
 
 func (l *sharedList) label(e Entry, names Names) string {
@@ -147,9 +147,9 @@ func (f Field[S]) SelfMarked() Field[S] {
 
 // Contrasting is for a shared list whose entries have many settings: contrast words just those that differ.
 // It may find the change Disruptive.
-func Contrasting[S, T any](f Field[S], contrast func(old, new T, names Names) (was, now string, effect Effect)) Field[S] {
-	f.list.contrast = func(old, new Entry, names Names) (string, string, Effect) {
-		return contrast(old.item.(T), new.item.(T), names)
+func Contrasting[S, T any](f Field[S], contrast func(have, want T, names Names) (was, now string, effect Effect)) Field[S] {
+	f.list.contrast = func(have, want Entry, names Names) (string, string, Effect) {
+		return contrast(have.item.(T), want.item.(T), names)
 	}
 	return f
 }

@@ -47,7 +47,6 @@ type (
 	floatingIP = resource[api.FloatingIPResourceStatus]
 	group      = resource[api.SecurityGroupResourceStatus]
 	port       = resource[api.PortResourceStatus]
-	subnet     = resource[api.SubnetResourceStatus]
 	network    = resource[api.NetworkResourceStatus]
 )
 

@@ -41,7 +41,7 @@ func (id *uuidText) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	if string(data) != "null" && !uuidPattern.MatchString(string(*id)) {
-		return errors.New("Value should be UUID format") //nolint:staticcheck // Octavia's wording
+		return errors.New("Value should be UUID format")
 	}
 	return nil
 }

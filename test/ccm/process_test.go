@@ -62,11 +62,11 @@ func TestAMisspeltKeyIsReportedWithItsLineAndDoesNotStopTheStart(t *testing.T) {
 func TestNoEventOfABurstIsDroppedOrMerged(t *testing.T) {
 	c := ccmtest.New(t)
 	const keys = 40
-	text := "[LoadBalancer]\n"
+	var lines []string
 	for i := range keys {
-		text += fmt.Sprintf("unheard-of-%d=1\n", i)
+		lines = append(lines, fmt.Sprintf("unheard-of-%d=1", i))
 	}
-	c.Configure("%s", text)
+	configureBalancers(c, lines...)
 
 	c.StartWith([]string{"POD_NAME=ccm-1", "POD_NAMESPACE=kube-system"})
 

@@ -92,16 +92,20 @@ var (
 		{annotation: "timeout-member-data", look: ofListener("timeout_member_data"), unset: "50000", steps: same("2001", "2002")},
 		{annotation: "timeout-member-connect", look: ofListener("timeout_member_connect"), unset: "5000", steps: same("3001", "3002")},
 		{annotation: "timeout-tcp-inspect", look: ofListener("timeout_tcp_inspect"), unset: "0", steps: same("4001", "4002")},
-		{annotation: "service.beta.kubernetes.io/load-balancer-source-ranges", look: ofListener("allowed_cidrs"),
-			steps: [2][2]string{{"192.0.2.9/24, 2001:db8::/32", "192.0.2.0/24"}, {"198.51.100.0/24", "198.51.100.0/24"}}},
+		{
+			annotation: "service.beta.kubernetes.io/load-balancer-source-ranges", look: ofListener("allowed_cidrs"),
+			steps: [2][2]string{{"192.0.2.9/24, 2001:db8::/32", "192.0.2.0/24"}, {"198.51.100.0/24", "198.51.100.0/24"}},
+		},
 		{annotation: "lb-method", key: "lb-method", look: ofPool("lb_algorithm"), unset: "ROUND_ROBIN", steps: same("LEAST_CONNECTIONS", "SOURCE_IP")},
 		{annotation: "health-monitor-delay", key: "monitor-delay", unit: "s", look: ofMonitor("delay"), unset: "5", steps: same("20", "30")},
 		{annotation: "health-monitor-timeout", key: "monitor-timeout", unit: "s", look: ofMonitor("timeout"), unset: "3", steps: same("4", "2")},
 		{annotation: "health-monitor-max-retries", key: "monitor-max-retries", look: ofMonitor("max_retries"), unset: "1", steps: same("2", "4")},
 		{annotation: "health-monitor-max-retries-down", key: "monitor-max-retries-down", look: ofMonitor("max_retries_down"), unset: "3", steps: same("5", "6")},
 		{annotation: "node-selector", key: "node-selector", look: ofMembers("name"), unset: "n1 n2", steps: [2][2]string{{"tier=edge", "n1"}, {"tier,disk=ssd", "n2"}}},
-		{annotation: "member-subnet-id", key: "member-subnet-id", service: "http", look: func(s frontage) string { return s.listener.Members[0].Text("subnet_id") },
-			unset: "SUBNET", steps: same("SECOND", "SUBNET")},
+		{
+			annotation: "member-subnet-id", key: "member-subnet-id", service: "http", look: func(s frontage) string { return s.listener.Members[0].Text("subnet_id") },
+			unset: "SUBNET", steps: same("SECOND", "SUBNET"),
+		},
 		{annotation: "load-balancer-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.Balancer.Resource }), steps: tagSteps},
 		{annotation: "listener-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.listener.Resource }), steps: tagSteps},
 		{annotation: "pool-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.listener.Pool }), steps: tagSteps},
@@ -118,8 +122,10 @@ var (
 		{annotation: "x-forwarded-for", service: "http", look: func(s frontage) string {
 			return strings.TrimSpace(s.listener.Text("protocol") + " " + s.listener.Pool.Text("protocol") + " " + s.listener.Text("insert_headers.X-Forwarded-For"))
 		}, unset: "TCP TCP", steps: [2][2]string{{"false", "TCP TCP"}, {"true", "HTTP HTTP true"}}},
-		{annotation: internal, key: "internal-lb", service: "http", look: reachedThrough, unset: "a floating IP",
-			steps: [2][2]string{{"false", "a floating IP"}, {"true", "its own address"}}},
+		{
+			annotation: internal, key: "internal-lb", service: "http", look: reachedThrough, unset: "a floating IP",
+			steps: [2][2]string{{"false", "a floating IP"}, {"true", "its own address"}},
+		},
 		{annotation: "default-tls-container-ref", key: "default-tls-container-ref", service: "tls", look: func(s frontage) string {
 			return strings.TrimSpace(s.listener.Text("protocol") + " " + s.listener.Pool.Text("protocol") + " " + s.listener.Text("default_tls_container_ref"))
 		}, unset: "TCP TCP", steps: [2][2]string{{"CERT_A", "TERMINATED_HTTPS HTTP CERT_A"}, {"CERT_B", "TERMINATED_HTTPS HTTP CERT_B"}}},

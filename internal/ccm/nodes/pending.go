@@ -69,9 +69,12 @@ func (d *description) initialization(node *v1.Node) (changes []string) {
 		changes = append(changes, "set the provider id "+d.ProviderID)
 	}
 	for _, label := range [][2]string{
-		{v1.LabelInstanceTypeStable, d.InstanceType}, {v1.LabelInstanceType, d.InstanceType},
-		{v1.LabelTopologyZone, d.Zone}, {v1.LabelFailureDomainBetaZone, d.Zone},
-		{v1.LabelTopologyRegion, d.Region}, {v1.LabelFailureDomainBetaRegion, d.Region},
+		{v1.LabelInstanceTypeStable, d.InstanceType},
+		{v1.LabelInstanceType, d.InstanceType},
+		{v1.LabelTopologyZone, d.Zone},
+		{v1.LabelFailureDomainBetaZone, d.Zone},
+		{v1.LabelTopologyRegion, d.Region},
+		{v1.LabelFailureDomainBetaRegion, d.Region},
 	} {
 		if key, value := label[0], label[1]; value != "" && node.Labels[key] != value {
 			changes = append(changes, "set the label "+key+"="+value)
