@@ -26,6 +26,8 @@ func (p *planner) decide(n *node) {
 		p.create(n)
 	case !n.seen.Sketch:
 		p.compare(n)
+	case n.seen.Phase == Failed:
+		p.replace(n)
 	}
 }
 

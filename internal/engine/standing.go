@@ -74,7 +74,7 @@ func (n *node) stepGist() string {
 	if n.seen != nil {
 		gist += strings.Join(n.seen.Stamp.Words(), " ")
 	}
-	if n.deletes() {
+	if n.deletes() || n.Action == Release {
 		gist += " " + strconv.Itoa(n.seen.Revision)
 	}
 	return gist
