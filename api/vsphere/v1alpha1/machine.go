@@ -65,7 +65,7 @@ type VSphereMachineSpec struct {
 
 	// cloneMode is linkedClone to share the disks of one of the template's
 	// snapshots, or fullClone to copy them. Omitted, it is linkedClone if the
-	// template has a snapshot.
+	// template has a snapshot and none of its disks is to grow.
 	CloneMode CloneMode `json:"cloneMode,omitempty"`
 
 	// snapshot names the snapshot that a linked clone starts from. Omitted, it

@@ -2,12 +2,10 @@ package machine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"text/template"
 	"time"
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -103,44 +101,6 @@ func desireKeys(keys map[string]string, r *engine.Resolver) []option {
 		}
 	}
 	return options
-}
-
-const nameRoom, windowsNameRoom = 63, 15
-
-// nameOf derives the VM's name as CAPV does, so that a machine that moves from there keeps its own.
-func nameOf(spec Spec, object string) (string, error) {
-	name := object
-	if spec.Naming.Template != "" {
-		naming, err := template.New("naming").Option("missingkey=error").Funcs(template.FuncMap{
-			"trimSuffix": func(suffix, s string) string { return strings.TrimSuffix(s, suffix) },
-			"trunc":      trunc,
-		}).Parse(spec.Naming.Template)
-		var text strings.Builder
-		if err == nil {
-			err = naming.Execute(&text, map[string]map[string]string{"machine": {"name": object}})
-		}
-		if err != nil {
-			return "", fmt.Errorf("%w; it can use .machine.name, trimSuffix and trunc", err)
-		}
-		name = text.String()
-	}
-	name = trunc(nameRoom, name)
-	if spec.OS == api.Windows && len(name) > windowsNameRoom {
-		// The end is kept, since that is where the members of a group differ.
-		name = strings.TrimSuffix(name[:9], "-") + "-" + trunc(-5, name)
-	}
-	if name == "" || strings.ContainsAny(name, "%/\\ \t\n") {
-		return "", errors.New("it gives a name that is empty or holds a blank, a slash or a percent sign; a VM's name is its host name too")
-	}
-	return name, nil
-}
-
-// trunc keeps the first n bytes, or the last if n is negative.
-func trunc(n int, s string) string {
-	if n < 0 {
-		return s[max(0, len(s)+n):]
-	}
-	return s[:min(n, len(s))]
 }
 
 // complete spells what is wanted as vCenter does, where the two mean the same.

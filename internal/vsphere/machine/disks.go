@@ -47,22 +47,22 @@ func spellDisks(own []ownDisk) string {
 	return string(text)
 }
 
+// disksOf returns the disks in the order in which a guest finds them.
 func disksOf(devices object.VirtualDeviceList) (disks []*types.VirtualDisk) {
 	for _, device := range devices {
 		if d, ok := device.(*types.VirtualDisk); ok {
 			disks = append(disks, d)
 		}
 	}
-	slices.SortFunc(disks, func(a, b *types.VirtualDisk) int { return cmp.Compare(a.Key, b.Key) })
+	slices.SortFunc(disks, func(a, b *types.VirtualDisk) int {
+		return cmp.Or(cmp.Compare(a.ControllerKey, b.ControllerKey), cmp.Compare(unitOf(a), unitOf(b)))
+	})
 	return disks
 }
 
-func slotOf(d *types.VirtualDisk) string {
-	if d.UnitNumber == nil {
-		return fmt.Sprint(d.ControllerKey)
-	}
-	return fmt.Sprint(d.ControllerKey, ":", *d.UnitNumber)
-}
+func unitOf(d *types.VirtualDisk) int32 { return *cmp.Or(d.UnitNumber, new(int32)) }
+
+func slotOf(d *types.VirtualDisk) string { return fmt.Sprint(d.ControllerKey, ":", unitOf(d)) }
 
 func uuidOf(d *types.VirtualDisk) string {
 	switch backing := d.Backing.(type) {

@@ -133,7 +133,7 @@ func fields() []field {
 
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
 			restarts+" to lose a NIC or change a MAC address; adding or reconnecting one is done in place", keepsNICs),
-		engine.Scalar("network", engine.InPlace, func(m *machine) *metadata { return &m.Guest }).
+		engine.Scalar("network", engine.InPlace, func(m *machine) *metadata { return &m.Guest }).Unless(losesNICs, engine.Disruptive).
 			Noted("the guest's metadata is rewritten; it is up to cloud-init when to apply that"),
 
 		engine.Shared("tagIDs", "tags", engine.Keep, func(m *machine) *[]string { return &m.Tags }, engine.TextEntry),

@@ -104,6 +104,9 @@ func keepsNICs(have, want *machine) bool {
 	return len(want.NICs) >= len(have.NICs) && slices.EqualFunc(have.NICs, want.NICs[:len(have.NICs)], sameMAC)
 }
 
+// losesNICs ties the metadata to the change of NICs that it describes, so that it is not written without that.
+func losesNICs(have, want *machine) bool { return !have.isOff() && !keepsNICs(have, want) }
+
 // changeNICs takes the first cards, which are as have says, to what is wanted, and removes the others.
 func (p *place) changeNICs(ctx context.Context, spec *request, cards []types.BaseVirtualDevice, have, want []nic, on bool) error {
 	for _, card := range cards[min(len(have), len(want)):] {

@@ -121,16 +121,16 @@ func (ms *machines) delete(ctx context.Context, seen engine.Seen[machine]) error
 		ms.tags.forget(seen.ID)
 		return nil // The clone failed, and vCenter has cleared up after it.
 	}
-	// The last word is a delete's own read: a disk may have been attached since the plan's.
+	if seen.Phase != engine.Failed && !m.isOff() {
+		return partly(ms.powerOff(ctx, seen, m.Stop))
+	}
+	// A destroy cannot be guarded by a version, and a disk may have been attached since the VM was read.
 	inv, err := ms.Inventory(ctx)
 	if err != nil {
 		return err
 	}
 	if now := inv.VMs[m.vm.Self]; now == nil || now.Config == nil || now.Config.ChangeVersion != m.vm.Config.ChangeVersion {
 		return &engine.Error{Class: engine.Stale, Message: "the VM has changed since it was read"}
-	}
-	if seen.Phase != engine.Failed && !m.isOff() {
-		return partly(ms.powerOff(ctx, seen, m.Stop))
 	}
 	if foreign := m.foreignDisks(); len(foreign) > 0 {
 		r := newRequest()
