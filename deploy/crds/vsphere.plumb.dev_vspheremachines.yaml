@@ -174,7 +174,7 @@ spec:
                 description: |-
                   cloneMode is linkedClone to share the disks of one of the template's
                   snapshots, or fullClone to copy them. Omitted, it is linkedClone if the
-                  template has a snapshot.
+                  template has a snapshot and none of its disks is to grow.
                 enum:
                 - fullClone
                 - linkedClone

@@ -19,6 +19,7 @@ var recipeFields = map[string][]engine.FieldInfo{
 	instanceGroup: {
 		{Name: "minSize", Note: "adds members, or deletes the last ones with their ports, volumes and floating IPs"},
 		{Name: "associatePublicIp", Note: "adds or deletes each member's floating IP"},
+		{Name: "machineTemplateRef", Note: "each member changes as the fields of the new template do, one at a time where that disrupts it"},
 	},
 }
 

@@ -13,9 +13,13 @@ func stateOf(t *testing.T, kind string) (paths []string) {
 	root, _ := schema.Of(kind)
 	root.Walk(func(path string, n *schema.Node) {
 		field, inSpec := strings.CutPrefix(path, "spec.")
+		if kind == TemplateKind {
+			field, inSpec = strings.CutPrefix(path, "spec.template.spec.")
+		}
 		top, _, _ := strings.Cut(strings.ReplaceAll(field, "[]", ""), ".")
 		aboutPlumb := map[string]bool{
 			"import": true, "managementPolicy": true, "managedOptions": true, "foreign": true, "cloudCredentialsRef": true, "resyncPeriod": true,
+			"server": true, "thumbprint": true, "identityRef": true, "addressRules": true, "providerID": true,
 		}
 		if inSpec && !aboutPlumb[top] && len(n.Properties) == 0 && n.Items == nil {
 			paths = append(paths, path)

@@ -224,7 +224,7 @@ func veil(of ref, name string, phase engine.Phase, reason string) engine.Seen[ma
 }
 
 func (s started) observeClone(id string) engine.Seen[machine] {
-	o := engine.Observed{ID: id, Name: s.clone.name, Stamp: s.clone.stamp, Sketch: true, Phase: engine.Busy, Word: "cloning", Reason: s.doing}
+	o := engine.Observed{ID: id, Name: s.clone.name, Stamp: s.clone.stamp, Sketch: true, Phase: engine.Busy, Word: "cloning, " + s.doing}
 	if s.fault != nil {
 		o.Phase, o.Word, o.Reason, o.Blank = engine.Failed, "not cloned", s.fault.Error(), true
 	}
