@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/display"
@@ -131,13 +129,8 @@ func (j *job) vcenterEntry() (entry cloudconfig.VSphereEntry, err error) {
 		}
 		return entry, err
 	}
-	if pinned := j.declared.vcenter.Thumbprint; pinned != "" {
-		if entry.Thumbprint != "" && !strings.EqualFold(entry.Thumbprint, pinned) {
-			return entry, fmt.Errorf("spec.thumbprint differs from the one that the credentials give for %s; remove the wrong one", entry.Server)
-		}
-		entry.Thumbprint, entry.Insecure = pinned, false
-	}
-	return entry, nil
+	entry.VCenter, err = entry.Pinned(j.declared.vcenter.Thumbprint)
+	return entry, err
 }
 
 func (j *job) warn(warnings []string) {

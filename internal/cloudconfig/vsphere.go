@@ -101,6 +101,19 @@ func PickVCenter(entries []VSphereEntry, server string) (VSphereEntry, error) {
 	return matches[0], nil
 }
 
+// Pinned takes the thumbprint that a manifest gives. Whoever wrote the manifest may not be trusted with the
+// credentials, so it can tighten a config that checks nothing, but cannot change which certificate is believed.
+func (v VCenter) Pinned(thumbprint string) (VCenter, error) {
+	switch {
+	case thumbprint == "", strings.EqualFold(thumbprint, v.Thumbprint):
+	case v.Insecure:
+		v.Thumbprint, v.Insecure = strings.ToUpper(thumbprint), false
+	default:
+		return v, fmt.Errorf("spec.thumbprint is not the one that the credentials give for %s; remove it, or put it with them", v.Server)
+	}
+	return v, nil
+}
+
 func addresses(entries []VSphereEntry) string {
 	var all []string
 	for _, e := range entries {

@@ -93,3 +93,15 @@ func TestAVCenterIsPickedByItsServer(t *testing.T) {
 	_, err = PickVCenter(nil, "a")
 	wantError(t, err, "--vsphere-config")
 }
+
+func TestAManifestCannotChangeWhichCertificateIsBelieved(t *testing.T) {
+	for name, strict := range map[string]VCenter{"an authority": {}, "another thumbprint": {Thumbprint: "00"}} {
+		if _, err := strict.Pinned(someThumbprint); err == nil {
+			t.Errorf("a manifest's thumbprint took the place of %s", name)
+		}
+	}
+	got, err := VCenter{Insecure: true}.Pinned(someThumbprint)
+	if err != nil || got.Insecure || got.Thumbprint != someThumbprint {
+		t.Errorf("a config that checks nothing became %+v, %v", got, err)
+	}
+}

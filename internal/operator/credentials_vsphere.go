@@ -13,16 +13,20 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-// tenantsVCenter takes nothing from the operator's own configuration.
+// tenantsVCenter takes nothing from the operator's own configuration. The Secret has to name the server, or the right
+// to write a machine would be the right to have any password in the namespace sent anywhere.
 func tenantsVCenter(target object.VCenter, data map[string][]byte) (account, error) {
-	for _, key := range []string{"username", "password"} {
+	for _, key := range []string{"server", "username", "password"} {
 		if len(data[key]) == 0 {
-			return nil, fmt.Errorf("the Secret %q has no key %s; put the credentials under username and password", target.Secret, key)
+			return nil, fmt.Errorf("the Secret %q has no key %s; it needs server, username and password", target.Secret, key)
 		}
 	}
 	vcenter, err := cloudconfig.VCenterAt(target.Server)
 	if err != nil {
 		return nil, fmt.Errorf("spec.server %w", err)
+	}
+	if meant, err := cloudconfig.VCenterAt(strings.TrimSpace(string(data["server"]))); err != nil || !strings.EqualFold(meant.Address(), vcenter.Address()) {
+		return nil, fmt.Errorf("the Secret %q is not for %s; make its key server and spec.server agree", target.Secret, target.Server)
 	}
 	vcenter.User, vcenter.Password = string(data["username"]), string(data["password"])
 	vcenter.Thumbprint, vcenter.CACert = strings.ToUpper(target.Thumbprint), data["cacert"]
@@ -51,8 +55,7 @@ func (o *operator) loadVCenters() ownVCenters {
 
 var errNoVCenter = errors.New("it has no credentials; set spec.identityRef, or start the operator with --vsphere-config")
 
-// ownVCenter lets an object choose among the operator's vCenters. Whoever wrote the object may not be trusted with
-// their credentials, so it can neither add a server nor change which certificate is believed.
+// ownVCenter lets an object choose among the operator's vCenters. It cannot add one.
 func (o *operator) ownVCenter(ctx context.Context, target object.VCenter) *credentials {
 	own := o.loadVCenters()
 	entry, err := cloudconfig.PickVCenter(own.entries, target.Server)
@@ -61,11 +64,8 @@ func (o *operator) ownVCenter(ctx context.Context, target object.VCenter) *crede
 		return &credentials{reason: api.ReasonTransientError, err: own.err}
 	case len(own.entries) == 0:
 		err = errNoVCenter
-	case err != nil, target.Thumbprint == "", strings.EqualFold(target.Thumbprint, entry.Thumbprint):
-	case entry.Insecure:
-		entry.Thumbprint, entry.Insecure = strings.ToUpper(target.Thumbprint), false
-	default:
-		err = fmt.Errorf("spec.thumbprint is not the one in the operator's configuration for %s; remove it, or set spec.identityRef", entry.Server)
+	case err == nil:
+		entry.VCenter, err = entry.Pinned(target.Thumbprint)
 	}
 	if err != nil {
 		return &credentials{reason: api.ReasonInvalidConfiguration, err: err}

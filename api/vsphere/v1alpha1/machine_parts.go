@@ -18,8 +18,8 @@ type IdentityRef struct {
 	// +kubebuilder:validation:Enum=Secret
 	Kind string `json:"kind"`
 
-	// name names a Secret in the same namespace, with the keys username and
-	// password.
+	// name names a Secret in the same namespace, with the keys server,
+	// username and password.
 	// +required
 	Name openstack.Ref `json:"name"`
 }
