@@ -105,6 +105,7 @@ func TestANodeGoesOnlyWhenItsVMIsKnownToBeGone(t *testing.T) {
 		"one look":              {known, func(r rig) { r.has("a"); r.has("b"); r.has("b") }, "second look"},
 		"out of sight":          {known, leaves, "has not confirmed"},
 		"inaccessible":          {known, func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
+		"inaccessible, by FQDN": {node("n.corp.example", providerPrefix+uuid1, ""), func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
 		"SKIP_NODE_DELETION":    {known, func(r rig) { r.neverDelete = true; r.looksTwice() }, "SKIP_NODE_DELETION"},
 		"another cloud's":       {node("n", "openstack:///"+uuid1, ""), func(r rig) { r.looksTwice() }, "left alone"},
 		"no id, but heartbeats": {running, func(r rig) { r.looksTwice() }, "kubelet is running"},

@@ -51,7 +51,7 @@ func (in *instances) doubt(node *v1.Node, r record) error {
 		case time.Since(v.began) > staleAfter:
 			announce(&in.want)
 			return fmt.Errorf("the inventory of %s is out of date", v.address)
-		case v.unidentified[node.Name]:
+		case v.unidentified[firstLabel(node.Name)]:
 			return fmt.Errorf("%s has a VM of its name whose UUID cannot be read", v.address)
 		}
 	}

@@ -32,7 +32,7 @@ type view struct {
 
 	inventory                *client.Inventory
 	byUUID, byHostName, byIP index
-	// unidentified holds the names of the VMs whose configuration vCenter cannot reach.
+	// unidentified holds the firstLabel of each VM whose configuration vCenter cannot reach.
 	unidentified map[string]bool
 	// denied holds the references of which vCenter says that they do not exist.
 	denied map[types.ManagedObjectReference]bool
@@ -55,7 +55,7 @@ func (v *view) index(inventory *client.Inventory) {
 			continue
 		}
 		if vm.Config == nil || vm.Config.Uuid == "" {
-			v.unidentified[vm.Name] = true
+			v.unidentified[firstLabel(vm.Name)] = true
 			continue
 		}
 		if vm.Config.Template {
@@ -72,6 +72,12 @@ func (v *view) index(inventory *client.Inventory) {
 			}
 		}
 	}
+}
+
+// firstLabel is what a VM's name and its Node's have in common, since either may have the domain.
+func firstLabel(name string) string {
+	label, _, _ := strings.Cut(strings.ToLower(name), ".")
+	return label
 }
 
 // datacenters returns those that the config names, by name or by path, and notes any that cannot be seen.
