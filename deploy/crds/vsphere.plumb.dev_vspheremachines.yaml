@@ -336,8 +336,8 @@ spec:
                     type: string
                   name:
                     description: |-
-                      name names a Secret in the same namespace, with the keys username and
-                      password.
+                      name names a Secret in the same namespace, with the keys server,
+                      username and password.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -795,7 +795,7 @@ spec:
                 description: |-
                   powerOffMode says how the VM is stopped: hard cuts the power, soft waits
                   for the guest to shut down, and trySoft waits only for the timeout.
-                  Omitted, it is hard.
+                  Omitted, it is trySoft for a restart and hard for a delete.
                 enum:
                 - hard
                 - soft

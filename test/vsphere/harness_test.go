@@ -169,7 +169,7 @@ func (s *site) apply(roots ...engine.Root) *engine.Change {
 func (s *site) failure(root engine.Root) string {
 	s.Helper()
 	_, last := s.try(root)
-	if last.Changes[0].Standing == engine.Settled {
+	if len(last.Changes) == 0 || last.Changes[0].Standing == engine.Settled {
 		s.Fatal("it settled")
 	}
 	return last.Changes[0].Reason
@@ -288,10 +288,15 @@ func networks(vm mo.VirtualMachine) (names []string) {
 // attachDisk adds a disk of 3 GiB by hand, and returns its file.
 func (s *site) attachDisk(name string, unit int32) string {
 	s.Helper()
+	return s.attachFile(name, unit, fmt.Sprintf("[LocalDS_0] %s-theirs-%d.vmdk", name, unit), nil)
+}
+
+// attachFile adds such a disk in a given file. With an id, it is a volume like the CSI driver's.
+func (s *site) attachFile(name string, unit int32, file string, id *types.ID) string {
+	s.Helper()
 	first := devicesOf[*types.VirtualDisk](s.Properties(name))[0]
-	disk := &types.VirtualDisk{CapacityInBytes: 3 * gib}
+	disk := &types.VirtualDisk{CapacityInBytes: 3 * gib, VDiskId: id}
 	disk.Key, disk.ControllerKey, disk.UnitNumber = -1, first.ControllerKey, &unit
-	file := fmt.Sprintf("[LocalDS_0] %s-theirs-%d.vmdk", name, unit)
 	disk.Backing = &types.VirtualDiskFlatVer2BackingInfo{DiskMode: "persistent", VirtualDeviceFileBackingInfo: types.VirtualDeviceFileBackingInfo{FileName: file}}
 	s.must(s.VM(name).AddDevice(s.Context(), disk))
 	return file

@@ -144,8 +144,8 @@ func TestATaskThatFailsIsReportedInVCentersWords(t *testing.T) {
 
 func TestARestartThatWasCutShortIsFinishedWithoutAskingAgain(t *testing.T) {
 	s := newSite(t)
-	s.apply(s.declare(web))
-	root := s.declare(web, "numCPUs: 4")
+	s.apply(s.declare(web, "powerOffMode: hard"))
+	root := s.declare(web, "powerOffMode: hard, numCPUs: 4")
 	c := s.run(root)
 	s.awaitReason(c, web, "held")
 	s.equal("stops without consent", s.Writes()["PowerOffVM_Task"], 0)
@@ -190,6 +190,7 @@ func TestEachPowerOffModeStopsAMachineInItsOwnWay(t *testing.T) {
 		mode, guest      string
 		asked, powerCuts int
 	}{
+		"omitted":               {mode: "null", powerCuts: 1},
 		"hard":                  {mode: "hard", powerCuts: 1},
 		"soft":                  {mode: "soft", asked: 1},
 		"trySoft":               {mode: "trySoft", asked: 1},
@@ -342,17 +343,20 @@ func TestAnOmittedCloneModeLinksWhereItCan(t *testing.T) {
 func TestASpecThatCannotWorkIsRefusedWithoutAVCenter(t *testing.T) {
 	s := &site{T: t}
 	for fields, path := range map[string]string{
-		"network: {devices: [{networkName: a}]}":                   "network.devices[0]",
-		"snapshot: base":                                           "snapshot",
-		"numCPUs: 3, numCoresPerSocket: 2":                         "numCoresPerSocket",
-		"tagIDs: [backup]":                                         "tagIDs[0]",
-		"customVMXKeys: {Plumb.Mark: x}":                           "customVMXKeys.Plumb.Mark",
-		"customVMXKeys: {a: ''}":                                   "customVMXKeys.a",
-		"foreign: {customVMXKeys: Remove}":                         "foreign.customVMXKeys",
-		"naming: {template: '{{ .cluster.name }}'}":                "naming.template",
-		"naming: {template: 'a{{if 1}}{{range 3}}{{end}}{{end}}'}": "naming.template",
-		"naming: {template: '{{printf \"%09999d\" 1}}'}":           "naming.template",
-		"data: not json, format: ignition":                         "userData",
+		"network: {devices: [{networkName: a}]}":                              "network.devices[0]",
+		"snapshot: base":                                                      "snapshot",
+		"numCPUs: 3, numCoresPerSocket: 2":                                    "numCoresPerSocket",
+		"tagIDs: [backup]":                                                    "tagIDs[0]",
+		"customVMXKeys: {Plumb.Mark: x}":                                      "customVMXKeys.Plumb.Mark",
+		"customVMXKeys: {a: ''}":                                              "customVMXKeys.a",
+		"foreign: {customVMXKeys: Remove}":                                    "foreign.customVMXKeys",
+		"naming: {template: '{{ .cluster.name }}'}":                           "naming.template",
+		"naming: {template: 'a{{if 1}}{{range 3}}{{end}}{{end}}'}":            "naming.template",
+		"naming: {template: '{{printf \"%09999d\" 1}}'}":                      "naming.template",
+		`naming: {template: '{{printf "%.9999s" "a"}}'}`:                      "naming.template",
+		`naming: {template: 'a{{block "b" .}}{{end}}'}`:                       "naming.template",
+		`naming: {template: '{{define "naming"}}a{{range 3}}{{end}}{{end}}'}`: "naming.template",
+		"data: not json, format: ignition":                                    "userData",
 	} {
 		problems := engine.Check(owner, vsphere.Drivers(nil), []engine.Root{s.declare(web, fields)})
 		if len(problems) != 1 || problems[0].Path != path {

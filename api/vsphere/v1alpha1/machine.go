@@ -192,7 +192,7 @@ type VSphereMachineSpec struct {
 
 	// powerOffMode says how the VM is stopped: hard cuts the power, soft waits
 	// for the guest to shut down, and trySoft waits only for the timeout.
-	// Omitted, it is hard.
+	// Omitted, it is trySoft for a restart and hard for a delete.
 	PowerOffMode PowerOffMode `json:"powerOffMode,omitempty"`
 
 	// guestSoftPowerOffTimeoutSeconds is how long trySoft waits for the guest.

@@ -61,19 +61,29 @@ func (o *overrides) CloneVMTask(ctx *simulator.Context, request *types.CloneVM_T
 	if !ok {
 		return &methods.CloneVM_TaskBody{Fault_: simulator.Fault("", &types.ManagedObjectNotFound{Obj: request.Folder})}
 	}
-	began := &types.VmBeingClonedEvent{DestName: request.Name}
-	began.DestFolder.Folder, began.DestFolder.Name = folder.Self, folder.Name
-	began.Vm = &types.VmEventArgument{Vm: o.vm.Self, EntityEventArgument: types.EntityEventArgument{Name: o.vm.Name}}
-	began.Host = &types.HostEventArgument{Host: *o.vm.Runtime.Host}
-	began.Datacenter = &types.DatacenterEventArgument{Datacenter: o.s.datacenter.Self}
-	began.DestHost = *began.Host
+	began := o.cloneEvent(request.Name, folder)
 	o.s.registry.EventManager().PostEvent(ctx, &types.PostEvent{EventToPost: began})
 
 	task := o.s.startTask(ctx, o.vm, "CloneVM_Task", "clone", func() (types.AnyType, types.BaseMethodFault) {
 		return o.s.clone(o.vm, folder, request.Name, request.Spec)
 	})
-	task.Info.EventChainId, task.Info.Cancelable = began.ChainId, true
+	task.Info.EventChainId, task.Info.Cancelable = began.GetEvent().ChainId, true
 	return &methods.CloneVM_TaskBody{Res: &types.CloneVM_TaskResponse{Returnval: task.Self}}
+}
+
+// cloneEvent is about the new VM if the source is a template, and else about the source.
+func (o *overrides) cloneEvent(name string, folder *simulator.Folder) types.BaseEvent {
+	source := types.VmEventArgument{Vm: o.vm.Self, EntityEventArgument: types.EntityEventArgument{Name: o.vm.Name}}
+	var event types.VmEvent
+	event.Vm, event.Host = &source, &types.HostEventArgument{Host: *o.vm.Runtime.Host}
+	event.Datacenter = &types.DatacenterEventArgument{Datacenter: o.s.datacenter.Self}
+	if o.vm.Config.Template {
+		event.Vm = &types.VmEventArgument{EntityEventArgument: types.EntityEventArgument{Name: name}}
+		return &types.VmBeingDeployedEvent{VmEvent: event, SrcTemplate: source}
+	}
+	cloned := &types.VmBeingClonedEvent{DestName: name, DestHost: *event.Host}
+	cloned.VmEvent, cloned.DestFolder.Folder, cloned.DestFolder.Name = event, folder.Self, folder.Name
+	return cloned
 }
 
 func (o *overrides) ReconfigVMTask(ctx *simulator.Context, request *types.ReconfigVM_Task) soap.HasFault {

@@ -99,6 +99,12 @@ func (s *Server) prepareDevices(vm *simulator.VirtualMachine, changes []types.Ba
 			delete(taken, key)
 			continue
 		}
+		if disk, ok := change.Device.(*types.VirtualDisk); ok && change.Operation == types.VirtualDeviceConfigSpecOperationEdit {
+			was, _ := devices.FindByKey(key).(*types.VirtualDisk)
+			if was != nil && diskBacking(was) != nil && diskBacking(was).Parent != nil && disk.CapacityInBytes > was.CapacityInBytes {
+				return invalid // a linked clone's disk cannot grow
+			}
+		}
 		for _, nic := range nicsOf([]types.BaseVirtualDevice{change.Device}) {
 			if backing, ok := nic.Backing.(*types.VirtualEthernetCardNetworkBackingInfo); ok && s.network(backing.DeviceName) == nil {
 				return invalid

@@ -3,7 +3,10 @@ package client
 import (
 	"context"
 	"path"
+	"strings"
 
+	"github.com/vmware/govmomi/fault"
+	"github.com/vmware/govmomi/property"
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -96,23 +99,52 @@ func Running(info types.TaskInfo) bool {
 	return info.State == types.TaskInfoStateQueued || info.State == types.TaskInfoStateRunning
 }
 
-// CloneTarget returns the name and the folder of the VM that a clone task makes. The task does not say; the event
-// that it began with does. The name is "" while there is no such event.
-func (s *Session) CloneTarget(ctx context.Context, info types.TaskInfo) (name string, folder types.ManagedObjectReference, err error) {
+// ExtraConfig returns a VM's keys that have a value. They are in lower case, since vSphere ignores their case.
+func ExtraConfig(config *types.VirtualMachineConfigInfo) map[string]string {
+	values := make(map[string]string, len(config.ExtraConfig))
+	for _, option := range config.ExtraConfig {
+		if value, _ := option.GetOptionValue().Value.(string); value != "" {
+			values[strings.ToLower(option.GetOptionValue().Key)] = value
+		}
+	}
+	return values
+}
+
+// Gone reports whether vCenter itself says that a VM does not exist. Leaving the inventory is no proof: so does a VM
+// that the account may no longer see.
+func (s *Session) Gone(ctx context.Context, vm types.ManagedObjectReference) (bool, error) {
+	err := property.DefaultCollector(s.Vim).RetrieveOne(ctx, vm, []string{"name"}, &mo.VirtualMachine{})
+	if err != nil && fault.Is(err, &types.ManagedObjectNotFound{}) {
+		return true, nil
+	}
+	return false, Explain(err)
+}
+
+// CloneTarget returns the name of the VM that a clone task makes. The task does not say; the event that it began with
+// does. The name is "" while there is no such event.
+func (s *Session) CloneTarget(ctx context.Context, info types.TaskInfo) (name string, err error) {
 	if info.EventChainId == 0 {
-		return "", folder, nil
+		return "", nil
 	}
 	events, err := methods.QueryEvents(ctx, s.Vim, &types.QueryEvents{
 		This:   *s.Vim.ServiceContent.EventManager,
 		Filter: types.EventFilterSpec{EventChainId: info.EventChainId},
 	})
 	if err != nil {
-		return "", folder, Explain(err)
+		return "", Explain(err)
 	}
 	for _, event := range events.Returnval {
-		if began, ok := event.(*types.VmBeingClonedEvent); ok && began.ChainId == info.EventChainId {
-			return began.DestName, began.DestFolder.Folder, nil
+		if event.GetEvent().ChainId != info.EventChainId {
+			continue
+		}
+		switch began := event.(type) {
+		case *types.VmBeingClonedEvent:
+			return began.DestName, nil
+		case *types.VmBeingDeployedEvent: // The source is a template, and the event is about the new VM.
+			if began.Vm != nil {
+				return began.Vm.Name, nil
+			}
 		}
 	}
-	return "", folder, nil
+	return "", nil
 }

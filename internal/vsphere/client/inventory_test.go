@@ -136,11 +136,16 @@ func TestRunningCloneIsFoundByALaterSession(t *testing.T) {
 
 	s := vc.Connect()
 	info := must(s.Inventory(ctx)).Tasks[task]
-	if name, in, err := s.CloneTarget(ctx, info); !client.Running(info) || name != "web" || in != folder.Reference() {
-		t.Fatalf("the task is %q, and makes %q in %v: %v", info.State, name, in, err)
+	if name, err := s.CloneTarget(ctx, info); !client.Running(info) || name != "web" {
+		t.Fatalf("the task is %q, and makes %q: %v", info.State, name, err)
 	}
 	release()
+	vc.Hold("CloneVM_Task")
+	ofVM := must(vc.VM("web").Clone(ctx, folder, "copy", types.VirtualMachineCloneSpec{})).Reference()
 	after := must(s.Inventory(ctx))
+	if name, err := s.CloneTarget(ctx, after.Tasks[ofVM]); name != "copy" {
+		t.Errorf("the clone of a VM makes %q: %v", name, err)
+	}
 	if made, _ := after.Tasks[task].Result.(types.ManagedObjectReference); client.Running(after.Tasks[task]) || after.Path(made) != "/DC0/vm/web" {
 		t.Errorf("it ended as %+v", after.Tasks[task])
 	}

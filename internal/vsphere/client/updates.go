@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -24,6 +25,9 @@ var userDataKeys = []string{"guestinfo.userdata", "guestinfo.vendordata", "guest
 
 // Digest is what an Inventory holds in place of user data.
 func Digest(value string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(value))) }
+
+// IsDigested reports whether an Inventory holds the Digest of an extraConfig key's value.
+func IsDigested(key string) bool { return slices.Contains(userDataKeys, strings.ToLower(key)) }
 
 // filterOn selects what an Inventory holds from a view of the VMs and the entityTypes.
 func filterOn(view types.ManagedObjectReference) types.PropertyFilterSpec {
@@ -98,7 +102,7 @@ func changedVM(old *mo.VirtualMachine, update types.ObjectUpdate) *mo.VirtualMac
 	if vm.Config != nil && (old == nil || vm.Config != old.Config) {
 		for _, option := range vm.Config.ExtraConfig {
 			option := option.GetOptionValue()
-			if text, _ := option.Value.(string); text != "" && slices.Contains(userDataKeys, option.Key) {
+			if text, _ := option.Value.(string); text != "" && IsDigested(option.Key) {
 				option.Value = Digest(text)
 			}
 		}

@@ -18,7 +18,7 @@ func Of(inventory *client.Inventory, vm *mo.VirtualMachine) address.Guest {
 	if vm.Guest == nil || vm.Config == nil {
 		return address.Guest{}
 	}
-	guest := address.Guest{HostName: vm.Guest.HostName, Static: guestinfo.StaticAddresses(extraConfig(vm))}
+	guest := address.Guest{HostName: vm.Guest.HostName, Static: guestinfo.StaticAddresses(client.ExtraConfig(vm.Config))}
 	for _, nic := range vm.Guest.Net {
 		if nic.DeviceConfigId != noDevice {
 			guest.NICs = append(guest.NICs, address.NIC{Network: networkOf(inventory, vm, nic), IPs: nic.IpAddress})
@@ -40,14 +40,4 @@ func networkOf(inventory *client.Inventory, vm *mo.VirtualMachine, nic types.Gue
 		}
 	}
 	return ""
-}
-
-func extraConfig(vm *mo.VirtualMachine) map[string]string {
-	values := map[string]string{}
-	for _, option := range vm.Config.ExtraConfig {
-		if text, ok := option.GetOptionValue().Value.(string); ok {
-			values[option.GetOptionValue().Key] = text
-		}
-	}
-	return values
 }

@@ -63,18 +63,20 @@ func ruleOf(inv *client.Inventory, vm *mo.VirtualMachine, n notes) rule {
 	return r
 }
 
+type actualRules = map[rule]*types.ClusterAntiAffinityRuleSpec
+
 // rules are Plumb's DRS rules as they are, and the members that each should have.
 type rules struct {
-	actual  map[rule]*types.ClusterAntiAffinityRuleSpec
+	actual  actualRules
 	members map[rule][]ref
 }
 
-func (ms *machines) readRules(ctx context.Context, inv *client.Inventory, clusters []ref) (rules, error) {
-	rs := rules{map[rule]*types.ClusterAntiAffinityRuleSpec{}, map[rule][]ref{}}
+func (ms *machines) readRules(ctx context.Context, clusters []ref) (actualRules, error) {
 	var found []mo.ClusterComputeResource
 	if err := property.DefaultCollector(ms.Vim).Retrieve(ctx, clusters, []string{"configurationEx"}, &found); err != nil {
-		return rs, failedTo("reading DRS rules", err)
+		return nil, failedTo("reading DRS rules", err)
 	}
+	actual := actualRules{}
 	for _, cluster := range found {
 		config, ok := cluster.ConfigurationEx.(*types.ClusterConfigInfoEx)
 		if !ok {
@@ -82,19 +84,24 @@ func (ms *machines) readRules(ctx context.Context, inv *client.Inventory, cluste
 		}
 		for _, info := range config.Rule {
 			if apart, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok && strings.HasPrefix(apart.Name, engine.Format+":") {
-				rs.actual[rule{cluster.Self, apart.Name}] = apart
+				actual[rule{cluster.Self, apart.Name}] = apart
 			}
 		}
 	}
+	return actual, nil
+}
+
+func membersOf(inv *client.Inventory) map[rule][]ref {
+	members := map[rule][]ref{}
 	for self, vm := range inv.VMs {
 		if vm.Config != nil && !vm.Config.Template {
 			if r := ruleOf(inv, vm, notesOf(vm.Config)); r.name != "" {
-				rs.members[r] = append(rs.members[r], self)
+				members[r] = append(members[r], self)
 			}
 		}
 	}
-	maps.DeleteFunc(rs.members, func(_ rule, members []ref) bool { return len(members) < 2 })
-	return rs, nil
+	maps.DeleteFunc(members, func(_ rule, vms []ref) bool { return len(vms) < 2 })
+	return members
 }
 
 // wrongFor returns the rules that have a VM and should not, or that should keep it apart and do not.
@@ -111,8 +118,8 @@ func (rs rules) wrongFor(vm ref, own rule) (wrong []rule) {
 	return wrong
 }
 
-// addRules makes one call, and none unless one of the owner's machines has or had a group.
-func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byID, owned []string) error {
+// addRules reads once per sweep and after a write, and never unless one of the owner's machines has or had a group.
+func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byID, owned []string) {
 	grouped, clusters := map[string]rule{}, map[ref]bool{}
 	for _, id := range owned {
 		if m := all[id].State; m.notes[groupNote] != "" {
@@ -122,24 +129,54 @@ func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byI
 		}
 	}
 	if len(grouped) == 0 {
-		return nil
+		return
 	}
-	rs, err := ms.readRules(ctx, inv, slices.Collect(maps.Keys(clusters)))
+	c, needed := &ms.rules, slices.Collect(maps.Keys(clusters))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.read.due(ctx, len(c.latest) > 0 || slices.ContainsFunc(needed, func(r ref) bool { return !c.clusters[r] })) {
+		err := ms.dropEndedWrites(ctx)
+		if err == nil {
+			c.actual, err = ms.readRules(ctx, needed)
+		}
+		c.clusters = clusters
+		c.read.done(ctx, err)
+	}
+	rs := rules{c.actual, membersOf(inv)}
 	for id, own := range grouped {
 		seen := all[id]
-		if len(rs.wrongFor(seen.State.vm.Self, own)) > 0 {
+		if c.read.err != nil {
+			c.read.withhold(&seen)
+		} else if len(rs.wrongFor(seen.State.vm.Self, own)) > 0 {
 			seen.State.Group.astray = true
 			seen.Revision ^= 1
 		}
 		all[id] = seen
 	}
-	return err
 }
 
-// ruleWrites lets the members of a group share one task, since a rule is written as a whole.
-type ruleWrites struct {
-	mu     sync.Mutex
+// ruleCache holds the rules of some clusters for a period. A write never goes by it.
+type ruleCache struct {
+	mu       sync.Mutex
+	read     sideRead
+	clusters map[ref]bool
+	actual   actualRules
+	// latest lets the members of a group share one task, since a rule is written as a whole.
 	latest map[rule]ref
+}
+
+// dropEndedWrites comes before a read of the rules, so that this shows what they have done.
+func (ms *machines) dropEndedWrites(ctx context.Context) error {
+	running := map[rule]ref{}
+	for r, task := range ms.rules.latest {
+		if info, err := ms.taskInfo(ctx, task); err != nil {
+			return failedTo("reading DRS rules", err)
+		} else if client.Running(info) {
+			running[r] = task
+		}
+	}
+	ms.rules.latest = running
+	return nil
 }
 
 // mendRules gives the rules that are wrong for one VM all the members that they should have.
@@ -147,25 +184,21 @@ func (ms *machines) mendRules(ctx context.Context, seen engine.Seen[machine]) er
 	const doing = "changing its DRS rule"
 	ms.rules.mu.Lock()
 	defer ms.rules.mu.Unlock()
-	// Tasks are looked at first, so that the rules that are read show what the others have done.
-	running := map[rule]ref{}
-	for r, task := range ms.rules.latest {
-		if info, err := ms.taskInfo(ctx, task); err != nil {
-			return err
-		} else if client.Running(info) {
-			running[r] = task
-		}
+	ms.rules.clusters = nil
+	if err := ms.dropEndedWrites(ctx); err != nil {
+		return err
 	}
-	ms.rules.latest = running
+	running := ms.rules.latest
 	inv, err := ms.Inventory(ctx)
 	if err != nil {
 		return err
 	}
 	own := ruleOf(inv, seen.State.vm, seen.State.notes)
-	rs, err := ms.readRules(ctx, inv, []ref{own.cluster})
+	actual, err := ms.readRules(ctx, []ref{own.cluster})
 	if err != nil {
 		return err
 	}
+	rs := rules{actual, membersOf(inv)}
 	wrong, spec := rs.wrongFor(seen.State.vm.Self, own), &types.ClusterConfigSpecEx{}
 	for _, r := range wrong {
 		if task, shared := running[r]; shared {

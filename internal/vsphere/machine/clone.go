@@ -3,7 +3,6 @@ package machine
 import (
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -14,6 +13,7 @@ import (
 
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/vsphere/client"
 	"plumb.dev/plumb/internal/vsphere/guestinfo"
 )
 
@@ -44,7 +44,7 @@ func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp
 	c.config.Uuid, c.config.InstanceUuid, c.config.notes[instanceNote] = id, instance, instance
 	c.config.notes.setStamp(stamp)
 	// A request always states its values, since a snapshot's may differ from the template's.
-	inherited := extraConfigOf(c.source.Config)
+	inherited := client.ExtraConfig(c.source.Config)
 	maps.DeleteFunc(inherited, func(key, _ string) bool { return c.config.notes[key] != "" })
 	c.config.ExtraConfig = c.config.notes.beyond(inherited)
 	c.spec.Config = &c.config.VirtualMachineConfigSpec
@@ -103,7 +103,7 @@ func (p *place) findTemplate(given string) (*mo.VirtualMachine, error) {
 		case vm.Config == nil:
 		case strings.EqualFold(vm.Config.InstanceUuid, given):
 			return vm, nil
-		case names(given, p.inv.Path(r)):
+		case client.Names(given, p.inv.Path(r)):
 			if named = append(named, r); p.inv.DatacenterOf(r) == p.datacenter {
 				near = append(near, r)
 			}
@@ -158,10 +158,10 @@ func (c *clone) chooseOrigin(ctx context.Context, p *place, want *machine) (obje
 // findSnapshot returns nil for a full clone.
 func findSnapshot(source *mo.VirtualMachine, want *machine) (*ref, error) {
 	var current *ref
-	var trees []types.VirtualMachineSnapshotTree
 	if source.Snapshot != nil {
-		current, trees = source.Snapshot.CurrentSnapshot, slices.Clone(source.Snapshot.RootSnapshotList)
+		current = source.Snapshot.CurrentSnapshot
 	}
+	trees := snapshotsOf(source)
 	switch {
 	case want.cloneMode == api.FullClone:
 		return nil, nil
@@ -172,10 +172,9 @@ func findSnapshot(source *mo.VirtualMachine, want *machine) (*ref, error) {
 	}
 	var all []string
 	var found []*ref
-	for i := 0; i < len(trees); i++ {
-		trees, all = append(trees, trees[i].ChildSnapshotList...), append(all, trees[i].Name)
-		if trees[i].Name == want.snapshot {
-			found = append(found, new(trees[i].Snapshot))
+	for _, tree := range trees {
+		if all = append(all, tree.Name); tree.Name == want.snapshot {
+			found = append(found, new(tree.Snapshot))
 		}
 	}
 	if len(found) != 1 {
@@ -230,7 +229,7 @@ func (c *clone) locate(ctx context.Context, p *place, want *machine, disks []*ty
 }
 
 func (c *clone) configure(want *machine, disks []*types.VirtualDisk) {
-	r, inherited := c.config, extraConfigOf(c.source.Config)
+	r, inherited := c.config, notes(client.ExtraConfig(c.source.Config))
 	r.NumCPUs, r.MemoryMB = want.CPUs, want.MemoryMiB
 	if want.Cores.given() {
 		r.NumCoresPerSocket = new(int32(want.Cores.value))

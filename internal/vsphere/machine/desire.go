@@ -11,6 +11,7 @@ import (
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/vsphere/client"
 	"plumb.dev/plumb/internal/vsphere/guestinfo"
 )
 
@@ -89,7 +90,7 @@ var vmxKey = regexp.MustCompile(`^[^\s="]+$`)
 
 func desireKeys(keys map[string]string, r *engine.Resolver) []option {
 	options := sortedOptions(keys)
-	for _, o := range options {
+	for i, o := range options {
 		reserved := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(o.key), prefix) }
 		switch field := "customVMXKeys." + o.key; {
 		case slices.ContainsFunc([]string{notePrefix, guestinfo.MetadataKey, guestinfo.UserDataKey, guestinfo.IgnitionKey}, reserved):
@@ -98,6 +99,8 @@ func desireKeys(keys map[string]string, r *engine.Resolver) []option {
 			r.Refuse(field, "a key cannot be empty, or hold a blank, a quote or an equals sign; mend it")
 		case o.value == "":
 			r.Refuse(field, "vSphere keeps no key with an empty value; remove it")
+		case client.IsDigested(o.key):
+			options[i].value, options[i].secret = client.Digest(o.value), o.value
 		}
 	}
 	return options
@@ -108,7 +111,7 @@ func complete(want *machine, have machine) {
 	for given, actual := range map[*string]string{
 		&want.Datacenter: have.Datacenter, &want.Folder: have.Folder, &want.Pool: have.Pool, &want.Datastore: have.Datastore,
 	} {
-		if names(*given, actual) {
+		if client.Names(*given, actual) {
 			*given = actual
 		}
 	}
@@ -122,7 +125,7 @@ func complete(want *machine, have machine) {
 	}
 	for i := range min(len(want.NICs), len(have.NICs)) {
 		w, h := &want.NICs[i], have.NICs[i]
-		if w.mac = cmp.Or(w.mac, h.mac); names(w.network, h.network) {
+		if w.mac = cmp.Or(w.mac, h.mac); client.Names(w.network, h.network) {
 			w.network = h.network
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -94,17 +95,49 @@ func sizeOf(d *types.VirtualDisk) int32 {
 
 func claim(d *types.VirtualDisk) ownDisk { return ownDisk{Slot: slotOf(d), UUID: uuidOf(d), device: d} }
 
+// isVolume reports whether vCenter manages the disk apart from any VM, as it does the CSI driver's.
+func isVolume(d *types.VirtualDisk) bool { return d.VDiskId != nil }
+
+// mayOwn says whether a disk that is not known by its UUID can be taken for the VM's own, and so be deleted with it.
+func (m *machine) mayOwn(d *types.VirtualDisk) bool {
+	var home, file object.DatastorePath
+	return !isVolume(d) && home.FromString(m.vm.Config.Files.VmPathName) && file.FromString(fileOf(d).FileName) &&
+		file.Datastore == home.Datastore && path.Dir(file.Path) == path.Dir(home.Path)
+}
+
+// hasParent reports whether the disk holds only the changes to another: its template's, or a snapshot's.
+func hasParent(d *types.VirtualDisk) bool {
+	switch backing := d.Backing.(type) {
+	case *types.VirtualDiskFlatVer2BackingInfo:
+		return backing.Parent != nil
+	case *types.VirtualDiskSeSparseBackingInfo:
+		return backing.Parent != nil
+	case *types.VirtualDiskSparseVer2BackingInfo:
+		return backing.Parent != nil
+	default:
+		return false
+	}
+}
+
 func (m *machine) observeDisks() {
 	free := disksOf(m.vm.Config.Hardware.Device)
-	if err := json.Unmarshal([]byte(m.notes[disksNote]), &m.own); err != nil && len(free) > 0 {
-		// Of a VM that Plumb did not make, only the first disk is sure to be its own.
-		m.own = []ownDisk{claim(free[0])}
+	if err := json.Unmarshal([]byte(m.notes[disksNote]), &m.own); err != nil {
+		// Of a VM that Plumb did not make, only the first disk can be told to be its own. If not, its place stays empty.
+		m.own = []ownDisk{{}}
+		if at := slices.IndexFunc(free, func(d *types.VirtualDisk) bool { return !isVolume(d) }); at >= 0 && m.mayOwn(free[at]) {
+			m.own[0] = claim(free[at])
+		}
 	}
 	var sizes []int32
 	for i := range m.own {
 		o := &m.own[i]
 		inSlot := func(d *types.VirtualDisk) bool { return slotOf(d) == o.Slot }
-		is := func(d *types.VirtualDisk) bool { return uuidOf(d) == o.UUID || o.UUID == "" }
+		is := func(d *types.VirtualDisk) bool {
+			if o.UUID == "" {
+				return m.mayOwn(d)
+			}
+			return uuidOf(d) == o.UUID && !isVolume(d)
+		}
 		at := slices.IndexFunc(free, func(d *types.VirtualDisk) bool { return is(d) && inSlot(d) })
 		if at < 0 && o.UUID != "" {
 			at = slices.IndexFunc(free, is)
@@ -141,7 +174,7 @@ func (m *machine) foreignDisks() (foreign []*types.VirtualDisk) {
 func ownAfter(e *edit) []ownDisk {
 	own := slices.Clone(e.State.own)
 	for _, d := range e.State.foreignDisks() {
-		if e.State.notes[disksNote] == "" && d.VDiskId == nil && len(own) <= len(e.Next.MoreDisksGiB) {
+		if e.State.notes[disksNote] == "" && e.State.mayOwn(d) && len(own) <= len(e.Next.MoreDisksGiB) {
 			own = append(own, claim(d))
 		}
 	}
@@ -162,9 +195,12 @@ func (r *request) changeDisks(e *edit, profile []types.BaseVirtualMachineProfile
 		switch {
 		case sizeGiB == sizeOf(d):
 		case d == nil:
-			r.refuse("%s: the VM has no such disk", field)
+			r.refuse("%s: the VM has no such disk of its own", field)
 		case sizeGiB < sizeOf(d):
 			r.refuse("%s: the disk has %d GiB, and cannot shrink; declare that size, or delete the machine", field, sizeOf(d))
+		case hasParent(d):
+			r.refuse("%s: the disk of a linked clone, or of a VM with snapshots, cannot grow; declare its %d GiB, "+
+				"delete the snapshots, or have the machine replaced with cloneMode: fullClone", field, sizeOf(d))
 		default:
 			sizes[d] = sizeGiB
 		}

@@ -7,6 +7,7 @@ package machine
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -62,6 +63,8 @@ type machine struct {
 	vm    *mo.VirtualMachine
 	notes notes
 	own   []ownDisk
+	// unread is why its tags or its DRS rule are not known.
+	unread error
 }
 
 // machines are the VMs of one vCenter.
@@ -69,7 +72,9 @@ type machines struct {
 	*client.Session
 	tasks tasks
 	tags  tagCache
-	rules ruleWrites
+	rules ruleCache
+	// refs holds the reference of each of the owner's VMs by its id, until vCenter has said that it is gone.
+	refs sync.Map
 }
 
 // Driver is the kind, working through one session.
@@ -132,7 +137,7 @@ func fields() []field {
 			Noted(grows + "; one that is dropped is detached, and its file stays"),
 
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
-			restarts+" to lose a NIC or change a MAC address; adding or reconnecting one is done in place", keepsNICs),
+			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs),
 		engine.Scalar("network", engine.InPlace, func(m *machine) *metadata { return &m.Guest }).Unless(losesNICs, engine.Disruptive).
 			Noted("the guest's metadata is rewritten; it is up to cloud-init when to apply that"),
 

@@ -3,6 +3,7 @@ package machine
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -68,7 +69,13 @@ func loops(list *parse.ListNode) bool {
 	})
 }
 
+// wideVerb matches what could fill megabytes before the result is measured.
+var wideVerb = regexp.MustCompile(`%[^a-zA-Z%]*(\d{4}|\*)`)
+
 func shortPrintf(format string, args ...any) (string, error) {
+	if wideVerb.MatchString(format) {
+		return "", errors.New("a width or a precision must be written out, in at most three digits")
+	}
 	if text := fmt.Sprintf(format, args...); len(text) <= 512 {
 		return text, nil
 	}

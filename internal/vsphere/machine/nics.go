@@ -98,10 +98,10 @@ func addressesOf(card *types.VirtualEthernetCard, reports []types.GuestNicInfo) 
 	return addresses
 }
 
-// keepsNICs reports whether the guest keeps every interface that it has.
+// keepsNICs reports whether the guest keeps every interface that it has, on its network.
 func keepsNICs(have, want *machine) bool {
-	sameMAC := func(a, b nic) bool { return a.mac == b.mac }
-	return len(want.NICs) >= len(have.NICs) && slices.EqualFunc(have.NICs, want.NICs[:len(have.NICs)], sameMAC)
+	same := func(a, b nic) bool { return a.mac == b.mac && a.network == b.network }
+	return len(want.NICs) >= len(have.NICs) && slices.EqualFunc(have.NICs, want.NICs[:len(have.NICs)], same)
 }
 
 // losesNICs ties the metadata to the change of NICs that it describes, so that it is not written without that.
@@ -148,7 +148,7 @@ func (p *place) backingOf(ctx context.Context, network ref) (types.BaseVirtualDe
 		return object.NewReference(p.Vim, network).(object.NetworkReference).EthernetCardBackingInfo(ctx)
 	}
 	backing := &types.VirtualEthernetCardNetworkBackingInfo{Network: &network}
-	backing.DeviceName = unescape(p.inv.Entities[network].Name)
+	backing.DeviceName = client.Unescape(p.inv.Entities[network].Name)
 	return backing, nil
 }
 

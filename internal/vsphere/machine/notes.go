@@ -6,6 +6,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/vsphere/client"
 )
 
 // These keys of extraConfig are all that Plumb writes on a VM about itself. VMs in the field carry them, so their
@@ -34,23 +35,12 @@ const (
 	yes = "yes"
 )
 
-// notes is a VM's extraConfig, by its keys in lower case: vSphere ignores their case. In a request, an empty value
-// removes its key.
+// notes is a VM's extraConfig. In a request, an empty value removes its key.
 type notes map[string]string
-
-func extraConfigOf(config *types.VirtualMachineConfigInfo) notes {
-	n := make(notes, len(config.ExtraConfig))
-	for _, o := range config.ExtraConfig {
-		if value, _ := o.GetOptionValue().Value.(string); value != "" {
-			n[strings.ToLower(o.GetOptionValue().Key)] = value
-		}
-	}
-	return n
-}
 
 // notesOf leaves out the notes that are about another VM.
 func notesOf(config *types.VirtualMachineConfigInfo) notes {
-	n := extraConfigOf(config)
+	n := notes(client.ExtraConfig(config))
 	if !strings.EqualFold(n[instanceNote], config.InstanceUuid) {
 		for key := range n.erasure() {
 			delete(n, key)

@@ -4,7 +4,6 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/mo"
@@ -37,12 +36,12 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 	if config.CreateDate != nil {
 		o.Created = *config.CreateDate
 	}
-	if vm.Snapshot != nil && len(vm.Snapshot.RootSnapshotList) > 0 && len(m.foreignDisks()) > 0 {
+	if len(snapshotsOf(vm)) > 0 && len(m.foreignDisks()) > 0 {
 		o.Protection = "it has snapshots, through which a disk that someone else attached could be deleted with it; delete the snapshots first"
 	}
 	if state := vm.Runtime.ConnectionState; state != "" && state != types.VirtualMachineConnectionStateConnected {
 		o.Phase, o.Word, o.Reason = engine.Failed, string(state), "vCenter shows the VM as "+string(state)
-	} else if deadline, asked := m.shutdownDeadline(); asked && time.Now().Before(deadline) {
+	} else if m.awaitsShutdown() {
 		o.Phase, o.Reason = engine.Busy, "waiting for the guest to shut down"
 	}
 	return engine.Seen[machine]{Observed: o, State: m}
@@ -69,7 +68,7 @@ func observeState(inv *client.Inventory, vm *mo.VirtualMachine) machine {
 	// vSphere keeps dozens of keys of its own there, and other programs keep secrets, so only Plumb's are looked at.
 	for key := range strings.FieldsSeq(n[keysNote]) {
 		if value := n[strings.ToLower(key)]; value != "" {
-			m.Keys = append(m.Keys, option{key, value})
+			m.Keys = append(m.Keys, option{key: key, value: value})
 		}
 	}
 	for _, card := range cardsOf(config.Hardware.Device) {

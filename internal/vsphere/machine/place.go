@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path"
 	"slices"
 	"strings"
 
@@ -26,27 +25,6 @@ type place struct {
 	datacenter ref
 }
 
-// unescape undoes what vCenter does to the slashes and percent signs in a name.
-var unescape = strings.NewReplacer("%2f", "/", "%2F", "/", "%5c", `\`, "%5C", `\`, "%25", "%").Replace
-
-// names reports whether given is an inventory path, or the end of it. A part may be a pattern, as in */Resources.
-func names(given, inventoryPath string) bool {
-	if given == "" || inventoryPath == "" {
-		return false
-	}
-	if unescape(path.Base(inventoryPath)) == given {
-		return true
-	}
-	given = path.Clean(given)
-	parts := strings.Split(inventoryPath, "/")
-	if !path.IsAbs(given) {
-		parts = parts[max(0, len(parts)-1-strings.Count(given, "/")):]
-	}
-	end := strings.Join(parts, "/")
-	matched, _ := path.Match(given, end)
-	return matched || given == end
-}
-
 // all returns the datacenter's entities of these types.
 func (p *place) all(kinds ...string) (found []ref) {
 	for r := range p.inv.Entities {
@@ -59,7 +37,7 @@ func (p *place) all(kinds ...string) (found []ref) {
 
 // find returns the one candidate that given names, or if given is empty, the only one.
 func (p *place) find(field, noun, given string, candidates []ref) (ref, error) {
-	found := slices.DeleteFunc(slices.Clone(candidates), func(r ref) bool { return given != "" && !names(given, p.inv.Path(r)) })
+	found := slices.DeleteFunc(slices.Clone(candidates), func(r ref) bool { return given != "" && !client.Names(given, p.inv.Path(r)) })
 	switch {
 	case len(found) == 1:
 		return found[0], nil
@@ -94,7 +72,7 @@ func (p *place) findDatacenter(given string) (err error) {
 	candidates := p.all("Datacenter")
 	if given == "" && len(p.Datacenters) > 0 {
 		candidates = slices.DeleteFunc(candidates, func(r ref) bool {
-			return !slices.ContainsFunc(p.Datacenters, func(configured string) bool { return names(configured, p.inv.Path(r)) })
+			return !slices.ContainsFunc(p.Datacenters, func(configured string) bool { return slices.Contains(p.inv.DatacentersNamed(configured), r) })
 		})
 	}
 	p.datacenter, err = p.find("datacenter", "datacenter", given, candidates)
@@ -193,7 +171,7 @@ func (p *place) findPolicies(ctx context.Context, m *machine) (policies, error) 
 	for _, profile := range known.Profile {
 		ids[profile.GetPbmProfile().Name] = profile.GetPbmProfile().ProfileId.UniqueId
 	}
-	for _, named := range []option{{"storagePolicyName", m.StoragePolicy}, {"cryptoProfile", m.CryptoProfile}} {
+	for _, named := range []option{{key: "storagePolicyName", value: m.StoragePolicy}, {key: "cryptoProfile", value: m.CryptoProfile}} {
 		if named.value != "" && ids[named.value] == "" {
 			return policies{}, refusal("%s: there is no storage policy %q; vCenter has %s", named.key, named.value, someOf(slices.Collect(maps.Keys(ids))))
 		}

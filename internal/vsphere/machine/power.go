@@ -20,18 +20,26 @@ func (m *machine) isOff() bool {
 	return m.vm.Runtime.PowerState == types.VirtualMachinePowerStatePoweredOff
 }
 
-// stop is how a VM is powered off. The zero value cuts the power.
+// stop is how a VM is powered off. With no mode, a restart is trySoft and a delete is hard.
 type stop struct {
 	mode    api.PowerOffMode
 	timeout time.Duration
 }
 
+const noMode = "default"
+
 func stopBy(mode api.PowerOffMode, timeout time.Duration) stop {
-	if mode != api.PowerOffSoft && mode != api.PowerOffTrySoft {
-		return stop{}
+	switch mode {
+	case api.PowerOffHard:
+		return stop{mode: mode}
+	case api.PowerOffSoft, api.PowerOffTrySoft:
+		return stop{mode, cmp.Or(timeout, 5*time.Minute)}
+	default:
+		return stop{timeout: timeout}
 	}
-	return stop{mode, cmp.Or(timeout, 5*time.Minute)}
 }
+
+func (s stop) or(mode api.PowerOffMode) stop { return stopBy(cmp.Or(s.mode, mode), s.timeout) }
 
 func parseStop(note string) stop {
 	mode, text, _ := strings.Cut(note, " ")
@@ -40,13 +48,13 @@ func parseStop(note string) stop {
 }
 
 func (s stop) note() string {
-	if s.mode == "" {
-		return ""
+	if s.timeout == 0 {
+		return string(s.mode)
 	}
-	return string(s.mode) + " " + s.timeout.String()
+	return cmp.Or(string(s.mode), noMode) + " " + s.timeout.String()
 }
 
-func (s stop) String() string { return cmp.Or(s.note(), string(api.PowerOffHard)) }
+func (s stop) String() string { return cmp.Or(s.note(), noMode) }
 
 // power is how far a first start or a restart has got. It is empty when neither is under way.
 type power string
@@ -54,10 +62,11 @@ type power string
 func (p power) String() string { return cmp.Or(string(p), "done") }
 
 func (m *machine) observePower() power {
-	deadline, asked := m.shutdownDeadline()
-	switch {
-	case asked:
-		return power("to shut down by " + deadline.Format(time.RFC3339))
+	switch s := m.shutdown(); {
+	case s.asked:
+		return power("to shut down by " + s.deadline.Format(time.RFC3339))
+	case s.noted():
+		return "to be asked to shut down"
 	case m.notes[startNote] == "":
 		return ""
 	case m.isOn():
@@ -67,9 +76,36 @@ func (m *machine) observePower() power {
 	}
 }
 
-func (m *machine) shutdownDeadline() (deadline time.Time, asked bool) {
-	deadline, err := time.Parse(time.RFC3339Nano, m.notes[shutdownNote])
-	return deadline, err == nil && m.isOn()
+// shutdown is the time that a running guest has been given. It is noted before the guest is asked: Tools stops early
+// in a shutdown, and a guest without Tools or a deadline would have its power cut.
+type shutdown struct {
+	deadline time.Time
+	asked    bool
+}
+
+const unasked = " unasked"
+
+func (m *machine) shutdown() shutdown {
+	text, pending := strings.CutSuffix(m.notes[shutdownNote], unasked)
+	deadline, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil || !m.isOn() {
+		return shutdown{}
+	}
+	return shutdown{deadline, !pending}
+}
+
+func (s shutdown) noted() bool { return !s.deadline.IsZero() }
+
+func (s shutdown) overdue() bool { return s.noted() && !time.Now().Before(s.deadline) }
+
+func (m *machine) listens() bool {
+	return m.vm.Guest != nil && m.vm.Guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsRunning)
+}
+
+// awaitsShutdown takes a guest whose Tools has stopped to have been asked, though nobody got to note that.
+func (m *machine) awaitsShutdown() bool {
+	s := m.shutdown()
+	return s.noted() && !s.overdue() && (s.asked || !m.listens())
 }
 
 // stopForChange first notes that the VM is owed a start, so that whoever finds it off will finish the job.
@@ -81,25 +117,35 @@ func (ms *machines) stopForChange(ctx context.Context, e *edit) error {
 	if _, unnoted := r.spec(&e.State); unnoted && (e.Stamp.Mark == nil || e.State.isOn() && e.State.notes[startNote] == "") {
 		return ms.reconfigure(ctx, e.Seen, "preparing to restart it", r)
 	}
-	return ms.powerOff(ctx, e.Seen, e.Next.Stop)
+	return ms.powerOff(ctx, e.Seen, e.Next.Stop.or(api.PowerOffTrySoft))
 }
 
 // powerOff asks a guest again each time that its timeout passes, if the mode is soft.
 func (ms *machines) powerOff(ctx context.Context, seen engine.Seen[machine], by stop) error {
 	m := &seen.State
-	_, overdue := m.shutdownDeadline()
-	listens := m.vm.Guest != nil && m.vm.Guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsRunning)
-	switch {
-	case by.mode == "" || !m.isOn(), by.mode == api.PowerOffTrySoft && (overdue || !listens):
-		return ms.track(seen.ID, "powering it off")(ms.object(m).PowerOff(ctx))
-	case !listens:
-		return &engine.Error{Class: engine.Conflict, Message: "powerOffMode is soft, but VMware Tools is not running in the guest; start it, or power the VM off"}
-	}
+	s, tries := m.shutdown(), by.mode == api.PowerOffTrySoft
 	const doing = "asking its guest to shut down"
-	if err := ms.object(m).ShutdownGuest(ctx); err != nil {
+	cutPower := func() error { return ms.track(seen.ID, "powering it off")(ms.object(m).PowerOff(ctx)) }
+	note := func(suffix string) error {
+		deadline := time.Now().Add(by.timeout).UTC().Format(time.RFC3339Nano)
+		return ms.reconfigure(ctx, seen, doing, &request{notes: notes{shutdownNote: deadline + suffix}})
+	}
+	switch {
+	case by.mode == api.PowerOffHard || !m.isOn(), tries && (s.asked && s.overdue() || !m.listens()):
+		return cutPower()
+	case !m.listens():
+		return &engine.Error{Class: engine.Conflict, Message: "powerOffMode is soft, but VMware Tools is not running in the guest; start it, or power the VM off"}
+	case !s.noted():
+		return note(unasked)
+	}
+	switch err := ms.object(m).ShutdownGuest(ctx); {
+	case err == nil:
+		return note("")
+	case tries && s.overdue():
+		return cutPower()
+	default:
 		return failedTo(doing, err)
 	}
-	return ms.reconfigure(ctx, seen, doing, &request{notes: notes{shutdownNote: time.Now().Add(by.timeout).UTC().Format(time.RFC3339Nano)}})
 }
 
 // start powers the VM on, and once it is on, strikes out the debt: from then on, off is someone else's decision.

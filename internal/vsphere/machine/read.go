@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vmware/govmomi/vim25/types"
 
@@ -25,9 +26,41 @@ func (ms *machines) get(ctx context.Context, id string) (engine.Seen[machine], e
 	all, err := ms.read(ctx)
 	seen, found := all[id]
 	if err == nil && !found {
-		err = &engine.Error{Class: engine.NotFound, Message: "vCenter has no VM with the BIOS UUID " + id}
+		err = ms.explainAbsence(ctx, id, all)
 	}
 	return seen, err
+}
+
+// explainAbsence says NotFound of a VM that was seen before only on vCenter's own word.
+func (ms *machines) explainAbsence(ctx context.Context, id string, all byID) error {
+	if known, ok := ms.refs.Load(id); ok {
+		vm := known.(ref)
+		if veiled, shown := all[vm.Value]; shown {
+			return &engine.Error{Class: engine.Conflict, Message: veiled.Reason}
+		}
+		const doubt = "the VM has left the inventory, but vCenter does not say that it is gone"
+		if gone, err := ms.Gone(ctx, vm); err != nil {
+			return failedTo(doubt, err)
+		} else if !gone {
+			return &engine.Error{Class: engine.Transient, Message: doubt}
+		}
+		ms.refs.Delete(id)
+	}
+	return &engine.Error{Class: engine.NotFound, Message: "vCenter has no VM with the BIOS UUID " + id}
+}
+
+func (ms *machines) noteRefs(inv *client.Inventory, all byID, owned []string) {
+	// A VM that can be read needs no memory, even if it has become a template or got another UUID.
+	for id, known := range ms.refs.Range {
+		if vm := inv.VMs[known.(ref)]; vm != nil && vm.Config != nil && vm.Config.Uuid != "" {
+			ms.refs.Delete(id)
+		}
+	}
+	for _, id := range owned {
+		if all[id].Phase != engine.Leaving {
+			ms.refs.Store(id, all[id].State.vm.Self)
+		}
+	}
 }
 
 func (ms *machines) read(ctx context.Context) (byID, error) {
@@ -43,18 +76,54 @@ func (ms *machines) read(ctx context.Context) (byID, error) {
 				owned = append(owned, id)
 			}
 		}
-		if err := ms.addTags(ctx, all, owned); err != nil {
-			return nil, err
-		}
-		if err := ms.addRules(ctx, inv, all, owned); err != nil {
-			return nil, err
-		}
+		ms.noteRefs(inv, all, owned)
+		ms.addTags(ctx, all, owned)
+		ms.addRules(ctx, inv, all, owned)
 		ms.addOwnTasks(all, open)
 		for _, seen := range ms.strangeClones(ctx, inv) {
 			all[seen.ID] = seen
 		}
 		return all, nil
 	})
+}
+
+// sideRead paces a read of what the inventory does not show, and that only some machines need.
+type sideRead struct {
+	sweptAt  time.Time
+	err      error
+	failures int
+}
+
+// due says yes once per sweep, when the caller lacks something, and while a failure may soon pass.
+func (r *sideRead) due(ctx context.Context, lacking bool) bool {
+	return !r.sweptAt.Equal(engine.RoundOf(ctx).SweptAt) || !r.lasting() && (lacking || r.err != nil)
+}
+
+func (r *sideRead) lasting() bool {
+	const tries = 5
+	return r.err != nil && (engine.ClassOf(r.err) == engine.Refused || r.failures >= tries)
+}
+
+func (r *sideRead) done(ctx context.Context, err error) {
+	r.sweptAt, r.err = engine.RoundOf(ctx).SweptAt, err
+	if r.failures++; err == nil {
+		r.failures = 0
+	}
+}
+
+// withhold keeps a machine from being compared, changed or deleted for as long as the read fails.
+func (r *sideRead) withhold(seen *engine.Seen[machine]) {
+	seen.State.unread, seen.Sketch = r.err, true
+	switch {
+	case seen.Phase != engine.Ready:
+	case r.lasting():
+		seen.Phase, seen.Reason = engine.Failed, r.err.Error()
+	default:
+		seen.Phase, seen.Reason = engine.Busy, r.err.Error()
+	}
+	if seen.Phase == engine.Failed {
+		seen.Protection = r.err.Error()
+	}
 }
 
 func observeVMs(inv *client.Inventory) byID {

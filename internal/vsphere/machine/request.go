@@ -11,6 +11,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/vsphere/client"
 )
 
 // request is a change to a VM's configuration.
@@ -55,7 +56,7 @@ func (r *request) encrypt(key types.CryptoKeyId, encrypted bool) {
 // spec returns what to send to a VM, and whether that would change anything.
 func (r *request) spec(have *machine) (spec types.VirtualMachineConfigSpec, changes bool) {
 	spec = r.VirtualMachineConfigSpec
-	spec.ExtraConfig = r.notes.beyond(extraConfigOf(have.vm.Config))
+	spec.ExtraConfig = r.notes.beyond(client.ExtraConfig(have.vm.Config))
 	changes = !reflect.ValueOf(spec).IsZero()
 	// A device is named by its key, which another may have taken since the VM was read.
 	if len(spec.DeviceChange) > 0 {
@@ -68,7 +69,7 @@ func (r *request) spec(have *machine) (spec types.VirtualMachineConfigSpec, chan
 func stamping(e *edit, stamp engine.Stamp) *request {
 	r, config := newRequest(), e.State.vm.Config
 	if e.State.notes[instanceNote] == "" {
-		r.notes = extraConfigOf(config).erasure()
+		r.notes = notes(client.ExtraConfig(config)).erasure()
 	}
 	r.notes[instanceNote], r.notes[disksNote] = config.InstanceUuid, spellDisks(ownAfter(e))
 	r.notes.setStamp(stamp)
@@ -133,7 +134,7 @@ func (r *request) changeNotes(e *edit) {
 		}
 		var keys []string
 		for _, o := range next.Keys {
-			r.notes[o.key], keys = o.value, append(keys, o.key)
+			r.notes[o.key], keys = cmp.Or(o.secret, o.value), append(keys, o.key)
 		}
 		r.notes[keysNote] = strings.Join(keys, " ")
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25/mo"
@@ -15,9 +14,9 @@ import (
 // tagCache holds the machines' tags for a period. They are in another service, which tells of no changes.
 type tagCache struct {
 	// mu is held during a read, so that its result cannot overwrite that of a later write.
-	mu      sync.Mutex
-	sweptAt time.Time
-	byID    map[string][]string
+	mu   sync.Mutex
+	read sideRead
+	byID map[string][]string
 }
 
 func (c *tagCache) know(id string, tagIDs []string) {
@@ -36,35 +35,37 @@ func (c *tagCache) forget(id string) {
 }
 
 // addTags makes at most one call, and none unless one of the owner's machines has or had tags.
-func (ms *machines) addTags(ctx context.Context, all byID, owned []string) error {
-	c, sweptAt := &ms.tags, engine.RoundOf(ctx).SweptAt
+func (ms *machines) addTags(ctx context.Context, all byID, owned []string) {
+	c := &ms.tags
 	watched := slices.DeleteFunc(slices.Clone(owned), func(id string) bool { return !all[id].State.WatchTags })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	unknown := slices.ContainsFunc(watched, func(id string) bool { _, known := c.byID[id]; return !known })
-	if unknown || len(watched) > 0 && !c.sweptAt.Equal(sweptAt) {
+	if len(watched) == 0 {
+		c.read.done(ctx, nil)
+	} else if c.read.due(ctx, unknown) {
 		vms := make([]mo.Reference, len(watched))
 		for i, id := range watched {
 			vms[i] = all[id].State.vm.Self
 		}
 		attached, err := ms.readTags(ctx, vms)
-		if err != nil {
-			return failedTo("reading tags", err)
-		}
+		c.read.done(ctx, failedTo("reading tags", err))
 		if c.byID == nil {
 			c.byID = map[string][]string{}
 		}
 		for _, id := range watched {
-			c.byID[id] = attached[all[id].State.vm.Self.Value]
+			if c.byID[id] = attached[all[id].State.vm.Self.Value]; err != nil {
+				delete(c.byID, id)
+			}
 		}
 	}
-	c.sweptAt = sweptAt
 	for _, id := range watched {
 		seen := all[id]
-		seen.State.Tags = c.byID[id]
+		if seen.State.Tags = c.byID[id]; c.read.err != nil {
+			c.read.withhold(&seen)
+		}
 		all[id] = seen
 	}
-	return nil
 }
 
 func (ms *machines) readTags(ctx context.Context, vms []mo.Reference) (map[string][]string, error) {

@@ -204,7 +204,7 @@ func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []
 		}
 		if s.name == "" {
 			// An account that may not read events has to wait for every suspect.
-			s.name, _, _ = ms.CloneTarget(ctx, info)
+			s.name, _ = ms.CloneTarget(ctx, info)
 		}
 		if now[task] = s; s.name != "" || s.suspect {
 			veiled = append(veiled, veil(task, s.name, engine.Busy, "waiting for vCenter's "+task.Value+", a clone that may be this machine's"))

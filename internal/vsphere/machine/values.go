@@ -94,20 +94,24 @@ func (a allocation) change(have allocation, info *types.ResourceAllocationInfo) 
 }
 
 // option is a key of a VM's extraConfig.
-type option struct{ key, value string }
+type option struct {
+	key, value string
+	// secret is what to send for a key of which the inventory, and so value, has only a digest.
+	secret string
+}
 
 func (o option) entry() engine.Entry { return engine.Entry{Key: o.key, Value: o.value} }
 
 // means allows for vSphere's way of writing booleans in capitals.
 func (o option) means(other option) bool {
 	boolean := strings.EqualFold(o.value, "true") || strings.EqualFold(o.value, "false")
-	return o == other || o.key == other.key && boolean && strings.EqualFold(o.value, other.value)
+	return o.key == other.key && (o.value == other.value || boolean && strings.EqualFold(o.value, other.value))
 }
 
 func sortedOptions(values map[string]string) []option {
 	var options []option
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		options = append(options, option{key, values[key]})
+		options = append(options, option{key: key, value: values[key]})
 	}
 	return options
 }

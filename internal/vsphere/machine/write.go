@@ -7,6 +7,7 @@ import (
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vim25/types"
 
+	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -23,6 +24,8 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	switch {
 	case e.State.vm == nil:
 		return nil // A clone that failed has left nothing to release.
+	case e.State.unread != nil:
+		return e.State.unread
 	case e.After.Mark == nil:
 		return ms.release(ctx, e.Seen)
 	}
@@ -121,8 +124,11 @@ func (ms *machines) delete(ctx context.Context, seen engine.Seen[machine]) error
 		ms.tags.forget(seen.ID)
 		return nil // The clone failed, and vCenter has cleared up after it.
 	}
+	if err := ms.vetSnapshots(ctx, m); err != nil {
+		return err
+	}
 	if seen.Phase != engine.Failed && !m.isOff() {
-		return partly(ms.powerOff(ctx, seen, m.Stop))
+		return partly(ms.powerOff(ctx, seen, m.Stop.or(api.PowerOffHard)))
 	}
 	// A destroy cannot be guarded by a version, and a disk may have been attached since the VM was read.
 	inv, err := ms.Inventory(ctx)
@@ -143,6 +149,7 @@ func (ms *machines) delete(ctx context.Context, seen engine.Seen[machine]) error
 		return partly(err)
 	}
 	ms.tags.forget(seen.ID)
+	ms.refs.Delete(seen.ID)
 	return ms.track(seen.ID, "deleting it")(ms.object(m).Destroy(ctx))
 }
 
