@@ -7,9 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vmware/govmomi/fault"
-	"github.com/vmware/govmomi/property"
-	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 	corev1 "k8s.io/api/core/v1"
 
@@ -151,8 +148,12 @@ func (v *vcenter) read(ctx context.Context, next *view) error {
 	remembered, newestWaiting := v.instances.questions(next.address)
 	next.denied = map[types.ManagedObjectReference]bool{}
 	for _, ref := range remembered {
-		if inventory.VMs[ref] == nil {
-			next.denied[ref] = v.last.denied[ref] || v.denies(ctx, ref)
+		switch {
+		case inventory.VMs[ref] != nil:
+		case v.last.denied[ref]:
+			next.denied[ref] = true
+		default:
+			next.denied[ref], _ = v.session.Gone(ctx, ref) // No answer is no denial.
 		}
 	}
 	// Only a Node that is still to be initialised needs tags.
@@ -163,12 +164,6 @@ func (v *vcenter) read(ctx context.Context, next *view) error {
 		}
 	}
 	return nil
-}
-
-// denies asks for a VM by its reference. One that the account may no longer see leaves the inventory too.
-func (v *vcenter) denies(ctx context.Context, ref types.ManagedObjectReference) bool {
-	err := property.DefaultCollector(v.session.Vim).RetrieveOne(ctx, ref, []string{"name"}, &mo.VirtualMachine{})
-	return fault.Is(err, &types.ManagedObjectNotFound{})
 }
 
 // logIn keeps a session whose credentials are unchanged. If the Secret cannot be used, it makes do with the session

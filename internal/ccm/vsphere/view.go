@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,22 +81,17 @@ func firstLabel(name string) string {
 
 // datacenters returns those that the config names, by name or by path, and notes any that cannot be seen.
 func (v *view) datacenters() map[types.ManagedObjectReference]bool {
-	byName := map[string]types.ManagedObjectReference{}
-	for ref, entity := range v.inventory.Entities {
-		if ref.Type == "Datacenter" {
-			byName[entity.Name] = ref
-			byName[v.inventory.Path(ref)] = ref
-		}
-	}
-	if len(byName) == 0 {
+	if len(v.inventory.DatacentersNamed("*")) == 0 {
 		v.partial = fmt.Errorf("the account sees no datacenter in the vCenter %s", v.address)
 	}
 	named := map[types.ManagedObjectReference]bool{}
 	for _, name := range v.Datacenters {
-		if ref := cmp.Or(byName[path.Join("/", name)], byName[name]); ref.Value != "" {
-			named[ref] = true
-		} else {
+		refs := v.inventory.DatacentersNamed(name)
+		if len(refs) == 0 {
 			v.partial = fmt.Errorf("the account sees no datacenter %q in the vCenter %s", name, v.address)
+		}
+		for _, ref := range refs {
+			named[ref] = true
 		}
 	}
 	return named
