@@ -67,7 +67,8 @@ func TestEachFixedAnnotationPlacesANewBalancerAndWarnsOfALiveOne(t *testing.T) {
 	c := ccmtest.New(t)
 	ids := elsewhere(c)
 	machine := c.AddNode("n1")
-	c.Configure("%s", ids.Replace("[LoadBalancerClass \"far\"]\nsubnet-id=FAR_SUBNET\nfloating-network-id=OUTSIDE\nfloating-subnet=green"))
+	// Which of two external networks is the first is left to chance when both are made within a second.
+	c.Configure("[LoadBalancer]\nfloating-network-id=%s\n%s", c.Public.ID(), ids.Replace("[LoadBalancerClass \"far\"]\nsubnet-id=FAR_SUBNET\nfloating-network-id=OUTSIDE\nfloating-subnet=green"))
 	c.Start()
 
 	annotations := map[string]map[string]string{}

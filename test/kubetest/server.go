@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -69,7 +70,7 @@ func StartBare() (*Server, error) {
 			return nil, err
 		}
 	}
-	log.SetLogger(logr.Discard()) // or controller-runtime complains, with a stack trace
+	silenceLog()
 
 	env := &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever the environment says
@@ -149,3 +150,6 @@ func output(program string, args ...string) (string, error) {
 	}
 	return strings.TrimSpace(string(out)), nil
 }
+
+// silenceLog keeps controller-runtime from complaining that it has no logger. Setting one twice at once is a data race.
+var silenceLog = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
