@@ -63,7 +63,7 @@ func (p *planner) bindUnmarked(n *node) {
 			p.adopt(n, found)
 			return
 		case found != nil:
-			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it, or import it", id))
+			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it%s", id, n.kind.ifImportable(", or import it")))
 			return
 		case id == n.want.ID && p.remembered(n) == "" && p.memo(n).deleted == "":
 			n.refuse("", fmt.Sprintf("there is no %s with the id %s to take over", n.Key.Kind, id))
@@ -121,9 +121,16 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 	case len(adoptable) > 1:
 		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
 	case len(unmarked) > 0:
-		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with %s, import it, or choose another name",
-			n.Key.Kind, ids(unmarked), cmp.Or(p.AdoptHint, "--adopt")))
+		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with %s%s, or choose another name",
+			n.Key.Kind, ids(unmarked), cmp.Or(p.AdoptHint, "--adopt"), n.kind.ifImportable(", import it")))
 	}
+}
+
+func (t Traits) ifImportable(advice string) string {
+	if t.NoImport {
+		return ""
+	}
+	return advice
 }
 
 func (p *planner) mayAdopt(n *node, r *resource) bool {

@@ -24,6 +24,9 @@ func (p *planner) compare(n *node) {
 	if n.seen.Stopped {
 		n.Notes = append(n.Notes, "the cloud shows "+n.seen.Word+"; Plumb does not start or stop machines")
 	}
+	if n.seen.Warning != "" {
+		n.Notes = append(n.Notes, "warning: "+n.seen.Warning)
+	}
 	if n.Standing != "" {
 		n.Diffs = nil
 		return
@@ -57,7 +60,7 @@ func (p *planner) compareDigest(n *node, f *field) {
 	default:
 		n.Diffs = append(n.Diffs, Diff{
 			Field: f.Name, Effect: Replacement, Note: f.Note, field: f,
-			Old: showDigest(have), New: showDigest(want), exact: have + "→" + want,
+			Old: f.showDigest(n.seen.state, have), New: f.showDigest(n.desired, want), exact: have + "→" + want,
 		})
 	}
 }

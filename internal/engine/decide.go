@@ -134,16 +134,19 @@ func (p *planner) initial(f *field, state any) Diff {
 		}
 	case f.WriteOnly:
 		d.exact = f.show(state, nil)
-		d.New = showDigest(d.exact)
+		d.New = f.showDigest(state, d.exact)
 	case !f.omitted(state):
 		d.New, d.exact = f.show(state, p.nameOf), f.show(state, Ref.String)
 	}
 	return d
 }
 
-func showDigest(digest string) string {
+func (f *field) showDigest(state any, digest string) string {
 	if digest == "" {
 		return ""
+	}
+	if f.text != nil && f.text(state) != "" {
+		return f.text(state)
 	}
 	return "digest " + digest
 }

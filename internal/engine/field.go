@@ -15,9 +15,13 @@ const (
 	InPlace Effect = iota
 	Disruptive
 	Replacement
+	// Never is only for the reference: no Diff has it.
+	Never
 )
 
-func (e Effect) String() string { return [...]string{"in place", "disruptive", "replacement"}[e] }
+func (e Effect) String() string {
+	return [...]string{"in place", "disruptive", "replacement", "refused"}[e]
+}
 
 // FieldInfo is a row of a field table, as plans and the reference show it.
 type FieldInfo struct {
@@ -55,6 +59,8 @@ type field struct {
 	show    func(state any, names Names) string
 	copy    func(to, from any)
 	list    *sharedList
+	// text may be nil. It words a value that is compared by its digest.
+	text func(state any) string
 }
 
 func newField[S, T any](name string, effect Effect, at func(*S) *T, omitted func(T) bool, equal func(a, b T) bool, show func(T, Names) string) Field[S] {
@@ -109,6 +115,17 @@ func WriteOnly[S any](name string, value func(*S) string) Field[S] {
 		return ""
 	}
 	return Field[S]{field{FieldInfo: FieldInfo{Name: name, Effect: Replacement, WriteOnly: true}, show: digest}}
+}
+
+// Fixed is a row for a part of another field that the kind refuses to change. That field does the comparing.
+func Fixed[S any](name string) Field[S] {
+	return Scalar(name, Never, func(*S) *struct{} { return &struct{}{} })
+}
+
+// Worded is for a WriteOnly value that is no secret: a plan shows this text, where there is one, in place of the digest.
+func (f Field[S]) Worded(text func(*S) string) Field[S] {
+	f.text = func(state any) string { return text(state.(*S)) }
+	return f
 }
 
 // Chosen makes the field the cloud's choice when the spec omits it.

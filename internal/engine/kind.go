@@ -31,6 +31,9 @@ type Kind[P, F, S any] struct {
 	// Vet is asked, before a resource is deleted to be replaced, whether its successor is sure to be refused.
 	// It is optional.
 	Vet func(context.Context, S) error
+	// Foresee tells a preview whether a write is sure to be refused: the edit, or if that is nil, the making of want.
+	// It only reads. A Refused error counts, and may begin with its field and a colon. It is optional.
+	Foresee func(ctx context.Context, want S, edit *Edit[S]) error
 	// Notify is for a cloud that tells of changes. Each call of changed brings the next list forward. It is optional.
 	Notify func(changed func()) (stop func())
 }
@@ -44,6 +47,8 @@ type Traits struct {
 	FixedMark bool
 	// UniqueNames says that another owner's resource of the same name stands in the way.
 	UniqueNames bool
+	// NoImport says that a manifest cannot import the kind.
+	NoImport bool
 	// SlowDelete says that a resource lingers after the cloud has agreed to delete it.
 	SlowDelete bool
 	// DeleteWhileBusy says that the cloud takes a delete in any phase.
@@ -95,6 +100,8 @@ type Driver struct {
 	// delete takes the successor's state, or nil.
 	delete func(context.Context, *resource, any) error
 	notify func(changed func()) (stop func())
+	// foresee may be nil.
+	foresee func(context.Context, *node) error
 }
 
 // Fields describes the kind's field table.
@@ -146,8 +153,17 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	d.create = func(ctx context.Context, state any, stamp Stamp) (*resource, error) {
 		return erase(k.Create(ctx, *state.(*S), stamp))
 	}
-	d.update = func(ctx context.Context, r *resource, next *draft) error {
-		return k.Update(ctx, &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next})
+	edit := func(r *resource, next *draft) *Edit[S] {
+		return &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
+	}
+	d.update = func(ctx context.Context, r *resource, next *draft) error { return k.Update(ctx, edit(r, next)) }
+	if k.Foresee != nil {
+		d.foresee = func(ctx context.Context, n *node) error {
+			if n.Action == Update {
+				return k.Foresee(ctx, *n.desired.(*S), edit(n.seen, n.step.draft))
+			}
+			return k.Foresee(ctx, *n.desired.(*S), nil)
+		}
 	}
 	d.delete = func(ctx context.Context, r *resource, successor any) error {
 		if successor != nil && k.Vet != nil {

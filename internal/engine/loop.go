@@ -134,7 +134,11 @@ func (l *Loop) snapshot() []*Root {
 
 // Preview reads what it needs and returns all that would change, given consent to everything. It never writes.
 func (l *Loop) Preview(ctx context.Context) (*Plan, error) {
-	return l.drive(ctx, mode{preview: true, once: true}, func(p *Plan, _ []*Root) bool { return !p.demand.open })
+	p, err := l.drive(ctx, mode{preview: true, once: true}, func(p *Plan, _ []*Root) bool { return !p.demand.open })
+	if err == nil {
+		l.foresee(ctx, p)
+	}
+	return p, err
 }
 
 // Settle runs until nothing more can be done, and returns the last plan, even if ctx ends first.

@@ -242,7 +242,11 @@ func (m *merger) unwanted(e *Entry) {
 	n, f, authors := m.n, m.diff.field, m.authors(e)
 	claimed := slices.ContainsFunc(authors, func(by string) bool { return m.speaker(n, by) == nil })
 	if len(authors) > 0 && !claimed {
-		m.change(m.speaker(n, authors[0]), EntryChange{old: e}, n.Adopts)
+		risky := f.list.dropRisk != ""
+		if risky {
+			m.diff.Effect, m.diff.Note = Disruptive, f.list.dropRisk
+		}
+		m.change(m.speaker(n, authors[0]), EntryChange{old: e}, n.Adopts || risky)
 		for _, by := range authors {
 			m.book(e, by, booking{removes: e})
 		}

@@ -35,6 +35,8 @@ type Observed struct {
 	Settling bool
 	// Stopped says that a machine is as it should be, but not running.
 	Stopped bool
+	// Warning is something amiss that no write would mend. Plans show it.
+	Warning string
 	// Blank says that the resource has never held data, as a server that failed to boot.
 	Blank bool
 	// Protection, if set, says why the resource must not be deleted or replaced, and what lifts that.
