@@ -2,7 +2,9 @@ package address
 
 import (
 	"net/netip"
+	"path"
 	"slices"
+	"strings"
 )
 
 // NIC is a virtual NIC of a VM, with the addresses that the guest reports on it.
@@ -36,7 +38,7 @@ type MachineRules struct {
 func OfMachine(name string, nics []NIC, rules *MachineRules) (decisions []Decision, warnings []string) {
 	unmatched, given := []Rule{{Type: External, Setting: "no addressRules"}}, []Rule(nil)
 	if rules != nil {
-		unmatched, given = rules.withKept(rules.unmatched()), rules.given()
+		unmatched, given = rules.withKept(rules.unmatched()), rules.given(nics)
 	}
 	var candidates []Candidate
 	for _, nic := range nics {
@@ -64,7 +66,7 @@ func OfMachine(name string, nics []NIC, rules *MachineRules) (decisions []Decisi
 	return decisions, warnings
 }
 
-func (m *MachineRules) given() []Rule {
+func (m *MachineRules) given(nics []NIC) []Rule {
 	var rules []Rule
 	byCIDR := func(field string, t Type, cidrs []netip.Prefix) {
 		for _, cidr := range cidrs {
@@ -74,7 +76,7 @@ func (m *MachineRules) given() []Rule {
 	byName := func(field string, t Type, names []string) {
 		for _, name := range names {
 			if name != "" {
-				rules = append(rules, Rule{Network: name, Type: t, Setting: field + ": " + name})
+				rules = append(rules, Rule{Network: networkNamed(name, nics), Type: t, Setting: field + ": " + name})
 			}
 		}
 	}
@@ -84,6 +86,33 @@ func (m *MachineRules) given() []Rule {
 	byName("internalNetworks", Internal, m.InternalNetworks)
 	byName("externalNetworks", External, m.ExternalNetworks)
 	return rules
+}
+
+// networkNamed spells a network as the NICs do. A guest knows only the name, so of a path the last part counts.
+func networkNamed(given string, nics []NIC) string {
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		for _, name := range []string{given, path.Base(given)} {
+			if at := slices.IndexFunc(nics, func(nic NIC) bool { return same(nic.Network, name) }); at >= 0 {
+				return nics[at].Network
+			}
+		}
+	}
+	return given
+}
+
+// Lacking returns a warning if a guest does not report all of its static addresses, and else "".
+func Lacking(static, reported []string) string {
+	missing := slices.DeleteFunc(slices.Clone(static), func(text string) bool {
+		ip, _ := netip.ParseAddr(text)
+		return !ip.IsGlobalUnicast() || slices.ContainsFunc(reported, func(other string) bool {
+			has, _ := netip.ParseAddr(other)
+			return has == ip
+		})
+	})
+	if len(missing) == 0 {
+		return ""
+	}
+	return "the guest does not report the static address " + strings.Join(missing, " or ") + "; set it in the guest, or delete the machine and apply again"
 }
 
 func (m *MachineRules) unmatched() Rule {

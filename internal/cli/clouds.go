@@ -111,14 +111,20 @@ func (j *job) logInToVCenter(ctx context.Context) (err error) {
 // vcenterEntry takes credentials only from the user's own config: a manifest chooses among its vCenters, and adds none.
 func (j *job) vcenterEntry() (entry cloudconfig.VSphereEntry, err error) {
 	if !j.sandbox || j.vsphereConfig != "" {
-		entries, warnings, err := cloudconfig.LoadVCenters(j.vsphereConfig, j.Getenv)
+		load := cloudconfig.LoadVCenters
+		if j.sandbox {
+			load = cloudconfig.LoadForSandbox
+		}
+		entries, warnings, err := load(j.vsphereConfig, j.Getenv)
 		if j.warn(warnings); err != nil {
 			return entry, err
 		}
 		if len(entries) == 0 {
 			return entry, errors.New("no vCenter is named; give --vsphere-config FILE, or set GOVC_URL, or try --sandbox")
 		}
-		if entry, err = cloudconfig.PickVCenter(entries, j.declared.vcenter.Server); err != nil {
+		if j.sandbox && entries[0].Server == "" {
+			entry = entries[0]
+		} else if entry, err = cloudconfig.PickVCenter(entries, j.declared.vcenter.Server); err != nil {
 			return entry, err
 		}
 	}

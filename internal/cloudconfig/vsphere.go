@@ -108,6 +108,8 @@ func (v VCenter) Pinned(thumbprint string) (VCenter, error) {
 	case thumbprint == "", strings.EqualFold(thumbprint, v.Thumbprint):
 	case v.Insecure:
 		v.Thumbprint, v.Insecure = strings.ToUpper(thumbprint), false
+	case v.Thumbprint == "":
+		return v, fmt.Errorf("spec.thumbprint is set, but the credentials for %s give none, and a manifest cannot choose which certificate is believed; remove it, or put it with them", v.Server)
 	default:
 		return v, fmt.Errorf("spec.thumbprint is not the one that the credentials give for %s; remove it, or put it with them", v.Server)
 	}

@@ -18,11 +18,7 @@ func LoadVCenters(configPath string, getenv func(string) string) (vcenters []VSp
 		return fromGovc(getenv)
 	}
 	conf, findings := LoadVSphereConf(configPath, getenv)
-	for _, f := range findings {
-		if f.Severity == Warning {
-			warnings = append(warnings, f.String())
-		}
-	}
+	warnings = warningsOf(findings)
 	if err := findings.Err(); err != nil {
 		return nil, warnings, err
 	}

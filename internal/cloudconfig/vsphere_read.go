@@ -30,10 +30,33 @@ func OpenVSphereConf(path string, getenv func(string) string) (*VSphereConf, *in
 // ReadVSphereConf is LoadVSphereConf for those who need the line of each setting.
 // In either form, the reading has sections and keys under their INI names.
 func ReadVSphereConf(name string, data []byte, getenv func(string) string) (*VSphereConf, *ini.Reading) {
+	return readVSphereConf(name, data, getenv, false)
+}
+
+// LoadForSandbox is LoadVCenters for one who logs in to none of them. A file with no vCenter gives one entry, with just its Nodes.
+func LoadForSandbox(path string, getenv func(string) string) (entries []VSphereEntry, warnings []string, err error) {
+	conf := &VSphereConf{}
+	data, reading := ReadConfigFile(path)
+	if reading == nil {
+		conf, reading = readVSphereConf(path, data, getenv, true)
+	}
+	return conf.VCenters, warningsOf(reading.Findings), reading.Findings.Err()
+}
+
+func warningsOf(findings Findings) (warnings []string) {
+	for _, f := range findings {
+		if f.Severity == Warning {
+			warnings = append(warnings, f.String())
+		}
+	}
+	return warnings
+}
+
+func readVSphereConf(name string, data []byte, getenv func(string) string, serverOptional bool) (*VSphereConf, *ini.Reading) {
 	if len(data) > MaxCloudConfBytes {
 		return &VSphereConf{}, unusable(name, "the file is over %d MiB, so it is no vsphere.conf; check its path", MaxCloudConfBytes>>20)
 	}
-	d := &vsphereDraft{getenv: getenv, isYAML: isYAML(asText(data))}
+	d := &vsphereDraft{getenv: getenv, isYAML: isYAML(asText(data)), serverOptional: serverOptional}
 	d.global.Section = globalSection
 	if d.isYAML {
 		d.readYAML(name, data)
@@ -58,8 +81,8 @@ func ReadVSphereConf(name string, data []byte, getenv func(string) string) (*VSp
 // vsphereDraft is what the key table fills.
 type vsphereDraft struct {
 	*ini.Reading
-	isYAML bool
-	getenv func(string) string
+	isYAML, serverOptional bool
+	getenv                 func(string) string
 
 	global           connection
 	vcenters         []*connection

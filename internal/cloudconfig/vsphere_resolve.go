@@ -31,7 +31,10 @@ func (d *vsphereDraft) resolve() *VSphereConf {
 	if d.global.server != "" && !slices.ContainsFunc(all, func(c *connection) bool { return c.Label == d.global.server }) {
 		all = append(all, &d.global)
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && d.serverOptional {
+		conf.VCenters = []VSphereEntry{{Nodes: d.nodes}}
+		conf.VCenters[0].Nodes.Families = d.global.families
+	} else if len(all) == 0 {
 		d.Reportf(0, Fatal, "there is no vCenter; set server %s", d.inForm(`in [Global], or add [VirtualCenter "its host name"]`, "under global, or under a name in vcenter"))
 	}
 	for _, c := range all {

@@ -54,10 +54,10 @@ func (p *Printer) Check(c *Check) {
 	for _, vcenter := range c.VCenters {
 		p.Aside(fmt.Sprintf("Logged in to vCenter %s, version %s.", vcenter.Server, vcenter.Version))
 	}
-	verdict := "can be used"
+	verdict := "can be used:"
 	if !c.Usable {
-		verdict = "cannot work"
+		verdict = "cannot work: " + count(c.Findings.Count(ini.Fatal), "fatal finding", "fatal findings") + ","
 	}
-	p.line(p.bold, "", fmt.Sprintf("%s %s: %s, %s.", c.File, verdict,
+	p.line(p.bold, "", fmt.Sprintf("%s %s %s, %s.", c.File, verdict,
 		count(c.Findings.Count(ini.Warning), "warning", "warnings"), count(c.Findings.Count(ini.Note), "note", "notes")))
 }

@@ -15,7 +15,8 @@ import (
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
-// ConditionAddressRules is on a machine that has address rules. It is false while they draw a warning.
+// ConditionAddressRules is on a machine that has address rules. It is false while they draw a warning, and on any
+// machine whose guest lacks a static address.
 const ConditionAddressRules = "AddressRulesMatch"
 
 // Addresses types what a machine's guest reports, by the machine's rules. Until it reports something, there are no warnings.
@@ -55,6 +56,9 @@ func setMachineStatus(m *vsphere.VSphereMachine, seen *engine.Observed, outOfDat
 		m.Status.VirtualMachineStatus = vsphere.VirtualMachineStatus{}
 	}
 	decisions, warnings := Addresses(m)
+	if seen.Warning != "" {
+		warnings = append(warnings, seen.Warning)
+	}
 	m.Status.Addresses = nil
 	for _, a := range address.Published(decisions) {
 		m.Status.Addresses = append(m.Status.Addresses, vsphere.MachineAddress{Type: string(a.Type), Address: a.Value})
@@ -67,7 +71,7 @@ func setMachineStatus(m *vsphere.VSphereMachine, seen *engine.Observed, outOfDat
 	if len(warnings) > 0 {
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Warning", strings.Join(warnings, "; ")
 	}
-	if m.Spec.AddressRules == nil || len(decisions) == 0 {
+	if m.Spec.AddressRules == nil && len(warnings) == 0 || len(decisions) == 0 {
 		meta.RemoveStatusCondition(&m.Status.Conditions, ConditionAddressRules)
 	} else {
 		meta.SetStatusCondition(&m.Status.Conditions, condition)

@@ -61,10 +61,13 @@ var inPlace = []edit{
 		got: func(_ *site, vm mo.VirtualMachine) any {
 			return devicesOf[*types.VirtualVmxnet3](vm)[0].Connectable.Connected
 		}, want: true},
-	{row: "network", fields: twoNICs("cluster-net", "public-net", "mtu: 9000"),
+	{row: "network", fields: twoNICs("cluster-net", "public-net", ""), prepare: func(s *site) string {
+		s.Reconfigure(web, types.VirtualMachineConfigSpec{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "guestinfo.metadata", Value: "e30="}}})
+		return ""
+	},
 		got: func(_ *site, vm mo.VirtualMachine) any {
 			text := decoded(vm, "guestinfo.metadata")
-			return strings.Contains(text, "mtu: 9000") && strings.Contains(text, devicesOf[*types.VirtualVmxnet3](vm)[1].MacAddress)
+			return strings.Contains(text, devicesOf[*types.VirtualVmxnet3](vm)[1].MacAddress)
 		}, want: true},
 	{row: "foreign.tags", fields: "foreign: {tags: Remove}", got: key("plumb.tags"), want: "yes"},
 	{row: "tagIDs", prepare: func(s *site) string { return "tagIDs: ['" + s.newTag("ours") + "']" }, got: tagCount, want: 1},
@@ -113,6 +116,11 @@ var replacing = []edit{
 	{row: "userData", fields: "data: '{}', format: ignition",
 		got: func(_ *site, vm mo.VirtualMachine) any { return decoded(vm, "guestinfo.ignition.config.data") }, want: "{}"},
 	{row: "template", fields: "template: two-disks, cloneMode: null, snapshot: null", got: diskSizes, want: map[int32]int64{0: 10, 1: 3}},
+	{row: "network", fields: twoNICs("cluster-net", "public-net", "ipAddrs: [203.0.113.5/24]"), got: nicNetworks, want: []string{"cluster-net", "public-net"}},
+	{row: "network", fields: twoNICs("cluster-net", "public-net", "ipAddrs: [203.0.113.5/24], mtu: 9000"),
+		got: func(_ *site, vm mo.VirtualMachine) any {
+			return strings.Contains(decoded(vm, "guestinfo.metadata"), "mtu: 9000")
+		}, want: true},
 	{row: "naming", fields: `os: Windows, naming: {template: 'frontend-{{ trimSuffix "b" .machine.name }}-server-01'}`,
 		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Name }, want: "frontend-er-01"},
 }
@@ -155,6 +163,7 @@ func (s *site) checkEdit(e edit, effect engine.Effect, root engine.Root) {
 
 func TestEveryRowOfTheTableHasACase(t *testing.T) {
 	covered := map[string]bool{"datacenter": true} // by the test below
+	covered["dataDisks.provisioningMode"] = true   // by the test of what a plan reports
 	for _, e := range slices.Concat(inPlace, disruptive, replacing) {
 		covered[e.row] = true
 	}

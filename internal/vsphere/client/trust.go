@@ -65,7 +65,8 @@ func verify(state tls.ConnectionState, config cloudconfig.VCenter, roots *x509.C
 		options.Intermediates.AddCert(certificate)
 	}
 	if _, err := leaf.Verify(options); err != nil {
-		return failure(engine.Refused, "the certificate of %s is not trusted (%v); name its authority in ca-file, or confirm its thumbprint with the vCenter's administrator and set thumbprint to %s",
+		return failure(engine.Refused, "the certificate of %s is not trusted (%v); name its authority in ca-file, or confirm its thumbprint with the vCenter's administrator and set thumbprint to %s "+
+			"(with GOVC_URL: name the authority in GOVC_TLS_CA_CERTS, or put the host and that thumbprint on a line of the file that GOVC_TLS_KNOWN_HOSTS names)",
 			config.Server, err, thumbprint)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +41,36 @@ func StaticAddresses(extraConfig map[string]string) []string {
 		}
 	}
 	return addresses
+}
+
+// Reconfigures reports whether the metadata in next has a static address that have lacks, or other settings for a
+// device that is in both. If have configures no device, nothing is known of the guest, and it reports false.
+func Reconfigures(have, next map[string]string) bool {
+	was, now := settingsOf(have), settingsOf(next)
+	if len(was) == 0 {
+		return false
+	}
+	for id, settings := range now {
+		if old, kept := was[id]; kept && !reflect.DeepEqual(old, settings) {
+			return true
+		}
+	}
+	known := StaticAddresses(have)
+	return slices.ContainsFunc(StaticAddresses(next), func(address string) bool { return !slices.Contains(known, address) })
+}
+
+// settingsOf leaves out what a spec does not set, since an adopted VM's metadata may differ in that.
+func settingsOf(extraConfig map[string]string) map[string]ethernet {
+	var network netplan
+	text, err := networkOf(extraConfig[MetadataKey])
+	if err != nil || yaml.Unmarshal(text, &network) != nil {
+		return nil
+	}
+	for id, e := range network.Ethernets {
+		e.Match, e.WakeOnLAN, e.AcceptRA = match{}, false, false
+		network.Ethernets[id] = e
+	}
+	return network.Ethernets
 }
 
 // networkOf returns the network section of encoded metadata, which may be encoded once more.

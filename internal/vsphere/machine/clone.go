@@ -32,6 +32,14 @@ func (ms *machines) vet(ctx context.Context, want machine) error {
 	return err
 }
 
+func (ms *machines) foresee(ctx context.Context, want machine, e *edit) error {
+	if e == nil {
+		return ms.vet(ctx, want)
+	}
+	_, _, err := ms.prepareEdit(ctx, e)
+	return err
+}
+
 // create starts a clone that stays off. Its metadata needs the MAC addresses, so that is left to the first update,
 // with all else that an update can do.
 func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp) (engine.Seen[machine], error) {
@@ -91,8 +99,28 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 		}
 		c.config.encrypt(key, c.source.Config.KeyId != nil)
 	}
+	if err := p.vetName(want, c.folder); err != nil {
+		return nil, err
+	}
+	if err := ms.vetTags(ctx, want.Tags); err != nil {
+		return nil, err
+	}
 	c.configure(want, disksOf(devices))
+	c.config.notes[templatePathNote] = inv.Path(c.source.Self)
 	return c, nil
+}
+
+// vetName looks only for another owner's VM: an unmarked one has stopped the plan, and the owner's may be about to go.
+func (p *place) vetName(want *machine, folder ref) error {
+	for r, vm := range p.inv.VMs {
+		if vm.Name != want.Name || orNone(vm.Parent) != folder || vm.Config == nil || r == want.predecessor {
+			continue
+		}
+		if mark := notesOf(vm.Config).stamp().Mark; mark != nil && mark.Owner != want.owner {
+			return refusal("the VM %s belongs to the owner %q, and a folder holds only one of a name; choose another name or folder", p.inv.Path(r), mark.Owner)
+		}
+	}
+	return nil
 }
 
 // findTemplate prefers what is in the machine's own datacenter.
@@ -252,6 +280,7 @@ func (c *clone) configure(want *machine, disks []*types.VirtualDisk) {
 	maps.Copy(r.notes, notes{
 		startNote: yes, disksNote: spellDisks(own), stopNote: want.Stop.note(), groupNote: want.Group.name,
 		storagePolicyNote: want.StoragePolicy, cryptoProfileNote: want.CryptoProfile,
+		templateNote: want.template, cloneModeNote: string(want.cloneMode),
 	})
 	if len(want.PCI) > 0 {
 		r.notes[pciNote] = yes

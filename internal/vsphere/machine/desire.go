@@ -27,7 +27,7 @@ func desire(spec Spec, r *engine.Resolver) machine {
 		Tags: spec.TagIDs, WatchTags: spec.Foreign.Tags == openstack.ForeignRemove, Keys: desireKeys(spec.CustomVMXKeys, r),
 		Version: spec.HardwareVersion, NestedHV: spec.NestedHV, FTEncryption: spec.FTEncryptionMode, MoveEncryption: spec.MigrateEncryption,
 		Stop:     stopBy(spec.PowerOffMode, time.Duration(spec.GuestSoftPowerOffTimeoutSeconds)*time.Second),
-		template: spec.Template, cloneMode: spec.CloneMode, snapshot: spec.Snapshot, network: spec.Network,
+		template: spec.Template, cloneMode: spec.CloneMode, snapshot: spec.Snapshot, network: spec.Network, owner: r.Mark().Owner,
 	}
 	if spec.NumCoresPerSocket != nil {
 		m.Cores = cores.amount(int64(*spec.NumCoresPerSocket))
@@ -114,6 +114,9 @@ func complete(want *machine, have machine) {
 		if client.Names(*given, actual) {
 			*given = actual
 		}
+	}
+	if want.predecessor = have.vm.Self; client.Names(want.template, have.notes[templatePathNote]) {
+		want.firstSpelling = have.template
 	}
 	if n := len(want.MoreDisksGiB); n < len(have.MoreDisksGiB) {
 		want.MoreDisksGiB = slices.Concat(want.MoreDisksGiB, have.MoreDisksGiB[n:])

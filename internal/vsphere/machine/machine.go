@@ -5,6 +5,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -53,11 +54,17 @@ type machine struct {
 	Stop                                    stop
 	Power                                   power
 
-	// These are sent and never shown.
+	// vCenter does not keep these. Of a VM that is seen, template and cloneMode are as its notes have them.
 	template, snapshot, derivedName string
 	cloneMode                       api.CloneMode
 	userData                        map[string]string
 	network                         api.NetworkSpec
+
+	// firstSpelling is template as the VM was made with it, if the two name the same.
+	firstSpelling string
+	// owner and predecessor tell which VM of the same name is in the way.
+	owner       string
+	predecessor ref
 
 	// These are seen and never compared. vm is nil while there is only a clone task.
 	vm    *mo.VirtualMachine
@@ -81,10 +88,10 @@ type machines struct {
 func Driver(s *client.Session) *engine.Driver {
 	ms := &machines{Session: s}
 	kind := engine.Kind[Spec, struct{}, machine]{
-		Traits: engine.Traits{Name: Kind, Loss: "the VM is deleted and its disks will be lost, except those that others attached", SlowDelete: true},
+		Traits: engine.Traits{Name: Kind, Loss: "the VM is deleted and its disks will be lost, except those that others attached", SlowDelete: true, NoImport: true},
 		Fields: fields(), Desire: desire, Complete: complete,
 		Identify: func(m machine) []string { return []string{m.Name} },
-		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet,
+		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet, Foresee: ms.foresee,
 	}
 	if s != nil {
 		kind.Notify = s.Notify
@@ -98,7 +105,7 @@ func fields() []field {
 	const (
 		restarts = "a running VM is restarted"
 		hotAdd   = restarts + ", unless this grows and its template allows hot-add"
-		grows    = "a disk can only grow"
+		grows    = "only to grow a disk: a smaller size is refused"
 	)
 	// cold is for what vSphere changes only while the VM is off, and in the exceptional cases.
 	cold := func(f field, note string, exceptions ...func(have, want *machine) bool) field {
@@ -109,8 +116,9 @@ func fields() []field {
 	return []field{
 		engine.Scalar("name", engine.InPlace, func(m *machine) *string { return &m.Name }),
 		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").Noted("if it gives another name"),
-		engine.WriteOnly("template", func(m *machine) string { return m.template }),
-		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }),
+		engine.WriteOnly("template", func(m *machine) string { return cmp.Or(m.firstSpelling, m.template) }).
+			Worded(func(m *machine) string { return m.template }).Noted("if it names another template"),
+		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }).Worded(func(m *machine) string { return string(m.cloneMode) }),
 		engine.WriteOnly("snapshot", func(m *machine) string { return m.snapshot }),
 		engine.WriteOnly("userData", func(m *machine) string { return spell(m.userData) }),
 
@@ -134,12 +142,16 @@ func fields() []field {
 		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Chosen().Noted(grows),
 		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Chosen().Noted(grows),
 		engine.Shared("dataDisks", "disks", engine.Keep, func(m *machine) *[]disk { return &m.Disks }, disk.entry).
-			Noted(grows + "; one that is dropped is detached, and its file stays"),
+			RiskyToDrop("a disk is detached, even from a running guest; its file stays").
+			Noted("only to add or grow a disk: a smaller size or another provisioningMode is refused; dropping or renaming one is disruptive, as it is detached, and its file stays"),
+		engine.Fixed[machine]("dataDisks.provisioningMode").Noted("declare a disk of another name"),
 
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
 			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs),
-		engine.Scalar("network", engine.InPlace, func(m *machine) *metadata { return &m.Guest }).Unless(losesNICs, engine.Disruptive).
-			Noted("the guest's metadata is rewritten; it is up to cloud-init when to apply that"),
+		engine.Scalar("network", engine.Replacement, func(m *machine) *metadata { return &m.Guest }).
+			Unless(keepsSettings, engine.InPlace).
+			Unless(func(have, want *machine) bool { return keepsSettings(have, want) && losesNICs(have, want) }, engine.Disruptive).
+			Noted("a guest takes a new static address or other settings for a NIC only at its first boot; for other changes its metadata is just rewritten"),
 
 		engine.Shared("tagIDs", "tags", engine.Keep, func(m *machine) *[]string { return &m.Tags }, engine.TextEntry),
 		engine.Scalar("foreign.tags", engine.InPlace, func(m *machine) *bool { return &m.WatchTags }).Chosen().Noted("Remove has the VM's tags read from then on"),

@@ -12,6 +12,7 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/address"
 	"plumb.dev/plumb/internal/vsphere/client"
 	"plumb.dev/plumb/internal/vsphere/guestinfo"
 )
@@ -106,6 +107,20 @@ func keepsNICs(have, want *machine) bool {
 
 // losesNICs ties the metadata to the change of NICs that it describes, so that it is not written without that.
 func losesNICs(have, want *machine) bool { return !have.isOff() && !keepsNICs(have, want) }
+
+// keepsSettings reports whether the guest can do with the network settings of its first boot. cloud-init applies
+// them once for each instance, so a restart would not bring it others.
+func keepsSettings(have, want *machine) bool {
+	return have.Guest == "" || !guestinfo.Reconfigures(have.Guest.keys(), want.Guest.keys())
+}
+
+// missingAddresses warns of static addresses that a guest lacks, once it reports any address.
+func (m *machine) missingAddresses(reported []string) string {
+	if len(reported) == 0 {
+		return ""
+	}
+	return address.Lacking(guestinfo.StaticAddresses(m.Guest.keys()), reported)
+}
 
 // changeNICs takes the first cards, which are as have says, to what is wanted, and removes the others.
 func (p *place) changeNICs(ctx context.Context, spec *request, cards []types.BaseVirtualDevice, have, want []nic, on bool) error {

@@ -31,6 +31,10 @@ const (
 	// vCenter keeps storage policies in another service, so these hold the names that were last sent.
 	storagePolicyNote = notePrefix + "storagepolicy"
 	cryptoProfileNote = notePrefix + "cryptoprofile"
+	// vCenter does not say what a VM was cloned from. These hold the spec's words, and the path that they led to.
+	templateNote     = notePrefix + "template"
+	templatePathNote = notePrefix + "templatepath"
+	cloneModeNote    = notePrefix + "clonemode"
 
 	yes = "yes"
 )

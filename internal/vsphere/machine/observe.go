@@ -30,7 +30,7 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 		ID: strings.ToLower(config.Uuid), Name: vm.Name, Stamp: m.notes.stamp(), Word: status.PowerState,
 		Revision: int(crc32.ChecksumIEEE([]byte(config.ChangeVersion+status.PowerState+m.notes[shutdownNote]+m.notes[groupNote])) >> 1),
 		Stopped:  !m.isOn() && m.notes[startNote] == "", Settling: m.isOn() && len(addresses) == 0,
-		Detail: strings.Join(addresses, ", "), Status: status,
+		Detail: strings.Join(addresses, ", "), Status: status, Warning: m.missingAddresses(addresses),
 	}
 	o.Untidy = o.Stamp.Mark != nil && m.notes[disksNote] != spellDisks(m.own)
 	if config.CreateDate != nil {
@@ -57,7 +57,7 @@ func observeState(inv *client.Inventory, vm *mo.VirtualMachine) machine {
 		CPU: observeAllocation(config.CpuAllocation, megahertz), Memory: observeAllocation(config.MemoryAllocation, mebibytes),
 		Guest: metadata(n[guestinfo.MetadataKey]), WatchTags: n[tagsNote] != "", PCI: observePCI(config.Hardware.Device),
 		Version: config.Version, NestedHV: config.NestedHVEnabled, FTEncryption: config.FtEncryptionMode, MoveEncryption: config.MigrateEncryption,
-		Stop: parseStop(n[stopNote]), vm: vm, notes: n,
+		Stop: parseStop(n[stopNote]), vm: vm, notes: n, template: n[templateNote], cloneMode: api.CloneMode(n[cloneModeNote]),
 	}
 	if perSocket := config.Hardware.NumCoresPerSocket; perSocket != nil && !isTrue(config.Hardware.AutoCoresPerSocket) {
 		m.Cores.value = int64(*perSocket)

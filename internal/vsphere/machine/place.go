@@ -74,6 +74,10 @@ func (p *place) findDatacenter(given string) (err error) {
 		candidates = slices.DeleteFunc(candidates, func(r ref) bool {
 			return !slices.ContainsFunc(p.Datacenters, func(configured string) bool { return slices.Contains(p.inv.DatacentersNamed(configured), r) })
 		})
+		if all := p.all("Datacenter"); len(candidates) == 0 && len(all) > 0 {
+			return refusal("datacenter: the credentials name only %s, but vCenter has %s; mend datacenters in the config, or GOVC_DATACENTER",
+				strings.Join(p.Datacenters, ", "), p.paths(all))
+		}
 	}
 	p.datacenter, err = p.find("datacenter", "datacenter", given, candidates)
 	return err

@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -187,6 +188,8 @@ func (ms *machines) addOwnTasks(all byID, open map[string]started) {
 		case !exists:
 			ms.tasks.end(id, started{task: s.task})
 			continue
+		case s.fault != nil && seen.State.notes[startNote] != "" && seen.State.isOff():
+			seen.Fault = fmt.Errorf("%w; the VM stays off until this succeeds or the change is undone", s.fault)
 		case s.fault != nil:
 			seen.Fault = s.fault
 		case seen.Phase != engine.Leaving:

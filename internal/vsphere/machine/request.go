@@ -18,7 +18,7 @@ import (
 type request struct {
 	types.VirtualMachineConfigSpec
 	notes notes
-	// refused is the first part of the change that vSphere cannot make, and that was left out.
+	// refused is the first part of the change that vSphere cannot make.
 	refused error
 }
 

@@ -2,9 +2,11 @@ package machine
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 
+	"github.com/vmware/govmomi/vapi/rest"
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25/mo"
 
@@ -69,11 +71,11 @@ func (ms *machines) addTags(ctx context.Context, all byID, owned []string) {
 }
 
 func (ms *machines) readTags(ctx context.Context, vms []mo.Reference) (map[string][]string, error) {
-	rest, err := ms.REST(ctx)
+	service, err := ms.REST(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found, err := tags.NewManager(rest).ListAttachedTagsOnObjects(ctx, vms)
+	found, err := tags.NewManager(service).ListAttachedTagsOnObjects(ctx, vms)
 	attached := map[string][]string{}
 	for _, on := range found {
 		attached[on.ObjectID.Reference().Value] = on.TagIDs
@@ -81,13 +83,32 @@ func (ms *machines) readTags(ctx context.Context, vms []mo.Reference) (map[strin
 	return attached, err
 }
 
+// vetTags makes sure that the tags exist, before anything is done that would be in vain without them.
+func (ms *machines) vetTags(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	service, err := ms.REST(ctx)
+	if err != nil {
+		return failedTo("reading tags", err)
+	}
+	for _, id := range ids {
+		if _, err := tags.NewManager(service).GetTag(ctx, id); rest.IsStatusError(err, http.StatusNotFound) {
+			return refusal("tagIDs: there is no tag %s; make it, or mend the id", id)
+		} else if err != nil {
+			return failedTo("tagIDs: reading "+id, err)
+		}
+	}
+	return nil
+}
+
 // changeTags makes a call for each tag, so that a failure can name it.
 func (ms *machines) changeTags(ctx context.Context, e *edit) error {
-	rest, err := ms.REST(ctx)
+	service, err := ms.REST(ctx)
 	if err != nil {
 		return failedTo("changing its tags", err)
 	}
-	manager, vm, have := tags.NewManager(rest), e.State.vm.Self, slices.Clone(e.State.Tags)
+	manager, vm, have := tags.NewManager(service), e.State.vm.Self, slices.Clone(e.State.Tags)
 	defer func() { ms.tags.know(e.ID, have) }()
 	for _, tag := range engine.Added[string](e, "tagIDs") {
 		if err := manager.AttachTag(ctx, tag.Item, vm); err != nil {

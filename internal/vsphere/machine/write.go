@@ -29,23 +29,16 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	case e.After.Mark == nil:
 		return ms.release(ctx, e.Seen)
 	}
-	inv, err := ms.Inventory(ctx)
-	if err != nil {
-		return err
-	}
 	have := &e.State
-	p := &place{ms.Session, inv, inv.DatacenterOf(have.vm.Self)}
-	r, err := p.reconfiguration(ctx, e)
+	r, to, err := ms.prepareEdit(ctx, e)
 	if err != nil {
 		return err
 	}
 	_, reconfigures := r.spec(have)
 	switch {
-	case e.Disrupts() && r.refused != nil:
-		return r.refused
 	case e.Disrupts():
 		return ms.stopForChange(ctx, e)
-	case e.Changed("hardwareVersion") && !downgrades(have, &e.Next) && e.Stamp.Mark != nil:
+	case e.Changed("hardwareVersion") && e.Stamp.Mark != nil:
 		// The other changes may need the newer hardware.
 		return ms.track(e.ID, "upgrading its hardware")(ms.object(have).UpgradeVM(ctx, e.Next.Version))
 	case reconfigures:
@@ -55,16 +48,39 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	case e.Changed("power"):
 		return ms.start(ctx, e.Seen)
 	case e.Changed("folder") || e.Changed("resourcePool") || e.Changed("datastore"):
-		to, err := p.relocation(ctx, e)
-		if err != nil {
-			return err
-		}
 		return ms.track(e.ID, "moving it")(ms.object(have).Relocate(ctx, to, types.VirtualMachineMovePriorityDefaultPriority))
 	case e.Changed("tagIDs"):
 		return ms.changeTags(ctx, e)
 	default:
-		return r.refused
+		return nil
 	}
+}
+
+// prepareEdit looks up all that an edit names, so that no part of it is written if another would be refused.
+func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to types.VirtualMachineRelocateSpec, err error) {
+	inv, err := ms.Inventory(ctx)
+	if err != nil {
+		return nil, to, err
+	}
+	p := &place{ms.Session, inv, inv.DatacenterOf(e.State.vm.Self)}
+	if r, err = p.reconfiguration(ctx, e); err != nil {
+		return nil, to, err
+	}
+	if r.refused != nil {
+		return nil, to, r.refused
+	}
+	if to, err = p.relocation(ctx, e); err != nil {
+		return nil, to, err
+	}
+	var added []string
+	for _, tag := range engine.Added[string](e, "tagIDs") {
+		added = append(added, tag.Item)
+	}
+	// An outage of the tag service is no reason to keep a VM down.
+	if err := ms.vetTags(ctx, added); engine.ClassOf(err) == engine.Refused {
+		return nil, to, err
+	}
+	return r, to, nil
 }
 
 func (ms *machines) reconfigure(ctx context.Context, seen engine.Seen[machine], doing string, r *request) error {
