@@ -20,6 +20,8 @@ type memo struct {
 	since time.Time
 	// id is the resource that the want was last bound to, and deleted the last one that this loop deleted.
 	id, deleted string
+	// released is the last resource whose mark this loop set out to remove.
+	released string
 
 	writing bool
 	// last is the latest write that the cloud took.

@@ -53,6 +53,10 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 	if n.seen != nil {
 		l.view.touch([]Ref{n.seen.ref()}, now)
 	}
+	// The want may have come back meanwhile, and been bound to the resource as it was.
+	if n.Action == Release {
+		m.id, m.released = "", n.seen.ID
+	}
 	partial := errors.Is(err, ErrPartDeleted)
 	if err != nil && !partial {
 		if m.failed != gist {
@@ -145,7 +149,7 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 		}
 		if n.want == nil {
 			m.id = ""
-		} else if n.Mode == Manage && !n.Adopts {
+		} else if n.Mode == Manage && !n.Adopts && (n.seen.ID != m.released || !n.seen.dirty()) {
 			m.id = n.seen.ID
 		}
 		if n.Standing == Settled {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -163,4 +164,29 @@ func TestARootIsNotGoneUntilTheServiceSaysSoOfWhatItRemembers(t *testing.T) {
 	if left := cloud.Everything(); len(left) > 0 {
 		t.Errorf("a list that lacked it was believed, which left %v", left)
 	}
+}
+
+func TestAWantThatReturnsDuringAReleaseGetsANewResource(t *testing.T) {
+	t.Parallel()
+	c := start(t, cloudtest.NewSandbox(t, cloudtest.Member), "test", quick())
+	c.declare("Network", "public", `{managementPolicy: unmanaged, import: {filter: {name: public}}}`)
+	const kept = `{managedOptions: {onDelete: detach}, resource: {floatingNetworkRef: public}}`
+	address := c.declare("FloatingIP", "web", kept)
+	c.awaitSettled()
+
+	releasing, planned := make(chan struct{}), make(chan struct{})
+	tell := sync.OnceFunc(func() { close(releasing) })
+	c.cloud.Sandbox.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPut {
+			tell()
+			<-planned
+		}
+		next.ServeHTTP(w, r)
+	})
+	c.amend(address, func(root *engine.Root) { root.Wants, root.Kinds = nil, []string{"FloatingIP"} })
+	<-releasing
+	c.declare("FloatingIP", "web", kept)
+	c.await(address, "planned", func(engine.Report) bool { return true })
+	close(planned)
+	c.cloud.Eventually("there is a second floating IP", func() bool { return len(c.cloud.List(cloudtest.FloatingIP)) == 2 })
 }
