@@ -78,10 +78,11 @@ func fromGovc(getenv func(string) string) ([]VSphereEntry, []string, error) {
 	switch strings.ToLower(getenv("GOVC_INSECURE")) {
 	case "1", "true":
 		v.Insecure = true
+	case "", "0", "false":
 	default:
 		warnings = append(warnings, "GOVC_INSECURE counts only if it is 1 or true, so the certificate is still checked")
-		fallthrough
-	case "", "0", "false":
+	}
+	if !v.Insecure {
 		if v.CACert, err = readAuthorities(getenv("GOVC_TLS_CA_CERTS")); err != nil {
 			return nil, warnings, fmt.Errorf("GOVC_TLS_CA_CERTS %w", err)
 		}

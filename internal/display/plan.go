@@ -31,13 +31,14 @@ func (plan *Plan) count(test func(*engine.Change) bool) int {
 
 // Plan prints a plan for review.
 func (p *Printer) Plan(plan *Plan) {
-	where := "Owner " + plan.Owner
-	for _, part := range [][2]string{{"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter}} {
+	var where []string
+	for _, part := range [][2]string{{"owner", plan.Owner}, {"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter}} {
 		if part[1] != "" {
-			where += ", " + part[0] + " " + part[1]
+			where = append(where, part[0]+" "+part[1])
 		}
 	}
-	p.line(p.bold, "", where)
+	heading := strings.Join(where, ", ")
+	p.line(p.bold, "", strings.ToUpper(heading[:1])+heading[1:])
 	p.blank()
 
 	spaced := true

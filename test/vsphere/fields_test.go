@@ -34,41 +34,63 @@ type edit struct {
 const web = "web"
 
 var inPlace = []edit{
-	{row: "name", prepare: func(s *site) string { s.Wait(s.VM(web).Rename(s.Context(), "renamed")); return "" },
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Name }, want: web},
-	{row: "folder", fields: "folder: team", prepare: addFolder,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.Parent) }, want: "team"},
-	{row: "resourcePool", fields: "resourcePool: '*/Resources/gold'", prepare: addPool,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.ResourcePool) }, want: "gold"},
-	{row: "resources.requests.cpu", fields: "resources: {requests: {cpu: 1500M}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.CpuAllocation.Reservation }, want: int64(1500)},
-	{row: "resources.requests.memory", fields: "resources: {requests: {memory: 1Gi}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.MemoryAllocation.Reservation }, want: int64(1024)},
-	{row: "resources.limits.cpu", fields: "resources: {limits: {cpu: 3G}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.CpuAllocation.Limit }, want: int64(3000)},
-	{row: "resources.limits.memory", fields: "resources: {limits: {memory: 2Gi}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.MemoryAllocation.Limit }, want: int64(2048)},
-	{row: "resources.shares.cpu", fields: "resources: {shares: {cpu: 1234}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.CpuAllocation.Shares.Shares }, want: int32(1234)},
-	{row: "resources.shares.memory", fields: "resources: {shares: {memory: 4321}}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.MemoryAllocation.Shares.Shares }, want: int32(4321)},
+	{
+		row: "name", prepare: func(s *site) string { s.Wait(s.VM(web).Rename(s.Context(), "renamed")); return "" },
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Name }, want: web,
+	},
+	{
+		row: "folder", fields: "folder: team", prepare: addFolder,
+		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.Parent) }, want: "team",
+	},
+	{
+		row: "resourcePool", fields: "resourcePool: '*/Resources/gold'", prepare: addPool,
+		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.ResourcePool) }, want: "gold",
+	},
+	{
+		row: "resources.requests.cpu", fields: "resources: {requests: {cpu: 1500M}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.CpuAllocation.Reservation }, want: int64(1500),
+	},
+	{
+		row: "resources.requests.memory", fields: "resources: {requests: {memory: 1Gi}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.MemoryAllocation.Reservation }, want: int64(1024),
+	},
+	{
+		row: "resources.limits.cpu", fields: "resources: {limits: {cpu: 3G}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.CpuAllocation.Limit }, want: int64(3000),
+	},
+	{
+		row: "resources.limits.memory", fields: "resources: {limits: {memory: 2Gi}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.MemoryAllocation.Limit }, want: int64(2048),
+	},
+	{
+		row: "resources.shares.cpu", fields: "resources: {shares: {cpu: 1234}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.CpuAllocation.Shares.Shares }, want: int32(1234),
+	},
+	{
+		row: "resources.shares.memory", fields: "resources: {shares: {memory: 4321}}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.MemoryAllocation.Shares.Shares }, want: int32(4321),
+	},
 	{row: "diskGiB", fields: "diskGiB: 15", got: diskSizes, want: map[int32]int64{0: 15, 1: 3}},
 	{row: "additionalDisksGiB", fields: "additionalDisksGiB: [4]", got: diskSizes, want: map[int32]int64{0: 15, 1: 4}},
 	{row: "dataDisks", fields: "dataDisks: [{name: etcd, sizeGiB: 5, provisioningMode: Thin}]", got: diskSizes, want: map[int32]int64{0: 15, 1: 4, 2: 5}},
 	{row: "dataDisks", fields: "dataDisks: [{name: etcd, sizeGiB: 6}, {name: logs, sizeGiB: 1}]", got: diskSizes, want: map[int32]int64{0: 15, 1: 4, 2: 6, 3: 1}},
 	{row: "network.devices.networkName", fields: twoNICs("cluster-net", "/DC0/network/public-net", ""), got: nicNetworks, want: []string{"cluster-net", "public-net"}},
-	{row: "network.devices.networkName", prepare: disconnectNIC,
+	{
+		row: "network.devices.networkName", prepare: disconnectNIC,
 		got: func(_ *site, vm mo.VirtualMachine) any {
 			return devicesOf[*types.VirtualVmxnet3](vm)[0].Connectable.Connected
-		}, want: true},
-	{row: "network", fields: twoNICs("cluster-net", "public-net", ""), prepare: func(s *site) string {
-		s.Reconfigure(web, types.VirtualMachineConfigSpec{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "guestinfo.metadata", Value: "e30="}}})
-		return ""
+		}, want: true,
 	},
+	{
+		row: "network", fields: twoNICs("cluster-net", "public-net", ""), prepare: func(s *site) string {
+			s.Reconfigure(web, types.VirtualMachineConfigSpec{ExtraConfig: []types.BaseOptionValue{&types.OptionValue{Key: "guestinfo.metadata", Value: "e30="}}})
+			return ""
+		},
 		got: func(_ *site, vm mo.VirtualMachine) any {
 			text := decoded(vm, "guestinfo.metadata")
 			return strings.Contains(text, devicesOf[*types.VirtualVmxnet3](vm)[1].MacAddress)
-		}, want: true},
+		}, want: true,
+	},
 	{row: "foreign.tags", fields: "foreign: {tags: Remove}", got: key("plumb.tags"), want: "yes"},
 	{row: "tagIDs", prepare: func(s *site) string { return "tagIDs: ['" + s.newTag("ours") + "']" }, got: tagCount, want: 1},
 	{row: "tagIDs", fields: "tagIDs: []", prepare: attachTheirTag, got: tagCount, want: 0},
@@ -77,52 +99,74 @@ var inPlace = []edit{
 	{row: "customVMXKeys", fields: "customVMXKeys: {guestinfo.vendordata: two}", got: key("guestinfo.vendordata"), want: "two"},
 	{row: "customVMXKeys", fields: "customVMXKeys: {guestinfo.vendordata: two, kept: c}", got: key("guestinfo.vendordata"), want: "two"},
 	{row: "customVMXKeys", fields: "customVMXKeys: {kept: b}", got: key("sched.Swap"), want: ""},
-	{row: "ftEncryptionMode", fields: "ftEncryptionMode: ftEncryptionRequired",
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.FtEncryptionMode }, want: "ftEncryptionRequired"},
-	{row: "migrateEncryption", fields: "migrateEncryption: required",
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.MigrateEncryption }, want: "required"},
+	{
+		row: "ftEncryptionMode", fields: "ftEncryptionMode: ftEncryptionRequired",
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.FtEncryptionMode }, want: "ftEncryptionRequired",
+	},
+	{
+		row: "migrateEncryption", fields: "migrateEncryption: required",
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.MigrateEncryption }, want: "required",
+	},
 	{row: "powerOffMode", fields: "powerOffMode: trySoft, guestSoftPowerOffTimeoutSeconds: 90", got: key("plumb.poweroff"), want: "trySoft 1m30s"},
-	{row: "antiAffinityGroup", fields: "antiAffinityGroup: front", prepare: func(s *site) string { s.apply(s.declare("peer", "antiAffinityGroup: front")); return "" },
-		got: func(s *site, _ mo.VirtualMachine) any { return s.rules() }, want: map[string][]string{"plumb1:test:default:front": {"peer", web}}},
+	{
+		row: "antiAffinityGroup", fields: "antiAffinityGroup: front", prepare: func(s *site) string { s.apply(s.declare("peer", "antiAffinityGroup: front")); return "" },
+		got: func(s *site, _ mo.VirtualMachine) any { return s.rules() }, want: map[string][]string{"plumb1:test:default:front": {"peer", web}},
+	},
 	{row: "numCPUs", fields: "numCPUs: 4", prepare: allowHotAdd, got: cpus, want: int32(4)},
 	{row: "memoryMiB", fields: "memoryMiB: 4096", got: memory, want: int32(4096)},
 	policyEdit("storagePolicyName", "vSAN Default Storage Policy"),
-	{row: "datastore", fields: "datastore: second", prepare: addDatastore,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(vm.Datastore[0]) }, want: "second"},
+	{
+		row: "datastore", fields: "datastore: second", prepare: addDatastore,
+		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(vm.Datastore[0]) }, want: "second",
+	},
 }
 
 var disruptive = []edit{
 	{row: "numCPUs", fields: "numCPUs: 4", got: cpus, want: int32(4)},
-	{row: "numCoresPerSocket", fields: "numCoresPerSocket: 2",
-		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.Hardware.NumCoresPerSocket }, want: int32(2)},
+	{
+		row: "numCoresPerSocket", fields: "numCoresPerSocket: 2",
+		got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.Hardware.NumCoresPerSocket }, want: int32(2),
+	},
 	{row: "memoryMiB", fields: "memoryMiB: 1024", got: memory, want: int32(1024)},
 	{row: "hardwareVersion", fields: "hardwareVersion: vmx-19", got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.Version }, want: "vmx-19"},
 	{row: "nestedHV", fields: "nestedHV: true", got: func(_ *site, vm mo.VirtualMachine) any { return *vm.Config.NestedHVEnabled }, want: true},
-	{row: "network.devices.networkName", fields: "network: {devices: [{networkName: cluster-net, dhcp4: true, macAddr: '00:50:56:00:AB:01'}]}",
-		got: func(_ *site, vm mo.VirtualMachine) any { return devicesOf[*types.VirtualVmxnet3](vm)[0].MacAddress }, want: "00:50:56:00:ab:01"},
+	{
+		row: "network.devices.networkName", fields: "network: {devices: [{networkName: cluster-net, dhcp4: true, macAddr: '00:50:56:00:AB:01'}]}",
+		got: func(_ *site, vm mo.VirtualMachine) any { return devicesOf[*types.VirtualVmxnet3](vm)[0].MacAddress }, want: "00:50:56:00:ab:01",
+	},
 	{row: "network.devices.networkName", fields: "network: {devices: [{networkName: public-net, dhcp4: true}]}", got: nicNetworks, want: []string{"public-net"}},
 	{row: "pciDevices", fields: "pciDevices: [{vendorId: 4318, deviceId: 7864, customLabel: t4}, {vGPUProfile: grid_t4-4c}]", got: passthroughs, want: "4318 7864 t4, grid_t4-4c, true"},
 	{row: "pciDevices", fields: "pciDevices: []", got: passthroughs, want: "false"},
 	policyEdit("cryptoProfile", "VM Encryption Policy"),
-	{row: "cryptoKeyID", fields: "cryptoKeyID: key-1", prepare: addKeyProvider,
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.KeyId.KeyId }, want: "key-1"},
+	{
+		row: "cryptoKeyID", fields: "cryptoKeyID: key-1", prepare: addKeyProvider,
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Config.KeyId.KeyId }, want: "key-1",
+	},
 }
 
 var replacing = []edit{
 	{row: "cloneMode", fields: "cloneMode: linkedClone", got: linked, want: true},
 	{row: "snapshot", fields: "snapshot: base", got: linked, want: true},
-	{row: "userData", fields: "data: '#cloud-config'",
-		got: func(_ *site, vm mo.VirtualMachine) any { return decoded(vm, "guestinfo.userdata") }, want: "#cloud-config"},
-	{row: "userData", fields: "data: '{}', format: ignition",
-		got: func(_ *site, vm mo.VirtualMachine) any { return decoded(vm, "guestinfo.ignition.config.data") }, want: "{}"},
+	{
+		row: "userData", fields: "data: '#cloud-config'",
+		got: func(_ *site, vm mo.VirtualMachine) any { return decoded(vm, "guestinfo.userdata") }, want: "#cloud-config",
+	},
+	{
+		row: "userData", fields: "data: '{}', format: ignition",
+		got: func(_ *site, vm mo.VirtualMachine) any { return decoded(vm, "guestinfo.ignition.config.data") }, want: "{}",
+	},
 	{row: "template", fields: "template: two-disks, cloneMode: null, snapshot: null", got: diskSizes, want: map[int32]int64{0: 10, 1: 3}},
 	{row: "network", fields: twoNICs("cluster-net", "public-net", "ipAddrs: [203.0.113.5/24]"), got: nicNetworks, want: []string{"cluster-net", "public-net"}},
-	{row: "network", fields: twoNICs("cluster-net", "public-net", "ipAddrs: [203.0.113.5/24], mtu: 9000"),
+	{
+		row: "network", fields: twoNICs("cluster-net", "public-net", "ipAddrs: [203.0.113.5/24], mtu: 9000"),
 		got: func(_ *site, vm mo.VirtualMachine) any {
 			return strings.Contains(decoded(vm, "guestinfo.metadata"), "mtu: 9000")
-		}, want: true},
-	{row: "naming", fields: `os: Windows, naming: {template: 'frontend-{{ trimSuffix "b" .machine.name }}-server-01'}`,
-		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Name }, want: "frontend-er-01"},
+		}, want: true,
+	},
+	{
+		row: "naming", fields: `os: Windows, naming: {template: 'frontend-{{ trimSuffix "b" .machine.name }}-server-01'}`,
+		got: func(_ *site, vm mo.VirtualMachine) any { return vm.Name }, want: "frontend-er-01",
+	},
 }
 
 func TestEachFieldChangesAsTheTableSays(t *testing.T) {
@@ -261,16 +305,16 @@ func key(name string) func(*site, mo.VirtualMachine) any {
 }
 
 func passthroughs(_ *site, vm mo.VirtualMachine) any {
-	var text string
+	var text strings.Builder
 	for _, device := range devicesOf[*types.VirtualPCIPassthrough](vm) {
 		switch b := device.Backing.(type) {
 		case *types.VirtualPCIPassthroughDynamicBackingInfo:
-			text += fmt.Sprintf("%d %d %s, ", b.AllowedDevice[0].VendorId, b.AllowedDevice[0].DeviceId, b.CustomLabel)
+			fmt.Fprintf(&text, "%d %d %s, ", b.AllowedDevice[0].VendorId, b.AllowedDevice[0].DeviceId, b.CustomLabel)
 		case *types.VirtualPCIPassthroughVmiopBackingInfo:
-			text += b.Vgpu + ", "
+			text.WriteString(b.Vgpu + ", ")
 		}
 	}
-	return text + fmt.Sprint(*vm.Config.MemoryReservationLockedToMax)
+	return text.String() + fmt.Sprint(*vm.Config.MemoryReservationLockedToMax)
 }
 
 func (s *site) addTemplateWithTwoDisks() {

@@ -184,7 +184,7 @@ func (v *vcenter) logIn(ctx context.Context) error {
 			v.Tell(corev1.EventTypeWarning, "ConfigWarning", "The login that there is stays in use, in place of the Secret's: "+v.complaint)
 		}
 	}
-	if v.session != nil && (err != nil || reflect.DeepEqual(login, v.login)) {
+	if v.session != nil && (v.loginDue || reflect.DeepEqual(login, v.login)) {
 		return nil
 	}
 	v.logOut()

@@ -54,7 +54,7 @@ func Explain(err error) error {
 
 // faultOf returns the fault that err itself carries, with govmomi's words for it and vCenter's.
 func faultOf(err error) (govmomis, vCenters string, found types.BaseMethodFault) {
-	carrier, ok := err.(interface{ Fault() types.BaseMethodFault }) //nolint:errorlint // the caller unwraps
+	carrier, ok := err.(interface{ Fault() types.BaseMethodFault })
 	if !ok {
 		return "", "", nil
 	}

@@ -128,7 +128,8 @@ func (p *place) changeNICs(ctx context.Context, spec *request, cards []types.Bas
 		spec.change(types.VirtualDeviceConfigSpecOperationRemove, card)
 	}
 	for i, w := range want {
-		operation, device, was := types.VirtualDeviceConfigSpecOperationAdd, types.BaseVirtualDevice(nil), nic{}
+		var device types.BaseVirtualDevice
+		operation, was := types.VirtualDeviceConfigSpecOperationAdd, nic{}
 		switch {
 		case i >= len(have):
 			device = &types.VirtualVmxnet3{}
