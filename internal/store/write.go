@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"plumb.dev/plumb/internal/store/bucket"
@@ -117,11 +118,14 @@ func (s *Store) advance(ctx context.Context, c *Cluster, removing bool) error {
 	}
 	// The number may have been free only because a removal has just cleared it. A removal goes
 	// from the oldest revision to the newest, so in that case the one before has gone too.
-	if err := s.checkKept(ctx, c.read); err != nil && !removing {
-		if errors.Is(err, ErrConflict) {
+	// A second removal need not care.
+	if !removing {
+		if err := s.checkKept(ctx, c.read); errors.Is(err, ErrConflict) {
 			s.tidy(ctx, next)
+			return err
+		} else if err != nil {
+			return fmt.Errorf("the change was written, but could not be confirmed: %w", err)
 		}
-		return err
 	}
 	c.read.number++
 	c.read.removing = removing

@@ -28,6 +28,7 @@ var (
 	glance   = &api{name: "image", title: "Glance", types: []string{"image"}, path: "v2"}
 	keystone = &api{name: "identity", title: "Keystone", types: []string{"identity"}, path: "v3"}
 	octavia  = &api{name: "load-balancer", title: "Octavia", types: []string{"load-balancer"}, path: "v2"}
+	swift    = &api{name: "object-store", title: "Swift", types: []string{"object-store"}, path: "v1"}
 	nova     = &api{
 		name: "compute", title: "Nova", types: []string{"compute"}, path: "v2.1",
 		wanted: microversion{2, 71}, oldest: microversion{2, 64},

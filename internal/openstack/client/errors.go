@@ -63,7 +63,7 @@ func (s *Service) classify(c *call, r *reply, f fault) engine.Class {
 		return engine.Stale
 	case status == http.StatusConflict:
 		return engine.Conflict
-	case status == http.StatusNotFound && f.saysAbsent(s.api):
+	case status == http.StatusNotFound && (f.saysAbsent(s.api) || s.api == swift && fromSwift(r.header)):
 		return engine.NotFound
 	case status == http.StatusNotFound && f.message == "":
 		return engine.Transient // a proxy that has lost its backend for now

@@ -42,7 +42,7 @@ type Session struct {
 	Admin bool
 
 	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
-	Network, Compute, Volume, Image, Identity, LoadBalancer *Service
+	Network, Compute, Volume, Image, Identity, LoadBalancer, ObjectStore *Service
 
 	link *link
 }
@@ -128,6 +128,7 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		Image:        service(glance),
 		Identity:     service(keystone),
 		LoadBalancer: service(octavia),
+		ObjectStore:  service(swift),
 		link:         l,
 	}, nil
 }

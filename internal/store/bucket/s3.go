@@ -1,0 +1,118 @@
+package bucket
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+type s3 struct {
+	s3Config
+	bucket string
+}
+
+// OpenS3 returns what is under prefix, which is empty or ends in a slash, in a bucket that must exist.
+// The endpoint and the credentials come from kOps's S3_* variables, or else from the AWS_* ones.
+func OpenS3(ctx context.Context, bucket, prefix string, getenv func(string) string) (Bucket, error) {
+	config, err := readS3Config(bucket, getenv)
+	if err != nil {
+		return nil, err
+	}
+	s := s3{config, bucket}
+	// Unlike a HEAD of the bucket, this is open to credentials that are good for the prefix alone.
+	if _, _, err := s.page(ctx, prefix, ""); err != nil {
+		return nil, err
+	}
+	return remote{server: s, prefix: prefix, atomic: config.onAWS}, nil
+}
+
+func (s s3) refusal(reply s3Reply, verb, key string) error {
+	answer := statusText(reply.status)
+	if code := reply.code(); code != "" {
+		answer += " (" + code + ")"
+	}
+	switch region := reply.header.Get("X-Amz-Bucket-Region"); {
+	case reply.code() == "NoSuchBucket":
+		return fmt.Errorf("there is no S3 bucket at %s; create it, and keep it private", s.base)
+	case region != s.region && validRegion.MatchString(region):
+		answer += "; the bucket is in another region, so set S3_REGION to " + region
+	case reply.status == http.StatusForbidden:
+		answer += "; check the access key, its secret and its rights, and this machine's clock"
+	case reply.status == http.StatusNotImplemented && verb == "write":
+		answer += "; Plumb needs a server that takes If-None-Match on a PUT"
+	}
+	return fmt.Errorf("cannot %s %s/%s: S3 answered %s", verb, s.bucket, key, answer)
+}
+
+func (s s3) get(ctx context.Context, key string) ([]byte, error) {
+	reply, err := s.do(ctx, s3Request{method: http.MethodGet, key: key})
+	switch {
+	case err != nil || succeeded(reply.status):
+		return reply.body, err
+	case reply.code() == "NoSuchKey":
+		return nil, ErrAbsent
+	}
+	return nil, s.refusal(reply, "read", key)
+}
+
+func (s s3) put(ctx context.Context, key string, data []byte) error {
+	reply, err := s.do(ctx, s3Request{method: http.MethodPut, key: key, body: data})
+	switch {
+	case err != nil || succeeded(reply.status):
+		return err
+	case reply.status == http.StatusPreconditionFailed:
+		return ErrPresent
+	}
+	return s.refusal(reply, "write", key)
+}
+
+func (s s3) delete(ctx context.Context, key string) error {
+	reply, err := s.do(ctx, s3Request{method: http.MethodDelete, key: key})
+	if err != nil || succeeded(reply.status) || reply.code() == "NoSuchKey" {
+		return err
+	}
+	return s.refusal(reply, "delete", key)
+}
+
+func (s s3) page(ctx context.Context, folder, marker string) (keys []string, next string, err error) {
+	query := url.Values{"list-type": {"2"}, "delimiter": {"/"}, "prefix": {folder}}
+	if marker != "" {
+		query.Set("continuation-token", marker)
+	}
+	reply, err := s.do(ctx, s3Request{method: http.MethodGet, query: query})
+	if err != nil {
+		return nil, "", err
+	}
+	if !succeeded(reply.status) {
+		return nil, "", s.refusal(reply, "list", folder)
+	}
+	var listing struct {
+		XMLName   xml.Name `xml:"ListBucketResult"`
+		Keys      []string `xml:"Contents>Key"`
+		Folders   []string `xml:"CommonPrefixes>Prefix"`
+		Truncated bool     `xml:"IsTruncated"`
+		Next      string   `xml:"NextContinuationToken"`
+	}
+	if xml.Unmarshal(reply.body, &listing) != nil || listing.Truncated && listing.Next == "" {
+		return nil, "", fmt.Errorf("the answer from %s is not a whole S3 listing; check S3_ENDPOINT", s.base)
+	}
+	if listing.Truncated {
+		next = listing.Next
+	}
+	return append(listing.Keys, listing.Folders...), next, nil
+}
+
+func (s s3) checkPrivate(ctx context.Context, key string) error {
+	reply, err := s.do(ctx, s3Request{method: http.MethodGet, key: key, anonymous: true})
+	switch {
+	case err != nil:
+		return err
+	case succeeded(reply.status):
+		return fmt.Errorf("the S3 bucket %q is public, and would give away the cluster's keys; end anonymous access to it, or use another bucket", s.bucket)
+	case reply.status >= http.StatusInternalServerError || reply.status == http.StatusTooManyRequests:
+		return s.refusal(reply, "check who may read", key)
+	}
+	return nil
+}
