@@ -14,6 +14,7 @@ import (
 const (
 	// leastSettling is how long a claim waits, at least, for a rival's write that passed the same check.
 	leastSettling = 500 * time.Millisecond
+	mostSettling  = 5 * time.Second
 	maxPages      = 1000
 )
 
@@ -50,12 +51,16 @@ func (r remote) CheckPrivate(ctx context.Context, key string) error {
 
 // Create believes what it reads back, and not the answer to the write.
 func (r remote) Create(ctx context.Context, key string, data []byte) error {
-	refusal := r.server.put(ctx, r.prefix+key, data)
-	err := r.confirm(ctx, key, data)
-	if refusal != nil && errors.Is(err, errNotKept) {
-		return refusal
+	for tries := 2; ; tries-- { // the key is seen to be free before the second
+		refusal := r.server.put(ctx, r.prefix+key, data)
+		err := r.confirm(ctx, key, data)
+		if refusal == nil || !errors.Is(err, errNotKept) {
+			return err
+		}
+		if tries == 1 || errors.Is(refusal, ErrPresent) {
+			return refusal
+		}
 	}
-	return err
 }
 
 func (r remote) Claim(ctx context.Context, key string, data []byte) error {
@@ -71,8 +76,17 @@ func (r remote) Claim(ctx context.Context, key string, data []byte) error {
 	}
 	// Swift checks the condition when an upload begins, so two can pass, and the later one stays.
 	// A rival that passed before this write landed has most likely landed too after the wait.
-	sleep(ctx, leastSettling+time.Since(start))
-	return r.confirm(ctx, key, data)
+	took := time.Since(start)
+	sleep(ctx, leastSettling+min(took, mostSettling))
+	if err := r.confirm(ctx, key, data); err != nil || took < leastSettling {
+		return err
+	}
+	// A rival may not have waited for so slow a write. That matters if the server lets the same write through again.
+	if r.server.put(ctx, r.prefix+key, data) == nil {
+		return fmt.Errorf("%s was written, but slowly and to a server that ignores If-None-Match, "+
+			"so it may have replaced what someone else wrote at that moment; check with them", key)
+	}
+	return nil
 }
 
 var errNotKept = errors.New("the server took the write, but does not have the object")
