@@ -18,6 +18,8 @@ type party struct {
 type ledger struct {
 	parties []party
 	roots   []*Root
+	// dictator is the party whose claim Dictates, if there is one.
+	dictator *party
 	// involved holds the claimants among roots.
 	involved map[*Root]bool
 	// heirs gives, by an entry's key, the party that inherits it.
@@ -57,6 +59,9 @@ func (p *planner) openLedger(n *node) {
 		}
 	}
 	for _, pt := range l.parties {
+		if pt.want.Dictates {
+			l.dictator = &pt
+		}
 		for _, key := range pt.want.Inherits {
 			l.heirs[key] = pt.by
 		}
@@ -157,7 +162,7 @@ func (m *merger) authors(e *Entry) []string {
 
 // book records an entry, unless its own mark, or that of what it names, says the same.
 func (m *merger) book(e *Entry, by string, b booking) {
-	if m.recaller(*e) != nil {
+	if d := m.n.ledger.dictator; m.recaller(*e) != nil || d != nil && d.by == by {
 		return
 	}
 	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Author == nil || *e.Author != by) {
@@ -252,11 +257,15 @@ func (m *merger) unwanted(e *Entry) {
 		}
 		return
 	}
-	if n.want == nil {
+	judge := party{root: n.root, want: n.want}
+	if d := n.ledger.dictator; judge.want == nil && d != nil && d.want.Foreign.Lists[f.List] != "" {
+		judge = *d
+	}
+	if judge.want == nil {
 		return
 	}
 
-	policy := cmp.Or(n.want.Foreign.Lists[f.List], f.Foreign)
+	policy := cmp.Or(judge.want.Foreign.Lists[f.List], f.Foreign)
 	if policy == Remove && !claimed && !e.Ref.IsZero() {
 		// The name decides whether the entry stays, and it may be newer than the list of its kind.
 		if _, u := m.lookup(e.Ref); u != nil {
@@ -264,16 +273,18 @@ func (m *merger) unwanted(e *Entry) {
 		}
 	}
 	foreign := ForeignEntry{Field: f.Name, Entry: f.list.label(*e, m.nameOf), Kept: true}
-	switch pattern, kept := n.want.Foreign.keeping(e.name(m.nameOf), e.Value, e.Ref.ID); {
+	switch pattern, kept := judge.want.Foreign.keeping(e.name(m.nameOf), e.Value, e.Ref.ID); {
 	case claimed:
 		foreign.Why = "claimed by another object"
 	case kept:
 		foreign.Why = "matches " + pattern
+	case judge.want.Dictates:
+		foreign.Kept, foreign.Why = policy == Keep, "not declared"
 	default:
 		foreign.Kept, foreign.Why = policy == Keep, "foreign."+f.List+" is "+string(policy)
 	}
 	n.Foreign = append(n.Foreign, foreign)
 	if !foreign.Kept {
-		m.change(n.root, EntryChange{old: e, Foreign: true}, n.Adopts)
+		m.change(judge.root, EntryChange{old: e, Foreign: true}, n.Adopts)
 	}
 }

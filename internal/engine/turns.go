@@ -13,21 +13,28 @@ type memberName struct {
 	name string
 }
 
-// takeTurns lets only one member of a root be disrupted at a time, and only while the others are in service.
+// cohort is the members that take turns: those of one root, or of all roots that name the same Cohort.
+type cohort struct {
+	root *Root
+	name string
+}
+
+// takeTurns lets only one member of a cohort be disrupted at a time, and only while the others are in service.
 func (p *planner) takeTurns() {
-	members := map[*Root][]*member{}
-	named := map[*Root]map[string]*member{}
+	members := map[cohort][]*member{}
+	named := map[memberName]*member{}
 	for _, n := range p.nodes {
 		if n.want == nil || n.want.Member == "" {
 			continue
 		}
-		if named[n.root] == nil {
-			named[n.root] = map[string]*member{}
+		among, name := cohort{name: n.root.Cohort}, memberName{n.root, n.want.Member}
+		if among.name == "" {
+			among.root = n.root
 		}
-		m := named[n.root][n.want.Member]
+		m := named[name]
 		if m == nil {
 			m = &member{}
-			named[n.root][n.want.Member], members[n.root] = m, append(members[n.root], m)
+			named[name], members[among] = m, append(members[among], m)
 		}
 		m.nodes = append(m.nodes, n)
 		if n.want.Vital {

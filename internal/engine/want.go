@@ -29,6 +29,9 @@ type Want struct {
 
 	// Adopt takes over an unmarked resource of the declared name. A Claim takes over the entries that it wants and finds.
 	Adopt bool
+	// Dictates lets a Claim decide about all entries of the lists that its Foreign names, as a holder would.
+	// It then needs no record of which are its own, and leaves none.
+	Dictates bool
 	// Inherits has the keys of entries that a predecessor added. Unless someone has claimed them, they are the want's own.
 	Inherits []string
 	// Elsewhere says that an import stands for an object which another loop looks after, perhaps in this very scope.
@@ -77,6 +80,8 @@ type Root struct {
 	Kinds []string
 	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
+	// Cohort, if set, has the members of all roots that share it take their turns together.
+	Cohort string
 	// Recalls says that nobody else puts the root's resources into a list. Such an entry is then the root's claim,
 	// wherever it is found, and needs no record.
 	Recalls bool
