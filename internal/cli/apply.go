@@ -75,6 +75,11 @@ func (j *job) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return j.carryOut(ctx, plan)
+}
+
+// carryOut shows a plan and, given consent, sees it through.
+func (j *job) carryOut(ctx context.Context, plan *display.Plan) error {
 	// With -o json, stdout holds the document alone, and what is for people moves aside.
 	text, result := j.stdout, &display.Result{Outcome: display.Refused}
 	if j.output == formatJSON {

@@ -97,13 +97,20 @@ mark that says whose it is.`,
 	root.SetFlagErrorFunc(flagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 
-	cloud := &cobra.Group{ID: "cloud", Title: "Commands that work on a cloud:"}
-	root.AddGroup(cloud)
-	for _, cmd := range []*cobra.Command{a.planCommand(), a.applyCommand(), a.getCommand(), a.addressesCommand(), a.deleteCommand(), a.releaseCommand()} {
-		cmd.GroupID = cloud.ID
-		root.AddCommand(cmd)
-	}
+	get, remove := a.getCommand(), a.deleteCommand()
+	get.AddCommand(a.getStoredCommands()...)
+	remove.AddCommand(a.deleteClusterCommand(), a.deleteGroupCommand(), a.deleteKeyCommand())
+	addGroup(root, "Commands that work on a cloud:", a.planCommand(), a.applyCommand(), get, a.addressesCommand(), remove, a.releaseCommand())
+	addGroup(root, "Commands for clusters, beside get and delete:", a.createCommand(), a.replaceCommand(), a.editCommand(), a.updateCommand())
 	root.AddCommand(a.configCommand(), a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }

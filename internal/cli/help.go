@@ -107,6 +107,8 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
 		return nil
+	case spelling.Suggest(args[0], commandNames(cmd)) != "":
+		return unknownCommand(cmd, args)
 	case cmd.Flags().Lookup("filename") != nil:
 		return fmt.Errorf("%s takes no argument such as %q; put -f before each file or directory", cmd.CommandPath(), args[0])
 	default:

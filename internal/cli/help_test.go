@@ -40,16 +40,20 @@ func TestEveryHelpHasExamplesAndFitsEightyColumns(t *testing.T) {
 }
 
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/commands.md")
-	if err != nil {
-		t.Fatal(err)
+	var page []byte
+	for _, name := range []string{"commands.md", "clusters.md"} {
+		text, err := os.ReadFile("../../docs/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page = append(page, text...)
 	}
 	for _, cmd := range commands() {
 		words := []string{cmd.CommandPath()}
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { words = append(words, "--"+f.Name) })
 		for _, word := range words {
 			if cmd.Name() != "help" && !strings.Contains(string(page), word) {
-				t.Errorf("docs/commands.md does not mention %s", word)
+				t.Errorf("the docs do not mention %s", word)
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type job struct {
 	loop *engine.Loop
 	// roots are all that the loop has been given: the declared ones, and then the pruned.
 	roots []engine.Root
+	// spares, if set, names the roots whose resources are neither shown as leftovers nor pruned.
+	spares func(root engine.Key) bool
 	// progress is set before the first write.
 	progress *display.Progress
 }
@@ -36,7 +38,7 @@ type job struct {
 // withJob returns a command's body: it checks the flags and the manifests, logs in, and hands over to work.
 func (a *app) withJob(o *options, work func(*job, context.Context) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) (err error) {
-		if err := o.complete(cmd, a.Getenv); err != nil {
+		if err := cmp.Or(o.complete(cmd, a.Getenv), o.completeOwner(a.Getenv)); err != nil {
 			return err
 		}
 		j := &job{app: a, options: o}
@@ -64,16 +66,18 @@ func (j *job) connect(ctx context.Context) error {
 	if err := j.logIn(ctx); err != nil {
 		return j.explainTimeout(ctx, err, "logging in")
 	}
-	options := engine.Options{
-		Owner: j.owner, Survey: true, Concurrency: j.concurrency, Timing: engine.Timing{Pace: j.pace},
-		OnWrite: func(w engine.Write) { j.progress.Wrote(w) },
-	}
+	j.startLoop(engine.Options{Survey: true})
+	j.add(j.declared.roots()...)
+	return nil
+}
+
+func (j *job) startLoop(options engine.Options) {
+	options.Owner, options.Concurrency, options.Timing = j.owner, j.concurrency, engine.Timing{Pace: j.pace}
+	options.OnWrite = func(w engine.Write) { j.progress.Wrote(w) }
 	if j.project != nil {
 		options.Scope = j.project.ProjectID
 	}
 	j.loop = engine.NewLoop(j.drivers, options)
-	j.add(j.declared.roots()...)
-	return nil
 }
 
 func (j *job) add(roots ...engine.Root) {
@@ -106,6 +110,9 @@ func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
 	if err != nil {
 		return nil, errors.Join(j.explainTimeout(ctx, err, "reading the cloud"), unreadable(plan.Unread))
 	}
+	if j.spares != nil {
+		plan.Leftovers = slices.DeleteFunc(plan.Leftovers, func(c *engine.Change) bool { return j.spares(c.Root) })
+	}
 	return plan, nil
 }
 
@@ -113,7 +120,7 @@ func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
 func (j *job) preview(ctx context.Context) (*display.Plan, error) {
 	plan, err := j.observe(ctx)
 	if err == nil && j.prune && len(plan.Leftovers) > 0 {
-		j.add(pruned(plan.Leftovers)...)
+		j.add(rootsOf(plan.Leftovers, engine.Pruned)...)
 		plan, err = j.observe(ctx)
 	}
 	if err != nil {
@@ -131,8 +138,8 @@ func (j *job) preview(ctx context.Context) (*display.Plan, error) {
 	return shown, nil
 }
 
-// pruned returns a root that is to go for each one that leftovers are marked with.
-func pruned(leftovers []*engine.Change) []engine.Root {
+// rootsOf returns a root that is to go for each one that leftovers are marked with.
+func rootsOf(leftovers []*engine.Change, fate engine.Fate) []engine.Root {
 	kinds := map[engine.Key][]string{}
 	for _, c := range leftovers {
 		if !slices.Contains(kinds[c.Root], c.Key.Kind) {
@@ -141,7 +148,7 @@ func pruned(leftovers []*engine.Change) []engine.Root {
 	}
 	var roots []engine.Root
 	for key := range kinds {
-		roots = append(roots, engine.Root{Key: key, Fate: engine.Pruned, Kinds: kinds[key]})
+		roots = append(roots, engine.Root{Key: key, Fate: fate, Kinds: kinds[key]})
 	}
 	return roots
 }

@@ -43,24 +43,44 @@ type options struct {
 	expect               string
 }
 
-// addCommon registers what every such command takes. The first format is the default.
+// addCommon registers what every command on manifests takes. The first format is the default.
 func (o *options) addCommon(cmd *cobra.Command, formats ...string) {
+	o.addFiles(cmd)
+	o.addOutput(cmd, formats...)
+	cmd.Flags().StringVar(&o.owner, "owner", "", "`NAME` of this installation (or PLUMB_OWNER)")
+	o.addCloud(cmd)
+	cmd.Flags().StringVar(&o.vsphereConfig, "vsphere-config", "", "vCenter's credentials in `FILE` (or GOVC_URL)")
+	o.addPace(cmd)
+}
+
+func (o *options) addFiles(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&o.files, "filename", "f", nil, "read a file, a directory or - (stdin); each\n`PATH` takes a -f of its own")
+	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json") // fails only for a flag that does not exist
+}
+
+func (o *options) addOutput(cmd *cobra.Command, formats ...string) {
 	o.formats = formats
+	cmd.Flags().StringVarP(&o.output, "output", "o", formats[0], "`FORMAT`: "+strings.Join(formats, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // as above
+}
+
+func (o *options) addCloud(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read a file, a directory or - (stdin); each\n`PATH` takes a -f of its own")
-	flags.StringVarP(&o.output, "output", "o", formats[0], "`FORMAT`: "+strings.Join(formats, ", "))
-	flags.StringVar(&o.owner, "owner", "", "`NAME` of this installation (or PLUMB_OWNER)")
 	flags.StringVar(&o.cloud, "os-cloud", "", "`NAME` in clouds.yaml (or OS_CLOUD)")
-	flags.StringVar(&o.vsphereConfig, "vsphere-config", "", "vCenter's credentials in `FILE` (or GOVC_URL)")
 	flags.BoolVar(&o.sandbox, "sandbox", false, "use the built-in stand-in for a cloud")
-	flags.IntVar(&o.concurrency, "concurrency", 8, "make at most `N` changes at once")
-	flags.Float64Var(&o.qps, "cloud-qps", 50, "send at most `N` requests a second; 0 means\nno limit")
-	flags.DurationVar(&o.timeout, "timeout", 15*time.Minute, "give up after this `TIME`; 0 means\nno limit")
+}
 
-	// These fail only for a flag that does not exist.
-	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+const (
+	defaultConcurrency = 8
+	defaultTimeout     = 15 * time.Minute
+)
+
+func (o *options) addPace(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.IntVar(&o.concurrency, "concurrency", defaultConcurrency, "make at most `N` changes at once")
+	flags.Float64Var(&o.qps, "cloud-qps", 50, "send at most `N` requests a second; 0 means\nno limit")
+	flags.DurationVar(&o.timeout, "timeout", defaultTimeout, "give up after this `TIME`; 0 means\nno limit")
 }
 
 // addReach registers the flags that widen a plan beyond the owner's declared resources.
@@ -79,12 +99,24 @@ func (o *options) addConsent(cmd *cobra.Command) {
 	flags.StringVar(&o.expect, "expect", "", "refuse any plan but the one with this `DIGEST`")
 }
 
-// complete fills in what the environment supplies, and checks the whole.
-func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error {
+// completeOwner fills in the owner that the environment supplies, and checks it.
+func (o *options) completeOwner(getenv func(string) string) error {
 	o.owner = cmp.Or(o.owner, getenv("PLUMB_OWNER"))
 	if o.sandbox {
 		o.owner = cmp.Or(o.owner, sandboxCloud)
 	}
+	switch o.adoptFrom {
+	case "":
+		return engine.CheckOwner(o.owner)
+	case o.owner:
+		return errors.New("--adopt-from names the owner itself; name the one that has the resources now")
+	default:
+		return errors.Join(engine.CheckOwner(o.owner), engine.CheckOwner(o.adoptFrom))
+	}
+}
+
+// complete does so for the rest.
+func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error {
 	if pace := getenv("PLUMB_PACE"); pace != "" {
 		var err error
 		if o.pace, err = time.ParseDuration(pace); err != nil || o.pace <= 0 {
@@ -92,7 +124,7 @@ func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error
 		}
 	}
 	switch {
-	case !slices.Contains(o.formats, o.output):
+	case len(o.formats) > 0 && !slices.Contains(o.formats, o.output):
 		return fmt.Errorf("there is no output format %q here; use one of %s", o.output, strings.Join(o.formats, ", "))
 	case o.sandbox && o.cloud != "":
 		return errors.New("--sandbox and --os-cloud each name a cloud; give one of them")
@@ -105,10 +137,6 @@ func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error
 	case o.expect == "" && cmd.Flags().Changed("expect"):
 		// Most likely a script's variable is unset, and the review would be skipped in silence.
 		return errors.New("--expect is empty; give it the digest that ends a plan")
-	case o.adoptFrom != "" && o.adoptFrom == o.owner:
-		return errors.New("--adopt-from names the owner itself; name the one that has the resources now")
-	case o.adoptFrom != "":
-		return errors.Join(engine.CheckOwner(o.owner), engine.CheckOwner(o.adoptFrom))
 	}
-	return engine.CheckOwner(o.owner)
+	return nil
 }

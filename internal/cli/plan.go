@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/display"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -38,11 +40,7 @@ func (j *job) plan(ctx context.Context, detailedExitCode bool) error {
 	if err != nil {
 		return err
 	}
-	if j.output == formatJSON {
-		j.stdout.JSON(plan.Document(nil))
-	} else {
-		j.stdout.Plan(plan)
-	}
+	j.show(plan)
 	j.warnOfAddresses(plan.Changes)
 	switch {
 	case !detailedExitCode:
@@ -54,5 +52,13 @@ func (j *job) plan(ctx context.Context, detailedExitCode bool) error {
 		return errors.New("the cloud is not as declared, and apply cannot mend it")
 	default:
 		return nil
+	}
+}
+
+func (j *job) show(plan *display.Plan) {
+	if j.output == formatJSON {
+		j.stdout.JSON(plan.Document(nil))
+	} else {
+		j.stdout.Plan(plan)
 	}
 }

@@ -1,4 +1,3 @@
-// Package cluster has the recipes for machines. A recipe expands into plain objects, in memory, and touches no cloud.
 package cluster
 
 import (
@@ -7,36 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 )
-
-// Part is one of the objects that a recipe expands into.
-type Part struct {
-	Object api.Object
-	// Member names the machine that the object belongs to, and Zone is that machine's.
-	Member, Zone string
-	// Source maps the object's fields to the recipe's; "" stands for all that are not listed.
-	Source map[string]string
-}
-
-// Lookup is a resource that a recipe names by its name or id in the cloud, where other fields name objects.
-type Lookup struct {
-	Kind string
-	// Name is what the parts call it. It has a colon, so no declared object can have it.
-	Name, Query string
-	Source      string
-}
-
-// Recipe is what an instance group expands into.
-type Recipe struct {
-	Parts   []Part
-	Lookups []Lookup
-
-	group *v1alpha1.InstanceGroup
-}
 
 // Kinds lists all kinds in which a group can own resources, whatever its spec is today.
 var Kinds = []string{"Server", "Port", "FloatingIP", "Volume", "ServerGroup"}
@@ -44,15 +16,40 @@ var Kinds = []string{"Server", "Port", "FloatingIP", "Volume", "ServerGroup"}
 // MemberName is the name of a group's nth server, counting from 1, and of its port, volume and floating IP.
 func MemberName(group string, n int) string { return fmt.Sprintf("%s-%d", group, n) }
 
+// setting is what a Cluster decides for one of its groups. The zero value suits a group on its own.
+type setting struct {
+	// surplus numbers the members beyond minSize that stay.
+	surplus []int
+	// nameInCloud is optional.
+	nameInCloud func(kind, name string) string
+	// serverGroup names one that is shared with other groups.
+	serverGroup string
+	// volumes go to the first member.
+	volumes     []api.ServerVolume
+	configDrive *bool
+}
+
+func (s setting) name(kind, name string) string {
+	if s.nameInCloud == nil {
+		return ""
+	}
+	return s.nameInCloud(kind, name)
+}
+
 // Expand turns a group into a server group and, for each member, a port and a server with what else it asks for.
-func Expand(group *v1alpha1.InstanceGroup) Recipe {
-	r := Recipe{group: group}
+func Expand(group *v1alpha1.InstanceGroup) Recipe { return expandIn(setting{}, group) }
+
+func expandIn(s setting, group *v1alpha1.InstanceGroup) Recipe {
+	r := Recipe{namespace: group.Namespace, name: group.Name}
 	spec := group.Spec
-	r.add(&api.ServerGroup{ObjectMeta: r.meta(group.Name), Spec: api.ServerGroupSpec{
-		Resource: &api.ServerGroupResource{Policy: cmp.Or(spec.ServerGroupPolicy, api.SoftAntiAffinity)},
-	}}, Part{Source: map[string]string{"name": "metadata.name"}})
+	if s.serverGroup == "" {
+		s.serverGroup = group.Name
+		r.addServerGroup(group.Name, s.name("ServerGroup", group.Name), cmp.Or(spec.ServerGroupPolicy, api.SoftAntiAffinity))
+	}
 
 	shared := template{
+		setting:     s,
+		spec:        spec,
 		flavor:      r.lookUp("Flavor", spec.MachineType, "spec.machineType"),
 		image:       r.lookUp("Image", spec.Image, "spec.image"),
 		volumeType:  r.lookUp("VolumeType", spec.RootVolumeType, "spec.rootVolumeType"),
@@ -67,26 +64,34 @@ func Expand(group *v1alpha1.InstanceGroup) Recipe {
 	}
 	if shared.floatingNetwork = spec.FloatingNetworkRef; spec.AssociatePublicIP && shared.floatingNetwork == "" {
 		shared.floatingNetwork = group.Name + ":external"
-		r.add(&api.Network{ObjectMeta: r.meta(shared.floatingNetwork), Spec: api.NetworkSpec{
-			CommonSpec: api.CommonSpec{ManagementPolicy: api.ManagementPolicyUnmanaged},
-			Import:     &api.NetworkImport{Filter: &api.NetworkFilter{External: new(true)}},
-		}}, Part{Source: map[string]string{"": "spec.associatePublicIp"}})
+		r.importNetwork(shared.floatingNetwork, api.NetworkImport{Filter: &api.NetworkFilter{External: new(true)}}, "spec.associatePublicIp")
 	}
 	for i := range spec.MinSize {
 		r.addMember(i, shared)
 	}
+	for _, n := range s.surplus {
+		r.addMember(n-1, shared)
+	}
 	return r
 }
 
-// template holds the references that all members share.
+func (r *Recipe) addServerGroup(name, nameInCloud string, policy api.ServerGroupPolicy) {
+	r.add(&api.ServerGroup{ObjectMeta: r.meta(name), Spec: api.ServerGroupSpec{
+		Resource: &api.ServerGroupResource{Name: nameInCloud, Policy: policy},
+	}}, Part{Source: map[string]string{"name": "metadata.name"}})
+}
+
+// template holds what all members share.
 type template struct {
+	setting
+	spec                                       v1alpha1.InstanceGroupSpec
 	flavor, image, volumeType, floatingNetwork string
 	groups                                     []string
 	groupSource                                map[string]string
 }
 
 func (r *Recipe) addMember(i int, shared template) {
-	spec, name := r.group.Spec, MemberName(r.group.Name, i+1)
+	spec, name := shared.spec, MemberName(r.name, i+1)
 	zone, _ := inTurn(spec.Zones, i)
 	subnet, nth := inTurn(spec.SubnetRefs, i)
 	foreign := spec.Foreign
@@ -96,6 +101,7 @@ func (r *Recipe) addMember(i int, shared template) {
 	portSource["addresses[0].subnetRef"] = fmt.Sprintf("spec.subnetRefs[%d]", nth)
 	r.add(&api.Port{ObjectMeta: r.meta(name), Spec: api.PortSpec{
 		Resource: &api.PortResource{
+			Name:      shared.name("Port", name),
 			Addresses: []api.Address{{SubnetRef: subnet}}, SecurityGroupRefs: shared.groups, AllowedAddressPairs: spec.AllowedAddressPairs,
 		},
 		Foreign: api.PortForeign{
@@ -106,12 +112,15 @@ func (r *Recipe) addMember(i int, shared template) {
 	server := &api.ServerResource{
 		FlavorRef: shared.flavor, ImageRef: shared.image, Ports: []api.ServerPort{{PortRef: name}},
 		UserData: spec.UserData, KeypairRef: spec.KeypairRef, AvailabilityZone: zone, Metadata: metadata(spec.CloudLabels),
-		SchedulerHints: &api.SchedulerHints{ServerGroupRef: r.group.Name},
+		Name: shared.name("Server", name), SchedulerHints: &api.SchedulerHints{ServerGroupRef: shared.serverGroup}, ConfigDrive: shared.configDrive,
+	}
+	if i == 0 {
+		server.Volumes = shared.volumes
 	}
 	if spec.BootFromVolume {
 		server.ImageRef, server.BootVolume = "", &api.BootVolume{VolumeRef: name}
 		r.add(&api.Volume{ObjectMeta: r.meta(name), Spec: api.VolumeSpec{
-			Resource: &api.VolumeResource{Size: spec.RootVolumeSize, ImageRef: shared.image, VolumeTypeRef: shared.volumeType},
+			Resource: &api.VolumeResource{Name: shared.name("Volume", name), Size: spec.RootVolumeSize, ImageRef: shared.image, VolumeTypeRef: shared.volumeType},
 			Foreign:  api.VolumeForeign{Keep: foreign.Keep},
 		}}, part(nil))
 	}
@@ -128,27 +137,6 @@ func (r *Recipe) addMember(i int, shared template) {
 			Foreign:  api.TagsForeign{Keep: foreign.Keep, Tags: foreign.Tags},
 		}}, part(map[string]string{"floatingNetworkRef": "spec.floatingNetworkRef"}))
 	}
-}
-
-func (r *Recipe) meta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: r.group.Namespace, Name: name}
-}
-
-func (r *Recipe) add(object api.Object, part Part) {
-	part.Object = object
-	r.Parts = append(r.Parts, part)
-}
-
-// lookUp returns the name by which the parts refer to a resource of the cloud, or "" for no query.
-func (r *Recipe) lookUp(kind, query, source string) string {
-	if query == "" {
-		return ""
-	}
-	name := r.group.Name + ":" + query
-	if !slices.ContainsFunc(r.Lookups, func(l Lookup) bool { return l.Kind == kind && l.Name == name }) {
-		r.Lookups = append(r.Lookups, Lookup{kind, name, query, source})
-	}
-	return name
 }
 
 // inTurn deals items out to members round-robin.

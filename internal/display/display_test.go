@@ -72,7 +72,7 @@ func TestPlanText(t *testing.T) {
 
 Plan: 6 to create, 1 to update, 1 to replace.
 1 resource is failed or blocked.
-1 change is held back unless apply is given --allow-disruption.
+1 change is held back unless --allow-disruption is given.
 Digest: abc
 `
 	if diff := cmp.Diff(want, printed("80", func(p *Printer) { p.Plan(plan) })); diff != "" {

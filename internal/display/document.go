@@ -7,6 +7,7 @@ type Document struct {
 	APIVersion string  `json:"apiVersion"`
 	Kind       string  `json:"kind"`
 	Owner      string  `json:"owner"`
+	Cluster    string  `json:"cluster,omitempty"`
 	Project    Project `json:"project,omitzero"`
 	VCenter    string  `json:"vCenter,omitempty"`
 	Region     string  `json:"region"`
@@ -103,7 +104,7 @@ var effectNames = map[engine.Effect]string{
 func (plan *Plan) Document(result *Result) Document {
 	doc := Document{
 		APIVersion: "plumb.dev/v1alpha1", Kind: "Plan",
-		Owner: plan.Owner, Project: Project{plan.ProjectID, plan.ProjectName}, Region: plan.Region, VCenter: plan.VCenter,
+		Owner: plan.Owner, Cluster: plan.Cluster, Project: Project{plan.ProjectID, plan.ProjectName}, Region: plan.Region, VCenter: plan.VCenter,
 		Digest: plan.Digest, Summary: tallyOf(plan.Changes).counts(), Changes: []Change{}, Leftovers: []Resource{},
 	}
 	for _, c := range listed(plan.Changes) {

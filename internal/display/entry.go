@@ -62,7 +62,7 @@ func anonymous(details []detail, name string) []detail {
 	for i, d := range details {
 		words := strings.Split(d.text, " ")
 		for j, word := range words {
-			if bare := strings.Trim(word, `[]",`); bare == name || strings.HasSuffix(bare, "/"+name) {
+			if bare := strings.Trim(word, `[]",`); bare == name || strings.HasSuffix(bare, "/"+name) || strings.Contains("-"+bare, "-"+name+"-") {
 				words[j] = strings.Replace(word, name, ownName, 1)
 			}
 		}

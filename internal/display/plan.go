@@ -11,6 +11,8 @@ import (
 // Plan is the engine's plan with what a reviewer needs to know about it.
 type Plan struct {
 	Owner, ProjectID, ProjectName, Region string
+	// Cluster is the name of the cluster that the plan is for, if it is for one.
+	Cluster string
 	// VCenter is empty if the plan is not about one, as ProjectID is if it is only about one.
 	VCenter            string
 	Digest             string
@@ -32,7 +34,9 @@ func (plan *Plan) count(test func(*engine.Change) bool) int {
 // Plan prints a plan for review.
 func (p *Printer) Plan(plan *Plan) {
 	var where []string
-	for _, part := range [][2]string{{"owner", plan.Owner}, {"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter}} {
+	for _, part := range [][2]string{
+		{"cluster", plan.Cluster}, {"owner", plan.Owner}, {"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter},
+	} {
 		if part[1] != "" {
 			where = append(where, part[0]+" "+part[1])
 		}
@@ -102,7 +106,7 @@ func (p *Printer) totals(plan *Plan) {
 		p.line(p.red, "", count(n, "resource is", "resources are")+" failed or blocked.")
 	}
 	if n := plan.count(func(c *engine.Change) bool { return c.Risk != "" }); n > 0 && !plan.AllowDisruption {
-		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless apply is given --allow-disruption.")
+		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless --allow-disruption is given.")
 	}
 	p.Say("Digest: " + plan.Digest)
 }

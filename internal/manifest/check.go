@@ -17,6 +17,8 @@ type checker struct {
 	// discreet keeps values and keys out of messages. In a Secret even a key
 	// may be secret: a line of a password file, indented wrongly.
 	discreet bool
+	// tolerates says that a field which the schema lacks is passed over, and no mistake. It is optional.
+	tolerates func(parent place, key string, s *schema.Node) bool
 
 	root     *schema.Node
 	sound    []byte
@@ -97,6 +99,12 @@ func (c *checker) mapping(n *node, s *schema.Node, at place) {
 		fieldSchema, fieldAt := s.Properties[f.key], at.field(f)
 		if s.Values != nil {
 			fieldSchema, fieldAt = s.Values, c.entry(at, f)
+		}
+		if fieldSchema == nil && c.tolerates != nil && c.tolerates(at, f.key, s) {
+			if f.value.shape != null {
+				c.object.Unsupported = append(c.object.Unsupported, printable(fieldAt.path))
+			}
+			continue
 		}
 		if fieldSchema == nil {
 			doubtful = append(doubtful, c.unknownField(f, s, at))

@@ -56,6 +56,8 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 		c.discreet = true
 		l.declare(c, apiVersion)
 		l.set.Secrets[SecretName{c.object.Namespace, c.object.Name}] = c.secret()
+	case isStored(root):
+		c.reportAt("kind", "this belongs in a cluster's state store; put it there with plumb create -f, and then use plumb update cluster or plumb delete cluster")
 	case isKnown(kind):
 		l.declare(c, apiVersion)
 		l.set.Objects = append(l.set.Objects, c.decode())

@@ -45,8 +45,11 @@ var kinds = sync.OnceValue(func() map[string]kind {
 		empty, err := scheme.New(id)
 		utilruntime.Must(err)
 		byName[name] = kind{
-			id:       id,
-			schema:   sync.OnceValue(func() *schema.Node { return manifestSchema(name) }),
+			id: id,
+			schema: sync.OnceValue(func() *schema.Node {
+				crd, _ := schema.Of(name)
+				return manifestSchema(crd)
+			}),
 			newValue: func() Value { return empty.DeepCopyObject().(Value) },
 		}
 	}
@@ -54,8 +57,7 @@ var kinds = sync.OnceValue(func() map[string]kind {
 })
 
 // manifestSchema puts a kind's spec into the envelope that a manifest has.
-func manifestSchema(kind string) *schema.Node {
-	crd, _ := schema.Of(kind)
+func manifestSchema(crd *schema.Node) *schema.Node {
 	return &schema.Node{
 		Type:     schema.Object,
 		Required: []string{"metadata", "spec"},

@@ -43,6 +43,10 @@ type Object struct {
 	// Invalid is set if the object has problems. Each wrong value is then left
 	// at zero, in a list too, and the rest is decoded.
 	Invalid bool
+	// Text and Unsupported are for the kinds of a state store: the object as YAML, and the paths of the fields
+	// that kOps has and Plumb does not act on.
+	Text        string
+	Unsupported []string
 
 	file string
 	root *node
@@ -64,7 +68,13 @@ func (o Object) Position(fieldPath string) Position {
 		return Position{}
 	}
 	at, line := o.root, o.root.line
-	for step := range strings.FieldsFuncSeq(fieldPath, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+	for rest := fieldPath; rest != ""; {
+		// The key of a label or an annotation may have dots of its own.
+		if f := at.field(rest); f != nil {
+			return Position{o.file, f.line}
+		}
+		step := rest[:strings.IndexAny(rest+".", ".[]")]
+		rest = strings.TrimLeft(rest[len(step):], ".[]")
 		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < len(at.items) {
 			at, line = at.items[i], at.items[i].line
 		} else if f := at.field(step); f != nil {

@@ -43,14 +43,16 @@ func Expand(obj Object, in Inputs) Expansion {
 		if obj.Spec.MachineTemplateRef != "" {
 			e.addMachines(obj)
 		} else {
-			e.addGroup(obj)
+			e.Root.Kinds, e.Root.Elastic = cluster.Kinds, true
+			e.addRecipe(cluster.Expand(obj))
 		}
 	case *vsphere.VSphereMachine:
 		e.addMachine(obj, func(field string) string { return strings.TrimSuffix("spec."+field, ".") })
 	case api.Object:
 		e.add(obj, "", declaredAt(obj))
 		if subnet, ok := obj.(*api.Subnet); ok {
-			e.addInterface(subnet)
+			e.Root.Kinds = []string{kind.RouterInterface}
+			e.addInterface(subnet, "spec.resource.routerRef")
 		}
 	}
 	e.adopt(obj.GetAnnotations()[api.AnnotationAdopt])
@@ -167,8 +169,7 @@ func (e *Expansion) userData(ref *api.UserData, source func(string) string) (dat
 }
 
 // addInterface joins a subnet to the router that it names.
-func (e *Expansion) addInterface(subnet *api.Subnet) {
-	e.Root.Kinds = []string{kind.RouterInterface}
+func (e *Expansion) addInterface(subnet *api.Subnet, source string) {
 	if imports(subnet) || subnet.Spec.Resource == nil || subnet.Spec.Resource.RouterRef == "" {
 		return
 	}
@@ -177,23 +178,21 @@ func (e *Expansion) addInterface(subnet *api.Subnet) {
 		Spec:       api.RouterInterfaceSpec{Type: api.RouterInterfaceSubnet, RouterRef: subnet.Spec.Resource.RouterRef, SubnetRef: subnet.Name},
 	}
 	e.Parts = append(e.Parts, typed(part))
-	e.add(part, "", func(string) string { return "spec.resource.routerRef" }).Retain = subnet.Spec.Detaches()
+	e.add(part, "", func(string) string { return source }).Retain = subnet.Spec.Detaches()
 }
 
-func (e *Expansion) addGroup(group *v1alpha1.InstanceGroup) {
-	recipe := cluster.Expand(group)
-	e.Root.Kinds, e.Root.Elastic = cluster.Kinds, true
+func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 	for _, lookup := range recipe.Lookups {
-		e.Root.Wants = append(e.Root.Wants, engine.Want{
-			Key:  engine.Key{Kind: lookup.Kind, Namespace: e.Root.Key.Namespace, Name: lookup.Name},
-			Mode: engine.Import, Lookup: lookup.Query, Source: func(string) string { return lookup.Source },
-		})
+		e.Root.Wants = append(e.Root.Wants, lookup.Want(e.Root.Key.Namespace))
 	}
 	for _, part := range recipe.Parts {
 		want := e.add(part.Object, part.Zone, func(field string) string { return cmp.Or(part.Source[field], part.Source[""], "metadata.name") })
 		want.Member, want.Vital = part.Member, want.Key.Kind == kind.Server
 		if want.Mode == engine.Manage {
 			e.Parts = append(e.Parts, typed(part.Object))
+		}
+		if subnet, ok := part.Object.(*api.Subnet); ok {
+			e.addInterface(subnet, part.Source[""])
 		}
 	}
 }

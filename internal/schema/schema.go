@@ -5,6 +5,7 @@ package schema
 
 import (
 	"bytes"
+	"embed"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -41,19 +42,34 @@ type definition struct {
 	root       func() *Node
 }
 
-// definitions indexes the CRDs without parsing them, which controller-gen's
-// fixed layout allows.
-var definitions = sync.OnceValue(func() map[string]definition {
+// Stored returns the schema of a kind that a cluster's state store keeps, or nil if there is no such kind.
+func Stored(kind string) *Node {
+	if d, ok := storedDefinitions()[kind]; ok {
+		return d.root()
+	}
+	return nil
+}
+
+//go:embed cluster/*.yaml
+var storedFiles embed.FS
+
+var (
+	definitions       = sync.OnceValue(func() map[string]definition { return index(crds.Files, "*.yaml") })
+	storedDefinitions = sync.OnceValue(func() map[string]definition { return index(storedFiles, "cluster/*.yaml") })
+)
+
+// index does not parse the CRDs, which controller-gen's fixed layout allows.
+func index(files embed.FS, pattern string) map[string]definition {
 	byKind := map[string]definition{}
-	for _, name := range must(fs.Glob(crds.Files, "*.yaml")) {
-		crd := must(crds.Files.ReadFile(name))
+	for _, name := range must(fs.Glob(files, pattern)) {
+		crd := must(files.ReadFile(name))
 		byKind[restOfLine(crd, "    kind: ")] = definition{
 			apiVersion: restOfLine(crd, "  group: ") + "/v" + restOfLine(crd, "    name: v"),
 			root:       sync.OnceValue(func() *Node { return must(parse(crd)) }),
 		}
 	}
 	return byKind
-})
+}
 
 func parse(crd []byte) (*Node, error) {
 	var decoded struct {

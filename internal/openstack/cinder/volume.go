@@ -15,7 +15,7 @@ import (
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
-// VolumeSpec is a volume's spec.
+// VolumeSpec is a volume's spec. A recipe may leave its Size to the image.
 type VolumeSpec struct {
 	api.VolumeResource
 	// NearZone is the compute zone of the volume's server. A new volume goes there if Cinder has such a zone.
@@ -77,6 +77,11 @@ func desireVolume(spec VolumeSpec, r *engine.Resolver) volume {
 	v := volume{
 		Name: r.Name(spec.Name), Description: spec.Description, Size: spec.Size, Zone: spec.AvailabilityZone,
 		Image: r.Ref("imageRef", kind.Image, spec.ImageRef), nearZone: spec.NearZone,
+	}
+	if image, known := engine.StateOf[interface{ LeastDisk() int }](r, v.Image); known && v.Size == 0 {
+		if v.Size = image.LeastDisk(); v.Size == 0 {
+			r.Refuse("size", "the image has no minimum disk to go by; give the volume's size")
+		}
 	}
 	if t, known := engine.StateOf[*volumeType](r, r.Ref("volumeTypeRef", kind.VolumeType, spec.VolumeTypeRef)); known {
 		v.Type = t.Name

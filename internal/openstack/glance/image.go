@@ -35,6 +35,9 @@ type image struct {
 	attempt int
 }
 
+// LeastDisk is the size in GiB below which a disk cannot hold the image, or 0 if the image does not say.
+func (i *image) LeastDisk() int { return i.MinDisk }
+
 // Image is the kind of that name.
 func Image(s *client.Session) *engine.Driver {
 	images := images{s, newTransfers()}

@@ -2,12 +2,16 @@ package kind
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"plumb.dev/plumb/internal/openstack/client"
 )
+
+// ErrNoZone is what VetZone wraps when the cloud has answered.
+var ErrNoZone = errors.New("there is no zone")
 
 // VetZone refuses a zone that Nova or Cinder does not have.
 func VetZone(ctx context.Context, s *client.Service, zone string) error {
@@ -23,5 +27,5 @@ func VetZone(ctx context.Context, s *client.Service, zone string) error {
 		return err
 	}
 	names := SortedText(Map(zones, func(z zoneWire) string { return z.Name }))
-	return fmt.Errorf("there is no zone %q; choose one of %s", zone, strings.Join(names, ", "))
+	return fmt.Errorf("%w %q; choose one of %s", ErrNoZone, zone, strings.Join(names, ", "))
 }

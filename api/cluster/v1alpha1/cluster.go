@@ -1,0 +1,224 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
+)
+
+// Cluster is the infrastructure that a Kubernetes cluster's servers share.
+// +kubebuilder:object:root=true
+type Cluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is what is declared.
+	// +required
+	Spec ClusterSpec `json:"spec"`
+}
+
+// ClusterSpec declares a cluster.
+type ClusterSpec struct {
+	// cloudProvider is openstack.
+	// +kubebuilder:validation:Enum=openstack
+	CloudProvider string `json:"cloudProvider,omitempty"`
+
+	// cloudConfig has the settings that only OpenStack has.
+	CloudConfig CloudConfig `json:"cloudConfig,omitempty,omitzero"`
+
+	// cloudLabels become the metadata of every server and etcd volume.
+	CloudLabels map[string]string `json:"cloudLabels,omitempty"`
+
+	// networkCIDR is the range that holds the subnets.
+	NetworkCIDR openstack.CIDR `json:"networkCIDR,omitempty"`
+
+	// networkID is the id of a network to use. Omitted, one is made.
+	NetworkID string `json:"networkID,omitempty"`
+
+	// subnets are what instance groups are placed on.
+	// +required
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	Subnets []Subnet `json:"subnets"`
+
+	// topology is read only to tell that no DNS record is made.
+	Topology Topology `json:"topology,omitempty,omitzero"`
+
+	// api says how the Kubernetes API is reached.
+	API API `json:"api,omitempty,omitzero"`
+
+	// masterPublicName names the API's load balancer. Omitted, it is the
+	// cluster's name after "api.".
+	MasterPublicName string `json:"masterPublicName,omitempty"`
+
+	// kubernetesApiAccess are the ranges from which the API may be reached.
+	// Omitted, only the cluster's own network may.
+	KubernetesAPIAccess []openstack.CIDR `json:"kubernetesApiAccess,omitempty"`
+
+	// sshAccess are the ranges from which the bastion may be reached, or with no
+	// bastion, every server.
+	SSHAccess []openstack.CIDR `json:"sshAccess,omitempty"`
+
+	// nodePortAccess are the ranges from which NodePorts may be reached.
+	NodePortAccess []openstack.CIDR `json:"nodePortAccess,omitempty"`
+
+	// sshKeyName names a key pair that the cloud has, to use in place of the
+	// SSHCredential.
+	SSHKeyName string `json:"sshKeyName,omitempty"`
+
+	// etcdClusters give the control plane its volumes.
+	// +listType=map
+	// +listMapKey=name
+	EtcdClusters []EtcdCluster `json:"etcdClusters,omitempty"`
+
+	// networking names the pod network, whose traffic the security groups allow.
+	// Omitted, it is kubenet.
+	Networking Networking `json:"networking,omitempty,omitzero"`
+
+	// podCIDR is the range of the pods. Omitted, it is 100.96.0.0/11.
+	PodCIDR openstack.CIDR `json:"podCIDR,omitempty"`
+
+	// kubeAPIServer has the API server's settings.
+	KubeAPIServer KubeAPIServer `json:"kubeAPIServer,omitempty,omitzero"`
+}
+
+// SubnetType says whether a subnet's servers get floating IPs.
+// +kubebuilder:validation:Enum=Public;Private;Utility
+type SubnetType string
+
+// The types. Only the servers on a Private subnet get none.
+const (
+	SubnetPublic  SubnetType = "Public"
+	SubnetPrivate SubnetType = "Private"
+	SubnetUtility SubnetType = "Utility"
+)
+
+// Subnet is a subnet to make or to use.
+type Subnet struct {
+	// name is what instance groups call it.
+	// +required
+	Name openstack.Text `json:"name"`
+
+	// type is Public, Private or Utility.
+	// +required
+	Type SubnetType `json:"type"`
+
+	// zone is where its servers run. Omitted, it is the name, less "utility-".
+	Zone string `json:"zone,omitempty"`
+
+	// cidr is its range. Omitted, a free part of networkCIDR is written here
+	// when the cluster is stored.
+	CIDR openstack.CIDR `json:"cidr,omitempty"`
+
+	// id is that of a subnet to use, on the network that networkID names.
+	ID string `json:"id,omitempty"`
+}
+
+// Topology is what is left of a block that subnets have replaced.
+type Topology struct {
+	// dns says where the API's name is published.
+	DNS DNS `json:"dns,omitempty,omitzero"`
+}
+
+// DNS says where the API's name is published.
+type DNS struct {
+	// type is None. Public and Private draw a warning.
+	// +kubebuilder:validation:Enum=None;Public;Private
+	Type string `json:"type,omitempty"`
+}
+
+// Marker is a block that means something by being there.
+type Marker struct{}
+
+// API says how the Kubernetes API is reached.
+type API struct {
+	// dns stands for no load balancer.
+	DNS *Marker `json:"dns,omitempty"`
+
+	// loadBalancer asks for a load balancer.
+	LoadBalancer *APILoadBalancer `json:"loadBalancer,omitempty"`
+}
+
+// APILoadBalancer is the load balancer in front of the control plane.
+type APILoadBalancer struct {
+	// type is Public for a floating IP, or Internal for none.
+	// +kubebuilder:validation:Enum=Public;Internal
+	Type string `json:"type,omitempty"`
+}
+
+// The values of APILoadBalancer.Type.
+const (
+	LoadBalancerPublic   = "Public"
+	LoadBalancerInternal = "Internal"
+)
+
+// EtcdCluster is one set of etcd volumes.
+type EtcdCluster struct {
+	// name tells it from the others, as main and events do.
+	// +required
+	Name openstack.Text `json:"name"`
+
+	// etcdMembers are an odd number.
+	// +required
+	// +listType=map
+	// +listMapKey=name
+	Members []EtcdMember `json:"etcdMembers"`
+}
+
+// EtcdMember is a volume that outlives its control-plane server.
+type EtcdMember struct {
+	// name tells it from the other members.
+	// +required
+	Name openstack.Text `json:"name"`
+
+	// instanceGroup names the control-plane group whose server has the volume.
+	// +required
+	InstanceGroup openstack.Text `json:"instanceGroup"`
+
+	// volumeType is the name or id of a Cinder type. Omitted, the cloud chooses.
+	VolumeType string `json:"volumeType,omitempty"`
+
+	// volumeSize is in GiB, and can only grow. Omitted, it is 20.
+	// +kubebuilder:validation:Minimum=1
+	VolumeSize int `json:"volumeSize,omitempty"`
+}
+
+// Networking has one field set.
+// +kubebuilder:validation:MaxProperties=1
+type Networking struct {
+	Kubenet    *Marker  `json:"kubenet,omitempty"`
+	Kindnet    *Marker  `json:"kindnet,omitempty"`
+	Cilium     *Cilium  `json:"cilium,omitempty"`
+	Calico     *Marker  `json:"calico,omitempty"`
+	Flannel    *Flannel `json:"flannel,omitempty"`
+	KubeRouter *Marker  `json:"kuberouter,omitempty"`
+	// cni is for a network that you install, and open ports for, yourself.
+	CNI *Marker `json:"cni,omitempty"`
+}
+
+// Cilium has the settings of Cilium that need a port.
+type Cilium struct {
+	// hubble is Cilium's observer.
+	Hubble Hubble `json:"hubble,omitempty,omitzero"`
+}
+
+// Hubble is Cilium's observer.
+type Hubble struct {
+	// enabled opens its port.
+	Enabled bool `json:"enabled,omitempty"`
+}
+
+// Flannel has the settings of Flannel that need a port.
+type Flannel struct {
+	// backend is vxlan or udp. Omitted, it is vxlan.
+	// +kubebuilder:validation:Enum=vxlan;udp
+	Backend string `json:"backend,omitempty"`
+}
+
+// KubeAPIServer has the API server's settings.
+type KubeAPIServer struct {
+	// serviceNodePortRange is what nodePortAccess opens. Omitted, it is
+	// 30000-32767.
+	ServiceNodePortRange string `json:"serviceNodePortRange,omitempty"`
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/store"
+)
+
+func (a *app) deleteClusterCommand() *cobra.Command {
+	o := clusterOptions{options: options{fate: engine.Deleted}}
+	var unregister bool
+	cmd := &cobra.Command{
+		Use:   "cluster NAME",
+		Short: "Delete all that a cluster has, and then its state",
+		Long: `Delete cluster shows all that carries the cluster's mark, its Services' load
+balancers included. With --yes it deletes that, and once nothing is left, the
+cluster's spec and keys. A name never makes a resource the cluster's.`,
+		Example: `  plumb delete cluster demo.k8s.local
+  plumb delete cluster demo.k8s.local --yes`,
+	}
+	o.addYes(cmd)
+	cmd.Flags().BoolVar(&unregister, "unregister", false, "remove the state, and leave the cloud alone")
+	o.addOutput(cmd, "text", formatJSON)
+	o.addPace(cmd)
+	cmd.Flags().DurationVar(&o.timeout, "wait", defaultTimeout, "the same `TIME`, by kOps's name")
+	tolerate(cmd, kOpsDeleteFlags)
+	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
+		stored, err := j.loadNamed(ctx, args)
+		if err != nil {
+			return err
+		}
+		if !unregister {
+			if err := j.deleteResources(ctx, stored); err != nil {
+				return err
+			}
+		}
+		switch {
+		case !j.yes && unregister:
+			j.stderr.Say(fmt.Sprintf("With --yes, this removes the spec and the keys of %s from %s. What the owner %s has in the cloud stays.", j.name, j.opened, stored.Owner))
+		case !j.yes:
+			j.stderr.Say(fmt.Sprintf("To delete the cluster, and then its spec and keys in %s, add --yes.", j.opened))
+		default:
+			if err := j.opened.Remove(ctx, stored); err != nil {
+				return err
+			}
+			j.stderr.Say(fmt.Sprintf("The cluster %s is removed from %s.", j.name, j.opened))
+		}
+		return nil
+	})
+}
+
+// deleteResources goes by the marks alone, so it works whatever has become of the spec.
+func (j *clusterJob) deleteResources(ctx context.Context, stored *store.Cluster) error {
+	if err := j.enter(ctx, stored); err != nil {
+		return err
+	}
+	owned, err := j.leftovers(ctx)
+	if err != nil {
+		return err
+	}
+	j.add(rootsOf(owned, engine.Deleted)...)
+	if err := j.offerDelete(ctx); err != nil || !j.yes {
+		return err
+	}
+	if owned, err = j.leftovers(ctx); len(owned) > 0 {
+		return fmt.Errorf("%s was made for the cluster meanwhile, so its state is kept; run the command again", owned[0].Key)
+	}
+	return err
+}
+
+// leftovers returns all that the owner has beside its roots, or why that cannot be told.
+func (j *clusterJob) leftovers(ctx context.Context) ([]*engine.Change, error) {
+	plan, err := j.observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Leftovers, j.unknown(plan, true)
+}
+
+// offerDelete leaves the advice to its caller, who has more to delete than the plan shows.
+func (j *clusterJob) offerDelete(ctx context.Context) error {
+	plan, err := j.preview(ctx)
+	if err != nil {
+		return err
+	}
+	return j.offer(ctx, plan, "")
+}
+
+func (a *app) deleteGroupCommand() *cobra.Command {
+	o := clusterOptions{options: options{fate: engine.Deleted}}
+	cmd := &cobra.Command{
+		Use:     "instancegroup NAME",
+		Aliases: groupAliases,
+		Short:   "Delete a group's servers, and then the group",
+		Example: `  plumb delete instancegroup batch
+  plumb delete ig batch --yes`,
+		Args: oneGroup,
+	}
+	o.addYes(cmd)
+	o.addOutput(cmd, "text", formatJSON)
+	o.addPace(cmd)
+	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error { return j.deleteGroup(ctx, args[0]) })
+}
+
+func (j *clusterJob) deleteGroup(ctx context.Context, name string) error {
+	stored, err := j.loadOwn(ctx)
+	if err != nil {
+		return err
+	}
+	d := documentIn(stored, groupKind, name)
+	if d == (store.Document{}) {
+		return errNoGroup(stored, name)
+	}
+	rest := without(stored, d)
+	if _, err := j.propose(stored, rest); err != nil {
+		return errors.Join(fmt.Errorf("without %s, the cluster would not be valid:", name), err)
+	}
+	if err := j.enter(ctx, stored); err != nil {
+		return err
+	}
+	j.add(engine.Root{Key: engine.Key{Kind: groupKind, Name: name}, Fate: engine.Deleted, Kinds: cluster.Kinds})
+	if err := j.offerDelete(ctx); err != nil {
+		return err
+	}
+	if !j.yes {
+		j.stderr.Say("To delete the group, add --yes. Its servers are not drained first.")
+		return nil
+	}
+	if err := j.opened.Save(ctx, rest); err != nil {
+		return fmt.Errorf("the servers are deleted, but the group is still stored; run the command again: %w", err)
+	}
+	j.stderr.Say(fmt.Sprintf("The group %s is deleted. For what that changes in the rest of the cluster, run plumb update cluster.", name))
+	return nil
+}
+
+// without returns a copy of a cluster that lacks one manifest.
+func without(stored *store.Cluster, unwanted store.Document) *store.Cluster {
+	rest := *stored
+	rest.Documents = slices.DeleteFunc(slices.Clone(stored.Documents), func(d store.Document) bool { return d == unwanted })
+	return &rest
+}
+
+func (a *app) deleteKeyCommand() *cobra.Command {
+	return a.clusterCommand(&clusterOptions{}, &cobra.Command{
+		Use:     "sshpublickey [CLUSTER]",
+		Short:   "Take the SSH key out of a cluster's spec",
+		Example: "  plumb delete sshpublickey && plumb create sshpublickey -i new.pub",
+	}, func(j *clusterJob, ctx context.Context, args []string) error {
+		stored, err := j.loadNamed(ctx, args)
+		if err != nil {
+			return err
+		}
+		names := namesIn(stored, keyKind)
+		if len(names) == 0 {
+			return fmt.Errorf("the cluster %s has no SSH key", j.name)
+		}
+		if err := j.opened.Save(ctx, without(stored, documentIn(stored, keyKind, names[0]))); err != nil {
+			return err
+		}
+		j.stdout.Say("The key is removed from the spec. A server keeps its key until it is replaced.")
+		return nil
+	})
+}

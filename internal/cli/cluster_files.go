@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/store"
+)
+
+func (a *app) createCommand() *cobra.Command {
+	var o clusterOptions
+	cmd := &cobra.Command{
+		Use:   "create -f PATH",
+		Short: "Store a cluster, an instance group or an SSH key",
+		Long: `Create -f stores new Clusters, InstanceGroups and SSHCredentials, in Plumb's
+version or in kOps's. It does not touch the cloud; plumb update cluster does.`,
+		Example: "  plumb create -f cluster.yaml",
+		Args:    noArguments,
+		PreRunE: o.needManifests,
+	}
+	o.addFiles(cmd)
+	cmd.AddCommand(a.createClusterCommand(), a.createGroupCommand(), a.createKeyCommand())
+	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, _ []string) error {
+		return j.storeFiles(ctx, func(exists bool) string {
+			if exists {
+				return "it is stored already; to change it, use plumb replace -f"
+			}
+			return ""
+		})
+	})
+}
+
+func (a *app) replaceCommand() *cobra.Command {
+	var o clusterOptions
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "replace -f PATH",
+		Short: "Put manifests in place of the stored ones",
+		Long: `Replace stores manifests in place of those of the same kind and name, and shows
+each field that this changes. It does not touch the cloud.`,
+		Example: `  plumb get all -o yaml > cluster.yaml
+  plumb replace -f cluster.yaml`,
+		Args:    noArguments,
+		PreRunE: o.needManifests,
+	}
+	o.addFiles(cmd)
+	cmd.Flags().BoolVar(&force, "force", false, "create what is not stored yet")
+	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, _ []string) error {
+		return j.storeFiles(ctx, func(exists bool) string {
+			if !exists && !force {
+				return "it is not stored yet; to create it, add --force"
+			}
+			return ""
+		})
+	})
+}
+
+// readStored reads the manifests of -f, which must be of one cluster, and takes that cluster's name.
+// Objects of other kinds are problems, unless they are to be skipped.
+func (j *clusterJob) readStored(skipOthers bool) ([]manifest.Object, error) {
+	files, problems := manifest.Read(j.files, j.In)
+	all, more := manifest.ParseStored(files...)
+	problems = append(problems, more...)
+	refuse := func(o manifest.Object, path, format string, args ...any) {
+		problems = append(problems, manifest.Problem{Position: o.Position(path), Object: o.String(), Message: fmt.Sprintf(format, args...)})
+	}
+	var objects []manifest.Object
+	for _, o := range all {
+		twin := slices.IndexFunc(objects, func(other manifest.Object) bool { return other.String() == o.String() })
+		switch {
+		case o.Value == nil && skipOthers:
+		case o.Value == nil:
+			refuse(o, "kind", "a state store keeps only the kinds Cluster, InstanceGroup and SSHCredential; for others, use plumb apply")
+		case j.named && spec.ClusterOf(o) != "" && spec.ClusterOf(o) != j.name:
+			refuse(o, "metadata", "it is of the cluster %s, and this command works on %s; run it once for each", spec.ClusterOf(o), j.name)
+		case twin >= 0:
+			refuse(o, "metadata.name", "already declared at %s; remove one of the two", objects[twin].Position("metadata.name"))
+		default:
+			if objects = append(objects, o); spec.ClusterOf(o) != "" {
+				j.name, j.named = spec.ClusterOf(o), true
+			}
+		}
+	}
+	if len(problems)+len(objects) == 0 {
+		return nil, errors.New("the input holds no Cluster, InstanceGroup or SSHCredential")
+	}
+	problems.Sort()
+	return objects, problems.Err()
+}
+
+// storeFiles stores all the manifests of -f or none. objection says why one may not be stored, if it may not.
+func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool) string) error {
+	objects, err := j.readStored(false)
+	if err != nil {
+		return err
+	}
+	stored, err := j.loadOwn(ctx)
+	isNew := errors.Is(err, store.ErrNotFound) && slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Kind == clusterKind })
+	if isNew {
+		stored = &store.Cluster{Name: j.name}
+	} else if err != nil {
+		return err
+	}
+	var problems manifest.Problems
+	for _, o := range objects {
+		if why := objection(slices.Contains(namesIn(stored, o.Kind), o.Name)); why != "" {
+			problems = append(problems, manifest.Problem{Position: o.Position("metadata.name"), Object: o.String(), Message: why})
+		}
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	if !isNew {
+		return j.revise(ctx, stored, objects...)
+	}
+	s, err := j.propose(stored, stored, objects...)
+	if err != nil {
+		return err
+	}
+	stored.Documents = s.Documents()
+	if err := j.opened.Create(ctx, stored); err != nil {
+		return err
+	}
+	j.tellChanges(&store.Cluster{}, stored)
+	return nil
+}

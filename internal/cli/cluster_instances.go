@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// instance is one server, as get instances prints it. Fields are only ever added.
+type instance struct {
+	ID            string `json:"id"`
+	Name          string `json:"name"`
+	InstanceGroup string `json:"instanceGroup"`
+	Role          string `json:"role"`
+	State         string `json:"state"`
+	Zone          string `json:"zone"`
+	MachineType   string `json:"machineType"`
+	InternalIP    string `json:"internalIP"`
+	ExternalIP    string `json:"externalIP"`
+	// Status is UpToDate, or NeedsUpdate if update cluster would change the server or what belongs to it.
+	Status string `json:"status"`
+}
+
+func (j *clusterJob) getInstances(ctx context.Context, args []string) error {
+	saved, err := j.loadNamed(ctx, args)
+	if err != nil {
+		return err
+	}
+	s, err := spec.Read(saved)
+	if err != nil {
+		return err
+	}
+	if err := j.observeCluster(ctx, saved, s, nil); err != nil {
+		return err
+	}
+	plan, err := j.observe(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.unknown(plan, false); err != nil {
+		return err
+	}
+	instances := instancesIn(plan.Changes, s)
+	switch j.output {
+	case formatJSON:
+		j.stdout.JSON(instances)
+	case formatYAML:
+		j.stdout.YAML(instances)
+	default:
+		rows := [][]string{{"ID", "NAME", "INSTANCE-GROUP", "ROLE", "STATE", "ZONE", "MACHINE-TYPE", "INTERNAL-IP", "EXTERNAL-IP", "STATUS"}}
+		for _, i := range instances {
+			rows = append(rows, []string{i.ID, i.Name, i.InstanceGroup, i.Role, i.State, i.Zone, i.MachineType, i.InternalIP, i.ExternalIP, i.Status})
+		}
+		j.stdout.Table(rows)
+	}
+	j.stderr.Troubles(plan.Changes)
+	return nil
+}
+
+func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
+	details, differs := map[engine.Key]string{}, map[string]bool{}
+	for _, c := range changes {
+		if c.Root.Kind == groupKind && c.Key.Kind != kind.ServerGroup {
+			details[c.Key] = cmp.Or(c.Seen, &engine.Observed{}).Detail
+			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || c.Standing != engine.Settled && !c.Standing.Progressing()
+		}
+	}
+	instances := []instance{}
+	for _, c := range changes {
+		group, inGroup := s.Object(c.Root).Value.(*stored.InstanceGroup)
+		if c.Key.Kind != kind.Server || c.Seen == nil || !inGroup {
+			continue
+		}
+		status, _ := c.Seen.Status.(*api.ServerResourceStatus)
+		status = cmp.Or(status, &api.ServerResourceStatus{})
+		internal, _, _ := strings.Cut(details[engine.Key{Kind: kind.Port, Name: c.Key.Name}], ",")
+		i := instance{
+			ID: c.Seen.ID, Name: c.Seen.Name, InstanceGroup: group.Name, Role: string(group.Role()), State: c.Seen.Word,
+			Zone: status.AvailabilityZone, MachineType: status.Flavor, Status: "UpToDate",
+			InternalIP: internal, ExternalIP: details[engine.Key{Kind: kind.FloatingIP, Name: c.Key.Name}],
+		}
+		if differs[c.Key.Name] {
+			i.Status = "NeedsUpdate"
+		}
+		instances = append(instances, i)
+	}
+	return instances
+}

@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+)
+
+const (
+	ovn          = "ovn"
+	balancerPath = openStackPath + ".loadbalancer"
+)
+
+func (c Cluster) hasLoadBalancer() bool {
+	return c.Spec.API.LoadBalancer != nil || c.openStack().LoadBalancer != nil
+}
+
+func (c Cluster) balancer() stored.LoadBalancer {
+	return *cmp.Or(c.openStack().LoadBalancer, &stored.LoadBalancer{})
+}
+
+func (c Cluster) provider() string {
+	if c.balancer().Provider == "octavia" {
+		return "amphora"
+	}
+	return c.balancer().Provider
+}
+
+func (c Cluster) apiName() string { return cmp.Or(c.Spec.MasterPublicName, "api."+c.Name) }
+
+// addLoadBalancer puts the ports of the control plane's groups behind one address.
+func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit) {
+	config, name := c.balancer(), c.apiName()
+	pool := &api.Pool{
+		Name: name + "-https", Method: config.Method, MemberPort: apiPort,
+		Monitor: &api.Monitor{Name: name, Type: "TCP", Delay: 10, Timeout: 5, MaxRetries: 3},
+	}
+	for _, g := range groups {
+		for _, part := range g.Parts {
+			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane {
+				pool.Members = append(pool.Members, api.Member{Name: c.Name + "-" + g.Name, PortRef: port.Name, SubnetRef: port.Spec.Resource.Addresses[0].SubnetRef})
+			}
+		}
+	}
+	listener := api.Listener{Name: name, Protocol: "TCP", Port: apiPort, Pool: pool}
+	if c.provider() == ovn {
+		// It has one method, and no list of sources. The control plane's security group has that.
+		pool.Method = ""
+	} else {
+		listener.AllowedCIDRs = c.allowedSources()
+	}
+	r.add(&api.LoadBalancer{ObjectMeta: r.meta(apiName), Spec: api.LoadBalancerSpec{Resource: &api.LoadBalancerResource{
+		Name: name, SubnetRef: c.balancerSubnet(r), Provider: c.provider(), FlavorID: config.FlavorID, Listeners: []api.Listener{listener},
+	}}}, from(balancerPath))
+
+	if address := c.apiAddress(r); address != nil {
+		r.add(&api.FloatingIP{ObjectMeta: r.meta(apiName), Spec: api.FloatingIPSpec{Resource: address}}, from(balancerPath))
+	}
+}
+
+// allowedSources is empty only if all may connect: Octavia takes no list to mean that, and not that nobody may.
+func (c Cluster) allowedSources() []string {
+	switch sources := c.apiAccessOverIPv4(); {
+	case slices.Contains(sources, "0.0.0.0/0"):
+		return nil
+	case len(sources) == 0:
+		return c.ownRanges()
+	default:
+		return sources
+	}
+}
+
+func (c Cluster) apiAccessOverIPv4() []string {
+	return slices.DeleteFunc(slices.Clone(c.Spec.KubernetesAPIAccess), isIPv6)
+}
+
+func (c Cluster) balancerSubnet(r *Recipe) string {
+	if id := c.balancer().SubnetID; id != "" {
+		r.importSubnet("api:subnet", api.SubnetImport{ID: id}, balancerPath+".subnetID")
+		return "api:subnet"
+	}
+	private := slices.IndexFunc(c.Spec.Subnets, func(s stored.Subnet) bool { return s.Type == stored.SubnetPrivate })
+	return subnetRef(c.Spec.Subnets[max(private, 0)].Name)
+}
+
+func (c Cluster) apiIsInternal() bool {
+	return c.Spec.API.LoadBalancer != nil && c.Spec.API.LoadBalancer.Type == stored.LoadBalancerInternal
+}
+
+// apiAddress returns the load balancer's floating IP, if it has one.
+func (c Cluster) apiAddress(r *Recipe) *api.FloatingIPResource {
+	config, network := c.balancer(), "api:external"
+	switch {
+	case c.apiIsInternal():
+		return nil
+	case config.FloatingNetworkID != "":
+		r.importNetwork(network, api.NetworkImport{ID: config.FloatingNetworkID}, balancerPath+".floatingNetworkID")
+	case config.FloatingNetwork != "":
+		r.importNetwork(network, externalNamed(config.FloatingNetwork), balancerPath+".floatingNetwork")
+	default:
+		network = externalName
+	}
+	if config.FloatingSubnet == "" {
+		return &api.FloatingIPResource{FloatingNetworkRef: network, LoadBalancerRef: apiName}
+	}
+	r.importSubnet("api:floating", api.SubnetImport{Filter: &api.SubnetFilter{Name: config.FloatingSubnet, NetworkRef: network}}, balancerPath+".floatingSubnet")
+	return &api.FloatingIPResource{FloatingSubnetRef: "api:floating", LoadBalancerRef: apiName}
+}

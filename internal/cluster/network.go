@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+)
+
+const (
+	openStackPath = "spec.cloudConfig.openstack"
+	externalPath  = openStackPath + ".router.externalNetwork"
+)
+
+func (c Cluster) addNetwork(r *Recipe) {
+	config := c.openStack()
+	if c.Spec.NetworkID != "" {
+		r.importNetwork(networkName, api.NetworkImport{ID: c.Spec.NetworkID}, "spec.networkID")
+	} else {
+		r.add(&api.Network{ObjectMeta: r.meta(networkName), Spec: api.NetworkSpec{
+			Resource: &api.NetworkResource{Name: c.Name, AvailabilityZoneHints: config.Network.AvailabilityZoneHints},
+		}}, from("metadata.name"))
+	}
+	if config.Router.ExternalNetwork != "" {
+		r.importNetwork(externalName, externalNamed(config.Router.ExternalNetwork), externalPath)
+	}
+	var router string
+	if c.hasRouter() {
+		router = routerName
+		r.add(&api.Router{ObjectMeta: r.meta(router), Spec: api.RouterSpec{Resource: &api.RouterResource{
+			Name: dashed(c.Name), ExternalGateways: []api.ExternalGateway{{NetworkRef: externalName}}, AvailabilityZoneHints: config.Router.AvailabilityZoneHints,
+		}}}, from(externalPath))
+	}
+	for i, s := range c.Spec.Subnets {
+		source := fmt.Sprintf("spec.subnets[%d]", i)
+		if s.ID != "" {
+			r.importSubnet(subnetRef(s.Name), api.SubnetImport{ID: s.ID}, source+".id")
+			continue
+		}
+		r.add(&api.Subnet{ObjectMeta: r.meta(subnetRef(s.Name)), Spec: api.SubnetSpec{Resource: &api.SubnetResource{
+			Name: s.Name + "." + c.Name, NetworkRef: networkName, IPVersion: 4, CIDR: s.CIDR, DNSNameservers: c.resolvers(), RouterRef: router,
+		}}}, from(source))
+	}
+}
+
+func externalNamed(name string) api.NetworkImport {
+	return api.NetworkImport{Filter: &api.NetworkFilter{Name: name, External: new(true)}}
+}
+
+// subnetRef is in lower case, since Neutron tells no tag of a mark from another by its case.
+func subnetRef(name string) string { return strings.ToLower(name) }
+
+// hasRouter takes subnets that the user brings to be routed already.
+func (c Cluster) hasRouter() bool {
+	return c.openStack().Router.ExternalNetwork != "" && !slices.ContainsFunc(c.Spec.Subnets, func(s stored.Subnet) bool { return s.ID != "" })
+}
+
+func (c Cluster) resolvers() []string {
+	return strings.FieldsFunc(c.openStack().Router.DNSServers, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func (c Cluster) subnet(name string) (stored.Subnet, bool) {
+	if i := slices.IndexFunc(c.Spec.Subnets, func(s stored.Subnet) bool { return s.Name == name }); i >= 0 {
+		return c.Spec.Subnets[i], true
+	}
+	return stored.Subnet{}, false
+}
+
+// ownRanges are those that the cluster's addresses come from, or none if the spec does not tell.
+func (c Cluster) ownRanges() (ranges []string) {
+	if c.Spec.NetworkCIDR != "" {
+		return []string{c.Spec.NetworkCIDR}
+	}
+	for _, s := range c.Spec.Subnets {
+		if s.CIDR == "" {
+			return nil
+		}
+		ranges = append(ranges, s.CIDR)
+	}
+	return ranges
+}

@@ -1,0 +1,214 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/schema"
+	"plumb.dev/plumb/internal/spelling"
+)
+
+// Edit applies --unset PATH and then --set PATH=VALUE to a manifest. As in kOps, setting a list adds to it.
+// The result has yet to be checked.
+func Edit(kind, text string, set, unset []string) (string, error) {
+	if len(set)+len(unset) == 0 {
+		return text, nil
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) != 1 || hasAlias(&document) {
+		return "", errors.New("the manifest has aliases, through which --set and --unset could change other fields; use the editor")
+	}
+	top := cursor{kind: kind, node: document.Content[0], schema: manifest.StoredSchema(kind)}
+	prefix := strings.ToLower(kind) + "."
+	for _, path := range unset {
+		if err := top.walk(strings.TrimPrefix(path, prefix), nil); err != nil {
+			return "", fmt.Errorf("--unset %s: %w", path, err)
+		}
+	}
+	for _, assignment := range set {
+		path, value, hasValue := strings.Cut(assignment, "=")
+		if !hasValue {
+			return "", fmt.Errorf("--set %s has no value; write --set PATH=VALUE", assignment)
+		}
+		if err := top.walk(strings.TrimPrefix(path, prefix), &value); err != nil {
+			return "", fmt.Errorf("--set %s: %w", path, err)
+		}
+	}
+	return manifest.Encode(&document), nil
+}
+
+func hasAlias(n *yaml.Node) bool {
+	return n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, hasAlias)
+}
+
+// cursor is a place in a manifest. Its schema is nil within a field that only kOps has.
+type cursor struct {
+	kind   string
+	node   *yaml.Node
+	schema *schema.Node
+	// path has no indexes.
+	path string
+}
+
+// walk follows a path, and at its end sets the value, or with none removes what is there.
+func (c cursor) walk(path string, value *string) error {
+	if strings.HasPrefix(path, "[") {
+		return c.walkList(path, value)
+	}
+	key := path[:strings.IndexAny(path+".", ".[")]
+	next := cursor{kind: c.kind}
+	switch {
+	case c.schema == nil:
+	case c.schema.Values != nil:
+		// The key of a label may have dots of its own.
+		key, next.schema = path, c.schema.Values
+	case c.schema.Type != schema.Object:
+		return fmt.Errorf("%s has no fields; if it is a list, choose an item as in [0]", c.path)
+	default:
+		next.schema = c.schema.Properties[key]
+	}
+	if key == "" {
+		return errors.New("this is not a path; write it like spec.minSize or spec.subnets[0].cidr")
+	}
+	if next.schema == nil && manifest.IsKOpsList(c.kind, c.path, key) {
+		next.schema = &schema.Node{Type: schema.Array}
+	}
+	rest := strings.TrimPrefix(path[len(key):], ".")
+	next.path = strings.TrimPrefix(c.path+"."+key, ".")
+
+	at := c.indexOf(key)
+	switch {
+	case value == nil && at < 0 && next.schema == nil:
+		return c.notSet(key)
+	case value == nil && at < 0:
+		return nil
+	case value == nil && rest == "":
+		c.node.Content = slices.Delete(c.node.Content, at, at+2)
+		return nil
+	case at < 0:
+		become(c.node, yaml.MappingNode)
+		at, c.node.Content = len(c.node.Content), append(c.node.Content, manifest.Text(key), &yaml.Node{})
+	}
+	if next.node = c.node.Content[at+1]; rest == "" {
+		return next.set(*value)
+	}
+	return next.walk(rest, value)
+}
+
+func (c cursor) indexOf(key string) int {
+	for i := 0; c.node.Kind == yaml.MappingNode && i < len(c.node.Content); i += 2 {
+		if c.node.Content[i].Value == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c cursor) notSet(key string) error {
+	if c.schema != nil {
+		if likely := spelling.Suggest(key, c.schema.Names()); likely != "" {
+			return fmt.Errorf("there is no field %q; did you mean %q?", key, likely)
+		}
+	}
+	return fmt.Errorf("%q is not set; check its spelling", key)
+}
+
+// walkList takes an index, or * for every item. The index after the last adds an item.
+func (c cursor) walkList(path string, value *string) error {
+	index, rest, _ := strings.Cut(path[1:], "]")
+	rest = strings.TrimPrefix(rest, ".")
+	if c.schema != nil && c.schema.Type != schema.Array {
+		return fmt.Errorf("%s is not a list", c.path)
+	}
+	become(c.node, yaml.SequenceNode)
+	first, end := 0, len(c.node.Content)
+	if index != "*" {
+		i, err := strconv.Atoi(index)
+		if err != nil || i < 0 || i > end || i == end && value == nil {
+			return fmt.Errorf("%s has no item [%s]; it has %d, counted from 0", c.path, index, end)
+		} else if i == end {
+			c.node.Content = append(c.node.Content, &yaml.Node{})
+		}
+		first, end = i, i+1
+	}
+	if value == nil && rest == "" {
+		c.node.Content = slices.Delete(c.node.Content, first, end)
+		return nil
+	}
+	for _, item := range c.node.Content[first:end] {
+		next := c.item(item)
+		if rest == "" {
+			if err := next.set(*value); err != nil {
+				return err
+			}
+		} else if err := next.walk(rest, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c cursor) item(n *yaml.Node) cursor {
+	if c.node = n; c.schema != nil {
+		c.schema = c.schema.Items
+	}
+	return c
+}
+
+// become empties a node that is of another kind, such as a null. What was empty gets the block style.
+func become(n *yaml.Node, kind yaml.Kind) {
+	if n.Kind != kind || len(n.Content) == 0 {
+		*n = yaml.Node{Kind: kind}
+	}
+}
+
+func (c cursor) set(value string) error {
+	var wanted string
+	if c.schema != nil {
+		wanted = c.schema.Type
+	} else if c.node.Kind == yaml.SequenceNode {
+		wanted = schema.Array
+	}
+	switch wanted {
+	case schema.Array:
+		return c.extend(value)
+	case schema.Object:
+		key, entry, isPair := strings.Cut(value, "=")
+		if isPair && c.schema.Values != nil {
+			return c.walk(key, &entry)
+		} else if value != "" && value != "{}" {
+			return fmt.Errorf("%s has fields; set one of those", c.path)
+		}
+		become(c.node, yaml.MappingNode)
+	case schema.String:
+		text := manifest.Text(value)
+		text.LineComment = c.node.LineComment
+		*c.node = *text
+	default:
+		*c.node = yaml.Node{Kind: yaml.ScalarNode, Value: value, LineComment: c.node.LineComment}
+	}
+	return nil
+}
+
+func (c cursor) extend(values string) error {
+	if values == "" {
+		return errors.New("setting a list adds to it, so this would do nothing; to empty it, use --unset")
+	}
+	become(c.node, yaml.SequenceNode)
+	for value := range strings.SplitSeq(values, ",") {
+		if value = strings.TrimSpace(value); !slices.ContainsFunc(c.node.Content, func(n *yaml.Node) bool { return n.Value == value }) {
+			item := &yaml.Node{}
+			if err := c.item(item).set(value); err != nil {
+				return err
+			}
+			c.node.Content = append(c.node.Content, item)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+package object
+
+import (
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// ExpandUnit returns one root of a Cluster. Its keys have no namespace: the cluster's cloud controller manager
+// is the same owner, and no Service may share a key with one of the cluster's own resources.
+func ExpandUnit(unit cluster.Unit) Expansion {
+	e := Expansion{Root: engine.Root{Key: engine.Key{Kind: unit.Kind, Name: unit.Name}}}
+	e.addRecipe(unit.Recipe)
+	for i := range e.Root.Wants {
+		e.Root.Wants[i].Key.Namespace = ""
+	}
+	e.Root.Kinds, e.Root.Elastic = unit.Kinds, unit.Group != nil
+	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
+		// Two of them down at once would cost etcd its quorum.
+		e.Root.Cohort = string(stored.RoleControlPlane)
+	}
+	return e
+}
