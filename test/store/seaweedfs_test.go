@@ -53,7 +53,7 @@ func startSeaweedFS(t *testing.T) string {
 	var log strings.Builder
 	server := exec.CommandContext(t.Context(), strings.TrimSpace(string(program)), args...)
 	server.Dir, server.Stderr = folder, &log
-	// A new master makes a bucket's first volume at once, and waits 15 s before any more.
+	// One volume is enough for a bucket. A new master takes some 15 s over the first.
 	server.Env = []string{"HOME=" + folder, "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
 	check(t, server.Start(), nil)
 	t.Cleanup(func() {

@@ -48,7 +48,7 @@ delay_auth_decision = true
 """
 
 
-def write_ring(folder, kind, port):
+def write_ring(folder: Path, kind: str, port: int) -> None:
     builder = RingBuilder(4, REPLICAS, 1)
     for n in range(REPLICAS):
         (folder / "devices" / f"d{n}").mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ def write_ring(folder, kind, port):
     builder.get_ring().save(str(folder / f"{kind}.ring.gz"))
 
 
-def serve(folder, kind, template):
+def serve(folder: Path, kind: str, template: str) -> int:
     """Starts one server on a free port, and returns the port."""
     conf = folder / f"{kind}.conf"
     conf.write_text(template.format(folder=folder, kind=kind))
@@ -75,7 +75,7 @@ def serve(folder, kind, template):
     return listener.getsockname()[1]
 
 
-def main():
+def main() -> None:
     folder = Path(sys.argv[1]).resolve()
     utils.eventlet_monkey_patch()
     # These stand in for /etc/swift/swift.conf and for syslog.
