@@ -32,6 +32,7 @@ func TestTheStoreOnS3(t *testing.T) {
 	conform(t, func(t *testing.T) place { return inS3(t, endpoint, "state") })
 	t.Run("faults", func(t *testing.T) { faults(t, endpoint) })
 
+	t.Run("the command", func(t *testing.T) { listedByTheCommand(t, inS3(t, endpoint, "state"), kOpsVariables(endpoint)) })
 	t.Run("a public bucket", func(t *testing.T) {
 		p := inS3(t, endpoint, "public")
 		says(t, p.Create(t.Context(), cluster("a.example")), "is public")

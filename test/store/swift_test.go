@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"context"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -68,6 +70,11 @@ func TestTheStoreOnSwift(t *testing.T) {
 	inContainer(t, "", "") // the first container makes the account
 	conform(t, func(t *testing.T) place { return inContainer(t, oddPrefix(), "") })
 
+	t.Run("the command", func(t *testing.T) {
+		clouds := filepath.Join(t.TempDir(), "clouds.yaml")
+		check(t, os.WriteFile(clouds, cloud.CloudsYAML(), 0o600), nil)
+		listedByTheCommand(t, inContainer(t, "", ""), variables{"OS_CLIENT_CONFIG_FILE": clouds, "OS_CLOUD": "test"})
+	})
 	t.Run("read ACLs", func(t *testing.T) {
 		for _, acl := range []string{".r:*", ".rlistings, .referrer:example.com", "*:*"} {
 			p := inContainer(t, "", acl)
