@@ -75,13 +75,19 @@ func (u *user) plumb(args ...string) *run {
 // plumbUntil is plumb, with the end of ctx for Ctrl-C.
 func (u *user) plumbUntil(ctx context.Context, args ...string) *run {
 	u.t.Helper()
-	r := &run{t: u.t, command: "plumb " + strings.Join(args, " ")}
-	args = slices.Concat(args, []string{"-f", u.save("stack.yaml", u.text())})
+	routine := []string{"-f", u.save("stack.yaml", u.text())}
 	if slices.Contains([]string{"apply", "delete", "release"}, args[0]) {
-		args = append(args, "--timeout", affordable("4m", "30s"))
+		routine = append(routine, "--timeout", affordable("4m", "30s"))
 	}
+	return u.execute(ctx, args, routine...)
+}
+
+// execute runs any command. The routine arguments are left out of the log.
+func (u *user) execute(ctx context.Context, args []string, routine ...string) *run {
+	u.t.Helper()
+	r := &run{t: u.t, command: "plumb " + strings.Join(args, " ")}
 	var stdout, stderr bytes.Buffer
-	r.code = cli.Main(ctx, args, cli.IO{
+	r.code = cli.Main(ctx, slices.Concat(args, routine), cli.IO{
 		In: strings.NewReader(""), Out: &stdout, Err: &stderr,
 		Getenv: func(name string) string { return u.env[name] },
 	})
