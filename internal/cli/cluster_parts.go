@@ -38,8 +38,9 @@ func (a *app) createGroupCommand() *cobra.Command {
 		Use:     "instancegroup NAME",
 		Aliases: groupAliases,
 		Short:   "Add an instance group to a cluster's spec",
-		Long: `Create instancegroup opens an editor on a new group, which starts with the flavor
-and the image of another, and stores it. plumb update cluster makes its servers.`,
+		Long: `Create instancegroup opens an editor on a new group, which starts with the
+flavor and the image of another, and stores it. To make its servers, run
+plumb update cluster.`,
 		Example: `  plumb create instancegroup batch --subnet az1
   plumb create ig batch --edit=false --set spec.machineType=medium`,
 		Args: oneGroup,

@@ -32,7 +32,7 @@ func (a *app) updateCommand() *cobra.Command {
 		Use:   "cluster [NAME]",
 		Short: "Make the cloud equal to a cluster's spec",
 		Long: `Update cluster shows how the cloud differs from the stored spec, and with --yes
-mends that. What loses data or interrupts a machine needs --allow-disruption too.
+mends that. What loses data or interrupts a machine needs --allow-disruption.
 
 With --ports-only it works on a cluster that kOps built and still runs. It gives
 each port the security groups that the spec says, and changes nothing else.`,

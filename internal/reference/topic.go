@@ -4,10 +4,12 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	cluster "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/schema"
 	"plumb.dev/plumb/internal/spelling"
 )
@@ -51,9 +53,12 @@ func Find(query string) (Topic, error) {
 }
 
 func findKind(name string) (Topic, error) {
-	for _, kind := range schema.Kinds() {
+	for _, kind := range append(schema.Kinds(), cluster.KindCluster) {
 		if strings.EqualFold(name, kind) || strings.EqualFold(name, kind+"s") {
-			node, _ := schema.Of(kind)
+			node, installed := schema.Of(kind)
+			if !installed {
+				node = schema.Stored(kind)
+			}
 			return Topic{Kind: kind, node: node}, nil
 		}
 	}
@@ -121,7 +126,7 @@ func (t Topic) String() string { return strings.TrimSuffix(t.Kind+"."+t.Path, ".
 func (t Topic) Name() string { return t.String()[strings.LastIndex(t.String(), ".")+1:] }
 
 // APIVersion is the kind's group and version.
-func (t Topic) APIVersion() string { return schema.APIVersion(t.Kind) }
+func (t Topic) APIVersion() string { return cmp.Or(schema.APIVersion(t.Kind), cluster.APIVersion) }
 
 // Description says what the kind or field means, in one paragraph.
 func (t Topic) Description() string { return t.node.Description }
