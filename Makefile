@@ -15,6 +15,7 @@ build: ## Build the programs into bin/
 	go build -trimpath -o bin/ ./cmd/...
 
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
+	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
 	PLUMB_TEST_CLOUD= go test $(RACE) ./...
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN), and leave it up
