@@ -29,6 +29,8 @@ type clusterFlags struct {
 	set, unset  []string
 	// named says that the cluster was named on the command line, and not by a variable.
 	named bool
+	// removes says that the command is delete cluster, which alone may finish what another began.
+	removes bool
 }
 
 // clusterJob is the work of one such command.
@@ -160,10 +162,16 @@ func choose(name string, among []string, ifNone string) string {
 // loadOwn is load for a command that may write.
 func (j *clusterJob) loadOwn(ctx context.Context) (*store.Cluster, error) {
 	stored, err := j.load(ctx)
-	if err == nil && stored.ByKOps {
+	switch {
+	case err != nil:
+		return nil, err
+	case stored.ByKOps:
 		return nil, errKOps(j.name)
+	case stored.Removing() && !j.removes:
+		return nil, fmt.Errorf("cluster %q: %w", j.name, store.ErrRemoving)
+	default:
+		return stored, nil
 	}
-	return stored, err
 }
 
 func errKOps(name string) error {
@@ -210,6 +218,9 @@ func (j *clusterJob) propose(was, stored *store.Cluster, revised ...manifest.Obj
 	} else {
 		found.Warnings = append(found.Warnings, found.Gaps...)
 	}
+	if earlier != nil && was.Home != "" {
+		found.Problems = append(found.Problems, s.CheckChange(earlier)...)
+	}
 	if err := found.Problems.Err(); err != nil {
 		return nil, err
 	}
@@ -237,7 +248,7 @@ func (j *clusterJob) revise(ctx context.Context, stored *store.Cluster, revised 
 		if err = j.opened.Save(ctx, &next); err == nil {
 			j.tellChanges(stored, &next)
 			return nil
-		} else if !errors.Is(err, store.ErrConflict) || errors.Is(err, store.ErrRemoving) {
+		} else if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 		fresh, err := j.loadOwn(ctx)

@@ -40,7 +40,8 @@ a flavor, an image or a zone that is named, nothing is stored.`,
 	o.addEdits(cmd)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the manifests, and store nothing")
 	o.addOutput(cmd, "text", formatYAML, formatJSON)
-	o.addYes(cmd)
+	// There is no --expect: the owner is new on each run, and so is the digest.
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "build the cluster too")
 	o.addPace(cmd)
 	tolerate(cmd, kOpsCreateFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
@@ -208,7 +209,7 @@ func withoutLines(err error) error {
 func (j *clusterJob) checkNameIsFree(ctx context.Context) error {
 	switch _, err := j.loadOwn(ctx); {
 	case err == nil:
-		return fmt.Errorf("%s has a cluster %s already; change it with plumb edit or plumb replace, or choose another name", j.opened, j.name)
+		return fmt.Errorf("%s has a cluster %s already; build it with plumb update cluster --yes, change it with plumb edit, or choose another name", j.opened, j.name)
 	case errors.Is(err, store.ErrNotFound):
 		return nil
 	default:

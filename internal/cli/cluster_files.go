@@ -62,10 +62,14 @@ each field that this changes. It does not touch the cloud.`,
 }
 
 // readStored reads the manifests of -f, which must be of one cluster, and takes that cluster's name.
-// Objects of other kinds are problems, unless they are to be skipped.
-func (j *clusterJob) readStored(skipOthers bool) ([]manifest.Object, error) {
+// For portsOnly, it skips the objects and fields that have no bearing on ports.
+func (j *clusterJob) readStored(portsOnly bool) ([]manifest.Object, error) {
+	parse := manifest.ParseStored
+	if portsOnly {
+		parse = manifest.ParsePorts
+	}
 	files, problems := manifest.Read(j.files, j.In)
-	all, more := manifest.ParseStored(files...)
+	all, more := parse(files...)
 	problems = append(problems, more...)
 	refuse := func(o manifest.Object, path, format string, args ...any) {
 		problems = append(problems, manifest.Problem{Position: o.Position(path), Object: o.String(), Message: fmt.Sprintf(format, args...)})
@@ -74,7 +78,7 @@ func (j *clusterJob) readStored(skipOthers bool) ([]manifest.Object, error) {
 	for _, o := range all {
 		twin := slices.IndexFunc(objects, func(other manifest.Object) bool { return other.String() == o.String() })
 		switch {
-		case o.Value == nil && skipOthers:
+		case o.Value == nil && portsOnly:
 		case o.Value == nil:
 			refuse(o, "kind", "a state store keeps only the kinds Cluster, InstanceGroup and SSHCredential; for others, use plumb apply")
 		case j.named && spec.ClusterOf(o) != "" && spec.ClusterOf(o) != j.name:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,6 +36,10 @@ func (a *app) getStoredCommands() []*cobra.Command {
 			Use: "instances [CLUSTER]", Aliases: []string{"instance"}, Short: "List a cluster's servers, as the cloud has them",
 			Example: "  plumb get instances",
 		}, (*clusterJob).getInstances),
+		get(&cobra.Command{
+			Use: "sshpublickeys [CLUSTER]", Aliases: []string{"sshpublickey"}, Short: "Print a cluster's SSH key",
+			Example: "  plumb get sshpublickeys",
+		}, (*clusterJob).getKey),
 		get(&cobra.Command{
 			Use: "all [CLUSTER]", Short: "Print a cluster with its groups and its SSH key",
 			Example: "  plumb get all -o yaml > cluster.yaml",
@@ -130,6 +135,21 @@ func (j *clusterJob) groupTable(stored *store.Cluster, names []string) error {
 	}
 	j.stdout.Table(rows)
 	return nil
+}
+
+func (j *clusterJob) getKey(ctx context.Context, args []string) error {
+	stored, err := j.loadNamed(ctx, args)
+	if err != nil {
+		return err
+	}
+	if j.output != "table" {
+		return j.printDocuments(slices.DeleteFunc(stored.Documents, func(d store.Document) bool { return d.Kind != keyKind }))
+	}
+	s, err := spec.Read(stored)
+	if err == nil {
+		j.stdout.Say(cmp.Or(strings.TrimSpace(s.PublicKey), "The cluster has no SSH key."))
+	}
+	return err
 }
 
 func (j *clusterJob) getAll(ctx context.Context, args []string) error {

@@ -59,6 +59,11 @@ func (j *clusterJob) getInstances(ctx context.Context, args []string) error {
 		}
 		j.stdout.Table(rows)
 	}
+	for _, c := range plan.Changes {
+		if c.Key.Kind == kind.Server && c.Action == engine.Create {
+			j.stderr.Warn(c.Key.String() + " is missing; plumb update cluster --yes makes it")
+		}
+	}
 	j.stderr.Troubles(plan.Changes)
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -28,6 +29,12 @@ now. Without -f it lists all that the owner has in the cloud. It never writes.`,
   # The id of every server
   plumb get -o json | jq -r '.items[] | select(.kind == "Server") | .status.id'`,
 		Args: noArguments,
+		PreRunE: func(*cobra.Command, []string) error {
+			if len(o.files) == 0 && !o.sandbox && o.owner+a.Getenv("PLUMB_OWNER") == "" && a.Getenv("PLUMB_CLUSTER")+a.Getenv("KOPS_CLUSTER_NAME") != "" {
+				return errors.New("for the cluster's manifests, run plumb get all; for an owner's resources, give --owner")
+			}
+			return nil
+		},
 		RunE: a.withJob(&o, (*job).get),
 	}
 	o.addCommon(cmd, "table", formatJSON, formatYAML)

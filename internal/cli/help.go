@@ -3,8 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -96,6 +98,9 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+	if slices.Contains(kOpsOnlyCommands, args[0]) {
+		return fmt.Errorf("Plumb lacks kOps's %q, since it does not put Kubernetes on the servers; plumb update cluster --allow-disruption replaces those that are outdated", args[0])
+	}
 	names := commandNames(root)
 	if likely := spelling.Suggest(args[0], names); likely != "" {
 		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], likely)
@@ -107,7 +112,7 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
 		return nil
-	case spelling.Suggest(args[0], commandNames(cmd)) != "":
+	case cmd.HasSubCommands() && !strings.ContainsAny(args[0], "./") && !exists(args[0]):
 		return unknownCommand(cmd, args)
 	case cmd.Flags().Lookup("filename") != nil:
 		return fmt.Errorf("%s takes no argument such as %q; put -f before each file or directory", cmd.CommandPath(), args[0])
@@ -129,4 +134,9 @@ func flagError(cmd *cobra.Command, err error) error {
 		}
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -53,6 +53,9 @@ var (
 	kOpsDeleteFlags = []kOpsFlag{{name: "interval", why: ownRetries}, {name: "count", why: ownRetries}}
 )
 
+// kOpsOnlyCommands are verbs and nouns of kOps's that need a running Kubernetes cluster.
+var kOpsOnlyCommands = []string{"rolling-update", "validate", "export", "upgrade", "reconcile", "instance"}
+
 // ignored is the value of a kOpsFlag.
 type ignored struct {
 	kOpsFlag

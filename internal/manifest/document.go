@@ -57,7 +57,7 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 		l.declare(c, apiVersion)
 		l.set.Secrets[SecretName{c.object.Namespace, c.object.Name}] = c.secret()
 	case isStored(root):
-		c.reportAt("kind", "this belongs in a cluster's state store; put it there with plumb create -f, and then use plumb update cluster or plumb delete cluster")
+		c.reportAt("kind", "this belongs in a cluster's state store; put it there with plumb create -f, or take it out with plumb delete cluster or plumb delete ig")
 	case isKnown(kind):
 		l.declare(c, apiVersion)
 		l.set.Objects = append(l.set.Objects, c.decode())

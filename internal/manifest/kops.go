@@ -1,11 +1,17 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+
+	cluster "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/schema"
+)
 
 // anyField stands for the many settings of a component, which are not listed.
 const anyField = "*"
 
-// unsupportedFields has, by kind and parent, the fields of kOps that Plumb keeps and does not act on. A list ends in [].
+// unsupportedFields has, by kind and parent, the fields of kOps that Plumb keeps and does not act on. A list ends in [],
+// and a map of text in {}.
 var unsupportedFields = map[string]string{
 	"Cluster spec": `additionalNetworkCIDRs[] additionalPolicies additionalSans[] addons[] assets authentication authorization
 		certManager channel cloudControllerManager clusterAutoscaler clusterDNSDomain configBase configStore containerd
@@ -35,19 +41,40 @@ var unsupportedFields = map[string]string{
 	"Cluster spec.cloudConfig.openstack.loadbalancer": "enableIngressHostname ingressHostnameSuffix manageSecurityGroups",
 
 	"InstanceGroup spec": `additionalUserData[] autoscale compressUserData containerd fileAssets[] hooks[] instanceMetadata kubelet
-		manager maxPrice nodeLabels packages[] rollingUpdate rootVolumeSize rootVolumeType sysctlParameters[] taints[] updatePolicy
+		manager maxPrice nodeLabels{} packages[] rollingUpdate rootVolumeIops rootVolumeSize rootVolumeType sysctlParameters[] taints[] updatePolicy
 		volumeMounts[] volumes[]`,
 }
 
-// kOpsFields returns the unsupported fields under a parent, and whether each is a list.
-func kOpsFields(kind, parent string) map[string]bool {
-	fields := map[string]bool{}
+// KOpsField returns what is known of a field that only kOps has: that it is a list, a map of text, or just that it exists.
+func KOpsField(kind, parent, name string) (s *schema.Node, exists bool) {
 	for word := range strings.FieldsSeq(unsupportedFields[kind+" "+parent]) {
-		name, isList := strings.CutSuffix(word, "[]")
-		fields[name] = isList
+		switch word {
+		case name:
+			return nil, true
+		case name + "[]":
+			return &schema.Node{Type: schema.Array}, true
+		case name + "{}":
+			return textByKey, true
+		}
 	}
-	return fields
+	return nil, false
 }
 
-// IsKOpsList reports whether a field that no schema has, such as spec.taints, is a list.
-func IsKOpsList(kind, parent, field string) bool { return kOpsFields(kind, parent)[field] }
+// portFields is all of a spec that decides the security groups of the ports that kOps made.
+var portFields = map[string]*schema.Node{
+	cluster.KindSSHCredential: block(nil),
+	cluster.KindCluster: block(fields{
+		"masterPublicName": anyText,
+		"cloudConfig":      block(fields{"openstack": block(fields{"loadbalancer": block(nil)})}),
+	}),
+	cluster.KindInstanceGroup: block(fields{
+		"role": anyText, "minSize": {Type: schema.Integer}, "maxSize": {Type: schema.Integer},
+		"additionalSecurityGroups": {Type: schema.Array, Items: &schema.Node{Type: schema.String, MinLength: new(1)}},
+	}),
+}
+
+type fields = map[string]*schema.Node
+
+func block(properties fields) *schema.Node {
+	return &schema.Node{Type: schema.Object, Properties: properties}
+}

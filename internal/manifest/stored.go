@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,7 +43,13 @@ func StoredSchema(kind string) *schema.Node {
 
 // ParseStored reads Clusters, their InstanceGroups and their SSH keys, in Plumb's version or in kOps's.
 // An object of any other kind is returned with no Value.
-func ParseStored(files ...File) (objects []Object, problems Problems) {
+func ParseStored(files ...File) ([]Object, Problems) { return parseStored(files, false) }
+
+// ParsePorts is ParseStored for a cluster that stays kOps's. It reads only what decides its ports' security groups,
+// so that no other field can stand in the way.
+func ParsePorts(files ...File) ([]Object, Problems) { return parseStored(files, true) }
+
+func parseStored(files []File, portsOnly bool) (objects []Object, problems Problems) {
 	for _, file := range files {
 		roots, mistakes := parse(file.Text)
 		for _, mistake := range mistakes {
@@ -62,7 +67,7 @@ func ParseStored(files ...File) (objects []Object, problems Problems) {
 			}
 			for _, item := range items {
 				c := &checker{object: Object{Kind: item.spelled("kind"), Name: item.get("metadata").spelled("name"), file: file.Name, root: item}}
-				c.decodeStored()
+				c.decodeStored(portsOnly)
 				// The author's own text has their comments.
 				if i := lastBefore(sources, item.line); item == root && !isJSON && i >= 0 {
 					c.object.Text = strings.TrimRight(strings.TrimLeft(sources[i].Text, "\n"), " ")
@@ -81,7 +86,7 @@ func lastBefore(sources []Document, line int) int {
 	return after - 1
 }
 
-func (c *checker) decodeStored() {
+func (c *checker) decodeStored(portsOnly bool) {
 	o := &c.object
 	apiVersion := o.root.spelled("apiVersion")
 	if storedKinds[o.Kind] == nil {
@@ -97,16 +102,21 @@ func (c *checker) decodeStored() {
 		c.reportAt("metadata.name", "metadata.name: %s is not a valid name; %s", quote(o.Name), nameCure(o.Name))
 	}
 	c.tolerates = func(parent place, key string, s *schema.Node) bool {
-		known := kOpsFields(o.Kind, indexes.ReplaceAllString(parent.path, ""))
-		if _, listed := known[key]; listed {
+		path := indexes.ReplaceAllString(parent.path, "")
+		if _, listed := KOpsField(o.Kind, path, key); listed {
 			return true
 		}
-		// kOps has more than are listed, but what resembles a field is more likely a slip.
-		_, open := known[anyField]
-		return (open || isKOps(apiVersion) && strings.HasPrefix(parent.path, "spec")) &&
-			spelling.Suggest(key, slices.AppendSeq(s.Names(), maps.Keys(known))) == ""
+		// kOps has more than are listed, but what resembles a field of Plumb's is more likely a slip.
+		// A pod network that was passed over would get the rules of the default one.
+		_, open := KOpsField(o.Kind, path, anyField)
+		return (open || portsOnly || isKOps(apiVersion) && strings.HasPrefix(parent.path, "spec") && parent.path != "spec.networking") &&
+			spelling.Suggest(key, s.Names()) == ""
 	}
-	sound := c.check(StoredSchema(o.Kind))
+	s := StoredSchema(o.Kind)
+	if portsOnly {
+		s.Properties["spec"] = portFields[o.Kind]
+	}
+	sound := c.check(s)
 	o.Value = storedKinds[o.Kind].DeepCopyObject().(Value)
 	if err := json.Unmarshal(sound, o.Value); err != nil {
 		c.reportAt("", "cannot be decoded: %v", err)

@@ -53,6 +53,9 @@ type Cluster struct {
 	read position
 }
 
+// Removing reports whether a Remove of the cluster was cut short.
+func (c *Cluster) Removing() bool { return c.read.removing }
+
 // NewOwner returns an owner that no other cluster has.
 func NewOwner() string { return "c-" + randomID() }
 

@@ -76,8 +76,8 @@ func (c cursor) walk(path string, value *string) error {
 	if key == "" {
 		return errors.New("this is not a path; write it like spec.minSize or spec.subnets[0].cidr")
 	}
-	if next.schema == nil && manifest.IsKOpsList(c.kind, c.path, key) {
-		next.schema = &schema.Node{Type: schema.Array}
+	if next.schema == nil {
+		next.schema, _ = manifest.KOpsField(c.kind, c.path, key)
 	}
 	rest := strings.TrimPrefix(path[len(key):], ".")
 	next.path = strings.TrimPrefix(c.path+"."+key, ".")
@@ -174,6 +174,9 @@ func (c cursor) set(value string) error {
 		wanted = c.schema.Type
 	} else if c.node.Kind == yaml.SequenceNode {
 		wanted = schema.Array
+	} else if _, err := strconv.Atoi(value); err != nil && value != "true" && value != "false" {
+		// Left to YAML, the version 1.30 would become 1.3.
+		wanted = schema.String
 	}
 	switch wanted {
 	case schema.Array:

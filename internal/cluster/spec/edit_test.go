@@ -67,6 +67,13 @@ func TestSetAndUnsetChangeOnlyWhatTheyName(t *testing.T) {
 	}
 }
 
+func TestSetQuotesTextInFieldsThatOnlyKOpsHas(t *testing.T) {
+	got, err := Edit("InstanceGroup", "spec: {}", strings.Fields("spec.nodeLabels.a.b/gpu=true spec.kubelet.version=1.30 spec.kubelet.maxPods=50"), nil)
+	if want := "spec:\n  nodeLabels:\n    a.b/gpu: \"true\"\n  kubelet:\n    version: \"1.30\"\n    maxPods: 50\n"; got != want || err != nil {
+		t.Errorf("got %v and\n%s", err, got)
+	}
+}
+
 func TestASubnetKeepsTheRangeThatItWasGiven(t *testing.T) {
 	assigned := func(text string, earlier *Spec) *Spec {
 		t.Helper()

@@ -31,13 +31,22 @@ func FileOf(kind, name string) string { return strings.ToLower(kind) + "/" + nam
 // Read parses a stored cluster, with any revised objects in place of those of the same kind and name.
 // What it returns has passed the schemas, but not [Spec.Check].
 func Read(stored *store.Cluster, revised ...manifest.Object) (*Spec, error) {
+	return read(manifest.ParseStored, stored, revised)
+}
+
+// ReadPorts is Read by way of [manifest.ParsePorts].
+func ReadPorts(stored *store.Cluster, revised ...manifest.Object) (*Spec, error) {
+	return read(manifest.ParsePorts, stored, revised)
+}
+
+func read(parse func(...manifest.File) ([]manifest.Object, manifest.Problems), stored *store.Cluster, revised []manifest.Object) (*Spec, error) {
 	var files []manifest.File
 	for _, d := range stored.Documents {
 		if !slices.ContainsFunc(revised, func(o manifest.Object) bool { return o.Kind == d.Kind && o.Name == d.Name }) {
 			files = append(files, manifest.File{Name: FileOf(d.Kind, d.Name), Text: d.Text})
 		}
 	}
-	objects, problems := manifest.ParseStored(files...)
+	objects, problems := parse(files...)
 	if len(problems) > 0 {
 		return nil, problems
 	}
@@ -111,6 +120,11 @@ func (s *Spec) Check() Findings {
 		}
 	}
 	return Findings{s.locate(found.Problems), s.locate(found.Warnings), s.locate(found.Gaps)}
+}
+
+// CheckChange is [cluster.Cluster.CheckChange], with files and lines.
+func (s *Spec) CheckChange(earlier *Spec) manifest.Problems {
+	return s.locate(s.Cluster.CheckChange(earlier.Cluster))
 }
 
 func (s *Spec) locate(problems []engine.Problem) (located manifest.Problems) {

@@ -1,0 +1,44 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// CheckChange finds the edits that a cluster which has been built cannot take, though the new spec is valid.
+func (c Cluster) CheckChange(earlier Cluster) []engine.Problem {
+	k := &checker{Cluster: c, object: engine.Key{Kind: stored.KindCluster, Name: c.Name}}
+	for _, was := range earlier.Spec.EtcdClusters {
+		i := slices.IndexFunc(c.Spec.EtcdClusters, func(e stored.EtcdCluster) bool { return e.Name == was.Name })
+		if i < 0 || !k.checkMembers(i, was) {
+			k.refuse("spec.etcdClusters", "the etcd cluster %s would lose all its volumes; keep its name, and those of its members", was.Name)
+		}
+	}
+	if earlier.apiIsInternal() && c.hasLoadBalancer() && c.Spec.API.LoadBalancer == nil {
+		k.refuse(balancerPath, "by itself, this block would make the internal load balancer public; remove it too, or set spec.api.loadBalancer.type")
+	}
+	return k.Problems
+}
+
+// checkMembers reports whether any member of an etcd cluster stays.
+func (k *checker) checkMembers(i int, was stored.EtcdCluster) (anyStays bool) {
+	for j, member := range k.Spec.EtcdClusters[i].Members {
+		at := slices.IndexFunc(was.Members, func(m stored.EtcdMember) bool { return m.Name == member.Name })
+		if at < 0 {
+			continue
+		}
+		anyStays = true
+		path, had := fmt.Sprintf("spec.etcdClusters[%d].etcdMembers[%d]", i, j), was.Members[at]
+		if size := cmp.Or(had.VolumeSize, defaultEtcdSize); cmp.Or(member.VolumeSize, defaultEtcdSize) < size {
+			k.refuse(path+".volumeSize", "a volume cannot shrink and keep its data; give it at least %d", size)
+		}
+		if member.InstanceGroup != had.InstanceGroup {
+			k.refuse(path+".instanceGroup", "a member stays with its server; keep %s, and add a member for another group", had.InstanceGroup)
+		}
+	}
+	return anyStays
+}
