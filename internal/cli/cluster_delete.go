@@ -66,7 +66,11 @@ func (j *clusterJob) deleteResources(ctx context.Context, stored *store.Cluster)
 		return err
 	}
 	j.add(rootsOf(owned, engine.Deleted)...)
-	if err := j.offerDelete(ctx); err != nil || !j.yes {
+	switch err := j.offerDelete(ctx); {
+	case !j.yes:
+		return err
+	case err != nil:
+		j.stderr.Say(fmt.Sprintf("The state of %s stays in %s until nothing of the cluster is left.", j.name, j.opened))
 		return err
 	}
 	if owned, err = j.leftovers(ctx); len(owned) > 0 {

@@ -118,6 +118,11 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if err != nil {
 		return err
 	}
+	if j.yes && !j.allowDisruption && strandsAPI(plan) {
+		plan.Cluster = j.name
+		j.show(plan)
+		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
+	}
 	if j.yes && stored.Home == "" {
 		stored.Home = j.home()
 		if err := j.opened.Save(ctx, stored); err != nil {
@@ -125,6 +130,17 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 		}
 	}
 	return j.offer(ctx, plan, adviceYes)
+}
+
+// strandsAPI reports whether a plan, less what disrupts, would leave the old load balancer in front of the rules
+// that are meant for its successor, and which may shut its clients out.
+func strandsAPI(plan *display.Plan) bool {
+	var held, rules bool
+	for _, c := range plan.Changes {
+		held = held || c.Key.Kind == kind.LoadBalancer && c.Risk != ""
+		rules = rules || c.Key.Kind == kind.SecurityGroup && c.Key.Name == cluster.ControlPlaneGroup && c.Action == engine.Update
+	}
+	return held && rules
 }
 
 const adviceYes = "To carry this out, add --yes."
@@ -238,7 +254,7 @@ func (j *clusterJob) foresee(ctx context.Context, plan *display.Plan) (problems 
 	for _, c := range plan.Changes {
 		if c.Root.Kind == clusterKind && c.Key.Kind == kind.Volume && c.Action == engine.Replace && c.Risk != "" {
 			problems = append(problems, engine.Problem{
-				Root: c.Root, Path: "spec.etcdClusters", Message: c.Key.String() + " can shrink only by losing etcd's data; give it back its volumeSize",
+				Root: c.Root, Path: "spec.etcdClusters", Message: c.Key.String() + " can shrink only by losing etcd's data; make its volumeSize what the volume has",
 			})
 		}
 		for _, d := range c.Diffs {

@@ -40,7 +40,9 @@ func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit) {
 	for _, g := range groups {
 		for _, part := range g.Parts {
 			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane {
-				pool.Members = append(pool.Members, api.Member{Name: c.Name + "-" + g.Name, PortRef: port.Name, SubnetRef: port.Spec.Resource.Addresses[0].SubnetRef})
+				pool.Members = append(pool.Members, api.Member{
+					Name: c.Name + "-" + g.Name, PortRef: port.Name, SubnetRef: port.Spec.Resource.Addresses[0].SubnetRef, Weight: new(1),
+				})
 			}
 		}
 	}

@@ -16,6 +16,9 @@ const (
 	bastion = "bastion"
 )
 
+// ControlPlaneGroup names the part that has the rules for the API.
+const ControlPlaneGroup = masters
+
 var roleGroups = map[stored.Role]string{stored.RoleControlPlane: masters, stored.RoleNode: nodes, stored.RoleBastion: bastion}
 
 const (

@@ -13,6 +13,9 @@ import (
 	"plumb.dev/plumb/api/v1alpha1"
 )
 
+// largestGroup is the schema's limit on minSize, and so the highest number that a member can have.
+const largestGroup = 1000
+
 // expandGroup spells one of the Cluster's groups as a group on its own, and expands that.
 func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, exists func(string) bool) Recipe {
 	least, most := g.Sizes()
@@ -42,7 +45,8 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 	if c.openStack().Metadata.ConfigDrive {
 		s.configDrive = new(true)
 	}
-	for n := least + 1; n <= most; n++ {
+	// maxSize limits how many there are, and not their numbers, which have gaps where servers were lost.
+	for n := least + 1; n <= largestGroup && least+len(s.surplus) < most; n++ {
 		if exists(MemberName(g.Name, n)) {
 			s.surplus = append(s.surplus, n)
 		}

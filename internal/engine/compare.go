@@ -43,6 +43,9 @@ func (p *planner) diff(n *node, f *field) Diff {
 		Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.Note, field: f,
 		Old: f.show(n.seen.state, p.nameOf), New: f.show(n.desired, p.nameOf), exact: have + "→" + want,
 	}
+	if n.want != nil && slices.Contains(n.want.Fixed, f.Name) {
+		d.Effect = Replacement
+	}
 	// Two resources may share a name.
 	if d.Old == d.New {
 		d.Old, d.New = have, want

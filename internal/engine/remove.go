@@ -65,6 +65,8 @@ func (p *planner) removeOne(r *resource, younger bool) {
 		n.stand(Blocked, "still needed by "+declared.neededBy.String())
 	default:
 		switch {
+		case n.kind.Loss == "" && root.Fate == Wanted:
+			n.Risk = root.Loss
 		case r.Blank || n.kind.Loss == "" || root.Fate == Deleted:
 		case root.Fate == Wanted && root.Elastic && !p.members[memberName{root, mark.Key.Name}]:
 			n.Notes = append(n.Notes, n.kind.Loss)

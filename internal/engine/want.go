@@ -39,6 +39,9 @@ type Want struct {
 	// Unmet names an input that the spec lacks. The resource is read, but not compared or written.
 	Unmet string
 
+	// Fixed names fields whose change replaces the resource, although the cloud could make it in place.
+	Fixed []string
+
 	Foreign ForeignPolicy
 	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.
 	Retain bool
@@ -80,6 +83,8 @@ type Root struct {
 	Kinds []string
 	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
+	// Loss, if set, is the risk in deleting any resource that the root has dropped, where its kind tells of none.
+	Loss string
 	// Cohort, if set, has the members of all roots that share it take their turns together.
 	Cohort string
 	// Recalls says that nobody else puts the root's resources into a list. Such an entry is then the root's claim,

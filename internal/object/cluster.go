@@ -4,6 +4,7 @@ import (
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // ExpandUnit returns one root of a Cluster. Its keys have no namespace: the cluster's cloud controller manager
@@ -12,9 +13,16 @@ func ExpandUnit(unit cluster.Unit) Expansion {
 	e := Expansion{Root: engine.Root{Key: engine.Key{Kind: unit.Kind, Name: unit.Name}}}
 	e.addRecipe(unit.Recipe)
 	for i := range e.Root.Wants {
-		e.Root.Wants[i].Key.Namespace = ""
+		want := &e.Root.Wants[i]
+		if want.Key.Namespace = ""; want.Key.Kind == kind.Port {
+			// A running server that lost its address would be cut off, and a floating IP keeps Neutron from changing it.
+			want.Fixed = []string{"addresses"}
+		}
 	}
 	e.Root.Kinds, e.Root.Elastic = unit.Kinds, unit.Group != nil
+	if unit.Kind == cluster.KindAPI {
+		e.Root.Loss = "the API loses an address that its clients may use"
+	}
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
 		// Two of them down at once would cost etcd its quorum.
 		e.Root.Cohort = string(stored.RoleControlPlane)
