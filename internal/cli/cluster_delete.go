@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) deleteClusterCommand() *cobra.Command {
-	o := clusterOptions{options: options{fate: engine.Deleted}}
+	o := clusterOptions{options{fate: engine.Deleted}, clusterFlags{removes: true}}
 	var unregister bool
 	cmd := &cobra.Command{
 		Use:   "cluster NAME",
@@ -32,6 +32,9 @@ cluster's spec and keys. A name never makes a resource the cluster's.`,
 	cmd.Flags().DurationVar(&o.timeout, "wait", defaultTimeout, "the same `TIME`, by kOps's name")
 	tolerate(cmd, kOpsDeleteFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
+		if unregister && (j.expect != "" || j.output == formatJSON) {
+			return errors.New("--unregister has no plan, so it takes neither --expect nor -o json")
+		}
 		stored, err := j.loadNamed(ctx, args)
 		if err != nil {
 			return err
@@ -168,7 +171,7 @@ func (a *app) deleteKeyCommand() *cobra.Command {
 		if err := j.opened.Save(ctx, without(stored, documentIn(stored, keyKind, names[0]))); err != nil {
 			return err
 		}
-		j.stdout.Say("The key is removed from the spec. A server keeps its key until it is replaced.")
+		j.stdout.Say("The key is removed from the spec. A server loses or changes its key only by being replaced, which the next update will ask for.")
 		return nil
 	})
 }

@@ -46,7 +46,7 @@ func (j *clusterJob) updatePorts(ctx context.Context, f updateFlags) error {
 		return fmt.Errorf("no port in the project %s has kOps's tags for the cluster %s; check the credentials and the name", j.project.ProjectName, j.name)
 	}
 	if len(found.Strays) > 0 {
-		j.stderr.Warn("these ports are of no instance group in the spec, and are left alone: " + strings.Join(found.Strays, ", "))
+		j.stderr.Warn("these ports are of no instance group in the spec whose role Plumb knows, and are left alone: " + strings.Join(found.Strays, ", "))
 	}
 	if len(found.Portless) > 0 {
 		j.stderr.Warn("these instance groups have no port yet, which kops update cluster --yes makes: " + strings.Join(found.Portless, ", "))
@@ -74,7 +74,7 @@ func (j *clusterJob) readKOps(ctx context.Context) (*spec.Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		return spec.Read(&store.Cluster{Name: j.name}, objects...)
+		return spec.ReadPorts(&store.Cluster{Name: j.name}, objects...)
 	}
 	stored, err := j.load(ctx)
 	if err != nil {
@@ -83,7 +83,7 @@ func (j *clusterJob) readKOps(ctx context.Context) (*spec.Spec, error) {
 	if !stored.ByKOps {
 		return nil, fmt.Errorf("the cluster %s is Plumb's own, whose every update mends its ports; leave out --ports-only", j.name)
 	}
-	return spec.Read(stored)
+	return spec.ReadPorts(stored)
 }
 
 // listPorts starts the loop, and returns the ports that it sees.

@@ -123,13 +123,27 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 		j.show(plan)
 		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
 	}
-	if j.yes && stored.Home == "" {
+	if j.yes && j.allowDisruption && splitsControlPlane(s, passedOver) {
+		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
+	}
+	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
 		stored.Home = j.home()
 		if err := j.opened.Save(ctx, stored); err != nil {
 			return err
 		}
 	}
 	return j.offer(ctx, plan, adviceYes)
+}
+
+// splitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
+func splitsControlPlane(s *spec.Spec, passedOver []string) bool {
+	sides := map[bool]bool{}
+	for _, g := range s.Groups {
+		if g.Role() == api.RoleControlPlane {
+			sides[slices.Contains(passedOver, g.Name)] = true
+		}
+	}
+	return len(sides) > 1
 }
 
 // strandsAPI reports whether a plan, less what disrupts, would leave the old load balancer in front of the rules
@@ -161,6 +175,8 @@ func (j *clusterJob) home() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(j.project.ProjectID+"/"+j.project.Region)))
 }
 
+const namesakeCure = "if kOps built this cluster, see update cluster --ports-only; else rename that one, or name the cluster otherwise"
+
 // enter logs in to the project that a cluster was built in. Any other would seem to lack all of it: an update would
 // build a second one, and a delete would find nothing and throw the keys away.
 func (j *clusterJob) enter(ctx context.Context, stored *store.Cluster) error {
@@ -172,7 +188,7 @@ func (j *clusterJob) enter(ctx context.Context, stored *store.Cluster) error {
 			stored.Name, j.project.ProjectName, j.project.Region)
 	}
 	j.owner = stored.Owner
-	j.startLoop(engine.Options{Survey: true, AdoptHint: "its id in the spec"})
+	j.startLoop(engine.Options{Survey: true, NamesakeCure: namesakeCure})
 	return nil
 }
 

@@ -95,6 +95,9 @@ func (k *checker) checkNetwork() {
 		case clash >= 0:
 			k.refuse(path+".cidr", "%s overlaps the subnet %s; change one of them", cidr, k.Spec.Subnets[clash].Name)
 		}
+		if s.ID == "" && !k.hasRouter() && k.openStack().Router.ExternalNetwork != "" {
+			k.warn(path, "no router is made beside a subnet that has an id, so this one is joined to none; join it to yours")
+		}
 		if s.Type == stored.SubnetPublic && k.openStack().Router.ExternalNetwork == "" {
 			k.refuse(path+".type", "a Public subnet needs an external network; name one in %s, or make the subnet Private", externalPath)
 		}
@@ -126,6 +129,9 @@ func (k *checker) checkAPI() {
 		return
 	}
 	config := k.balancer()
+	if k.Spec.API.LoadBalancer == nil {
+		k.warn(balancerPath, "by itself, this block asks for a Public load balancer; remove it, or set spec.api.loadBalancer.type")
+	}
 	if len(k.ownRanges()) == 0 {
 		k.refuse("spec.networkCIDR", "the control plane has to let the load balancer in, from a range that is not known; set it to that of the network")
 	}
@@ -158,11 +164,18 @@ func (k *checker) checkEtcd() {
 				k.note(&k.Gaps, at+".instanceGroup", "the cluster has no instance group %q; create it, or name another", member.InstanceGroup)
 			case g.Role() != stored.RoleControlPlane:
 				k.refuse(at+".instanceGroup", "%s has the role %s; name a group of the control plane", g.Name, g.Role())
+			case isEmpty(g):
+				k.refuse(at+".instanceGroup", "%s would have no server for this member; give it minSize 1, or drop the member first", g.Name)
 			case slices.ContainsFunc(etcd.Members[:j], func(m stored.EtcdMember) bool { return m.InstanceGroup == g.Name }):
 				k.refuse(at+".instanceGroup", "%s has a member already; give each member a group of its own", g.Name)
 			}
 		}
 	}
+}
+
+func isEmpty(g *stored.InstanceGroup) bool {
+	least, _ := g.Sizes()
+	return least == 0
 }
 
 func (k *checker) checkLabels(labels map[string]string) {

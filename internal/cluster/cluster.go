@@ -27,6 +27,8 @@ type Unit struct {
 	// Kind and Name are the root's. Kinds lists all in which it can own resources, whatever the spec is today.
 	Kind, Name string
 	Kinds      []string
+	// Losses says, by kind, what is at stake when the spec drops such a resource.
+	Losses map[string]string
 	// Group is nil for what the Cluster itself declares.
 	Group *stored.InstanceGroup
 }
@@ -50,6 +52,9 @@ func (c Cluster) Expand(exists func(member string) bool) []Unit {
 		Recipe: Recipe{name: "cluster"}, Kind: stored.KindCluster, Name: c.Name,
 		Kinds: []string{"Network", "Subnet", "Router", "RouterInterface", "SecurityGroup", "KeyPair", "ServerGroup", "Volume"},
 	}
+	if !c.hasRouter() {
+		shared.Losses = lossOf("the servers lose their way to the outside", "Router", "RouterInterface")
+	}
 	c.addNetwork(&shared.Recipe)
 	c.addSecurityGroups(&shared.Recipe)
 	keyPair := c.addKeyPair(&shared.Recipe)
@@ -58,13 +63,25 @@ func (c Cluster) Expand(exists func(member string) bool) []Unit {
 
 	var groups []Unit
 	for _, g := range c.Groups {
-		groups = append(groups, Unit{c.expandGroup(g, keyPair, volumes[g.Name], exists), stored.KindInstanceGroup, g.Name, Kinds, g})
+		groups = append(groups, Unit{
+			Recipe: c.expandGroup(g, keyPair, volumes[g.Name], exists), Kind: stored.KindInstanceGroup, Name: g.Name, Kinds: Kinds, Group: g,
+			Losses: lossOf("etcd loses a volume", "Volume"),
+		})
 	}
 	front := Unit{Recipe: Recipe{name: apiName}, Kind: KindAPI, Name: c.Name, Kinds: []string{"LoadBalancer", "FloatingIP"}}
+	front.Losses = lossOf("the API loses an address that its clients may use", front.Kinds...)
 	if c.hasLoadBalancer() {
 		c.addLoadBalancer(&front.Recipe, groups)
 	}
 	return append([]Unit{shared, front}, groups...)
+}
+
+func lossOf(loss string, kinds ...string) map[string]string {
+	losses := map[string]string{}
+	for _, kind := range kinds {
+		losses[kind] = loss
+	}
+	return losses
 }
 
 func (c Cluster) openStack() stored.OpenStack { return c.Spec.CloudConfig.OpenStack }

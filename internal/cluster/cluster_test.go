@@ -52,8 +52,8 @@ func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
 				fmt.Fprintln(&got, "warning:", warning.Error())
 			}
 			var roots []engine.Root
-			// Above minSize, the second member has no server and the third has; the fifth is above maxSize.
-			for _, unit := range s.Expand(func(member string) bool { return member == "nodes-3" || member == "nodes-5" }) {
+			// Above minSize, only the third member has a server.
+			for _, unit := range s.Expand(func(member string) bool { return member == "nodes-3" }) {
 				root := object.ExpandUnit(unit).Root
 				roots = append(roots, root)
 				fmt.Fprintf(&got, "\n%s elastic=%t cohort=%q\n", root.Key, root.Elastic, root.Cohort)
@@ -142,6 +142,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		"have 1, 3 or 5":                                 {"    - {instanceGroup: master-az2-1, name: \"2\"}\n", ""},
 		"nodes has the role Node":                        {"instanceGroup: master-az2-1", "instanceGroup: nodes"},
 		"master-az1-1 has a member already":              {"instanceGroup: master-az2-1", "instanceGroup: master-az1-1"},
+		"would have no server for this member":           {"maxSize: 1, minSize: 1", "maxSize: 0, minSize: 0"},
 		"is not a range of ports":                        {"31000-31999", "31999-31000"},
 		"reserved for ownership marks":                   {"pool: general", "Plumb1-x: y1"},
 		"4 is below minSize, 5":                          {"  minSize: 1", "  minSize: 5"},
@@ -158,6 +159,20 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		if got := read(t, "kops-private.yaml", edit...).Check().Problems.Error(); !strings.Contains(got, want) {
 			t.Errorf("with %q, the problems do not say %q:\n%s", edit[1], want, got)
 		}
+	}
+}
+
+func TestOnlyTheMembersOnPublicSubnetsGetFloatingIPs(t *testing.T) {
+	s := read(t, "kops-private.yaml", "  minSize: 1", "  minSize: 2", "[az1, az2]", "[az1, utility-az1]")
+	units := s.Expand(func(string) bool { return false })
+	var got []string
+	for _, want := range object.ExpandUnit(units[len(units)-1]).Root.Wants {
+		if want.Key.Kind == "FloatingIP" {
+			got = append(got, want.Key.Name)
+		}
+	}
+	if diff := cmp.Diff([]string{"nodes-2"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

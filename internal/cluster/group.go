@@ -42,6 +42,11 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 	}
 
 	s := setting{nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
+	for _, subnet := range c.Spec.Subnets {
+		if subnet.Type == stored.SubnetPrivate && g.Role() != stored.RoleBastion {
+			s.private = append(s.private, subnetRef(subnet.Name))
+		}
+	}
 	if c.openStack().Metadata.ConfigDrive {
 		s.configDrive = new(true)
 	}

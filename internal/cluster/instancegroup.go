@@ -24,6 +24,8 @@ type setting struct {
 	nameInCloud func(kind, name string) string
 	// serverGroup names one that is shared with other groups.
 	serverGroup string
+	// private names the subnets whose members get no floating IP.
+	private []string
 	// volumes go to the first member.
 	volumes     []api.ServerVolume
 	configDrive *bool
@@ -131,7 +133,7 @@ func (r *Recipe) addMember(i int, shared template) {
 		},
 	}}, part(map[string]string{"keypairRef": "spec.keypairRef", "userData": "spec.userData", "userData.secretRef": "spec.userData.secretRef"}))
 
-	if spec.AssociatePublicIP {
+	if spec.AssociatePublicIP && !slices.Contains(shared.private, subnet) {
 		r.add(&api.FloatingIP{ObjectMeta: r.meta(name), Spec: api.FloatingIPSpec{
 			Resource: &api.FloatingIPResource{FloatingNetworkRef: shared.floatingNetwork, PortRef: name},
 			Foreign:  api.TagsForeign{Keep: foreign.Keep, Tags: foreign.Tags},

@@ -23,7 +23,8 @@ const (
 type KOpsPorts struct {
 	// Roots has one for each group that has ports.
 	Roots []engine.Root
-	// Strays names the cluster's ports whose group is not in the spec, and Portless the groups that should have some.
+	// Strays names the cluster's ports whose group is not in the spec or has an unknown role, and Portless the groups
+	// that should have some.
 	Strays, Portless []string
 }
 
@@ -37,7 +38,7 @@ func (c Cluster) KOpsPorts(ports []*engine.Observed, keep []string) KOpsPorts {
 			continue
 		}
 		i := slices.IndexFunc(c.Groups, func(g *stored.InstanceGroup) bool {
-			return tagged(status.Tags, kOpsGroupTag+dashed(g.Name), c.isPortOf(g, port.Name))
+			return roleGroups[g.Role()] != "" && tagged(status.Tags, kOpsGroupTag+dashed(g.Name), c.isPortOf(g, port.Name))
 		})
 		if i < 0 {
 			found.Strays = append(found.Strays, port.Name)
@@ -48,7 +49,7 @@ func (c Cluster) KOpsPorts(ports []*engine.Observed, keep []string) KOpsPorts {
 	for _, g := range c.Groups {
 		if least, _ := g.Sizes(); len(ids[g]) > 0 {
 			found.Roots = append(found.Roots, c.claimPorts(g, ids[g], keep))
-		} else if least > 0 {
+		} else if least > 0 && roleGroups[g.Role()] != "" {
 			found.Portless = append(found.Portless, g.Name)
 		}
 	}

@@ -45,7 +45,9 @@ func (p *Printer) OwnedTable(changes []*engine.Change) {
 }
 
 // Table prints rows under their heading, which is the first.
-func (p *Printer) Table(rows [][]string) { p.columns(rows, slices.Repeat([]lipgloss.Style{p.plain}, len(rows))) }
+func (p *Printer) Table(rows [][]string) {
+	p.columns(rows, slices.Repeat([]lipgloss.Style{p.plain}, len(rows)))
+}
 
 // table prints the columns that all tables share, and a last one of the caller's.
 func (p *Printer) table(changes []*engine.Change, title string, last func(*engine.Change) (string, lipgloss.Style)) {

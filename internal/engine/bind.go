@@ -121,8 +121,8 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 	case len(adoptable) > 1:
 		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
 	case len(unmarked) > 0:
-		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; take it over with %s%s, or choose another name",
-			n.Key.Kind, ids(unmarked), cmp.Or(p.AdoptHint, "--adopt"), n.kind.ifImportable(", import it")))
+		cure := "take it over with " + cmp.Or(p.AdoptHint, "--adopt") + n.kind.ifImportable(", import it") + ", or choose another name"
+		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; %s", n.Key.Kind, ids(unmarked), cmp.Or(p.NamesakeCure, cure)))
 	}
 }
 

@@ -20,7 +20,8 @@ type Options struct {
 	// DryRun makes Run plan as Preview does, and write nothing.
 	DryRun bool
 	// AdoptHint tells a user how to take a resource over, where that is not with --adopt.
-	AdoptHint string
+	// Where there is no way, NamesakeCure says what to do about an unmarked resource of a declared name.
+	AdoptHint, NamesakeCure string
 	// OnWrite, if set, is told of each write when it ends. It is called from the loop's own goroutine.
 	OnWrite func(Write)
 	// Watch names kinds that are listed whether or not a root needs them.

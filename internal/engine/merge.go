@@ -247,11 +247,12 @@ func (m *merger) unwanted(e *Entry) {
 	n, f, authors := m.n, m.diff.field, m.authors(e)
 	claimed := slices.ContainsFunc(authors, func(by string) bool { return m.speaker(n, by) == nil })
 	if len(authors) > 0 && !claimed {
-		risky := f.list.dropRisk != ""
-		if risky {
-			m.diff.Effect, m.diff.Note = Disruptive, f.list.dropRisk
+		root := m.speaker(n, authors[0])
+		risk := cmp.Or(f.list.dropRisk, root.Losses[e.Ref.Kind])
+		if risk != "" {
+			m.diff.Effect, m.diff.Note = Disruptive, risk
 		}
-		m.change(m.speaker(n, authors[0]), EntryChange{old: e}, n.Adopts || risky)
+		m.change(root, EntryChange{old: e}, n.Adopts || risk != "")
 		for _, by := range authors {
 			m.book(e, by, booking{removes: e})
 		}

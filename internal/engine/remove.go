@@ -66,7 +66,7 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	default:
 		switch {
 		case n.kind.Loss == "" && root.Fate == Wanted:
-			n.Risk = root.Loss
+			n.Risk = root.Losses[r.kind]
 		case r.Blank || n.kind.Loss == "" || root.Fate == Deleted:
 		case root.Fate == Wanted && root.Elastic && !p.members[memberName{root, mark.Key.Name}]:
 			n.Notes = append(n.Notes, n.kind.Loss)

@@ -83,8 +83,8 @@ type Root struct {
 	Kinds []string
 	// Elastic says that dropping a whole member is itself the consent to delete the resources of that name.
 	Elastic bool
-	// Loss, if set, is the risk in deleting any resource that the root has dropped, where its kind tells of none.
-	Loss string
+	// Losses adds, by kind, a risk to dropping a resource: to deleting it, and to taking it out of a list.
+	Losses map[string]string
 	// Cohort, if set, has the members of all roots that share it take their turns together.
 	Cohort string
 	// Recalls says that nobody else puts the root's resources into a list. Such an entry is then the root's claim,

@@ -19,13 +19,10 @@ func ExpandUnit(unit cluster.Unit) Expansion {
 			want.Fixed = []string{"addresses"}
 		}
 	}
-	e.Root.Kinds, e.Root.Elastic = unit.Kinds, unit.Group != nil
-	if unit.Kind == cluster.KindAPI {
-		e.Root.Loss = "the API loses an address that its clients may use"
-	}
+	e.Root.Kinds, e.Root.Losses, e.Root.Elastic = unit.Kinds, unit.Losses, unit.Group != nil
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
-		// Two of them down at once would cost etcd its quorum.
-		e.Root.Cohort = string(stored.RoleControlPlane)
+		// Two of them down at once would cost etcd its quorum, and so could one too few.
+		e.Root.Cohort, e.Root.Elastic = string(stored.RoleControlPlane), false
 	}
 	return e
 }
