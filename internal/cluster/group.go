@@ -83,8 +83,7 @@ func (c Cluster) ZonesOf(g *stored.InstanceGroup) (zones []string) {
 		return g.Spec.Zones
 	}
 	for _, name := range g.Spec.Subnets {
-		subnet, _ := c.subnet(name)
-		zones = append(zones, ZoneOf(subnet))
+		zones = append(zones, ZoneOf(c.subnet(name)))
 	}
 	return zones
 }
@@ -94,8 +93,7 @@ func ZoneOf(s stored.Subnet) string { return cmp.Or(s.Zone, strings.TrimPrefix(s
 
 func (c Cluster) getsFloatingIPs(g *stored.InstanceGroup) bool {
 	reachable := g.Role() == stored.RoleBastion || slices.ContainsFunc(g.Spec.Subnets, func(name string) bool {
-		subnet, _ := c.subnet(name)
-		return subnet.Type != stored.SubnetPrivate
+		return c.subnet(name).Type != stored.SubnetPrivate
 	})
 	return reachable && c.openStack().Router.ExternalNetwork != "" && *cmp.Or(g.Spec.AssociatePublicIP, new(true))
 }

@@ -61,11 +61,12 @@ func (c Cluster) resolvers() []string {
 	return strings.FieldsFunc(c.openStack().Router.DNSServers, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-func (c Cluster) subnet(name string) (stored.Subnet, bool) {
+// subnet returns the zero Subnet for a name that Check refuses.
+func (c Cluster) subnet(name string) stored.Subnet {
 	if i := slices.IndexFunc(c.Spec.Subnets, func(s stored.Subnet) bool { return s.Name == name }); i >= 0 {
-		return c.Spec.Subnets[i], true
+		return c.Spec.Subnets[i]
 	}
-	return stored.Subnet{}, false
+	return stored.Subnet{}
 }
 
 // ownRanges are those that the cluster's addresses come from, or none if the spec does not tell.

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"testing"
 
@@ -89,9 +90,7 @@ func (p place) objects(folder string) map[string]string {
 			all[folder+name] = string(must(p.raw.Get(p.t.Context(), folder+name))(p.t))
 			continue
 		}
-		for key, text := range p.objects(folder + name) {
-			all[key] = text
-		}
+		maps.Copy(all, p.objects(folder+name))
 	}
 	return all
 }
