@@ -83,7 +83,8 @@ func (c *Cluster) Events(key, reason string) []corev1.Event {
 	var list corev1.EventList
 	c.must(c.Kube.Client.List(context.WithoutCancel(c.T.Context()), &list)) // a cleanup calls this too
 	return slices.DeleteFunc(list.Items, func(e corev1.Event) bool {
-		return key != "" && subject(e) != key || reason != "" && e.Reason != reason
+		// The API server warns of its own accord when a Service is made just as it checks the cluster IPs.
+		return strings.HasSuffix(e.ReportingController, "allocator-repair-controller") || key != "" && subject(e) != key || reason != "" && e.Reason != reason
 	})
 }
 
