@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -21,7 +22,12 @@ import (
 func main() {
 	// Each plan is garbage soon after it is made, so the default would have the heap twice its need.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		percent := 50
+		if slices.Contains(os.Args[1:], "operator") {
+			// Its bound on memory is the tighter, and half of that is the program's own pages.
+			percent = 25
+		}
+		debug.SetGCPercent(percent)
 	}
 	switch err := run(); {
 	case errors.Is(err, display.ErrChanges):
