@@ -33,7 +33,8 @@ func TestASharedBalancerOutlivesItsMakerAndGoesWithItsLastService(t *testing.T) 
 	address := b.FloatingIP.Text("floating_ip_address")
 
 	join(c, "api", b.ID(), 80)
-	c.AwaitWarning("Service/api", "TCP 80", "is taken by the Service default/web")
+	// It names the Service, or if both were made within a second, that Service's listener.
+	c.AwaitWarning("Service/api", "TCP 80", "is taken by the", "web")
 	join(c, "younger", b.ID(), 81)
 	c.Await("Service/younger", ccmtest.Published) // A Service that is refused holds no place.
 	c.Remove("Service/younger")

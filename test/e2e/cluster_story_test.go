@@ -138,6 +138,9 @@ func TestAnEmptyUpdateCostsTheSameWhateverTheClustersSize(t *testing.T) {
 		u.edit("ig nodes-az1 --set spec.minSize=%d --set spec.maxSize=%d", least, most)
 		u.sh("update cluster --yes").succeeds()
 		equal(t, "the number of servers", len(u.cloud.List(cloudtest.Server)), 1+least)
+		// A view is read again after two paces, which at the tests' own can pass between two plans.
+		defer func(pace string) { u.env["PLUMB_PACE"] = pace }(u.env["PLUMB_PACE"])
+		u.env["PLUMB_PACE"] = "10s"
 		counts, requests := map[string]int{}, u.sh("update cluster --yes").succeeds().writesNothing().requests
 		for _, request := range requests {
 			counts[request.Method+" "+request.Path]++
