@@ -48,13 +48,14 @@ linters:
             - "**/internal/openstack/**"
             - "**/internal/vsphere/**"
             - "**/internal/cluster/**"
+            - "**/internal/clusterapi/**"
             - "**/internal/loadbalancer/**"
           deny:
             - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
             - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}
             - {pkg: plumb.dev/plumb/internal/ccm, desc: only cmd imports a way in}
         recipes:
-          files: ["**/internal/cluster/**", "**/internal/loadbalancer/**"]
+          files: ["**/internal/cluster/**", "**/internal/clusterapi/**", "**/internal/loadbalancer/**"]
           deny:
             - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
             - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}
@@ -82,10 +83,12 @@ linters:
             - "!**/test/**"
             - "!**/bench/**"
             - "!**/internal/operator/**"
+            - "!**/internal/clusterapi/**"
             - "!**/internal/ccm/**"
             - "!**/cmd/plumb-controller/**"
           deny:
             - {pkg: sigs.k8s.io/controller-runtime, desc: it belongs to plumb-controller so that plumb compiles quickly}
+            - {pkg: sigs.k8s.io/cluster-api, desc: it belongs to plumb-controller so that plumb compiles quickly}
             - {pkg: k8s.io/cloud-provider, desc: it belongs to plumb-controller so that plumb compiles quickly}
   exclusions:
     presets: [std-error-handling]

@@ -1,4 +1,6 @@
 LAB := hack/lab/openstack-lab
+VERSION ?= v0.1.0
+DIST ?= dist
 
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
@@ -6,17 +8,23 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help demo-operator bench-operator bench-ccm build test test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help demo-operator bench-operator bench-ccm build dist test test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the programs into bin/
 	go build -trimpath -o bin/ ./cmd/...
 
+dist: ## Lay out a clusterctl repository in dist/
+	go run ./hack/clusterctl-repository $(DIST)/infrastructure-plumb/$(VERSION)
+
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
 	PLUMB_TEST_CLOUD= go test $(RACE) ./...
+
+test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
+	go -C test/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN), and leave it up
 	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' ./test/... ./internal/sandbox/...
@@ -43,6 +51,7 @@ lint: lint-go lint-shell lint-python ## Lint the Go, shell and Python
 lint-go:
 	go vet ./...
 	hack/tool golangci-lint run ./...
+	cd test/clusterapi && go vet . && ../../hack/tool golangci-lint run .
 
 lint-shell:
 	hack/tool shellcheck $(SHELL_SCRIPTS)

@@ -16,7 +16,7 @@ kind: ClusterRole
 metadata:
   name: plumb-operator
 rules:
-  # It patches objects only for its finalizers, and never creates or deletes one.
+  # It patches objects only for its finalizers and a machine's provider id, and never creates or deletes one.
   - apiGroups: [openstack.plumb.dev]
     resources:
       - flavors
@@ -41,18 +41,50 @@ rules:
     resources: [instancegroups]
     verbs: [list, watch, patch]
   - apiGroups: [vsphere.plumb.dev]
-    resources: [vspheremachines, vspheremachinetemplates]
+    resources:
+      - vsphereclusteridentities
+      - vsphereclusters
+      - vspheredeploymentzones
+      - vspherefailuredomains
+      - vspheremachines
+      - vspheremachinetemplates
     verbs: [list, watch, patch]
   - apiGroups: [openstack.plumb.dev, vsphere.plumb.dev, plumb.dev]
     resources: ["*/status"]
     verbs: [update]
-  # It watches the names of Secrets, reads those that objects name, and keeps a finalizer on credentials.
+  # It watches the names of Secrets, reads those that objects name, and keeps a finalizer and an owner on credentials.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # The rest is for Cluster API. The labels of a namespace say which identities it may use.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [clusters, machines]
+    verbs: [list, watch]
+  - apiGroups: [ipam.cluster.x-k8s.io]
+    resources: [ipaddressclaims]
+    verbs: [list, watch, create, patch]
+  - apiGroups: [ipam.cluster.x-k8s.io]
+    resources: [ipaddresses]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+---
+# Cluster API's own controllers get this role, so that they can make and delete Plumb's objects.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: plumb-cluster-api
+  labels:
+    cluster.x-k8s.io/aggregate-to-manager: "true"
+    kubeadm.controlplane.cluster.x-k8s.io/aggregate-to-manager: "true"
+rules:
+  - apiGroups: [vsphere.plumb.dev]
+    resources: [vsphereclusters, vsphereclustertemplates, vspheremachines, vspheremachinetemplates]
+    verbs: [get, list, watch, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

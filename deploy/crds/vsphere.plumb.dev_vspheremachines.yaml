@@ -4,6 +4,8 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
+  labels:
+    cluster.x-k8s.io/v1beta2: v1alpha1
   name: vspheremachines.vsphere.plumb.dev
 spec:
   group: vsphere.plumb.dev
@@ -11,6 +13,7 @@ spec:
     categories:
     - plumb
     - vsphere
+    - cluster-api
     kind: VSphereMachine
     listKind: VSphereMachineList
     plural: vspheremachines
@@ -42,7 +45,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: VSphereMachine is a virtual machine, cloned from a template.
+        description: |-
+          VSphereMachine is a virtual machine, cloned from a template. It stands
+          alone, or is the infrastructure of a Cluster API Machine.
         properties:
           apiVersion:
             description: |-
@@ -78,7 +83,8 @@ spec:
               addressRules:
                 description: |-
                   addressRules decide the type of each address in the status, and never
-                  change the VM. Omitted, every address is an ExternalIP.
+                  change the VM. Omitted, they are the VSphereCluster's; with none at all,
+                  every address is an ExternalIP.
                 properties:
                   excludeCIDRs:
                     description: |-
@@ -166,7 +172,8 @@ spec:
               antiAffinityGroup:
                 description: |-
                   antiAffinityGroup keeps the machines of one owner and namespace that name
-                  the same group on different hosts. Omitted, any host will do.
+                  the same group on different hosts, as far as there are hosts. Omitted, the
+                  group is the Machine's control plane or deployment, or else there is none.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -324,20 +331,43 @@ spec:
                   to. Omitted, it is the template's.
                 pattern: ^vmx-[0-9]{1,3}$
                 type: string
+              hostAffinity:
+                description: hostAffinity keeps the VM on some hosts. Omitted, any
+                  host will do.
+                properties:
+                  hostGroupName:
+                    description: |-
+                      hostGroupName names the host group. A VM does not join unless a rule ties
+                      the two groups.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                  vmGroupName:
+                    description: vmGroupName names the VM group, which the VM joins
+                      before it first starts.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                required:
+                - hostGroupName
+                - vmGroupName
+                type: object
               identityRef:
                 description: |-
                   identityRef says where the operator finds this object's credentials. It
-                  needs server. Omitted, those that Plumb was started with are used.
+                  needs server. Omitted, they are the VSphereCluster's, or else those that
+                  Plumb was started with.
                 properties:
                   kind:
-                    description: kind is Secret.
+                    description: kind says what name is the name of.
                     enum:
                     - Secret
+                    - VSphereClusterIdentity
                     type: string
                   name:
                     description: |-
-                      name names a Secret in the same namespace, with the keys server,
-                      username and password.
+                      name names a Secret in the same namespace, with the keys server, username
+                      and password; or a VSphereClusterIdentity that allows this namespace.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -409,8 +439,9 @@ spec:
                       description: NetworkDevice is a virtual NIC.
                       properties:
                         addressesFromPools:
-                          description: addressesFromPools is not supported, and is
-                            refused.
+                          description: |-
+                            addressesFromPools each give the device a static address, through an
+                            IPAddressClaim. They serve only a machine of Cluster API's.
                           items:
                             description: PoolRef points to a pool of addresses of
                               Cluster API's IPAM.
@@ -677,11 +708,6 @@ spec:
                       required:
                       - networkName
                       type: object
-                      x-kubernetes-validations:
-                      - message: addressesFromPools is not supported; use ipAddrs,
-                          dhcp4 or dhcp6
-                        rule: '!has(self.addressesFromPools) || size(self.addressesFromPools)
-                          == 0'
                     maxItems: 10
                     minItems: 1
                     type: array
@@ -802,10 +828,11 @@ spec:
                 - trySoft
                 type: string
               providerID:
-                description: providerID is not supported here, and is refused. See
-                  status.providerID.
-                maxLength: 512
-                minLength: 1
+                description: |-
+                  providerID is vsphere:// and a BIOS UUID. It binds the machine to that VM,
+                  which is taken over if it has no mark, and is never made again or replaced.
+                  Under Cluster API, the operator writes it.
+                pattern: ^vsphere://[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
                 type: string
               resourcePool:
                 description: |-
@@ -868,7 +895,8 @@ spec:
               server:
                 description: |-
                   server is the vCenter's host name or address, with a port unless that is
-                  443. Omitted, it is the only vCenter that Plumb was started with.
+                  443. Omitted, it is the VSphereCluster's, or else the only vCenter that
+                  Plumb was started with.
                 maxLength: 255
                 minLength: 1
                 pattern: ^[a-zA-Z0-9_.:\[\]-]*$
@@ -914,7 +942,7 @@ spec:
               userData:
                 description: |-
                   userData is what cloud-init or Ignition is given at first boot. Omitted,
-                  there is none.
+                  there is none. A Machine's bootstrap data takes its place.
                 properties:
                   secretRef:
                     description: |-
@@ -931,9 +959,6 @@ spec:
             - template
             type: object
             x-kubernetes-validations:
-            - message: providerID is not supported in the spec; remove it, and read
-                status.providerID
-              rule: '!has(self.providerID)'
             - message: identityRef needs server, which says where its credentials
                 are sent
               rule: '!has(self.identityRef) || has(self.server)'
@@ -1024,6 +1049,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failureDomain:
+                description: failureDomain is the VSphereDeploymentZone that the VM
+                  is in.
+                type: string
               hardwareVersion:
                 description: hardwareVersion is the version of the virtual hardware.
                 type: string
@@ -1033,6 +1062,15 @@ spec:
               id:
                 description: id is the VM's BIOS UUID. It stays when the VM vanishes.
                 type: string
+              initialization:
+                description: initialization is for Cluster API, as is failureDomain.
+                properties:
+                  provisioned:
+                    description: |-
+                      provisioned becomes true when the object is first usable, and stays so.
+                      What happens later is in the conditions.
+                    type: boolean
+                type: object
               lastSyncTime:
                 description: lastSyncTime is when the rest of this status last changed.
                 format: date-time

@@ -14,11 +14,12 @@ func (a *app) convertCommand() *cobra.Command {
 	var paths []string
 	cmd := &cobra.Command{
 		Use:   "convert -f PATH",
-		Short: "Rewrite ORC's manifests as Plumb's",
-		Long: `Convert rewrites the manifests of the OpenStack Resource Controller (ORC) to
-stdout, with their comments. A live object, exported with its status, becomes
-one that takes over the same resource. Warnings and the safe order of the
-handover go to stderr. It needs no cloud and no cluster, and changes nothing.`,
+		Short: "Rewrite ORC's and CAPV's manifests as Plumb's",
+		Long: `Convert rewrites the manifests of the OpenStack Resource Controller (ORC), and
+of Cluster API's provider for vSphere (CAPV), to stdout, with their comments and
+the references to them. A live object, exported with its status, becomes one
+that takes over the same resource. Warnings and the safe order of the handover
+go to stderr. It needs no cloud and no cluster, and changes nothing.`,
 		Example: `  # Manifests
   plumb convert -f orc/ > plumb.yaml
 

@@ -37,6 +37,13 @@ func (a *app) declare(o *options) (*declarations, error) {
 	ds := &declarations{byKey: map[engine.Key]*declaration{}, secrets: set.Secrets, templates: map[engine.Key]*vsphere.VSphereMachineTemplate{}}
 	ds.inputs = object.Inputs{Secrets: set.Secret, Templates: ds.template}
 	objects := slices.DeleteFunc(set.Objects, func(obj manifest.Object) bool {
+		if object.ForClusterAPI(obj.Kind) {
+			problems = append(problems, manifest.Problem{
+				Position: obj.Position("kind"), Object: obj.String(),
+				Message: "this kind is for the operator, with Cluster API; apply it with kubectl",
+			})
+			return true
+		}
 		template, isTemplate := obj.Value.(*vsphere.VSphereMachineTemplate)
 		if isTemplate {
 			ds.templates[object.KeyOf(template)] = template
@@ -95,7 +102,7 @@ func (ds *declarations) agreeOnVCenter() (problems manifest.Problems) {
 				})
 			}
 		}
-		ds.vcenter.Secret = cmp.Or(ds.vcenter.Secret, target.Secret)
+		ds.vcenter.Secret = cmp.Or(ds.vcenter.Secret, target.Secret, target.Identity)
 	}
 	return problems
 }

@@ -1,7 +1,8 @@
-// Package convert rewrites the objects of the OpenStack Resource Controller (ORC) as Plumb's.
+// Package convert rewrites the objects of the OpenStack Resource Controller (ORC), and of Cluster API's provider for
+// vSphere (CAPV), as Plumb's.
 //
-// A manifest needs only a new apiVersion, which is put into its text, so that every other byte stays.
-// A live object has fields to lose and to gain, so its document is written afresh.
+// A document that needs only a new apiVersion has it put into its text, so that every other byte stays.
+// One with fields to lose and to gain is written afresh.
 package convert
 
 import (
@@ -29,25 +30,30 @@ type Result struct {
 	Text string
 	// Problems must be mended before Text can be used. Warnings are where its meaning may have changed.
 	Problems, Warnings manifest.Problems
-	// Handover is the order in which to move from ORC, with its commands.
+	// Handover is the order in which to move, with its commands.
 	Handover string
 }
 
-// Files converts ORC's objects in the files, and passes all else through.
+// Files converts ORC's and CAPV's objects in the files, and passes all else through.
 func Files(files []manifest.File) Result {
-	var c converter
+	c := converter{found: surveyOf(files)}
 	var texts []string
 	for _, file := range files {
 		texts = append(texts, c.file(file))
 	}
 	c.Text = join(texts)
+	c.checkExport()
 	c.Problems.Sort()
 	c.Warnings.Sort()
 	if len(c.old) > 0 {
 		c.warnOfDefaults()
 		c.Handover = handover(c.old)
-	} else if len(c.Problems) == 0 {
-		c.Problems = manifest.Problems{{Message: "the input holds none of ORC's objects; they have the apiVersion " + orcAPIVersion}}
+	}
+	if len(c.capv) > 0 {
+		c.Handover += c.handoverFromCAPV()
+	}
+	if c.Handover == "" && len(c.Problems) == 0 && !c.repointed {
+		c.Problems = manifest.Problems{{Message: "the input holds none of ORC's or CAPV's objects; they have the apiVersion " + orcAPIVersion + ", or the group " + capvGroup}}
 	}
 	return c.Result
 }
@@ -69,8 +75,14 @@ func join(streams []string) string {
 
 type converter struct {
 	Result
+	found survey
 	// old are ORC's objects, as they were.
 	old []orcObject
+	// capv are CAPV's, and referrers the live objects that were exported with them.
+	capv      []*subject
+	referrers []referrer
+	// repointed says that a manifest referred to one of CAPV's objects.
+	repointed bool
 }
 
 func (c *converter) file(file manifest.File) string {
@@ -121,17 +133,24 @@ func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool
 	// A misspelt version must be reported, not passed through as someone else's.
 	isORC := strings.Contains(strings.ToLower(version), "k-orc")
 	itemKind, isList := strings.CutSuffix(kind, "List")
+	s := &subject{orcObject: describe(n, kind), converter: c, doc: d, node: n, live: isLive(n), held: len(items(n, "metadata", "finalizers")) > 0}
 	switch {
 	case n.Kind == yaml.SequenceNode:
 		d.rewritten = retain(n, func(item *yaml.Node) bool { return c.visit(d, item, implied) }) || d.rewritten
 	case isList && get(n, "items") != nil && isORC:
-		d.retype(n)
+		d.retype(n, apiVersion)
 		c.visit(d, get(n, "items"), itemKind)
+	case isList && get(n, "items") != nil && isCAPV(groupOf(n), kind):
+		d.retype(n, vsphereVersion)
+		fallthrough
 	case kind == "List" && get(n, "items") != nil:
 		c.visit(d, get(n, "items"), "")
 	case isORC:
-		s := subject{orcObject: describe(n, kind), converter: c, doc: d, node: n}
 		return s.convert(version)
+	case isCAPV(groupOf(n), kind):
+		return s.convertCAPV(version)
+	case kind != "":
+		return s.besideCAPV()
 	}
 	return true
 }
@@ -153,13 +172,13 @@ func (s *subject) convert(version string) (stays bool) {
 		return true
 	}
 	s.converter.old = append(s.converter.old, s.orcObject)
-	if s.isLive() {
+	if s.live {
 		s.doc.rewritten = true
 		if !s.takeOver() {
 			return false
 		}
 	}
-	s.doc.retype(s.node)
+	s.doc.retype(s.node, apiVersion)
 	s.doc.converted[s.String()] = true
 	s.warnOfMeaning()
 	return true

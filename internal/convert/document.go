@@ -3,6 +3,7 @@ package convert
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,8 +21,8 @@ type document struct {
 	isJSON bool
 
 	tree yaml.Node
-	// versions holds each apiVersion to replace. Objects may share one through an anchor.
-	versions map[*yaml.Node]bool
+	// versions holds the new value of each apiVersion or apiGroup. Objects may share one through an anchor.
+	versions map[*yaml.Node]string
 	// rewritten is set once more than an apiVersion has changed.
 	rewritten bool
 	// converted holds the Kind/name of each object that is now Plumb's.
@@ -56,7 +57,7 @@ func asYAML(source string) string {
 }
 
 func (d *document) parse() manifest.Problems {
-	d.versions, d.converted = map[*yaml.Node]bool{}, map[string]bool{}
+	d.versions, d.converted = map[*yaml.Node]string{}, map[string]bool{}
 	if d.isJSON {
 		d.Text = asYAML(d.Text)
 	}
@@ -79,29 +80,28 @@ func (d *document) at(line int) manifest.Position {
 }
 
 // retype gives an object Plumb's apiVersion when the document is rendered.
-func (d *document) retype(object *yaml.Node) {
+func (d *document) retype(object *yaml.Node, to string) {
 	if version := get(object, "apiVersion"); version != nil {
-		d.versions[version] = true
+		d.versions[version] = to
 	}
 }
 
 // splice replaces the apiVersions in the text itself. That fails for one that is spelt with escapes.
 func (d *document) splice() (text string, ok bool) {
-	var starts []int
+	starts := map[int]*yaml.Node{}
 	for version := range d.versions {
 		start := d.offsetOf(version)
-		i := strings.Index(d.Text[start:], orcAPIVersion)
+		i := strings.Index(d.Text[start:], version.Value)
 		if i < 0 {
 			return "", false
 		}
-		starts = append(starts, start+i)
+		starts[start+i] = version
 	}
-	slices.Sort(starts)
 	var out strings.Builder
 	done := 0
-	for _, start := range slices.Compact(starts) {
-		out.WriteString(d.Text[done:start] + apiVersion)
-		done = start + len(orcAPIVersion)
+	for _, start := range slices.Sorted(maps.Keys(starts)) {
+		out.WriteString(d.Text[done:start] + d.versions[starts[start]])
+		done = start + len(starts[start].Value)
 	}
 	return out.String() + d.Text[done:], true
 }
@@ -126,8 +126,8 @@ func (d *document) render() (string, error) {
 		}
 	}
 	d.rewritten = true
-	for version := range d.versions {
-		version.Value = apiVersion
+	for version, to := range d.versions {
+		version.Value = to
 	}
 	if d.isJSON {
 		unquote(&d.tree)

@@ -20,10 +20,10 @@ var serverSet = []string{
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-// isLive reports whether the object was exported from a cluster.
-func (s *subject) isLive() bool {
-	return s.id != "" || get(s.node, "status", "conditions") != nil ||
-		text(s.node, "metadata", "uid") != "" || text(s.node, "metadata", "resourceVersion") != ""
+// isLive reports whether an object was exported from a cluster.
+func isLive(n *yaml.Node) bool {
+	return text(n, "status", "id") != "" || get(n, "status", "conditions") != nil ||
+		text(n, "metadata", "uid") != "" || text(n, "metadata", "resourceVersion") != ""
 }
 
 // takeOver makes a live object into a manifest for the same resource, and reports whether one is needed.
@@ -53,11 +53,7 @@ func (s *subject) takeOver() (stays bool) {
 	default:
 		set(s.node, s.id, "metadata", "annotations", api.AnnotationAdopt)
 	}
-	for _, key := range []string{"annotations", "finalizers"} {
-		if len(items(metadata, key)) == 0 {
-			remove(metadata, key)
-		}
-	}
+	dropEmptyLists(metadata, "annotations", "finalizers")
 	return true
 }
 

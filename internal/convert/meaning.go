@@ -10,6 +10,7 @@ import (
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/openstack"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/schema"
 )
 
 // warnOfMeaning says where Plumb reads this object otherwise than ORC does.
@@ -56,14 +57,15 @@ func (c *converter) check(d *document, converted string) {
 	origin := d.origins(converted)
 	declared, problems := manifest.Parse(manifest.File{Name: d.file, Text: converted})
 	for _, p := range problems {
-		if d.converted[p.Object] {
+		// clusterctl fills in a template's variables later.
+		if d.converted[p.Object] && !strings.Contains(p.Message, "${") {
 			p.Position = origin(p.Position.Line)
 			c.Problems = append(c.Problems, p)
 		}
 	}
 	drivers := openstack.Drivers(nil)
 	for _, o := range declared.Objects {
-		if o.Invalid || !d.converted[o.String()] {
+		if o.Invalid || !d.converted[o.String()] || schema.APIVersion(o.Kind) != apiVersion {
 			continue
 		}
 		for _, p := range engine.Check(longestOwner, drivers, []engine.Root{object.Expand(o.Value, object.Inputs{Secrets: declared.Secret}).Root}) {

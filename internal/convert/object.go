@@ -37,6 +37,8 @@ type subject struct {
 	converter *converter
 	doc       *document
 	node      *yaml.Node
+	// live says that it was exported from a cluster, and held that it had finalizers there.
+	live, held bool
 }
 
 func (s *subject) problem(at *yaml.Node, message string) manifest.Problem {

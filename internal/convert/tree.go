@@ -108,6 +108,23 @@ func remove(n *yaml.Node, keys ...string) {
 	n.Content = kept
 }
 
+// dropEmptyLists removes those of the keys whose lists or mappings hold nothing.
+func dropEmptyLists(n *yaml.Node, keys ...string) {
+	for _, key := range keys {
+		if len(items(n, key)) == 0 {
+			remove(n, key)
+		}
+	}
+}
+
+func rename(n *yaml.Node, from, to string) {
+	for pair := range slices.Chunk(n.Content, 2) {
+		if n.Kind == yaml.MappingNode && pair[0].Value == from {
+			pair[0].Value = to
+		}
+	}
+}
+
 // retain filters a list, and reports whether it lost anything.
 func retain(list *yaml.Node, keep func(*yaml.Node) bool) (shrunk bool) {
 	if list == nil || list.Kind != yaml.SequenceNode {

@@ -23,7 +23,13 @@ func (p *planner) bind(n *node) {
 	}
 	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
 		// Among twins the one in use counts, else the oldest.
-		n.see(marked[max(0, slices.IndexFunc(marked, p.inUse))])
+		at := max(0, slices.IndexFunc(marked, p.inUse))
+		if n.want.Sole {
+			at = max(0, slices.IndexFunc(marked, func(r *resource) bool { return r.ID == n.want.ID }))
+		}
+		if n.see(marked[at]); n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
+			n.refuse("", fmt.Sprintf("it is declared to be %s, but its mark is on %s; declare that one", n.want.ID, n.seen.ID))
+		}
 		if len(marked) > 1 {
 			p.awaitUsers(n)
 		}
@@ -50,7 +56,11 @@ func (p *planner) bindUnmarked(n *node) {
 	if n.unresolved || n.Standing != "" {
 		return
 	}
-	if id := cmp.Or(p.remembered(n), n.want.ID); id != "" {
+	id := cmp.Or(p.remembered(n), n.want.ID)
+	if n.want.Sole {
+		id = n.want.ID
+	}
+	if id != "" {
 		found, u := p.lookup(RefTo(n.Key.Kind, id))
 		switch {
 		case u != nil:
@@ -61,6 +71,12 @@ func (p *planner) bindUnmarked(n *node) {
 			return
 		case found != nil && (p.mayAdopt(n, found) || id == n.want.ID && found.owner() == ""):
 			p.adopt(n, found)
+			return
+		case found != nil && n.want.Sole:
+			n.refuse("", fmt.Sprintf("%s is marked as %s of the owner %q, and is left alone; use that owner and name, or have it released", id, found.Stamp.Mark.Key, found.owner()))
+			return
+		case n.want.Sole:
+			n.refuse("", fmt.Sprintf("the cloud has no %s with the id %s, and no other can take its place; restore it, or delete this and declare another", n.Key.Kind, id))
 			return
 		case found != nil:
 			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it%s", id, n.kind.ifImportable(", or import it")))

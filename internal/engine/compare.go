@@ -56,7 +56,7 @@ func (p *planner) diff(n *node, f *field) Diff {
 func (p *planner) compareDigest(n *node, f *field) {
 	have, want := n.seen.Stamp.Notes[f.Name], f.show(n.desired, nil)
 	switch {
-	case have == want:
+	case have == want, n.want != nil && slices.Contains(n.want.Spent, f.Name):
 	case n.seen.owner() == "":
 		n.ledger.stamp = n.ledger.stamp.WithNote(f.Name, want)
 		n.Notes = append(n.Notes, f.Name+" cannot be read from the cloud, and is taken to be as declared")
@@ -106,6 +106,11 @@ func (p *planner) replace(n *node) bool {
 		return false
 	}
 	n.Action = Replace
+	if n.want.Sole {
+		n.Risk = ""
+		n.stand(Blocked, "it would have to be replaced for its "+strings.Join(n.replacingFields(), ", ")+", but is bound to "+n.seen.ID+"; undo the edit, or delete it and declare another")
+		return true
+	}
 	if n.want.Retain && !stillborn {
 		n.Risk = ""
 		n.stand(Blocked, "it would have to be replaced, but is declared to be kept (onDelete: detach); undo the edit, or drop that option")
@@ -122,6 +127,15 @@ func (p *planner) replace(n *node) bool {
 	// The changes to its shared lists are agreed to by themselves as well, in case the replacement is not.
 	p.consentToDiffs(n)
 	return true
+}
+
+func (n *node) replacingFields() (names []string) {
+	for _, d := range n.Diffs {
+		if d.Effect == Replacement {
+			names = append(names, d.Field)
+		}
+	}
+	return names
 }
 
 // replacedUnder returns a resource that is being replaced, and that n uses in a way that it cannot let go of.

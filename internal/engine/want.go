@@ -24,6 +24,8 @@ type Want struct {
 	ID string
 	// Also names further resources on which a Claim is made. Those that do not exist are passed over.
 	Also []string
+	// Sole says that the want is about the resource with this ID and no other, so none is made in its place.
+	Sole bool
 	// Lookup imports the one resource in scope with this name or id.
 	Lookup string
 
@@ -41,6 +43,8 @@ type Want struct {
 
 	// Fixed names fields whose change replaces the resource, although the cloud could make it in place.
 	Fixed []string
+	// Spent names write-only fields that have done their work, and are no longer compared.
+	Spent []string
 
 	Foreign ForeignPolicy
 	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.

@@ -88,13 +88,12 @@ var twins = map[string]twin{
 	"with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it": templateMembers,
 
 	// VSphereMachine and its template.
-	"providerID is not supported in the spec; remove it, and read status.providerID": func(spec *node) []breach { return spec.breaks(spec.has("providerID"), "providerID") },
-	"identityRef needs server, which says where its credentials are sent":            needs("identityRef", present("server")),
-	"addressesFromPools is not supported; use ipAddrs, dhcp4 or dhcp6":               addressPools,
-	"set either deviceId with vendorId, or vGPUProfile":                              pciDevice,
-	"must be an IPv4 address":                  addressOfFamily(netip.Addr.Is4),
-	"must be an IPv6 address":                  addressOfFamily(netip.Addr.Is6),
-	"must be an IP address, a CIDR or default": routeDestination,
+	"providerID names one VM, so a template cannot have it; remove it":    func(spec *node) []breach { return spec.breaks(spec.has("providerID"), "providerID") },
+	"identityRef needs server, which says where its credentials are sent": needs("identityRef", present("server")),
+	"set either deviceId with vendorId, or vGPUProfile":                   pciDevice,
+	"must be an IPv4 address":                                             addressOfFamily(netip.Addr.Is4),
+	"must be an IPv6 address":                                             addressOfFamily(netip.Addr.Is6),
+	"must be an IP address, a CIDR or default":                            routeDestination,
 }
 
 var novaKey = regexp.MustCompile(`^[a-zA-Z0-9_:. -]{1,255}$`)

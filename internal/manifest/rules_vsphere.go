@@ -26,10 +26,6 @@ func templateMembers(group *node) (found []breach) {
 	return found
 }
 
-func addressPools(device *node) []breach {
-	return device.breaks(len(device.elements("addressesFromPools")) > 0, "addressesFromPools")
-}
-
 func pciDevice(device *node) []breach {
 	byID := device.has("deviceId")
 	return device.breaks(byID != device.has("vendorId") || byID == device.has("vGPUProfile"), "")

@@ -46,6 +46,9 @@ func Expand(obj Object, in Inputs) Expansion {
 			e.Root.Kinds, e.Root.Elastic = cluster.Kinds, true
 			e.addRecipe(cluster.Expand(obj))
 		}
+	case *vsphere.VSphereCluster:
+		// It wants nothing, but is not Ready while machines cannot be read.
+		e.Root.Kinds = []string{machine.Kind}
 	case *vsphere.VSphereMachine:
 		e.addMachine(obj, func(field string) string { return strings.TrimSuffix("spec."+field, ".") })
 	case api.Object:
@@ -64,7 +67,7 @@ func Expand(obj Object, in Inputs) Expansion {
 func (e *Expansion) adopt(annotation string) {
 	for i := range e.Root.Wants {
 		switch want := &e.Root.Wants[i]; {
-		case want.Mode != engine.Manage || annotation == "" || annotation == "false":
+		case want.Mode != engine.Manage || want.Sole || annotation == "" || annotation == "false":
 		case want.Key == e.Root.Key && annotation != "true":
 			want.ID = annotation
 		default:

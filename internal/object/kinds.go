@@ -34,7 +34,7 @@ func KeyOf(obj Object) engine.Key {
 
 // Kinds returns an empty object of every kind that has a status.
 func Kinds() []Object {
-	all := []Object{&v1alpha1.InstanceGroup{}, &vsphere.VSphereMachine{}}
+	all := []Object{&v1alpha1.InstanceGroup{}, &vsphere.VSphereMachine{}, &vsphere.VSphereCluster{}}
 	for _, name := range slices.Sorted(maps.Keys(bindings)) {
 		all = append(all, bindings[name].empty.DeepCopyObject().(Object))
 	}

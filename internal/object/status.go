@@ -20,6 +20,8 @@ func SyncStatus(obj Object) *api.SyncStatus {
 		return &obj.Status.SyncStatus
 	case *vsphere.VSphereMachine:
 		return &obj.Status.SyncStatus
+	case *vsphere.VSphereCluster:
+		return &obj.Status.SyncStatus
 	default:
 		return &obj.(api.Object).Common().Status.SyncStatus
 	}
@@ -41,6 +43,8 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 	case *vsphere.VSphereMachine:
 		setMachineStatus(obj, seen, verdict.outOfDate, now)
 		verdict.usable = available(seen)
+	case *vsphere.VSphereCluster:
+		verdict.usable = verdict.reason == api.ReasonSuccess
 	case *v1alpha1.InstanceGroup:
 		if !blind {
 			setGroupStatus(obj, own)

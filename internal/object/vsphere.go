@@ -15,6 +15,14 @@ import (
 // TemplateKind is an input to instance groups, as a Secret is to servers. It has no resource of its own.
 const TemplateKind = "VSphereMachineTemplate"
 
+// ClusterKind is what the machines of a Cluster API cluster have in common.
+const ClusterKind = "VSphereCluster"
+
+// ForClusterAPI reports whether a kind means something only to the operator, with Cluster API.
+func ForClusterAPI(kind string) bool {
+	return strings.HasPrefix(kind, "VSphere") && kind != machine.Kind && kind != TemplateKind
+}
+
 // TemplateOf names the template that an object is made from, if it has one.
 func TemplateOf(obj Object) string {
 	if group, ok := obj.(*v1alpha1.InstanceGroup); ok {
@@ -26,19 +34,32 @@ func TemplateOf(obj Object) string {
 // VCenter is what an object says of the vCenter that it is meant for. Each part may be empty.
 type VCenter struct {
 	Server, Thumbprint string
-	// Secret holds the operator's credentials.
-	Secret string
+	// Secret or Identity, a VSphereClusterIdentity, has the operator's credentials.
+	Secret, Identity string
 }
 
 // VCenterOf reports whether an object is on vSphere, and where. Of a group whose template is missing, only the first is known.
 func VCenterOf(obj Object, in Inputs) (target VCenter, onVSphere bool) {
+	if c, ok := obj.(*vsphere.VSphereCluster); ok {
+		return vcenterAt(c.Spec.Server, c.Spec.Thumbprint, c.Spec.IdentityRef), true
+	}
 	spec, onVSphere := machineSpec(obj, in)
 	if spec != nil {
-		if target = (VCenter{Server: spec.Server, Thumbprint: spec.Thumbprint}); spec.IdentityRef != nil {
-			target.Secret = spec.IdentityRef.Name
-		}
+		target = vcenterAt(spec.Server, spec.Thumbprint, spec.IdentityRef)
 	}
 	return target, onVSphere
+}
+
+func vcenterAt(server, thumbprint string, ref *vsphere.IdentityRef) VCenter {
+	target := VCenter{Server: server, Thumbprint: thumbprint}
+	switch {
+	case ref == nil:
+	case ref.Kind == vsphere.KindIdentity:
+		target.Identity = ref.Name
+	default:
+		target.Secret = ref.Name
+	}
+	return target
 }
 
 func machineSpec(obj Object, in Inputs) (spec *vsphere.VSphereMachineSpec, onVSphere bool) {
@@ -68,6 +89,9 @@ func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) st
 	want := engine.Want{
 		Key: KeyOf(m), Source: source,
 		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Foreign: engine.ForeignPolicy{Keep: foreign.Keep, Lists: policies(foreign)},
+	}
+	if id, bound := strings.CutPrefix(m.Spec.ProviderID, vsphere.ProviderIDPrefix); bound {
+		want.ID, want.Sole = strings.ToLower(id), true
 	}
 	if ref := m.Spec.UserData; ref != nil {
 		spec.UserData, want.Unmet = e.userData(&api.UserData{SecretRef: ref.SecretRef}, source)

@@ -27,6 +27,8 @@ type session struct {
 	name string
 	// noun says what name is the name of.
 	noun string
+	// version is a vCenter's.
+	version string
 	// heading says where a plan applies.
 	heading display.Plan
 	drivers []*engine.Driver
@@ -62,7 +64,7 @@ func (a vcenterAccount) connect(ctx context.Context, qps float64) (*session, err
 		return nil, err
 	}
 	return &session{
-		name: s.InstanceUUID, noun: "vCenter", drivers: vsphere.Drivers(s), heading: display.Plan{VCenter: s.Server},
+		name: s.InstanceUUID, noun: "vCenter", version: s.Vim.ServiceContent.About.Version, drivers: vsphere.Drivers(s), heading: display.Plan{VCenter: s.Server},
 		close: func() { _ = s.Close() }, // If the logout fails, vCenter ends the session once it is idle.
 	}, nil
 }

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -35,9 +36,8 @@ func Command() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("cannot find the Kubernetes API (%w); give --kubeconfig, or run in a pod", err)
 			}
-			if o.LeaseNamespace == "" {
-				o.LeaseNamespace, _, _ = kubeconfig.Namespace() // It falls back to "default".
-			}
+			own, _, _ := kubeconfig.Namespace() // It falls back to "default".
+			o.LeaseNamespace, o.IdentityNamespace = cmp.Or(o.LeaseNamespace, own), cmp.Or(o.IdentityNamespace, own)
 			// The API server shares itself out fairly, so the client need not hold back.
 			config.QPS = -1
 
@@ -54,6 +54,8 @@ func Command() *cobra.Command {
 	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig `FILE` (default: KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "the `NAME` of this installation, which marks its resources (required; or PLUMB_OWNER)")
 	flags.StringSliceVar(&o.Namespaces, "namespace", nil, "watch only this `NAMESPACE`; repeatable (default: all)")
+	flags.StringVar(&o.WatchFilter, "watch-filter", "", "act only on objects whose label cluster.x-k8s.io/watch-filter has this `VALUE`")
+	flags.StringVar(&o.IdentityNamespace, "identity-namespace", "", "the `NAMESPACE` of the Secrets that VSphereClusterIdentities name (default: the pod's, or the kubeconfig's)")
 	flags.DurationVar(&o.Timing.Period, "resync-period", 30*time.Second, "how often each project or vCenter is read while nothing is in transition")
 	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
 	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: GOVC_URL and its kin)")

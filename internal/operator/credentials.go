@@ -24,6 +24,13 @@ type credentialsKey struct {
 	vcenter   object.VCenter
 }
 
+func (k credentialsKey) secretName() string {
+	if k.vcenter.Identity != "" {
+		return fmt.Sprintf("the Secret %q of the identity %q", k.secret, k.vcenter.Identity)
+	}
+	return fmt.Sprintf("the Secret %q", k.secret.Name)
+}
+
 type credentials struct {
 	// source names the content that account was read from.
 	source  string
@@ -35,20 +42,17 @@ type credentials struct {
 }
 
 // credentialsOf returns whose credentials an object uses. A RouterInterface has its Router's.
-func (o *operator) credentialsOf(t *tracked, providers map[engine.Key]*tracked) (credentialsKey, stall) {
+func (o *operator) credentialsOf(w *world, t *tracked) (credentialsKey, stall) {
 	obj := t.current
-	if target, onVSphere := object.VCenterOf(obj, object.Inputs{Templates: o.templates.get}); onVSphere {
-		if name := object.TemplateOf(obj); name != "" && t.declared.template == "" {
-			return credentialsKey{}, stall{api.ReasonProgressing, fmt.Sprintf("waiting for the %s %q, which does not exist", object.TemplateKind, name)}
-		}
-		return credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: target.Secret}, onVSphere: true, vcenter: target}, stall{}
+	if target, onVSphere := object.VCenterOf(obj, object.Inputs{Templates: w.template}); onVSphere {
+		return o.vcenterCredentials(w, t, target)
 	}
 	if link, ok := obj.(*api.RouterInterface); ok {
 		key := engine.Key{Kind: kind.Router, Namespace: t.key.Namespace, Name: link.Spec.RouterRef}
-		if providers[key] == nil {
+		if w.providers[key] == nil {
 			return credentialsKey{}, stall{api.ReasonProgressing, "waiting for " + key.String() + ", whose credentials it uses"}
 		}
-		obj = providers[key].current
+		obj = w.providers[key].current
 	}
 	switch ref := object.SettingsOf(obj).Credentials; {
 	case ref != nil:
@@ -85,9 +89,9 @@ func (o *operator) loadSecret(ctx context.Context, key credentialsKey, last *cre
 	c := &credentials{source: s.digest, reason: api.ReasonInvalidConfiguration}
 	switch {
 	case s.err != nil:
-		c.reason, c.err = api.ReasonProgressing, fmt.Errorf("waiting for the Secret %q: %w", key.secret.Name, s.err)
+		c.reason, c.err = api.ReasonProgressing, fmt.Errorf("waiting for %s: %w", key.secretName(), s.err)
 	case key.onVSphere:
-		c.account, c.err = tenantsVCenter(key.vcenter, s.data)
+		c.account, c.err = tenantsVCenter(key, s.data)
 	default:
 		c.account, c.err = o.tenantsProject(key, s.data)
 	}

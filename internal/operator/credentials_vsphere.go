@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -13,12 +14,35 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
+func (o *operator) vcenterCredentials(w *world, t *tracked, target object.VCenter) (credentialsKey, stall) {
+	key := credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: target.Secret}, onVSphere: true, vcenter: target}
+	switch name := object.TemplateOf(t.current); {
+	case t.binding.Lost != "":
+		return key, stall{api.ReasonProgressing, t.binding.Lost}
+	case name != "" && t.declared.template == "":
+		return key, stall{api.ReasonProgressing, fmt.Sprintf("waiting for the %s %q, which does not exist", object.TemplateKind, name)}
+	case target.Server == "" && target.Secret+target.Identity != "":
+		return key, stall{api.ReasonInvalidConfiguration, "identityRef needs server, which says where its credentials are sent"}
+	case target.Identity == "":
+		return key, stall{}
+	case !o.seesAllUsers() && !slices.Contains(o.Namespaces, o.IdentityNamespace):
+		return key, stall{api.ReasonInvalidConfiguration, fmt.Sprintf("the Secrets of identities are in %q; start the operator with --namespace for that too", o.IdentityNamespace)}
+	}
+	identity, err := w.view.Identity(target.Identity, t.key.Namespace)
+	if err != nil {
+		return key, stall{api.ReasonInvalidConfiguration, err.Error()}
+	}
+	key.secret = types.NamespacedName{Namespace: o.IdentityNamespace, Name: identity.Spec.SecretName}
+	return key, stall{}
+}
+
 // tenantsVCenter takes nothing from the operator's own configuration. The Secret has to name the server, or the right
 // to write a machine would be the right to have any password in the namespace sent anywhere.
-func tenantsVCenter(target object.VCenter, data map[string][]byte) (account, error) {
+func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error) {
+	target := use.vcenter
 	for _, key := range []string{"server", "username", "password"} {
 		if len(data[key]) == 0 {
-			return nil, fmt.Errorf("the Secret %q has no key %s; it needs server, username and password", target.Secret, key)
+			return nil, fmt.Errorf("%s has no key %s; it needs server, username and password", use.secretName(), key)
 		}
 	}
 	vcenter, err := cloudconfig.VCenterAt(target.Server)
@@ -26,11 +50,16 @@ func tenantsVCenter(target object.VCenter, data map[string][]byte) (account, err
 		return nil, fmt.Errorf("spec.server %w", err)
 	}
 	if meant, err := cloudconfig.VCenterAt(strings.TrimSpace(string(data["server"]))); err != nil || !strings.EqualFold(meant.Address(), vcenter.Address()) {
-		return nil, fmt.Errorf("the Secret %q is not for %s; make its key server and spec.server agree", target.Secret, target.Server)
+		return nil, fmt.Errorf("%s is not for %s; make its key server and spec.server agree", use.secretName(), target.Server)
 	}
 	vcenter.User, vcenter.Password = string(data["username"]), string(data["password"])
-	vcenter.Thumbprint, vcenter.CACert = strings.ToUpper(target.Thumbprint), data["cacert"]
-	return vcenterAccount(vcenter), nil
+	vcenter.Thumbprint, vcenter.CACert = strings.ToUpper(strings.TrimSpace(string(data["thumbprint"]))), data["cacert"]
+	// Whoever borrows an identity does not get to choose which certificate its password is shown to.
+	if target.Identity == "" && vcenter.Thumbprint == "" {
+		vcenter.Thumbprint = strings.ToUpper(target.Thumbprint)
+	}
+	vcenter, err = vcenter.Pinned(target.Thumbprint)
+	return vcenterAccount(vcenter), err
 }
 
 // ownVCenters is the latest reading of --vsphere-config, or of GOVC_URL and its kin.

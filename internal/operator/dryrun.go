@@ -62,7 +62,9 @@ func (o *operator) previewAll(ctx context.Context) (*world, []*engine.Plan, erro
 	for {
 		w := o.sync(ctx)
 		plans, moved := make([]*engine.Plan, len(o.scopes)), false
-		waiting := slices.ContainsFunc(w.objects, func(t *tracked) bool { return w.terms[t].scope == nil && w.terms[t].stall == stall{} })
+		waiting := slices.ContainsFunc(w.objects, func(t *tracked) bool {
+			return !w.terms[t].ignored && w.terms[t].scope == nil && w.terms[t].stall == stall{}
+		})
 		if waiting {
 			select {
 			case <-ctx.Done():

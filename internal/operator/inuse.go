@@ -9,8 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// inUseFinalizer keeps credentials, and a template that says where they are, for as long as an object may need them to
-// clean up.
+// inUseFinalizer keeps what an object needs, such as its credentials, until that object has cleaned up.
 const inUseFinalizer = "plumb.dev/in-use"
 
 func guarded(obj client.Object) bool { return slices.Contains(obj.GetFinalizers(), inUseFinalizer) }

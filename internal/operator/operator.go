@@ -27,6 +27,7 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -36,7 +37,11 @@ type Options struct {
 	Owner string
 	// Namespaces limits what is watched. Empty means all.
 	Namespaces []string
-	Timing     engine.Timing
+	// WatchFilter, if set, has the operator leave alone all objects whose label cluster.x-k8s.io/watch-filter is another.
+	WatchFilter string
+	// IdentityNamespace holds the Secrets of VSphereClusterIdentities.
+	IdentityNamespace string
+	Timing            engine.Timing
 	// Concurrency and QPS limit the writes under way and the requests a second, for each credential.
 	Concurrency int
 	QPS         float64
@@ -63,11 +68,12 @@ const fieldManager = "plumb"
 
 type operator struct {
 	Options
-	client client.Client
+	client    client.Client
+	reader    client.Reader
+	informers cache.Informers
 	// offline are the kinds without a session, for finding what an object refers to.
-	offline   []*engine.Driver
-	secrets   *secrets
-	templates *templates
+	offline []*engine.Driver
+	secrets *secrets
 	// wake asks for a sync. writes holds the objects whose finalizer or status may be out of date.
 	wake   chan struct{}
 	writes workqueue.TypedRateLimitingInterface[engine.Key]
@@ -77,6 +83,7 @@ type operator struct {
 	objects map[engine.Key]*tracked
 
 	// The rest belongs to the goroutine that syncs.
+	inputs      map[string]*input
 	scopes      []*scope
 	credentials map[credentialsKey]*credentials
 	vcenters    ownVCenters
@@ -99,12 +106,13 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	o := &operator{
 		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: object.Drivers(),
+		reader: mgr.GetAPIReader(), informers: mgr.GetCache(), inputs: map[string]*input{},
 		wake:    make(chan struct{}, 1),
 		writes:  workqueue.NewTypedRateLimitingQueue(retries[engine.Key](options.Timing)),
 		events:  workqueue.NewTypedRateLimitingQueue(retries[*corev1.Event](options.Timing)),
 		objects: map[engine.Key]*tracked{}, placed: map[engine.Key]*tracked{},
 	}
-	o.secrets, o.templates = newSecrets(mgr.GetAPIReader(), o.poke), newTemplates(o.poke)
+	o.secrets = newSecrets(o.reader, o.poke)
 	if o.VSphereConfig != "" {
 		if err := o.loadVCenters().err; err != nil {
 			return err
@@ -121,7 +129,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	var outcome error
 	err = mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		defer stop()
-		outcome = o.run(ctx, mgr.GetCache())
+		outcome = o.run(ctx)
 		return nil
 	}))
 	if err != nil {
@@ -141,7 +149,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 	logger := logr.FromSlogHandler(o.Log.Handler())
 	log.SetLogger(logger)
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), api.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), vsphere.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), api.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), vsphere.AddToScheme(scheme), clusterapi.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	var namespaces map[string]cache.Config
@@ -172,7 +180,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 const statusWriters = 8
 
 // run is the leader's work.
-func (o *operator) run(ctx context.Context, informers cache.Informers) error {
+func (o *operator) run(ctx context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer o.writes.ShutDown()
@@ -180,7 +188,7 @@ func (o *operator) run(ctx context.Context, informers cache.Informers) error {
 	defer o.closeScopes()
 
 	// No loop starts before every object is known: what has not been seen yet may be the last user of something.
-	if err := o.watch(ctx, informers); err != nil || ctx.Err() != nil {
+	if err := o.watch(ctx); err != nil || ctx.Err() != nil {
 		return err
 	}
 	if o.Once {

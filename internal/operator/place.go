@@ -8,9 +8,10 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-// looping returns the scope whose loop is to have the object. That takes the finalizer, or its deletion could be missed.
+// looping returns the scope whose loop is to have the object. That takes the finalizer, or its deletion could be
+// missed; but not while it is only read.
 func (o *operator) looping(t terms) *scope {
-	if t.finalized || o.DryRun {
+	if t.finalized || t.suspended() || o.DryRun {
 		return t.scope
 	}
 	return nil
@@ -65,7 +66,7 @@ func (o *operator) place(ctx context.Context, w *world) {
 	}
 	for _, t := range w.objects {
 		if _, was, _ := t.state(); was.terms != *w.terms[t] {
-			o.order(ctx, t, *w.terms[t], was)
+			o.order(ctx, w, t, was)
 		}
 	}
 	for _, s := range o.scopes {
@@ -79,8 +80,9 @@ func (o *operator) place(ctx context.Context, w *world) {
 	}
 }
 
-func (o *operator) order(ctx context.Context, t *tracked, next terms, was order) {
+func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	defer o.rewrite(t.key)
+	next := *w.terms[t]
 	s := o.looping(next)
 	if s == nil {
 		if t.give(order{terms: next}); o.DryRun && next.stall != (stall{}) && !o.Once {
@@ -88,23 +90,23 @@ func (o *operator) order(ctx context.Context, t *tracked, next terms, was order)
 		}
 		return
 	}
-	if next.generation != was.generation || next.approved != was.approved || next.inputs != was.inputs || next.template != was.template {
+	if next.generation != was.generation || next.approved != was.approved || next.inputs != was.inputs || next.inheritance != was.inheritance {
 		s.approvals.drop(t.key)
 	}
 	o.version++
 	given := order{next, o.version}
-	root := o.expand(ctx, t)
+	root := o.expand(ctx, w, t)
 	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
 	root.NotBefore = t.notBefore
 	if next.deleting && !next.guarded() {
 		root.Fate = engine.Deleted
 	}
 	t.give(given)
-	// A changed template is an edit, not drift, though the object's generation stays.
-	if t.orderedFrom != "" && t.orderedFrom != next.template {
+	// A changed template or zone is an edit, not drift, though the object's generation stays.
+	if from := t.orderedFrom; from != nil && (from.template != next.template || !from.binding.SameSpec(next.binding)) {
 		t.settled.Store(0)
 	}
-	t.orderedFrom = next.template
+	t.orderedFrom = &given.inheritance
 	o.placed[t.key] = t
 	s.loop().Set(root)
 }

@@ -95,7 +95,7 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 
 // writable returns the changes that the object's settings would let through, risks aside.
 func writable(t *tracked, given order, changes []*engine.Change) []*engine.Change {
-	if given.paused || given.guarded() || object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(given) {
+	if given.frozen() || object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(given) {
 		return nil
 	}
 	return changes

@@ -100,12 +100,24 @@ func (s *secrets) unguarded(name types.NamespacedName) bool {
 	return s.metadata[name] != nil && unguarded(s.metadata[name])
 }
 
-func (s *secrets) guard(ctx context.Context, c client.Client, inUse map[types.NamespacedName]bool) error {
+func (s *secrets) misguarded(inUse map[types.NamespacedName]bool) []client.Object {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	wrong := misguarded(s.metadata, inUse)
-	s.mu.Unlock()
 	for _, obj := range wrong {
 		obj.GetObjectKind().SetGroupVersionKind(secretMetadata().GroupVersionKind())
 	}
-	return guard(ctx, c, wrong)
+	return wrong
+}
+
+// copyOf returns a Secret's metadata, for patching. It is nil if there is no such Secret.
+func (s *secrets) copyOf(name types.NamespacedName) client.Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.metadata[name] == nil {
+		return nil
+	}
+	obj := s.metadata[name].DeepCopyObject().(client.Object)
+	obj.GetObjectKind().SetGroupVersionKind(secretMetadata().GroupVersionKind())
+	return obj
 }

@@ -2,15 +2,16 @@ package operator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -32,23 +33,25 @@ func (o *operator) syncForEver(ctx context.Context) {
 
 // world is all objects at one moment, and the terms that a sync has found for each.
 type world struct {
+	view    *clusterapi.View
 	objects []*tracked
 	// providers gives the object that declares a key, itself or as one of its parts.
 	providers map[engine.Key]*tracked
 	terms     map[*tracked]*terms
+	// credentials has an entry for each object whose credentials are known.
+	credentials map[*tracked]credentialsKey
 }
 
 // sync tells the loops what is wanted. It looks at all objects together, so the order of events cannot matter.
 func (o *operator) sync(ctx context.Context) *world {
 	o.secrets.beginSync()
-	o.templates.beginSync()
 	w := o.survey(ctx)
-	inUse := o.assignScopes(ctx, w)
+	o.assignScopes(ctx, w)
 	w.refuseRivals()
 	w.guardDeletions()
 	if !o.DryRun {
-		if err := errors.Join(o.secrets.guard(ctx, o.client, inUse), o.templates.guard(ctx, o.client, w.objects)); err != nil && ctx.Err() == nil {
-			o.Log.Warn("guarding a Secret or a template failed, and will be tried again", "error", err)
+		if err := o.upkeep(ctx, w); err != nil && ctx.Err() == nil {
+			o.Log.Warn("writing to a Secret, a template or a claim failed, and will be tried again", "error", err)
 			time.AfterFunc(5*o.Timing.Pace, o.poke)
 		}
 	}
@@ -60,8 +63,8 @@ func (o *operator) sync(ctx context.Context) *world {
 // declaration is what is known of an object's spec until its request or its inputs change.
 type declaration struct {
 	request
+	inheritance
 	inputs     string
-	template   string
 	secrets    []types.NamespacedName
 	wants      []engine.Key
 	references []engine.Key
@@ -73,16 +76,26 @@ func (o *operator) survey(ctx context.Context) *world {
 	all := slices.SortedFunc(maps.Values(o.objects), func(a, b *tracked) int { return a.key.Compare(b.key) })
 	o.mu.Unlock()
 
-	w := &world{providers: make(map[engine.Key]*tracked, len(all)), terms: make(map[*tracked]*terms, len(all))}
+	w := &world{
+		view: o.view(ctx), providers: make(map[engine.Key]*tracked, len(all)), terms: make(map[*tracked]*terms, len(all)),
+		credentials: make(map[*tracked]credentialsKey, len(all)),
+	}
 	for _, t := range all {
-		t.current = t.object()
-		if t.request = requestOf(t.current); t.request.deleting && !t.request.finalized {
+		obj := t.object()
+		if t.request = requestOf(obj); t.request.deleting && !t.request.finalized {
 			continue
 		}
-		if t.declared.request != t.request || t.declared.inputs != o.inputs(ctx, t.declared.secrets) || t.declared.template != o.templates.version(t.current) {
-			o.expand(ctx, t)
+		if binding := w.view.Bind(obj); (binding.Member || t.binding.Member) && !reflect.DeepEqual(binding, *t.binding) {
+			t.binding = new(binding)
 		}
-		w.objects, w.terms[t] = append(w.objects, t), &terms{request: t.request, inputs: t.declared.inputs, template: t.declared.template}
+		t.current = t.binding.Bound(obj)
+		if t.declared.request != t.request || t.declared.inputs != o.digests(ctx, t.declared.secrets) || t.declared.inheritance != w.inheritanceOf(t) {
+			o.expand(ctx, w, t)
+		}
+		w.objects, w.terms[t] = append(w.objects, t), &terms{
+			request: t.request, inheritance: t.declared.inheritance, inputs: t.declared.inputs,
+			ignored: t.binding.External || !clusterapi.Watched(obj, o.WatchFilter),
+		}
 		for _, key := range t.declared.wants {
 			if first := w.providers[key]; first == nil || t.current.GetCreationTimestamp().Time.Before(first.current.GetCreationTimestamp().Time) {
 				w.providers[key] = t
@@ -92,9 +105,13 @@ func (o *operator) survey(ctx context.Context) *world {
 	return w
 }
 
+func (w *world) inheritanceOf(t *tracked) inheritance {
+	return inheritance{w.templateVersion(t.current), t.binding}
+}
+
 // expand also notes what the object declares. The root is not kept: the loop has it.
-func (o *operator) expand(ctx context.Context, t *tracked) engine.Root {
-	d := declaration{request: t.request, template: o.templates.version(t.current)}
+func (o *operator) expand(ctx context.Context, w *world, t *tracked) engine.Root {
+	d := declaration{request: t.request, inheritance: w.inheritanceOf(t)}
 	secrets := func(namespace, name string) (map[string][]byte, bool) {
 		key := types.NamespacedName{Namespace: namespace, Name: name}
 		if !slices.Contains(d.secrets, key) {
@@ -103,8 +120,9 @@ func (o *operator) expand(ctx context.Context, t *tracked) engine.Root {
 		s := o.secrets.get(ctx, key)
 		return s.data, s.err == nil
 	}
-	root := object.Expand(t.current, object.Inputs{Secrets: secrets, Templates: o.templates.get}).Root
-	d.inputs, d.references = o.inputs(ctx, d.secrets), engine.References(o.offline, root)
+	root := object.Expand(t.current, object.Inputs{Secrets: secrets, Templates: w.template}).Root
+	t.binding.Amend(&root)
+	d.inputs, d.references = o.digests(ctx, d.secrets), engine.References(o.offline, root)
 	for _, want := range root.Wants {
 		d.wants = append(d.wants, want.Key)
 		d.imports = d.imports || want.Key == t.key && want.Mode == engine.Import
@@ -113,21 +131,27 @@ func (o *operator) expand(ctx context.Context, t *tracked) engine.Root {
 	return root
 }
 
-func (o *operator) inputs(ctx context.Context, names []types.NamespacedName) (digests string) {
+func (o *operator) digests(ctx context.Context, names []types.NamespacedName) (digests string) {
 	for _, name := range names {
 		digests += o.secrets.get(ctx, name).digest + "."
 	}
 	return digests
 }
 
-// assignScopes finds each object's loop, or why it has none. It returns the Secrets that hold their credentials.
-func (o *operator) assignScopes(ctx context.Context, w *world) map[types.NamespacedName]bool {
+// assignScopes finds each object's loop, or why it has none.
+func (o *operator) assignScopes(ctx context.Context, w *world) {
 	loaded, users := map[credentialsKey]*credentials{}, map[credentialsKey][]*tracked{}
-	inUse := map[types.NamespacedName]bool{}
 	for _, t := range w.objects {
-		key, problem := o.credentialsOf(t, w.providers)
-		if w.terms[t].stall = problem; problem == (stall{}) {
-			users[key], inUse[key.secret] = append(users[key], t), true
+		key, problem := o.credentialsOf(w, t)
+		if problem == (stall{}) {
+			w.credentials[t] = key
+		}
+		switch {
+		case w.terms[t].ignored:
+		case problem != stall{}:
+			w.terms[t].stall = problem
+		default:
+			users[key] = append(users[key], t)
 		}
 	}
 	for key, objects := range users {
@@ -143,9 +167,9 @@ func (o *operator) assignScopes(ctx context.Context, w *world) map[types.Namespa
 		}
 		if problem == (stall{}) {
 			// A new object waits until all that it will need to log in and clean up is sure to stay.
-			unguarded := o.secrets.unguarded(key.secret)
+			unguarded := o.secrets.unguarded(o.guardedSecret(key))
 			objects = slices.DeleteFunc(objects, func(t *tracked) bool {
-				return !o.DryRun && !t.request.finalized && (unguarded || o.templates.unguarded(t.current))
+				return !o.DryRun && !t.request.finalized && (unguarded || w.templateIsUnguarded(t.current))
 			})
 			w.admit(c.scope, objects)
 			continue
@@ -155,7 +179,6 @@ func (o *operator) assignScopes(ctx context.Context, w *world) map[types.Namespa
 		}
 	}
 	o.credentials = loaded
-	return inUse
 }
 
 // admit gives objects their scope, unless their status remembers another. In an empty project everything looks
@@ -199,7 +222,17 @@ func (w *world) refuseRivals() {
 // guardDeletions keeps what is still referred to. Objects that go together in one loop are left to the engine,
 // which orders them by what the cloud shows, and so is not caught by references that form a circle.
 func (w *world) guardDeletions() {
+	// A machine needs its cluster's credentials to the last.
+	clusters := map[engine.Key]engine.Key{}
+	for _, t := range slices.Backward(w.objects) {
+		if t.binding.Cluster != "" {
+			clusters[engine.Key{Kind: object.ClusterKind, Namespace: t.key.Namespace, Name: t.binding.Cluster}] = t.key
+		}
+	}
 	for _, t := range w.objects {
+		if user, used := clusters[t.key]; used && t.request.deleting {
+			w.terms[t].neededBy = user
+		}
 		_, borrowsCredentials := t.current.(*api.RouterInterface)
 		for _, key := range t.declared.references {
 			target := w.providers[key]

@@ -1,12 +1,15 @@
 package operator
 
 import (
+	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -32,11 +35,13 @@ type tracked struct {
 	said     string
 
 	// The rest belongs to the goroutine that syncs.
-	current  object.Object
-	request  request
+	current object.Object
+	request request
+	// binding keeps its pointer for as long as it says the same.
+	binding  *clusterapi.Binding
 	declared declaration
-	// orderedFrom names the content of the template that a loop was last told of.
-	orderedFrom string
+	// orderedFrom is what the spec inherited when a loop was last told of it.
+	orderedFrom *inheritance
 	// notBefore carries a doubtful create from one loop to the next.
 	notBefore time.Time
 }
@@ -67,8 +72,11 @@ type order struct {
 
 type terms struct {
 	request
-	// inputs and template name the content of the Secrets and of the template that the spec refers to.
-	inputs, template string
+	inheritance
+	// inputs names the content of the Secrets that the spec refers to.
+	inputs string
+	// ignored objects are another operator's. They only count as users of what they need.
+	ignored bool
 	// scope is nil while the cloud cannot be asked. Unless that is only for a moment, stall says why.
 	scope *scope
 	stall stall
@@ -76,12 +84,30 @@ type terms struct {
 	neededBy engine.Key
 }
 
+// inheritance is what other objects add to a spec, though its generation stays.
+type inheritance struct {
+	// template names the content of a group's template.
+	template string
+	binding  *clusterapi.Binding
+}
+
 type stall struct{ reason, message string }
 
 func (t terms) guarded() bool { return t.neededBy != engine.Key{} }
 
+// suspended objects are paused by Cluster API. Even their finalizers are left as they are.
+func (t terms) suspended() bool { return t.binding != nil && t.binding.Paused != "" }
+
+func (t terms) active() bool { return !t.ignored && !t.suspended() }
+
+// frozen says that nothing is written to the cloud for the object, whatever is agreed to.
+func (t terms) frozen() bool { return t.paused || t.suspended() || t.guarded() }
+
+// unbound is the binding of every object that is not Cluster API's.
+var unbound = &clusterapi.Binding{}
+
 func track(key engine.Key, obj object.Object) *tracked {
-	t := &tracked{key: key, obj: obj}
+	t := &tracked{key: key, obj: obj, binding: unbound}
 	t.settled.Store(object.SyncStatus(obj).SettledGeneration)
 	return t
 }
@@ -96,7 +122,8 @@ func (t *tracked) object() object.Object {
 func (t *tracked) update(obj object.Object) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	changed := requestOf(t.obj) != requestOf(obj)
+	changed := requestOf(t.obj) != requestOf(obj) || !maps.Equal(t.obj.GetLabels(), obj.GetLabels()) ||
+		!maps.Equal(t.obj.GetAnnotations(), obj.GetAnnotations()) || !reflect.DeepEqual(t.obj.GetOwnerReferences(), obj.GetOwnerReferences())
 	t.obj = obj
 	return changed
 }
@@ -137,7 +164,7 @@ func (t *tracked) differsByDrift(o order) bool {
 func (t *tracked) consent(o order, reportsDrift bool) engine.Consent {
 	return func(act engine.Act) bool {
 		switch {
-		case o.paused || o.guarded():
+		case o.frozen():
 			return false
 		case !act.Risky && (!reportsDrift || !t.differsByDrift(o)):
 			return true

@@ -13,34 +13,31 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
 
 // optionalKinds are not among the first release's CRDs, and an upgrade may bring the program before them.
-var optionalKinds = []string{"LoadBalancer", "VSphereMachine", object.TemplateKind}
+var optionalKinds = []string{"LoadBalancer", "VSphereMachine", object.ClusterKind}
 
 // watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
-func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
-	secrets, err := follow(ctx, informers, secretMetadata(), o.secrets.see)
+func (o *operator) watch(ctx context.Context) error {
+	secrets, err := follow(ctx, o.informers, secretMetadata(), o.secrets.see)
 	if err != nil {
 		return err
 	}
 	synced := []toolscache.InformerSynced{secrets}
-	for _, kind := range append(object.Kinds(), &vsphere.VSphereMachineTemplate{}) {
-		name, seen := object.KeyOf(kind).Kind, o.see
-		if name == object.TemplateKind {
-			seen = o.templates.see
-		}
-		switch done, err := follow(ctx, informers, kind, seen); {
+	for _, kind := range object.Kinds() {
+		name := object.KeyOf(kind).Kind
+		switch done, err := follow(ctx, o.informers, kind, o.see); {
 		case err == nil:
 			synced = append(synced, done)
 		case !meta.IsNoMatchError(err):
 			return err
 		case slices.Contains(optionalKinds, name):
-			o.Log.Warn("the cluster has no CRD for " + name + "; to use that kind, run kubectl apply --server-side -f deploy/crds -f deploy/rbac.yaml")
-			go o.followOnceInstalled(ctx, informers, kind, seen)
+			o.warnOfMissing(name)
+			go o.followOnceInstalled(ctx, kind)
 		default:
 			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
 		}
@@ -49,10 +46,14 @@ func (o *operator) watch(ctx context.Context, informers cache.Informers) error {
 	return nil
 }
 
-func (o *operator) followOnceInstalled(ctx context.Context, informers cache.Informers, kind client.Object, seen func(obj client.Object, gone bool)) {
+func (o *operator) warnOfMissing(kind string) {
+	o.Log.Warn("the cluster has no CRD for " + kind + "; to use that kind, run kubectl apply --server-side -f deploy/crds -f deploy/rbac.yaml")
+}
+
+func (o *operator) followOnceInstalled(ctx context.Context, kind client.Object) {
 	// It fails only by the operator's end.
 	_ = wait.PollUntilContextCancel(ctx, o.Timing.Period, false, func(ctx context.Context) (bool, error) {
-		_, err := follow(ctx, informers, kind, seen)
+		_, err := follow(ctx, o.informers, kind, o.see)
 		return err == nil, nil
 	})
 }
@@ -87,6 +88,7 @@ func slim(item any) (any, error) {
 	if obj, ok := item.(client.Object); ok {
 		obj.SetManagedFields(nil)
 		delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+		clusterapi.Slim(obj)
 	}
 	return item, nil
 }

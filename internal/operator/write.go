@@ -14,34 +14,45 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
 
-// write brings an object's finalizer and status up to date. It is the only writer of either.
+// write brings an object's finalizer, provider id and status up to date. It is the only writer of each.
 func (o *operator) write(ctx context.Context, key engine.Key) error {
 	t := o.tracker(key)
 	if t == nil {
 		return nil
 	}
 	cached, given, report := t.state()
-	if given.request != requestOf(cached) {
+	if given.request != requestOf(cached) || given.ignored {
 		return nil // The sync that is due will ask again.
 	}
+	// Status follows from all that the spec inherits. The API server takes no notice of the spec that is sent with it.
+	cached = given.binding.Bound(cached)
 	obj := cached.DeepCopyObject().(object.Object)
+	cluster, isCluster := obj.(*vsphere.VSphereCluster)
+	// A cluster has nothing in the cloud, so it can go without credentials.
+	cleanedUp := report != nil && report.Fate == engine.Deleted && report.Settled() || isCluster && given.deleting && !given.guarded()
 	switch {
-	case given.scope != nil && !given.finalized:
+	case given.scope != nil && !given.finalized && !given.suspended():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
-	case report != nil && report.Fate == engine.Deleted && report.Settled():
+	case cleanedUp && !given.suspended():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
+	case report != nil && given.binding.ProviderID(report) != "":
+		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
 	case report != nil:
-		o.setStatus(obj, t, given, report)
+		if o.setStatus(obj, t, given, report); isCluster {
+			cluster.Status.VCenterVersion = given.scope.session().version
+		}
 	case given.stall != stall{}:
 		object.SetUnreached(obj, given.stall.reason, given.stall.message, time.Now())
 	default:
 		return nil
 	}
+	given.binding.SetStatus(obj, time.Now())
 
 	status := object.SyncStatus(obj)
 	now := status.LastSyncTime
@@ -72,6 +83,9 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 			Key: t.key, Root: t.key, Standing: engine.Held, Reason: "it is to be deleted, but is still needed by " + given.neededBy.String(),
 		})
 	}
+	if lacking := given.binding.Lacking(obj, report); lacking != "" {
+		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Standing: engine.Waiting, Reason: lacking})
+	}
 	why := ""
 	for _, c := range report.Changes {
 		if c.Seen != nil {
@@ -93,6 +107,8 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 // whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.
 func (o *operator) whyHeld(given order, report *engine.Report) string {
 	switch {
+	case given.suspended():
+		return given.binding.Paused + ":\n" + display.DescribeAll(report.Changes)
 	case given.paused:
 		return "paused by the annotation " + api.AnnotationPaused + ":\n" + display.DescribeAll(report.Changes)
 	case report.Proposal != nil:
@@ -103,15 +119,21 @@ func (o *operator) whyHeld(given order, report *engine.Report) string {
 	}
 }
 
-// setFinalizer changes obj, which must not be the cache's own.
 func setFinalizer(ctx context.Context, c client.Client, obj client.Object, finalizer string, present bool) error {
-	patch := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
-	if present {
-		controllerutil.AddFinalizer(obj, finalizer)
-	} else {
-		controllerutil.RemoveFinalizer(obj, finalizer)
-	}
-	return unlessSuperseded(c.Patch(ctx, obj, patch))
+	return patch(ctx, c, obj, func() {
+		if present {
+			controllerutil.AddFinalizer(obj, finalizer)
+		} else {
+			controllerutil.RemoveFinalizer(obj, finalizer)
+		}
+	})
+}
+
+// patch sends what change does to obj, which must not be the cache's own.
+func patch(ctx context.Context, c client.Client, obj client.Object, change func()) error {
+	from := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
+	change()
+	return unlessSuperseded(c.Patch(ctx, obj, from))
 }
 
 // unlessSuperseded drops the error of a write to an object that has changed or gone: that event is on its way.

@@ -6,10 +6,12 @@ import (
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 )
 
-// VSphereMachine is a virtual machine, cloned from a template.
+// VSphereMachine is a virtual machine, cloned from a template. It stands
+// alone, or is the infrastructure of a Cluster API Machine.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb;vsphere
+// +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
+// +kubebuilder:resource:categories=plumb;vsphere;cluster-api
 // +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
 // +kubebuilder:printcolumn:name=Power,type=string,JSONPath=`.status.powerState`
 // +kubebuilder:printcolumn:name=Internal-IP,type=string,JSONPath=`.status.addresses[?(@.type=="InternalIP")].address`
@@ -38,24 +40,21 @@ type VSphereMachineList struct {
 }
 
 // VSphereMachineSpec is the desired state of a virtual machine.
-// +kubebuilder:validation:XValidation:rule="!has(self.providerID)",message="providerID is not supported in the spec; remove it, and read status.providerID"
 // +kubebuilder:validation:XValidation:rule="!has(self.identityRef) || has(self.server)",message="identityRef needs server, which says where its credentials are sent"
 type VSphereMachineSpec struct {
 	// server is the vCenter's host name or address, with a port unless that is
-	// 443. Omitted, it is the only vCenter that Plumb was started with.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=255
-	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9_.:\[\]-]*$`
-	Server string `json:"server,omitempty"`
+	// 443. Omitted, it is the VSphereCluster's, or else the only vCenter that
+	// Plumb was started with.
+	Server Server `json:"server,omitempty"`
 
 	// thumbprint pins the vCenter's certificate by its SHA-256 or SHA-1 sum, in
 	// pairs of hex digits with colons between them. Omitted, the certificate is
 	// verified as Plumb's configuration says, or by the system's authorities.
-	// +kubebuilder:validation:Pattern=`^[0-9a-fA-F]{2}((:[0-9a-fA-F]{2}){19}|(:[0-9a-fA-F]{2}){31})$`
-	Thumbprint string `json:"thumbprint,omitempty"`
+	Thumbprint Thumbprint `json:"thumbprint,omitempty"`
 
 	// identityRef says where the operator finds this object's credentials. It
-	// needs server. Omitted, those that Plumb was started with are used.
+	// needs server. Omitted, they are the VSphereCluster's, or else those that
+	// Plumb was started with.
 	IdentityRef *IdentityRef `json:"identityRef,omitempty"`
 
 	// template is the name, inventory path or instance UUID of the VM or
@@ -93,10 +92,14 @@ type VSphereMachineSpec struct {
 	StoragePolicyName Path `json:"storagePolicyName,omitempty"`
 
 	// antiAffinityGroup keeps the machines of one owner and namespace that name
-	// the same group on different hosts. Omitted, any host will do.
+	// the same group on different hosts, as far as there are hosts. Omitted, the
+	// group is the Machine's control plane or deployment, or else there is none.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	AntiAffinityGroup string `json:"antiAffinityGroup,omitempty"`
+
+	// hostAffinity keeps the VM on some hosts. Omitted, any host will do.
+	HostAffinity *HostAffinity `json:"hostAffinity,omitempty"`
 
 	// numCPUs is the number of virtual processors. Omitted, it is the template's.
 	// +kubebuilder:validation:Minimum=1
@@ -140,11 +143,12 @@ type VSphereMachineSpec struct {
 	Network NetworkSpec `json:"network"`
 
 	// addressRules decide the type of each address in the status, and never
-	// change the VM. Omitted, every address is an ExternalIP.
+	// change the VM. Omitted, they are the VSphereCluster's; with none at all,
+	// every address is an ExternalIP.
 	AddressRules *AddressRules `json:"addressRules,omitempty"`
 
 	// userData is what cloud-init or Ignition is given at first boot. Omitted,
-	// there is none.
+	// there is none. A Machine's bootstrap data takes its place.
 	UserData *UserData `json:"userData,omitempty"`
 
 	// tagIDs are the URNs of the tags to attach to the VM.
@@ -204,9 +208,10 @@ type VSphereMachineSpec struct {
 	// naming derives the VM's name. Omitted, it is the object's name.
 	Naming Naming `json:"naming,omitempty,omitzero"`
 
-	// providerID is not supported here, and is refused. See status.providerID.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=512
+	// providerID is vsphere:// and a BIOS UUID. It binds the machine to that VM,
+	// which is taken over if it has no mark, and is never made again or replaced.
+	// Under Cluster API, the operator writes it.
+	// +kubebuilder:validation:Pattern=`^vsphere://[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`
 	ProviderID string `json:"providerID,omitempty"`
 
 	// foreign decides about what others add to the VM.

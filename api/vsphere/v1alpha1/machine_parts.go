@@ -11,17 +11,29 @@ import (
 // +kubebuilder:validation:MaxLength=2048
 type Path = string
 
-// IdentityRef points to a vCenter account.
-type IdentityRef struct {
-	// kind is Secret.
-	// +required
-	// +kubebuilder:validation:Enum=Secret
-	Kind string `json:"kind"`
+// Server is a vCenter's host name or address, with a port unless that is 443.
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=255
+// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9_.:\[\]-]*$`
+type Server = string
 
-	// name names a Secret in the same namespace, with the keys server,
-	// username and password.
+// Thumbprint is the SHA-256 or SHA-1 sum of a certificate.
+// +kubebuilder:validation:Pattern=`^[0-9a-fA-F]{2}((:[0-9a-fA-F]{2}){19}|(:[0-9a-fA-F]{2}){31})$`
+type Thumbprint = string
+
+// ProviderIDPrefix and a VM's BIOS UUID make its provider id.
+const ProviderIDPrefix = "vsphere://"
+
+// HostAffinity keeps a VM on some of its cluster's hosts, through DRS groups and a rule that someone else has made.
+type HostAffinity struct {
+	// vmGroupName names the VM group, which the VM joins before it first starts.
 	// +required
-	Name openstack.Ref `json:"name"`
+	VMGroupName Path `json:"vmGroupName"`
+
+	// hostGroupName names the host group. A VM does not join unless a rule ties
+	// the two groups.
+	// +required
+	HostGroupName Path `json:"hostGroupName"`
 }
 
 // UserData points to a machine's user data.

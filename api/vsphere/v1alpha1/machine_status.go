@@ -12,6 +12,12 @@ type VSphereMachineStatus struct {
 	// +listType=atomic
 	Addresses []MachineAddress `json:"addresses,omitempty"`
 
+	// initialization is for Cluster API, as is failureDomain.
+	Initialization Initialization `json:"initialization,omitempty,omitzero"`
+
+	// failureDomain is the VSphereDeploymentZone that the VM is in.
+	FailureDomain string `json:"failureDomain,omitempty"`
+
 	VirtualMachineStatus `json:",inline"`
 
 	openstack.SyncStatus `json:",inline"`

@@ -18,7 +18,6 @@ type NetworkSpec struct {
 }
 
 // NetworkDevice is a virtual NIC.
-// +kubebuilder:validation:XValidation:rule="!has(self.addressesFromPools) || size(self.addressesFromPools) == 0",message="addressesFromPools is not supported; use ipAddrs, dhcp4 or dhcp6"
 type NetworkDevice struct {
 	// networkName is the name or path of the network or port group.
 	// +required
@@ -84,7 +83,8 @@ type NetworkDevice struct {
 	// Omitted, it is false.
 	SkipIPAllocation bool `json:"skipIPAllocation,omitempty"`
 
-	// addressesFromPools is not supported, and is refused.
+	// addressesFromPools each give the device a static address, through an
+	// IPAddressClaim. They serve only a machine of Cluster API's.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=128
 	AddressesFromPools []PoolRef `json:"addressesFromPools,omitempty"`

@@ -25,6 +25,11 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&VSphereMachine{}, &VSphereMachineList{},
 		&VSphereMachineTemplate{}, &VSphereMachineTemplateList{},
+		&VSphereCluster{}, &VSphereClusterList{},
+		&VSphereClusterTemplate{}, &VSphereClusterTemplateList{},
+		&VSphereClusterIdentity{}, &VSphereClusterIdentityList{},
+		&VSphereDeploymentZone{}, &VSphereDeploymentZoneList{},
+		&VSphereFailureDomain{}, &VSphereFailureDomainList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -1,11 +1,16 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
-// VSphereMachineTemplate describes the machines of an InstanceGroup. By itself
-// it makes nothing.
+// VSphereMachineTemplate describes the machines of an InstanceGroup, or of a
+// control plane or a MachineDeployment. By itself it makes nothing.
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:categories=plumb;vsphere
+// +kubebuilder:subresource:status
+// +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
+// +kubebuilder:resource:categories=plumb;vsphere;cluster-api
 // +kubebuilder:printcolumn:name=Template,type=string,JSONPath=`.spec.template.spec.template`
 type VSphereMachineTemplate struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -14,6 +19,9 @@ type VSphereMachineTemplate struct {
 	// spec is what is declared.
 	// +required
 	Spec VSphereMachineTemplateSpec `json:"spec"`
+
+	// status lets an autoscaler scale up from zero. It is ignored in a manifest.
+	Status VSphereMachineTemplateStatus `json:"status,omitempty,omitzero"`
 }
 
 // VSphereMachineTemplateList is a list of VSphereMachineTemplate objects.
@@ -39,6 +47,7 @@ type MachineTemplate struct {
 
 	// spec is each machine's spec, with the fields of a VSphereMachine's.
 	// +required
+	// +kubebuilder:validation:XValidation:rule="!has(self.providerID)",message="providerID names one VM, so a template cannot have it; remove it"
 	Spec VSphereMachineSpec `json:"spec"`
 }
 
@@ -49,4 +58,23 @@ type TemplateMetadata struct {
 
 	// annotations are each object's annotations.
 	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// VSphereMachineTemplateStatus describes the Node that a machine would be.
+type VSphereMachineTemplateStatus struct {
+	// capacity has cpu if the template sets numCPUs, memory if it sets
+	// memoryMiB, and ephemeral-storage if it sets diskGiB.
+	Capacity map[string]resource.Quantity `json:"capacity,omitempty"`
+
+	// nodeInfo describes the guest.
+	NodeInfo NodeInfo `json:"nodeInfo,omitempty,omitzero"`
+}
+
+// NodeInfo describes a guest in the words of a Node's labels.
+type NodeInfo struct {
+	// architecture is amd64.
+	Architecture string `json:"architecture,omitempty"`
+
+	// operatingSystem is linux or windows.
+	OperatingSystem string `json:"operatingSystem,omitempty"`
 }

@@ -1,11 +1,13 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/property"
@@ -23,16 +25,16 @@ const (
 )
 
 // group is an anti-affinity group. Its members are the VMs that have its name in their notes. While a cluster has
-// two or more of them, it has a DRS rule for them, whose name is its mark.
+// two or more of them, it has a DRS rule for them, whose name is its mark. The type serves for a VM group too.
 type group struct {
 	name string
-	// astray says that the cluster's rules do not have the VM where its note says.
+	// astray says that DRS does not have the VM where its note says.
 	astray bool
 }
 
 func (g group) String() string {
 	if g.astray {
-		return strings.TrimSpace(g.name + " (its DRS rule is out of date)")
+		return strings.TrimSpace(g.name + " (DRS is out of date)")
 	}
 	return g.name
 }
@@ -71,28 +73,39 @@ type rules struct {
 	members map[rule][]ref
 }
 
-func (ms *machines) readRules(ctx context.Context, clusters []ref) (actualRules, error) {
+// drs is the configuration of some clusters.
+type drs map[ref]*types.ClusterConfigInfoEx
+
+func readDRS(ctx context.Context, s *client.Session, clusters ...ref) (drs, error) {
 	var found []mo.ClusterComputeResource
-	if err := property.DefaultCollector(ms.Vim).Retrieve(ctx, clusters, []string{"configurationEx"}, &found); err != nil {
+	if err := property.DefaultCollector(s.Vim).Retrieve(ctx, clusters, []string{"configurationEx"}, &found); err != nil {
 		return nil, failedTo("reading DRS rules", err)
 	}
-	actual := actualRules{}
+	configs := drs{}
 	for _, cluster := range found {
-		config, ok := cluster.ConfigurationEx.(*types.ClusterConfigInfoEx)
-		if !ok {
-			continue
+		if config, ok := cluster.ConfigurationEx.(*types.ClusterConfigInfoEx); ok {
+			configs[cluster.Self] = config
 		}
+	}
+	return configs, nil
+}
+
+func (d drs) rules(inv *client.Inventory) rules {
+	actual := actualRules{}
+	for cluster, config := range d {
 		for _, info := range config.Rule {
 			if apart, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok && strings.HasPrefix(apart.Name, engine.Format+":") {
-				actual[rule{cluster.Self, apart.Name}] = apart
+				actual[rule{cluster, apart.Name}] = apart
 			}
 		}
 	}
-	return actual, nil
+	return rules{actual, membersOf(inv)}
 }
 
+// membersOf gives a rule no more VMs than its cluster has hosts, or DRS would refuse to start the others.
+// The oldest count, so that a newcomer moves nobody.
 func membersOf(inv *client.Inventory) map[rule][]ref {
-	members := map[rule][]ref{}
+	members, hosts := map[rule][]ref{}, map[ref]int{}
 	for self, vm := range inv.VMs {
 		if vm.Config != nil && !vm.Config.Template {
 			if r := ruleOf(inv, vm, notesOf(vm.Config)); r.name != "" {
@@ -100,7 +113,18 @@ func membersOf(inv *client.Inventory) map[rule][]ref {
 			}
 		}
 	}
-	maps.DeleteFunc(members, func(_ rule, vms []ref) bool { return len(vms) < 2 })
+	for r, entity := range inv.Entities {
+		if r.Type == "HostSystem" {
+			hosts[entity.Parent]++
+		}
+	}
+	created := func(vm ref) time.Time { return *cmp.Or(inv.VMs[vm].Config.CreateDate, new(time.Time)) }
+	for r, vms := range members {
+		slices.SortFunc(vms, func(a, b ref) int { return cmp.Or(created(a).Compare(created(b)), cmp.Compare(a.Value, b.Value)) })
+		if members[r] = vms[:min(len(vms), hosts[r.cluster])]; len(members[r]) < 2 {
+			delete(members, r)
+		}
+	}
 	return members
 }
 
@@ -122,7 +146,7 @@ func (rs rules) wrongFor(vm ref, own rule) (wrong []rule) {
 func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byID, owned []string) {
 	grouped, clusters := map[string]rule{}, map[ref]bool{}
 	for _, id := range owned {
-		if m := all[id].State; m.notes[groupNote] != "" {
+		if m := all[id].State; m.notes[groupNote] != "" || m.VMGroup.name != "" {
 			if r := ruleOf(inv, m.vm, m.notes); r.cluster.Type == clusterType {
 				grouped[id], clusters[r.cluster] = r, true
 			}
@@ -137,19 +161,24 @@ func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byI
 	if c.read.due(ctx, len(c.latest) > 0 || slices.ContainsFunc(needed, func(r ref) bool { return !c.clusters[r] })) {
 		err := ms.dropEndedWrites(ctx)
 		if err == nil {
-			c.actual, err = ms.readRules(ctx, needed)
+			c.actual, err = readDRS(ctx, ms.Session, needed...)
 		}
 		c.clusters = clusters
 		c.read.done(ctx, err)
 	}
-	rs := rules{c.actual, membersOf(inv)}
+	rs := c.actual.rules(inv)
 	for id, own := range grouped {
 		seen := all[id]
-		if c.read.err != nil {
+		if m := &seen.State; c.read.err != nil {
 			c.read.withhold(&seen)
-		} else if len(rs.wrongFor(seen.State.vm.Self, own)) > 0 {
-			seen.State.Group.astray = true
-			seen.Revision ^= 1
+		} else {
+			m.Group.astray = len(rs.wrongFor(m.vm.Self, own)) > 0
+			m.VMGroup.astray = m.VMGroup.name != "" && !c.actual.holds(own.cluster, m.VMGroup.name, m.vm.Self)
+			for bit, astray := range []bool{m.Group.astray, m.VMGroup.astray} {
+				if astray {
+					seen.Revision ^= 1 << bit
+				}
+			}
 		}
 		all[id] = seen
 	}
@@ -160,7 +189,7 @@ type ruleCache struct {
 	mu       sync.Mutex
 	read     sideRead
 	clusters map[ref]bool
-	actual   actualRules
+	actual   drs
 	// latest lets the members of a group share one task, since a rule is written as a whole.
 	latest map[rule]ref
 }
@@ -194,11 +223,11 @@ func (ms *machines) mendRules(ctx context.Context, seen engine.Seen[machine]) er
 		return err
 	}
 	own := ruleOf(inv, seen.State.vm, seen.State.notes)
-	actual, err := ms.readRules(ctx, []ref{own.cluster})
+	actual, err := readDRS(ctx, ms.Session, own.cluster)
 	if err != nil {
 		return err
 	}
-	rs := rules{actual, membersOf(inv)}
+	rs := actual.rules(inv)
 	wrong, spec := rs.wrongFor(seen.State.vm.Self, own), &types.ClusterConfigSpecEx{}
 	for _, r := range wrong {
 		if task, shared := running[r]; shared {

@@ -231,12 +231,15 @@ func (c *clone) locate(ctx context.Context, p *place, want *machine, disks []*ty
 	if c.folder, err = p.findFolder(want.Folder); err != nil {
 		return err
 	}
-	pool, err := p.findPool(want.Pool)
+	pool, err := p.findPool(want)
 	if err != nil {
 		return err
 	}
-	if want.Group.name != "" && computeOf(p.inv, pool).Type != clusterType {
+	if want.Group.name != "" && !want.role.ImpliesGroup && computeOf(p.inv, pool).Type != clusterType {
 		return refusal("antiAffinityGroup: %s is not in a cluster, so there is no other host; name another resourcePool", p.inv.Path(pool))
+	}
+	if err := p.vetHostAffinity(ctx, computeOf(p.inv, pool), want); err != nil {
+		return err
 	}
 	policies, err := p.findPolicies(ctx, want)
 	if err != nil {
@@ -278,7 +281,7 @@ func (c *clone) configure(want *machine, disks []*types.VirtualDisk) {
 	}
 	maps.Copy(r.notes, want.userData)
 	maps.Copy(r.notes, notes{
-		startNote: yes, disksNote: spellDisks(own), stopNote: want.Stop.note(), groupNote: want.Group.name,
+		startNote: yes, disksNote: spellDisks(own), stopNote: want.Stop.note(), groupNote: want.Group.name, vmGroupNote: want.VMGroup.name,
 		storagePolicyNote: want.StoragePolicy, cryptoProfileNote: want.CryptoProfile,
 		templateNote: want.template, cloneModeNote: string(want.cloneMode),
 	})

@@ -29,6 +29,10 @@ func desire(spec Spec, r *engine.Resolver) machine {
 		Stop:     stopBy(spec.PowerOffMode, time.Duration(spec.GuestSoftPowerOffTimeoutSeconds)*time.Second),
 		template: spec.Template, cloneMode: spec.CloneMode, snapshot: spec.Snapshot, network: spec.Network, owner: r.Mark().Owner,
 	}
+	m.role, m.inherited = spec.Role, spec.ProviderID != ""
+	if hosts := spec.HostAffinity; hosts != nil {
+		m.VMGroup.name, m.hostGroup = hosts.VMGroupName, hosts.HostGroupName
+	}
 	if spec.NumCoresPerSocket != nil {
 		m.Cores = cores.amount(int64(*spec.NumCoresPerSocket))
 	}
@@ -43,7 +47,7 @@ func desire(spec Spec, r *engine.Resolver) machine {
 	}
 
 	var err error
-	if m.Name, err = nameOf(spec, r.Name("")); err != nil {
+	if m.Name, err = Name(spec.VSphereMachineSpec, cmp.Or(spec.Role.Machine, r.Name(""))); err != nil {
 		r.Refuse("naming.template", err.Error())
 	} else if m.Name != r.Name("") {
 		m.derivedName = m.Name
@@ -60,7 +64,9 @@ func desire(spec Spec, r *engine.Resolver) machine {
 
 func refuseTheImpossible(spec Spec, m machine, r *engine.Resolver) {
 	for i, d := range spec.Network.Devices {
-		if !d.DHCP4 && !d.DHCP6 && len(d.IPAddrs) == 0 && !d.SkipIPAllocation {
+		if len(d.AddressesFromPools) > 0 {
+			r.Refuse(fmt.Sprintf("network.devices[%d].addressesFromPools", i), "only a machine of Cluster API's can claim addresses; use ipAddrs, dhcp4 or dhcp6")
+		} else if !d.DHCP4 && !d.DHCP6 && len(d.IPAddrs) == 0 && !d.SkipIPAllocation {
 			r.Refuse(fmt.Sprintf("network.devices[%d]", i), "this device would have no address; set ipAddrs, dhcp4 or dhcp6, or skipIPAllocation if that is meant")
 		}
 	}

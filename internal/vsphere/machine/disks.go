@@ -181,6 +181,21 @@ func ownAfter(e *edit) []ownDisk {
 	return own
 }
 
+// inherit takes the first disk that could be the one which the VM's maker added for d, and reports whether there is one.
+func inherit(e *edit, d disk, own *[]ownDisk) bool {
+	for _, found := range e.State.foreignDisks() {
+		taken := slices.ContainsFunc(*own, func(o ownDisk) bool { return o.device == found })
+		removed := slices.ContainsFunc(engine.Removed[disk](e, "dataDisks"), func(gone disk) bool { return gone.device == found })
+		if !taken && !removed && e.State.mayOwn(found) && sizeOf(found) == d.sizeGiB {
+			o := claim(found)
+			o.Name, o.Mode = d.name, d.mode
+			*own = append(*own, o)
+			return true
+		}
+	}
+	return false
+}
+
 func sizeField(i int) string {
 	if i == 0 {
 		return "diskGiB"
@@ -225,6 +240,7 @@ func (r *request) changeDisks(e *edit, profile []types.BaseVirtualMachineProfile
 			r.refuse("dataDisks: the provisioningMode of %q cannot change; undo that, or declare a disk of another name", d.name)
 		case was != nil:
 			resize("dataDisks: "+d.name, was.device, d.sizeGiB)
+		case e.Next.inherited && e.Stamp.Mark == nil && inherit(e, d, &own):
 		default:
 			if device := r.addDisk(devices, d, profile); device != nil {
 				devices, own = append(devices, device), append(own, ownDisk{Name: d.name, Mode: d.mode, Slot: slotOf(device)})

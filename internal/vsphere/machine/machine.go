@@ -27,6 +27,17 @@ type Spec struct {
 	UserData []byte
 	// Format is cloud-config, which is assumed, or ignition.
 	Format string
+	Role   Role
+}
+
+// Role is what Cluster API says of a machine beyond the fields of a spec.
+type Role struct {
+	// Machine is the name from which the VM's is derived, in place of the object's.
+	Machine string
+	// ComputeCluster is where a new VM's pool has to be.
+	ComputeCluster string
+	// ImpliesGroup says that nobody asked for the anti-affinity group, so a lone host is no mistake.
+	ImpliesGroup bool
 }
 
 type ref = types.ManagedObjectReference
@@ -35,7 +46,7 @@ type machine struct {
 	Name                                    string
 	Datacenter, Folder, Pool, Datastore     string
 	StoragePolicy, CryptoProfile, CryptoKey string
-	Group                                   group
+	Group, VMGroup                          group
 	CPUs                                    int32
 	Cores                                   amount
 	MemoryMiB                               int64
@@ -59,6 +70,10 @@ type machine struct {
 	cloneMode                       api.CloneMode
 	userData                        map[string]string
 	network                         api.NetworkSpec
+	hostGroup                       string
+	role                            Role
+	// inherited says that the VM is named by a provider id, and so was made from this very spec.
+	inherited bool
 
 	// firstSpelling is template as the VM was made with it, if the two name the same.
 	firstSpelling string
@@ -128,6 +143,7 @@ func fields() []field {
 		engine.Scalar("datastore", engine.InPlace, func(m *machine) *string { return &m.Datastore }).Chosen(),
 		engine.Scalar("storagePolicyName", engine.InPlace, func(m *machine) *string { return &m.StoragePolicy }).Chosen(),
 		engine.Scalar("antiAffinityGroup", engine.InPlace, func(m *machine) *group { return &m.Group }),
+		engine.Scalar("hostAffinity", engine.InPlace, func(m *machine) *group { return &m.VMGroup }),
 
 		cold(engine.Scalar("numCPUs", engine.Disruptive, func(m *machine) *int32 { return &m.CPUs }).Chosen(), hotAdd, addsCPUsHot),
 		cold(engine.Scalar("numCoresPerSocket", engine.Disruptive, func(m *machine) *amount { return &m.Cores }).Chosen(), restarts),

@@ -14,8 +14,8 @@ import (
 
 const nameRoom, windowsNameRoom = 63, 15
 
-// nameOf derives the VM's name as CAPV does, so that a machine that moves from there keeps its own.
-func nameOf(spec Spec, object string) (name string, err error) {
+// Name derives the VM's name as CAPV does, so that a machine that moves from there keeps its own.
+func Name(spec api.VSphereMachineSpec, object string) (name string, err error) {
 	if name = object; spec.Naming.Template != "" {
 		if name, err = render(spec.Naming.Template, object); err != nil {
 			return "", fmt.Errorf("%w; it can use .machine.name, if, printf, trimSuffix and trunc", err)

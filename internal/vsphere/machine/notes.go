@@ -25,6 +25,8 @@ const (
 	disksNote = notePrefix + "disks"
 	keysNote  = notePrefix + "keys"
 	groupNote = notePrefix + "group"
+	// vmGroupNote names the DRS group that Plumb has put the VM into, or is about to.
+	vmGroupNote = notePrefix + "vmgroup"
 	// tagsNote says that the VM's tags are worth reading, and pciNote that its PCI devices are no longer the template's.
 	tagsNote = notePrefix + "tags"
 	pciNote  = notePrefix + "pci"

@@ -18,7 +18,7 @@ import (
 func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] {
 	m, config := observeState(inv, vm), vm.Config
 	status := &api.VirtualMachineStatus{
-		Name: vm.Name, ProviderID: "vsphere://" + strings.ToLower(config.Uuid), Network: networkStatus(inv, &m),
+		Name: vm.Name, ProviderID: api.ProviderIDPrefix + strings.ToLower(config.Uuid), Network: networkStatus(inv, &m),
 		PowerState: string(vm.Runtime.PowerState), Host: inv.Entities[orNone(vm.Runtime.Host)].Name,
 		NumCPUs: m.CPUs, MemoryMiB: m.MemoryMiB, HardwareVersion: m.Version,
 	}
@@ -28,7 +28,7 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 	}
 	o := engine.Observed{
 		ID: strings.ToLower(config.Uuid), Name: vm.Name, Stamp: m.notes.stamp(), Word: status.PowerState,
-		Revision: int(crc32.ChecksumIEEE([]byte(config.ChangeVersion+status.PowerState+m.notes[shutdownNote]+m.notes[groupNote])) >> 1),
+		Revision: int(crc32.ChecksumIEEE([]byte(config.ChangeVersion+status.PowerState+m.notes[shutdownNote]+m.notes[groupNote]+m.notes[vmGroupNote])) >> 1),
 		Stopped:  !m.isOn() && m.notes[startNote] == "", Settling: m.isOn() && len(addresses) == 0,
 		Detail: strings.Join(addresses, ", "), Status: status, Warning: m.missingAddresses(addresses),
 	}
@@ -52,7 +52,7 @@ func observeState(inv *client.Inventory, vm *mo.VirtualMachine) machine {
 	m := machine{
 		Name: vm.Name, Datacenter: inv.Path(inv.DatacenterOf(vm.Self)), Folder: inv.Path(orNone(vm.Parent)),
 		Pool: inv.Path(orNone(vm.ResourcePool)), Datastore: inv.Path(homeOf(inv, vm)),
-		StoragePolicy: n[storagePolicyNote], CryptoProfile: n[cryptoProfileNote], Group: group{name: n.group()},
+		StoragePolicy: n[storagePolicyNote], CryptoProfile: n[cryptoProfileNote], Group: group{name: n.group()}, VMGroup: group{name: n[vmGroupNote]},
 		CPUs: config.Hardware.NumCPU, Cores: cores.amount(0), MemoryMiB: int64(config.Hardware.MemoryMB),
 		CPU: observeAllocation(config.CpuAllocation, megahertz), Memory: observeAllocation(config.MemoryAllocation, mebibytes),
 		Guest: metadata(n[guestinfo.MetadataKey]), WatchTags: n[tagsNote] != "", PCI: observePCI(config.Hardware.Device),

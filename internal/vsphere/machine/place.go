@@ -92,10 +92,19 @@ func (p *place) findFolder(given string) (ref, error) {
 }
 
 // findPool takes, if none is given, the pool at the top of the only cluster or host.
-func (p *place) findPool(given string) (ref, error) {
-	return p.find("resourcePool", "resource pool", given, slices.DeleteFunc(p.all("ResourcePool"), func(r ref) bool {
-		return given == "" && p.inv.Entities[r].Parent.Type == "ResourcePool"
-	}))
+func (p *place) findPool(want *machine) (ref, error) {
+	pools := slices.DeleteFunc(p.all("ResourcePool"), func(r ref) bool {
+		return want.Pool == "" && p.inv.Entities[r].Parent.Type == "ResourcePool"
+	})
+	if want.role.ComputeCluster == "" {
+		return p.find("resourcePool", "resource pool", want.Pool, pools)
+	}
+	cluster, err := p.find("the failure domain's computeCluster", "cluster", want.role.ComputeCluster, p.all(clusterType, "ComputeResource"))
+	if err != nil {
+		return ref{}, err
+	}
+	pools = slices.DeleteFunc(pools, func(r ref) bool { return computeOf(p.inv, r) != cluster })
+	return p.find("resourcePool", "resource pool of "+p.inv.Path(cluster), want.Pool, pools)
 }
 
 // computeOf returns the cluster or the lone host that a pool or a host belongs to.

@@ -141,6 +141,10 @@ func (r *request) changeNotes(e *edit) {
 	if e.Changed("antiAffinityGroup") && (next.Group.name != "" || have.notes[groupNote] != "") {
 		r.notes[groupNote] = cmp.Or(next.Group.name, noGroup)
 	}
+	// The note is all that says which group to leave, so it stays until the VM has left.
+	if e.Changed("hostAffinity") && (have.VMGroup.name == "" || have.VMGroup.astray) {
+		r.notes[vmGroupNote] = next.VMGroup.name
+	}
 	if next.WatchTags || len(next.Tags) > 0 {
 		r.notes[tagsNote] = yes
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -35,6 +36,7 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 		return err
 	}
 	_, reconfigures := r.spec(have)
+	moves := e.Changed("folder") || e.Changed("resourcePool") || e.Changed("datastore")
 	switch {
 	case e.Disrupts():
 		return ms.stopForChange(ctx, e)
@@ -43,11 +45,13 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 		return ms.track(e.ID, "upgrading its hardware")(ms.object(have).UpgradeVM(ctx, e.Next.Version))
 	case reconfigures:
 		return ms.reconfigure(ctx, e.Seen, "reconfiguring it", r)
+	case e.Changed("hostAffinity") && !moves:
+		return ms.mendVMGroup(ctx, e)
 	case e.Changed("antiAffinityGroup"):
 		return ms.mendRules(ctx, e.Seen)
 	case e.Changed("power"):
 		return ms.start(ctx, e.Seen)
-	case e.Changed("folder") || e.Changed("resourcePool") || e.Changed("datastore"):
+	case moves:
 		return ms.track(e.ID, "moving it")(ms.object(have).Relocate(ctx, to, types.VirtualMachineMovePriorityDefaultPriority))
 	case e.Changed("tagIDs"):
 		return ms.changeTags(ctx, e)
@@ -71,6 +75,12 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 	}
 	if to, err = p.relocation(ctx, e); err != nil {
 		return nil, to, err
+	}
+	if e.Changed("hostAffinity") {
+		pool := cmp.Or(orNone(to.Pool), orNone(e.State.vm.ResourcePool))
+		if err := p.vetHostAffinity(ctx, computeOf(inv, pool), &e.Next); err != nil {
+			return nil, to, err
+		}
 	}
 	var added []string
 	for _, tag := range engine.Added[string](e, "tagIDs") {
@@ -97,7 +107,7 @@ func (p *place) relocation(ctx context.Context, e *edit) (to types.VirtualMachin
 	}
 	if e.Changed("resourcePool") {
 		to.Pool = new(ref)
-		if *to.Pool, err = p.findPool(e.Next.Pool); err != nil {
+		if *to.Pool, err = p.findPool(&e.Next); err != nil {
 			return to, err
 		}
 	}

@@ -1,0 +1,33 @@
+package clusterapi
+
+import (
+	"errors"
+
+	core "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+)
+
+func (b *Binding) bindCluster(v *View, c *vsphere.VSphereCluster) error {
+	_, annotated := c.Annotations[core.ManagedByAnnotation]
+	_, labelled := c.Labels[core.ManagedByAnnotation]
+	if b.Member, b.External = true, annotated || labelled; b.External {
+		return nil
+	}
+	owner, err := get[core.Cluster](v, c.Namespace, ownerOf(c, core.ClusterKind))
+	if err != nil {
+		return err
+	}
+	if b.Paused = whyPaused(c, owner); owner == nil {
+		return errors.New("waiting for a Cluster to own it; name it in the Cluster's spec.infrastructureRef, with the apiGroup " + vsphere.GroupVersion.Group)
+	}
+	if b.Paused == "" && c.DeletionTimestamp == nil {
+		b.Paused = unclaimed(c, owner, owner.Spec.InfrastructureRef)
+	}
+	if c.Spec.FailureDomainSelector != nil {
+		if err := b.offerZones(v, c.Spec); err != nil {
+			b.Waiting = err.Error()
+		}
+	}
+	return nil
+}

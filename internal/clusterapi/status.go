@@ -1,0 +1,101 @@
+package clusterapi
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	core "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+// ProviderID returns what is to be written into a machine's spec, if anything. That waits until the VM is as declared,
+// since from then on it can no longer be replaced.
+func (b *Binding) ProviderID(report *engine.Report) string {
+	if b.spec == nil || b.spec.ProviderID != "" || b.Paused != "" || report.Fate != engine.Wanted || !report.Settled() {
+		return ""
+	}
+	for _, c := range report.Changes {
+		if c.Seen != nil && !c.Seen.Sketch {
+			return vsphere.ProviderIDPrefix + c.Seen.ID
+		}
+	}
+	return ""
+}
+
+// Lacking says what keeps an object from being Ready for Cluster API, though the engine may have nothing left to do.
+func (b *Binding) Lacking(obj object.Object, report *engine.Report) string {
+	switch obj := obj.(type) {
+	case *vsphere.VSphereCluster:
+		if b.Waiting == "" && !obj.Status.Initialization.Provisioned {
+			return b.Paused
+		}
+		return b.Waiting
+	case *vsphere.VSphereMachine:
+		silent := slices.ContainsFunc(report.Changes, func(c *engine.Change) bool { return c.Seen != nil && c.Seen.Settling })
+		if b.Member && silent && !obj.Status.Initialization.Provisioned {
+			return "waiting for the guest to report an address, which takes VMware Tools"
+		}
+	}
+	return ""
+}
+
+// SetStatus adds the contract's fields to a status that is otherwise up to date.
+func (b *Binding) SetStatus(obj object.Object, now time.Time) {
+	if !b.Member {
+		return
+	}
+	conditions := &object.SyncStatus(obj).Conditions
+	paused := metav1.Condition{
+		Type: core.PausedCondition, Status: metav1.ConditionFalse, Reason: core.NotPausedReason,
+		ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
+	}
+	if b.Paused != "" {
+		paused.Status, paused.Reason, paused.Message = metav1.ConditionTrue, core.PausedReason, b.Paused
+	}
+	meta.SetStatusCondition(conditions, paused)
+
+	switch obj := obj.(type) {
+	case *vsphere.VSphereCluster:
+		status := &obj.Status
+		if b.Lost == "" {
+			status.FailureDomains = b.domains
+		}
+		status.Initialization.Provisioned = status.Initialization.Provisioned || meta.IsStatusConditionTrue(*conditions, api.ConditionReady)
+	case *vsphere.VSphereMachine:
+		status := &obj.Status
+		bound := obj.Spec.ProviderID != "" && strings.EqualFold(obj.Spec.ProviderID, status.ProviderID)
+		reachable := slices.ContainsFunc(status.Network, func(nic vsphere.NetworkStatus) bool { return len(nic.IPAddrs) > 0 })
+		status.Initialization.Provisioned = status.Initialization.Provisioned || bound && reachable && b.Paused == ""
+		if bound && b.Waiting == "" && b.Lost == "" {
+			status.FailureDomain = b.Zone
+		}
+	}
+}
+
+// TemplateStatus describes the Node that a machine would be. What the spec leaves to vCenter's template is left out.
+func TemplateStatus(spec vsphere.VSphereMachineSpec) vsphere.VSphereMachineTemplateStatus {
+	status := vsphere.VSphereMachineTemplateStatus{
+		Capacity: map[string]resource.Quantity{}, NodeInfo: vsphere.NodeInfo{Architecture: "amd64", OperatingSystem: "linux"},
+	}
+	if spec.OS == vsphere.Windows {
+		status.NodeInfo.OperatingSystem = "windows"
+	}
+	for name, amount := range map[string]*resource.Quantity{
+		"cpu":               resource.NewQuantity(int64(spec.NumCPUs), resource.DecimalSI),
+		"memory":            resource.NewQuantity(spec.MemoryMiB<<20, resource.BinarySI),
+		"ephemeral-storage": resource.NewQuantity(int64(spec.DiskGiB)<<30, resource.BinarySI),
+	} {
+		if !amount.IsZero() {
+			status.Capacity[name] = *amount
+		}
+	}
+	return status
+}
