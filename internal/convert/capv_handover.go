@@ -121,7 +121,7 @@ func (c *converter) handoverFromCAPV() string {
 		preview.add(kubectl(s.namespace, "wait --for=condition=Paused --timeout=2m", ours), name, "", " ")
 		ready.add(kubectl(s.namespace, "wait --for=condition=Ready --timeout=10m", ours), name, "", " ")
 		if s.kind == machine.Kind {
-			show.add(kubectl(s.namespace, "get", ours), name, ` -o 'jsonpath={range .items[*]}{.status.conditions[?(@.type=="Ready")].message}{"\n"}{end}'`, " ")
+			show.add(kubectl(s.namespace, "get", ours), "", `-o 'jsonpath={range .items[*]}{.status.conditions[?(@.type=="Ready")].message}{"\n"}{end}'`, " ")
 			continue
 		}
 		prepare, afterwards := c.credentialSteps(s)
@@ -143,9 +143,9 @@ kubectl apply --server-side -f plumb.yaml
 # 4. Keep CAPV off its objects for good, and point Cluster API at Plumb's.
 ` + fence.String() + repoint.String() + `
 # 5. Resume. Plumb takes over the VMs, their address claims and the credentials.
-` + resume.String() + ready.String() + `
+` + resume.String() + `
 # 6. Only once all are Ready, remove CAPV's objects. It ignores them, so their finalizers have to be lifted by hand.
-` + deletes.String() + releases.String() + distinct(unguard)
+` + chained(ready.String()+deletes.String()+releases.String()+distinct(unguard))
 }
 
 // credentialSteps returns the command that readies a cluster's credentials, and the one that frees them of CAPV.
@@ -179,4 +179,9 @@ func (c *converter) credentialSteps(cluster *subject) (prepare, afterwards strin
 
 func distinct(lines []string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "")
+}
+
+// chained has each line run only if the one before it has succeeded, even when they are pasted all at once.
+func chained(lines string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", " &&\n") + "\n"
 }

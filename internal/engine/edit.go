@@ -7,6 +7,8 @@ type Edit[S any] struct {
 	Seen[S]
 	// Next differs from State in just what is to change. Its shared lists include everyone else's entries.
 	Next S
+	// Declared is the want's whole state, for the inputs that no field compares. It is zero if nothing wants the resource.
+	Declared S
 	// During is the stamp to write before any entry is added, and After the one for when all that goes has gone.
 	// Where one guarded request carries both the lists and the stamp, After is enough.
 	During, After Stamp
@@ -73,11 +75,11 @@ func Removed[T, S any](e *Edit[S], field string) []T {
 
 // draft is an Edit with its type erased.
 type draft struct {
-	state         any
-	during, after Stamp
-	changes       map[string][]EntryChange
-	disruptive    bool
-	slow          bool
+	state, declared any
+	during, after   Stamp
+	changes         map[string][]EntryChange
+	disruptive      bool
+	slow            bool
 }
 
 // selection picks diffs, or with an entry, parts of them.
@@ -87,7 +89,7 @@ func nothing(*Diff, *EntryChange) bool { return false }
 
 // draft applies the selected diffs to a copy of what was seen.
 func (n *node) draft(selected selection) *draft {
-	next := &draft{state: n.kind.clone(n.seen.state), changes: map[string][]EntryChange{}}
+	next := &draft{state: n.kind.clone(n.seen.state), declared: n.desired, changes: map[string][]EntryChange{}}
 	done := map[*Entry]bool{}
 	for i := range n.Diffs {
 		d := &n.Diffs[i]

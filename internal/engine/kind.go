@@ -154,7 +154,11 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		return erase(k.Create(ctx, *state.(*S), stamp))
 	}
 	edit := func(r *resource, next *draft) *Edit[S] {
-		return &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
+		e := &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
+		if declared, wanted := next.declared.(*S); wanted {
+			e.Declared = *declared
+		}
+		return e
 	}
 	d.update = func(ctx context.Context, r *resource, next *draft) error { return k.Update(ctx, edit(r, next)) }
 	if k.Foresee != nil {

@@ -214,8 +214,8 @@ var ruleCases = []specCase{
 		`spec: with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it; remove zones`,
 	},
 	{
-		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, providerID: a}`,
-		`spec: providerID is not supported in the spec; remove it, and read status.providerID`,
+		"VSphereMachineTemplate", `{template: {spec: {template: t, network: {devices: [{networkName: a}]}, providerID: "vsphere://6f1c2a9e-0b7d-4c55-9a31-2d8e5f40c7b6"}}}`,
+		`spec.template.spec: providerID names one VM, so a template cannot have it; remove it`,
 	},
 	{
 		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, identityRef: {kind: Secret, name: a}}`,
@@ -238,8 +238,8 @@ var ruleCases = []specCase{
 		`spec.network.devices[0].dhcp4Overrides.useDomains: true reads as true or false, but text is needed; quote it: "true"`,
 	},
 	{
-		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, addressesFromPools: [{apiGroup: a, kind: b, name: c}]}]}}`,
-		`spec.network.devices[0]: addressesFromPools is not supported; use ipAddrs, dhcp4 or dhcp6`,
+		"VSphereMachine", `{template: t, network: {devices: [{networkName: a}]}, providerID: a}`,
+		`spec.providerID: "a" is not a provider id; write vsphere:// and the VM's BIOS UUID`,
 	},
 	{
 		"VSphereMachine", `{template: t, network: {devices: [{networkName: a, gateway4: "2001:db8::1"}]}}`,

@@ -32,6 +32,9 @@ func stateOf(t *testing.T, kind string) (paths []string) {
 func TestEveryFieldOfEverySpecSaysHowItChanges(t *testing.T) {
 	total := 0
 	for _, kind := range schema.Kinds() {
+		if ForClusterAPI(kind) {
+			continue // It has no resource, and only adds to the specs of machines.
+		}
 		for _, path := range stateOf(t, kind) {
 			total++
 			if _, found := Field(kind, path); !found {

@@ -83,7 +83,7 @@ func writeRows(b *strings.Builder, t Topic, inherited string) {
 	}
 	fmt.Fprintf(b, "| `%s` | %s | %s | %s |\n", strings.TrimPrefix(t.Path, "spec."), kind, escape(shown), escape(meaning))
 	if t.Path == templatePath {
-		return // Its fields are in the machine's table.
+		return // Its fields are in the table of the kind that is made from it.
 	}
 	for _, field := range t.Fields() {
 		writeRows(b, field, changes)

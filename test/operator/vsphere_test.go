@@ -121,6 +121,47 @@ func TestAGroupFollowsItsTemplateAndOutlivesItsDeletion(t *testing.T) {
 	equal(t, "the VMs", vc.VMNames(), []string{"edge-1"})
 }
 
+func TestWithoutClusterAPIItsMachinesWaitAndOthersAreMade(t *testing.T) {
+	const member = "VSphereMachine/member"
+	u, vc := newVSphereTenant(t)
+	labelled := u.parse(member+": {%s}", leasing)[0]
+	labelled.SetLabels(map[string]string{"cluster.x-k8s.io/cluster-name": "shop"})
+	u.applyObjects(labelled)
+	u.apply(edge+": {%s}\nVSphereCluster/shop: {}", leasing)
+	u.startOperator(configuredFor(t, vc))
+	u.await(member, explains(`waiting for the Cluster "shop"`))
+	u.await("VSphereCluster/shop", explains("waiting for a Cluster to own it"))
+	equal(t, "the provider id of a machine that stands alone", u.await(edge, ready).Text("spec.providerID"), "")
+	equal(t, "the VMs", vc.VMNames(), []string{"edge-1"})
+	u.deleteAll()
+}
+
+func TestOperatorsWithDifferentFiltersShareASecretAndNoObject(t *testing.T) {
+	u, vc := newVSphereTenant(t)
+	login := vc.Credentials()
+	u.apply(`Secret/vcenter: {server: %q, username: %q, password: %q}`, login.Address(), login.User, login.Password)
+	for _, name := range []string{"red", "blue"} {
+		machine := u.parse(`VSphereMachine/%s: {%s, server: %q, thumbprint: %q, identityRef: {kind: Secret, name: vcenter}}`, name, leasing, login.Address(), login.Thumbprint)[0]
+		machine.SetLabels(map[string]string{"cluster.x-k8s.io/watch-filter": name})
+		u.applyObjects(machine)
+	}
+	u.startOperator(func(o *operator.Options) { o.WatchFilter = "red" })
+	u.await("VSphereMachine/red", ready)
+	blue := u.get("VSphereMachine/blue")
+	equal(t, "the other's finalizers and status", blue.Text("metadata.finalizers")+blue.Text("status"), "")
+	equal(t, "the VMs", vc.VMNames(), []string{"red"})
+
+	u.startOperator(func(o *operator.Options) { o.WatchFilter = "blue" })
+	u.await("VSphereMachine/blue", ready)
+	guarded := u.get("Secret/vcenter").Text("metadata.resourceVersion")
+	u.delete("VSphereMachine/red")
+	u.await("VSphereMachine/red", gone)
+	u.patch("VSphereMachine/blue", `{spec: {resources: {shares: {cpu: 1234}}}}`)
+	u.await("VSphereMachine/blue", ready)
+	equal(t, "the version of the Secret, which is still needed", u.get("Secret/vcenter").Text("metadata.resourceVersion"), guarded)
+	u.deleteAll()
+}
+
 func TestTheOperatorsOwnCredentialsGoOnlyWhereItsConfigSays(t *testing.T) {
 	u, vc := newVSphereTenant(t)
 	other := vspheretest.New(t)

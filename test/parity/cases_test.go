@@ -46,6 +46,11 @@ var least = map[string]string{
 
 	"VSphereMachine":         leastMachine,
 	"VSphereMachineTemplate": "template: {spec: {" + leastMachine + "}}",
+	"VSphereCluster":         "server: a",
+	"VSphereClusterTemplate": "template: {spec: {server: a}}",
+	"VSphereClusterIdentity": "secretName: a",
+	"VSphereDeploymentZone":  "failureDomain: a",
+	"VSphereFailureDomain":   "region: {name: a, tagCategory: a, type: Datacenter}, zone: {name: b, tagCategory: b, type: Datacenter}, topology: {datacenter: a}",
 }
 
 // common returns the samples for what a kind shares with others.

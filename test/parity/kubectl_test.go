@@ -16,6 +16,9 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 	namespace := server.Namespace(t)
 	want := map[string][]string{}
 	for _, kind := range schema.Kinds() {
+		if slices.Contains([]string{"VSphereClusterIdentity", "VSphereDeploymentZone", "VSphereFailureDomain"}, kind) {
+			continue // They are in no namespace, and kubectl delete plumb --all must not reach them.
+		}
 		object := sample{kind: kind}.object(t, namespace)
 		if err := server.Client.Create(t.Context(), object); err != nil {
 			t.Fatal(err)
@@ -38,6 +41,10 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 			header, cells = "ID POWER INTERNAL-IP EXTERNAL-IP AVAILABLE READY MESSAGE", "the-id poweredOn 10.0.0.1 203.0.113.1 True Unknown settled"
 		case "VSphereMachineTemplate":
 			status, header, cells = nil, "TEMPLATE", "a"
+		case "VSphereClusterTemplate":
+			status, header, cells = nil, "SERVER", "a"
+		case "VSphereCluster":
+			status, header, cells = mapping{"conditions": []any{condition("Ready", "False", "waiting")}}, "SERVER READY MESSAGE", "a False waiting"
 		}
 		if status != nil {
 			object.Object["status"] = status

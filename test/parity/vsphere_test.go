@@ -9,7 +9,7 @@ func machines() (samples []sample) {
 	device := func(fields string) string { return "network: {devices: [{networkName: a, " + fields + "}]}" }
 	thumbprint := func(pairs int) string { return "thumbprint: '" + strings.Repeat("aB:", pairs-1) + "00'" }
 	for change, refusal := range map[string]string{
-		"providerID: a":                        "providerID is not supported",
+		"providerID: a":                        "should match",
 		"identityRef: {kind: Secret, name: a}": "identityRef needs server",
 		"identityRef: {kind: Secret, name: a}, server: '[2001:db8::1]:8443'": accepted,
 		"server: 'https://vcenter.example/sdk'":                              "should match",
@@ -35,7 +35,7 @@ func machines() (samples []sample) {
 		"addressRules: {excludeCIDRs: [10.0.0.1]}":                                                             "must be of type cidr",
 
 		device("ipAddrs: [192.0.2.9/24], gateway4: 192.0.2.1, gateway6: 'fe80::1', addressesFromPools: []"): accepted,
-		device("addressesFromPools: [{apiGroup: a, kind: b, name: c}]"):                                     "addressesFromPools is not supported",
+		device("addressesFromPools: [{apiGroup: a, kind: b, name: c}]"):                                     accepted,
 		device("gateway4: '2001:db8::1'"):                                                                   "must be an IPv4 address",
 		device("gateway6: 192.0.2.1"):                                                                       "must be an IPv6 address",
 		device("gateway6: '::ffff:192.0.2.1'"):                                                              "must be an IPv6 address",
@@ -48,7 +48,14 @@ func machines() (samples []sample) {
 			sample{"VSphereMachine", change, refusal},
 			sample{"VSphereMachineTemplate", "template: {spec: {" + change + "}}", refusal})
 	}
-	return samples
+	const bound = "providerID: 'vsphere://" + uuid + "'"
+	const badRules = "addressRules: {internalCIDRs: [010.0.0.0/8]}"
+	return append(samples,
+		sample{"VSphereCluster", badRules, "must be a CIDR"},
+		sample{"VSphereClusterTemplate", "template: {spec: {" + badRules + "}}", "must be a CIDR"},
+		sample{"VSphereMachine", bound, accepted},
+		sample{"VSphereMachineTemplate", "template: {spec: {" + bound + "}}", "providerID names one VM"},
+		sample{"VSphereFailureDomain", "topology: {networkConfigurations: [{networkName: a, nameservers: [010.0.0.1]}]}", "must be an IP"})
 }
 
 func fromTemplate(fields, refusal string) sample {

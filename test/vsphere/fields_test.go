@@ -40,11 +40,11 @@ var inPlace = []edit{
 	},
 	{
 		row: "folder", fields: "folder: team", prepare: addFolder,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.Parent) }, want: "team",
+		got: func(s *site, vm mo.VirtualMachine) any { return s.NameOf(*vm.Parent) }, want: "team",
 	},
 	{
 		row: "resourcePool", fields: "resourcePool: '*/Resources/gold'", prepare: addPool,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(*vm.ResourcePool) }, want: "gold",
+		got: func(s *site, vm mo.VirtualMachine) any { return s.NameOf(*vm.ResourcePool) }, want: "gold",
 	},
 	{
 		row: "resources.requests.cpu", fields: "resources: {requests: {cpu: 1500M}}",
@@ -112,13 +112,30 @@ var inPlace = []edit{
 		row: "antiAffinityGroup", fields: "antiAffinityGroup: front", prepare: func(s *site) string { s.apply(s.declare("peer", "antiAffinityGroup: front")); return "" },
 		got: func(s *site, _ mo.VirtualMachine) any { return s.rules() }, want: map[string][]string{"plumb1:test:default:front": {"peer", web}},
 	},
+	joins("east", map[string][]string{"east": {web}}),
+	joins("west", map[string][]string{"east": nil, "west": {web}}),
+	{row: "hostAffinity", fields: "hostAffinity: null", got: func(s *site, _ mo.VirtualMachine) any { return s.VMGroup("west") }, want: []string{}},
 	{row: "numCPUs", fields: "numCPUs: 4", prepare: allowHotAdd, got: cpus, want: int32(4)},
 	{row: "memoryMiB", fields: "memoryMiB: 4096", got: memory, want: int32(4096)},
 	policyEdit("storagePolicyName", "vSAN Default Storage Policy"),
 	{
 		row: "datastore", fields: "datastore: second", prepare: addDatastore,
-		got: func(s *site, vm mo.VirtualMachine) any { return s.nameOf(vm.Datastore[0]) }, want: "second",
+		got: func(s *site, vm mo.VirtualMachine) any { return s.NameOf(vm.Datastore[0]) }, want: "second",
 	},
+}
+
+func joins(group string, want map[string][]string) edit {
+	return edit{
+		row: "hostAffinity", fields: fmt.Sprintf("hostAffinity: {vmGroupName: %s, hostGroupName: %[1]s-hosts}", group), want: want,
+		prepare: func(s *site) string { s.AddHostAffinity(group, group+"-hosts"); return "" },
+		got: func(s *site, _ mo.VirtualMachine) any {
+			got := map[string][]string{}
+			for name := range want {
+				got[name] = s.VMGroup(name)
+			}
+			return got
+		},
+	}
 }
 
 var disruptive = []edit{
@@ -249,7 +266,7 @@ func TestAMachineWithEverythingIsCompleteBeforeItsOnlyStart(t *testing.T) {
 	s.awaitReason(c, web, "powering it on")
 	vm := s.Properties(web)
 	s.equal("disks", sizes(vm), map[int32]int64{0: 20, 1: 5})
-	s.equal("the rest", fmt.Sprintln(cpus(s, vm), memory(s, vm), vm.Config.Version, *vm.Config.NestedHVEnabled, passthroughs(s, vm), extraConfig(vm)["a"], s.nameOf(*vm.Parent), s.nameOf(*vm.ResourcePool)),
+	s.equal("the rest", fmt.Sprintln(cpus(s, vm), memory(s, vm), vm.Config.Version, *vm.Config.NestedHVEnabled, passthroughs(s, vm), extraConfig(vm)["a"], s.NameOf(*vm.Parent), s.NameOf(*vm.ResourcePool)),
 		"4 8192 vmx-19 true grid_t4-4c, true b team gold\n")
 	s.equal("zeroed", slices.ContainsFunc(devicesOf[*types.VirtualDisk](vm), func(d *types.VirtualDisk) bool { return *backing(d).EagerlyScrub }), true)
 	s.contains(decoded(vm, "guestinfo.metadata"), "192.168.20.11/24", devicesOf[*types.VirtualVmxnet3](vm)[1].MacAddress)
@@ -325,15 +342,12 @@ func (s *site) addTemplateWithTwoDisks() {
 }
 
 func addFolder(s *site) string {
-	top, err := s.Finder.DefaultFolder(s.Context())
-	s.must(err)
-	_, err = top.CreateFolder(s.Context(), "team")
-	s.must(err)
+	s.AddFolder("team")
 	return ""
 }
 
 func addPool(s *site) string {
-	top, err := s.cluster().ResourcePool(s.Context())
+	top, err := s.Cluster().ResourcePool(s.Context())
 	s.must(err)
 	_, err = top.Create(s.Context(), "gold", types.DefaultResourceConfigSpec())
 	s.must(err)
@@ -342,12 +356,7 @@ func addPool(s *site) string {
 }
 
 func addDatastore(s *site) string {
-	host, err := s.VM(web).HostSystem(s.Context())
-	s.must(err)
-	storage, err := host.ConfigManager().DatastoreSystem(s.Context())
-	s.must(err)
-	_, err = storage.CreateLocalDatastore(s.Context(), "second", s.TempDir())
-	s.must(err)
+	s.AddDatastore("second")
 	return ""
 }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
@@ -288,18 +287,7 @@ func networks(vm mo.VirtualMachine) (names []string) {
 // attachDisk adds a disk of 3 GiB by hand, and returns its file.
 func (s *site) attachDisk(name string, unit int32) string {
 	s.Helper()
-	return s.attachFile(name, unit, fmt.Sprintf("[LocalDS_0] %s-theirs-%d.vmdk", name, unit), nil)
-}
-
-// attachFile adds such a disk in a given file. With an id, it is a volume like the CSI driver's.
-func (s *site) attachFile(name string, unit int32, file string, id *types.ID) string {
-	s.Helper()
-	first := devicesOf[*types.VirtualDisk](s.Properties(name))[0]
-	disk := &types.VirtualDisk{CapacityInBytes: 3 * gib, VDiskId: id}
-	disk.Key, disk.ControllerKey, disk.UnitNumber = -1, first.ControllerKey, &unit
-	disk.Backing = &types.VirtualDiskFlatVer2BackingInfo{DiskMode: "persistent", VirtualDeviceFileBackingInfo: types.VirtualDeviceFileBackingInfo{FileName: file}}
-	s.must(s.VM(name).AddDevice(s.Context(), disk))
-	return file
+	return s.AttachDisk(name, unit, fmt.Sprintf("[LocalDS_0] %s-theirs-%d.vmdk", name, unit), nil)
 }
 
 func (s *site) newTag(name string) string {
@@ -319,32 +307,17 @@ func (s *site) tagsOf(name string) []string {
 	return ids
 }
 
-func (s *site) cluster() *object.ClusterComputeResource {
-	s.Helper()
-	cluster, err := s.Finder.DefaultClusterComputeResource(s.Context())
-	s.must(err)
-	return cluster
-}
-
 // rules returns the sorted names of the VMs in each DRS rule.
 func (s *site) rules() map[string][]string {
 	s.Helper()
-	config, err := s.cluster().Configuration(s.Context())
-	s.must(err)
 	rules := map[string][]string{}
-	for _, info := range config.Rule {
-		rule := info.(*types.ClusterAntiAffinityRuleSpec)
-		for _, vm := range rule.Vm {
-			rules[rule.Name] = append(rules[rule.Name], s.nameOf(vm))
+	for _, info := range s.DRS().Rule {
+		if rule, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok {
+			for _, vm := range rule.Vm {
+				rules[rule.Name] = append(rules[rule.Name], s.NameOf(vm))
+			}
+			slices.Sort(rules[rule.Name])
 		}
-		slices.Sort(rules[rule.Name])
 	}
 	return rules
-}
-
-func (s *site) nameOf(ref types.ManagedObjectReference) string {
-	s.Helper()
-	name, err := object.NewCommon(s.Admin, ref).ObjectName(s.Context())
-	s.must(err)
-	return name
 }

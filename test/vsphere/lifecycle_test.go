@@ -243,7 +243,7 @@ func TestOnlyTheRoutableAddressesOfVirtualNICsAppearAndNoPollIsNeeded(t *testing
 	})
 	s.equal("observed", []any{seen.ID, seen.Detail, seen.Settling}, []any{vm.Config.Uuid, "192.168.20.7, 2001:db8::7", false})
 	s.equal("status", seen.Status, &api.VirtualMachineStatus{
-		Name: web, ProviderID: "vsphere://" + vm.Config.Uuid, PowerState: "poweredOn", Host: s.nameOf(*vm.Runtime.Host), NumCPUs: 2, MemoryMiB: 2048, HardwareVersion: "vmx-15",
+		Name: web, ProviderID: "vsphere://" + vm.Config.Uuid, PowerState: "poweredOn", Host: s.NameOf(*vm.Runtime.Host), NumCPUs: 2, MemoryMiB: 2048, HardwareVersion: "vmx-15",
 		Network: []api.NetworkStatus{{MACAddr: nic.MacAddress, NetworkName: "cluster-net", Connected: true, IPAddrs: []string{"192.168.20.7", "2001:db8::7"}}},
 	})
 }
@@ -286,6 +286,58 @@ func TestAVMIsAdoptedOnlyWhenAskedAndCanBeReleased(t *testing.T) {
 	s.equal("their disk", s.FileExists(theirs), true)
 }
 
+func TestAMachineThatIsBoundToAVMNeverGetsAnother(t *testing.T) {
+	s := newSite(t)
+	s.Clone(web)
+	s.Clone("other")
+	boundTo := func(vm, name string, fields ...string) engine.Root {
+		root := s.declare(name, fields...)
+		root.Wants[0].ID, root.Wants[0].Sole = s.Properties(vm).Config.Uuid, true
+		return root
+	}
+	root := boundTo(web, web)
+	s.apply(root)
+	s.ResetCalls()
+	s.contains(s.failure(boundTo(web, web, "data: other")), "would have to be replaced for its userData")
+	s.contains(s.failure(boundTo("other", web)), "but its mark is on "+root.Wants[0].ID)
+	s.contains(s.failure(boundTo(web, "rival")), "is marked as VSphereMachine/web")
+	s.Destroy(web)
+	s.contains(s.failure(root), "no other can take its place")
+	s.equal("writes", s.Writes(), map[string]int{})
+}
+
+func TestARuleHoldsNoMoreVMsThanThereAreHosts(t *testing.T) {
+	s := newSite(t)
+	var roots []engine.Root
+	for _, name := range []string{"a", "b", "c", "d"} {
+		roots = append(roots, s.declare(name, "antiAffinityGroup: front"))
+		s.apply(roots...)
+	}
+	s.equal("rules", s.rules(), map[string][]string{"plumb1:test:default:front": {"a", "b", "c"}})
+	s.apply(deleted(roots[0]))
+	s.apply(roots[1:]...)
+	s.equal("rules once the oldest has gone", s.rules(), map[string][]string{"plumb1:test:default:front": {"b", "c", "d"}})
+}
+
+func TestAVMJoinsOnlyAGroupThatKeepsItOnItsHostsAndBeforeItStarts(t *testing.T) {
+	s := newSite(t)
+	s.AddHostAffinity("east", "east-hosts")
+	s.contains(s.failure(s.declare(web, "hostAffinity: {vmGroupName: west, hostGroupName: east-hosts}")), `no VM group "west"`)
+	s.contains(s.failure(s.declare(web, "hostAffinity: {vmGroupName: east, hostGroupName: west-hosts}")), `keeps the VM group "east" on the host group "west-hosts"`)
+	s.equal("writes", s.Writes(), map[string]int{})
+
+	start, names := s.Hold("PowerOnVM_Task"), []string{"a", "b", "c"}
+	defer start()
+	c := s.run()
+	for _, name := range names {
+		c.Set(s.declare(name, "hostAffinity: {vmGroupName: east, hostGroupName: east-hosts}"))
+	}
+	for _, name := range names {
+		s.awaitReason(c, name, "powering it on")
+	}
+	s.equal("the group", s.VMGroup("east"), names)
+}
+
 func TestAGroupHasOneRuleWhileItHasMembersToKeepApart(t *testing.T) {
 	s := newSite(t)
 	const front = "antiAffinityGroup: front"
@@ -295,10 +347,10 @@ func TestAGroupHasOneRuleWhileItHasMembersToKeepApart(t *testing.T) {
 	s.equal("rules", s.rules(), whole)
 	s.staysAsItIs(a, b, c)
 
-	config, err := s.cluster().Configuration(s.Context())
+	config, err := s.Cluster().Configuration(s.Context())
 	s.must(err)
 	removal := types.ArrayUpdateSpec{Operation: types.ArrayUpdateOperationRemove, RemoveKey: config.Rule[0].GetClusterRuleInfo().Key}
-	s.Wait(s.cluster().Reconfigure(s.Context(), &types.ClusterConfigSpecEx{RulesSpec: []types.ClusterRuleSpec{{ArrayUpdateSpec: removal}}}, true))
+	s.Wait(s.Cluster().Reconfigure(s.Context(), &types.ClusterConfigSpecEx{RulesSpec: []types.ClusterRuleSpec{{ArrayUpdateSpec: removal}}}, true))
 	s.apply(a, b, c)
 	s.equal("rules after a repair", s.rules(), whole)
 
@@ -343,7 +395,8 @@ func TestAnOmittedCloneModeLinksWhereItCan(t *testing.T) {
 func TestASpecThatCannotWorkIsRefusedWithoutAVCenter(t *testing.T) {
 	s := &site{T: t}
 	for fields, path := range map[string]string{
-		"network: {devices: [{networkName: a}]}":                              "network.devices[0]",
+		"network: {devices: [{networkName: a}]}":                                  "network.devices[0]",
+		"network: {devices: [{networkName: a, addressesFromPools: [{name: a}]}]}": "network.devices[0].addressesFromPools",
 		"snapshot: base":                                                      "snapshot",
 		"numCPUs: 3, numCoresPerSocket: 2":                                    "numCoresPerSocket",
 		"tagIDs: [backup]":                                                    "tagIDs[0]",

@@ -37,9 +37,9 @@ func (s *site) onRulesRead(how vspheretest.Failure) (restore func()) {
 func TestAdoptionClaimsNeitherAVolumeNorADiskFromElsewhere(t *testing.T) {
 	s := newSite(t)
 	s.Clone(web)
-	volume := s.attachFile(web, 1, "[LocalDS_0] web/volume.vmdk", &types.ID{Id: "pv-1"})
+	volume := s.AttachDisk(web, 1, "[LocalDS_0] web/volume.vmdk", &types.ID{Id: "pv-1"})
 	elsewhere := s.attachDisk(web, 2)
-	own := s.attachFile(web, 3, "[LocalDS_0] web/second.vmdk", nil)
+	own := s.AttachDisk(web, 3, "[LocalDS_0] web/second.vmdk", nil)
 	root := s.declare(web, "additionalDisksGiB: [3]")
 	root.Adopt = true
 	s.apply(root)

@@ -195,3 +195,38 @@ spec:
   template:
     metadata: {labels: {role: worker}}
     spec: {template: lab-template, network: {devices: [{networkName: cluster-net, dhcp4: true}]}}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereCluster
+metadata: {name: shop, namespace: default}
+spec:
+  server: vcenter.example
+  identityRef: {kind: VSphereClusterIdentity, name: shared}
+  controlPlaneEndpoint: {host: 192.0.2.1, port: 6443}
+  failureDomainSelector: {}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereClusterTemplate
+metadata: {name: shop, namespace: default}
+spec:
+  template: {spec: {disableClusterModule: true}}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereClusterIdentity
+metadata: {name: shared, namespace: default}
+spec:
+  secretName: shared
+  allowedNamespaces: {selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereDeploymentZone
+metadata: {name: east, namespace: default}
+spec: {failureDomain: east, controlPlane: false, placementConstraint: {folder: east}}
+---
+apiVersion: vsphere.plumb.dev/v1alpha1
+kind: VSphereFailureDomain
+metadata: {name: east, namespace: default}
+spec:
+  region: {name: north, tagCategory: region, type: Datacenter}
+  zone: {name: east, tagCategory: zone, type: ComputeCluster}
+  topology: {datacenter: dc, computeCluster: east, networkConfigurations: [{networkName: a, dhcp4: false}]}

@@ -240,7 +240,7 @@ func (r *request) changeDisks(e *edit, profile []types.BaseVirtualMachineProfile
 			r.refuse("dataDisks: the provisioningMode of %q cannot change; undo that, or declare a disk of another name", d.name)
 		case was != nil:
 			resize("dataDisks: "+d.name, was.device, d.sizeGiB)
-		case e.Next.inherited && e.Stamp.Mark == nil && inherit(e, d, &own):
+		case e.Declared.inherited && e.Stamp.Mark == nil && inherit(e, d, &own):
 		default:
 			if device := r.addDisk(devices, d, profile); device != nil {
 				devices, own = append(devices, device), append(own, ownDisk{Name: d.name, Mode: d.mode, Slot: slotOf(device)})

@@ -78,7 +78,7 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 	}
 	if e.Changed("hostAffinity") {
 		pool := cmp.Or(orNone(to.Pool), orNone(e.State.vm.ResourcePool))
-		if err := p.vetHostAffinity(ctx, computeOf(inv, pool), &e.Next); err != nil {
+		if err := p.vetHostAffinity(ctx, computeOf(inv, pool), &e.Declared); err != nil {
 			return nil, to, err
 		}
 	}
@@ -107,7 +107,7 @@ func (p *place) relocation(ctx context.Context, e *edit) (to types.VirtualMachin
 	}
 	if e.Changed("resourcePool") {
 		to.Pool = new(ref)
-		if *to.Pool, err = p.findPool(&e.Next); err != nil {
+		if *to.Pool, err = p.findPool(&e.Declared); err != nil {
 			return to, err
 		}
 	}
