@@ -53,9 +53,10 @@ rules:
     resources: ["*/status"]
     verbs: [update]
   # It watches the names of Secrets, reads those that objects name, and keeps a finalizer and an owner on credentials.
+  # It deletes no Secret and no claim, but some API servers take that right for changing an object's owners.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
@@ -65,7 +66,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [ipam.cluster.x-k8s.io]
     resources: [ipaddressclaims]
-    verbs: [list, watch, create, patch]
+    verbs: [list, watch, create, patch, delete]
   - apiGroups: [ipam.cluster.x-k8s.io]
     resources: [ipaddresses]
     verbs: [list, watch]

@@ -20,7 +20,7 @@ type Binding struct {
 	// Member says that the object is Cluster API's, and External that something else looks after it.
 	Member, External bool
 	// Lost says why the object's vCenter is not known, so that nothing can be done.
-	Lost string
+	Lost error
 	// Paused says why nothing may be written or deleted.
 	Paused string
 	// Waiting names an input that is lacking. A VM is still read, and can be deleted.
@@ -36,19 +36,17 @@ type Binding struct {
 	spent []string
 
 	domains []vsphere.FailureDomain
+	// unusable says why a zone that a cluster chooses is not among its domains.
+	unusable string
 }
 
 // Bind says what an object is to be.
 func (v *View) Bind(obj object.Object) (b Binding) {
-	var err error
 	switch obj := obj.(type) {
 	case *vsphere.VSphereMachine:
-		err = b.bindMachine(v, obj)
+		b.Lost = b.bindMachine(v, obj)
 	case *vsphere.VSphereCluster:
-		err = b.bindCluster(v, obj)
-	}
-	if err != nil {
-		b.Lost = err.Error()
+		b.Lost = b.bindCluster(v, obj)
 	}
 	return b
 }
@@ -75,7 +73,7 @@ func (b *Binding) Amend(root *engine.Root) {
 	spec := want.Spec.(machine.Spec)
 	spec.Role = b.role
 	if want.Unmet != "" {
-		want.Unmet = "waiting for its bootstrap data: " + want.Unmet
+		want.Unmet = fmt.Sprintf("waiting for its bootstrap data: the Secret %q does not exist, or has no key value", b.spec.UserData.SecretRef)
 	}
 	want.Spec, want.Spent, want.Unmet = spec, b.spent, cmp.Or(b.Waiting, want.Unmet)
 }

@@ -25,8 +25,13 @@ func (b *Binding) bindCluster(v *View, c *vsphere.VSphereCluster) error {
 		b.Paused = unclaimed(c, owner, owner.Spec.InfrastructureRef)
 	}
 	if c.Spec.FailureDomainSelector != nil {
-		if err := b.offerZones(v, c.Spec); err != nil {
-			b.Waiting = err.Error()
+		switch err := b.offerZones(v, c.Spec); {
+		case errors.Is(err, ErrUnread):
+			return err
+		case err != nil && len(b.domains) == 0:
+			b.Waiting, b.unusable = err.Error(), err.Error()
+		case err != nil:
+			b.unusable = err.Error()
 		}
 	}
 	return nil

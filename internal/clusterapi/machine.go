@@ -38,7 +38,7 @@ func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	b.spec = m.Spec.DeepCopy()
 	infra, err := v.infrastructureOf(m.Namespace, clusterName, cluster)
 	switch {
-	case err != nil:
+	case err != nil && (m.Spec.IdentityRef == nil || errors.Is(err, ErrUnread)):
 		return err
 	case infra != nil:
 		b.Cluster = infra.Name
@@ -48,6 +48,7 @@ func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	}
 
 	switch {
+	case err != nil:
 	case ownerName == "" || owner == nil:
 		err = errors.New("waiting for a Machine to own it")
 	case cluster == nil:

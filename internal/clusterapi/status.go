@@ -16,6 +16,8 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
+const conditionZones = "FailureDomainsReady"
+
 // ProviderID returns what is to be written into a machine's spec, if anything. That waits until the VM is as declared,
 // since from then on it can no longer be replaced.
 func (b *Binding) ProviderID(report *engine.Report) string {
@@ -53,20 +55,30 @@ func (b *Binding) SetStatus(obj object.Object, now time.Time) {
 		return
 	}
 	conditions := &object.SyncStatus(obj).Conditions
-	paused := metav1.Condition{
-		Type: core.PausedCondition, Status: metav1.ConditionFalse, Reason: core.NotPausedReason,
-		ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
+	set := func(name string, status metav1.ConditionStatus, reason, message string) {
+		meta.SetStatusCondition(conditions, metav1.Condition{
+			Type: name, Status: status, Reason: reason, Message: message, ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
+		})
 	}
 	if b.Paused != "" {
-		paused.Status, paused.Reason, paused.Message = metav1.ConditionTrue, core.PausedReason, b.Paused
+		set(core.PausedCondition, metav1.ConditionTrue, core.PausedReason, b.Paused)
+	} else {
+		set(core.PausedCondition, metav1.ConditionFalse, core.NotPausedReason, "")
 	}
-	meta.SetStatusCondition(conditions, paused)
 
 	switch obj := obj.(type) {
 	case *vsphere.VSphereCluster:
 		status := &obj.Status
-		if b.Lost == "" {
+		if b.Lost == nil {
 			status.FailureDomains = b.domains
+		}
+		switch {
+		case b.Lost != nil, obj.Spec.FailureDomainSelector == nil:
+			meta.RemoveStatusCondition(conditions, conditionZones)
+		case b.unusable != "":
+			set(conditionZones, metav1.ConditionFalse, api.ReasonInvalidConfiguration, b.unusable)
+		default:
+			set(conditionZones, metav1.ConditionTrue, api.ReasonSuccess, "every zone that is chosen is offered")
 		}
 		status.Initialization.Provisioned = status.Initialization.Provisioned || meta.IsStatusConditionTrue(*conditions, api.ConditionReady)
 	case *vsphere.VSphereMachine:
@@ -74,7 +86,7 @@ func (b *Binding) SetStatus(obj object.Object, now time.Time) {
 		bound := obj.Spec.ProviderID != "" && strings.EqualFold(obj.Spec.ProviderID, status.ProviderID)
 		reachable := slices.ContainsFunc(status.Network, func(nic vsphere.NetworkStatus) bool { return len(nic.IPAddrs) > 0 })
 		status.Initialization.Provisioned = status.Initialization.Provisioned || bound && reachable && b.Paused == ""
-		if bound && b.Waiting == "" && b.Lost == "" {
+		if bound && b.Waiting == "" && b.Lost == nil {
 			status.FailureDomain = b.Zone
 		}
 	}

@@ -27,6 +27,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // Objects are all of one kind. They must not be changed.
 type Objects = map[types.NamespacedName]object.Object
 
+// ErrUnread is in the error for a kind whose objects are not known. That is never taken to mean that there are none.
+var ErrUnread = errors.New("the operator cannot read the kind")
+
 // View is Kubernetes at one moment.
 type View struct {
 	// All returns the objects of the same kind as its argument. A kind that is not installed has none.

@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -60,6 +61,10 @@ func (s *subject) convertCAPV(version string) (stays bool) {
 		s.warnOfCluster(spec)
 	case "VSphereClusterTemplate":
 		s.convertClusterSpec(get(spec, "template", "spec"))
+	case vsphere.KindIdentity:
+		if !s.live {
+			s.warn(s.node, "put its Secret into the operator's namespace, with the key server, and with thumbprint if its clusters have one")
+		}
 	case "VSphereDeploymentZone":
 		dropBlanks(spec, get(spec, "placementConstraint"))
 		bareServer(spec)
@@ -110,7 +115,7 @@ func (s *subject) besideCAPV() (stays bool) {
 		s.doc.versions[ref.value], s.converter.repointed = ref.converted(), true
 	}
 	if s.kind == "ClusterClass" && len(references) > 0 {
-		s.warnOfPatches()
+		s.convertPatches()
 	}
 	if server := s.converter.found.serverOfSecret(s.namespace, s.name); s.kind == "Secret" && server != "" {
 		s.doc.rewritten = true
@@ -154,12 +159,20 @@ func referencesIn(n *yaml.Node, path []string) (found []reference) {
 	return found
 }
 
-func (s *subject) warnOfPatches() {
+func (s *subject) convertPatches() {
 	for _, patch := range items(s.node, "spec", "patches") {
 		for _, definition := range items(patch, "definitions") {
+			if !strings.HasPrefix(text(definition, "selector", "kind"), "VSphere") {
+				continue
+			}
 			for _, step := range items(definition, "jsonPatches") {
-				for part := range strings.SplitSeq(text(step, "path"), "/") {
-					if cure, renamed := renamedFields[part]; renamed && strings.HasPrefix(text(definition, "selector", "kind"), "VSphere") {
+				parts := strings.Split(text(step, "path"), "/")
+				// A field that was blank is now left out. To add one that is there is to replace it, unless it is a list's item.
+				if _, notIndex := strconv.Atoi(parts[len(parts)-1]); text(step, "op") == "replace" && notIndex != nil {
+					s.doc.versions[get(step, "op")] = "add"
+				}
+				for _, part := range parts {
+					if cure, renamed := renamedFields[part]; renamed {
 						s.warn(step, fmt.Sprintf("this patch writes %s, which Plumb does not have; %s", part, cure))
 					}
 				}

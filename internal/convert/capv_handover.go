@@ -45,12 +45,19 @@ func (c *converter) checkExport() {
 			}
 		}
 	}
+	servers := map[string]string{}
 	for _, s := range c.capv {
+		if ref := get(s.node, "spec", "identityRef"); s.live && text(ref, "kind") == vsphere.KindIdentity {
+			name, server := text(ref, "name"), text(s.node, "spec", "server")
+			if servers[name] = cmp.Or(servers[name], server); servers[name] != server {
+				s.refuse(ref, fmt.Sprintf("the identity %q also serves %s, and Plumb's serves one server; spell the server alike, or give each an identity", name, servers[name]))
+			}
+		}
 		if s.live && (s.kind == machine.Kind || s.kind == object.ClusterKind) {
 			ownersOf(s)
 		}
 		if s.live && s.kind == machine.Kind && c.found.vmOf(s) == nil {
-			s.refuse(s.node, "the input lacks its VSphereVM, through which CAPV would delete the VM; export the vspherevms too")
+			s.refuse(s.node, "the input lacks its VSphereVM, which it owns, and through which CAPV would delete the VM; export the vspherevms too")
 		}
 	}
 	for _, r := range c.referrers {
@@ -134,10 +141,10 @@ func (c *converter) handoverFromCAPV() string {
 
 # 1. Pause the cluster, and with it CAPV.
 ` + pause.String() + `
-# 2. Have the credentials name their vCenter. Plumb sends them nowhere else.
+# 2. Have the credentials name their vCenter. Plumb sends them nowhere else, so check that it is the right one.
 ` + distinct(credentials) + `
 # 3. Preview. While the cluster is paused Plumb only reads, and each machine says what it would do to its VM.
-#    To go back from here, delete what plumb.yaml holds, and resume the cluster.
+#    To go back from here, delete the VSphereClusters and VSphereMachines of vsphere.plumb.dev, and resume the cluster.
 kubectl apply --server-side -f plumb.yaml
 ` + preview.String() + show.String() + `
 # 4. Keep CAPV off its objects for good, and point Cluster API at Plumb's.
@@ -173,7 +180,9 @@ func (c *converter) credentialSteps(cluster *subject) (prepare, afterwards strin
 		secret := cmp.Or(text(identity, "spec", "secretName"), name)
 		copied := fmt.Sprintf(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":%q},"data":{"username":"{{.data.username}}","password":"{{.data.password}}"},"stringData":%s}`,
 			secret, spell(names{server, text(spec, "thumbprint")}))
-		return kubectl("capv-system", "get", "secret") + quoted(secret) + " -o " + quoted("go-template="+copied) + " | kubectl -n plumb-system apply --server-side -f -\n", ""
+		// One that is there serves other clusters.
+		return kubectl("plumb-system", "get", "secret") + quoted(secret) + " || " +
+			kubectl("capv-system", "get", "secret") + quoted(secret) + " -o " + quoted("go-template="+copied) + " | kubectl -n plumb-system create -f -\n", ""
 	}
 }
 

@@ -21,7 +21,7 @@ type document struct {
 	isJSON bool
 
 	tree yaml.Node
-	// versions holds the new value of each apiVersion or apiGroup. Objects may share one through an anchor.
+	// versions holds the new value of each apiVersion, and of any other scalar that changes by itself. Objects may share one through an anchor.
 	versions map[*yaml.Node]string
 	// rewritten is set once more than an apiVersion has changed.
 	rewritten bool

@@ -54,11 +54,11 @@ func (c *converter) check(d *document, converted string) {
 	if len(d.converted) == 0 {
 		return
 	}
-	origin := d.origins(converted)
+	origin, lines := d.origins(converted), strings.Split(converted, "\n")
 	declared, problems := manifest.Parse(manifest.File{Name: d.file, Text: converted})
 	for _, p := range problems {
 		// clusterctl fills in a template's variables later.
-		if d.converted[p.Object] && !strings.Contains(p.Message, "${") {
+		if line := max(p.Position.Line, 1); d.converted[p.Object] && (line > len(lines) || !strings.Contains(lines[line-1], "${")) {
 			p.Position = origin(p.Position.Line)
 			c.Problems = append(c.Problems, p)
 		}

@@ -36,7 +36,7 @@ func (p *planner) bind(n *node) {
 	}
 	if u := p.listed(n.Key.Kind, false, time.Time{}); u != nil {
 		n.await(u)
-	} else if n.seen == nil && n.root.Fate == Wanted {
+	} else if n.seen == nil && n.root.Fate == Wanted && n.want.Unmet == "" {
 		p.bindUnmarked(n)
 	}
 	if n.seen != nil && n.root.Fate == Wanted && n.Mode == Manage {

@@ -237,6 +237,9 @@ func (p *planner) survey(declared []*node) {
 			n.stand(Blocked, "still needed by "+n.neededBy.String())
 			p.add(n)
 		}
+		if n.want.Sole && n.root.Fate == Deleted && !n.want.Retain {
+			p.awaitUnmarked(n)
+		}
 	}
 }
 

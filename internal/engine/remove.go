@@ -29,7 +29,7 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	mark := r.Stamp.Mark
 	key, root, retain := mark.Key, p.markedRoot[mark.Root], mark.Retain
 	declared := p.wanted[mark.Key]
-	if declared != nil && declared.want.Elsewhere {
+	if declared != nil && (declared.want.Elsewhere || declared.want.Sole && declared.want.ID != r.ID) {
 		return
 	}
 	held := declared != nil && declared.root.Fate == Wanted
@@ -110,6 +110,15 @@ func (p *planner) release(n *node) {
 	if p.allows(n, n.act(Release, false), n.root) {
 		rest := Stamp{Records: claims}
 		n.step = &step{Update, &draft{state: n.seen.state, during: rest, after: rest}}
+	}
+}
+
+// awaitUnmarked keeps a root from passing for deleted while the resource that it was to take over is still there.
+func (p *planner) awaitUnmarked(n *node) {
+	if r := p.kindView(n.Key.Kind).resources[n.want.ID]; r != nil && r.owner() == "" {
+		n.see(r)
+		n.stand(Blocked, r.ID+" was never taken over, so it is not deleted; delete it by hand, or to keep it, set managedOptions.onDelete: detach")
+		p.add(n)
 	}
 }
 

@@ -2,6 +2,7 @@ package object
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -20,7 +21,7 @@ const ClusterKind = "VSphereCluster"
 
 // ForClusterAPI reports whether a kind means something only to the operator, with Cluster API.
 func ForClusterAPI(kind string) bool {
-	return strings.HasPrefix(kind, "VSphere") && kind != machine.Kind && kind != TemplateKind
+	return slices.Contains([]string{ClusterKind, "VSphereClusterTemplate", vsphere.KindIdentity, "VSphereDeploymentZone", "VSphereFailureDomain"}, kind)
 }
 
 // TemplateOf names the template that an object is made from, if it has one.

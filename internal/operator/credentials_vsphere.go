@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,17 +11,20 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/object"
 )
 
 func (o *operator) vcenterCredentials(w *world, t *tracked, target object.VCenter) (credentialsKey, stall) {
 	key := credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: target.Secret}, onVSphere: true, vcenter: target}
 	switch name := object.TemplateOf(t.current); {
-	case t.binding.Lost != "":
-		return key, stall{api.ReasonProgressing, t.binding.Lost}
+	case t.binding.Lost != nil:
+		return key, stallFor(t.binding.Lost, api.ReasonProgressing)
 	case name != "" && t.declared.template == "":
-		return key, stall{api.ReasonProgressing, fmt.Sprintf("waiting for the %s %q, which does not exist", object.TemplateKind, name)}
+		_, err := w.view.All(&vsphere.VSphereMachineTemplate{})
+		return key, stallFor(cmp.Or(err, fmt.Errorf("waiting for the %s %q, which does not exist", object.TemplateKind, name)), api.ReasonProgressing)
 	case target.Server == "" && target.Secret+target.Identity != "":
 		return key, stall{api.ReasonInvalidConfiguration, "identityRef needs server, which says where its credentials are sent"}
 	case target.Identity == "":
@@ -30,10 +34,17 @@ func (o *operator) vcenterCredentials(w *world, t *tracked, target object.VCente
 	}
 	identity, err := w.view.Identity(target.Identity, t.key.Namespace)
 	if err != nil {
-		return key, stall{api.ReasonInvalidConfiguration, err.Error()}
+		return key, stallFor(err, api.ReasonInvalidConfiguration)
 	}
 	key.secret = types.NamespacedName{Namespace: o.IdentityNamespace, Name: identity.Spec.SecretName}
 	return key, stall{}
+}
+
+func stallFor(err error, reason string) stall {
+	if errors.Is(err, clusterapi.ErrUnread) {
+		reason = api.ReasonTransientError
+	}
+	return stall{reason, err.Error()}
 }
 
 // tenantsVCenter takes nothing from the operator's own configuration. The Secret has to name the server, or the right
@@ -58,8 +69,10 @@ func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error)
 	if target.Identity == "" && vcenter.Thumbprint == "" {
 		vcenter.Thumbprint = strings.ToUpper(target.Thumbprint)
 	}
-	vcenter, err = vcenter.Pinned(target.Thumbprint)
-	return vcenterAccount(vcenter), err
+	if target.Thumbprint != "" && !strings.EqualFold(target.Thumbprint, vcenter.Thumbprint) {
+		return nil, fmt.Errorf("spec.thumbprint is not what %s has under the key thumbprint; make the two agree", use.secretName())
+	}
+	return vcenterAccount(vcenter), nil
 }
 
 // ownVCenters is the latest reading of --vsphere-config, or of GOVC_URL and its kin.

@@ -24,39 +24,51 @@ type input struct {
 	// frozen is a copy of latest, or nil if that has changed since.
 	frozen clusterapi.Objects
 
-	// The rest belongs to the goroutine that syncs.
-	followed bool
-	triedAt  time.Time
-	err      error
+	// The rest belongs to the goroutine that syncs. synced is nil until the kind is followed, and err says why.
+	synced  toolscache.InformerSynced
+	triedAt time.Time
+	err     error
 }
 
 // view stands still for a whole sync. A kind is followed from when it is first needed, so the operator needs neither
 // the CRD nor the rights for one that nothing uses.
 func (o *operator) view(ctx context.Context) *clusterapi.View {
-	taken := map[string]clusterapi.Objects{}
+	type reading struct {
+		objects clusterapi.Objects
+		err     error
+	}
+	taken := map[string]reading{}
 	return &clusterapi.View{All: func(like object.Object) (clusterapi.Objects, error) {
 		kind := object.KeyOf(like).Kind
+		if r, known := taken[kind]; known {
+			return r.objects, r.err
+		}
 		if o.inputs[kind] == nil {
 			o.inputs[kind] = &input{latest: clusterapi.Objects{}}
 		}
 		in := o.inputs[kind]
-		if _, known := taken[kind]; !known {
-			if !in.followed && time.Since(in.triedAt) >= min(o.Timing.Period, 30*o.Timing.Pace) {
-				o.followInput(ctx, in, like)
-			}
-			taken[kind] = in.snapshot()
+		if in.synced == nil && time.Since(in.triedAt) >= min(o.Timing.Period, 30*o.Timing.Pace) {
+			o.followInput(ctx, in, like)
 		}
-		return taken[kind], in.err
+		var r reading
+		switch {
+		case in.err != nil:
+			r.err = fmt.Errorf("%w %s: %w", clusterapi.ErrUnread, kind, in.err)
+		case in.synced != nil && !in.synced():
+			r.err = fmt.Errorf("%w %s yet", clusterapi.ErrUnread, kind)
+		default:
+			r.objects = in.snapshot()
+		}
+		taken[kind] = r
+		return r.objects, r.err
 	}}
 }
 
-// followInput returns once all that exists has been seen.
+// followInput waits a little for what exists to be seen, which spares the objects that need it a passing complaint.
 func (o *operator) followInput(ctx context.Context, in *input, like object.Object) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	kind, _ := o.client.GroupVersionKindFor(like) // The scheme has every kind that is asked for.
-	first := in.triedAt.IsZero()
-	in.triedAt, in.err = time.Now(), nil
 
 	// An informer would hide a refusal, and try for ever.
 	probe, where := &metav1.PartialObjectMetadataList{}, &client.ListOptions{Limit: 1}
@@ -64,24 +76,21 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	if len(o.Namespaces) > 0 {
 		where.Namespace = o.Namespaces[0]
 	}
-	err := o.reader.List(ctx, probe, where)
-	var synced toolscache.InformerSynced
-	if err == nil {
-		synced, err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
+	if in.err = o.reader.List(ctx, probe, where); in.err == nil {
+		in.synced, in.err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
 			in.see(obj, gone)
 			o.poke()
 		})
 	}
-	if err == nil && !toolscache.WaitForCacheSync(ctx.Done(), synced) {
-		err = ctx.Err()
+	switch {
+	case in.err == nil:
+		toolscache.WaitForCacheSync(ctx.Done(), in.synced)
+	case meta.IsNoMatchError(in.err):
+		if in.err = nil; in.triedAt.IsZero() && strings.HasSuffix(kind.Group, "plumb.dev") {
+			o.warnOfMissing(kind.Kind)
+		}
 	}
-	switch in.followed = err == nil; {
-	case in.followed:
-	case !meta.IsNoMatchError(err):
-		in.err = fmt.Errorf("the operator cannot read the kind %s: %w", kind.Kind, err)
-	case first && strings.HasSuffix(kind.Group, "plumb.dev"):
-		o.warnOfMissing(kind.Kind)
-	}
+	in.triedAt = time.Now()
 }
 
 func (in *input) see(obj client.Object, gone bool) {

@@ -1,8 +1,6 @@
 package operator
 
 import (
-	"context"
-	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -25,13 +23,4 @@ func misguarded[T client.Object](all map[types.NamespacedName]T, inUse map[types
 		}
 	}
 	return wrong
-}
-
-// guard puts right what misguarded found.
-func guard(ctx context.Context, c client.Client, wrong []client.Object) error {
-	var errs []error
-	for _, obj := range wrong {
-		errs = append(errs, setFinalizer(ctx, c, obj, inUseFinalizer, !guarded(obj)))
-	}
-	return errors.Join(errs...)
 }

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,6 +41,8 @@ type world struct {
 	terms     map[*tracked]*terms
 	// credentials has an entry for each object whose credentials are known.
 	credentials map[*tracked]credentialsKey
+	// doubtful is an object whose needs cannot be read. While there is one, nothing is let go as unneeded.
+	doubtful engine.Key
 }
 
 // sync tells the loops what is wanted. It looks at all objects together, so the order of events cannot matter.
@@ -145,6 +148,8 @@ func (o *operator) assignScopes(ctx context.Context, w *world) {
 		key, problem := o.credentialsOf(w, t)
 		if problem == (stall{}) {
 			w.credentials[t] = key
+		} else if problem.reason == api.ReasonTransientError && t.request.finalized && t.key.Kind != object.ClusterKind {
+			w.doubtful = t.key
 		}
 		switch {
 		case w.terms[t].ignored:
@@ -230,8 +235,8 @@ func (w *world) guardDeletions() {
 		}
 	}
 	for _, t := range w.objects {
-		if user, used := clusters[t.key]; used && t.request.deleting {
-			w.terms[t].neededBy = user
+		if t.key.Kind == object.ClusterKind && t.request.deleting {
+			w.terms[t].neededBy = cmp.Or(clusters[t.key], w.doubtful)
 		}
 		_, borrowsCredentials := t.current.(*api.RouterInterface)
 		for _, key := range t.declared.references {

@@ -13,8 +13,10 @@ import (
 	ipam "sigs.k8s.io/cluster-api/api/ipam/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/clusterapi"
+	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
 
@@ -35,33 +37,62 @@ func (o *operator) guardedSecret(key credentialsKey) types.NamespacedName {
 }
 
 func (o *operator) guardSecrets(ctx context.Context, w *world) error {
-	inUse := map[types.NamespacedName]bool{}
-	for _, key := range w.credentials {
-		inUse[o.guardedSecret(key)] = true
+	// Another operator keeps the Secrets of its identities in a namespace that this one does not know.
+	inUse, theirs := map[types.NamespacedName]bool{}, map[string]bool{}
+	for t, key := range w.credentials {
+		if w.terms[t].ignored && key.vcenter.Identity != "" {
+			theirs[key.secret.Name] = true
+		} else {
+			inUse[o.guardedSecret(key)] = true
+		}
 	}
-	return guard(ctx, o.client, o.secrets.misguarded(inUse))
+	return o.guard(ctx, w, slices.DeleteFunc(o.secrets.misguarded(inUse), func(s client.Object) bool { return guarded(s) && theirs[s.GetName()] }))
 }
 
-// ownSecrets has credentials go where their VSphereCluster or identity goes, since clusterctl moves only what is owned.
-func (o *operator) ownSecrets(ctx context.Context, w *world) error {
+// guard puts right what misguarded found.
+func (o *operator) guard(ctx context.Context, w *world, wrong []client.Object) error {
 	var errs []error
-	for t, key := range w.credentials {
-		_, isCluster := t.current.(*vsphere.VSphereCluster)
-		owner := t.current
-		if !isCluster || !w.terms[t].active() {
-			continue
-		}
-		if key.vcenter.Identity != "" {
-			owner, _ = w.view.Identity(key.vcenter.Identity, t.key.Namespace) // credentialsOf has found it.
-		}
-		secret := o.secrets.copyOf(key.secret)
-		if secret != nil && !slices.ContainsFunc(secret.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == owner.GetUID() }) {
-			errs = append(errs, patch(ctx, o.client, secret, func() {
-				secret.SetOwnerReferences(append(secret.GetOwnerReferences(), clusterapi.OwnerReference(owner)))
-			}))
+	for _, obj := range wrong {
+		if !guarded(obj) || w.doubtful == (engine.Key{}) {
+			errs = append(errs, setFinalizer(ctx, o.client, obj, inUseFinalizer, !guarded(obj)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// ownSecrets has credentials go where their VSphereCluster or identity goes, since clusterctl moves only what is owned.
+// A cluster is not Ready before that, or the end of a handover could leave its Secret to the garbage collector.
+func (o *operator) ownSecrets(ctx context.Context, w *world) error {
+	var errs []error
+	for t, key := range w.credentials {
+		if !t.binding.Member || !w.terms[t].active() {
+			continue
+		}
+		owner, secret := ownerOfSecret(w, t, key), o.secrets.copyOf(key.secret)
+		if owner == nil || secret == nil || slices.ContainsFunc(secret.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == owner.GetUID() }) {
+			continue
+		}
+		err := patch(ctx, o.client, secret, func() {
+			secret.SetOwnerReferences(append(secret.GetOwnerReferences(), clusterapi.OwnerReference(owner)))
+		})
+		if errs = append(errs, err); err != nil && t.key.Kind == object.ClusterKind {
+			w.terms[t].scope, w.terms[t].stall = nil, stall{api.ReasonTransientError, fmt.Sprintf("giving %s its owner: %v", key.secretName(), err)}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func ownerOfSecret(w *world, t *tracked, key credentialsKey) object.Object {
+	switch {
+	case key.vcenter.Identity != "":
+		identity, _ := w.view.Identity(key.vcenter.Identity, t.key.Namespace) // credentialsOf has found it.
+		return identity
+	case t.key.Kind == object.ClusterKind:
+		return t.current
+	default:
+		clusters, _ := w.view.All(&vsphere.VSphereCluster{}) // The binding has read them.
+		return clusters[types.NamespacedName{Namespace: t.key.Namespace, Name: t.binding.Cluster}]
+	}
 }
 
 func (o *operator) guardInputs(ctx context.Context, w *world) error {
@@ -88,7 +119,7 @@ func (o *operator) guardInputs(ctx context.Context, w *world) error {
 		all, _ := w.view.All(like) // An object that needs this kind says why it cannot be read.
 		wrong = append(wrong, misguarded(all, used)...)
 	}
-	return guard(ctx, o.client, wrong)
+	return o.guard(ctx, w, wrong)
 }
 
 func (o *operator) writeClaims(ctx context.Context, w *world) error {

@@ -15,6 +15,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
@@ -27,7 +28,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 		return nil
 	}
 	cached, given, report := t.state()
-	if given.request != requestOf(cached) || given.ignored {
+	if given.request != requestOf(cached) || !clusterapi.Watched(cached, o.WatchFilter) {
 		return nil // The sync that is due will ask again.
 	}
 	// Status follows from all that the spec inherits. The API server takes no notice of the spec that is sent with it.

@@ -59,6 +59,7 @@ func pool(name string) string { return `{apiGroup: ipam.example.com, kind: Pool,
 func TestAddressesAreClaimedBeforeTheCloneAndReleasedAfterTheVM(t *testing.T) {
 	u := newUser(t)
 	u.declare(shop + controlPlaneMachine(`template: lab-template, network: {devices: [{networkName: cluster-net, addressesFromPools: [`+pool("four")+`, `+pool("six")+`]}]}`))
+	u.await("Machine/first", lacks(`waiting for the Pool "four"`))
 	u.allocate("first-0-0", "192.168.20.7", 24, "192.168.20.1")
 	u.await("IPAddressClaim/first-0-1", has("spec.clusterName", "shop"))
 	u.patch("IPAddressClaim/first-0-1", `{status: {conditions: [{type: Ready, status: "False", reason: PoolExhausted, message: no address is left, lastTransitionTime: "2026-01-01T00:00:00Z"}]}}`)
@@ -92,7 +93,7 @@ VSphereDeploymentZone/$namespace: {spec: {$server, failureDomain: $namespace, co
 VSphereDeploymentZone/$namespace-elsewhere: {spec: {server: other.example, failureDomain: $namespace}}`)
 	u.await("Cluster/shop", lacks("does not allow the namespace"))
 	u.patch("Namespace/"+u.namespace, `{metadata: {labels: {team: shop}}}`)
-	u.await("Cluster/shop", lacks("a manifest cannot choose which certificate is believed"))
+	u.await("Cluster/shop", lacks("has under the key thumbprint"))
 	u.equal("the calls so far", u.vc.Calls(), map[string]int{})
 	u.apply(`Secret/$namespace: {metadata: {namespace: plumb-system}, stringData: {$vcenter, $login}}`)
 

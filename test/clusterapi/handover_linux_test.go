@@ -103,7 +103,8 @@ MachineDeployment/workers:
 	export := regexp.MustCompile("(?s)## Moving from CAPV.*?```sh\n(.*?)```").FindSubmatch(manual)[1]
 	u.run("mkdir %s; cd %[1]s\n%s", u.namespace, strings.NewReplacer("-n shop", "-n "+u.namespace, "> plumb.yaml", "> plumb.yaml 2> steps").Replace(string(export)))
 	steps := u.run("cat %s/steps", u.namespace)
-	preview, rest, _ := strings.Cut(steps[strings.Index(steps, "# The handover"):], "# 4.")
+	_, steps, _ = strings.Cut(steps, "# The handover")
+	preview, rest, _ := strings.Cut("#"+steps, "# 4.")
 	u.vc.ResetCalls()
 	u.contains(u.run("cd %s\n%s", u.namespace, preview), "adopt")
 	u.equal("the writes of the preview", u.vc.Writes(), map[string]int{})

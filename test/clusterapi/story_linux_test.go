@@ -72,34 +72,37 @@ func TestADeploymentsAddressesAreRetypedWithoutARollout(t *testing.T) {
 
 func TestWhatIsMissingShowsOnTheMachineAndClearsOnceMended(t *testing.T) {
 	u := newUser(t)
-	u.declare(cluster + infrastructure + controlPlaneMachine(`template: golden, datastore: fast, network: {devices: [{networkName: shop-net, dhcp4: true}]}`))
+	u.declare(cluster + infrastructure + controlPlaneMachine(`template: golden, datastore: LocalDS_0, network: {devices: [{networkName: cluster-net, dhcp4: true}]}`) +
+		machine("second", "", `template: golden-too, datastore: fast, network: {devices: [{networkName: cluster-net, dhcp4: true}]}`) +
+		machine("third", "", `template: golden-too, datastore: LocalDS_0, network: {devices: [{networkName: shop-net, dhcp4: true}]}`))
+	u.vc.Wait(u.vc.Clone("golden-too").PowerOff(t.Context()))
 	u.await("Machine/first", lacks(`waiting for the Secret "vcenter"`))
 	u.apply(`Secret/vcenter: {stringData: {$server, username: someone, password: wrong}}`)
 	u.await("Machine/first", lacks(`as someone: Login failure`))
 	u.await("Cluster/shop", lacks(`as someone: Login failure`))
 	u.apply(`Secret/vcenter: {stringData: {$server, $login}}`)
-	u.await("Machine/first", lacks(`waiting for its bootstrap data: no Secret named "shop-bootstrap"`))
+	u.await("Machine/first", lacks(`waiting for its bootstrap data: the Secret "shop-bootstrap" does not exist`))
 	u.apply(secrets)
 
 	u.await("Machine/first", lacks(`there is no template "golden"; vCenter has /DC0/vm/lab-template`))
-	u.vc.Wait(u.vc.VM("lab-template").Rename(t.Context(), "golden"))
-	u.await("Machine/first", lacks(`there is no datastore "fast"`))
-	u.vc.AddDatastore("fast")
-	u.await("Machine/first", lacks(`there is no network "shop-net"`))
+	u.await("Machine/second", lacks(`there is no datastore "fast"`))
+	u.await("Machine/third", lacks(`there is no network "shop-net"`))
 	u.equal("the writes so far", u.vc.Writes(), map[string]int{})
 	boot := u.vc.Hold("Boot")
+	u.vc.Wait(u.vc.VM("lab-template").Rename(t.Context(), "golden"))
+	u.vc.AddDatastore("fast")
 	u.vc.AddPortGroup("shop-net")
-	u.await("Machine/first", lacks("waiting for the guest to report an address"))
+	u.awaitAll(3, "Machine", lacks("waiting for the guest to report an address"))
 	boot()
-	u.await("Machine/first", provisioned)
-	u.equal("the VMs", u.vc.VMNames(), []string{"first"})
+	u.awaitAll(3, "Machine", provisioned)
+	u.equal("the VMs", u.vc.VMNames(), []string{"first", "golden-too", "second", "third"})
 
 	t.Log("A VM that vanishes is not cloned again under the same Machine, which can still be deleted.")
 	u.vc.Destroy("first")
 	u.await("Machine/first", lacks("no other can take its place"))
 	u.delete("Machine/first")
 	u.await("Machine/first", gone)
-	u.equal("the clones", u.vc.Writes()["CloneVM_Task"], 1)
+	u.equal("the clones", u.vc.Writes()["CloneVM_Task"], 3)
 }
 
 func TestTheClusterTemplateGivesAControlPlaneItsFirstMachine(t *testing.T) {

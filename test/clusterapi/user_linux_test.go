@@ -338,12 +338,16 @@ MachineDeployment/%[1]s:
 `, name, replicas, spec, more)
 }
 
-// controlPlaneMachine is written by hand, and its VSphereMachine has another name and no label.
-func controlPlaneMachine(spec string) string {
+// machine is written by hand, and its VSphereMachine has another name and no label.
+func machine(name, labels, spec string) string {
 	return fmt.Sprintf(`
-Machine/first:
-  metadata: {labels: {cluster.x-k8s.io/control-plane: ""}}
-  spec: {clusterName: shop, bootstrap: {dataSecretName: shop-bootstrap}, infrastructureRef: {apiGroup: vsphere.plumb.dev, kind: VSphereMachine, name: first-infra}}
-VSphereMachine/first-infra: {spec: {%s}}
-`, spec)
+Machine/%[1]s:
+  metadata: {labels: {%s}}
+  spec: {clusterName: shop, bootstrap: {dataSecretName: shop-bootstrap}, infrastructureRef: {apiGroup: vsphere.plumb.dev, kind: VSphereMachine, name: %[1]s-infra}}
+VSphereMachine/%[1]s-infra: {spec: {%[3]s}}
+`, name, labels, spec)
+}
+
+func controlPlaneMachine(spec string) string {
+	return machine("first", `cluster.x-k8s.io/control-plane: ""`, spec)
 }

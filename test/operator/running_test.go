@@ -22,6 +22,8 @@ type running struct {
 	options operator.Options
 	// log has a line for each record, and apiWrites one for each request to the API server that was not a read.
 	log, apiWrites transcript
+	// intercept, if set, may fail a request to the API server.
+	intercept func(*http.Request) error
 	// stop returns once the operator has.
 	stop func()
 }
@@ -88,6 +90,11 @@ func (r *running) config() *rest.Config {
 	config := kube.OperatorConfig(r.t)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(request *http.Request) (*http.Response, error) {
+			if r.intercept != nil {
+				if err := r.intercept(request); err != nil {
+					return nil, err
+				}
+			}
 			line := request.Method + " " + request.URL.Path
 			if request.Method != http.MethodGet {
 				_, _ = r.apiWrites.Write([]byte(line + "\n"))

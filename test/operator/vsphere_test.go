@@ -3,6 +3,7 @@ package operator
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"os"
@@ -134,6 +135,33 @@ func TestWithoutClusterAPIItsMachinesWaitAndOthersAreMade(t *testing.T) {
 	equal(t, "the provider id of a machine that stands alone", u.await(edge, ready).Text("spec.providerID"), "")
 	equal(t, "the VMs", vc.VMNames(), []string{"edge-1"})
 	u.deleteAll()
+}
+
+func TestNothingIsLetGoWhileItIsNotKnownWhoNeedsIt(t *testing.T) {
+	const workers = "InstanceGroup/workers"
+	u, vc := newVSphereTenant(t)
+	login := vc.Credentials()
+	u.apply(`Secret/vcenter: {server: %q, username: %q, password: %q}`, login.Address(), login.User, login.Password)
+	u.apply(`VSphereMachineTemplate/worker: {template: {spec: {%s, server: %q, thumbprint: %q, identityRef: {kind: Secret, name: vcenter}}}}`, leasing, login.Address(), login.Thumbprint)
+	u.apply(workers + `: {minSize: 1, machineTemplateRef: worker}`)
+	r := u.startOperator()
+	u.await(workers, ready)
+	r.stop()
+	u.delete("Secret/vcenter", "VSphereMachineTemplate/worker", workers)
+
+	var mended atomic.Bool
+	r.intercept = func(request *http.Request) error {
+		if !mended.Load() && strings.HasSuffix(request.URL.Path, "/vspheremachinetemplates") {
+			return errors.New("out of order")
+		}
+		return nil
+	}
+	r.start()
+	u.await(workers, explains("cannot read the kind VSphereMachineTemplate"))
+	equal(t, "the Secret's finalizers", u.get("Secret/vcenter").Text("metadata.finalizers"), "plumb.dev/in-use")
+	mended.Store(true)
+	u.awaitAll(gone, workers, "Secret/vcenter")
+	equal(t, "the VMs", vc.VMNames(), nil)
 }
 
 func TestOperatorsWithDifferentFiltersShareASecretAndNoObject(t *testing.T) {

@@ -48,7 +48,7 @@ spec:
       cloneMode: fullClone
       diskGiB: 25
       numCPUs: 4
-      memoryMiB: 8192
+      memoryMiB: ${MEMORY:=8192}
       guestSoftPowerOffTimeoutSeconds: 90
       network: {devices: [{networkName: a, addressesFromPools: [{apiGroup: ipam.example.com, kind: Pool, name: a}]}]}
 ---
@@ -77,4 +77,4 @@ spec:
   patches:
     - definitions:
         - selector: {apiVersion: vsphere.plumb.dev/v1alpha1, kind: VSphereMachineTemplate}
-          jsonPatches: [{op: add, path: /spec/template/spec/namingStrategy, value: {}}]
+          jsonPatches: [{op: add, path: /spec/template/spec/namingStrategy, value: {}}, {op: add, path: /spec/template/spec/cloneMode, value: fullClone}]

@@ -53,7 +53,7 @@ spec:
       cloneMode: fullClone
       diskGiB: 25
       numCPUs: 4
-      memoryMiB: 8192
+      memoryMiB: ${MEMORY:=8192}
       guestSoftPowerOffTimeoutSeconds: 90
       network: {devices: [{networkName: a, addressesFromPools: [{apiGroup: ipam.example.com, kind: Pool, name: a}]}]}
 ---
@@ -82,4 +82,4 @@ spec:
   patches:
     - definitions:
         - selector: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: VSphereMachineTemplate}
-          jsonPatches: [{op: add, path: /spec/template/spec/namingStrategy, value: {}}]
+          jsonPatches: [{op: add, path: /spec/template/spec/namingStrategy, value: {}}, {op: replace, path: /spec/template/spec/cloneMode, value: fullClone}]

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"strings"
 
@@ -110,14 +111,18 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 	return c, nil
 }
 
-// vetName looks only for another owner's VM: an unmarked one has stopped the plan, and the owner's may be about to go.
+// vetName leaves out an unmarked VM, which has stopped the plan. One of the owner's may be about to go.
 func (p *place) vetName(want *machine, folder ref) error {
 	for r, vm := range p.inv.VMs {
 		if vm.Name != want.Name || orNone(vm.Parent) != folder || vm.Config == nil || r == want.predecessor {
 			continue
 		}
-		if mark := notesOf(vm.Config).stamp().Mark; mark != nil && mark.Owner != want.owner {
+		switch mark := notesOf(vm.Config).stamp().Mark; {
+		case mark == nil:
+		case mark.Owner != want.owner:
 			return refusal("the VM %s belongs to the owner %q, and a folder holds only one of a name; choose another name or folder", p.inv.Path(r), mark.Owner)
+		default:
+			return &engine.Error{Class: engine.Conflict, Message: fmt.Sprintf("the VM %s is that of %s, and a folder holds only one of a name", p.inv.Path(r), mark.Key)}
 		}
 	}
 	return nil
