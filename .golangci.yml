@@ -49,6 +49,8 @@ linters:
             - "**/internal/vsphere/**"
             - "**/internal/cluster/**"
             - "**/internal/clusterapi/**"
+            - "**/internal/bootstrap/**"
+            - "**/internal/rollout/**"
             - "**/internal/loadbalancer/**"
           deny:
             - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}

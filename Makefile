@@ -6,9 +6,9 @@ DIST ?= dist
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
 # Scripts are found by their first line, so that a new one is linted without being listed.
-SHELL_SCRIPTS = $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
+SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help demo-operator bench-operator bench-ccm build dist test test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,6 +25,9 @@ test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 
 test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
 	go -C test/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .
+
+test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half an hour)
+	hack/test-boot
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN), and leave it up
 	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' ./test/... ./internal/sandbox/...
@@ -54,7 +57,7 @@ lint-go:
 	cd test/clusterapi && go vet . && ../../hack/tool golangci-lint run .
 
 lint-shell:
-	hack/tool shellcheck $(SHELL_SCRIPTS)
+	hack/tool shellcheck --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
 
 lint-python:
 	hack/tool ruff check --no-cache hack/lab

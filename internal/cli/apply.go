@@ -127,6 +127,9 @@ func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Prin
 	last, err := j.loop.Settle(ctx, j.progress.Update)
 	j.progress.Stop()
 	j.warnOfAddresses(last.Changes)
+	if j.hideSpared(last); j.defers != nil {
+		last.Changes = j.defers(last.Changes)
+	}
 
 	result := plan.Result(last.Changes, j.progress)
 	if errors.Is(err, errTimeout) {

@@ -57,7 +57,7 @@ func Main(ctx context.Context, args []string, streams IO) int {
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errChanges):
+	case errors.Is(err, errChanges), errors.Is(err, errInvalid):
 		return exitChanges
 	case errors.Is(err, errReported):
 		return exitError
@@ -99,9 +99,10 @@ mark that says whose it is.`,
 
 	get, remove := a.getCommand(), a.deleteCommand()
 	get.AddCommand(a.getStoredCommands()...)
-	remove.AddCommand(a.deleteClusterCommand(), a.deleteGroupCommand(), a.deleteKeyCommand())
+	remove.AddCommand(a.deleteClusterCommand(), a.deleteGroupCommand(), a.deleteInstanceCommand(), a.deleteKeyCommand())
 	addGroup(root, "Commands that work on a cloud:", a.planCommand(), a.applyCommand(), get, a.addressesCommand(), remove, a.releaseCommand())
-	addGroup(root, "Commands for clusters, beside get and delete:", a.createCommand(), a.replaceCommand(), a.editCommand(), a.updateCommand())
+	addGroup(root, "Commands for clusters, beside get and delete:", a.createCommand(), a.replaceCommand(), a.editCommand(), a.updateCommand(),
+		a.rollingUpdateCommand(), a.validateCommand(), a.exportCommand())
 	root.AddCommand(a.configCommand(), a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root

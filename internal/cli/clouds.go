@@ -18,6 +18,7 @@ import (
 // clouds are what one command has logged in to: a project, a vCenter, or both.
 type clouds struct {
 	project *osclient.Session
+	login   cloudconfig.OpenStack
 	vcenter *vcclient.Session
 	// entry is the vCenter as its config has it.
 	entry   cloudconfig.VSphereEntry
@@ -91,6 +92,7 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version()}); err != nil {
 		return err
 	}
+	j.login = config
 	j.closers = append(j.closers, func() error { j.project.Close(); return nil })
 	j.drivers = append(j.drivers, openstack.Drivers(j.project)...)
 	return nil

@@ -8,9 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/manifest"
 	osclient "plumb.dev/plumb/internal/openstack/client"
@@ -31,6 +34,11 @@ type clusterFlags struct {
 	named bool
 	// removes says that the command is delete cluster, which alone may finish what another began.
 	removes bool
+
+	// These are for reaching the cluster's own API.
+	apiServer, kubeconfig string
+	internal, cloudOnly   bool
+	drainTimeout          time.Duration
 }
 
 // clusterJob is the work of one such command.
@@ -38,6 +46,12 @@ type clusterJob struct {
 	*job
 	*clusterFlags
 	opened *store.Store
+	// roster is who the cluster's members are. keepsAll lets a group be above its maxSize, as it is in a surge.
+	roster   cluster.Roster
+	keepsAll bool
+	founder  string
+	// secrets is nil until a server is to be made.
+	secrets *bootstrap.Secrets
 }
 
 // clusterCommand completes a command with the flags that find a cluster, and with its body.
@@ -72,6 +86,7 @@ func verb(cmd *cobra.Command, nouns ...*cobra.Command) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return fmt.Errorf("say what to %s: %s", cmd.Name(), strings.Join(commandNames(cmd), " or "))
 	}
+	cmd.SetUsageTemplate(strings.Replace(cmd.UsageTemplate(), "more information about a command", "more", 1))
 	cmd.AddCommand(nouns...)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/store"
@@ -30,8 +31,9 @@ func (a *app) createClusterCommand() *cobra.Command {
 		Use:   "cluster [NAME]",
 		Short: "Store a new cluster, and with --yes build it",
 		Long: `Create cluster writes a Cluster and its instance groups to the state store, and
-shows what they need in the cloud. With --yes it builds that. If the cloud lacks
-a flavor, an image or a zone that is named, nothing is stored.`,
+shows what they need in the cloud. With --yes it builds that, and the servers go
+on to install Kubernetes. If the cloud lacks a flavor, an image or a zone that
+is named, nothing is stored.`,
 		Example: `  plumb create cluster demo.k8s.local --zones az1,az2 --image debian \
     --control-plane-size medium --node-size small --node-count 3 \
     --os-ext-net public --ssh-public-key ~/.ssh/id_ed25519.pub --yes`,
@@ -52,12 +54,18 @@ a flavor, an image or a zone that is named, nothing is stored.`,
 	})
 }
 
+// wrapUsage is for a command whose flags' names are too long for pflag to fit its columns into 80.
+func wrapUsage(cmd *cobra.Command) {
+	cmd.SetUsageTemplate(strings.Replace(cmd.UsageTemplate(), ".LocalFlags.FlagUsages", ".LocalFlags.FlagUsagesWrapped 80", 1))
+}
+
 func (f *createFlags) add(cmd *cobra.Command) {
 	o, flags := &f.outline, cmd.Flags()
 	flags.SortFlags = false
-	// The names are too long for pflag to fit its columns into 80.
-	cmd.SetUsageTemplate(strings.Replace(cmd.UsageTemplate(), ".LocalFlags.FlagUsages", ".LocalFlags.FlagUsagesWrapped 80", 1))
+	wrapUsage(cmd)
 	flags.StringVar(&f.cloud, "cloud", "openstack", "the `CLOUD`")
+	flags.StringVar(&o.KubernetesVersion, "kubernetes-version", bootstrap.DefaultVersion, "a `RELEASE`")
+	flags.StringVar(&o.ControllerImage, "controller-image", "", "an `IMAGE` of plumb-controller (or PLUMB_IMAGE)")
 	flags.StringSliceVar(&o.Zones, "zones", nil, "the `ZONES` of the nodes")
 	flags.StringSliceVar(&o.ControlPlaneZones, "control-plane-zones", nil, "the `ZONES` of the control plane, if they differ")
 	flags.IntVar(&f.controlPlaneCount, "control-plane-count", 0, "`N` servers (default: one, or one in each of those zones)")
@@ -93,7 +101,7 @@ func (f *createFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&o.LoadBalancer.Provider, "os-octavia-provider", "", "its provider's `NAME`")
 	flags.StringVar(&o.LoadBalancer.FloatingSubnet, "os-lb-floating-subnet", "", "the `NAME` of its floating IP's subnet")
 
-	flags.StringSliceVar(&o.EtcdClusters, "etcd-clusters", []string{"main", "events"}, "the `NAMES` of the etcd volumes")
+	flags.StringSliceVar(&o.EtcdClusters, "etcd-clusters", []string{"main"}, "the `NAMES` of the etcd volumes")
 	flags.StringVar(&o.EtcdStorageType, "etcd-storage-type", "", "their `TYPE`")
 	addOlderNames(cmd)
 }
@@ -104,6 +112,7 @@ func (f *createFlags) complete(cmd *cobra.Command, j *clusterJob) error {
 	if o.Name = j.name; given("control-plane-count") || given("master-count") {
 		o.ControlPlane.Count = &f.controlPlaneCount
 	}
+	o.ControllerImage = cmp.Or(o.ControllerImage, j.Getenv("PLUMB_IMAGE"))
 	if given("node-count") {
 		o.Nodes.Count = &f.nodeCount
 	}
@@ -190,7 +199,7 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 	if s.PublicKey == "" && s.Spec.SSHKeyName == "" {
 		j.stderr.Warn("the servers get no SSH key, and cannot be given one later but by replacing them; see --ssh-public-key")
 	}
-	return j.offer(ctx, plan, "To build it, run plumb update cluster "+j.name+" --yes")
+	return j.build(ctx, stored, s, plan, "To build it, run plumb update cluster "+j.name+" --yes")
 }
 
 // withoutLines is for problems in manifests that were made from flags, and that nobody has seen.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/store"
 )
@@ -78,8 +79,10 @@ func (j *clusterJob) deleteResources(ctx context.Context, stored *store.Cluster)
 	}
 	if owned, err = j.leftovers(ctx); len(owned) > 0 {
 		return fmt.Errorf("%s was made for the cluster meanwhile, so its state is kept; run the command again", owned[0].Key)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return j.revokeCredential(ctx, stored)
 }
 
 // leftovers returns all that the owner has beside its roots, or why that cannot be told.
@@ -105,12 +108,13 @@ func (a *app) deleteGroupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "instancegroup NAME",
 		Aliases: groupAliases,
-		Short:   "Delete a group's servers, and then the group",
+		Short:   "Drain and delete a group's servers, and then the group",
 		Example: `  plumb delete instancegroup batch
   plumb delete ig batch --yes`,
 		Args: oneGroup,
 	}
 	o.addYes(cmd)
+	o.addDraining(cmd)
 	o.addOutput(cmd, "text", formatJSON)
 	o.addPace(cmd)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error { return j.deleteGroup(ctx, args[0]) })
@@ -129,17 +133,41 @@ func (j *clusterJob) deleteGroup(ctx context.Context, name string) error {
 	if _, err := j.propose(stored, rest); err != nil {
 		return errors.Join(fmt.Errorf("without %s, the cluster would not be valid:", name), err)
 	}
+	// Where the cluster's API is, only the whole cluster tells.
+	var s *spec.Spec
+	var whole []*engine.Change
+	if j.yes && !j.cloudOnly {
+		f, err := j.fleet(ctx, nil)
+		if err == nil {
+			whole, err = f.changes(ctx)
+		}
+		if err != nil {
+			return errors.Join(err, errors.New("to delete the group's servers without draining them, add --cloudonly"))
+		}
+		s, j.roots, j.declared = f.spec, nil, &declarations{}
+	}
 	if err := j.enter(ctx, stored); err != nil {
 		return err
 	}
 	j.add(engine.Root{Key: engine.Key{Kind: groupKind, Name: name}, Fate: engine.Deleted, Kinds: cluster.Kinds})
-	if err := j.offerDelete(ctx); err != nil {
+	plan, err := j.preview(ctx)
+	if err != nil {
+		return err
+	}
+	forget := func() {}
+	if s != nil && j.consent(ctx, plan) == nil {
+		if forget, err = j.retire(ctx, stored, s, plan.Changes, whole); err != nil {
+			return err
+		}
+	}
+	if err := j.offer(ctx, plan, ""); err != nil {
 		return err
 	}
 	if !j.yes {
-		j.stderr.Say("To delete the group, add --yes. Its servers are not drained first.")
+		j.stderr.Say("To delete the group, add --yes.")
 		return nil
 	}
+	forget()
 	if err := j.opened.Save(ctx, rest); err != nil {
 		return fmt.Errorf("the servers are deleted, but the group is still stored; run the command again: %w", err)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/store"
 )
 
@@ -32,7 +34,9 @@ func (a *app) updateCommand() *cobra.Command {
 		Use:   "cluster [NAME]",
 		Short: "Make the cloud equal to a cluster's spec",
 		Long: `Update cluster shows how the cloud differs from the stored spec, and with --yes
-mends that. What loses data or interrupts a machine needs --allow-disruption.
+mends that. It drains the nodes that it deletes, and leaves outdated servers to
+plumb rolling-update cluster. All else that loses data or interrupts a machine
+needs --allow-disruption, which also replaces those servers at once, undrained.
 
 With --ports-only it works on a cluster that kOps built and still runs. It gives
 each port the security groups that the spec says, and changes nothing else.`,
@@ -51,6 +55,7 @@ each port the security groups that the spec says, and changes nothing else.`,
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
 	flags.BoolVar(&f.portsOnly, "ports-only", false, "mend only the ports of kOps's cluster")
 	flags.StringArrayVar(&f.keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
+	o.addDraining(cmd)
 	o.addFiles(cmd)
 	o.addOutput(cmd, "text", formatJSON)
 	o.addPace(cmd)
@@ -126,13 +131,69 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if j.yes && j.allowDisruption && splitsControlPlane(s, passedOver) {
 		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
 	}
+	if j.yes && j.allowDisruption && !j.cloudOnly && !j.sandbox && risksQuorum(s, plan) {
+		return errors.New("this would restart servers of the control plane without waiting for etcd, so nothing was changed; run plumb rolling-update cluster first, or add --cloudonly")
+	}
 	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
 		stored.Home = j.home()
 		if err := j.opened.Save(ctx, stored); err != nil {
 			return err
 		}
 	}
-	return j.offer(ctx, plan, adviceYes)
+	return j.build(ctx, stored, s, plan, adviceYes)
+}
+
+// build is offer for a plan that may make servers, and delete some.
+func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.Spec, plan *display.Plan, advice string) error {
+	outdated := 0
+	members := membersIn(plan.Changes, s)
+	for _, m := range members {
+		outdated += min(len(m.Outdated), 1)
+	}
+	if outdated > 0 && !j.allowDisruption {
+		j.defers = func(last []*engine.Change) []*engine.Change { return withoutRollable(last, members) }
+		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
+	}
+	if lostEtcd(stored, s, plan) {
+		j.stderr.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
+	}
+	if !j.yes || j.consent(ctx, plan) != nil {
+		return j.offer(ctx, plan, advice)
+	}
+
+	if err := cmp.Or(j.prepareFor(ctx, stored, s, plan.Changes), j.noteFounder(ctx, stored, s, j.whole)); err != nil {
+		return err
+	}
+	forget, err := j.retire(ctx, stored, s, plan.Changes, j.whole)
+	if err != nil {
+		return err
+	}
+	if err = j.offer(ctx, plan, advice); err == nil {
+		forget()
+	}
+	return errors.Join(err, j.noteFounder(context.WithoutCancel(ctx), stored, s, j.whole))
+}
+
+// withoutRollable leaves out what a rolling update will do, and what waits for that.
+func withoutRollable(changes []*engine.Change, members map[string]*rollout.Member) []*engine.Change {
+	return slices.DeleteFunc(changes, func(c *engine.Change) bool {
+		m := members[c.Key.Name]
+		outdated := m != nil && len(m.Outdated) > 0 && c.Root.Kind == groupKind
+		return c.Standing == engine.Held && outdated && c.Effect() != engine.InPlace ||
+			c.Standing == engine.Blocked && (outdated || c.Key.Kind == kind.KeyPair && c.Action == engine.Delete)
+	})
+}
+
+func lostEtcd(stored *store.Cluster, s *spec.Spec, plan *display.Plan) bool {
+	return stored.Founder != "" && !slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool {
+		return c.Key.Kind == kind.Volume && c.Seen != nil && s.HoldsEtcd(c.Key.Name)
+	})
+}
+
+func risksQuorum(s *spec.Spec, plan *display.Plan) bool {
+	return slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool {
+		return c.Key.Kind == kind.Server && c.Risk != "" && s.HasEtcdPeers(c.Root.Name)
+	})
 }
 
 // splitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
@@ -201,56 +262,58 @@ func (j *clusterJob) previewCluster(ctx context.Context, stored *store.Cluster, 
 	if err != nil {
 		return nil, err
 	}
-	return plan, j.declared.locate(j.foresee(ctx, plan)).Err()
+	return plan, j.declared.locate(j.foresee(ctx, s, plan)).Err()
 }
 
-// observeCluster gives the loop a cluster's roots. Which members there are above minSize depends on the cloud.
+// observeCluster gives the loop a cluster's roots. Who its members are depends on the cloud.
 func (j *clusterJob) observeCluster(ctx context.Context, stored *store.Cluster, s *spec.Spec, passedOver []string) error {
 	found := s.Check()
 	if err := append(found.Problems, found.Gaps...).Err(); err != nil {
 		return err
 	}
-	servers := map[engine.Key]bool{}
-	exists := func(member string) bool { return servers[engine.Key{Kind: kind.Server, Name: member}.Marked()] }
-	if err := j.declareCluster(s, passedOver, exists); err != nil {
+	exists := map[engine.Key]bool{}
+	has := func(kind, member string) bool { return exists[engine.Key{Kind: kind, Name: member}.Marked()] }
+	j.founder, j.roster = stored.Founder, s.Census(has, nil, false)
+	if err := j.declareCluster(s, passedOver); err != nil {
 		return err
 	}
 	if err := j.enter(ctx, stored); err != nil {
 		return err
 	}
 	j.add(j.declared.roots()...)
-	if !slices.ContainsFunc(s.Groups, func(g *api.InstanceGroup) bool { least, most := g.Sizes(); return most > least }) {
-		return nil
-	}
-	plan, err := j.observe(ctx)
-	if err != nil {
+	if _, err := j.observe(ctx); err != nil {
 		return err
 	}
-	for _, c := range plan.Changes {
-		servers[c.Key.Marked()] = c.Seen != nil && c.Seen.Phase != engine.Leaving
+	for _, c := range j.whole {
+		exists[c.Key.Marked()] = c.Seen != nil && c.Seen.Phase != engine.Leaving
 	}
-	err = j.declareCluster(s, passedOver, exists)
+	j.roster = s.Census(has, successorsIn(j.whole), j.keepsAll)
+	return j.redeclare(s, passedOver)
+}
+
+// redeclare tells the loop of a changed roster.
+func (j *clusterJob) redeclare(s *spec.Spec, passedOver []string) error {
+	err := j.declareCluster(s, passedOver)
 	j.roots = nil
 	j.add(j.declared.roots()...)
 	return err
 }
 
-func (j *clusterJob) declareCluster(s *spec.Spec, passedOver []string, exists func(member string) bool) error {
+// declareCluster declares the groups that are passed over too, since others need the addresses of the control plane.
+func (j *clusterJob) declareCluster(s *spec.Spec, passedOver []string) error {
 	withoutAPI := slices.ContainsFunc(s.Groups, func(g *api.InstanceGroup) bool {
 		return g.Role() == api.RoleControlPlane && slices.Contains(passedOver, g.Name)
 	})
 	var spared []engine.Key
 	var expansions []object.Expansion
-	for _, unit := range s.Expand(exists) {
+	for _, unit := range s.Expand(j.roster, cluster.Booter{Secrets: j.preparedSecrets, Founder: j.founder}) {
 		e := object.ExpandUnit(unit)
-		if unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
+		if expansions = append(expansions, e); unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
 			spared = append(spared, e.Root.Key.Marked())
-		} else {
-			expansions = append(expansions, e)
 		}
 	}
 	// What has a namespace is a Service's, and its controller's business.
-	j.spares = func(root engine.Key) bool { return root.Namespace != "" || slices.Contains(spared, root) }
+	j.spares = func(root engine.Key) bool { return root.Namespace != "" || slices.Contains(spared, root.Marked()) }
 	j.declareRoots(s, expansions)
 	return j.declared.locate(engine.Check(s.Owner, object.Drivers(), j.declared.roots())).Err()
 }
@@ -263,15 +326,20 @@ func (j *clusterJob) declareRoots(s *spec.Spec, expansions []object.Expansion) {
 	}
 }
 
+const wouldMove = " would get another address, by which neither etcd nor the nodes know it; undo the edit, or add a group to the control plane and delete this one"
+
 // foresee finds what must not be begun: a server in a zone that Nova lacks, which it would refuse only once all
-// the rest is there, and the replacement of an etcd volume.
-func (j *clusterJob) foresee(ctx context.Context, plan *display.Plan) (problems []engine.Problem) {
+// the rest is there, and the replacement of an etcd volume, or of a port by which etcd's members know each other.
+func (j *clusterJob) foresee(ctx context.Context, s *spec.Spec, plan *display.Plan) (problems []engine.Problem) {
 	zones := map[string]error{}
 	for _, c := range plan.Changes {
 		if c.Root.Kind == clusterKind && c.Key.Kind == kind.Volume && c.Action == engine.Replace && c.Risk != "" {
 			problems = append(problems, engine.Problem{
 				Root: c.Root, Path: "spec.etcdClusters", Message: c.Key.String() + " can shrink only by losing etcd's data; make its volumeSize what the volume has",
 			})
+		}
+		if c.Key.Kind == kind.Port && c.Action == engine.Replace && s.HasEtcdPeers(c.Root.Name) {
+			problems = append(problems, engine.Problem{Root: c.Root, Message: c.Key.Name + wouldMove})
 		}
 		for _, d := range c.Diffs {
 			if c.Key.Kind != kind.Server || d.Field != "availabilityZone" {

@@ -47,7 +47,19 @@ func (j *job) confirm(ctx context.Context, plan *display.Plan) error {
 		// The plan went to a file or a pipe, and nobody should agree to it unseen.
 		screen.Plan(plan)
 	}
-	fmt.Fprint(screen, "\nCarry out this plan? [y/N] ")
+	return askOn(ctx, screen, keyboard, "\nCarry out this plan?")
+}
+
+// ask is for a question in the midst of a command's work.
+func (j *job) ask(ctx context.Context, question string) error {
+	if askOn(ctx, j.stderr, j.In, question) != nil {
+		return errors.New("the answer was not yes")
+	}
+	return nil
+}
+
+func askOn(ctx context.Context, screen io.Writer, keyboard io.Reader, question string) error {
+	fmt.Fprint(screen, question+" [y/N] ")
 	answer, err := readLine(ctx, keyboard)
 	if err != nil {
 		fmt.Fprintln(screen)

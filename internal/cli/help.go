@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -98,8 +97,8 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if slices.Contains(kOpsOnlyCommands, args[0]) {
-		return fmt.Errorf("Plumb lacks kOps's %q, since it does not put Kubernetes on the servers; plumb update cluster --allow-disruption replaces those that are outdated", args[0])
+	if instead, lacking := kOpsOnlyCommands[args[0]]; lacking {
+		return fmt.Errorf("Plumb lacks kOps's %q; %s", args[0], instead)
 	}
 	names := commandNames(root)
 	if likely := spelling.Suggest(args[0], names); likely != "" {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,8 +30,11 @@ type job struct {
 	loop *engine.Loop
 	// roots are all that the loop has been given: the declared ones, and then the pruned.
 	roots []engine.Root
-	// spares, if set, names the roots whose resources are neither shown as leftovers nor pruned.
+	// spares, if set, names the roots whose resources are neither shown nor changed. whole has their changes too.
 	spares func(root engine.Key) bool
+	whole  []*engine.Change
+	// defers, if set, takes out of a run's last changes those that are another command's to make.
+	defers func([]*engine.Change) []*engine.Change
 	// progress is set before the first write.
 	progress *display.Progress
 }
@@ -73,7 +77,11 @@ func (j *job) connect(ctx context.Context) error {
 
 func (j *job) startLoop(options engine.Options) {
 	options.Owner, options.Concurrency, options.Timing = j.owner, j.concurrency, engine.Timing{Pace: j.pace}
-	options.OnWrite = func(w engine.Write) { j.progress.Wrote(w) }
+	options.OnWrite = func(w engine.Write) {
+		if j.progress != nil {
+			j.progress.Wrote(w)
+		}
+	}
 	if j.project != nil {
 		options.Scope = j.project.ProjectID
 	}
@@ -110,11 +118,19 @@ func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
 	if err != nil {
 		return nil, errors.Join(j.explainTimeout(ctx, err, "reading the cloud"), unreadable(plan.Unread))
 	}
-	if j.spares != nil {
-		plan.Leftovers = slices.DeleteFunc(plan.Leftovers, func(c *engine.Change) bool { return j.spares(c.Root) })
-	}
+	j.hideSpared(plan)
 	return plan, nil
 }
+
+func (j *job) hideSpared(plan *engine.Plan) {
+	if j.whole = plan.Changes; j.spares != nil {
+		spared := func(c *engine.Change) bool { return j.spares(c.Root) }
+		plan.Leftovers, plan.Changes = slices.DeleteFunc(plan.Leftovers, spared), slices.DeleteFunc(slices.Clone(plan.Changes), spared)
+	}
+}
+
+// unit is the engine's pace.
+func (j *job) unit() time.Duration { return engine.Timing{Pace: j.pace}.WithDefaults().Pace }
 
 // preview returns the plan to show, or what keeps it from being carried out.
 func (j *job) preview(ctx context.Context) (*display.Plan, error) {

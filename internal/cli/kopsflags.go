@@ -20,9 +20,9 @@ type kOpsFlag struct {
 }
 
 const (
-	noKubernetes = "Plumb does not put Kubernetes on the servers"
-	noDNS        = "Plumb makes no DNS record"
-	ownRetries   = "Plumb waits for each resource, within --timeout"
+	ownCommand = "plumb export kubeconfig writes one"
+	noDNS      = "Plumb makes no DNS record"
+	ownRetries = "Plumb waits for each resource, within --timeout"
 )
 
 var (
@@ -31,10 +31,9 @@ var (
 		{name: "v", why: "the plan is all that there is to tell"},
 	}
 	kOpsCreateFlags = []kOpsFlag{
-		{name: "kubernetes-version", why: noKubernetes},
-		{name: "channel", why: noKubernetes},
-		{name: "authorization", why: noKubernetes},
-		{name: "os-kubelet-ignore-az", bare: true, why: noKubernetes},
+		{name: "channel", why: "give --kubernetes-version and --image"},
+		{name: "authorization", why: "it is always RBAC"},
+		{name: "os-kubelet-ignore-az", bare: true, why: "Plumb installs no driver for volumes"},
 		{name: "dns", why: noDNS},
 		{name: "dns-zone", why: noDNS},
 		{name: "os-ext-subnet", why: "the cloud chooses the subnet of the router's gateway"},
@@ -43,18 +42,21 @@ var (
 		{name: "phase", narrows: true, why: "all phases are planned together"},
 		{name: "lifecycle-overrides", narrows: true, why: "to use a network or subnet as it is, give its id in the spec"},
 		{name: "target", narrows: true, why: "Plumb works on the cloud directly"},
-		{name: "admin", bare: true, why: noKubernetes},
-		{name: "user", why: noKubernetes},
-		{name: "internal", bare: true, why: noKubernetes},
-		{name: "create-kube-config", bare: true, why: noKubernetes},
-		{name: "ignore-kubelet-version-skew", bare: true, why: noKubernetes},
+		{name: "admin", bare: true, why: ownCommand},
+		{name: "user", why: ownCommand},
+		{name: "create-kube-config", bare: true, why: ownCommand},
+		{name: "ignore-kubelet-version-skew", bare: true, why: "a new server always gets the spec's version"},
 		{name: "allow-kops-downgrade", bare: true, why: "the state store has a format version of its own"},
 	}
+	kOpsExportFlags = []kOpsFlag{{name: "all", bare: true, why: "export each cluster by its name"}, {name: "auth-plugin", bare: true, why: "give --admin or --user"}}
 	kOpsDeleteFlags = []kOpsFlag{{name: "interval", why: ownRetries}, {name: "count", why: ownRetries}}
 )
 
-// kOpsOnlyCommands are verbs and nouns of kOps's that need a running Kubernetes cluster.
-var kOpsOnlyCommands = []string{"rolling-update", "validate", "export", "upgrade", "reconcile", "instance"}
+// kOpsOnlyCommands gives, for each verb of kOps's that Plumb lacks, what to do instead.
+var kOpsOnlyCommands = map[string]string{
+	"upgrade":   "edit spec.kubernetesVersion, and run plumb rolling-update cluster",
+	"reconcile": "run plumb update cluster, and then plumb rolling-update cluster",
+}
 
 // ignored is the value of a kOpsFlag.
 type ignored struct {

@@ -6,6 +6,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/engine"
 )
 
 const (
@@ -13,8 +14,22 @@ const (
 	balancerPath = openStackPath + ".loadbalancer"
 )
 
-func (c Cluster) hasLoadBalancer() bool {
+// HasLoadBalancer reports whether the API is behind one.
+func (c Cluster) HasLoadBalancer() bool {
 	return c.Spec.API.LoadBalancer != nil || c.openStack().LoadBalancer != nil
+}
+
+// Fronts names the parts at whose addresses the API is reached. A floating IP of the same name may lead to each.
+func (c Cluster) Fronts() (keys []engine.Key) {
+	if c.HasLoadBalancer() {
+		return []engine.Key{{Kind: "LoadBalancer", Name: apiName}}
+	}
+	for _, g := range c.Groups {
+		if g.Role() == stored.RoleControlPlane {
+			keys = append(keys, engine.Key{Kind: "Port", Name: MemberName(g.Name, 1)})
+		}
+	}
+	return keys
 }
 
 func (c Cluster) balancer() stored.LoadBalancer {
@@ -31,7 +46,7 @@ func (c Cluster) provider() string {
 func (c Cluster) apiName() string { return cmp.Or(c.Spec.MasterPublicName, "api."+c.Name) }
 
 // addLoadBalancer puts the ports of the control plane's groups behind one address.
-func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit) {
+func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit, unrouted string) {
 	config, name := c.balancer(), c.apiName()
 	pool := &api.Pool{
 		Name: name + "-https", Method: config.Method, MemberPort: apiPort,
@@ -39,7 +54,7 @@ func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit) {
 	}
 	for _, g := range groups {
 		for _, part := range g.Parts {
-			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane {
+			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane && port.Name != unrouted {
 				pool.Members = append(pool.Members, api.Member{
 					Name: c.Name + "-" + g.Name, PortRef: port.Name, SubnetRef: port.Spec.Resource.Addresses[0].SubnetRef, Weight: new(1),
 				})
@@ -109,4 +124,16 @@ func (c Cluster) apiAddress(r *Recipe) *api.FloatingIPResource {
 	}
 	r.importSubnet("api:floating", api.SubnetImport{Filter: &api.SubnetFilter{Name: config.FloatingSubnet, NetworkRef: network}}, balancerPath+".floatingSubnet")
 	return &api.FloatingIPResource{FloatingSubnetRef: "api:floating", LoadBalancerRef: apiName}
+}
+
+// PendingBackends returns the addresses of a load balancer's members that have never served.
+func PendingBackends(balancer *engine.Observed) (addresses []string) {
+	for _, listener := range balancer.Status.(*api.LoadBalancerResourceStatus).Listeners {
+		for _, m := range cmp.Or(listener.Pool, &api.PoolStatus{}).InactiveMembers {
+			if m.ProvisioningStatus == "PENDING_CREATE" {
+				addresses = append(addresses, m.Address)
+			}
+		}
+	}
+	return addresses
 }

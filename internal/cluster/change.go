@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -18,7 +19,18 @@ func (c Cluster) CheckChange(earlier Cluster) []engine.Problem {
 			k.refuse("spec.etcdClusters", "the etcd cluster %s would lose all its volumes; keep its name, and those of its members", was.Name)
 		}
 	}
-	if earlier.apiIsInternal() && c.hasLoadBalancer() && c.Spec.API.LoadBalancer == nil {
+	for path, changed := range map[string]bool{
+		"spec.podCIDR":               cmp.Or(c.Spec.PodCIDR, bootstrap.DefaultPodCIDR) != cmp.Or(earlier.Spec.PodCIDR, bootstrap.DefaultPodCIDR),
+		"spec.serviceClusterIPRange": cmp.Or(c.Spec.ServiceClusterIPRange, bootstrap.DefaultServiceCIDR) != cmp.Or(earlier.Spec.ServiceClusterIPRange, bootstrap.DefaultServiceCIDR),
+	} {
+		if changed {
+			k.refuse(path, "Nodes and Services keep the addresses that they have, so this range cannot change; undo the edit")
+		}
+	}
+	if main := func(c Cluster) string { return c.Spec.EtcdClusters[c.MainEtcd()].Name }; len(k.Problems) == 0 && len(earlier.Spec.EtcdClusters) > 0 && main(c) != main(earlier) {
+		k.refuse("spec.etcdClusters", "etcd would move from the volumes of %s to those of %s, which are empty; undo the edit", main(earlier), main(c))
+	}
+	if earlier.apiIsInternal() && c.HasLoadBalancer() && c.Spec.API.LoadBalancer == nil {
 		k.refuse(balancerPath, "by itself, this block would make the internal load balancer public; remove it too, or set spec.api.loadBalancer.type")
 	}
 	return k.Problems

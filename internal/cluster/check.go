@@ -45,6 +45,7 @@ func (c Cluster) Check() Findings {
 	k.checkNetwork()
 	k.checkAPI()
 	k.checkEtcd()
+	k.checkKubernetes()
 	k.checkLabels(c.Spec.CloudLabels)
 	if _, _, ok := portRange(c.nodePorts()); !ok {
 		k.refuse("spec.kubeAPIServer.serviceNodePortRange", "%q is not a range of ports; write it like %s", c.nodePorts(), defaultNodePorts)
@@ -56,6 +57,7 @@ func (c Cluster) Check() Findings {
 		k.object = engine.Key{Kind: stored.KindInstanceGroup, Name: g.Name}
 		k.checkGroup(g)
 		k.checkAnnotations(g)
+		k.checkNodes(g)
 		k.checkLabels(g.Spec.CloudLabels)
 	}
 	return k.Findings
@@ -125,7 +127,7 @@ func (k *checker) checkAPI() {
 	if len(k.apiAccessOverIPv4()) == 0 {
 		k.warn("spec.kubernetesApiAccess", "it has no IPv4 range, so the API is closed to all but the cluster's own network; to open it to all, add 0.0.0.0/0")
 	}
-	if !k.hasLoadBalancer() {
+	if !k.HasLoadBalancer() {
 		return
 	}
 	config := k.balancer()

@@ -46,8 +46,7 @@ const (
 )
 
 // Expand returns the Cluster's own unit, that of its API, and one for each group. The cluster must pass Check.
-// exists tells which members have a server: beyond minSize, those stay and no other is made.
-func (c Cluster) Expand(exists func(member string) bool) []Unit {
+func (c Cluster) Expand(roster Roster, booter Booter) []Unit {
 	shared := Unit{
 		Recipe: Recipe{name: "cluster"}, Kind: stored.KindCluster, Name: c.Name,
 		Kinds: []string{"Network", "Subnet", "Router", "RouterInterface", "SecurityGroup", "KeyPair", "ServerGroup", "Volume"},
@@ -64,14 +63,14 @@ func (c Cluster) Expand(exists func(member string) bool) []Unit {
 	var groups []Unit
 	for _, g := range c.Groups {
 		groups = append(groups, Unit{
-			Recipe: c.expandGroup(g, keyPair, volumes[g.Name], exists), Kind: stored.KindInstanceGroup, Name: g.Name, Kinds: Kinds, Group: g,
+			Recipe: c.expandGroup(g, keyPair, volumes[g.Name], roster, booter), Kind: stored.KindInstanceGroup, Name: g.Name, Kinds: Kinds, Group: g,
 			Losses: lossOf("etcd loses a volume", "Volume"),
 		})
 	}
 	front := Unit{Recipe: Recipe{name: apiName}, Kind: KindAPI, Name: c.Name, Kinds: []string{"LoadBalancer", "FloatingIP"}}
 	front.Losses = lossOf("the API loses an address that its clients may use", front.Kinds...)
-	if c.hasLoadBalancer() {
-		c.addLoadBalancer(&front.Recipe, groups)
+	if c.HasLoadBalancer() {
+		c.addLoadBalancer(&front.Recipe, groups, roster.Unrouted)
 	}
 	return append([]Unit{shared, front}, groups...)
 }
@@ -126,7 +125,7 @@ func (c Cluster) addEtcdVolumes(r *Recipe) map[string][]api.ServerVolume {
 	byGroup := map[string][]api.ServerVolume{}
 	for i, etcd := range c.Spec.EtcdClusters {
 		for j, member := range etcd.Members {
-			name, source := member.Name+".etcd-"+etcd.Name, fmt.Sprintf("spec.etcdClusters[%d].etcdMembers[%d]", i, j)
+			name, source := etcdVolume(etcd, member), fmt.Sprintf("spec.etcdClusters[%d].etcdMembers[%d]", i, j)
 			part := from(source)
 			part.Zone, _ = inTurn(c.ZonesOf(c.group(member.InstanceGroup)), 0)
 			r.add(&api.Volume{ObjectMeta: r.meta(name), Spec: api.VolumeSpec{Resource: &api.VolumeResource{

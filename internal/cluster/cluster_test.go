@@ -1,16 +1,19 @@
 package cluster_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/manifest"
@@ -39,6 +42,11 @@ func read(t *testing.T, name string, edits ...string) *spec.Spec {
 	return s
 }
 
+// expand is for a cloud in which only these members have servers.
+func expand(s *spec.Spec, running ...string) []cluster.Unit {
+	return s.Expand(s.Census(func(_, member string) bool { return slices.Contains(running, member) }, nil, false), cluster.Booter{})
+}
+
 func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
 	for _, name := range []string{"public", "kops-private", "existing-network"} {
 		t.Run(name, func(t *testing.T) {
@@ -52,8 +60,7 @@ func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
 				fmt.Fprintln(&got, "warning:", warning.Error())
 			}
 			var roots []engine.Root
-			// Above minSize, only the third member has a server.
-			for _, unit := range s.Expand(func(member string) bool { return member == "nodes-3" }) {
+			for _, unit := range expand(s, "nodes-3") {
 				root := object.ExpandUnit(unit).Root
 				roots = append(roots, root)
 				fmt.Fprintf(&got, "\n%s elastic=%t cohort=%q\n", root.Key, root.Elastic, root.Cohort)
@@ -97,7 +104,7 @@ func TestEachPodNetworkGetsItsPortsAndNoOthers(t *testing.T) {
 	rules := func(networking string) map[string]bool {
 		s := read(t, "public.yaml", "  sshAccess", "  networking: "+networking+"\n  sshAccess")
 		lines := map[string]bool{}
-		for _, want := range object.ExpandUnit(s.Expand(func(string) bool { return false })[0]).Root.Wants {
+		for _, want := range object.ExpandUnit(expand(s)[0]).Root.Wants {
 			if want.Key.Name == "nodes" {
 				for line := range strings.Lines(describe(t, want)) {
 					lines[strings.Trim(line, " ,{}]\n")] = true
@@ -133,6 +140,10 @@ func TestEachPodNetworkGetsItsPortsAndNoOthers(t *testing.T) {
 }
 
 func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
+	var noise strings.Builder
+	for range 3000 {
+		noise.WriteString(rand.Text())
+	}
 	for want, edit := range map[string][]string{
 		":45: Cluster/shop.example.com: spec.subnets[1].cidr: 10.8.32.1/19 has host bits set; write 10.8.32.0/19": {"10.8.32.0/19", "10.8.32.1/19"},
 		":46: Cluster/shop.example.com: spec.subnets[2].cidr: 10.8.32.0/20 overlaps the subnet az1":               {"10.8.64.0/19", "10.8.32.0/20"},
@@ -154,6 +165,13 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		`"on1" says neither`:                             {"osVolumeBoot: enabled", "osVolumeBoot: on1"},
 		"shares this server group":                       {"openstack.kops.io/osVolumeBoot: enabled", "openstack.kops.io/serverGroupName: masters"},
 		"labelled for the cluster other":                 {"cluster: shop.example.com}\n  name: nodes", "cluster: other}\n  name: nodes"},
+		"is not a taint":                                 {"shop:NoSchedule", "shop"},
+		"this cannot be a label":                         {"instancegroup: nodes}", "instancegroup: a b}"},
+		"is not a list of thresholds":                    {"  minSize: 1\n", "  minSize: 1\n  kubelet: {evictionHard: memory}\n"},
+		"give it a path that begins with /":              {"  minSize: 1\n", "  minSize: 1\n  fileAssets: [{path: etc/a, content: a}]\n"},
+		"cloud-init would pass over":                     {"  minSize: 1\n", "  minSize: 1\n  additionalUserData: [{name: a, type: text/shell, content: a}]\n"},
+		"more than Nova takes":                           {"  minSize: 1\n", "  minSize: 1\n  fileAssets: [{name: a, content: " + noise.String() + "}]\n"},
+		"no server could be replaced":                    {"  minSize: 1\n", "  minSize: 1\n  rollingUpdate: {maxSurge: 0, maxUnavailable: 0}\n"},
 		"not an SSH public key":                          {"AAAAC3", "AAAAXX"},
 	} {
 		if got := read(t, "kops-private.yaml", edit...).Check().Problems.Error(); !strings.Contains(got, want) {
@@ -164,7 +182,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 
 func TestOnlyTheMembersOnPublicSubnetsGetFloatingIPs(t *testing.T) {
 	s := read(t, "kops-private.yaml", "  minSize: 1", "  minSize: 2", "[az1, az2]", "[az1, utility-az1]")
-	units := s.Expand(func(string) bool { return false })
+	units := expand(s)
 	var got []string
 	for _, want := range object.ExpandUnit(units[len(units)-1]).Root.Wants {
 		if want.Key.Kind == "FloatingIP" {

@@ -7,6 +7,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/bootstrap"
 )
 
 // The security groups, by the names that kOps gives them before the cluster's.
@@ -22,8 +23,7 @@ const ControlPlaneGroup = masters
 var roleGroups = map[stored.Role]string{stored.RoleControlPlane: masters, stored.RoleNode: nodes, stored.RoleBastion: bastion}
 
 const (
-	apiPort          = 443
-	defaultPodCIDR   = "100.96.0.0/11"
+	apiPort          = bootstrap.APIPort
 	defaultNodePorts = "30000-32767"
 )
 
@@ -85,10 +85,10 @@ func (c Cluster) firewall() firewall {
 	}
 
 	// A proxy's connections come from the cluster's network, as do ovn's health checks. ovn keeps the client's address.
-	if c.hasLoadBalancer() {
+	if c.HasLoadBalancer() {
 		f.allow(control, c.ownRanges(), https)
 	}
-	if !c.hasLoadBalancer() || c.provider() == ovn {
+	if !c.HasLoadBalancer() || c.provider() == ovn {
 		f.allow(control, c.Spec.KubernetesAPIAccess, https)
 	}
 
@@ -108,7 +108,7 @@ func (c Cluster) firewall() firewall {
 		f.allow(cluster, []string{"0.0.0.0/0"}, traffic{protocol: ipInIP})
 	case network.CNI == nil:
 		// Routed pods are reached on any port, and send from their own addresses.
-		f.allow(cluster, append(cluster, cmp.Or(c.Spec.PodCIDR, defaultPodCIDR)), traffic{})
+		f.allow(cluster, append(cluster, cmp.Or(c.Spec.PodCIDR, bootstrap.DefaultPodCIDR)), traffic{})
 	}
 	return f
 }

@@ -8,19 +8,17 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 )
 
-// largestGroup is the schema's limit on minSize, and so the highest number that a member can have.
-const largestGroup = 1000
-
 // expandGroup spells one of the Cluster's groups as a group on its own, and expands that.
-func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, exists func(string) bool) Recipe {
-	least, most := g.Sizes()
+func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, roster Roster, booter Booter) Recipe {
 	plain := &v1alpha1.InstanceGroup{Spec: v1alpha1.InstanceGroupSpec{
-		MinSize: least, MachineType: g.Spec.MachineType, Image: g.Spec.Image, Zones: c.ZonesOf(g), KeypairRef: keyPair,
+		MachineType: g.Spec.MachineType, Image: g.Spec.Image, Zones: c.ZonesOf(g), KeypairRef: keyPair,
 		SecurityGroupRefs: []string{roleGroups[g.Role()]}, AdditionalSecurityGroups: g.Spec.AdditionalSecurityGroups,
 		CloudLabels: c.metadataOf(g), ServerGroupPolicy: policyOf(g), Foreign: g.Spec.Foreign,
 	}}
@@ -41,7 +39,7 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 		plain.Spec.RootVolumeSize, _ = strconv.Atoi(g.Annotations[stored.AnnotationVolumeSize])
 	}
 
-	s := setting{nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
+	s := setting{numbers: roster.Numbers[g.Name], nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
 	for _, subnet := range c.Spec.Subnets {
 		if subnet.Type == stored.SubnetPrivate && g.Role() != stored.RoleBastion {
 			s.private = append(s.private, subnetRef(subnet.Name))
@@ -50,18 +48,20 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 	if c.openStack().Metadata.ConfigDrive {
 		s.configDrive = new(true)
 	}
-	// maxSize limits how many there are, and not their numbers, which have gaps where servers were lost.
-	for n := least + 1; n <= largestGroup && least+len(s.surplus) < most; n++ {
-		if exists(MemberName(g.Name, n)) {
-			s.surplus = append(s.surplus, n)
-		}
-	}
 	r := expandIn(s, plain)
 	for i, part := range r.Parts {
-		if _, isVolume := part.Object.(*api.Volume); isVolume {
+		switch part.Object.(type) {
+		case *api.Volume:
 			r.Parts[i].Source = map[string]string{"size": "metadata.annotations." + stored.AnnotationVolumeSize}
+		case *api.Server:
+			r.Parts[i].Boot = c.boot(g, part.Member, roster, booter)
 		}
 	}
+	// A new server gets a new root volume too.
+	r.Parts = slices.DeleteFunc(r.Parts, func(part Part) bool {
+		_, isVolume := part.Object.(*api.Volume)
+		return roster.Vacant[part.Member] && (isVolume || part.Boot != nil)
+	})
 	return r
 }
 
@@ -76,6 +76,9 @@ func (c Cluster) nameInCloud(kind, name string) string {
 		return dashed(name + "-" + c.Name)
 	}
 }
+
+// ServerName is what a member's server is called in the cloud.
+func (c Cluster) ServerName(member string) string { return c.nameInCloud("Server", member) }
 
 // ZonesOf returns the zones that a group's members run in, in turn.
 func (c Cluster) ZonesOf(g *stored.InstanceGroup) (zones []string) {
@@ -143,4 +146,30 @@ func (c Cluster) addSharedServerGroups(r *Recipe) {
 			r.addServerGroup(name, c.nameInCloud("ServerGroup", g.Annotations[stored.AnnotationServerGroup]), policyOf(g))
 		}
 	}
+}
+
+// Pace returns how many of a group's servers a rolling update replaces at once: after their successors have joined, and before.
+func (c Cluster) Pace(g *stored.InstanceGroup) (surge, unavailable int) {
+	if g.Role() != stored.RoleNode {
+		return 0, 1
+	}
+	size, _ := g.Sizes()
+	own, common := g.Spec.RollingUpdate, c.Spec.RollingUpdate
+	// The schema has refused what is neither a number nor a percentage. A share is never rounded down to none.
+	scale := func(value *intstr.IntOrString, otherwise int, roundUp bool) int {
+		if value == nil {
+			return otherwise
+		}
+		parsed := intstr.Parse(value.String())
+		n, _ := intstr.GetScaledValueFromIntOrPercent(&parsed, size, roundUp)
+		share, _ := intstr.GetScaledValueFromIntOrPercent(&parsed, 100, true)
+		return max(n, min(share, 1), 0)
+	}
+	surge = scale(cmp.Or(own.MaxSurge, common.MaxSurge), 1, true)
+	return surge, scale(cmp.Or(own.MaxUnavailable, common.MaxUnavailable), 1-min(surge, 1), false)
+}
+
+// Rolls reports whether a rolling update replaces a group's servers.
+func (c Cluster) Rolls(g *stored.InstanceGroup) bool {
+	return *cmp.Or(g.Spec.RollingUpdate.DrainAndTerminate, c.Spec.RollingUpdate.DrainAndTerminate, new(true))
 }

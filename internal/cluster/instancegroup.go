@@ -18,8 +18,8 @@ func MemberName(group string, n int) string { return fmt.Sprintf("%s-%d", group,
 
 // setting is what a Cluster decides for one of its groups. The zero value suits a group on its own.
 type setting struct {
-	// surplus numbers the members beyond minSize that stay.
-	surplus []int
+	// numbers are those of the members, in place of 1 to minSize.
+	numbers []int
 	// nameInCloud is optional.
 	nameInCloud func(kind, name string) string
 	// serverGroup names one that is shared with other groups.
@@ -71,7 +71,7 @@ func expandIn(s setting, group *v1alpha1.InstanceGroup) Recipe {
 	for i := range spec.MinSize {
 		r.addMember(i, shared)
 	}
-	for _, n := range s.surplus {
+	for _, n := range s.numbers {
 		r.addMember(n-1, shared)
 	}
 	return r

@@ -8,6 +8,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // Part is one of the objects that a recipe expands into.
@@ -17,6 +18,8 @@ type Part struct {
 	Member, Zone string
 	// Source maps the object's fields to the recipe's; "" stands for all that are not listed.
 	Source map[string]string
+	// Boot is for a server of a cluster.
+	Boot kind.Boot
 }
 
 // Lookup is a resource that a recipe names by its name or id in the cloud, where other fields name objects.

@@ -108,6 +108,7 @@ var patternMistakes = []struct{ start, mistake string }{
 	{`^(0|(`, notDuration},
 	{`^[0-9]{1,18}(`, "is not a quantity; write a number and a unit with no space between, such as 2G or 512Mi"},
 	{`^vsphere://`, "is not a provider id; write vsphere:// and the VM's BIOS UUID"},
+	{`^[0-9]{1,4}%?$`, "is neither a number nor a percentage; write it like 2 or 25%"},
 	{`^vmx-`, "is not a hardware version; write it like vmx-19"},
 	{`^[a-zA-Z0-9_.:\[`, "is not a host; write a name or an address, and perhaps a port, without https:// or a path"},
 	{`^[0-9a-fA-F]{2}((:`, "is not a thumbprint; write the 32 or 20 pairs of hex digits with colons between them"},

@@ -10,22 +10,30 @@ import (
 // anyField stands for the many settings of a component, which are not listed.
 const anyField = "*"
 
-// unsupportedFields has, by kind and parent, the fields of kOps that Plumb keeps and does not act on. A list ends in [],
-// and a map of text in {}.
+// unsupportedFields has, by kind and parent, the fields of kOps that Plumb keeps and does not act on. A list ends in [].
 var unsupportedFields = map[string]string{
-	"Cluster spec": `additionalNetworkCIDRs[] additionalPolicies additionalSans[] addons[] assets authentication authorization
-		certManager channel cloudControllerManager clusterAutoscaler clusterDNSDomain configBase configStore containerd
+	"Cluster spec": `additionalNetworkCIDRs[] additionalPolicies addons[] authentication authorization
+		certManager channel clusterAutoscaler configBase configStore containerd
 		containerRuntime dnsControllerGossipConfig dnsZone docker egressProxy encryptionConfig externalDns externalPolicies
-		fileAssets[] gossipConfig hooks[] iam isolateMasters keyStore kubeControllerManager kubeDNS kubelet kubeProxy
-		kubernetesVersion kubeScheduler masterInternalName masterKubelet metricsServer nodeAuthorization nodeProblemDetector
-		nonMasqueradeCIDR ntp packages[] project rollingUpdate secretStore serviceAccountIssuerDiscovery serviceClusterIPRange
+		gossipConfig hooks[] iam isolateMasters keyStore masterInternalName metricsServer nodeAuthorization nodeProblemDetector
+		nonMasqueradeCIDR ntp packages[] project secretStore serviceAccountIssuerDiscovery
 		snapshotController sysctlParameters[] target updatePolicy useHostCertificates`,
 	"Cluster spec.subnets":                  "region egress publicIP ipv6CIDR",
 	"Cluster spec.topology":                 "bastion masters nodes",
 	"Cluster spec.api.loadBalancer":         "additionalSecurityGroups[] class idleTimeoutSeconds sslCertificate subnets[] useForInternalApi",
-	"Cluster spec.etcdClusters":             "backups cpuRequest enableEtcdTLS enableTLSAuth heartbeatInterval image leaderElectionTimeout manager memoryRequest provider version",
+	"Cluster spec.etcdClusters":             "backups cpuRequest enableEtcdTLS enableTLSAuth image manager memoryRequest provider",
 	"Cluster spec.etcdClusters.etcdMembers": "encryptedVolume volumeIops volumeThroughput",
-	"Cluster spec.kubeAPIServer":            anyField,
+	"Cluster spec.assets":                   "containerProxy",
+
+	"Cluster spec.kubeAPIServer":          anyField,
+	"Cluster spec.kubeControllerManager":  anyField,
+	"Cluster spec.kubeScheduler":          anyField,
+	"Cluster spec.cloudControllerManager": anyField,
+	"Cluster spec.kubeProxy":              anyField,
+	"Cluster spec.kubeDNS":                anyField,
+	"Cluster spec.kubelet":                anyField,
+	"Cluster spec.masterKubelet":          anyField,
+	"InstanceGroup spec.kubelet":          anyField,
 
 	"Cluster spec.networking.calico":        anyField,
 	"Cluster spec.networking.cilium":        anyField,
@@ -40,12 +48,11 @@ var unsupportedFields = map[string]string{
 	"Cluster spec.cloudConfig.openstack.network":      "addressSortOrder internalNetworkNames[] ipv6SupportDisabled publicNetworkNames[]",
 	"Cluster spec.cloudConfig.openstack.loadbalancer": "enableIngressHostname ingressHostnameSuffix manageSecurityGroups",
 
-	"InstanceGroup spec": `additionalUserData[] autoscale compressUserData containerd fileAssets[] hooks[] instanceMetadata kubelet
-		manager maxPrice nodeLabels{} packages[] rollingUpdate rootVolumeIops rootVolumeSize rootVolumeType sysctlParameters[] taints[] updatePolicy
-		volumeMounts[] volumes[]`,
+	"InstanceGroup spec": `autoscale compressUserData containerd hooks[] instanceMetadata manager maxPrice packages[]
+		rootVolumeIops rootVolumeSize rootVolumeType sysctlParameters[] updatePolicy volumeMounts[] volumes[]`,
 }
 
-// KOpsField returns what is known of a field that only kOps has: that it is a list, a map of text, or just that it exists.
+// KOpsField returns what is known of a field that only kOps has: that it is a list, or just that it exists.
 func KOpsField(kind, parent, name string) (s *schema.Node, exists bool) {
 	for word := range strings.FieldsSeq(unsupportedFields[kind+" "+parent]) {
 		switch word {
@@ -53,8 +60,6 @@ func KOpsField(kind, parent, name string) (s *schema.Node, exists bool) {
 			return nil, true
 		case name + "[]":
 			return &schema.Node{Type: schema.Array}, true
-		case name + "{}":
-			return textByKey, true
 		}
 	}
 	return nil, false

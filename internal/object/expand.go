@@ -191,6 +191,10 @@ func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 	for _, part := range recipe.Parts {
 		want := e.add(part.Object, part.Zone, func(field string) string { return cmp.Or(part.Source[field], part.Source[""], "metadata.name") })
 		want.Member, want.Vital = part.Member, want.Key.Kind == kind.Server
+		if server, ok := want.Spec.(nova.ServerSpec); ok {
+			server.Boot = part.Boot
+			want.Spec = server
+		}
 		if want.Mode == engine.Manage {
 			e.Parts = append(e.Parts, typed(part.Object))
 		}

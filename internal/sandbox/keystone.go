@@ -91,6 +91,7 @@ func keystone() service {
 			"GET /v3/projects/{id}":    (*call).showProject,
 			"DELETE /v3/projects/{id}": (*call).deleteProject,
 
+			"GET /v3/users/{user}/application_credentials":         (*call).listCredentials,
 			"POST /v3/users/{user}/application_credentials":        (*call).createCredential,
 			"DELETE /v3/users/{user}/application_credentials/{id}": (*call).deleteCredential,
 

@@ -12,7 +12,7 @@ type credential struct {
 	ID          string     `json:"id"`
 	Name        string     `json:"name"`
 	Description nullString `json:"description"`
-	Secret      string     `json:"secret"`
+	Secret      string     `json:"secret,omitempty"`
 	UserID      string     `json:"user_id"`
 	ProjectID   string     `json:"project_id"`
 	Roles       []string   `json:"roles"`
@@ -38,6 +38,18 @@ func (c *call) mayManageCredentials(action string) error {
 		return forbidden("You are not authorized to perform the requested action: Using method 'application_credential' is not allowed for managing additional application credentials..")
 	}
 	return nil
+}
+
+func (c *call) listCredentials() (reply, error) {
+	if c.param("user") != c.token.UserID {
+		return reply{}, notAuthorizedTo("list_application_credentials")
+	}
+	name := c.query.Get("name")
+	found := c.credentials.where(func(a credential) bool { return a.UserID == c.token.UserID && (name == "" || a.Name == name) })
+	return enveloped(http.StatusOK, "application_credentials", mapSlice(found, func(a credential) credentialJSON {
+		a.Secret = ""
+		return credentialJSON{a, mapSlice(a.Roles, roleView)}
+	}))
 }
 
 func (c *call) createCredential() (reply, error) {

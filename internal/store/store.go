@@ -44,9 +44,9 @@ type Cluster struct {
 	Name string
 	// Owner marks the cluster's resources in the cloud.
 	Owner string
-	// Home is an opaque digest that the caller sets and the store keeps.
-	Home      string
-	Documents []Document
+	// Home and Founder are opaque digests that the caller sets and the store keeps.
+	Home, Founder string
+	Documents     []Document
 	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.
 	ByKOps bool
 

@@ -9,10 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
-	"golang.org/x/sys/unix"
+	"plumb.dev/plumb/test/isolated"
 )
 
 // workspace names the folder with the programs and the clusterctl repositories. It is set only inside the namespace.
@@ -28,7 +27,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	err := errors.Join(flag.Set("test.parallel", "12"), loopbackUp())
+	err := errors.Join(flag.Set("test.parallel", "12"), isolated.Loopback())
 	if err == nil {
 		home, err = startManagement(core, controlPlane, bootstrap)
 	}
@@ -79,29 +78,5 @@ func prepareAndIsolate() error {
 		return err
 	}
 
-	tests := exec.Command(os.Args[0], os.Args[1:]...)
-	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
-	tests.Env = append(os.Environ(), workspace+"="+folder, "TMPDIR="+folder, "KUBEBUILDER_ASSETS="+assets, "PATH="+bin+":"+os.Getenv("PATH"), "GOGC=400")
-	// As the first process of its namespace, it takes all others with it when it ends.
-	tests.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWPID, Pdeathsig: syscall.SIGKILL}
-	if os.Geteuid() != 0 {
-		tests.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		tests.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-		tests.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
-	return tests.Run()
-}
-
-func loopbackUp() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(socket)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	return isolated.Rerun(workspace+"="+folder, "TMPDIR="+folder, "KUBEBUILDER_ASSETS="+assets, "PATH="+bin+":"+os.Getenv("PATH"), "GOGC=400")
 }

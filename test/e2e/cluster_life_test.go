@@ -22,7 +22,7 @@ func TestServersAreMadeUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
 	withOne := u.cloud.Everything()
 
 	resize(3, 3).leavesAlone(withOne...)
-	resize(1, 3).writesNothing()
+	resize(2, 3).writesNothing()
 	members := u.clusterMembers(control, "nodes-az1-1", "nodes-az1-2", "nodes-az1-3")
 
 	t.Log("Above minSize a lost server is not made again, and the rest of it goes. Below, it comes back on its port.")

@@ -30,7 +30,7 @@ func TestAClustersNodesGainAGroupInPlace(t *testing.T) {
 		equal(t, "the floating IPs of "+named[i], len(m.floatingIPs), 1)
 	}
 	volumes := cloud.List(cloudtest.Volume)
-	equal(t, "the volumes", names(volumes), []string{"az1.etcd-events." + demo, "az1.etcd-main." + demo})
+	equal(t, "the volumes", names(volumes), []string{"az1.etcd-main." + demo})
 	equal(t, "the control plane's volumes", members[0].server.Texts("os-extended-volumes:volumes_attached.id"), ids(volumes...))
 
 	u.edit("ig nodes-az1 --set spec.additionalSecurityGroups=monitoring")

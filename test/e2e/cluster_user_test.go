@@ -27,6 +27,10 @@ func (u *user) withStore(cluster string) *user {
 func (u *user) sh(format string, args ...any) *run {
 	u.t.Helper()
 	words := strings.Fields(fmt.Sprintf(format, args...))
+	// Nothing runs on these servers, and their addresses are only data.
+	if line := strings.Join(words, " "); strings.HasPrefix(line, "update cluster") && !strings.Contains(line, "--ports-only") || strings.HasPrefix(line, "delete ig") {
+		words = append(words, "--cloudonly")
+	}
 	if slices.Contains(words, "--yes") {
 		return u.execute(u.t.Context(), words, "--timeout", affordable("8m", "60s"))
 	}
@@ -47,7 +51,7 @@ func (u *user) storeCluster(flags string, args ...any) {
 		flags += " --zones az1"
 	}
 	u.sh("create cluster --node-count 0 --image lab-image --node-size small --control-plane-size small --os-ext-net public "+
-		"--etcd-clusters main --set spec.etcdClusters[*].etcdMembers[*].volumeSize=1 --ssh-public-key %s %s",
+		"--set spec.etcdClusters[*].etcdMembers[*].volumeSize=1 --ssh-public-key %s %s",
 		u.save("key.pub", []byte(sshKey(u.t))), flags).succeeds().writesNothing()
 }
 

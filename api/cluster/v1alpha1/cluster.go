@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -72,7 +74,7 @@ type ClusterSpec struct {
 	// +listMapKey=name
 	EtcdClusters []EtcdCluster `json:"etcdClusters,omitempty"`
 
-	// networking names the pod network, whose traffic the security groups allow.
+	// networking names the pod network, which is installed and let through.
 	// Omitted, it is kubenet.
 	Networking Networking `json:"networking,omitempty,omitzero"`
 
@@ -81,6 +83,49 @@ type ClusterSpec struct {
 
 	// kubeAPIServer has the API server's settings.
 	KubeAPIServer KubeAPIServer `json:"kubeAPIServer,omitempty,omitzero"`
+
+	// kubernetesVersion is a release, 1.31 or later. Omitted, it is 1.34.3.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+
+	// serviceClusterIPRange is the range of the Services. Omitted, it is
+	// 100.64.0.0/13.
+	ServiceClusterIPRange openstack.CIDR `json:"serviceClusterIPRange,omitempty"`
+
+	// clusterDNSDomain ends the names of Services. Omitted, it is cluster.local.
+	ClusterDNSDomain string `json:"clusterDNSDomain,omitempty"`
+
+	// additionalSans are further names and addresses for the API's certificate.
+	AdditionalSANs []string `json:"additionalSans,omitempty"`
+
+	// kubeControllerManager has the controller manager's settings.
+	KubeControllerManager KubeControllerManager `json:"kubeControllerManager,omitempty,omitzero"`
+
+	// kubeScheduler has the scheduler's settings.
+	KubeScheduler Controller `json:"kubeScheduler,omitempty,omitzero"`
+
+	// cloudControllerManager has the settings of Plumb's own.
+	CloudControllerManager CloudControllerManager `json:"cloudControllerManager,omitempty,omitzero"`
+
+	// kubeProxy has kube-proxy's settings.
+	KubeProxy KubeProxy `json:"kubeProxy,omitempty,omitzero"`
+
+	// kubeDNS has CoreDNS's settings.
+	KubeDNS KubeDNS `json:"kubeDNS,omitempty,omitzero"`
+
+	// kubelet has the settings of every kubelet.
+	Kubelet Kubelet `json:"kubelet,omitempty,omitzero"`
+
+	// masterKubelet is laid over kubelet on the control plane.
+	MasterKubelet Kubelet `json:"masterKubelet,omitempty,omitzero"`
+
+	// assets names mirrors.
+	Assets Assets `json:"assets,omitempty,omitzero"`
+
+	// fileAssets are written to the servers before Kubernetes is installed.
+	FileAssets []FileAsset `json:"fileAssets,omitempty"`
+
+	// rollingUpdate is for the groups that do not say otherwise.
+	RollingUpdate RollingUpdate `json:"rollingUpdate,omitempty,omitzero"`
 }
 
 // SubnetType says whether a subnet's servers get floating IPs.
@@ -164,6 +209,20 @@ type EtcdCluster struct {
 	// +listType=map
 	// +listMapKey=name
 	Members []EtcdMember `json:"etcdMembers"`
+
+	EtcdSettings `json:",inline"`
+}
+
+// EtcdSettings tune etcd itself.
+type EtcdSettings struct {
+	// version is etcd's, such as 3.6.5. Omitted, kubeadm chooses.
+	Version string `json:"version,omitempty"`
+
+	// heartbeatInterval is how often the leader is heard from.
+	HeartbeatInterval *Duration `json:"heartbeatInterval,omitempty"`
+
+	// leaderElectionTimeout is how long the others wait for it.
+	LeaderElectionTimeout *Duration `json:"leaderElectionTimeout,omitempty"`
 }
 
 // EtcdMember is a volume that outlives its control-plane server.
@@ -216,9 +275,7 @@ type Flannel struct {
 	Backend string `json:"backend,omitempty"`
 }
 
-// KubeAPIServer has the API server's settings.
-type KubeAPIServer struct {
-	// serviceNodePortRange is what nodePortAccess opens. Omitted, it is
-	// 30000-32767.
-	ServiceNodePortRange string `json:"serviceNodePortRange,omitempty"`
+// MainEtcd returns the index of the etcd cluster that holds Kubernetes' data: main, or else the first.
+func (c *Cluster) MainEtcd() int {
+	return max(0, slices.IndexFunc(c.Spec.EtcdClusters, func(e EtcdCluster) bool { return e.Name == "main" }))
 }

@@ -87,17 +87,39 @@ type InstanceGroupSpec struct {
 	// cloudLabels become every member's metadata, on top of the Cluster's.
 	CloudLabels map[string]string `json:"cloudLabels,omitempty"`
 
+	// nodeLabels are given to each Node as it registers.
+	NodeLabels map[string]string `json:"nodeLabels,omitempty"`
+
+	// taints are too. Each is written like key=value:NoSchedule.
+	Taints []string `json:"taints,omitempty"`
+
+	// kubelet is laid over the Cluster's.
+	Kubelet Kubelet `json:"kubelet,omitempty,omitzero"`
+
+	// additionalUserData are further parts for cloud-init. Its scripts run before
+	// Kubernetes is installed.
+	AdditionalUserData []UserDataPart `json:"additionalUserData,omitempty"`
+
+	// fileAssets are written beside the Cluster's.
+	FileAssets []FileAsset `json:"fileAssets,omitempty"`
+
+	// rollingUpdate overrides the Cluster's, field by field.
+	RollingUpdate RollingUpdate `json:"rollingUpdate,omitempty,omitzero"`
+
 	// foreign decides about entries that others add to the members' servers and
 	// ports.
 	Foreign standalone.InstanceGroupForeign `json:"foreign,omitempty,omitzero"`
 }
 
 // Role returns the group's role, in one spelling.
-func (g *InstanceGroup) Role() Role {
-	if g.Spec.Role == RoleMaster {
+func (g *InstanceGroup) Role() Role { return g.Spec.Role.Spelled() }
+
+// Spelled returns ControlPlane for Master.
+func (r Role) Spelled() Role {
+	if r == RoleMaster {
 		return RoleControlPlane
 	}
-	return g.Spec.Role
+	return r
 }
 
 // Sizes returns minSize and maxSize, with their defaults.

@@ -22,7 +22,8 @@ type Outline struct {
 	Name                         string
 	Zones, ControlPlaneZones     []string
 	ControlPlane, Nodes, Bastion Machines
-	Image                        string
+	Image, KubernetesVersion     string
+	ControllerImage              string
 	AssociatePublicIP            *bool
 	CloudLabels                  map[string]string
 
@@ -106,12 +107,13 @@ func (o Outline) Manifests() ([]manifest.File, error) {
 		return nil, err
 	}
 	c := &api.Cluster{TypeMeta: typeOf(api.KindCluster), ObjectMeta: metav1.ObjectMeta{Name: o.Name}, Spec: api.ClusterSpec{
-		CloudProvider: "openstack", CloudLabels: o.CloudLabels, NetworkCIDR: o.NetworkCIDR, NetworkID: o.NetworkID, Subnets: o.subnets(),
+		CloudProvider: "openstack", KubernetesVersion: o.KubernetesVersion, CloudLabels: o.CloudLabels, NetworkCIDR: o.NetworkCIDR, NetworkID: o.NetworkID, Subnets: o.subnets(),
 		Networking: networkings[o.Networking], MasterPublicName: o.APIName, KubernetesAPIAccess: o.AdminAccess, SSHAccess: o.SSHAccess,
 	}}
 	if c.Spec.CloudConfig.OpenStack.Router = o.Router; o.NetworkID == "" {
 		c.Spec.NetworkCIDR = cmp.Or(o.NetworkCIDR, defaultNetworkCIDR)
 	}
+	c.Spec.CloudControllerManager.Image = o.ControllerImage
 	if o.LoadBalancerType != "" {
 		c.Spec.API.LoadBalancer = &api.APILoadBalancer{Type: balancerTypes[strings.ToLower(o.LoadBalancerType)]}
 		if o.LoadBalancer != (api.LoadBalancer{}) {

@@ -68,6 +68,10 @@ func stampKeys(stamp engine.Stamp) map[string]string {
 	keys := map[string]string{}
 	head, records := stamp.Parts()
 	if stamp.Mark != nil {
+		// Notes that do not fit beside the mark go with the records.
+		for len(head) > 1 && len(strings.Join(head, " ")) > TextRoom {
+			head, records = head[:len(head)-1], append(records, head[len(head)-1])
+		}
 		keys[engine.Format] = strings.Join(head, " ")
 	}
 	for i, line := range Lines(records) {

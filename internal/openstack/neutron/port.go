@@ -29,6 +29,14 @@ type port struct {
 	binding binding
 }
 
+// FirstAddress is empty until the cloud has chosen one.
+func (p *port) FirstAddress() string {
+	if len(p.Addresses) == 0 {
+		return ""
+	}
+	return p.Addresses[0].IP
+}
+
 type address struct {
 	Subnet engine.Ref
 	IP     string

@@ -1,6 +1,7 @@
 package nova
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -17,6 +18,8 @@ import (
 type ServerSpec struct {
 	api.ServerResource
 	UserData []byte
+	// Boot, if set, takes the place of UserData.
+	Boot kind.Boot `json:"-"`
 }
 
 type server struct {
@@ -32,9 +35,13 @@ type server struct {
 	// These are sent and never shown.
 	bootTag  string
 	userData []byte
+	booting  kind.Booting
 	hints    hints
 
 	host string
+	// notes are those of a server that is seen, and bootChange is how a wanted one differs from them.
+	notes      map[string]string
+	bootChange string
 }
 
 // Host is the compute host, which only an administrator sees.
@@ -72,7 +79,8 @@ func Server(s *client.Session) *engine.Driver {
 			engine.WriteOnly("bootVolume.tag", func(s *server) string { return s.bootTag }),
 			engine.Shared("ports", "ports", engine.Keep, func(s *server) *[]engine.Ref { return &s.Ports }, engine.RefEntry),
 			engine.Shared("volumes", "volumes", engine.Keep, func(s *server) *[]engine.Ref { return &s.Volumes }, engine.RefEntry),
-			engine.WriteOnly("userData", func(s *server) string { return string(s.userData) }),
+			engine.WriteOnly("userData", func(s *server) string { return cmp.Or(s.booting.Fingerprint, string(s.userData)) }).
+				Worded(func(s *server) string { return s.bootChange }),
 			engine.Scalar("keypairRef", engine.Replacement, func(s *server) *string { return &s.KeyPair }),
 			engine.Scalar("availabilityZone", engine.Replacement, func(s *server) *string { return &s.Zone }).Chosen(),
 			engine.Switch("configDrive", engine.Replacement, func(s *server) **bool { return &s.ConfigDrive }),
@@ -126,6 +134,9 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 	if h := spec.SchedulerHints; h != nil {
 		s.Group, s.hints = r.Ref("schedulerHints.serverGroupRef", kind.ServerGroup, h.ServerGroupRef), desireHints(*h, r)
 	}
+	if spec.Boot != nil {
+		s.booting = spec.Boot(r)
+	}
 	if base64.StdEncoding.EncodedLen(len(s.userData)) > userDataRoom {
 		r.Refuse("userData", fmt.Sprintf("the user data has %d bytes, and Nova takes %d; compress it with gzip", len(s.userData), userDataRoom/4*3))
 	}
@@ -167,6 +178,9 @@ func (h hints) String() string {
 }
 
 func completeServer(want *server, have server) {
+	if want.booting.Explain != nil {
+		want.bootChange = want.booting.Explain(have.notes)
+	}
 	// A resize to another flavor is someone else's, and not Plumb's to confirm.
 	if want.Flavor.name != have.Flavor.name {
 		want.Resize = have.Resize

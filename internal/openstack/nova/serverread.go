@@ -144,6 +144,7 @@ func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
 		Blank:   w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
 	}
 	s.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
+	s.notes = o.Stamp.Notes
 	if w.Image.ID == "" {
 		s.BootVolume = engine.RefTo(kind.Volume, cmp.Or(w.bootVolume(), around.roots[w.ID]))
 		s.Volumes = slices.DeleteFunc(s.Volumes, func(v engine.Ref) bool { return v == s.BootVolume })

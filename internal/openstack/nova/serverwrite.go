@@ -61,6 +61,15 @@ func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (e
 		request.Server.Disks = []disk{{ID: id, Source: "volume", Destination: "volume", Tag: want.bootTag}}
 		stamp = stamp.WithNote(bootNote, id)
 	}
+	for name, value := range want.booting.Notes {
+		stamp = stamp.WithNote(name, value)
+	}
+	if want.booting.UserData != nil {
+		var err error
+		if request.Server.UserData, err = want.booting.UserData(); err != nil {
+			return engine.Seen[server]{}, &engine.Error{Class: engine.Refused, Message: err.Error()}
+		}
+	}
 	request.Server.Metadata = want.Metadata.Request(stamp)
 	maps.Copy(request.Hints, want.hints)
 	setHint(request.Hints, "group", want.Group.ID)

@@ -40,6 +40,12 @@ spec:
           spec:
             description: spec is what is declared.
             properties:
+              additionalSans:
+                description: additionalSans are further names and addresses for the
+                  API's certificate.
+                items:
+                  type: string
+                type: array
               api:
                 description: api says how the Kubernetes API is reached.
                 properties:
@@ -57,6 +63,29 @@ spec:
                         - Internal
                         type: string
                     type: object
+                type: object
+              assets:
+                description: assets names mirrors.
+                properties:
+                  checksums:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      checksums pins the SHA-256 of kubeadm, kubelet and kubectl. Without one, a
+                      program is checked against the .sha256 file beside it.
+                    type: object
+                  containerRegistry:
+                    description: containerRegistry has the images of Kubernetes, etcd
+                      and CoreDNS.
+                    type: string
+                  fileRepository:
+                    description: |-
+                      fileRepository is a URL under which each file has its maker's path, such as
+                      /release/v1.34.3/bin/linux/amd64/kubelet.
+                    type: string
+                  packageRepository:
+                    description: packageRepository is a mirror for apt.
+                    type: string
                 type: object
               cloudConfig:
                 description: cloudConfig has the settings that only OpenStack has.
@@ -148,6 +177,47 @@ spec:
                         type: object
                     type: object
                 type: object
+              cloudControllerManager:
+                description: cloudControllerManager has the settings of Plumb's own.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  image:
+                    description: |-
+                      image has plumb-controller as its entry point. Without one, no Node is
+                      initialised.
+                    type: string
+                  leaderElection:
+                    description: leaderElection tunes that Lease.
+                    properties:
+                      leaderElect:
+                        description: 'leaderElect: false does without it.'
+                        type: boolean
+                      leaderElectLeaseDuration:
+                        description: leaderElectLeaseDuration is how long others wait
+                          before they take over.
+                        type: string
+                      leaderElectRenewDeadlineDuration:
+                        description: leaderElectRenewDeadlineDuration is how long
+                          the leader tries to renew it.
+                        type: string
+                      leaderElectRetryPeriod:
+                        description: leaderElectRetryPeriod is the time between tries.
+                        type: string
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                type: object
               cloudLabels:
                 additionalProperties:
                   type: string
@@ -158,6 +228,10 @@ spec:
                 description: cloudProvider is openstack.
                 enum:
                 - openstack
+                type: string
+              clusterDNSDomain:
+                description: clusterDNSDomain ends the names of Services. Omitted,
+                  it is cluster.local.
                 type: string
               etcdClusters:
                 description: etcdClusters give the control plane its volumes.
@@ -198,11 +272,23 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    heartbeatInterval:
+                      description: heartbeatInterval is how often the leader is heard
+                        from.
+                      type: string
+                    leaderElectionTimeout:
+                      description: leaderElectionTimeout is how long the others wait
+                        for it.
+                      type: string
                     name:
                       description: name tells it from the others, as main and events
                         do.
                       maxLength: 255
                       minLength: 1
+                      type: string
+                    version:
+                      description: version is etcd's, such as 3.6.5. Omitted, kubeadm
+                        chooses.
                       type: string
                   required:
                   - etcdMembers
@@ -212,14 +298,233 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              fileAssets:
+                description: fileAssets are written to the servers before Kubernetes
+                  is installed.
+                items:
+                  description: FileAsset is a file that servers are given.
+                  properties:
+                    content:
+                      description: content is the file's.
+                      type: string
+                    isBase64:
+                      description: isBase64 says that content is encoded.
+                      type: boolean
+                    mode:
+                      description: mode is in octal, as text. Omitted, it is "0440".
+                      type: string
+                    name:
+                      description: name is for people.
+                      type: string
+                    path:
+                      description: path is absolute. Omitted, it is the name under
+                        /srv/kubernetes/assets.
+                      type: string
+                    roles:
+                      description: roles are those of the servers that get it. Omitted,
+                        all do.
+                      items:
+                        description: Role is what a group's servers are for.
+                        enum:
+                        - ControlPlane
+                        - Master
+                        - Node
+                        - Bastion
+                        type: string
+                      type: array
+                  type: object
+                type: array
               kubeAPIServer:
                 description: kubeAPIServer has the API server's settings.
                 properties:
+                  disableAdmissionPlugins:
+                    description: disableAdmissionPlugins are turned off.
+                    items:
+                      type: string
+                    type: array
+                  enableAdmissionPlugins:
+                    description: enableAdmissionPlugins are turned on beside NodeRestriction
+                      and the defaults.
+                    items:
+                      type: string
+                    type: array
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                  oidcClientID:
+                    description: oidcClientID is the audience of its tokens.
+                    type: string
+                  oidcGroupsClaim:
+                    description: oidcGroupsClaim is the claim that names the user's
+                      groups.
+                    type: string
+                  oidcIssuerURL:
+                    description: oidcIssuerURL turns on logins by OpenID Connect.
+                    type: string
+                  oidcUsernameClaim:
+                    description: oidcUsernameClaim is the claim that names the user.
+                    type: string
                   serviceNodePortRange:
                     description: |-
                       serviceNodePortRange is what nodePortAccess opens. Omitted, it is
                       30000-32767.
                     type: string
+                type: object
+              kubeControllerManager:
+                description: kubeControllerManager has the controller manager's settings.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  leaderElection:
+                    description: leaderElection tunes that Lease.
+                    properties:
+                      leaderElect:
+                        description: 'leaderElect: false does without it.'
+                        type: boolean
+                      leaderElectLeaseDuration:
+                        description: leaderElectLeaseDuration is how long others wait
+                          before they take over.
+                        type: string
+                      leaderElectRenewDeadlineDuration:
+                        description: leaderElectRenewDeadlineDuration is how long
+                          the leader tries to renew it.
+                        type: string
+                      leaderElectRetryPeriod:
+                        description: leaderElectRetryPeriod is the time between tries.
+                        type: string
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                  nodeMonitorGracePeriod:
+                    description: nodeMonitorGracePeriod is how long a silent Node
+                      still counts as ready.
+                    type: string
+                type: object
+              kubeDNS:
+                description: kubeDNS has CoreDNS's settings.
+                properties:
+                  enabled:
+                    description: 'enabled: false leaves it out of a new cluster.'
+                    type: boolean
+                type: object
+              kubeProxy:
+                description: kubeProxy has kube-proxy's settings.
+                properties:
+                  enabled:
+                    description: 'enabled: false leaves it out of a new cluster.'
+                    type: boolean
+                  proxyMode:
+                    description: proxyMode is how it forwards. Omitted, it is iptables.
+                    enum:
+                    - iptables
+                    - ipvs
+                    - nftables
+                    type: string
+                type: object
+              kubeScheduler:
+                description: kubeScheduler has the scheduler's settings.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  leaderElection:
+                    description: leaderElection tunes that Lease.
+                    properties:
+                      leaderElect:
+                        description: 'leaderElect: false does without it.'
+                        type: boolean
+                      leaderElectLeaseDuration:
+                        description: leaderElectLeaseDuration is how long others wait
+                          before they take over.
+                        type: string
+                      leaderElectRenewDeadlineDuration:
+                        description: leaderElectRenewDeadlineDuration is how long
+                          the leader tries to renew it.
+                        type: string
+                      leaderElectRetryPeriod:
+                        description: leaderElectRetryPeriod is the time between tries.
+                        type: string
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                type: object
+              kubelet:
+                description: kubelet has the settings of every kubelet.
+                properties:
+                  anonymousAuth:
+                    description: anonymousAuth lets callers without credentials in.
+                      Omitted, it is false.
+                    type: boolean
+                  cpuManagerPolicy:
+                    description: cpuManagerPolicy says whether pods get processors
+                      of their own.
+                    enum:
+                    - none
+                    - static
+                    type: string
+                  evictionHard:
+                    description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
+                    type: string
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  kubeReserved:
+                    additionalProperties:
+                      type: string
+                    description: kubeReserved is kept from pods for Kubernetes, by
+                      resource.
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                  maxPods:
+                    description: maxPods is the most pods on a Node.
+                    minimum: 1
+                    type: integer
+                  systemReserved:
+                    additionalProperties:
+                      type: string
+                    description: systemReserved is kept from pods for the system,
+                      by resource.
+                    type: object
                 type: object
               kubernetesApiAccess:
                 description: |-
@@ -234,6 +539,58 @@ spec:
                   - message: must be a CIDR
                     rule: isCIDR(self)
                 type: array
+              kubernetesVersion:
+                description: kubernetesVersion is a release, 1.31 or later. Omitted,
+                  it is 1.34.3.
+                type: string
+              masterKubelet:
+                description: masterKubelet is laid over kubelet on the control plane.
+                properties:
+                  anonymousAuth:
+                    description: anonymousAuth lets callers without credentials in.
+                      Omitted, it is false.
+                    type: boolean
+                  cpuManagerPolicy:
+                    description: cpuManagerPolicy says whether pods get processors
+                      of their own.
+                    enum:
+                    - none
+                    - static
+                    type: string
+                  evictionHard:
+                    description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
+                    type: string
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  kubeReserved:
+                    additionalProperties:
+                      type: string
+                    description: kubeReserved is kept from pods for Kubernetes, by
+                      resource.
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                  maxPods:
+                    description: maxPods is the most pods on a Node.
+                    minimum: 1
+                    type: integer
+                  systemReserved:
+                    additionalProperties:
+                      type: string
+                    description: systemReserved is kept from pods for the system,
+                      by resource.
+                    type: object
+                type: object
               masterPublicName:
                 description: |-
                   masterPublicName names the API's load balancer. Omitted, it is the
@@ -253,7 +610,7 @@ spec:
                 type: string
               networking:
                 description: |-
-                  networking names the pod network, whose traffic the security groups allow.
+                  networking names the pod network, which is installed and let through.
                   Omitted, it is kubenet.
                 maxProperties: 1
                 properties:
@@ -309,6 +666,36 @@ spec:
                 type: array
               podCIDR:
                 description: podCIDR is the range of the pods. Omitted, it is 100.96.0.0/11.
+                format: cidr
+                maxLength: 49
+                type: string
+                x-kubernetes-validations:
+                - message: must be a CIDR
+                  rule: isCIDR(self)
+              rollingUpdate:
+                description: rollingUpdate is for the groups that do not say otherwise.
+                properties:
+                  drainAndTerminate:
+                    description: 'drainAndTerminate: false has a rolling update pass
+                      the group over.'
+                    type: boolean
+                  maxSurge:
+                    description: |-
+                      maxSurge is how many new nodes join before old ones go: a number, or a
+                      percentage. Omitted, it is 1.
+                    pattern: ^[0-9]{1,4}%?$
+                    x-kubernetes-int-or-string: true
+                  maxUnavailable:
+                    description: |-
+                      maxUnavailable is how many go before their successors are made. Omitted, it
+                      is 0, or 1 if maxSurge is 0.
+                    pattern: ^[0-9]{1,4}%?$
+                    x-kubernetes-int-or-string: true
+                type: object
+              serviceClusterIPRange:
+                description: |-
+                  serviceClusterIPRange is the range of the Services. Omitted, it is
+                  100.64.0.0/13.
                 format: cidr
                 maxLength: 49
                 type: string

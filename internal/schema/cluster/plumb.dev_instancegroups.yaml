@@ -51,6 +51,29 @@ spec:
                   minLength: 1
                   type: string
                 type: array
+              additionalUserData:
+                description: |-
+                  additionalUserData are further parts for cloud-init. Its scripts run before
+                  Kubernetes is installed.
+                items:
+                  description: UserDataPart is a further part of a server's user data.
+                  properties:
+                    content:
+                      description: content is the part's.
+                      type: string
+                    name:
+                      description: name is the part's file name.
+                      type: string
+                    type:
+                      description: type is a MIME type that cloud-init knows, such
+                        as text/x-shellscript.
+                      type: string
+                  required:
+                  - content
+                  - name
+                  - type
+                  type: object
+                type: array
               associatePublicIp:
                 description: |-
                   associatePublicIp: false withholds the floating IP that a bastion gets, and
@@ -62,6 +85,41 @@ spec:
                 description: cloudLabels become every member's metadata, on top of
                   the Cluster's.
                 type: object
+              fileAssets:
+                description: fileAssets are written beside the Cluster's.
+                items:
+                  description: FileAsset is a file that servers are given.
+                  properties:
+                    content:
+                      description: content is the file's.
+                      type: string
+                    isBase64:
+                      description: isBase64 says that content is encoded.
+                      type: boolean
+                    mode:
+                      description: mode is in octal, as text. Omitted, it is "0440".
+                      type: string
+                    name:
+                      description: name is for people.
+                      type: string
+                    path:
+                      description: path is absolute. Omitted, it is the name under
+                        /srv/kubernetes/assets.
+                      type: string
+                    roles:
+                      description: roles are those of the servers that get it. Omitted,
+                        all do.
+                      items:
+                        description: Role is what a group's servers are for.
+                        enum:
+                        - ControlPlane
+                        - Master
+                        - Node
+                        - Bastion
+                        type: string
+                      type: array
+                  type: object
+                type: array
               foreign:
                 description: |-
                   foreign decides about entries that others add to the members' servers and
@@ -132,6 +190,54 @@ spec:
               image:
                 description: image is the name or id of the image.
                 type: string
+              kubelet:
+                description: kubelet is laid over the Cluster's.
+                properties:
+                  anonymousAuth:
+                    description: anonymousAuth lets callers without credentials in.
+                      Omitted, it is false.
+                    type: boolean
+                  cpuManagerPolicy:
+                    description: cpuManagerPolicy says whether pods get processors
+                      of their own.
+                    enum:
+                    - none
+                    - static
+                    type: string
+                  evictionHard:
+                    description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
+                    type: string
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: extraArgs are further flags, without their dashes.
+                    type: object
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    description: featureGates holds "true" or "false" for each gate.
+                    type: object
+                  kubeReserved:
+                    additionalProperties:
+                      type: string
+                    description: kubeReserved is kept from pods for Kubernetes, by
+                      resource.
+                    type: object
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    minimum: 0
+                    type: integer
+                  maxPods:
+                    description: maxPods is the most pods on a Node.
+                    minimum: 1
+                    type: integer
+                  systemReserved:
+                    additionalProperties:
+                      type: string
+                    description: systemReserved is kept from pods for the system,
+                      by resource.
+                    type: object
+                type: object
               machineType:
                 description: machineType is the name or id of the flavor.
                 type: string
@@ -148,6 +254,11 @@ spec:
                 maximum: 1000
                 minimum: 0
                 type: integer
+              nodeLabels:
+                additionalProperties:
+                  type: string
+                description: nodeLabels are given to each Node as it registers.
+                type: object
               role:
                 description: role is ControlPlane, Node or Bastion.
                 enum:
@@ -156,6 +267,26 @@ spec:
                 - Node
                 - Bastion
                 type: string
+              rollingUpdate:
+                description: rollingUpdate overrides the Cluster's, field by field.
+                properties:
+                  drainAndTerminate:
+                    description: 'drainAndTerminate: false has a rolling update pass
+                      the group over.'
+                    type: boolean
+                  maxSurge:
+                    description: |-
+                      maxSurge is how many new nodes join before old ones go: a number, or a
+                      percentage. Omitted, it is 1.
+                    pattern: ^[0-9]{1,4}%?$
+                    x-kubernetes-int-or-string: true
+                  maxUnavailable:
+                    description: |-
+                      maxUnavailable is how many go before their successors are made. Omitted, it
+                      is 0, or 1 if maxSurge is 0.
+                    pattern: ^[0-9]{1,4}%?$
+                    x-kubernetes-int-or-string: true
+                type: object
               subnets:
                 description: subnets name those of the Cluster that members are placed
                   on, in turn.
@@ -163,6 +294,11 @@ spec:
                   description: Text is a short string that isn't empty.
                   maxLength: 255
                   minLength: 1
+                  type: string
+                type: array
+              taints:
+                description: taints are too. Each is written like key=value:NoSchedule.
+                items:
                   type: string
                 type: array
               zones:

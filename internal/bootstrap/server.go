@@ -1,0 +1,148 @@
+// Package bootstrap writes the user data that makes a stock Debian or Ubuntu server a member of a cluster.
+package bootstrap
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// The defaults of a spec. They must never change, or upgrading Plumb would outdate servers.
+const (
+	DefaultVersion     = "1.34.3"
+	DefaultPodCIDR     = "100.96.0.0/11"
+	DefaultServiceCIDR = "100.64.0.0/13"
+)
+
+// APIPort is where every server of the control plane serves the API.
+const APIPort = 443
+
+// APIName is what the API's certificate is for. Servers have it in /etc/hosts, and kubeconfigs as tls-server-name.
+func APIName(cluster string) string { return "api.internal." + cluster }
+
+// Server is one member of a cluster, with the addresses and ids that the cloud has chosen.
+type Server struct {
+	Cluster *api.Cluster
+	Group   *api.InstanceGroup
+	Member  string
+	Address string
+	// ControlPlane has the addresses of all its members.
+	ControlPlane []string
+
+	// The rest is only for the control plane. MayFound lets it start etcd on an empty volume.
+	Owner, EtcdVolume           string
+	RouterID, FloatingNetworkID string
+	MayFound                    bool
+}
+
+func (s Server) isControlPlane() bool { return s.Group.Role() == api.RoleControlPlane }
+
+func (s Server) version() string {
+	return "v" + strings.TrimPrefix(cmp.Or(s.Cluster.Spec.KubernetesVersion, DefaultVersion), "v")
+}
+
+func (s Server) podCIDR() string { return cmp.Or(s.Cluster.Spec.PodCIDR, DefaultPodCIDR) }
+
+// Network names a spec's pod network.
+func Network(n api.Networking) string {
+	for name, chosen := range map[string]bool{
+		"cilium": n.Cilium != nil, "calico": n.Calico != nil, "flannel": n.Flannel != nil,
+		"kindnet": n.Kindnet != nil, "kuberouter": n.KubeRouter != nil, "cni": n.CNI != nil,
+	} {
+		if chosen {
+			return name
+		}
+	}
+	return "kubenet"
+}
+
+// kubelet lays the group's settings over the cluster's.
+func (s Server) kubelet() (merged api.Kubelet) {
+	layers := []api.Kubelet{s.Cluster.Spec.Kubelet, s.Group.Spec.Kubelet}
+	if s.isControlPlane() {
+		layers = slices.Insert(layers, 1, s.Cluster.Spec.MasterKubelet)
+	}
+	for _, layer := range layers {
+		_ = json.Unmarshal(encode(layer), &merged) // It was encoded from this very type.
+	}
+	return merged
+}
+
+func (s Server) fileAssets() (files []api.FileAsset) {
+	for _, file := range slices.Concat(s.Cluster.Spec.FileAssets, s.Group.Spec.FileAssets) {
+		if len(file.Roles) == 0 || slices.ContainsFunc(file.Roles, func(r api.Role) bool { return r.Spelled() == s.Group.Role() }) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func encode[T any](value T) []byte {
+	text, _ := json.Marshal(value) // None of the package's types can fail.
+	return text
+}
+
+// aspects names what a server is made with, each by the letter that servers in the field carry.
+var aspects = map[byte]string{
+	'r': "role", 'v': "kubernetesVersion", 'k': "kubelet", 'l': "nodeLabels", 't': "taints", 'u': "additionalUserData", 'f': "fileAssets",
+	'n': "the pod network", 'a': "the control plane's addresses", 'c': "the control plane's settings", 'e': "etcd", 'm': "cloudControllerManager",
+}
+
+// Fingerprint sums up what decides whether a server is outdated. It comes of the spec alone, and so is the same
+// whatever the tokens, the mirrors or the version of Plumb. It has a letter and a digest for each aspect that is set.
+func (s Server) Fingerprint() string {
+	spec, group := s.Cluster.Spec, s.Group.Spec
+	contents := map[byte][]byte{'u': encode(group.AdditionalUserData), 'f': encode(s.fileAssets())}
+	if s.Group.Role() != api.RoleBastion {
+		maps.Copy(contents, map[byte][]byte{
+			'r': encode(s.Group.Role()), 'v': encode(s.version()), 'k': encode(s.kubelet()), 'l': encode(s.labels()), 't': encode(group.Taints),
+			'n': encode([]string{Network(spec.Networking), s.podCIDR()}), 'a': encode(slices.Sorted(slices.Values(s.ControlPlane))),
+		})
+	}
+	if s.isControlPlane() {
+		contents['c'] = slices.Concat(encode(spec.KubeAPIServer), encode(spec.KubeControllerManager), encode(spec.KubeScheduler), encode(spec.KubeProxy),
+			encode(spec.KubeDNS), encode(append([]string{spec.ServiceClusterIPRange, spec.ClusterDNSDomain, spec.MasterPublicName}, spec.AdditionalSANs...)))
+		contents['e'] = encode([]string{s.EtcdVolume, string(encode(s.etcd().EtcdSettings))})
+		contents['m'] = slices.Concat(encode(spec.CloudControllerManager), encode([]string{s.RouterID, s.FloatingNetworkID, s.balancerProvider()}))
+		contents['n'] = append(contents['n'], encode([]string{s.flannelBackend(), s.hubble()})...)
+	}
+	var fingerprint []byte
+	for _, letter := range slices.Sorted(maps.Keys(contents)) {
+		if content := string(contents[letter]); content != "null" && content != "{}" && content != "[]" {
+			fingerprint = append(append(fingerprint, letter), digest(content)[:digestLength]...)
+		}
+	}
+	return string(fingerprint)
+}
+
+const digestLength = 6
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:]))
+}
+
+// Differences names the aspects in which two fingerprints differ.
+func Differences(a, b string) (names []string) {
+	parse := func(fingerprint string) map[byte]string {
+		digests := map[byte]string{}
+		for part := range slices.Chunk([]byte(fingerprint), 1+digestLength) {
+			digests[part[0]] = string(part[1:])
+		}
+		return digests
+	}
+	was, is := parse(a), parse(b)
+	for letter, name := range aspects {
+		if was[letter] != is[letter] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,48 @@
+package bootstrap
+
+import (
+	"strings"
+	"testing"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// Servers in the field carry these. If one changes, upgrading Plumb replaces them all: mend the code, never the value.
+func TestFingerprintsNeverChange(t *testing.T) {
+	for _, c := range []struct {
+		role  api.Role
+		specs [2]string
+		want  string
+	}{
+		{api.RoleNode, [2]string{}, "aifimtpnhafwwmrh2seiuvx5oho4"},
+		{api.RoleControlPlane, [2]string{}, "aifimtpcgabs3aek7ayxzmw5yh6hnhicvmprghodxrvx5oho4"},
+		{api.RoleNode, everySetting, "aifimtpfuoq4adkspaznhlfqxdvqnpwmaqbrh2seiutff4i66uk5o3q2vbubqyy"},
+		{api.RoleControlPlane, everySetting, "aifimtpc63xmieej6x4pif4jetevklru4bslfqxdvqmt4d3zgnzgberhrghodxrtff4i66uk5o3q2vbubqyy"},
+		{api.RoleBastion, [2]string{}, ""},
+	} {
+		if got := server(t, c.role, c.specs).Fingerprint(); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.role, got, c.want)
+		}
+	}
+}
+
+func TestAnEditOutdatesOnlyTheServersThatItReaches(t *testing.T) {
+	for _, c := range []struct{ cluster, group, node, controlPlane string }{
+		{group: "{minSize: 7, additionalSecurityGroups: [a], rollingUpdate: {maxSurge: 2}, cloudLabels: {a: b}}"},
+		{cluster: "{assets: {fileRepository: 'https://files.example'}, sshAccess: [192.0.2.0/24]}"},
+		{cluster: "{kubernetesVersion: v" + DefaultVersion + ", podCIDR: " + DefaultPodCIDR + ", networking: {kubenet: {}}, kubelet: {}}"},
+		{cluster: "kubernetesVersion: 1.35.0", node: "kubernetesVersion", controlPlane: "kubernetesVersion"},
+		{cluster: "masterKubelet: {maxPods: 9}", controlPlane: "kubelet"},
+		{cluster: "kubeAPIServer: {logLevel: 4}", controlPlane: "the control plane's settings"},
+		{cluster: "cloudControllerManager: {image: next}", controlPlane: "cloudControllerManager"},
+		{cluster: "fileAssets: [{name: a, content: a, roles: [Node]}]", node: "fileAssets"},
+		{group: "{taints: ['a:NoSchedule'], nodeLabels: {a: b}}", node: "nodeLabels, taints", controlPlane: "nodeLabels, taints"},
+	} {
+		for role, want := range map[api.Role]string{api.RoleNode: c.node, api.RoleControlPlane: c.controlPlane} {
+			was, is := server(t, role, [2]string{}), server(t, role, [2]string{c.cluster, c.group})
+			if got := strings.Join(Differences(was.Fingerprint(), is.Fingerprint()), ", "); got != want {
+				t.Errorf("%s%s outdates a %s by %q, want %q", c.cluster, c.group, role, got, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package bootstrap
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/textproto"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+//go:embed guest
+var guest embed.FS
+
+// Room is the most bytes of user data that Nova takes: 64 KB of base64.
+const Room = 65535 / 4 * 3
+
+type file struct {
+	Path        string `json:"path"`
+	Permissions string `json:"permissions"`
+	Encoding    string `json:"encoding,omitempty"`
+	Content     string `json:"content"`
+}
+
+func private(name, content string) file {
+	return file{Path: "/etc/plumb/" + name, Permissions: "0600", Content: content}
+}
+
+func shipped(name string) file {
+	folder := map[string]string{".sh": "/usr/local/lib/plumb/", ".conflist": "/etc/plumb/"}[path.Ext(name)]
+	content, _ := guest.ReadFile("guest/" + name) // Tests read every name.
+	return file{Path: cmp.Or(folder, "/etc/systemd/system/") + name, Permissions: "0644", Content: string(content)}
+}
+
+func document[T any](value T) string { return "---\n" + string(encode(value)) + "\n" }
+
+type cloudConfig struct {
+	// ManageEtcHosts is false, or cloud-init would take the control plane's addresses out at each boot.
+	ManageEtcHosts *bool    `json:"manage_etc_hosts,omitempty"`
+	Mirrors        *mirrors `json:"apt,omitempty"`
+	WriteFiles     []file   `json:"write_files,omitempty"`
+	RunCmd         []string `json:"runcmd,omitempty"`
+}
+
+type mirrors struct {
+	Primary []mirror `json:"primary"`
+	// KeepSources is true in Debian's own settings, which would make the mirror count for nothing.
+	KeepSources bool `json:"preserve_sources_list"`
+}
+
+type mirror struct {
+	Arches []string `json:"arches"`
+	URI    string   `json:"uri"`
+}
+
+// UserData returns what cloud-init is given, compressed. A bastion with nothing of the user's own gets none.
+func (s Server) UserData(secrets Secrets, now time.Time) []byte {
+	config := s.cloudConfig(secrets, now)
+	if len(config.WriteFiles)+len(s.Group.Spec.AdditionalUserData) == 0 {
+		return nil
+	}
+	text, _ := yaml.Marshal(config) // It holds only text.
+	parts := []api.UserDataPart{{Name: "plumb.yaml", Type: "text/cloud-config", Content: "#cloud-config\n" + string(text)}}
+
+	// Writing to memory never fails.
+	var out bytes.Buffer
+	compressed, _ := gzip.NewWriterLevel(&out, gzip.BestCompression)
+	message := multipart.NewWriter(compressed)
+	fmt.Fprintf(compressed, "MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=%q\r\n\r\n", message.Boundary())
+	for _, part := range append(parts, s.Group.Spec.AdditionalUserData...) {
+		header, content := textproto.MIMEHeader{
+			"Content-Type":        {part.Type + `; charset="utf-8"`},
+			"Content-Disposition": {mime.FormatMediaType("attachment", map[string]string{"filename": part.Name})},
+			// By default, a user's write_files or runcmd would take the place of Plumb's.
+			"Merge-Type": {"list(append)+dict(no_replace,recurse_list)+str()"},
+		}, part.Content
+		if strings.ContainsFunc(content, func(r rune) bool { return r > 127 }) { // which cloud-init would garble
+			header["Content-Transfer-Encoding"], content = []string{"base64"}, base64.StdEncoding.EncodeToString([]byte(content))
+		}
+		body, _ := message.CreatePart(header)
+		_, _ = body.Write([]byte(content))
+	}
+	_, _ = message.Close(), compressed.Close()
+	return out.Bytes()
+}
+
+func (s Server) cloudConfig(secrets Secrets, now time.Time) (c cloudConfig) {
+	if s.Group.Role() != api.RoleBastion {
+		c.ManageEtcHosts, c.RunCmd = new(false), []string{"systemctl daemon-reload", "systemctl enable --now --no-block plumb-node.service"}
+		c.WriteFiles = []file{
+			shipped("node.sh"), shipped("plumb-node.service"), shipped("kubelet.service"), shipped("kubenet.conflist"),
+			private("node.env", s.environment()), private("images.yaml", document(s.images())), private("kubeadm.yaml", s.kubeadmConfig(secrets, now)),
+			private("patches/kubeletconfiguration0+merge.json", s.kubeletPatch()),
+		}
+	}
+	if s.isControlPlane() {
+		c.WriteFiles = slices.Concat(c.WriteFiles, secrets.pki(), []file{
+			shipped("control-plane.sh"), shipped("etcd.sh"), shipped("tokens.sh"), shipped("plumb-tokens.service"), shipped("plumb-tokens.timer"),
+			private("addons.yaml", s.addons(secrets.Cloud)),
+		})
+	}
+	for _, asset := range s.fileAssets() {
+		f := file{Path: cmp.Or(asset.Path, "/srv/kubernetes/assets/"+asset.Name), Permissions: cmp.Or(asset.Mode, "0440"), Content: asset.Content}
+		if asset.IsBase64 {
+			f.Encoding = "b64"
+		}
+		c.WriteFiles = append(c.WriteFiles, f)
+	}
+	if url := s.Cluster.Spec.Assets.PackageRepository; url != "" {
+		c.Mirrors = &mirrors{Primary: []mirror{{[]string{"default"}, url}}}
+	}
+	return c
+}
+
+// environment is what the scripts know of the server.
+func (s Server) environment() string {
+	spec := s.Cluster.Spec
+	values := map[string]string{
+		"ROLE": string(s.Group.Role()), "MEMBER": nodeName(s.Member), "ADDRESS": s.Address, "CONTROL_PLANE": strings.Join(s.ControlPlane, " "),
+		"API_NAME": APIName(s.Cluster.Name), "KUBERNETES_VERSION": s.version(), "FILE_REPOSITORY": strings.TrimSuffix(spec.Assets.FileRepository, "/"),
+		"NETWORK": Network(spec.Networking), "POD_CIDR": s.podCIDR(),
+	}
+	for program, sum := range spec.Assets.Checksums {
+		values["SHA256_"+strings.ToUpper(program)] = strings.ToLower(sum)
+	}
+	if s.isControlPlane() {
+		maps.Copy(values, networkReleases)
+		maps.Copy(values, map[string]string{
+			"ETCD_VOLUME": s.EtcdVolume, "MAY_FOUND": strconv.FormatBool(s.MayFound),
+			"FLANNEL_BACKEND": s.flannelBackend(), "HUBBLE": s.hubble(), "WITHOUT_KUBE_PROXY": strconv.FormatBool(isFalse(spec.KubeProxy.Enabled)),
+		})
+	}
+	var lines strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		fmt.Fprintf(&lines, "%s='%s'\n", name, strings.ReplaceAll(values[name], "'", `'\''`))
+	}
+	return lines.String()
+}
+
+// nodeName leaves room, within a label's 63 characters, for the start of the server's id.
+func nodeName(member string) string {
+	return strings.ReplaceAll(member[:min(len(member), 54)], ".", "-")
+}

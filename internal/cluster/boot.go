@@ -1,0 +1,148 @@
+package cluster
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// The notes that a server is made with. Servers in the field carry them.
+const (
+	fingerprintNote = "made"
+	successorNote   = "for"
+)
+
+const otherSettings = "a change to "
+
+// Booter is what servers are made with beyond the spec.
+type Booter struct {
+	// Secrets is asked only when a server is made.
+	Secrets func() (bootstrap.Secrets, error)
+	// Founder is FounderOf the only etcd volume that may start a cluster. It is empty until that has been made.
+	Founder string
+}
+
+// NoFounder is for a cluster that is seen to run.
+const NoFounder = "none"
+
+// FounderOf stands for a volume in the state store, which holds no id of the cloud.
+func FounderOf(volumeID string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(volumeID))) }
+
+// FoundingVolume names the part that a new cluster's etcd starts on.
+func (c Cluster) FoundingVolume() string {
+	etcd := c.Spec.EtcdClusters[c.MainEtcd()]
+	return etcdVolume(etcd, etcd.Members[0])
+}
+
+// HoldsEtcd reports whether a part is a volume with etcd's data.
+func (c Cluster) HoldsEtcd(volume string) bool {
+	return slices.ContainsFunc(c.Groups, func(g *stored.InstanceGroup) bool { return c.etcdVolumeOf(g) == volume })
+}
+
+// HasEtcd reports whether a group's server is to be a member of etcd.
+func (c Cluster) HasEtcd(group string) bool {
+	return slices.ContainsFunc(c.Groups, func(g *stored.InstanceGroup) bool { return g.Name == group && c.etcdVolumeOf(g) != "" })
+}
+
+// HasEtcdPeers reports whether it is to be one of several.
+func (c Cluster) HasEtcdPeers(group string) bool {
+	return c.HasEtcd(group) && len(c.Spec.EtcdClusters[c.MainEtcd()].Members) > 1
+}
+
+func etcdVolume(etcd stored.EtcdCluster, member stored.EtcdMember) string {
+	return member.Name + ".etcd-" + etcd.Name
+}
+
+// etcdVolumeOf names the part on which a group's server keeps etcd's data, if it has one.
+func (c Cluster) etcdVolumeOf(g *stored.InstanceGroup) string {
+	if len(c.Spec.EtcdClusters) == 0 {
+		return ""
+	}
+	etcd := c.Spec.EtcdClusters[c.MainEtcd()]
+	if i := slices.IndexFunc(etcd.Members, func(m stored.EtcdMember) bool { return m.InstanceGroup == g.Name }); i >= 0 {
+		return etcdVolume(etcd, etcd.Members[i])
+	}
+	return ""
+}
+
+// routesPods reports whether the cloud's router carries the traffic between pods.
+func (c Cluster) routesPods() bool {
+	return slices.Contains([]string{"kubenet", "kindnet"}, bootstrap.Network(c.Spec.Networking))
+}
+
+func (c Cluster) boot(g *stored.InstanceGroup, member string, roster Roster, booter Booter) kind.Boot {
+	return func(r *engine.Resolver) kind.Booting {
+		address := func(member string) string {
+			ref := r.Ref("userData", kind.Port, member)
+			if port, known := engine.StateOf[kind.Addressed](r, ref); known && port.FirstAddress() != "" {
+				return port.FirstAddress()
+			}
+			return ref.String()
+		}
+		s := bootstrap.Server{Cluster: c.Cluster, Group: g, Member: member, Address: address(member), Owner: c.Owner}
+		for _, other := range c.Groups {
+			if other.Role() == stored.RoleControlPlane && g.Role() != stored.RoleBastion && c.etcdVolumeOf(other) != "" {
+				s.ControlPlane = append(s.ControlPlane, address(MemberName(other.Name, 1)))
+			}
+		}
+		if volume := c.etcdVolumeOf(g); volume != "" {
+			s.EtcdVolume = r.Ref("userData", kind.Volume, volume).String()
+			s.MayFound = booter.Founder == FounderOf(s.EtcdVolume) || booter.Founder == "" && volume == c.FoundingVolume()
+			if c.hasRouter() && c.routesPods() {
+				s.RouterID = r.Ref("userData", kind.Router, routerName).String()
+			}
+			if c.openStack().Router.ExternalNetwork != "" {
+				s.FloatingNetworkID = r.Ref("userData", kind.Network, externalName).String()
+			}
+		}
+
+		b := kind.Booting{Fingerprint: s.Fingerprint(), Notes: map[string]string{}, UserData: func() ([]byte, error) {
+			secrets, err := booter.Secrets()
+			return s.UserData(secrets, time.Now()), err
+		}}
+		b.Explain = func(notes map[string]string) string {
+			return otherSettings + strings.Join(bootstrap.Differences(notes[fingerprintNote], b.Fingerprint), ", ")
+		}
+		for name, value := range map[string]string{fingerprintNote: b.Fingerprint, successorNote: roster.Succeeds[member]} {
+			if value != "" {
+				b.Notes[name] = value
+			}
+		}
+		return b
+	}
+}
+
+// Predecessor returns the id of the server whose place a server was made to take, or "".
+func Predecessor(server *engine.Observed) string { return server.Stamp.Notes[successorNote] }
+
+// specFields gives the names that a group's spec has for the fields of its members' resources.
+var specFields = map[string]string{
+	"flavorRef": "machineType", "imageRef": "image", "availabilityZone": "zones", "addresses": "subnets", "networkRef": "subnets",
+	"keypairRef": "the SSH key", "bootVolume.volumeRef": "the root volume", "size": "the root volume", "schedulerHints.serverGroupRef": "the server group",
+}
+
+// Outdates returns what in a change to a member's resource takes a new server, in the words of the spec.
+func Outdates(c *engine.Change) (reasons []string) {
+	if c.Risk == "" || c.Action != engine.Replace && c.Action != engine.Update || c.Root.Kind != stored.KindInstanceGroup ||
+		!slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind) {
+		return nil
+	}
+	for _, d := range c.Diffs {
+		switch {
+		case d.Effect == engine.InPlace:
+		case d.Field == "userData":
+			reasons = append(reasons, strings.Split(strings.TrimPrefix(d.New, otherSettings), ", ")...)
+		default:
+			reasons = append(reasons, cmp.Or(specFields[d.Field], d.Field))
+		}
+	}
+	return reasons
+}

@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/bootstrap"
+)
+
+// oldestMinor is the first Kubernetes whose kubeadm reads v1beta4.
+const oldestMinor = 31
+
+var (
+	release   = regexp.MustCompile(`^v?1\.([0-9]+)\.[0-9]+$`)
+	sha256Sum = regexp.MustCompile(`^[0-9a-fA-F]{64}$`)
+	fileMode  = regexp.MustCompile(`^0?[0-7]{3}$`)
+)
+
+func (k *checker) checkKubernetes() {
+	spec := k.Spec
+	if version := spec.KubernetesVersion; version != "" {
+		if match := release.FindStringSubmatch(version); match == nil {
+			k.refuse("spec.kubernetesVersion", "%q is not a release; write it like %s", version, bootstrap.DefaultVersion)
+		} else if minor, _ := strconv.Atoi(match[1]); minor < oldestMinor {
+			k.refuse("spec.kubernetesVersion", "Plumb installs Kubernetes 1.%d and later; name such a release", oldestMinor)
+		}
+	}
+	if spec.CloudControllerManager.Image == "" {
+		k.warn("spec", "cloudControllerManager.image is missing, so no Node will be initialised; name an image of plumb-controller that the servers can pull")
+	}
+	switch network := bootstrap.Network(spec.Networking); {
+	case network == "kindnet" || network == "kuberouter":
+		k.warn("spec.networking", "Plumb opens the ports of %s, but does not install it; do that yourself", network)
+	case network == "kubenet" && !k.hasRouter():
+		k.warn("spec.networking", "kubenet needs routes in the cluster's own router, and none is made; pods on different nodes need another network, such as cilium")
+	}
+	for program, sum := range spec.Assets.Checksums {
+		if !slices.Contains([]string{"kubeadm", "kubelet", "kubectl"}, program) || !sha256Sum.MatchString(sum) {
+			k.refuse("spec.assets.checksums."+program, "this takes kubeadm, kubelet and kubectl, each with the 64 hex digits of a SHA-256")
+		}
+	}
+	k.checkKubelet("spec.kubelet", spec.Kubelet)
+	k.checkKubelet("spec.masterKubelet", spec.MasterKubelet)
+	k.checkFiles(spec.FileAssets)
+
+	if len(spec.EtcdClusters) == 0 {
+		k.refuse("spec", "etcdClusters is missing; add one named main, with a member for each group of the control plane")
+	}
+	for i, etcd := range spec.EtcdClusters {
+		if i != k.MainEtcd() {
+			k.warn(fmt.Sprintf("spec.etcdClusters[%d]", i), "the volumes of %s are attached, but hold nothing: there is one etcd, on those of %s", etcd.Name, spec.EtcdClusters[k.MainEtcd()].Name)
+		}
+	}
+}
+
+func (k *checker) checkKubelet(at string, kubelet stored.Kubelet) {
+	if _, err := bootstrap.ParseEviction(kubelet.EvictionHard); err != nil {
+		k.refuse(at+".evictionHard", "%q %v", kubelet.EvictionHard, err)
+	}
+}
+
+func (k *checker) checkFiles(files []stored.FileAsset) {
+	for i, file := range files {
+		at := fmt.Sprintf("spec.fileAssets[%d]", i)
+		_, notBase64 := base64.StdEncoding.DecodeString(file.Content)
+		switch {
+		case file.Path == "" && file.Name == "", file.Path != "" && !path.IsAbs(file.Path):
+			k.refuse(at, "it is not known where the file goes; give it a path that begins with /")
+		case file.Mode != "" && !fileMode.MatchString(file.Mode):
+			k.refuse(at+".mode", `%q is not a mode; write it like "0644"`, file.Mode)
+		case file.IsBase64 && notBase64 != nil:
+			k.refuse(at+".content", "it is not base64; encode it, or remove isBase64")
+		}
+	}
+}
+
+var userDataTypes = []string{
+	"text/x-shellscript", "text/cloud-config", "text/cloud-boothook", "text/cloud-config-archive", "text/jinja2", "text/part-handler",
+	"text/x-include-url", "text/x-include-once-url", "text/x-shellscript-per-boot", "text/x-shellscript-per-instance", "text/x-shellscript-per-once",
+}
+
+// roomForSecrets is more than a cluster's keys, and a cloud's CA, take once they are compressed.
+const roomForSecrets = 8 << 10
+
+func (k *checker) checkNodes(g *stored.InstanceGroup) {
+	for _, label := range slices.Sorted(maps.Keys(g.Spec.NodeLabels)) {
+		at := "spec.nodeLabels." + label
+		if faults := append(validation.IsQualifiedName(label), validation.IsValidLabelValue(g.Spec.NodeLabels[label])...); len(faults) > 0 {
+			k.refuse(at, "this cannot be a label; use at most 63 letters, digits and the signs - _ . for its name and for its value")
+		} else if !bootstrap.MaySet(label) {
+			k.warn(at, "a kubelet may not set this label, so it is left out; every Node has %s", bootstrap.GroupLabel)
+		}
+	}
+	for i, taint := range g.Spec.Taints {
+		if _, err := bootstrap.ParseTaint(taint); err != nil {
+			k.refuse(fmt.Sprintf("spec.taints[%d]", i), "%q %v", taint, err)
+		}
+	}
+	for i, part := range g.Spec.AdditionalUserData {
+		if !slices.Contains(userDataTypes, part.Type) {
+			k.refuse(fmt.Sprintf("spec.additionalUserData[%d].type", i), "cloud-init would pass over %q; use one of %s", part.Type, strings.Join(userDataTypes, ", "))
+		}
+	}
+	k.checkKubelet("spec.kubelet", g.Spec.Kubelet)
+	k.checkFiles(g.Spec.FileAssets)
+	if surge, unavailable := k.Pace(g); surge+unavailable == 0 {
+		k.refuse("spec.rollingUpdate", "maxSurge and maxUnavailable are both 0, so no server could be replaced; raise one")
+	}
+	if g.Role() == stored.RoleControlPlane && k.etcdVolumeOf(g) == "" && len(k.Spec.EtcdClusters) > 0 && !isEmpty(g) {
+		k.warn("spec.role", "the group has no member of etcd, so its server will not join; add one to spec.etcdClusters of the Cluster")
+	}
+	size := len(bootstrap.Server{Cluster: k.Cluster.Cluster, Group: g}.UserData(bootstrap.Secrets{}, time.Time{}))
+	if excess := size + roomForSecrets - bootstrap.Room; excess > 0 {
+		k.refuse("spec", "compressed, its user data is %d bytes more than Nova takes; have additionalUserData or fileAssets fetch what is large", excess)
+	}
+}

@@ -1,0 +1,135 @@
+package rollout
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// etcdMember is as etcd's JSON gateway has it.
+type etcdMember struct {
+	ID       string   `json:"ID"`
+	PeerURLs []string `json:"peerURLs"`
+	Learner  bool     `json:"isLearner"`
+}
+
+func (e etcdMember) is(m Member) bool {
+	return slices.Contains(e.PeerURLs, "https://"+net.JoinHostPort(m.Address, "2380"))
+}
+
+type etcdReply struct {
+	Members []etcdMember `json:"members"`
+}
+
+// askEtcd reaches a Node's etcd through the API server, so no port of it need be open to the outside.
+func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) (reply etcdReply, err error) {
+	credential, err := issue(c.etcdCA, pkix.Name{CommonName: "plumb"}, commandLife)
+	if err != nil {
+		return reply, err
+	}
+	pair, err := tls.X509KeyPair(credential.Certificate, credential.Key)
+	if err != nil {
+		return reply, err
+	}
+	authorities := x509.NewCertPool()
+	authorities.AppendCertsFromPEM([]byte(c.etcdCA.Certificate))
+	client := &http.Client{Timeout: requestLimit, Transport: &http.Transport{
+		DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: authorities, Certificates: []tls.Certificate{pair}},
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return c.forward(ctx, "etcd-"+node, "2379") },
+	}}
+	request, err := http.NewRequestWithContext(ctx, method, "https://localhost:2379"+path, strings.NewReader(body))
+	if err != nil {
+		return reply, err
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return reply, errors.Unwrap(err) // The URL is not where the request went.
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("etcd says %s", strings.TrimSpace(string(text)))
+	}
+	if err != nil {
+		return reply, err
+	}
+	return reply, json.Unmarshal(text, &reply)
+}
+
+// etcdWithout returns etcd's members and a Node that answers for them, if the servers that stay are all healthy
+// voters, and are over half of all.
+func (c *Cluster) etcdWithout(ctx context.Context, staying []Member) (members []etcdMember, through string, err error) {
+	nodes, err := c.Nodes(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, m := range staying {
+		node := nodes[m.ServerID]
+		if node == nil {
+			return nil, "", fmt.Errorf("%s has no Node, so its etcd cannot be asked", m.Name)
+		}
+		var list etcdReply
+		if _, err = c.askEtcd(ctx, node.Name, http.MethodGet, "/health", ""); err == nil {
+			list, err = c.askEtcd(ctx, node.Name, http.MethodPost, "/v3/cluster/member/list", "{}")
+		}
+		if err != nil {
+			return nil, "", fmt.Errorf("the etcd of %s is not healthy: %w", m.Name, err)
+		}
+		for _, other := range staying {
+			if !slices.ContainsFunc(list.Members, func(e etcdMember) bool { return e.is(other) && !e.Learner }) {
+				return nil, "", fmt.Errorf("the etcd of %s does not have %s among its voters", m.Name, other.Name)
+			}
+		}
+		members, through = list.Members, node.Name
+	}
+	return members, through, nil
+}
+
+func voters(members []etcdMember) int {
+	return len(slices.DeleteFunc(slices.Clone(members), func(e etcdMember) bool { return e.Learner }))
+}
+
+// CheckEtcd returns nil if etcd has its quorum with just these servers.
+func (c *Cluster) CheckEtcd(ctx context.Context, staying []Member) error {
+	members, _, err := c.etcdWithout(ctx, staying)
+	if err == nil && 2*len(staying) <= voters(members) {
+		err = fmt.Errorf("etcd has %d voters, and the %d that would be left are no quorum; remove those that have no server, or add servers", voters(members), len(staying))
+	}
+	return err
+}
+
+// settling is ample for etcd, which refuses to change its members for some seconds after one has connected or a leader has gone.
+const settling = 30 * time.Second
+
+// LeaveEtcd takes servers that go for good out of etcd, one at a time, so that its quorum shrinks with it.
+func (c *Cluster) LeaveEtcd(ctx context.Context, going, staying []Member) error {
+	for _, m := range filter(going, func(m Member) bool { return m.Role == api.RoleControlPlane }) {
+		deadline := time.Now().Add(settling)
+		for err := c.removeFromEtcd(ctx, m, staying); err != nil; err = c.removeFromEtcd(ctx, m, staying) {
+			if time.Now().After(deadline) || sleep(ctx, time.Second) != nil {
+				return fmt.Errorf("taking %s out of etcd: %w", m.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) removeFromEtcd(ctx context.Context, m Member, staying []Member) error {
+	members, through, err := c.etcdWithout(ctx, staying)
+	if i := slices.IndexFunc(members, func(e etcdMember) bool { return e.is(m) }); i >= 0 {
+		_, err = c.askEtcd(ctx, through, http.MethodPost, "/v3/cluster/member/remove", fmt.Sprintf(`{"ID": %q}`, members[i].ID))
+	}
+	return err
+}

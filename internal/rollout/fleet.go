@@ -1,0 +1,72 @@
+// Package rollout is all that Plumb does through a cluster's own API: it validates the cluster, drains its nodes,
+// and replaces its servers in an order that keeps it running.
+package rollout
+
+import (
+	"context"
+	"slices"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// Member is one of a cluster's machines, as the cloud shows it.
+type Member struct {
+	// Name stays when its server is replaced in place. ServerID is empty while it has none.
+	Name, ServerID string
+	Group          string
+	Role           api.Role
+	Address        string
+	// State is the cloud's word for the server.
+	State   string
+	Running bool
+	// Outdated says why it needs a new server, if it does.
+	Outdated []string
+	// Predecessor is the id of the server that it was made to take the place of.
+	Predecessor string
+}
+
+// Group is an instance group with its members.
+type Group struct {
+	Name     string
+	Role     api.Role
+	Min, Max int
+	// Surge is how many members are replaced at once by new ones, and Unavailable how many on their own ports.
+	Surge, Unavailable int
+	Members            []Member
+}
+
+// Fleet is a cluster's side in the cloud. Each write returns once the cloud has finished it, and can be repeated.
+type Fleet interface {
+	Groups(context.Context) ([]Group, error)
+	// Prepare fails if a new server with that role could not be given what it needs.
+	Prepare(context.Context, api.Role) error
+	// Succeed makes a new member for each of these.
+	Succeed(context.Context, []Member) error
+	// Remove deletes members for good.
+	Remove(context.Context, []Member) error
+	// Renew deletes the servers that these members have, and makes new ones on their ports.
+	Renew(context.Context, []Member) error
+	// Route has the API's load balancer, if there is one, send traffic to all of the control plane but one member, or "".
+	Route(ctx context.Context, except string) error
+}
+
+// MembersOf returns the members of all groups that have a role.
+func MembersOf(groups []Group, role api.Role) (members []Member) {
+	for _, g := range groups {
+		if g.Role == role {
+			members = append(members, g.Members...)
+		}
+	}
+	return members
+}
+
+func filter(members []Member, keep func(Member) bool) []Member {
+	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return !keep(m) })
+}
+
+func names(members []Member) (all []string) {
+	for _, m := range members {
+		all = append(all, m.Name)
+	}
+	return all
+}

@@ -1,0 +1,327 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// Roll replaces outdated servers. It keeps no record: each step is decided from the cloud and the cluster as they
+// are, so a roll that has halted goes on where it was.
+type Roll struct {
+	Fleet Fleet
+	// Cluster is nil for a roll that neither drains nor validates.
+	Cluster *Cluster
+	// Chosen says which outdated members to replace.
+	Chosen func(Member) bool
+	// Forced has the ids of servers to replace although they are up to date.
+	Forced map[string]bool
+	// Surge, if set, overrides the groups: nodes go one at a time, after or before their successors come.
+	Surge *bool
+
+	Intervals                                       map[api.Role]time.Duration
+	DrainTimeout, PostDrainDelay, ValidationTimeout time.Duration
+	// Pace is the unit of waiting between two looks at the cluster.
+	Pace                                  time.Duration
+	ValidateCount                         int
+	FailOnDrainError, FailOnValidateError bool
+
+	Say, Warn func(string)
+	// Confirm, if set, is asked before each step.
+	Confirm func(question string) error
+
+	// gone are the members whose servers have been deleted, and whose Nodes may be left.
+	gone []Member
+}
+
+// step is some members of one group that are replaced together.
+type step struct {
+	// surged are replaced by new members, some of which may exist; renewed stay, and get new servers; spare just go.
+	surged, renewed, spare []Member
+	unsucceeded            []Member
+}
+
+func (s step) all() []Member { return slices.Concat(s.surged, s.renewed, s.spare) }
+
+// Run returns how many servers it has replaced.
+func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
+	for _, role := range []api.Role{api.RoleBastion, api.RoleControlPlane, api.RoleNode} {
+		var found []Member
+		for {
+			groups, nodes, err := r.look(ctx, role)
+			if err != nil {
+				return replaced, err
+			}
+			if found == nil {
+				found = MembersOf(groups, role)
+			}
+			next := r.next(groups, nodes, role)
+			if len(next.all()) == 0 {
+				break
+			}
+			for _, m := range next.all() {
+				if !slices.ContainsFunc(found, func(was Member) bool { return was.ServerID == m.ServerID }) {
+					return replaced, fmt.Errorf("%s has only just been made, and needs replacing again: %s", m.Name, r.Why(m, Group{}))
+				}
+			}
+			if err := r.take(ctx, next, groups, role); err != nil {
+				return replaced, err
+			}
+			replaced += len(next.all())
+		}
+		// An earlier run may have halted with a new server still out of the load balancer.
+		if role == api.RoleControlPlane {
+			if err := r.Fleet.Route(ctx, ""); err != nil {
+				return replaced, err
+			}
+		}
+	}
+	return replaced, nil
+}
+
+func (r *Roll) look(ctx context.Context, role api.Role) (groups []Group, nodes Nodes, err error) {
+	if groups, err = r.Fleet.Groups(ctx); err != nil || r.Cluster == nil || role == api.RoleBastion {
+		return groups, nil, err
+	}
+	// Without its only server the API cannot answer, and making that server harms nothing.
+	if role == api.RoleControlPlane && slices.ContainsFunc(MembersOf(groups, role), func(m Member) bool { return m.ServerID == "" && r.due(m) }) {
+		return groups, nil, nil
+	}
+	err = r.await(ctx, func() (err error) {
+		nodes, err = r.Cluster.Nodes(ctx)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		return nil, nil, fmt.Errorf("%w; to replace servers without draining or validating, add --cloudonly", err)
+	}
+	nodes.Annotate(groups)
+	return groups, nodes, err
+}
+
+func (r *Roll) due(m Member) bool {
+	return r.Forced[m.ServerID] || r.Chosen(m) && (len(m.Outdated) > 0 || m.ServerID == "")
+}
+
+// Why says why a chosen member of a group is to be replaced, or "" if it is not.
+func (r *Roll) Why(m Member, g Group) string {
+	switch {
+	case m.ServerID == "":
+		return "it has no server"
+	case len(m.Outdated) > 0:
+		return "outdated by " + strings.Join(m.Outdated, ", ")
+	case slices.ContainsFunc(g.Members, func(other Member) bool { return other.Predecessor == m.ServerID }):
+		return "its successor has been made"
+	case r.Forced[m.ServerID]:
+		return "--force"
+	default:
+		return ""
+	}
+}
+
+// next picks what has been begun or serves nobody, and only then a member that works.
+func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
+	all := MembersOf(groups, role)
+	succeeded := func(m Member) bool {
+		return m.ServerID != "" && slices.ContainsFunc(all, func(other Member) bool { return other.Predecessor == m.ServerID })
+	}
+	broken := func(m Member) bool { return !m.Running || nodes != nil && judge(m, nodes[m.ServerID]) != nil }
+	cordoned := func(id string) bool { return nodes[id] != nil && nodes[id].Spec.Unschedulable }
+	// A successor that is itself due just goes, unless it has begun to take its predecessor's pods.
+	isSpare := func(m Member) bool {
+		return m.Predecessor != "" && (broken(m) || !cordoned(m.Predecessor)) &&
+			slices.ContainsFunc(all, func(other Member) bool { return other.ServerID == m.Predecessor })
+	}
+	urgency := func(m Member) int {
+		return slices.Index([]bool{m.ServerID == "", isSpare(m), broken(m), succeeded(m), cordoned(m.ServerID), true}, true)
+	}
+	// A member with a successor has to go, even if the edit that outdated it has been undone.
+	due := filter(all, func(m Member) bool { return r.due(m) || succeeded(m) && r.Chosen(m) })
+	if len(due) == 0 {
+		return s
+	}
+	slices.SortStableFunc(due, func(a, b Member) int { return urgency(a) - urgency(b) })
+	g := groups[slices.IndexFunc(groups, func(g Group) bool { return g.Name == due[0].Group })]
+	due = filter(due, func(m Member) bool { return m.Group == g.Name })
+	if r.Surge != nil {
+		if g.Surge, g.Unavailable = 0, 1; *r.Surge && role == api.RoleNode {
+			g.Surge, g.Unavailable = 1, 0
+		}
+	}
+
+	switch first := due[0]; {
+	case first.ServerID == "":
+		s.renewed = filter(due, func(m Member) bool { return m.ServerID == "" })
+	case isSpare(first):
+		s.spare = filter(due, isSpare)
+	case broken(first) && !succeeded(first):
+		s.renewed = filter(due, func(m Member) bool { return broken(m) && !succeeded(m) })
+		s.renewed = s.renewed[:min(len(s.renewed), g.Surge+g.Unavailable)]
+	default:
+		for _, m := range due {
+			switch {
+			case succeeded(m):
+				s.surged = append(s.surged, m)
+			case len(s.surged) < g.Surge:
+				s.surged, s.unsucceeded = append(s.surged, m), append(s.unsucceeded, m)
+			case len(s.renewed) < g.Unavailable:
+				s.renewed = append(s.renewed, m)
+			}
+		}
+	}
+	return s
+}
+
+func (r *Roll) take(ctx context.Context, s step, groups []Group, role api.Role) error {
+	members := s.all()
+	who := strings.Join(names(members), ", ")
+	if r.Confirm != nil {
+		if err := r.Confirm("Replace " + who + "?"); err != nil {
+			return err
+		}
+	}
+	if err := r.Fleet.Prepare(ctx, role); err != nil {
+		return err
+	}
+	r.Say("Replacing " + who + ".")
+	// Making a server that is missing interrupts nothing, and a bastion is no part of Kubernetes.
+	if members[0].ServerID != "" && role != api.RoleBastion {
+		if err := r.clear(ctx, s, groups); err != nil {
+			return err
+		}
+	}
+
+	r.gone = append(r.gone, members...)
+	if err := r.Fleet.Remove(ctx, slices.Concat(s.surged, s.spare)); err != nil {
+		return err
+	}
+	if err := r.Fleet.Renew(ctx, s.renewed); err != nil {
+		return err
+	}
+	if err := sleep(ctx, r.Intervals[role]); err != nil || role == api.RoleBastion {
+		return err
+	}
+	if err := r.validate(ctx, nil); err != nil || role != api.RoleControlPlane {
+		return err
+	}
+	return r.Fleet.Route(ctx, "")
+}
+
+// clear does all that has to come before the members' servers may be deleted.
+func (r *Roll) clear(ctx context.Context, s step, groups []Group) error {
+	members := s.all()
+	if err := r.validate(ctx, members); err != nil {
+		return err
+	}
+	if len(s.unsucceeded) > 0 {
+		if err := r.Fleet.Succeed(ctx, s.unsucceeded); err != nil {
+			return err
+		}
+		if err := r.validate(ctx, members); err != nil {
+			return err
+		}
+	}
+
+	others := filter(MembersOf(groups, api.RoleControlPlane), func(m Member) bool { return m.Name != members[0].Name })
+	// A lone server has no quorum to keep, and is all that the load balancer has.
+	keepsQuorum := func() error { return nil }
+	if members[0].Role == api.RoleControlPlane && len(others) > 0 {
+		if r.Cluster != nil {
+			keepsQuorum = func() error { return r.await(ctx, func() error { return r.Cluster.CheckEtcd(ctx, others) }) }
+		}
+		if err := keepsQuorum(); err != nil {
+			return err
+		}
+		if err := r.Fleet.Route(ctx, members[0].Name); err != nil {
+			return err
+		}
+	}
+	if r.Cluster == nil {
+		return nil
+	}
+	if err := r.tolerate(ctx, r.Cluster.Drain(ctx, members, r.DrainTimeout, r.Pace, r.Say), r.FailOnDrainError); err != nil {
+		return err
+	}
+	if err := sleep(ctx, r.PostDrainDelay); err != nil {
+		return err
+	}
+	return keepsQuorum() // again, since a drain can take long
+}
+
+// validate waits for all but the members that are going, and those that are due and already out of service.
+func (r *Roll) validate(ctx context.Context, going []Member) error {
+	if r.Cluster == nil {
+		return nil
+	}
+	lenient := Leniency{Excused: func(m Member, node *corev1.Node) bool {
+		return slices.Contains(names(going), m.Name) || r.due(m) && (judge(m, node) != nil || node != nil && node.Spec.Unschedulable)
+	}}
+	passes := 0
+	err := r.await(ctx, func() error {
+		groups, err := r.Fleet.Groups(ctx)
+		if err != nil {
+			return err
+		}
+		if len(r.gone) > 0 && r.Cluster.Forget(ctx, r.gone) == nil {
+			r.gone = nil
+		}
+		if nodes, err := r.Cluster.Nodes(ctx); err == nil { // Else the validation fails.
+			nodes.Annotate(groups)
+		}
+		if v := r.Cluster.Validate(ctx, groups, lenient); len(v.Failures) > 0 {
+			passes = 0
+			return errors.New(v.String())
+		}
+		if passes++; passes < r.ValidateCount {
+			return errNotYet
+		}
+		return nil
+	})
+	if err != nil {
+		err = fmt.Errorf("the cluster did not validate within %s: %w", r.ValidationTimeout, err)
+	}
+	return r.tolerate(ctx, err, r.FailOnValidateError)
+}
+
+var errNotYet = errors.New("it has not passed often enough in a row")
+
+// await tries until check passes, and says what it is waiting for whenever that changes.
+func (r *Roll) await(ctx context.Context, check func() error) error {
+	said := ""
+	for deadline := time.Now().Add(r.ValidationTimeout); ; {
+		err := check()
+		if err == nil || time.Now().After(deadline) && !errors.Is(err, errNotYet) {
+			return err
+		}
+		if !errors.Is(err, errNotYet) && err.Error() != said {
+			said = err.Error()
+			r.Say("Waiting: " + said)
+		}
+		if err := sleep(ctx, 5*r.Pace); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Roll) tolerate(ctx context.Context, err error, fatal bool) error {
+	if err == nil || fatal || ctx.Err() != nil {
+		return err
+	}
+	r.Warn(err.Error())
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
