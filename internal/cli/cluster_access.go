@@ -92,8 +92,8 @@ func (a *app) exportCommand() *cobra.Command {
 	tolerate(cmd, kOpsExportFlags)
 	return verb(&cobra.Command{Use: "export", Short: cmd.Short, Example: "  plumb export kubeconfig --admin"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-			if admin < 0 || admin > 0 && user != "" {
-				return errors.New("give either --admin, with a time above 0, or --user")
+			if cmd.Flags().Changed("admin") && (admin <= 0 || admin > 365*24*time.Hour || user != "") {
+				return errors.New("give either --user, or --admin with a time of up to a year, as in --admin=1h")
 			}
 			f, err := j.fleet(ctx, args)
 			if err != nil {

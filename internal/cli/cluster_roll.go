@@ -129,7 +129,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 		f.stdout.Say(reason)
 	}
 	if len(reasons) == 0 {
-		f.stdout.Say("No server needs replacing.")
+		f.stdout.Say("No server needs replacing" + map[bool]string{true: ".", false: ", in the groups that are not passed over."}[len(passedOver) == 0])
 	}
 	if !f.yes {
 		if len(reasons) > 0 {
@@ -155,11 +155,17 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	roll := flags.roll
 	roll.Fleet, roll.Forced, roll.Say, roll.Warn = f, map[string]bool{}, f.stdout.Say, f.stderr.Warn
 	roll.Intervals = map[api.Role]time.Duration{api.RoleBastion: flags.bastion, roleControlPlane: flags.controlPlane, api.RoleNode: flags.nodes}
-	roll.DrainTimeout, roll.Pace = f.drainTimeout, f.unit()
+	roll.DrainTimeout, roll.Pace, roll.Version = f.drainTimeout, f.unit(), cmp.Or(f.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
 	if flags.interactive {
 		roll.Confirm = func(question string) error { return f.ask(ctx, question) }
 	}
 	groups := groupsIn(plan.Changes, f.spec, f.roster)
+	successors := successorsIn(plan.Changes)
+	for _, g := range groups {
+		if counted := slices.DeleteFunc(slices.Clone(g.Members), func(m rollout.Member) bool { return successors[m.Name] != "" }); len(counted) > g.Max {
+			return nil, nil, nil, fmt.Errorf("%s has more servers than its maxSize, %d; run plumb update cluster first", g.Name, g.Max)
+		}
+	}
 	if f.cloudOnly {
 		return &roll, groups, nil, nil
 	}
@@ -176,7 +182,7 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	} else {
 		f.founder = cluster.NoFounder
 	}
-	return &roll, groups, nodes, nodes.CheckVersion(groups, cmp.Or(f.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion))
+	return &roll, groups, nodes, nil
 }
 
 // checkRollable keeps a server from being deleted whose successor could not be made, or could not find its place again.
@@ -211,9 +217,11 @@ func (a *app) deleteInstanceCommand() *cobra.Command {
 	var o clusterOptions
 	var f rollFlags
 	cmd := &cobra.Command{
-		Use:     "instance SERVER",
-		Short:   "Drain one server of a cluster, and replace it",
-		Long:    "Delete instance takes a server's id, or the name of its member or its Node.",
+		Use:   "instance SERVER",
+		Short: "Drain one server of a cluster, and replace it",
+		Long: `Delete instance drains a server and replaces it, as a rolling update would. It
+takes the server's id, or the name of its member or its Node. A node's successor
+has a number and addresses of its own, unless --surge=false is given.`,
 		Example: "  plumb delete instance nodes-az1-2 --yes",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -246,7 +254,7 @@ func (f *fleet) deleteInstance(ctx context.Context, name string, flags rollFlags
 				continue
 			}
 			if !f.yes {
-				f.stdout.Say(fmt.Sprintf("With --yes, %s gets a new server in place of %s.", m.Name, cmp.Or(m.ServerID, "the one that is gone")))
+				f.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is drained and replaced.", m.Name, cmp.Or(m.ServerID, "which has no server")))
 				return nil
 			}
 			roll.Forced[m.ServerID], roll.Surge = m.ServerID != "", &flags.surge

@@ -6,7 +6,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -153,6 +155,9 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	if outdated > 0 && !j.allowDisruption {
 		j.defers = func(last []*engine.Change) []*engine.Change { return withoutRollable(last, members) }
 		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
+	}
+	if halted := slices.Sorted(maps.Keys(successorsIn(plan.Changes))); len(halted) > 0 {
+		j.stderr.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
 	}
 	if lostEtcd(stored, s, plan) {
 		j.stderr.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")

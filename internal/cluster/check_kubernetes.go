@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
@@ -49,9 +50,9 @@ func (k *checker) checkKubernetes() {
 			k.refuse("spec.assets.checksums."+program, "this takes kubeadm, kubelet and kubectl, each with the 64 hex digits of a SHA-256")
 		}
 	}
-	k.checkKubelet("spec.kubelet", spec.Kubelet)
-	k.checkKubelet("spec.masterKubelet", spec.MasterKubelet)
+	k.checkComponents()
 	k.checkFiles(spec.FileAssets)
+	k.checkPace(spec.RollingUpdate)
 
 	if len(spec.EtcdClusters) == 0 {
 		k.refuse("spec", "etcdClusters is missing; add one named main, with a member for each group of the control plane")
@@ -63,9 +64,11 @@ func (k *checker) checkKubernetes() {
 	}
 }
 
-func (k *checker) checkKubelet(at string, kubelet stored.Kubelet) {
-	if _, err := bootstrap.ParseEviction(kubelet.EvictionHard); err != nil {
-		k.refuse(at+".evictionHard", "%q %v", kubelet.EvictionHard, err)
+func (k *checker) checkPace(pace stored.RollingUpdate) {
+	for name, value := range map[string]*intstr.IntOrString{"maxSurge": pace.MaxSurge, "maxUnavailable": pace.MaxUnavailable} {
+		if value != nil && value.IntVal < 0 {
+			k.refuse("spec.rollingUpdate."+name, "%s is no number of servers; write 0 or more", value)
+		}
 	}
 }
 
@@ -101,10 +104,15 @@ func (k *checker) checkNodes(g *stored.InstanceGroup) {
 			k.warn(at, "a kubelet may not set this label, so it is left out; every Node has %s", bootstrap.GroupLabel)
 		}
 	}
-	for i, taint := range g.Spec.Taints {
-		if _, err := bootstrap.ParseTaint(taint); err != nil {
-			k.refuse(fmt.Sprintf("spec.taints[%d]", i), "%q %v", taint, err)
+	tainted := map[[2]string]bool{}
+	for i, text := range g.Spec.Taints {
+		taint, err := bootstrap.ParseTaint(text)
+		if at := fmt.Sprintf("spec.taints[%d]", i); err != nil {
+			k.refuse(at, "%q %v", text, err)
+		} else if tainted[[2]string{taint.Key, taint.Effect}] {
+			k.refuse(at, "a Node can have only one taint with this key and effect; remove one")
 		}
+		tainted[[2]string{taint.Key, taint.Effect}] = true
 	}
 	for i, part := range g.Spec.AdditionalUserData {
 		if !slices.Contains(userDataTypes, part.Type) {
@@ -113,6 +121,7 @@ func (k *checker) checkNodes(g *stored.InstanceGroup) {
 	}
 	k.checkKubelet("spec.kubelet", g.Spec.Kubelet)
 	k.checkFiles(g.Spec.FileAssets)
+	k.checkPace(g.Spec.RollingUpdate)
 	if surge, unavailable := k.Pace(g); surge+unavailable == 0 {
 		k.refuse("spec.rollingUpdate", "maxSurge and maxUnavailable are both 0, so no server could be replaced; raise one")
 	}

@@ -172,6 +172,15 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		"cloud-init would pass over":                     {"  minSize: 1\n", "  minSize: 1\n  additionalUserData: [{name: a, type: text/shell, content: a}]\n"},
 		"more than Nova takes":                           {"  minSize: 1\n", "  minSize: 1\n  fileAssets: [{name: a, content: " + noise.String() + "}]\n"},
 		"no server could be replaced":                    {"  minSize: 1\n", "  minSize: 1\n  rollingUpdate: {maxSurge: 0, maxUnavailable: 0}\n"},
+		"only one taint with this key":                   {`"dedicated=shop:NoSchedule"`, "a=b:NoSchedule, a=c:NoSchedule"},
+		"-1 is no number of servers":                     {"  minSize: 1\n", "  minSize: 1\n  rollingUpdate: {maxSurge: -1}\n"},
+		`"lots" is not a quantity`:                       {"anonymousAuth: false", "kubeReserved: {cpu: lots}"},
+		"says neither on nor off":                        {"anonymousAuth: false", "featureGates: {A: maybe}"},
+		"without its dashes":                             {"anonymousAuth: false", "extraArgs: {--v: a}"},
+		"is not a URL":                                   {"  kubelet:", "  assets: {fileRepository: files}\n  kubelet:"},
+		"cannot be pulled from":                          {"  kubelet:", "  assets: {containerRegistry: 'https://a.example'}\n  kubelet:"},
+		"neither an address nor a name":                  {"  kubelet:", "  additionalSans: [a!b]\n  kubelet:"},
+		"the lease lasts 1s":                             {"  kubelet:", "  kubeScheduler: {leaderElection: {leaderElectLeaseDuration: 1s}}\n  kubelet:"},
 		"not an SSH public key":                          {"AAAAC3", "AAAAXX"},
 	} {
 		if got := read(t, "kops-private.yaml", edit...).Check().Problems.Error(); !strings.Contains(got, want) {

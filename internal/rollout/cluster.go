@@ -86,15 +86,19 @@ func (n Nodes) Annotate(groups []Group) {
 	}
 }
 
-// CheckVersion refuses a release that the control plane cannot go to from the one that it runs.
-func (n Nodes) CheckVersion(groups []Group, wanted string) error {
+// checkVersion refuses a release that servers of a role cannot have beside the one that the control plane runs.
+func (n Nodes) checkVersion(groups []Group, role api.Role, wanted string) error {
 	to, err := version.ParseGeneric(wanted)
 	if err != nil {
 		return err
 	}
 	for _, m := range MembersOf(groups, api.RoleControlPlane) {
 		runs := cmp.Or(n[m.ServerID], &corev1.Node{}).Status.NodeInfo.KubeletVersion
-		if from, unknown := version.ParseGeneric(runs); unknown == nil && to.Minor() != from.Minor() && to.Minor() != from.Minor()+1 {
+		switch from, unknown := version.ParseGeneric(runs); {
+		case unknown != nil:
+		case role == api.RoleNode && to.Minor() > from.Minor():
+			return fmt.Errorf("%s runs Kubernetes %s, so nodes cannot go to %s; roll the control plane first", m.Name, runs, wanted)
+		case role == api.RoleControlPlane && to.Minor() != from.Minor() && to.Minor() != from.Minor()+1:
 			return fmt.Errorf("%s runs Kubernetes %s, and cannot go to %s; set spec.kubernetesVersion to a release of 1.%d or 1.%d", m.Name, runs, wanted, from.Minor(), from.Minor()+1)
 		}
 	}

@@ -19,6 +19,8 @@ type Roll struct {
 	Fleet Fleet
 	// Cluster is nil for a roll that neither drains nor validates.
 	Cluster *Cluster
+	// Version is the Kubernetes that new servers get.
+	Version string
 	// Chosen says which outdated members to replace.
 	Chosen func(Member) bool
 	// Forced has the ids of servers to replace although they are up to date.
@@ -70,6 +72,9 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 				if !slices.ContainsFunc(found, func(was Member) bool { return was.ServerID == m.ServerID }) {
 					return replaced, fmt.Errorf("%s has only just been made, and needs replacing again: %s", m.Name, r.Why(m, Group{}))
 				}
+			}
+			if err := nodes.checkVersion(groups, role, r.Version); err != nil {
+				return replaced, err
 			}
 			if err := r.take(ctx, next, groups, role); err != nil {
 				return replaced, err

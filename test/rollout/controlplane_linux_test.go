@@ -1,7 +1,9 @@
 package rollout
 
 import (
+	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +14,9 @@ import (
 
 const first, second, third = "control-plane-az1-1-1", "control-plane-az1-2-1", "control-plane-az1-3-1"
 
-func (w *world) backends() []cloudtest.Resource { return w.cloud.Members(w.cloud.List(cloudtest.Pool)[0]) }
+func (w *world) backends() []cloudtest.Resource {
+	return w.cloud.Members(w.cloud.List(cloudtest.Pool)[0])
+}
 
 // etcdIs checks that each of these members has the data, and knows just them, as voters.
 func (w *world) etcdIs(members ...string) {
@@ -21,6 +25,25 @@ func (w *world) etcdIs(members ...string) {
 		w.equal("the data of "+member, w.etcdctl(w.guest(member), "get shop --print-value-only"), "open")
 		list := w.etcdctl(w.guest(member), "member list")
 		w.equal("the voters of "+member, []int{strings.Count(list, ", false"), strings.Count(list, ":2380")}, []int{len(members), len(members)})
+	}
+}
+
+// forgetsNewMembers shows all of a pool's members but these as if they had been PENDING_CREATE for years.
+func forgetsNewMembers(old []cloudtest.Resource) sandbox.Interceptor {
+	return func(reply http.ResponseWriter, r *http.Request, cloud http.Handler) {
+		if r.Method != http.MethodGet || !strings.HasSuffix(r.URL.Path, "/members") {
+			cloud.ServeHTTP(reply, r)
+			return
+		}
+		answer, list := httptest.NewRecorder(), cloudtest.JSON{}
+		cloud.ServeHTTP(answer, r)
+		_ = json.Unmarshal(answer.Body.Bytes(), &list)
+		for _, member := range list.Objects("members") {
+			if !slices.ContainsFunc(old, func(m cloudtest.Resource) bool { return m.ID() == member.Text("id") }) {
+				member["provisioning_status"], member["updated_at"] = "PENDING_CREATE", "2020-01-01T00:00:00"
+			}
+		}
+		_ = json.NewEncoder(reply).Encode(list)
 	}
 }
 
@@ -43,37 +66,26 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 	const roll = "rolling-update cluster" + briskly
 
 	t.Log("While the load balancer's members cannot be changed, no server goes.")
-	w.fault = sandbox.Fail(sandbox.Match("", "/members"), http.StatusInternalServerError, 0)
-	w.plumb(1, roll+"--timeout 3s", "LoadBalancer/", "halted, with 0 replaced")
+	memberWrites := func(r *http.Request) bool { return cloudtest.Writes(r) && strings.Contains(r.URL.Path, "/members") }
+	w.fault.Store(new(sandbox.Fail(memberWrites, http.StatusInternalServerError, 0)))
+	w.plumb(1, roll+"--timeout 6s", "LoadBalancer/", "halted, with 0 replaced")
 
 	t.Log("Nor does one while another's etcd is down, though its Node looks well.")
-	w.fault = nil
+	w.fault.Store(nil)
 	w.guest(third).stopEtcd()
 	w.plumb(1, roll+"--validation-timeout 1s", "the etcd of "+third+" is not healthy")
 	w.equal("the servers deleted", w.deleted, []string{})
 	w.startEtcd(w.guest(third))
 
 	t.Log("A new server that the load balancer never takes in stops the roll, and the next one too.")
-	var stuck string
-	w.fault = func(reply http.ResponseWriter, r *http.Request, cloud http.Handler) {
-		cloud.ServeHTTP(reply, r)
-		if strings.Contains(r.URL.Path, "/members") {
-			w.meanwhile(func() {
-				if i := slices.IndexFunc(w.backends(), func(m cloudtest.Resource) bool { return m.Text("address") == w.guest(first).address }); i >= 0 && len(w.deleted) > 0 {
-					stuck = w.backends()[i].ID()
-					w.must(w.cloud.Sandbox.HoldPending(stuck))
-				}
-			})
-		}
-	}
+	w.fault.Store(new(forgetsNewMembers(w.backends())))
 	for range 2 {
-		w.plumb(1, roll+"--timeout 10s", "member for "+first, "PENDING_CREATE", "halted")
+		w.plumb(1, roll, "member for "+first, "PENDING_CREATE", "halted")
 		w.equal("the servers deleted", w.deleted, []string{first})
 	}
 	w.equal("the load balancer", w.cloud.List(cloudtest.LoadBalancer)[0].Text("provisioning_status"), "ACTIVE")
 
-	w.fault = nil
-	w.must(w.cloud.Sandbox.ReleasePending(stuck))
+	w.fault.Store(nil)
 	w.plumb(0, roll, "Done: 2 replaced.")
 	w.equal("the servers deleted", w.deleted, []string{first, second, third})
 	w.equal("the members", w.members(), []string{first, second, third})

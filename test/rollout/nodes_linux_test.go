@@ -51,6 +51,7 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 		w.plumb(0, "edit cluster --set spec.kubernetesVersion="+version)
 		w.plumb(1, "rolling-update cluster"+briskly, "cannot go to "+version)
 	}
+	w.plumb(1, "rolling-update cluster --instance-group-roles node"+briskly, "roll the control plane first")
 	w.plumb(0, "edit cluster --unset spec.kubernetesVersion")
 
 	t.Log("A successor that never joins costs no old node.")
@@ -62,8 +63,8 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 
 	t.Log("Nor does a budget that is used up.")
 	w.stillborn = false
-	w.plumb(1, "rolling-update cluster --drain-timeout 3s"+briskly, "disruption budget", "halted")
-	w.plumb(0, "update cluster --yes")
+	w.plumb(1, "rolling-update cluster --drain-timeout 6s"+briskly, "disruption budget", "halted")
+	w.plumb(0, "update cluster --yes", "a rolling update halted")
 	w.plumb(1, "rolling-update cluster --force --instance-group-roles node --drain-timeout 1s"+briskly, "Replacing nodes-az1-1.", "halted")
 	w.equal("the servers deleted", w.deleted, []string{})
 	w.equal("the members", w.members(), "[control-plane-az1-1 nodes-az1-1 nodes-az1-2 nodes-az1-3]")

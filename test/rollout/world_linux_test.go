@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -56,7 +57,7 @@ type world struct {
 	// beforeDelete sees each server just before the cloud is asked to delete it, and deleted has their members' names.
 	beforeDelete func(*guest)
 	deleted      []string
-	fault        sandbox.Interceptor
+	fault        atomic.Pointer[sandbox.Interceptor]
 }
 
 func newWorld(t *testing.T, flags string) *world {
@@ -76,12 +77,8 @@ func (w *world) intercept(reply http.ResponseWriter, r *http.Request, cloud http
 			}
 		})
 	}
-	var fault sandbox.Interceptor
-	if cloudtest.Writes(r) {
-		w.meanwhile(func() { fault = w.fault })
-	}
-	if fault != nil {
-		fault(reply, r, cloud)
+	if fault := w.fault.Load(); fault != nil {
+		(*fault)(reply, r, cloud)
 	} else {
 		cloud.ServeHTTP(reply, r)
 	}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Makes this server a member of its cluster. systemd runs it at every boot, and again whenever it fails, so each step
 # may find its work done, half done, or not yet possible.
+# shellcheck disable=SC2153 # node.env has the names in capitals
 set -euo pipefail
 
 # shellcheck source=/dev/null
