@@ -1,14 +1,18 @@
 LAB := hack/lab/openstack-lab
 VERSION ?= v0.1.0
 DIST ?= dist
+SEQUENCES ?= 10000
 
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
+# These run the same code hundreds of times, which the race detector would make ten times slower.
+EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
+
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help soak fuzz demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -21,7 +25,14 @@ dist: ## Lay out a clusterctl repository in dist/
 
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
-	PLUMB_TEST_CLOUD= go test $(RACE) ./...
+	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' ./...
+	PLUMB_TEST_CLOUD= go test -run '$(EXHAUSTIVE)' ./test/e2e ./test/loop ./test/vsphere
+
+soak: ## Run the model test on 10,000 random sequences (or SEQUENCES)
+	go test ./test/loop -count=1 -timeout 0 -run AnySequence -rapid.checks=$(SEQUENCES)
+
+fuzz: ## Fuzz each parser for a minute (or FUZZTIME)
+	hack/fuzz $(FUZZTIME)
 
 test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
 	go -C test/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .

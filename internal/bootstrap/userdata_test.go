@@ -191,3 +191,21 @@ func TestTheControlPlaneAcceptsATokenOnlyForAWhile(t *testing.T) {
 		}
 	}
 }
+
+func TestAwkwardTextReachesTheServerAsText(t *testing.T) {
+	const awkward = "it's \"a\" $(touch ran) `touch ran` \\ \x1b[2J\n: #{{ x }}"
+	s := server(t, api.RoleControlPlane, [2]string{})
+	s.Cluster.Spec.Assets.FileRepository, s.Group.Spec.NodeLabels = awkward, map[string]string{"note": awkward}
+	s.Cluster.Spec.FileAssets = []api.FileAsset{{Path: "/etc/note", Content: awkward}}
+	_, files := readByCloudInit(t, s.UserData(newSecrets(t), time.Now()))
+
+	shell := exec.Command("bash", "-c", files["/etc/plumb/node.env"]+`printf %s "$FILE_REPOSITORY"; ls`)
+	shell.Dir = t.TempDir()
+	quoted, _ := json.Marshal("note=" + awkward)
+	if got := output(t, shell); got != awkward || files["/etc/note"] != awkward {
+		t.Errorf("the shell read %q, and the file holds %q", got, files["/etc/note"])
+	}
+	if config := files["/etc/plumb/kubeadm.yaml"]; !strings.Contains(config, strings.Trim(string(quoted), `"`)) {
+		t.Errorf("the label is not one string in\n%s", config)
+	}
+}

@@ -88,6 +88,7 @@ func (c *command) run(cmd *cobra.Command) error {
 	if err := c.check(); err != nil {
 		return err
 	}
+	lowered := limitVerbosity(c.logging)
 	if err := logsapi.ValidateAndApply(c.logging, feature.DefaultFeatureGate); err != nil {
 		return err
 	}
@@ -97,6 +98,9 @@ func (c *command) run(cmd *cobra.Command) error {
 		log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 		klog.SetSlogLogger(log)
 		c.framework.SecureServing.BindPort = 0
+	}
+	if lowered {
+		log.Warn("the log's verbosity is lowered, because above this level client-go writes out Secrets and tokens", "level", mostVerbose)
 	}
 	cliflag.PrintFlags(cmd.Flags())
 	reportIdleFlags(cmd.Flags(), provider, log)
@@ -128,6 +132,20 @@ func (c *command) run(cmd *cobra.Command) error {
 		return p.planOnce(ctx, cloud, cmd.OutOrStdout())
 	}
 	return p.serve(ctx, provider, cloud)
+}
+
+// mostVerbose is the last level at which client-go does not log the bodies of requests and replies.
+const mostVerbose = 7
+
+func limitVerbosity(logging *logs.Options) (lowered bool) {
+	levels := []*logsapi.VerbosityLevel{&logging.Verbosity}
+	for i := range logging.VModule {
+		levels = append(levels, &logging.VModule[i].Verbosity)
+	}
+	for _, level := range levels {
+		*level, lowered = min(*level, mostVerbose), lowered || *level > mostVerbose
+	}
+	return lowered
 }
 
 func (c *command) provider() (Provider, error) {

@@ -91,7 +91,7 @@ func (p *Process) Env(controller string, replan func()) duty.Env {
 		Events:    p.events.recorder(account),
 		Log:       p.Log.With("controller", controller),
 		Owner:     p.Owner, ClusterName: p.framework.ComponentConfig.KubeCloudShared.ClusterName,
-		ClusterCIDRs: p.ClusterCIDRs, Period: p.Period, NodeLabels: p.NodeLabels, DryRun: p.DryRun, Replan: replan,
+		ClusterCIDRs: p.ClusterCIDRs, Timing: p.Timing(), NodeLabels: p.NodeLabels, DryRun: p.DryRun, Replan: replan,
 	}
 }
 

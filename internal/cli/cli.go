@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/display"
 )
 
@@ -18,6 +19,7 @@ type IO struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Getenv   func(string) string
+	Network  dial.Network
 }
 
 const (

@@ -89,7 +89,7 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	if j.warn(warnings); err != nil {
 		return err
 	}
-	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version()}); err != nil {
+	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version(), Network: j.Network}); err != nil {
 		return err
 	}
 	j.login = config
@@ -102,7 +102,7 @@ func (j *job) logInToVCenter(ctx context.Context) (err error) {
 	if j.entry, err = j.vcenterEntry(); err != nil {
 		return err
 	}
-	if j.vcenter, err = vcclient.Connect(ctx, j.entry.VCenter, vcclient.Options{QPS: j.qps, UserAgent: "plumb/" + version()}); err != nil {
+	if j.vcenter, err = vcclient.Connect(ctx, j.entry.VCenter, vcclient.Options{QPS: j.qps, UserAgent: "plumb/" + version(), Network: j.Network}); err != nil {
 		return err
 	}
 	j.closers = append(j.closers, func() error { j.vcenter.Close(); return nil })

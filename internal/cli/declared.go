@@ -13,6 +13,9 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
+// maxResources bounds what a few lines of instance groups can ask for.
+const maxResources = 100_000
+
 // declaration is one object of the manifests, with what it expands into.
 type declaration struct {
 	manifest.Object
@@ -51,8 +54,15 @@ func (a *app) declare(o *options) (*declarations, error) {
 		return isTemplate
 	})
 	var found, warnings []engine.Problem
+	resources := 0
 	for _, obj := range objects {
 		d := &declaration{obj, object.Expand(obj.Value, ds.inputs)}
+		if resources += len(d.Root.Wants); resources > maxResources {
+			return nil, manifest.Problems{{
+				Position: obj.Position("kind"), Object: obj.String(),
+				Message: fmt.Sprintf("with this, the manifests stand for more than %d resources; split them among several owners", maxResources),
+			}}
+		}
 		if ds.byKey[d.Root.Key] != nil {
 			// The loader has reported the duplicate.
 			continue

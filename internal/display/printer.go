@@ -5,6 +5,7 @@
 package display
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -105,16 +106,23 @@ func (p *Printer) Error(err error) {
 
 // JSON prints a value as indented JSON.
 func (p *Printer) JSON(value any) {
-	encoder := json.NewEncoder(p)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	p.fail(encoder.Encode(value))
+	// JSON itself escapes only the controls that come before the space.
+	fmt.Fprint(p, spellOut(text.String(), func(r rune) bool { return r > ' ' && steers(r) }, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
 }
 
 // YAML prints a value as YAML, by its JSON names.
 func (p *Printer) YAML(value any) {
 	text, err := yaml.Marshal(value)
-	p.fail(err)
+	// The encoder leaves some such characters as they are, and JSON is YAML too.
+	if p.fail(err); bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && steers(r) }) {
+		p.JSON(value)
+		return
+	}
 	fmt.Fprintf(p, "%s", text)
 }
 
@@ -158,12 +166,20 @@ func wrap(text, first, rest string, width int) []string {
 	return append(lines, line)
 }
 
-// clean spells out the characters that could move the cursor, change the terminal or reorder a line.
+// steers reports whether a character could move the cursor, change the terminal or reorder a line.
+func steers(r rune) bool {
+	return (r < ' ' || r > '~') && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
 func clean(text string) string {
+	return spellOut(text, steers, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+func spellOut(text string, unsafe func(rune) bool, spell func(rune) string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		if unsafe(r) {
+			b.WriteString(spell(r))
 		} else {
 			b.WriteRune(r)
 		}

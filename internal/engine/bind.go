@@ -22,16 +22,8 @@ func (p *planner) bind(n *node) {
 		return
 	}
 	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
-		// Among twins the one in use counts, else the oldest.
-		at := max(0, slices.IndexFunc(marked, p.inUse))
-		if n.want.Sole {
-			at = max(0, slices.IndexFunc(marked, func(r *resource) bool { return r.ID == n.want.ID }))
-		}
-		if n.see(marked[at]); n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
+		if n.see(p.keeper(n, marked)); n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
 			n.refuse("", fmt.Sprintf("it is declared to be %s, but its mark is on %s; declare that one", n.want.ID, n.seen.ID))
-		}
-		if len(marked) > 1 {
-			p.awaitUsers(n)
 		}
 	}
 	if u := p.listed(n.Key.Kind, false, time.Time{}); u != nil {
@@ -41,6 +33,10 @@ func (p *planner) bind(n *node) {
 	}
 	if n.seen != nil && n.root.Fate == Wanted && n.Mode == Manage {
 		p.holders[n.seen.ref()] = n
+		// Nothing keeps two commands apart, so each lists what it has made before it builds on it.
+		if p.once {
+			n.unconfirmed = p.listed(n.Key.Kind, false, p.memo(n).madeAt)
+		}
 	}
 }
 

@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // decide works out what a want's resource needs, after doing the same for all that it refers to.
 func (p *planner) decide(n *node) {
@@ -35,7 +32,7 @@ func (p *planner) decide(n *node) {
 // Late references are left out until the want is bound, since they may lead back to it.
 func (p *planner) declare(n *node, late bool) (desired any, matches func(*resource) bool) {
 	r := newResolver(p.Owner, n.Root, n.want)
-	n.waits, n.after, n.Problems = nil, nil, nil
+	n.waits, n.after, n.refs, n.Problems = nil, nil, nil, nil
 	r.scope = p.Scope
 	r.find = func(nd need) (Ref, any) {
 		if nd.late && !late {
@@ -45,7 +42,13 @@ func (p *planner) declare(n *node, late bool) (desired any, matches func(*resour
 	}
 	desired, matches = r.declare(n.kind)
 	n.mark, n.scope = r.mark, r.within
-	n.after = slices.DeleteFunc(r.needs, func(nd need) bool { return nd.key.Name != "" })
+	for _, nd := range r.needs {
+		if nd.key.Name == "" {
+			n.after = append(n.after, nd)
+		} else if !nd.scope {
+			n.refs = append(n.refs, nd)
+		}
+	}
 	if n.Problems = append(n.Problems, r.problems...); len(r.problems) > 0 {
 		n.stand(Invalid, r.problems[0].Message)
 	}
@@ -87,7 +90,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 		n.waits = append(n.waits, on)
 		return pending, target.desired
 	case target == n:
-	case target.OutOfDate, target.provisional, target.Adopts && !nd.late:
+	case target.OutOfDate, target.provisional, target.unconfirmed != nil, target.Adopts && !nd.late:
 		n.waits = append(n.waits, on)
 	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.refersTo(target.seen.ref())):
 		n.waits = append(n.waits, on)
@@ -189,7 +192,7 @@ func (p *planner) remembered(n *node) string {
 	if id == "" {
 		id = n.want.Remembered
 	}
-	if id == m.deleted {
+	if id == m.deleted || id == m.condemned {
 		return ""
 	}
 	return id

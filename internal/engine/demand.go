@@ -1,6 +1,9 @@
 package engine
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // demand is what a plan asks to have read. It follows from the clock and from what the cloud shows,
 // and is the only thing that makes the loop read.
@@ -28,6 +31,13 @@ func newDemand() demand {
 // earlier treats the zero time as never.
 func earlier(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
 		return b
 	}
 	return a
@@ -82,7 +92,8 @@ func (p *planner) kindView(kind string) *kindView {
 // listed returns nil if the view holds a complete list of the kind that began no earlier than since.
 func (p *planner) listed(kind string, public bool, since time.Time) *unread {
 	kv, query := p.kindView(kind), Query{public, p.scopes}
-	fresh := !kv.listedAt.IsZero() && kv.query.covers(query) && !kv.listedAt.Before(since) && !kv.listedAt.Before(p.notBefore)
+	since = later(since, p.notBefore)
+	fresh := !kv.listedAt.IsZero() && kv.query.covers(query) && !kv.listedAt.Before(since)
 	if fresh && kv.faults[""] == nil {
 		p.demand.list(kind, query, time.Time{})
 		return nil
@@ -92,7 +103,11 @@ func (p *planner) listed(kind string, public bool, since time.Time) *unread {
 	} else {
 		p.demand.list(kind, query, at)
 	}
-	return p.unread(kv.faults[""])
+	u := p.unread(kv.faults[""])
+	if u.fault == nil && p.notBefore.After(p.now) {
+		u.why = "another run is making the same resources; giving way for a moment"
+	}
+	return u
 }
 
 // lookup answers present, absent or unknown. Absent, with two nils, takes the service's own word for this id.
@@ -128,7 +143,8 @@ func (p *planner) follow(r *resource) *unread {
 	switch {
 	case r.dirty() || f != nil:
 		p.demand.read(r.ref(), p.now)
-		u := p.unread(f)
+		// While the list fails, nothing of its kind is read by id.
+		u := p.unread(cmp.Or(p.kindView(r.kind).faults[""], f))
 		u.again = true
 		return u
 	case r.Phase == Busy || r.Phase == Leaving || r.Settling:

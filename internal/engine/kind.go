@@ -53,6 +53,8 @@ type Traits struct {
 	SlowDelete bool
 	// DeleteWhileBusy says that the cloud takes a delete in any phase.
 	DeleteWhileBusy bool
+	// LateEntries says that a shared list is read apart from the stamp, and may show an entry later than its record.
+	LateEntries bool
 	// UsedBy names the kinds that can use this one. They are read before it is deleted.
 	UsedBy []string
 	// DeleteAfter names the kinds whose writes go first, though the cloud shows no link between them.

@@ -46,6 +46,7 @@ type Write struct {
 type Loop struct {
 	options Options
 	kinds   map[string]*Driver
+	clock   clock
 
 	mu       sync.Mutex
 	roots    map[Key]*Root
@@ -167,7 +168,7 @@ type mode struct{ preview, once bool }
 func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bool) (*Plan, error) {
 	// Someone may have taken their time over the last plan.
 	if time.Since(l.stoppedAt) > 2*l.options.Timing.Pace {
-		l.notBefore = time.Now()
+		l.notBefore = later(l.notBefore, l.clock.now())
 	}
 	reads, stopReads := context.WithCancel(ctx)
 	writes, stopWrites := context.WithCancel(context.WithoutCancel(ctx))
@@ -180,7 +181,7 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 	}
 
 	for {
-		began := time.Now()
+		began := l.clock.now()
 		refreshed := l.observe()
 		roots := l.snapshot()
 		l.greet(roots, began)
@@ -188,6 +189,10 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,
 			now: began, notBefore: l.notBefore, refreshed: refreshed, preview: m.preview, once: m.once,
 		})
+		if len(p.rivalled) > 0 {
+			l.giveWay(p.rivalled, began)
+			continue
+		}
 		l.remember(p, roots, began)
 		l.publishAges()
 		if enough(p, roots) {
@@ -200,7 +205,7 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 			l.queue = slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return !n.runnable })
 			l.startWrites(writes)
 		}
-		next := earlier(l.startReads(reads, p, m, l.period(roots)), p.demand.replanAt)
+		next := earlier(l.startReads(reads, p, l.period(roots)), p.demand.replanAt)
 		// Planning takes at most a third of the time, however large the plan.
 		l.pause(ctx, writes, time.Now().Add(2*time.Since(began)), next)
 	}
@@ -241,7 +246,7 @@ func (l *Loop) stop(stopReads, stopWrites context.CancelFunc) {
 	for l.queue = nil; l.calls > 0; {
 		(<-l.done)()
 	}
-	l.stoppedAt = time.Now()
+	l.stoppedAt = l.clock.now()
 }
 
 // call runs work in the background, and then what it returns in the loop's goroutine.

@@ -70,3 +70,16 @@ func TestTextAfterAMarkIsTheUsers(t *testing.T) {
 		t.Errorf("got %q and %q", text, words)
 	}
 }
+
+// Anyone can write a description, so whatever is read as a stamp must be written back as the same one.
+func FuzzStamp(f *testing.F) {
+	f.Add("text [plumb1:shop:default:Port:web:InstanceGroup:web:keep userData=abc +abcdef +ghijkl.mnopqr] more")
+	f.Fuzz(func(t *testing.T, description string) {
+		_, words := CutWords(description)
+		first := ParseStamp(words).Words()
+		text, words := CutWords(AppendWords("text", first))
+		if second := ParseStamp(words).Words(); text != "text" || !slices.Equal(first, second) {
+			t.Errorf("%q came back as %q and %q", first, text, second)
+		}
+	})
+}

@@ -20,6 +20,9 @@ type memo struct {
 	since time.Time
 	// id is the resource that the want was last bound to, and deleted the last one that this loop deleted.
 	id, deleted string
+	// condemned is one whose delete got no clear answer, or was under way when its replacement was planned.
+	// If it goes, it has not vanished.
+	condemned string
 	// released is the last resource whose mark this loop set out to remove.
 	released string
 
@@ -38,12 +41,22 @@ type memo struct {
 	failed string
 	// doubt is set by a create with no clear answer: only a list begun after this time shows that it failed.
 	doubt time.Time
+	// removed holds the records of the entries that this loop has taken out. bare is since when there has been
+	// another record with no entry.
+	removed []Record
+	bare    time.Time
 	// doomed is since when nothing has held up the resource's delete.
 	doomed time.Time
 
 	// made is the resource that this loop created, and births how many it has made without one becoming ready.
 	made   string
+	madeAt time.Time
 	births int
+	// spare is a resource that this loop made beside another of the same mark, and until when it may take it back.
+	spare struct {
+		id    string
+		until time.Time
+	}
 	// generation is the root's. An edit may be the cure, so it starts the count again.
 	generation int64
 }
@@ -120,8 +133,8 @@ func (t Timing) poll(age time.Duration) time.Duration { return min(max(age/20, t
 // rebirth is the wait before a resource that keeps failing at birth is made again, which can cost a whole download.
 func (t Timing) rebirth(births int) time.Duration { return min(4*t.Pace<<min(births, 16), 30*t.Period) }
 
-// doubt is how long a create with no clear answer may take to show in a list.
-func (t Timing) doubt() time.Duration { return 10 * t.Pace }
+// Doubt is how long a create with no clear answer may take to show in a list.
+func (t Timing) Doubt() time.Duration { return 10 * t.Pace }
 
 // settle is how long a usable resource that is about to change counts as not yet settled.
 func (t Timing) settle() time.Duration { return 15 * t.Pace }

@@ -195,6 +195,11 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 		} else {
 			c.act.Removes = ""
 		}
+	} else if c.old != nil && c.new != nil {
+		// The cloud may take the old entry out and fail before the new one is in, which leaves a plain addition.
+		ending := c.act
+		ending.Removes = ""
+		m.n.acts = append(m.n.acts, ending)
 	}
 	m.diff.Entries = append(m.diff.Entries, c)
 }

@@ -40,8 +40,14 @@ func (p *planner) schedule() {
 		}
 		p.standAlone(n)
 	}
+	coming := map[string]bool{}
 	for _, n := range p.nodes {
-		if n.substantial() && (n.Standing == Working || n.runnable && len(n.waits) == 0) {
+		coming[n.Key.Kind] = coming[n.Key.Kind] || n.Action == Create
+	}
+	for _, n := range p.nodes {
+		// What waits for a create holds up no delete, since that create may itself be waiting for the delete.
+		behind := slices.ContainsFunc(n.after, func(nd need) bool { return coming[nd.key.Kind] && n.yieldsTo(nd) })
+		if n.substantial() && (n.Standing == Working || n.runnable && len(n.waits) == 0 && !behind) {
 			p.active[n.Key.Kind] = true
 		}
 	}
@@ -160,7 +166,11 @@ func (p *planner) standInLine(n *node) {
 			blocked = cmp.Or(blocked, "it depends on "+w.on.Key.String())
 		}
 	}
-	waiting = cmp.Or(waiting, p.kindAhead(n))
+	if waiting = cmp.Or(waiting, p.kindAhead(n)); waiting == "" && blocked == "" && n.Action == Create {
+		if sibling := p.stuckSibling(n); sibling != nil {
+			blocked = "it depends on " + sibling.Key.String()
+		}
+	}
 	switch {
 	case blocked != "":
 		n.runnable, n.Standing, n.Reason = false, Blocked, blocked
@@ -176,6 +186,9 @@ func (p *planner) standInLine(n *node) {
 	}
 }
 
+// yieldsTo reports whether n's next step is one that lets another kind go first.
+func (n *node) yieldsTo(kind need) bool { return n.substantial() && (!kind.late || n.Action != Create) }
+
 // kindAhead names the kind whose changes n lets go first, if any are making progress.
 func (p *planner) kindAhead(n *node) string {
 	if n.deletes() {
@@ -185,7 +198,7 @@ func (p *planner) kindAhead(n *node) string {
 		return ""
 	}
 	for _, nd := range n.after {
-		if nd.late && n.Action == Create || !n.substantial() {
+		if !n.yieldsTo(nd) {
 			continue
 		}
 		pair := [2]string{nd.key.Kind, n.Key.Kind}
@@ -206,4 +219,32 @@ func (p *planner) kindAhead(n *node) string {
 		}
 	}
 	return ""
+}
+
+// stuckSibling returns a want that was to go first, cannot be made, and refers to an object that n does.
+// A port that was made before its network's subnet would stay without an address.
+func (p *planner) stuckSibling(n *node) *node {
+	for _, kind := range n.after {
+		if !n.yieldsTo(kind) {
+			continue
+		}
+		stuck, known := p.stuck[kind.key.Kind]
+		if !known {
+			stuck = map[Key]*node{}
+			for _, other := range slices.Backward(p.byKind[kind.key.Kind]) {
+				if other.seen == nil && other.Mode == Manage && other.Standing != "" && !other.Standing.Progressing() {
+					for _, ref := range other.refs {
+						stuck[ref.key] = other
+					}
+				}
+			}
+			p.stuck[kind.key.Kind] = stuck
+		}
+		for _, ref := range n.refs {
+			if stuck[ref.key] != nil {
+				return stuck[ref.key]
+			}
+		}
+	}
+	return nil
 }

@@ -18,6 +18,8 @@ type Plan struct {
 	nodes  []*node
 	demand demand
 	inputs inputs
+	// rivalled holds the memos of the wants for which this loop turns out to have made a twin.
+	rivalled []*memo
 }
 
 // Progressing reports whether anything is still under way that needs nobody's help.
@@ -72,11 +74,16 @@ type node struct {
 
 	step  *step
 	waits []wait
-	after []need
+	// after holds the kinds that go first, and refs the objects that the spec names.
+	after, refs []need
 	// unresolved says that a reference has no answer yet, so that nothing can be compared.
 	unresolved bool
+	// unconfirmed is set while the resource has been made, and not yet been seen to have no twin.
+	unconfirmed *unread
 	// runnable says that the step is to start now.
 	runnable bool
+	// bare says that the step would drop the record of an entry that may yet turn up.
+	bare bool
 	// doomed says that only a last read stands between the resource and its delete.
 	doomed bool
 	visit  visit
@@ -109,11 +116,14 @@ type planner struct {
 	managed, byKind    map[string][]*node
 	nodes              []*node
 	leftovers          []*Change
+	rivalled           []*memo
 
 	// These remember, by kind, answers that many nodes ask for.
 	losses map[string]losses
 	active map[string]bool
 	ahead  map[[2]string]bool
+	// stuck gives, by kind and by an object that it refers to, a want that cannot be made.
+	stuck map[string]map[Key]*node
 }
 
 // plan is pure: it reads its inputs and changes none of them.
@@ -123,7 +133,7 @@ func plan(in inputs) *Plan {
 		wanted: map[Key]*node{}, markedRoot: map[Key]*Root{}, claimants: map[string]*Root{}, claims: map[Ref][]*node{},
 		members: map[memberName]bool{},
 		holders: map[Ref]*node{}, importers: map[Ref]*node{}, managed: map[string][]*node{}, byKind: map[string][]*node{},
-		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[[2]string]bool{},
+		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[[2]string]bool{}, stuck: map[string]map[Key]*node{},
 	}
 	p.index = newIndex(in.view, in.Scope)
 	declared := p.collect()
@@ -269,7 +279,7 @@ func (p *planner) unsurveyed(root *Root) (missing *unread) {
 			missing = cmp.Or(u, missing)
 		case !p.once && m.deleted == "" && n.want.Mode == Manage:
 			// The process before this one may have died with a create under way.
-			since = m.since.Add(p.Timing.doubt())
+			since = m.since.Add(p.Timing.Doubt())
 		}
 		missing = cmp.Or(p.listed(n.want.Key.Kind, false, since), missing)
 		if kind := p.kinds[n.want.Key.Kind]; len(p.marked[ownedKey{p.owner, n.subject.key}]) == 0 {
@@ -293,7 +303,7 @@ func (p *planner) add(n *node) {
 }
 
 func (p *planner) result() *Plan {
-	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs}
+	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs, rivalled: p.rivalled}
 	for _, n := range p.nodes {
 		result.Changes = append(result.Changes, n.Change)
 	}

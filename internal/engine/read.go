@@ -10,7 +10,7 @@ import (
 )
 
 // startReads starts the reads that a plan asks for and that are due. It returns when the next one will be.
-func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Duration) (next time.Time) {
+func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (next time.Time) {
 	ids := map[string]map[string]time.Time{}
 	for ref, at := range p.demand.ids {
 		if ids[ref.Kind] == nil {
@@ -24,7 +24,7 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 		}
 	}
 
-	now := time.Now()
+	now := l.clock.now()
 	// All kinds are listed together, so that those which are built from one list share it.
 	if due := earlier(l.nextSweep, l.sweptAt.Add(period)); l.sweptAt.IsZero() || !due.After(now) {
 		l.sweptAt, l.nextSweep = now, now.Add(period-rand.N(period/10+1))
@@ -41,12 +41,12 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 			listAt = now
 		}
 		if f := kv.faults[""]; f != nil {
-			listAt, ids[kind] = l.retryRead(f, m), nil
+			listAt, ids[kind] = l.retryRead(f), nil
 		}
 		at := listAt
 		for id := range ids[kind] {
 			if f := kv.faults[id]; f != nil {
-				ids[kind][id] = l.retryRead(f, m)
+				ids[kind][id] = l.retryRead(f)
 			}
 			at = earlier(at, ids[kind][id])
 		}
@@ -79,11 +79,8 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, m mode, period time.Dura
 	return next
 }
 
-// retryRead is zero once the loop has given up.
-func (l *Loop) retryRead(f *fault, m mode) time.Time {
-	if m.once && f.lasting() {
-		return time.Time{}
-	}
+// retryRead goes on after a fault has come to count as lasting, for as long as there is other work.
+func (l *Loop) retryRead(f *fault) time.Time {
 	return earlier(f.retryAt(l.options.Timing), f.at.Add(l.options.Timing.Period))
 }
 
@@ -118,7 +115,7 @@ func (l *Loop) toConfirm(kind string, p *Plan, due []string) []string {
 // read lists the kind if there is a query, and then reads those of the ids that the list lacks.
 func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string) {
 	kv, driver := l.view[kind], l.kinds[kind]
-	r := reading{kind: kind, began: time.Now(), query: query}
+	r := reading{kind: kind, began: l.clock.now(), query: query}
 	kv.reading, kv.lastRead = true, r.began
 	l.call(func() func() {
 		listed := map[string]bool{}
@@ -147,7 +144,7 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 		_ = group.Wait() // Each id has its own error.
 		return func() {
 			if kv.reading = false; ctx.Err() == nil {
-				l.view.absorb(r, time.Now())
+				l.view.absorb(r, l.clock.now())
 			}
 		}
 	})
@@ -177,6 +174,17 @@ func RoundOf(ctx context.Context) *Round {
 // Once shares one call among the reads that the loop starts together, for kinds that are built from the same list.
 // The result must not be changed.
 func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, error) {
-	shared, _ := RoundOf(ctx).shared.LoadOrStore(key, sync.OnceValues(call))
-	return shared.(func() (T, error))()
+	type outcome struct {
+		done  chan struct{}
+		value T
+		err   error
+	}
+	stored, begun := RoundOf(ctx).shared.LoadOrStore(key, &outcome{done: make(chan struct{})})
+	shared := stored.(*outcome)
+	if !begun {
+		shared.value, shared.err = call()
+		close(shared.done)
+	}
+	<-shared.done
+	return shared.value, shared.err
 }

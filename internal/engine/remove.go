@@ -82,17 +82,6 @@ func (p *planner) imported(key Key) bool {
 	return n != nil && n.want.Mode == Import
 }
 
-// removeTwin deals with a second resource that has the mark of one that is wanted.
-func (p *planner) removeTwin(n *node, kept *resource) {
-	p.awaitUsers(n)
-	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
-	if p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank || n.seen.Name != kept.Name {
-		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete one of the two by hand")
-		return
-	}
-	p.delete(n)
-}
-
 func (p *planner) delete(n *node) {
 	n.Action = Delete
 	if p.allows(n, n.act(Delete, n.Risk != ""), n.root) {

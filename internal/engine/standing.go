@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -9,6 +11,9 @@ import (
 // standAlone judges n by its own resource and writes. It leaves n runnable if only other changes can hold it up.
 func (p *planner) standAlone(n *node) {
 	m := p.memo(n)
+	if n.unconfirmed != nil {
+		n.await(n.unconfirmed)
+	}
 	if n.seen != nil {
 		if u := p.follow(n.seen); u != nil {
 			n.await(u)
@@ -30,9 +35,29 @@ func (p *planner) standAlone(n *node) {
 		p.standAtRest(n)
 	case n.step == nil:
 		n.stand(Held, cmp.Or(n.Risk, "the change has not been agreed to"))
+	case p.awaitsEntry(n, m):
+		n.stand(Working, "looking once more for something that it was given")
 	default:
 		p.standByHistory(n, m)
 	}
+}
+
+// awaitsEntry holds a step that would drop the record of an entry that is neither wanted nor seen. Were the entry
+// to turn up afterwards, it would pass for someone else's and stay.
+func (p *planner) awaitsEntry(n *node, m *memo) bool {
+	if !n.kind.LateEntries || n.step.action != Update || n.ledger == nil {
+		return false
+	}
+	n.bare = slices.ContainsFunc(n.seen.Stamp.Records, func(r Record) bool {
+		booked := slices.ContainsFunc(n.ledger.bookings, func(b booking) bool { return b.Record == r })
+		return r.By == "" && !booked && !slices.Contains(m.removed, r)
+	})
+	due := cmp.Or(m.bare, p.now).Add(p.Timing.Doubt())
+	if !n.bare || n.seen.readAt.After(due) {
+		return false
+	}
+	p.demand.read(n.seen.ref(), due)
+	return true
 }
 
 // awaitUnclearCreate watches the list for a resource whose create got no clear answer: a second would be a twin.
@@ -54,8 +79,27 @@ func (p *planner) standByPhase(n *node) bool {
 		n.stand(Working, strings.TrimSuffix("the cloud shows "+r.Word+", "+r.Reason, ", "))
 	case r.Phase == Failed && !n.deletes() && n.Action != Release && n.Action != Delete:
 		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.Word))
+	case n.step != nil && n.step.action == Update:
+		if busy := p.busyEntry(n.step.draft); busy != nil {
+			p.follow(busy)
+			n.stand(Working, "waiting for "+busy.kind+" "+busy.label()+", which shows "+busy.Word)
+		}
 	}
 	return n.Standing != ""
+}
+
+// busyEntry returns a resource that the draft takes out of a list while the cloud is still at work on it.
+func (p *planner) busyEntry(next *draft) *resource {
+	for _, field := range slices.Sorted(maps.Keys(next.changes)) {
+		for _, c := range next.changes[field] {
+			if c.old != nil && c.new == nil {
+				if r := p.kindView(c.old.Ref.Kind).resources[c.old.Ref.ID]; r != nil && r.Phase == Busy {
+					return r
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (p *planner) standAtRest(n *node) {

@@ -19,7 +19,7 @@ type Listing struct {
 }
 
 // Refresh brings the next list of a kind that is in use forward. However often it is asked for, there is one per pace.
-func (l *Loop) Refresh(kind string) { l.edit(func() { l.refreshed[kind] = time.Now() }) }
+func (l *Loop) Refresh(kind string) { l.edit(func() { l.refreshed[kind] = l.clock.now() }) }
 
 // observe shows the view to the caller, and returns the lists that have been asked for.
 func (l *Loop) observe() map[string]time.Time {

@@ -22,6 +22,13 @@ func (l *Loop) startWrites(ctx context.Context) {
 func (l *Loop) write(ctx context.Context, n *node) {
 	m, gist := l.memory.of(n.subject), n.stepGist()
 	m.root, m.writing, m.last.disruptive = n.Root, true, n.disrupts()
+	if n.kind.LateEntries && n.ledger != nil {
+		for _, b := range n.ledger.bookings {
+			if b.removes != nil && !slices.Contains(m.removed, b.Record) {
+				m.removed = append(m.removed, b.Record)
+			}
+		}
+	}
 	l.writing[n.kind.Name]++
 	l.call(func() func() {
 		var made *resource
@@ -49,7 +56,7 @@ func (l *Loop) write(ctx context.Context, n *node) {
 
 // record notes a write's outcome, and makes sure that its resource is read before it is planned again.
 func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) {
-	now := time.Now()
+	now := l.clock.now()
 	if n.seen != nil {
 		l.view.touch([]Ref{n.seen.ref()}, now)
 	}
@@ -63,8 +70,10 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 			m.fault = nil
 		}
 		m.fault, m.failed = m.fault.again(err, now), gist
-		if n.step.action == Create && ClassOf(err) == Unclear {
-			m.doubt = now.Add(l.options.Timing.doubt())
+		if unclear := ClassOf(err) == Unclear; unclear && n.step.action == Create {
+			m.doubt = now.Add(l.options.Timing.Doubt())
+		} else if unclear && n.step.action == Delete {
+			m.condemned = n.seen.ID
 		}
 		return
 	}
@@ -79,7 +88,7 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 	}
 	switch n.step.action {
 	case Create:
-		m.made, m.last.slow = made.ID, false
+		m.made, m.madeAt, m.last.slow = made.ID, now, false
 		m.births++
 		if l.view.of(made.kind).resources[made.ID] == nil {
 			l.view.put(made, now.Add(-1), now)
@@ -121,7 +130,7 @@ func (l *Loop) greet(roots []*Root, now time.Time) {
 				m.generation, m.births = root.Generation, 0
 			}
 			if m.since.IsZero() {
-				m.since = slices.MaxFunc([]time.Time{now, root.NotBefore}, time.Time.Compare)
+				m.since = later(now, root.NotBefore)
 			}
 		}
 	}
@@ -142,18 +151,17 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 		}
 		m := l.memory.of(n.subject)
 		m.doubt = time.Time{}
-		if !n.doomed {
-			m.doomed = time.Time{}
-		} else if m.doomed.IsZero() {
-			m.doomed = now
+		if n.replacing && n.seen.Phase == Leaving {
+			m.condemned = n.seen.ID
 		}
+		m.doomed, m.bare = holding(n.doomed, m.doomed, now), holding(n.bare, m.bare, now)
 		if n.want == nil {
 			m.id = ""
 		} else if n.Mode == Manage && !n.Adopts && (n.seen.ID != m.released || !n.seen.dirty()) {
 			m.id = n.seen.ID
 		}
 		if n.Standing == Settled {
-			*m = memo{since: m.since, id: m.id, deleted: m.deleted}
+			*m = memo{since: m.since, id: m.id, deleted: m.deleted, spare: m.spare}
 		}
 	}
 	for s, m := range l.memory {
@@ -161,4 +169,12 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 			delete(l.memory, s)
 		}
 	}
+}
+
+// holding returns since when something has been so, or zero if it is not.
+func holding(holds bool, since, now time.Time) time.Time {
+	if !holds {
+		return time.Time{}
+	}
+	return earlier(since, now)
 }

@@ -24,10 +24,6 @@ type anchor struct {
 	weight int
 }
 
-// aliasAllowance is far more than sharing templates takes, and far less than
-// aliases of aliases reach within a few lines.
-func aliasAllowance(fileSize int) int { return 16<<20 + 16*fileSize }
-
 // nodeWeight is what a node counts for besides its text.
 const nodeWeight = 16
 

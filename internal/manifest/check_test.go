@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"path"
 	"strings"
 	"testing"
@@ -378,25 +377,6 @@ func TestDocumentProblems(t *testing.T) {
 			_, problems := load(tc.source)
 			wantProblems(t, problems, tc.want)
 		})
-	}
-}
-
-func TestLimits(t *testing.T) {
-	laughs := []string{"a0: &a0 [x]"}
-	for i := range 30 {
-		laughs = append(laughs, fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]", i+1, i))
-	}
-	for want, source := range map[string]string{
-		"aliases expand to too much": strings.Join(laughs, "\n"),
-		"nested more than 100 deep":  strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000),
-		"values are nested":          strings.Repeat("- ", 10_000),
-		"more than 10000 keys":       strings.Repeat("a: b\n", maxKeys+1),
-		"larger than 64 MiB":         strings.Repeat("\n", maxFileSize+1),
-		"not valid YAML or JSON":     "[" + strings.Repeat(`{"a":"b"},`, 50_000),
-	} {
-		if _, problems := load(source); len(problems) != 1 || !strings.Contains(problems.Error(), want) {
-			t.Errorf("got %.200v, want %q", problems, want)
-		}
 	}
 }
 

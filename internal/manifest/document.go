@@ -30,6 +30,12 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 		}
 		return
 	}
+	if l.objects++; l.objects > maxObjects {
+		if l.objects == maxObjects+1 {
+			l.problems.add(Position{file, root.line}, "%v", errTooManyObjects)
+		}
+		return
+	}
 	if root.shape != mapping {
 		l.problems.add(Position{file, root.line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
 		return

@@ -65,7 +65,7 @@ func (r *jsonReader) collection(n *node, opening json.Delim, depth int) bool {
 	for r.decoder.More() {
 		next := r.value(depth + 1)
 		switch {
-		case next == nil:
+		case next == nil, len(n.fields) == maxKeys:
 			return false
 		case n.shape == mapping:
 			value := r.value(depth + 1)

@@ -35,10 +35,15 @@ type loader struct {
 	problems  Problems
 	declared  map[identity]Position
 	documents int
+	objects   int
 }
 
 func loadFiles(files []File) *loader {
 	l := &loader{set: &Set{Secrets: Secrets{}}, declared: map[identity]Position{}}
+	if name, err := checkSize(files); err != nil {
+		l.problems.add(Position{File: name}, "%v", err)
+		return l
+	}
 	for _, file := range files {
 		documents, mistakes := parse(file.Text)
 		for _, mistake := range mistakes {

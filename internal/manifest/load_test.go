@@ -242,16 +242,3 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkLoad10000(b *testing.B) {
-	var source strings.Builder
-	for i := range 10_000 {
-		port := object("Port", "\n  resource:\n    networkRef: shop\n    securityGroupRefs: [a, b]\n    addresses:\n    - subnetRef: shop\n")
-		source.WriteString("---\n" + strings.Replace(port, "name: x", fmt.Sprint("name: p", i), 1))
-	}
-	for b.Loop() {
-		if set, problems := load(source.String()); problems != nil || len(set.Objects) != 10_000 {
-			b.Fatal(problems)
-		}
-	}
-}

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// maxDepth bounds the nesting of a document. Real ones stay below 20.
-const maxDepth = 100
-
 type shape uint8
 
 const (

@@ -12,10 +12,7 @@ import (
 	"plumb.dev/plumb/internal/textfile"
 )
 
-const (
-	maxFileSize = 64 << 20
-	stdinName   = "<stdin>"
-)
+const stdinName = "<stdin>"
 
 var extensions = []string{".yaml", ".yml", ".json"}
 
@@ -46,6 +43,7 @@ type reader struct {
 	problems Problems
 	// read holds the files seen so far, since two paths may lead to one.
 	read map[string]bool
+	size int
 }
 
 func (r *reader) unreadable(path string, err error) {
@@ -95,18 +93,19 @@ func (r *reader) file(path string) {
 
 // stream reads in under the given name, unless source was read before.
 func (r *reader) stream(name, source string, in io.Reader) {
-	if r.read[source] {
+	if r.read[source] || r.size > maxInputBytes {
 		return
 	}
 	r.read[source] = true
 
-	data, err := io.ReadAll(io.LimitReader(in, maxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(in, int64(maxInputBytes-r.size+1)))
 	if err != nil {
 		r.unreadable(name, err)
 		return
 	}
-	if len(data) > maxFileSize {
-		r.problems.add(Position{File: name}, "the file is larger than %d MiB; split it", maxFileSize>>20)
+	if r.size += len(data); r.size > maxInputBytes {
+		r.files = nil
+		r.problems.add(Position{File: name}, "the input is larger than %d MiB; check that it holds only manifests", maxInputBytes>>20)
 		return
 	}
 	data, err = textfile.Decode(data)

@@ -7,12 +7,12 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// maxKeys bounds one YAML mapping, whose parsing takes quadratic time.
-const maxKeys = 10_000
-
 // tokenize scans a document, and mends or refuses what the scanner reads
 // otherwise than YAML, and so kubectl, does.
 func tokenize(source string) (token.Tokens, error) {
+	if mostTokens(source) > maxDocumentTokens {
+		return nil, syntaxErrorf(nil, "a YAML document has more than %d words and signs; put --- between its objects, or give it as JSON", maxDocumentTokens)
+	}
 	tokens := lexer.Tokenize(source)
 	for _, t := range tokens {
 		switch t.Type {

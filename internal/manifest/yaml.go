@@ -31,7 +31,7 @@ func syntaxErrorf(at *token.Token, format string, args ...any) *syntaxError {
 }
 
 func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
-	b := builder{allowance: aliasAllowance(len(source))}
+	b := builder{allowance: aliasAllowance}
 	for document := range Documents(source) {
 		root, err := b.document(document.Text, document.Before)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack"
@@ -18,7 +19,7 @@ const userAgent = "plumb-operator"
 
 // account is somewhere to log in, and as whom. Accounts that are deeply equal share a scope.
 type account interface {
-	connect(ctx context.Context, qps float64) (*session, error)
+	connect(ctx context.Context, network dial.Network, qps float64) (*session, error)
 }
 
 // session is all that a scope knows of its cloud.
@@ -35,10 +36,18 @@ type session struct {
 	close   func()
 }
 
+// tenants is an account whose address a tenant has chosen. Were it to reach the metadata service of the operator's
+// machine, the answer would come back in a status.
+type tenants struct{ account }
+
+func (t tenants) connect(ctx context.Context, network dial.Network, qps float64) (*session, error) {
+	return t.account.connect(ctx, network.Guarded(), qps)
+}
+
 type projectAccount cloudconfig.OpenStack
 
-func (a projectAccount) connect(ctx context.Context, qps float64) (*session, error) {
-	s, err := osclient.Connect(ctx, cloudconfig.OpenStack(a), osclient.Options{QPS: qps, UserAgent: userAgent, Observe: func(r osclient.Request) {
+func (a projectAccount) connect(ctx context.Context, network dial.Network, qps float64) (*session, error) {
+	s, err := osclient.Connect(ctx, cloudconfig.OpenStack(a), osclient.Options{Network: network, QPS: qps, UserAgent: userAgent, Observe: func(r osclient.Request) {
 		countRequest(r.Service, r.Method, strconv.Itoa(r.Status), r.Took)
 	}})
 	if err != nil {
@@ -52,8 +61,8 @@ func (a projectAccount) connect(ctx context.Context, qps float64) (*session, err
 
 type vcenterAccount cloudconfig.VCenter
 
-func (a vcenterAccount) connect(ctx context.Context, qps float64) (*session, error) {
-	s, err := vcclient.Connect(ctx, cloudconfig.VCenter(a), vcclient.Options{QPS: qps, UserAgent: userAgent, Observe: func(method string, took time.Duration, failed bool) {
+func (a vcenterAccount) connect(ctx context.Context, network dial.Network, qps float64) (*session, error) {
+	s, err := vcclient.Connect(ctx, cloudconfig.VCenter(a), vcclient.Options{Network: network, QPS: qps, UserAgent: userAgent, Observe: func(method string, took time.Duration, failed bool) {
 		code := "ok"
 		if failed {
 			code = "failed"

@@ -111,7 +111,7 @@ func (o *operator) tenantsProject(key credentialsKey, data map[string][]byte) (a
 	if authority := data["cacert"]; len(authority) > 0 {
 		config.CACert = authority
 	}
-	return accountOf(config), err
+	return tenants{accountOf(config)}, err
 }
 
 func (o *operator) loadDefault() *credentials {

@@ -72,7 +72,7 @@ func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error)
 	if target.Thumbprint != "" && !strings.EqualFold(target.Thumbprint, vcenter.Thumbprint) {
 		return nil, fmt.Errorf("spec.thumbprint is not what %s has under the key thumbprint; make the two agree", use.secretName())
 	}
-	return vcenterAccount(vcenter), nil
+	return tenants{vcenterAccount(vcenter)}, nil
 }
 
 // ownVCenters is the latest reading of --vsphere-config, or of GOVC_URL and its kin.

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,7 @@ import (
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/clusterapi"
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -61,6 +63,8 @@ type Options struct {
 	Log    *slog.Logger
 	Out    io.Writer
 	Getenv func(string) string
+	// Network leads to the clouds.
+	Network dial.Network
 }
 
 // fieldManager is the one name under which the operator writes.
@@ -176,6 +180,9 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
 }
 
+// apiLimit bounds the wait for the API server, for which client-go has no limit of its own.
+const apiLimit = time.Minute
+
 // statusWriters is how many objects are written to the API server at once.
 const statusWriters = 8
 
@@ -212,7 +219,9 @@ func work[T comparable](ctx context.Context, o *operator, queue workqueue.TypedR
 		if closed {
 			return
 		}
-		if err := do(ctx, item); err != nil && ctx.Err() == nil {
+		limited, cancel := context.WithTimeout(ctx, apiLimit)
+		err := do(limited, item)
+		if cancel(); err != nil && ctx.Err() == nil {
 			o.Log.Warn("writing to the API server failed, and will be tried again", "error", err)
 			queue.AddRateLimited(item)
 		} else {

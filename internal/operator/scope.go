@@ -59,7 +59,7 @@ func (o *operator) scopeFor(ctx context.Context, a account) *scope {
 // connect spaces out its attempts, since a cloud may lock an account. New credentials are a new scope, and do not wait.
 func (o *operator) connect(ctx context.Context, s *scope) {
 	for wait := 5 * o.Timing.Pace; ; wait = min(2*wait, 10*o.Timing.Period) {
-		session, err := s.account.connect(ctx, o.QPS)
+		session, err := s.account.connect(ctx, o.Network, o.QPS)
 		l := &login{err: err, session: session}
 		if err == nil {
 			l.loop = engine.NewLoop(session.drivers, engine.Options{

@@ -81,6 +81,8 @@ func (s *secrets) get(ctx context.Context, name types.NamespacedName) *secret {
 }
 
 func (s *secrets) read(ctx context.Context, name types.NamespacedName, last *secret) *secret {
+	ctx, cancel := context.WithTimeout(ctx, apiLimit)
+	defer cancel()
 	var whole corev1.Secret
 	switch err := s.reader.Get(ctx, name, &whole); {
 	case apierrors.IsNotFound(err):

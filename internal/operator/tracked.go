@@ -42,7 +42,7 @@ type tracked struct {
 	declared declaration
 	// orderedFrom is what the spec inherited when a loop was last told of it.
 	orderedFrom *inheritance
-	// notBefore carries a doubtful create from one loop to the next.
+	// notBefore carries a doubtful create from one loop, or process, to the next.
 	notBefore time.Time
 }
 

@@ -22,6 +22,8 @@ import (
 
 // upkeep writes to the objects that others need, and that have no loop of their own.
 func (o *operator) upkeep(ctx context.Context, w *world) error {
+	ctx, cancel := context.WithTimeout(ctx, apiLimit)
+	defer cancel()
 	return errors.Join(o.ownSecrets(ctx, w), o.guardSecrets(ctx, w), o.guardInputs(ctx, w), o.writeClaims(ctx, w), o.describeTemplates(ctx, w))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -104,7 +105,12 @@ func (o *operator) see(obj client.Object, gone bool) {
 		o.poke()
 		return
 	case t == nil || t.object().GetUID() != obj.GetUID():
-		o.objects[key] = track(key, obj)
+		t = track(key, obj)
+		// The process that set the finalizer may have died with a create on its way.
+		if requestOf(obj).finalized && !o.DryRun {
+			t.notBefore = time.Now().Add(o.Timing.Doubt())
+		}
+		o.objects[key] = t
 		o.poke()
 	case t.update(obj):
 		o.poke()

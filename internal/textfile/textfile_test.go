@@ -1,8 +1,10 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestDecode(t *testing.T) {
@@ -33,4 +35,13 @@ func TestDecode(t *testing.T) {
 			}
 		})
 	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte("\xFF\xFEa\x00\r\x00\n\x00\x3D\xD8\x00\xDE"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if text, err := Decode(data); err == nil && (!utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00")) {
+			t.Errorf("got %q", text)
+		}
+	})
 }

@@ -161,6 +161,15 @@ func (p *Controller) Stop() {
 	}
 }
 
+// Kill sends SIGKILL. Any goroutine may call it, once the test has said with Doom that it expects that.
+func (p *Controller) Kill() {
+	_ = p.cmd.Process.Kill() // it may have ended already
+	<-p.exited
+}
+
+// Doom keeps the end of the process from failing the test.
+func (p *Controller) Doom() { p.awaited = true }
+
 func (p *Controller) ended() bool {
 	select {
 	case <-p.exited:

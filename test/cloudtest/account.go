@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/goccy/go-yaml"
@@ -21,7 +20,8 @@ type Account struct {
 	Credentials              Credentials
 	Token, UserID, ProjectID string
 
-	t         testing.TB
+	t         T
+	client    *http.Client
 	endpoints map[string]string // by service type
 	projects  []string          // those that Neutron's lists cover
 	seeded    []string          // the ids that lists leave out
@@ -32,9 +32,9 @@ var microversions = map[string]string{"compute": "compute 2.71", "volumev3": "vo
 
 var httpClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 2 * time.Minute}
 
-func logIn(t testing.TB, c Credentials) *Account {
+func logIn(t T, client *http.Client, c Credentials) *Account {
 	t.Helper()
-	a := &Account{Credentials: c, t: t, endpoints: map[string]string{}}
+	a := &Account{Credentials: c, t: t, client: client, endpoints: map[string]string{}}
 	answer := a.send(http.MethodPost, c.AuthURL+"/auth/tokens", "application/json", a.encode(`
 auth:
   identity: {methods: [password], password: {user: {name: %q, password: %q, domain: {name: %q}}}}
@@ -90,7 +90,7 @@ func (a *Account) send(method, url, contentType string, body []byte) answer {
 	if a.Token != "" {
 		request.Header.Set("X-Auth-Token", a.Token)
 	}
-	response, err := httpClient.Do(request)
+	response, err := a.client.Do(request)
 	if err != nil {
 		a.t.Fatal(err)
 	}

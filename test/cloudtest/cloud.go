@@ -14,13 +14,22 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/goccy/go-yaml"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/sandbox"
 )
+
+// T is what a test and a property check have in common.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+}
 
 // Cloud is one test's part of a cloud.
 type Cloud struct {
@@ -31,6 +40,8 @@ type Cloud struct {
 	Proxy *Proxy
 	// Sandbox has the faults and quotas that no API brings about. It is nil on the lab.
 	Sandbox *sandbox.Server
+	// Network is how the program under test gets to the proxy.
+	Network dial.Network
 }
 
 // Role is what a project's user may do.
@@ -53,7 +64,7 @@ type Option func(*sandbox.Options)
 func Transition(d time.Duration) Option { return func(o *sandbox.Options) { o.Transition = d } }
 
 // New returns an empty project whose user has the given role.
-func New(t testing.TB, role Role, options ...Option) *Cloud {
+func New(t T, role Role, options ...Option) *Cloud {
 	t.Helper()
 	var c *Cloud
 	switch name := os.Getenv("PLUMB_TEST_CLOUD"); name {
@@ -69,14 +80,14 @@ func New(t testing.TB, role Role, options ...Option) *Cloud {
 }
 
 // NewSandbox is New for a test that needs the sandbox's hooks, whichever cloud the others run on.
-func NewSandbox(t testing.TB, role Role, options ...Option) *Cloud {
+func NewSandbox(t T, role Role, options ...Option) *Cloud {
 	t.Helper()
 	c := inSandbox(t, role, options)
 	c.Proxy = newProxy(t)
 	return c
 }
 
-func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
+func inSandbox(t T, role Role, options []Option) *Cloud {
 	t.Helper()
 	settings := sandbox.Options{Transition: 25 * time.Millisecond}
 	for _, option := range options {
@@ -88,14 +99,19 @@ func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
 	}
 	t.Cleanup(func() {
 		if err := server.Close(); err != nil {
-			t.Error(err)
+			t.Errorf("closing the sandbox: %v", err)
 		}
 	})
+	return enter(t, server, httpClient, role)
+}
+
+func enter(t T, server *sandbox.Server, client *http.Client, role Role) *Cloud {
+	t.Helper()
 	clouds := server.CloudsYAML()
 	user := map[Role]string{Member: "sandbox", Administrator: "sandbox-admin"}[role]
 	c := &Cloud{
-		Account: logIn(t, credentialsOf(t, clouds, user)),
-		Admin:   logIn(t, credentialsOf(t, clouds, "sandbox-admin")),
+		Account: logIn(t, client, credentialsOf(t, clouds, user)),
+		Admin:   logIn(t, client, credentialsOf(t, clouds, "sandbox-admin")),
 		Sandbox: server,
 	}
 	// The seed has groups for the quick start, and puts the external network in the administrator's project.
@@ -107,13 +123,13 @@ func inSandbox(t testing.TB, role Role, options []Option) *Cloud {
 }
 
 // inLab makes a user as well as a project, since key pairs belong to users.
-func inLab(t testing.TB, role Role) *Cloud {
+func inLab(t T, role Role) *Cloud {
 	t.Helper()
 	clouds, err := os.ReadFile(os.Getenv("OS_CLIENT_CONFIG_FILE"))
 	if err != nil {
 		t.Fatalf(`%v; run eval "$(hack/lab/openstack-lab env)" first`, err)
 	}
-	admin := logIn(t, credentialsOf(t, clouds, "lab-admin"))
+	admin := logIn(t, httpClient, credentialsOf(t, clouds, "lab-admin"))
 	t.Cleanup(admin.deleteCloudWide)
 
 	own := admin.Credentials
@@ -124,7 +140,7 @@ func inLab(t testing.TB, role Role) *Cloud {
 	roleID := admin.Call(http.MethodGet, admin.endpoints["identity"]+"/roles?name="+string(role), "").Text("roles.id")
 	admin.Call(http.MethodPut, project.URL+"/users/"+user.ID()+"/roles/"+roleID, "")
 
-	c := &Cloud{Account: logIn(t, own), Admin: admin}
+	c := &Cloud{Account: logIn(t, httpClient, own), Admin: admin}
 	t.Cleanup(c.sweep)
 	return c
 }
@@ -181,7 +197,7 @@ type cloudEntry struct {
 	Auth Credentials `yaml:"auth"`
 }
 
-func credentialsOf(t testing.TB, cloudsYAML []byte, name string) Credentials {
+func credentialsOf(t T, cloudsYAML []byte, name string) Credentials {
 	t.Helper()
 	var file cloudsFile
 	if err := yaml.Unmarshal(cloudsYAML, &file); err != nil {

@@ -1,11 +1,8 @@
 package cloudtest
 
 import (
-	"encoding/json"
-	"maps"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 
 	"plumb.dev/plumb/internal/sandbox"
 )
@@ -25,19 +22,7 @@ func Before(match sandbox.Matcher, hook func()) sandbox.Interceptor {
 
 // Shuffle is an interceptor that reorders every list in every reply, except
 // for a subnet's name servers, whose order the cloud keeps.
-func Shuffle(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	reply := httptest.NewRecorder()
-	next.ServeHTTP(reply, r)
-	body := reply.Body.Bytes()
-	if object := objectIn(body); object != nil {
-		shuffle(map[string]any(object))
-		body, _ = json.Marshal(object) // what was decoded can be encoded
-	}
-	maps.Copy(w.Header(), reply.Header())
-	w.Header().Del("Content-Length")
-	w.WriteHeader(reply.Code)
-	_, _ = w.Write(body) // a client that has gone away misses nothing
-}
+var Shuffle = Edited(func(_ *http.Request, reply JSON) { shuffle(map[string]any(reply)) })
 
 func shuffle(value any) {
 	switch v := value.(type) {

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 
 	"plumb.dev/plumb/internal/sandbox"
 )
@@ -21,7 +20,7 @@ import (
 // loopback, on one port for each of the cloud's, and rewrites the catalogue in
 // every token, so that no request can go round it.
 type Proxy struct {
-	t testing.TB
+	t T
 
 	mu          sync.Mutex
 	idle        *sync.Cond
@@ -52,7 +51,7 @@ func isWrite(method, path string) bool {
 
 func isLogin(path string) bool { return strings.HasSuffix(path, "/auth/tokens") }
 
-func newProxy(t testing.TB) *Proxy {
+func newProxy(t T) *Proxy {
 	p := &Proxy{t: t, fronts: map[string]*httptest.Server{}}
 	p.idle = sync.NewCond(&p.mu)
 	t.Cleanup(func() {
@@ -86,6 +85,9 @@ func (p *Proxy) Drain() []Request {
 
 // front turns one of the cloud's addresses into one of the proxy's.
 func (p *Proxy) front(address string) string {
+	if strings.HasPrefix(address, memoryURL) {
+		return address
+	}
 	behind, err := url.Parse(address)
 	if err != nil {
 		p.t.Errorf("the cloud has a bad address: %v", err)
@@ -194,3 +196,5 @@ func (t *tee) Write(data []byte) (int, error) {
 	t.body = append(t.body, data...)
 	return t.ResponseWriter.Write(data)
 }
+
+func (t *tee) Unwrap() http.ResponseWriter { return t.ResponseWriter }

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"runtime/debug"
 	"testing"
 
 	"plumb.dev/plumb/test/cloudtest"
@@ -15,6 +16,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", affordable("4", "8")); err != nil {
 		log.Fatal(err)
 	}
+	debug.SetGCPercent(400) // The heap is small, and collecting it took a quarter of the time.
 	os.Exit(m.Run())
 }
 

@@ -21,9 +21,13 @@ type mapping = map[string]any
 type manifests struct {
 	t       *testing.T
 	objects map[string]mapping
+	// verbatim edits the finished text, for values that the YAML encoder would not write faithfully.
+	verbatim *strings.Replacer
 }
 
-func newManifests(t *testing.T) *manifests { return &manifests{t, map[string]mapping{}} }
+func newManifests(t *testing.T) *manifests {
+	return &manifests{t, map[string]mapping{}, strings.NewReplacer()}
+}
 
 // load declares the objects in a file under testdata.
 func (m *manifests) load(name string) {
@@ -120,5 +124,5 @@ func (m *manifests) text() []byte {
 		}
 		documents = append(documents, document)
 	}
-	return bytes.Join(documents, []byte("---\n"))
+	return []byte(m.verbatim.Replace(string(bytes.Join(documents, []byte("---\n")))))
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"plumb.dev/plumb/internal/cli"
 	"plumb.dev/plumb/test/cloudtest"
@@ -20,6 +22,10 @@ type user struct {
 	t     *testing.T
 	cloud *cloudtest.Cloud
 	env   map[string]string
+	// patience is the --timeout of the commands that write.
+	patience string
+	// rest is how long the cloud may take over what follows from a finished write.
+	rest time.Duration
 	// history is every request that Plumb has sent.
 	history []cloudtest.Request
 }
@@ -36,9 +42,23 @@ func newAdmin(t *testing.T) *user {
 	return userOf(t, cloudtest.New(t, cloudtest.Administrator), cloudtest.Unique("owner"))
 }
 
+// inMemory runs a test on a sandbox whose clock only moves when everything waits, so Plumb can keep its real pace.
+func inMemory(t *testing.T, test func(u *user)) {
+	t.Parallel()
+	inMemoryNow(t, test)
+}
+
+func inMemoryNow(t *testing.T, test func(u *user)) {
+	synctest.Test(t, func(t *testing.T) {
+		u := userOf(t, cloudtest.InMemory(t, cloudtest.Member), "shop")
+		u.env["PLUMB_PACE"], u.patience, u.rest = "1s", "1h", time.Minute
+		test(u)
+	})
+}
+
 func userOf(t *testing.T, cloud *cloudtest.Cloud, owner string) *user {
 	home := t.TempDir()
-	u := &user{manifests: newManifests(t), t: t, cloud: cloud, env: map[string]string{
+	u := &user{manifests: newManifests(t), t: t, cloud: cloud, patience: affordable("8m", "60s"), rest: affordable(10*time.Second, time.Second), env: map[string]string{
 		"HOME":                  home,
 		"OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"),
 		"OS_CLOUD":              "test",
@@ -52,6 +72,7 @@ func userOf(t *testing.T, cloud *cloudtest.Cloud, owner string) *user {
 // colleague returns a user of the same project, with the same manifests, who is another owner.
 func (u *user) colleague() *user {
 	other := userOf(u.t, u.cloud, cloudtest.Unique("other"))
+	other.env["PLUMB_PACE"], other.patience = u.env["PLUMB_PACE"], u.patience
 	other.read(u.text())
 	return other
 }
@@ -77,7 +98,7 @@ func (u *user) plumbUntil(ctx context.Context, args ...string) *run {
 	u.t.Helper()
 	routine := []string{"-f", u.save("stack.yaml", u.text())}
 	if slices.Contains([]string{"apply", "delete", "release"}, args[0]) {
-		routine = append(routine, "--timeout", affordable("4m", "30s"))
+		routine = append(routine, "--timeout", u.patience)
 	}
 	return u.execute(ctx, args, routine...)
 }
@@ -89,8 +110,13 @@ func (u *user) execute(ctx context.Context, args []string, routine ...string) *r
 	var stdout, stderr bytes.Buffer
 	r.code = cli.Main(ctx, slices.Concat(args, routine), cli.IO{
 		In: strings.NewReader(""), Out: &stdout, Err: &stderr,
-		Getenv: func(name string) string { return u.env[name] },
+		Getenv: func(name string) string { return u.env[name] }, Network: u.cloud.Network,
 	})
+	return u.finished(r, &stdout, &stderr)
+}
+
+func (u *user) finished(r *run, stdout, stderr *bytes.Buffer) *run {
+	u.t.Helper()
 	r.stdout, r.output, r.requests = stdout.String(), stdout.String()+stderr.String(), u.cloud.Proxy.Drain()
 	u.history = append(u.history, r.requests...)
 	u.t.Logf("$ %s\n%s(exit code %d, %d requests)", r.command, r.output, r.code, len(r.requests))

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"testing"
 	"time"
 
 	"plumb.dev/plumb/internal/cloudconfig"
@@ -20,12 +19,20 @@ import (
 	"plumb.dev/plumb/test/cloudtest"
 )
 
+// test is a test, or one run of a property.
+type test interface {
+	cloudtest.T
+	Context() context.Context
+	Logf(format string, args ...any)
+}
+
 // controller is a running loop and the latest report of each of its roots.
 type controller struct {
 	*engine.Loop
-	t          *testing.T
+	t          test
 	cloud      *cloudtest.Cloud
 	timing     engine.Timing
+	newLoop    func() *engine.Loop
 	stop       func()
 	generation atomic.Int64
 
@@ -41,18 +48,21 @@ func quick() engine.Timing {
 	return engine.Timing{Pace: 20 * time.Millisecond, Period: 200 * time.Millisecond}
 }
 
-func start(t *testing.T, cloud *cloudtest.Cloud, owner string, timing engine.Timing) *controller {
+func start(t test, cloud *cloudtest.Cloud, owner string, timing engine.Timing) *controller {
 	t.Helper()
 	config, _, err := cloudconfig.ParseCloudsYAML("clouds.yaml", cloud.CloudsYAML(), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	session, err := client.Connect(t.Context(), config, client.Options{})
+	session, err := client.Connect(t.Context(), config, client.Options{Network: cloud.Network})
 	if err != nil {
 		t.Fatal(err)
 	}
 	c := &controller{t: t, cloud: cloud, timing: timing, roots: map[engine.Key]engine.Root{}, reports: map[engine.Key]engine.Report{}}
-	c.Loop = engine.NewLoop(openstack.Drivers(session), engine.Options{Owner: owner, Scope: session.ProjectID, Timing: timing})
+	c.newLoop = func() *engine.Loop {
+		return engine.NewLoop(openstack.Drivers(session), engine.Options{Owner: owner, Scope: session.ProjectID, Timing: timing})
+	}
+	c.Loop = c.newLoop()
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup

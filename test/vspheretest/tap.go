@@ -2,6 +2,7 @@ package vspheretest
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -52,7 +53,7 @@ func (t *tap) wrap(next http.Handler) http.Handler {
 			method = string(match[1])
 		}
 		if how := t.count(method); how != nil {
-			how(w, r, next)
+			how(w, r.WithContext(context.WithValue(r.Context(), methodKey{}, method)), next)
 		} else {
 			next.ServeHTTP(w, r)
 		}
@@ -88,15 +89,21 @@ func (v *VCenter) Calls() map[string]int {
 // Writes counts those of the Calls that change VMs, clusters or tags.
 func (v *VCenter) Writes() map[string]int {
 	writes := v.Calls()
-	maps.DeleteFunc(writes, func(method string, _ int) bool {
-		verb, path, isREST := strings.Cut(method, " ")
-		if isREST {
-			return verb == http.MethodGet || strings.Contains(path, "/session") || strings.Contains(path, "action=list")
-		}
-		return !strings.HasSuffix(method, "_Task") && !strings.HasSuffix(method, "Guest") && method != "CancelTask"
-	})
+	maps.DeleteFunc(writes, func(method string, _ int) bool { return !isWrite(method) })
 	return writes
 }
+
+func isWrite(method string) bool {
+	if verb, path, isREST := strings.Cut(method, " "); isREST {
+		return verb != http.MethodGet && !strings.Contains(path, "/session") && !strings.Contains(path, "action=list")
+	}
+	return strings.HasSuffix(method, "_Task") || strings.HasSuffix(method, "Guest") || method == "CancelTask"
+}
+
+type methodKey struct{}
+
+// IsWrite tells a Failure whether its request is one of the Writes.
+func IsWrite(r *http.Request) bool { return isWrite(r.Context().Value(methodKey{}).(string)) }
 
 // ResetCalls starts the count afresh.
 func (v *VCenter) ResetCalls() {

@@ -31,8 +31,8 @@ type Env struct {
 	Regional bool
 	// NodeLabels are added to each Node as it is initialised.
 	NodeLabels map[string]string
-	// Period is the steady pace of the loop's reads.
-	Period time.Duration
+	// Timing is the loop's.
+	Timing engine.Timing
 	// DryRun forbids every write to Kubernetes.
 	DryRun bool
 	// Replan has the loop call Observe again.

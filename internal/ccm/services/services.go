@@ -98,7 +98,7 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 		return
 	}
 	if d.trustedFrom.IsZero() && !d.env.DryRun {
-		d.trustedFrom = time.Now().Add(min(d.env.Period, 10*time.Second))
+		d.trustedFrom = time.Now().Add(min(d.env.Timing.Period, 10*time.Second))
 	}
 	if cloud.Loop != d.cloud.Loop {
 		for _, t := range d.tracked {
@@ -141,6 +141,10 @@ func (d *Duty) gather() []*corev1.Service {
 		if key := loadbalancer.KeyOf(s); handled(s) {
 			if present[key] = true; d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
 				d.tracked[key] = &tracked{service: s}
+				// The process that set the finalizer may have died with a create on its way.
+				if d.tracked[key].guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 && !d.env.DryRun {
+					d.tracked[key].notBefore = time.Now().Add(d.env.Timing.Doubt())
+				}
 			}
 			d.tracked[key].see(s)
 		}
@@ -154,7 +158,7 @@ func (d *Duty) gather() []*corev1.Service {
 			// Its finalizer was taken off, or the API server has lost its memory. Neither asks for a delete.
 			d.env.Log.Warn("The Service went without being deleted first, so what it has in the cloud stays", "service", key.String())
 			d.drop(key)
-		case t.linger(d.env.Period):
+		case t.linger(d.env.Timing.Period):
 			services = append(services, t.service)
 		default:
 			d.drop(key)
@@ -187,6 +191,9 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
 	if e.Root.NotBefore = d.cloud.NotBefore; e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
 		e.Root.NotBefore = d.trustedFrom
+	}
+	if t.notBefore.After(e.Root.NotBefore) {
+		e.Root.NotBefore = t.notBefore
 	}
 	t.expansion, t.unserved = e, e.Err
 	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {

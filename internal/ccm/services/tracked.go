@@ -26,6 +26,8 @@ type tracked struct {
 	edits int
 	// goneAt is when the Service left Kubernetes, or stopped being this controller's.
 	goneAt time.Time
+	// notBefore is until when a create of an earlier process may still turn up.
+	notBefore time.Time
 
 	// expansion is the latest, and given the one that the loop has. report is about an earlier one until reported.
 	expansion, given *loadbalancer.Expansion

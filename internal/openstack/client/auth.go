@@ -204,6 +204,9 @@ func (a *authenticator) explain(reply *reply, err error) error {
 	if reply == nil {
 		return err
 	}
+	if reply.isWebPage() {
+		return a.notKeystone(engine.Transient)
+	}
 	refused := reply.status == http.StatusUnauthorized || reply.status == http.StatusForbidden && a.config.TrustID != ""
 	if !refused && reply.status != http.StatusNotFound && reply.status != http.StatusMethodNotAllowed {
 		return err

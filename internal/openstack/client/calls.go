@@ -110,7 +110,7 @@ func (s *Service) change(ctx context.Context, c *call, options []Option) (*reply
 	return s.do(ctx, c)
 }
 
-// read gets path and hands the body to parse. A body that parse rejects, such as a proxy's page, is asked for once more.
+// read gets path and hands the body to parse. A body that parse rejects is asked for once more.
 func (s *Service) read(ctx context.Context, path string, query url.Values, parse func([]byte) error) (*reply, error) {
 	c := &call{method: http.MethodGet, path: path, query: query, harmless: true}
 	for again := true; ; again = false {

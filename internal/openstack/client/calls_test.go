@@ -1,6 +1,8 @@
 package client
 
 import (
+	"encoding/json"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -108,7 +110,9 @@ func TestOnlyWhatIsSafeIsSentAgain(t *testing.T) {
 		resent bool
 	}{
 		"429":       {answer(429, ""), true},
-		"503":       {answer(503, ""), true},
+		"503":       {answer(503, "", "Retry-After", "0.01"), true},
+		"413":       {answer(413, "", "Retry-After", "0.01"), true},
+		"bare 503":  {fault: answer(503, "")},
 		"401":       {answer(401, ""), true},
 		"500":       {fault: answer(500, "")},
 		"502":       {fault: answer(502, "")},
@@ -293,4 +297,25 @@ func TestReadsKeepTheirConnectionsAndWritesAvoidOldOnes(t *testing.T) {
 	arrived.Add(1)
 	must(t, s.Network.Delete(t.Context(), "things/a"))
 	wantEqual(t, "connections after a late write", opened.Load(), 34)
+}
+
+func TestTheEntriesOfAListAreBounded(t *testing.T) {
+	s := newCloud(t, answer(200, `{"things":[`+strings.Repeat("{},", 2*maxListItems)+"{}]}")).connect(t)
+	_, err := List[thing](t.Context(), s.Network, "things", "things", nil)
+	wantError(t, err, engine.Refused, "100000 entries")
+}
+
+func TestAWebPageDoesNotPassForAWritesSuccess(t *testing.T) {
+	s := newCloud(t, answer(200, "<html>Sign in</html>")).connect(t)
+	wantError(t, s.Network.Delete(t.Context(), "things/a"), engine.Unclear, "web page")
+}
+
+// A page that is not whole JSON must never pass for a short list.
+func FuzzPage(f *testing.F) {
+	f.Add([]byte(`{"things": [{"id": "a"}], "things_links": [{"rel": "next", "href": "/?marker=a"}], "next": null}`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if _, err := parsePage[thing](body, "things"); err == nil && json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)) != nil {
+			t.Error("it was accepted")
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -55,13 +57,15 @@ func (s *Service) rejection(c *call, r *reply) error {
 
 func (s *Service) classify(c *call, r *reply, f fault) engine.Class {
 	switch status := r.status; {
+	case c.mayHaveCreated(r):
+		return engine.Unclear
 	case r.asksToWait(), status == http.StatusRequestTimeout:
 		return engine.Transient
 	case f.saysOverQuota(status):
 		return engine.OverQuota
 	case status == http.StatusPreconditionFailed:
 		return engine.Stale
-	case status == http.StatusConflict:
+	case status == http.StatusConflict, status == http.StatusBadRequest && wrongState.MatchString(f.message):
 		return engine.Conflict
 	case status == http.StatusNotFound && (f.saysAbsent(s.api) || s.api == swift && fromSwift(r.header)):
 		return engine.NotFound
@@ -82,9 +86,15 @@ func (c *call) unanswered() engine.Class {
 	return engine.Unclear
 }
 
-// asksToWait reports whether the request was turned away untouched, to be sent again later.
+// asksToWait reports whether the request is to be sent again later. Some rate limiters say so with 413.
 func (r *reply) asksToWait() bool {
-	return r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable
+	return r.status == http.StatusTooManyRequests || r.status == http.StatusServiceUnavailable ||
+		r.status == http.StatusRequestEntityTooLarge && retryAfter(r.header) > 0
+}
+
+// mayHaveCreated knows that a proxy such as Envoy answers 503 when its backend dies with the request in hand.
+func (c *call) mayHaveCreated(r *reply) bool {
+	return c.method == http.MethodPost && !c.harmless && r.status == http.StatusServiceUnavailable && retryAfter(r.header) == 0
 }
 
 // retryAfter reads either form of the header. A date is measured against the server's own clock.
@@ -113,6 +123,8 @@ func (s *Service) breakdown(ctx context.Context, c *call, err error, connected b
 		return failf(c.unanswered(), "stopped waiting for an answer from %s", s.api.title)
 	case ctx.Err() != nil:
 		return s.interrupted()
+	case is[*dial.LinkLocalError](err):
+		return failf(engine.Refused, "not calling %s: %s", s.api.title, cause)
 	case is[x509.UnknownAuthorityError](err):
 		return failf(engine.Refused, "the certificate of %s is not signed by a trusted authority; set %s to the cloud's CA bundle", who, s.link.terms.CACert)
 	case is[*tls.CertificateVerificationError](err):
@@ -152,6 +164,13 @@ func causeOf(err error) string {
 		err = errors.Unwrap(err)
 	}
 	return prefix + err.Error()
+}
+
+var errWebPage = errors.New("it is a web page, so something else is answering in its place")
+
+// isWebPage spots a login portal or a maintenance notice, which would otherwise pass for a write's success.
+func (r *reply) isWebPage() bool {
+	return r.status == http.StatusOK && bytes.HasPrefix(bytes.TrimSpace(r.body), []byte("<"))
 }
 
 // unreadable is the error for a success whose body is not what the API promises.

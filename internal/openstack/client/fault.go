@@ -61,10 +61,13 @@ func (f fault) saysAbsent(a *api) bool {
 
 var (
 	imageAbsent = regexp.MustCompile(`(?i)no image found|failed to find image|image \S+ (could )?not (be )?found`)
-	quotaWords  = regexp.MustCompile(`(?i)quota (exceeded|has been met)|exceed.* quota|maximum number of .* exceed|limit .*exceeded`)
+	// Nova and Cinder answer 400, not 409, when a volume is busy with something else, or a resize is already being confirmed.
+	wrongState = regexp.MustCompile(`(?i)invalid volume.*(status|attached)|has not been resized`)
+	quotaWords = regexp.MustCompile(`(?i)quota (exceeded|has been met)|exceed.* quota|maximum number of .* exceed|limit .*exceeded|is over a limit`)
 )
 
 // saysOverQuota knows each service's way: Neutron's 409, Nova's and Octavia's 403, Cinder's and Glance's 413.
+// "Over a limit" is how Keystone's unified limits word it.
 func (f fault) saysOverQuota(status int) bool {
 	switch status {
 	case http.StatusConflict:

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -44,8 +45,14 @@ func (s *Service) Upload(ctx context.Context, path string, data io.Reader) error
 	}
 	c := &call{method: http.MethodPut, path: path, header: map[string]string{"Content-Type": "application/octet-stream"}, stream: data}
 	reply, err := s.send(ctx, c)
-	if err == nil && reply.status >= http.StatusMultipleChoices {
+	switch {
+	case err != nil:
+		return err
+	case reply.status == http.StatusUnauthorized:
+		return cmp.Or(s.auth.replace(ctx, c.token), failf(engine.Transient, "%s refused the token", s.api.title))
+	case reply.status >= http.StatusMultipleChoices:
 		return s.rejection(c, reply)
+	default:
+		return nil
 	}
-	return err
 }

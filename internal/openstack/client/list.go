@@ -13,7 +13,7 @@ import (
 
 const (
 	maxListBytes  = 4 * maxReplyBytes
-	maxListPages  = 100_000
+	maxListItems  = 100_000
 	maxListStarts = 3
 )
 
@@ -37,7 +37,7 @@ func listOnce[T any](ctx context.Context, s *Service, path, key string, filters 
 	maps.Copy(query, filters)
 	var items []T
 	markers := map[string]bool{}
-	for size := 0; size <= maxListBytes && len(markers) < maxListPages; {
+	for size := 0; size <= maxListBytes && len(items) <= maxListItems && len(markers) <= maxListItems; {
 		var p page[T]
 		reply, err := s.read(ctx, path, query, func(body []byte) (err error) {
 			p, err = parsePage[T](body, key)
@@ -54,6 +54,8 @@ func listOnce[T any](ctx context.Context, s *Service, path, key string, filters 
 		}
 		items = append(items, p.items...)
 		switch {
+		case len(items) > maxListItems:
+			continue
 		case p.truncated:
 			return nil, failf(engine.Refused, "%s cut the list of %s short and offers no next page", s.api.title, key)
 		case p.marker == "":
@@ -65,8 +67,11 @@ func listOnce[T any](ctx context.Context, s *Service, path, key string, filters 
 		query.Set("marker", p.marker)
 		size += len(reply.body)
 	}
-	return nil, failf(engine.Refused, "the list of %s from %s is longer than Plumb reads (%d MiB or %d pages)", key, s.api.title, maxListBytes>>20, maxListPages)
+	return nil, failf(engine.Refused, "the list of %s from %s is longer than Plumb reads (%d MiB or %d entries)", key, s.api.title, maxListBytes>>20, maxListItems)
 }
+
+// errTooMany ends the reading of a page that is enough by itself to have the list refused.
+var errTooMany = errors.New("too many entries")
 
 type page[T any] struct {
 	items     []T
@@ -81,6 +86,9 @@ func parsePage[T any](body []byte, key string) (page[T], error) {
 		links []struct{ Rel, Href string } // Neutron, Nova, Cinder and Octavia
 	)
 	err := decodeMembers(body, key, map[string]any{"next": &next, key + "_links": &links, "truncated": &p.truncated}, p.readItems)
+	if errors.Is(err, errTooMany) {
+		return p, nil
+	}
 	for _, link := range links {
 		if link.Rel == "next" {
 			next = link.Href
@@ -107,6 +115,9 @@ func (p *page[T]) readItems(decoder *json.Decoder) (found bool, err error) {
 		return false, errors.New("its entries are not a list")
 	}
 	for decoder.More() {
+		if len(p.items) > maxListItems {
+			return true, errTooMany
+		}
 		var item T
 		if err := decoder.Decode(&item); err != nil {
 			return false, err

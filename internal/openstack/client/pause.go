@@ -29,10 +29,10 @@ func (p *pause) left() (d time.Duration, who string) {
 
 // holdBack honours a Retry-After. A rate limiter often stands before all services; an outage is one service's own.
 func (s *Service) holdBack(status int, d time.Duration) {
-	if status == http.StatusTooManyRequests {
-		s.link.throttled.extend(d, s.api.title)
-	} else {
+	if status == http.StatusServiceUnavailable {
 		s.unavailable.extend(d, s.api.title)
+	} else {
+		s.link.throttled.extend(d, s.api.title)
 	}
 }
 

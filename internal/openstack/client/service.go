@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ const (
 	maxAttempts  = 4
 	firstBackoff = 100 * time.Millisecond
 	// longestWait is how long a call sits out a Retry-After. Beyond that it fails, and its caller can say why.
-	longestWait = 15 * time.Second
+	longestWait = time.Minute
 )
 
 // Service is one API of a cloud, at one endpoint. Paths are relative to its version, as in "ports".
@@ -77,6 +78,8 @@ func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
 		reply, err := s.send(ctx, c)
 		switch {
 		case err != nil:
+		case s.api != swift && reply.isWebPage():
+			err = s.unreadable(c, errWebPage)
 		case reply.status < http.StatusMultipleChoices:
 			return reply, nil
 		case reply.status == http.StatusUnauthorized && s.auth != nil && !loggedInAgain:
@@ -94,8 +97,10 @@ func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
 		default:
 			err = s.rejection(c, reply)
 		}
-		mayResend := c.harmless && engine.ClassOf(err) == engine.Transient
-		if reply != nil && reply.asksToWait() {
+		// A new token may not have reached every server yet.
+		unknownToken := loggedInAgain && reply != nil && reply.status == http.StatusUnauthorized
+		mayResend := unknownToken || c.harmless && slices.Contains([]engine.Class{engine.Transient, engine.Conflict, engine.Stale}, engine.ClassOf(err))
+		if reply != nil && reply.asksToWait() && !c.mayHaveCreated(reply) {
 			wait := retryAfter(reply.header)
 			s.holdBack(reply.status, wait)
 			mayResend = wait <= longestWait
@@ -143,7 +148,8 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	})
 
 	start := time.Now()
-	reply, err := readReply(service.Request(bounded, c.method, target, options))
+	response, err := service.Request(bounded, c.method, target, options) //nolint:bodyclose // readReply does
+	reply, err := s.link.readReply(bounded, response, err)
 	if s.link.observe != nil {
 		s.link.observe(Request{
 			Service: s.api.name, Method: c.method, Resource: resourceOf(c.path), One: namesOne(c.path),
@@ -156,7 +162,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	return &reply, nil
 }
 
-func readReply(response *http.Response, err error) (reply, error) {
+func (l *link) readReply(ctx context.Context, response *http.Response, err error) (reply, error) {
 	if rejected, ok := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err); ok {
 		return reply{rejected.Actual, rejected.ResponseHeader, rejected.Body}, nil
 	}
@@ -164,7 +170,16 @@ func readReply(response *http.Response, err error) (reply, error) {
 		return reply{}, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	body, err := io.ReadAll(io.LimitReader(response.Body, largeReplyBytes))
+	if len(body) == largeReplyBytes {
+		select {
+		case l.largeReplies <- struct{}{}:
+			body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), response.Body))
+			<-l.largeReplies
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
 	return reply{response.StatusCode, response.Header, body}, err
 }
 

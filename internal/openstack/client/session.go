@@ -19,6 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 	// Observe, if set, hears of every request that was tried, logins and repeats included.
 	// It is called from many goroutines.
 	Observe func(Request)
+	// Network carries every request.
+	Network dial.Network
 }
 
 // Session is a login to one project in one region. It is safe for concurrent use.
@@ -53,10 +56,13 @@ type link struct {
 	limiter  *rate.Limiter
 	timeout  time.Duration
 	observe  func(Request)
+	network  dial.Network
 	secrets  secrets
 	terms    cloudconfig.Terms
 	// throttled follows a 429, which is about the caller and so holds back every service.
 	throttled pause
+	// largeReplies are read one at a time, which bounds the memory that all of them take.
+	largeReplies chan struct{}
 }
 
 // Connect logs in, with one request, and finds the services in the catalogue that comes with the token.
@@ -75,18 +81,23 @@ func Connect(ctx context.Context, config cloudconfig.OpenStack, options Options)
 // Close drops the session's idle connections. Calls in flight are not disturbed.
 func (s *Session) Close() { s.link.provider.HTTPClient.CloseIdleConnections() }
 
+// Outside returns the way to what a manifest names, such as an image's source. No credential goes with it.
+func (s *Session) Outside() dial.Network { return s.link.network.Guarded() }
+
 func newLink(config cloudconfig.OpenStack, options Options) (*link, error) {
-	httpClient, err := newHTTPClient(config)
+	httpClient, err := newHTTPClient(config, options.Network)
 	if err != nil {
 		return nil, err
 	}
 	l := &link{
-		provider: &gophercloud.ProviderClient{HTTPClient: httpClient},
-		limiter:  rate.NewLimiter(rate.Inf, 0),
-		timeout:  cmp.Or(config.Timeout, defaultTimeout),
-		observe:  options.Observe,
-		terms:    config.Terms(),
-		secrets:  secrets{string(config.Password), string(config.ApplicationCredentialSecret), string(config.Token)},
+		provider:     &gophercloud.ProviderClient{HTTPClient: httpClient},
+		limiter:      rate.NewLimiter(rate.Inf, 0),
+		timeout:      cmp.Or(config.Timeout, defaultTimeout),
+		observe:      options.Observe,
+		network:      options.Network,
+		largeReplies: make(chan struct{}, 1),
+		terms:        config.Terms(),
+		secrets:      secrets{string(config.Password), string(config.ApplicationCredentialSecret), string(config.Token)},
 	}
 	if options.QPS > 0 {
 		l.limiter = rate.NewLimiter(rate.Limit(options.QPS), int(math.Ceil(min(options.QPS, math.MaxInt32))))

@@ -3,21 +3,21 @@ package client
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"net"
 	"net/http"
 	"time"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
 const (
-	maxReplyBytes = 64 << 20 // some 50,000 ports in one page
-	maxFaultBytes = 1 << 20
-	maxRedirects  = 5
+	maxReplyBytes   = 64 << 20 // some 50,000 ports in one page
+	largeReplyBytes = 2 << 20
+	maxFaultBytes   = 1 << 20
+	maxRedirects    = 5
 
 	idleConnectionsPerHost = 32
-	connectTimeout         = 10 * time.Second
 
 	// A server may close an idle connection just as a request sets out on it. A read is simply sent again,
 	// but a write's fate would be unclear. So writes have a pool of their own, which lets a connection go
@@ -26,20 +26,13 @@ const (
 	writeIdleTimeout = time.Second
 )
 
-func newHTTPClient(config cloudconfig.OpenStack) (http.Client, error) {
+func newHTTPClient(config cloudconfig.OpenStack, network dial.Network) (http.Client, error) {
 	tlsConfig, err := newTLSConfig(config)
 	if err != nil {
 		return http.Client{}, err
 	}
 	pool := func(idleTimeout time.Duration) *http.Transport {
-		return &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSClientConfig:     tlsConfig.Clone(),
-			TLSHandshakeTimeout: connectTimeout,
-			MaxIdleConnsPerHost: idleConnectionsPerHost,
-			IdleConnTimeout:     idleTimeout,
-		}
+		return network.Carry(&http.Transport{TLSClientConfig: tlsConfig.Clone(), MaxIdleConnsPerHost: idleConnectionsPerHost, IdleConnTimeout: idleTimeout})
 	}
 	return http.Client{
 		Transport:     &transport{reads: pool(readIdleTimeout), writes: pool(writeIdleTimeout)},

@@ -18,6 +18,8 @@ import (
 	"sync/atomic"
 
 	"github.com/ulikunitz/xz"
+
+	"plumb.dev/plumb/internal/dial"
 )
 
 var hashes = map[string]func() hash.Hash{"md5": md5.New, "sha1": sha1.New, "sha256": sha256.New, "sha512": sha512.New}
@@ -38,8 +40,8 @@ type download struct {
 }
 
 // open begins a download. moved hears of each step that it makes.
-func (s source) open(ctx context.Context, moved func(finished bool)) (*download, error) {
-	response, err := s.get(ctx) //nolint:bodyclose // the download closes it
+func (s source) open(ctx context.Context, network dial.Network, moved func(finished bool)) (*download, error) {
+	response, err := s.get(ctx, network) //nolint:bodyclose // the download closes it
 	if err != nil {
 		return nil, err
 	}

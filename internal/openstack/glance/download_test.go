@@ -9,13 +9,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/ulikunitz/xz"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/dial"
 )
 
 func served(t *testing.T, spec api.ImageDownload, handler http.HandlerFunc) source {
@@ -31,7 +31,7 @@ func served(t *testing.T, spec api.ImageDownload, handler http.HandlerFunc) sour
 }
 
 func fetch(t *testing.T, from source) (string, error) {
-	d, err := from.open(t.Context(), func(bool) {})
+	d, err := from.open(t.Context(), dial.Network{}, func(bool) {})
 	if err != nil {
 		return "", err
 	}
@@ -86,16 +86,3 @@ func TestAQueryReachesNeitherAnErrorNorTheNextServer(t *testing.T) {
 }
 
 // Nothing here dials: the addresses are only handed to the checks.
-func TestLinkLocalDestinationsAreRefused(t *testing.T) {
-	for address, refused := range map[string]bool{
-		"169.254.7.7:80": true, "[::ffff:169.254.7.7]:80": true, "[fe80::7%eth0]:443": true,
-		"127.0.0.1:80": false, "192.0.2.7:443": false, "[2001:db8::7]:443": false,
-	} {
-		if err := checkDestination("tcp", address, nil); (err != nil) != refused {
-			t.Errorf("the dialler's check of %s gives %v", address, err)
-		}
-		if _, err := proxyFor(&http.Request{URL: &url.URL{Scheme: "http", Host: address}}); (err != nil) != refused {
-			t.Errorf("the check before a proxy of %s gives %v", address, err)
-		}
-	}
-}

@@ -68,7 +68,7 @@ func Image(s *client.Session) *engine.Driver {
 			}
 		},
 		List: images.list, Get: images.get, Create: images.create, Update: images.update, Delete: images.delete,
-		Vet: func(ctx context.Context, want image) error { return want.source.vet(ctx) },
+		Vet: func(ctx context.Context, want image) error { return want.source.vet(ctx, s.Outside()) },
 	}.Driver()
 }
 
@@ -114,15 +114,16 @@ func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (eng
 
 	// A list may show the image before the answer comes, and must not take it for an abandoned one.
 	background, cancel := context.WithCancel(ctx)
-	t := &transfer{source: want.source, cancel: cancel}
+	t := &transfer{source: want.source, network: c.session.Outside(), cancel: cancel}
 	c.transfers.add(id, t)
 	made, err := client.Create[imageWire](ctx, c.session.Image, "images", "", body)
-	if err != nil {
+	// With no clear answer the record may be there, and the transfer looks for it by its id.
+	if unclear := engine.ClassOf(err) == engine.Unclear; err == nil || unclear {
+		go t.run(background, c.session.Image, id, unclear)
+	} else {
 		c.transfers.drop(id)
-		return engine.Seen[image]{}, err
 	}
-	go t.run(background, c.session.Image, id)
-	return c.observe(made), nil
+	return kind.Observer(c.observe)(made, err)
 }
 
 // newID returns a random UUID.

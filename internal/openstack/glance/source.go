@@ -4,21 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
-	"syscall"
 	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/dial"
 )
 
 const (
-	connectTimeout = 30 * time.Second
-	maxRedirects   = 10
+	vetTimeout   = 30 * time.Second
+	maxRedirects = 10
 )
 
 // source is where an image's data comes from.
@@ -37,7 +35,7 @@ func newSource(spec api.ImageDownload) (source, error) {
 	if spec.Hash != nil {
 		s.algorithm, s.digest = spec.Hash.Algorithm, strings.ToLower(spec.Hash.Value)
 	}
-	return s, refuseLinkLocal(u.Hostname())
+	return s, dial.CheckLiteral(u.Hostname())
 }
 
 // String leaves out the credentials and the query, which may be a signature.
@@ -55,10 +53,10 @@ func (s source) identity() string {
 func (s source) plain() bool { return s.compression == "" && s.digest == "" && s.url.User == nil }
 
 // vet fails only if the server says that it will not give the data. Glance may reach one that Plumb cannot.
-func (s source) vet(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+func (s source) vet(ctx context.Context, network dial.Network) error {
+	ctx, cancel := context.WithTimeout(ctx, vetTimeout)
 	defer cancel()
-	response, err := s.get(ctx)
+	response, err := s.get(ctx, network)
 	if err == nil {
 		return response.Body.Close()
 	}
@@ -75,12 +73,12 @@ func (r refusal) Error() string {
 	return fmt.Sprintf("the server answered %d %s", int(r), http.StatusText(int(r)))
 }
 
-func (s source) get(ctx context.Context) (*http.Response, error) {
+func (s source) get(ctx context.Context, network dial.Network) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), http.NoBody)
 	if err != nil {
 		return nil, discreet(err)
 	}
-	response, err := downloader.Do(request)
+	response, err := newDownloader(network).Do(request)
 	if err != nil {
 		return nil, discreet(err)
 	}
@@ -102,46 +100,17 @@ func discreet(err error) error {
 	return errors.New(secretParts.ReplaceAllString(err.Error(), ""))
 }
 
-// downloader shares nothing with the cloud's client, so neither a token nor a client certificate can go with it.
-var downloader = &http.Client{
-	Transport: &http.Transport{
-		Proxy:               proxyFor,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout, Control: checkDestination}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		DisableKeepAlives:   true,
+// newDownloader shares nothing with the cloud's client, so neither a token nor a client certificate can go with it.
+func newDownloader(network dial.Network) *http.Client {
+	return &http.Client{
 		// The hash is that of the file as it is served.
-		DisableCompression: true,
-	},
-	CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		next.Header.Del("Referer") // it would hand the query to another server
-		if len(via) > maxRedirects {
-			return errors.New("there are too many redirects")
-		}
-		return nil
-	},
-}
-
-// proxyFor checks the host as it is written, since with a proxy the dialler never sees it.
-func proxyFor(request *http.Request) (*url.URL, error) {
-	if err := refuseLinkLocal(request.URL.Hostname()); err != nil {
-		return nil, err
+		Transport: network.Carry(&http.Transport{DisableKeepAlives: true, DisableCompression: true}),
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			next.Header.Del("Referer") // it would hand the query to another server
+			if len(via) > maxRedirects {
+				return errors.New("there are too many redirects")
+			}
+			return nil
+		},
 	}
-	return http.ProxyFromEnvironment(request)
-}
-
-// checkDestination sees each address after its name is resolved, for redirects too.
-func checkDestination(_, address string, _ syscall.RawConn) error {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return err
-	}
-	return refuseLinkLocal(host)
-}
-
-// refuseLinkLocal keeps a manifest from copying the machine's own metadata, credentials included, into an image.
-func refuseLinkLocal(host string) error {
-	if addr, err := netip.ParseAddr(host); err == nil && (addr.Unmap().IsLinkLocalUnicast() || addr.IsLinkLocalMulticast()) {
-		return fmt.Errorf("%s is a link-local address, from which Plumb downloads nothing; serve the image from another", host)
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package glance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
 )
@@ -17,12 +19,15 @@ const (
 	// stallLimit is how long a transfer may move no byte, and storeLimit how long Glance may take after the last.
 	stallLimit = 2 * time.Minute
 	storeLimit = 30 * time.Minute
+	maxUploads = 7
 
 	// An import is polled ever more slowly. One that is still queued after importStartLimit has failed unseen.
 	firstImportPoll  = 100 * time.Millisecond
 	slowImportPoll   = 10 * time.Second
 	importStartLimit = time.Minute
 )
+
+var errStalled = errors.New("it stalled")
 
 // transfers are those that this process has begun. A finished one stays until its image is deleted,
 // because a read that began before its end may still show the image empty.
@@ -72,11 +77,12 @@ func (ts *transfers) setFailures(mark engine.Mark, n int) {
 	}
 }
 
-// A transfer makes one attempt to get an image's data into Glance. If it fails, the image shows as failed
+// A transfer gets an image's data into Glance. If it fails, the image shows as failed
 // and blank, and so the engine makes another at its own pace.
 type transfer struct {
-	source source
-	cancel context.CancelFunc
+	source  source
+	network dial.Network
+	cancel  context.CancelFunc
 
 	importing atomic.Bool
 	download  atomic.Pointer[download]
@@ -96,15 +102,53 @@ func (t *transfer) standing() (engine.Phase, string) {
 	return engine.Busy, fmt.Sprintf("transferring %s", t.source)
 }
 
-func (t *transfer) run(ctx context.Context, glance *client.Service, id string) {
+func (t *transfer) run(ctx context.Context, glance *client.Service, id string, inDoubt bool) {
 	defer t.cancel()
 	if t.source.plain() && offersWebDownload(ctx, glance) && t.delegate(ctx, glance, id) {
 		return
 	}
-	if err := t.stream(ctx, glance, id); err != nil {
+	if err := t.persist(ctx, glance, id, inDoubt); err != nil {
 		t.failure.Store(new(fmt.Sprintf("the transfer from %s failed: %v", t.source, err)))
 	}
 	t.download.Store(nil) // a decompressor's window is large
+}
+
+// persist streams the data until Glance has it, or the source or Glance has said why not.
+func (t *transfer) persist(ctx context.Context, glance *client.Service, id string, lookFirst bool) (err error) {
+	for attempt := range maxUploads {
+		if attempt > 0 || lookFirst {
+			switch w, unread := read(ctx, glance, id); {
+			case w.Status == "active":
+				return nil
+			case w.Status != "queued":
+				err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status))
+				if !sleep(ctx, time.Second<<attempt) {
+					return err
+				}
+				continue
+			}
+		}
+		err = t.stream(ctx, glance, id)
+		if err != nil && (!passing(err) || !sleep(ctx, time.Second<<attempt)) {
+			return err
+		}
+	}
+	return cmp.Or(err, errors.New("Glance took the data and does not show it"))
+}
+
+// passing reports whether Glance, or the way to it, is to blame, and may do better.
+func passing(err error) bool {
+	e, fromGlance := errors.AsType[*engine.Error](err)
+	return errors.Is(err, errStalled) || fromGlance && e.Class != engine.Refused && e.Class != engine.OverQuota && e.Class != engine.NotFound
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
 }
 
 func offersWebDownload(ctx context.Context, glance *client.Service) bool {
@@ -129,10 +173,8 @@ func (t *transfer) delegate(ctx context.Context, glance *client.Service, id stri
 	t.importing.Store(true)
 	defer t.importing.Store(false)
 	for asked, pause := time.Now(), firstImportPoll; ; pause = min(2*pause, slowImportPoll) {
-		select {
-		case <-ctx.Done():
+		if !sleep(ctx, pause) {
 			return false
-		case <-time.After(pause):
 		}
 		switch w, err := read(ctx, glance, id); {
 		case engine.ClassOf(err) == engine.NotFound:
@@ -150,11 +192,10 @@ func (t *transfer) delegate(ctx context.Context, glance *client.Service, id stri
 func (t *transfer) stream(ctx context.Context, glance *client.Service, id string) error {
 	moving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stalled := errors.New("it stalled")
-	watchdog := time.AfterFunc(stallLimit, func() { stop(stalled) })
+	watchdog := time.AfterFunc(stallLimit, func() { stop(errStalled) })
 	defer watchdog.Stop()
 
-	d, err := t.source.open(moving, func(finished bool) {
+	d, err := t.source.open(moving, t.network, func(finished bool) {
 		if finished {
 			watchdog.Reset(storeLimit)
 		} else {
@@ -172,8 +213,8 @@ func (t *transfer) stream(ctx context.Context, glance *client.Service, id string
 			discardIfActive(ctx, glance, id)
 		}
 	}
-	if err != nil && errors.Is(context.Cause(moving), stalled) {
-		return stalled
+	if err != nil && errors.Is(context.Cause(moving), errStalled) {
+		return errStalled
 	}
 	return err
 }

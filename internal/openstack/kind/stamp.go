@@ -13,13 +13,13 @@ import (
 // request can change together with a list. The mark has a copy in a tag, so either can be lost.
 type Layout struct {
 	Description string
-	copy        []string
+	Copy        []string
 	// Overflow holds the tags with the records that the description has no room for.
 	Overflow []string
 }
 
 // Tags returns all the tags that the stamp takes.
-func (l Layout) Tags() []string { return slices.Concat(l.copy, l.Overflow) }
+func (l Layout) Tags() []string { return slices.Concat(l.Copy, l.Overflow) }
 
 // IsStampTag tells Plumb's tags from everyone else's.
 func IsStampTag(tag string) bool { return strings.HasPrefix(tag, engine.Format) }
@@ -29,7 +29,7 @@ func LayOut(text string, stamp engine.Stamp) Layout {
 	head, records := stamp.Parts()
 	l := Layout{Description: text}
 	if stamp.Mark != nil {
-		l.copy = []string{strings.Join(head, " ")}
+		l.Copy = []string{strings.Join(head, " ")}
 	}
 	if room := TextRoom - utf8.RuneCountInString(engine.AppendWords(text, head)); room >= 0 {
 		for ; len(records) > 0 && len(records[0]) < room; records = records[1:] {
@@ -74,7 +74,12 @@ func Describable(r *engine.Resolver, field, text string, room int) {
 	if length := utf8.RuneCountInString(text); length > room {
 		r.Refuse(field, fmt.Sprintf("the description has %d characters, and Plumb's mark leaves room for %d; shorten it", length, room))
 	}
+	Unmarked(r, field, text)
+}
+
+// Unmarked refuses a text that is to end in a stamp, and holds what would be taken for one.
+func Unmarked(r *engine.Resolver, field, text string) {
 	if strings.Contains(text, "["+engine.Format) {
-		r.Refuse(field, "the description holds what looks like one of Plumb's marks; take out the part in brackets")
+		r.Refuse(field, "this holds what looks like one of Plumb's marks; take out the part in brackets")
 	}
 }

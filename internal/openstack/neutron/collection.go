@@ -19,6 +19,8 @@ type collection[W, S, B any] struct {
 	session *client.Session
 	// path is the collection's, and key the name of one resource in a body.
 	path, key string
+	// extension is the alias of the one that brings the collection, unless that is part of every Neutron.
+	extension string
 	observe   func(W) engine.Seen[S]
 	common    func(*S) *common
 	body      func(S, writing) B
@@ -30,8 +32,24 @@ type collection[W, S, B any] struct {
 func (c collection[W, S, B]) fetch(ctx context.Context, query url.Values) ([]W, error) {
 	return engine.Once(ctx, c.path+"?"+query.Encode(), func() ([]W, error) {
 		query["fields"] = kind.Attributes[W]()
-		return client.List[W](ctx, c.session.Network, c.path, c.key+"s", query)
+		wires, err := client.List[W](ctx, c.session.Network, c.path, c.key+"s", query)
+		if engine.ClassOf(err) == engine.Refused && c.lacking(ctx) {
+			err = &engine.Error{Class: engine.NoService, Message: "this cloud's Neutron does not offer " + c.path}
+		}
+		return wires, err
 	})
+}
+
+// lacking tells a cloud without the collection from a failure: what does not exist holds up no delete.
+func (c collection[W, S, B]) lacking(ctx context.Context) bool {
+	if c.extension == "" {
+		return false
+	}
+	type extension struct {
+		Alias string `json:"alias"`
+	}
+	offered, err := client.List[extension](ctx, c.session.Network, "extensions", "extensions", nil)
+	return err == nil && !slices.Contains(offered, extension{c.extension})
 }
 
 // inProjects narrows a list, which for an administrator would span the cloud.
@@ -80,7 +98,7 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 	if e.Removes("tags", "rules", "subports") {
 		stamp = e.During
 	}
-	laid := kind.LayOut(next.Description, stamp)
+	laid := have.layOut(next.Description, stamp)
 	tags := tagger{c.session.Network, path, slices.Concat(have.Tags, have.stored.Tags())}
 
 	// Records that do not fit the description go ahead of their entries. That raises the revision, so it ends the step.

@@ -31,13 +31,24 @@ type common struct {
 	Project engine.Ref
 
 	stored kind.Layout
+	// tagless says that the cloud has no tags, and so no place for the mark's copy.
+	tagless bool
+}
+
+func (c common) layOut(text string, stamp engine.Stamp) kind.Layout {
+	laid := kind.LayOut(text, stamp)
+	if c.tagless {
+		laid.Copy = nil
+	}
+	return laid
 }
 
 func (a attributes) observe(s *client.Session) (engine.Observed, common) {
 	c := common{Name: a.Name}
 	o := engine.Observed{ID: a.ID, Name: a.Name, Revision: a.Revision, Created: a.CreatedAt.Time, Scope: a.ProjectID, Word: a.Status}
 	c.Description, c.Tags, o.Stamp, c.stored = kind.ReadStamp(a.Description, a.Tags)
-	o.Untidy = !c.stored.Equal(kind.LayOut(c.Description, o.Stamp))
+	c.tagless = a.Tags == nil
+	o.Untidy = !c.stored.Equal(c.layOut(c.Description, o.Stamp))
 	if a.ProjectID != s.ProjectID {
 		c.Project = engine.RefTo(kind.Project, a.ProjectID)
 	}

@@ -95,7 +95,7 @@ type routerBody struct {
 
 func routers(s *client.Session) collection[routerWire, router, routerBody] {
 	return collection[routerWire, router, routerBody]{
-		session: s, path: "routers", key: "router",
+		session: s, path: "routers", key: "router", extension: "router",
 		common:    func(r *router) *common { return &r.common },
 		observe:   func(w routerWire) engine.Seen[router] { return observeRouter(s, w) },
 		body:      routerRequest,

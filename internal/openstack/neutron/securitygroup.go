@@ -72,7 +72,7 @@ type securityGroupBody struct {
 
 func securityGroups(s *client.Session) collection[securityGroupWire, securityGroup, securityGroupBody] {
 	return collection[securityGroupWire, securityGroup, securityGroupBody]{
-		session: s, path: "security-groups", key: "security_group",
+		session: s, path: "security-groups", key: "security_group", extension: "security-group",
 		common:  func(g *securityGroup) *common { return &g.common },
 		observe: func(w securityGroupWire) engine.Seen[securityGroup] { return observeSecurityGroup(s, w) },
 		body: func(g securityGroup, w writing) securityGroupBody {

@@ -45,7 +45,7 @@ func Trunk(s *client.Session) *engine.Driver {
 				Noted("a subport whose segmentation changes is removed and added again"),
 		),
 		Desire: desireTrunk, Complete: completeTrunk, Identify: trunk.identify, Match: matchTrunk,
-		List: trunks.listIfOffered, Get: trunks.get, Create: trunks.create, Update: trunks.edit, Delete: trunks.remove,
+		List: trunks.list, Get: trunks.get, Create: trunks.create, Update: trunks.edit, Delete: trunks.remove,
 	}.Driver()
 }
 
@@ -119,7 +119,7 @@ type trunks struct {
 
 func newTrunks(s *client.Session) trunks {
 	return trunks{collection[trunkWire, trunk, trunkBody]{
-		session: s, path: "trunks", key: "trunk",
+		session: s, path: "trunks", key: "trunk", extension: "trunk",
 		common:  func(t *trunk) *common { return &t.common },
 		observe: func(w trunkWire) engine.Seen[trunk] { return observeTrunk(s, w) },
 		body: func(t trunk, w writing) trunkBody {
@@ -145,22 +145,6 @@ func observeTrunk(s *client.Session, w trunkWire) engine.Seen[trunk] {
 		Subports: kind.Map(subports, func(s subportWire) api.SubportStatus { return api.SubportStatus(s) }),
 	}
 	return engine.Seen[trunk]{Observed: o, State: t}
-}
-
-// listIfOffered tells a cloud without trunks from a failure, since trunks are listed before any port is deleted.
-func (c trunks) listIfOffered(ctx context.Context, q engine.Query) ([]engine.Seen[trunk], error) {
-	seen, err := c.list(ctx, q)
-	if err == nil {
-		return seen, nil
-	}
-	type extension struct {
-		Alias string `json:"alias"`
-	}
-	offered, unknown := client.List[extension](ctx, c.session.Network, "extensions", "extensions", nil)
-	if unknown == nil && !slices.Contains(offered, extension{"trunk"}) {
-		return nil, &engine.Error{Class: engine.NoService, Message: "this cloud's Neutron does not offer trunks"}
-	}
-	return nil, err
 }
 
 // edit writes the records first and the subports, which have calls of their own, after them.

@@ -69,7 +69,10 @@ type hints map[string]json.RawMessage
 func Server(s *client.Session) *engine.Driver {
 	servers := servers{s}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
-		Traits: engine.Traits{Name: kind.Server, Loss: "the server is deleted and its root disk will be lost, unless that is a volume that stays", SlowDelete: true, DeleteWhileBusy: true},
+		Traits: engine.Traits{
+			Name: kind.Server, Loss: "the server is deleted and its root disk will be lost, unless that is a volume that stays",
+			SlowDelete: true, DeleteWhileBusy: true, LateEntries: true, // Its ports are read from Neutron.
+		},
 		Fields: []engine.Field[server]{
 			engine.Scalar("name", engine.InPlace, func(s *server) *string { return &s.Name }),
 			engine.Scalar("flavorRef", engine.Disruptive, func(s *server) *flavorName { return &s.Flavor }).Noted("a resize restarts the server"),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -69,23 +70,36 @@ func desireServerGroup(spec api.ServerGroupResource, r *engine.Resolver) serverG
 	if spec.Rules != nil {
 		g.PerHost = spec.Rules.MaxServerPerHost
 	}
+	kind.Unmarked(r, "name", g.Name)
 	if over := utf8.RuneCountInString(engine.AppendWords(g.Name, []string{r.Mark().String()})) - kind.TextRoom; over > 0 {
 		r.Refuse("name", fmt.Sprintf("the name leaves no room for Plumb's mark; shorten it by %d characters", over))
 	}
 	return g
 }
 
-// listServerGroups pages by offset, and nothing says whether a page is the last. A page as long as Nova's
-// default limit is taken not to be.
+// listServerGroups pages by offset. Nothing says whether a page is the last, nor how long the cloud lets one be,
+// so each further page is asked to begin with the entry that ended the one before. That also shows if the list has shifted.
 func listServerGroups(ctx context.Context, s *client.Session) ([]serverGroupWire, error) {
-	const limit = 1000
-	return engine.Once(ctx, "os-server-groups", func() (groups []serverGroupWire, _ error) {
-		for query := (url.Values{}); ; query.Set("offset", strconv.Itoa(len(groups))) {
-			page, err := client.List[serverGroupWire](ctx, s.Compute, "os-server-groups", "server_groups", query)
-			if groups = append(groups, page...); err != nil || len(page) < limit {
-				return groups, err
+	return engine.Once(ctx, "os-server-groups", func() ([]serverGroupWire, error) {
+		read := func(query url.Values) ([]serverGroupWire, error) {
+			return client.List[serverGroupWire](ctx, s.Compute, "os-server-groups", "server_groups", query)
+		}
+		groups, err := read(nil)
+		for longest, page := len(groups), groups; err == nil && len(page) == longest && longest > 1; {
+			if page, err = read(url.Values{"offset": {strconv.Itoa(len(groups) - 1)}}); err != nil {
+				break
+			}
+			known := len(groups)
+			for _, g := range page {
+				if !slices.ContainsFunc(groups[:known], func(have serverGroupWire) bool { return have.ID == g.ID }) {
+					groups = append(groups, g)
+				}
+			}
+			if len(groups) != known+len(page)-1 {
+				err = &engine.Error{Message: "Nova's list of server groups changed while it was being read"}
 			}
 		}
+		return groups, err
 	})
 }
 

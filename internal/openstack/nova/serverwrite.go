@@ -3,9 +3,7 @@ package nova
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
-	"strings"
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
@@ -147,8 +145,8 @@ func (s servers) updateAttachments(ctx context.Context, path string, e *engine.E
 			switch {
 			case err == nil:
 				attached = true
-			case inUse(err):
-				taken = &engine.Error{Class: engine.Conflict, Message: err.Error()}
+			case engine.ClassOf(err) == engine.Conflict:
+				taken = err
 			default:
 				return err
 			}
@@ -165,12 +163,6 @@ func (s servers) updateAttachments(ctx context.Context, path string, e *engine.E
 		}
 	}
 	return taken
-}
-
-// inUse reports whether another server still has the thing. For a volume, Nova says so with a 400.
-func inUse(err error) bool {
-	e, typed := errors.AsType[*engine.Error](err)
-	return typed && (e.Class == engine.Conflict || strings.Contains(e.Message, "Invalid volume"))
 }
 
 func (s servers) delete(ctx context.Context, seen engine.Seen[server]) error {

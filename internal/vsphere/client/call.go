@@ -18,6 +18,7 @@ import (
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -25,6 +26,8 @@ const (
 	callLimit       = 30 * time.Second
 	defaultAttempts = 3
 	retryPause      = 100 * time.Millisecond
+	// maxReplyBytes is far above any real answer, since vCenter sends its inventory in batches.
+	maxReplyBytes = 64 << 20
 )
 
 // readPrefixes begin the names of the methods that change nothing, and so are safe to repeat.
@@ -79,9 +82,15 @@ func (s *Session) explainSilence(c call, sent bool, err error) *engine.Error {
 	if known, ok := errors.AsType[*engine.Error](err); ok {
 		return known
 	}
+	if refusal, ok := errors.AsType[*dial.LinkLocalError](err); ok {
+		return failure(engine.Refused, "%v", refusal)
+	}
 	class := engine.Transient
 	if sent && !c.isRead {
 		class = engine.Unclear
+	}
+	if _, large := errors.AsType[*http.MaxBytesError](err); large && c.isRead {
+		return failure(engine.Refused, "the answer of %s to %s is larger than the %d MiB that Plumb reads", s.Server, c.method, maxReplyBytes>>20)
 	}
 	if status, ok := errors.AsType[*statusError](err); ok {
 		// A 5xx may come from the proxy in front of vCenter, after it has passed the request on.

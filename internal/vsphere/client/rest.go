@@ -125,8 +125,7 @@ func (r *restSession) send(request *http.Request) (response *http.Response, err 
 		if kind := answer.StatusCode / 100; kind != 2 && kind != 4 || answer.StatusCode == http.StatusTooManyRequests {
 			return newStatusError(answer)
 		}
-		text, err := io.ReadAll(answer.Body)
-		answer.Body, response = io.NopCloser(bytes.NewReader(text)), answer
+		response, err = inMemory(answer) //nolint:bodyclose // it is in memory
 		return err
 	})
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/dial"
 )
 
 const (
@@ -36,6 +37,8 @@ type Options struct {
 	QPS float64
 	// Observe, if set, is told of every request.
 	Observe func(method string, took time.Duration, failed bool)
+	// Network carries every request to the vCenter.
+	Network dial.Network
 }
 
 // Session is a login to a vCenter that renews itself. It is safe for concurrent use.
@@ -69,7 +72,7 @@ func Connect(ctx context.Context, config cloudconfig.VCenter, options Options) (
 	wire := soap.NewClient(&url.URL{Scheme: "https", Host: host, Path: vim25.Path}, false)
 	wire.Namespace, wire.Version = "urn:"+vim25.Namespace, vim25.Version
 	wire.UserAgent = cmp.Or(options.UserAgent, "plumb")
-	if err := secure(wire.DefaultTransport(), config); err != nil {
+	if err := secure(options.Network.Carry(wire.DefaultTransport()), config); err != nil {
 		return nil, err
 	}
 	wire.Transport = soapStatuses{wire.Transport}

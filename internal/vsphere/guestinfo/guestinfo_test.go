@@ -127,3 +127,16 @@ func TestStaticAddressesAreReadAsTheCloudProviderReadsThem(t *testing.T) {
 		}
 	}
 }
+
+// A guest can write its own guestinfo.
+func FuzzStaticAddresses(f *testing.F) {
+	f.Add("network: {ethernets: {a: {addresses: [192.0.2.1/24]}}}", "")
+	f.Add("e25ldHdvcms6IGUzMD0sIG5ldHdvcmsuZW5jb2Rpbmc6IGd6K2I2NH0=", "base64")
+	f.Fuzz(func(t *testing.T, metadata, encoding string) {
+		for _, address := range StaticAddresses(map[string]string{"guestinfo.metadata": metadata, "guestinfo.metadata.encoding": encoding}) {
+			if strings.Contains(address, "/") {
+				t.Errorf("%q is no address", address)
+			}
+		}
+	})
+}

@@ -1,0 +1,118 @@
+// Package dial opens Plumb's connections to clouds and downloads, and keeps those that someone else has
+// asked for away from the machine's own metadata service.
+package dial
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+)
+
+// Timeout bounds the opening of a connection, and its TLS handshake.
+const Timeout = 10 * time.Second
+
+// Network is how hosts are found and reached. The zero value is the system's.
+type Network struct {
+	Connect func(ctx context.Context, network, address string) (net.Conn, error)
+	LookUp  func(ctx context.Context, host string) ([]netip.Addr, error)
+
+	guarded bool
+}
+
+// Guarded returns n for addresses that are not the operator's own. It refuses those that are link-local.
+func (n Network) Guarded() Network {
+	n.guarded = true
+	return n
+}
+
+// Carry has a transport connect through n, and honour the environment's proxy settings.
+func (n Network) Carry(t *http.Transport) *http.Transport {
+	t.Proxy, t.DialContext, t.TLSHandshakeTimeout = n.proxy, n.dial, Timeout
+	return t
+}
+
+// LinkLocalError is the refusal of a guarded Network.
+type LinkLocalError struct{ Host string }
+
+func (e *LinkLocalError) Error() string {
+	return fmt.Sprintf("%s is or leads to a link-local address, where metadata services hand out credentials; use another", e.Host)
+}
+
+// awsMetadata does a link-local address's job without being one.
+var awsMetadata = netip.MustParseAddr("fd00:ec2::254")
+
+func forbidden(addr netip.Addr) bool {
+	addr = addr.Unmap().WithZone("")
+	return addr.IsLinkLocalUnicast() || addr.IsLinkLocalMulticast() || addr == awsMetadata
+}
+
+// CheckLiteral refuses a host that is written as a link-local address. It looks nothing up.
+func CheckLiteral(host string) error {
+	if addr, err := netip.ParseAddr(host); err == nil && forbidden(addr) {
+		return &LinkLocalError{host}
+	}
+	return nil
+}
+
+// proxy vets the host here, since behind a proxy dial never sees it. A name that only the proxy can resolve passes.
+func (n Network) proxy(request *http.Request) (*url.URL, error) {
+	proxy, err := http.ProxyFromEnvironment(request)
+	if proxy != nil && n.guarded {
+		addrs, _ := n.resolve(request.Context(), request.URL.Hostname())
+		err = vet(request.URL.Hostname(), addrs)
+	}
+	return proxy, err
+}
+
+// dial connects to the very addresses that it has vetted: a second look-up could give others.
+func (n Network) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	connect := n.Connect
+	if connect == nil {
+		connect = (&net.Dialer{Timeout: Timeout}).DialContext
+	}
+	if !n.guarded {
+		return connect(ctx, network, address)
+	}
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	addrs, err := n.resolve(ctx, host)
+	if err = cmp.Or(err, vet(host, addrs)); err != nil {
+		return nil, err
+	}
+	for _, addr := range addrs {
+		conn, failure := connect(ctx, network, net.JoinHostPort(addr.Unmap().String(), port))
+		if failure == nil {
+			return conn, nil
+		}
+		err = cmp.Or(err, failure)
+	}
+	return nil, cmp.Or[error](err, &net.DNSError{Name: host, Err: "no such host"})
+}
+
+func (n Network) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{addr}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	if n.LookUp != nil {
+		return n.LookUp(ctx, host)
+	}
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+}
+
+func vet(host string, addrs []netip.Addr) error {
+	for _, addr := range addrs {
+		if forbidden(addr) {
+			return &LinkLocalError{host}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// Creates have no idempotency key, so two runs at once, or a create that lands after its sender has died,
+// can leave two resources with one mark.
+
+// keeper picks, among the resources with a want's mark, the one in use, else the oldest. The cloud's clock is too
+// coarse to part those that were made together, and then the one that this loop made gives way.
+func (p *planner) keeper(n *node, marked []*resource) *resource {
+	if len(marked) == 1 {
+		return marked[0]
+	}
+	p.awaitUsers(n)
+	m := p.memo(n)
+	if m.made != "" && m.made != m.spare.id && slices.ContainsFunc(marked, func(r *resource) bool { return r.ID == m.made }) {
+		p.rivalled = append(p.rivalled, m)
+	}
+	switch used := slices.IndexFunc(marked, p.inUse); {
+	case n.want.Sole:
+		return marked[max(0, slices.IndexFunc(marked, func(r *resource) bool { return r.ID == n.want.ID }))]
+	case used >= 0:
+		return marked[used]
+	case p.isSpare(marked[0]) && marked[0].Created.Equal(marked[1].Created):
+		return marked[1]
+	default:
+		return marked[0]
+	}
+}
+
+// isSpare reports whether this loop has only just made a resource, and then found that it was there already.
+func (p *planner) isSpare(r *resource) bool {
+	m := p.memory[subject{key: r.Stamp.Mark.Key}]
+	return m != nil && m.spare.id == r.ID && p.now.Before(m.spare.until)
+}
+
+// giveWay has a loop that has made twins leave the cloud to its rival for a while, and then read all of it afresh.
+// The while is random, so that two which do the same do not stay in step.
+func (l *Loop) giveWay(rivalled []*memo, now time.Time) {
+	wait := l.options.Timing.Doubt()
+	l.notBefore = now.Add(wait/2 + rand.N(wait))
+	for _, m := range rivalled {
+		m.spare.id, m.spare.until = m.made, now.Add(l.options.Timing.patience())
+	}
+}
+
+// removeTwin deals with a second resource that has the mark of one that is wanted.
+func (p *planner) removeTwin(n *node, kept *resource) {
+	p.awaitUsers(n)
+	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
+	switch spare := p.isSpare(n.seen); {
+	case n.seen.Phase == Leaving:
+		p.delete(n)
+	case p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank && !spare || n.seen.Name != kept.Name:
+		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete it by hand, or else "+kept.ID)
+	case spare:
+		// Taking back its own create needs no more consent than making it did.
+		n.Action, n.step = Delete, &step{action: Delete}
+	default:
+		p.delete(n)
+	}
+}

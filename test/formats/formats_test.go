@@ -1,0 +1,103 @@
+// Package formats opens what earlier versions of Plumb stored, with today's code. Each folder in testdata is one
+// version's output and is never edited; hack/record-formats makes the next.
+package formats
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"plumb.dev/plumb/internal/cli"
+)
+
+func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
+	versions, _ := filepath.Glob("testdata/*") // the pattern is sound
+	if len(versions) == 0 {
+		t.Fatal("there is nothing to open")
+	}
+	for _, version := range versions {
+		t.Run(filepath.Base(version), func(t *testing.T) {
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(version)); err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(dir)
+			env := map[string]string{"HOME": dir, "PLUMB_SANDBOX_DIR": "sandbox", "PLUMB_STATE": "state", "PLUMB_CLUSTER": "demo.k8s.local"}
+			plumb := func(line string) []byte {
+				t.Helper()
+				var stdout, stderr bytes.Buffer
+				streams := cli.IO{In: strings.NewReader(""), Out: &stdout, Err: &stderr, Getenv: func(name string) string { return env[name] }}
+				if code := cli.Main(t.Context(), strings.Fields(line), streams); code != 0 {
+					t.Fatalf("plumb %s: exit code %d\n%s%s", line, code, &stdout, &stderr)
+				}
+				return stdout.Bytes()
+			}
+
+			// Marks that were misread would show as changes, or as someone else's resources.
+			plumb("plan --sandbox -f stack.yaml --prune --detailed-exitcode")
+			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
+				t.Errorf("the cluster is not as its store says:\n%s", update)
+			}
+			if roll := string(plumb("rolling-update cluster --sandbox --cloudonly")); strings.Contains(roll, "NeedsUpdate") {
+				t.Errorf("an upgrade of Plumb outdates servers:\n%s", roll)
+			}
+			plumb("export kubeconfig --sandbox --admin --kubeconfig kubeconfig")
+
+			// Each line of the list is a file, and the command that printed it.
+			for line := range strings.Lines(string(read(t, "outputs.txt"))) {
+				file, command, _ := strings.Cut(line, " ")
+				var then, now any
+				if err := errors.Join(json.Unmarshal(read(t, file), &then), json.Unmarshal(plumb(command), &now)); err != nil {
+					t.Fatal(err)
+				}
+				for _, lost := range missing(file, then, now) {
+					t.Error(lost)
+				}
+			}
+		})
+	}
+}
+
+func read(t *testing.T, name string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+// free are the members whose values may differ: the clock's, and words for people.
+var free = []string{"lastTransitionTime", "lastSyncTime", "message", "reason", "note", "notes", "risk", "vcenter"}
+
+// missing returns what a script that read then would not find in now. Members may have been added.
+func missing(path string, then, now any) (lost []string) {
+	switch then := then.(type) {
+	case map[string]any:
+		now, _ := now.(map[string]any)
+		for key, value := range then {
+			if _, there := now[key]; !there || !slices.Contains(free, key) {
+				lost = append(lost, missing(path+"."+key, value, now[key])...)
+			}
+		}
+		return lost
+	case []any:
+		if now, _ := now.([]any); len(now) == len(then) {
+			for i := range then {
+				lost = append(lost, missing(fmt.Sprintf("%s[%d]", path, i), then[i], now[i])...)
+			}
+			return lost
+		}
+	}
+	if !reflect.DeepEqual(then, now) {
+		lost = append(lost, fmt.Sprintf("%s was %v, and is %v", path, then, now))
+	}
+	return lost
+}
