@@ -72,15 +72,15 @@ func (l life) attempt(ctx context.Context, root engine.Root) {
 	}
 }
 
-// crash lets nothing through from the nth write on, and reports whether there were so many.
-func (l life) crash(root engine.Root, nth int, after bool) bool {
+// crash lets nothing through after the nth write, not even its answer, and reports whether there were so many.
+func (l life) crash(root engine.Root, nth int) bool {
 	ctx, kill := context.WithCancel(l.deadline())
 	defer kill()
 	var mu sync.Mutex
 	defer l.Fail("", func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		mu.Lock()
 		if vspheretest.IsWrite(r) {
-			if nth--; nth == 0 && after {
+			if nth--; nth == 0 {
 				next.ServeHTTP(httptest.NewRecorder(), r)
 			}
 		}
@@ -119,16 +119,16 @@ func TestACrashAtEveryInstant(t *testing.T) {
 			}
 			t.Logf("%d writes", writes)
 
-			for instant := range 2 * writes {
+			// A machine's writes go one at a time, so the instant before each is the one after the last.
+			for nth := 1; nth <= writes; nth++ {
 				for _, sequel := range slices.Compact([]int{i, last}) {
-					nth, after := instant/2+1, instant%2 == 1
-					t.Run(fmt.Sprintf("write %d, done %t, then %s", nth, after, stages[sequel].name), func(t *testing.T) {
+					t.Run(fmt.Sprintf("after write %d, then %s", nth, stages[sequel].name), func(t *testing.T) {
 						t.Parallel()
 						l, want := begin(t)
 						if sequel != last {
 							want = undisturbed
 						}
-						if !l.crash(l.root(i), nth, after) {
+						if !l.crash(l.root(i), nth) {
 							t.Error("the run had fewer writes this time")
 						}
 						l.attempt(l.deadline(), l.root(sequel))
