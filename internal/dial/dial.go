@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"time"
 )
 
@@ -46,8 +47,12 @@ func (e *LinkLocalError) Error() string {
 // awsMetadata does a link-local address's job without being one.
 var awsMetadata = netip.MustParseAddr("fd00:ec2::254")
 
+var nat64 = netip.MustParsePrefix("64:ff9b::/96")
+
 func forbidden(addr netip.Addr) bool {
-	addr = addr.Unmap().WithZone("")
+	if addr = addr.Unmap().WithZone(""); nat64.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
+	}
 	return addr.IsLinkLocalUnicast() || addr.IsLinkLocalMulticast() || addr == awsMetadata
 }
 
@@ -59,12 +64,25 @@ func CheckLiteral(host string) error {
 	return nil
 }
 
-// proxy vets the host here, since behind a proxy dial never sees it. A name that only the proxy can resolve passes.
+// disguised matches what a resolver elsewhere may read as an address: one number, hexadecimal, or digits of another script.
+var disguised = regexp.MustCompile(`(?i)(^|\.)(0x[0-9a-f]*|[0-9]+)\.?$|[^[:ascii:]]`)
+
+// Vet is for a host that something else will connect to. A name that only that can resolve passes.
+func (n Network) Vet(ctx context.Context, host string) error {
+	if !n.guarded {
+		return nil
+	}
+	if _, err := netip.ParseAddr(host); err != nil && disguised.MatchString(host) {
+		return fmt.Errorf("%q is neither a plain address nor a name in ASCII, so it could hide a link-local one; spell it out", host)
+	}
+	addrs, _ := n.resolve(ctx, host)
+	return vet(host, addrs)
+}
+
 func (n Network) proxy(request *http.Request) (*url.URL, error) {
 	proxy, err := http.ProxyFromEnvironment(request)
-	if proxy != nil && n.guarded {
-		addrs, _ := n.resolve(request.Context(), request.URL.Hostname())
-		err = vet(request.URL.Hostname(), addrs)
+	if proxy != nil {
+		err = n.Vet(request.Context(), request.URL.Hostname())
 	}
 	return proxy, err
 }

@@ -221,7 +221,8 @@ func (p *planner) kindAhead(n *node) string {
 	return ""
 }
 
-// stuckSibling returns a want that was to go first, cannot be made, and refers to an object that n does.
+// stuckSibling returns a want that was to go first, cannot be made, and refers to an object that n does
+// and that no other of its kind serves yet.
 // A port that was made before its network's subnet would stay without an address.
 func (p *planner) stuckSibling(n *node) *node {
 	for _, kind := range n.after {
@@ -241,10 +242,15 @@ func (p *planner) stuckSibling(n *node) *node {
 			p.stuck[kind.key.Kind] = stuck
 		}
 		for _, ref := range n.refs {
-			if stuck[ref.key] != nil {
+			if stuck[ref.key] != nil && !p.serves(kind.key.Kind, ref.key) {
 				return stuck[ref.key]
 			}
 		}
 	}
 	return nil
+}
+
+func (p *planner) serves(kind string, object Key) bool {
+	target := p.wanted[object.Marked()]
+	return target != nil && target.seen != nil && slices.ContainsFunc(p.users[target.seen.ref()], func(r *resource) bool { return r.kind == kind })
 }

@@ -93,7 +93,7 @@ func (p *planner) busyEntry(next *draft) *resource {
 	for _, field := range slices.Sorted(maps.Keys(next.changes)) {
 		for _, c := range next.changes[field] {
 			if c.old != nil && c.new == nil {
-				if r := p.kindView(c.old.Ref.Kind).resources[c.old.Ref.ID]; r != nil && r.Phase == Busy {
+				if r := p.kindView(c.old.Ref.Kind).resources[c.old.Ref.ID]; r != nil && r.Phase == Busy && p.now.Sub(r.movedAt) < p.Timing.patience() {
 					return r
 				}
 			}

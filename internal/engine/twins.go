@@ -16,8 +16,11 @@ func (p *planner) keeper(n *node, marked []*resource) *resource {
 		return marked[0]
 	}
 	p.awaitUsers(n)
+	if staying := slices.DeleteFunc(slices.Clone(marked), func(r *resource) bool { return r.Phase == Leaving }); len(staying) == 1 {
+		return staying[0]
+	}
 	m := p.memo(n)
-	if m.made != "" && m.made != m.spare.id && slices.ContainsFunc(marked, func(r *resource) bool { return r.ID == m.made }) {
+	if fresh := p.now.Before(m.madeAt.Add(p.Timing.patience())); fresh && m.made != m.spare.id && slices.ContainsFunc(marked, func(r *resource) bool { return r.ID == m.made }) {
 		p.rivalled = append(p.rivalled, m)
 	}
 	switch used := slices.IndexFunc(marked, p.inUse); {
@@ -44,7 +47,7 @@ func (l *Loop) giveWay(rivalled []*memo, now time.Time) {
 	wait := l.options.Timing.Doubt()
 	l.notBefore = now.Add(wait/2 + rand.N(wait))
 	for _, m := range rivalled {
-		m.spare.id, m.spare.until = m.made, now.Add(l.options.Timing.patience())
+		m.spare.id, m.spare.until = m.made, m.madeAt.Add(l.options.Timing.patience())
 	}
 }
 
@@ -52,7 +55,7 @@ func (l *Loop) giveWay(rivalled []*memo, now time.Time) {
 func (p *planner) removeTwin(n *node, kept *resource) {
 	p.awaitUsers(n)
 	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
-	switch spare := p.isSpare(n.seen); {
+	switch spare := p.isSpare(n.seen) && kept.Phase != Failed; {
 	case n.seen.Phase == Leaving:
 		p.delete(n)
 	case p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank && !spare || n.seen.Name != kept.Name:

@@ -85,8 +85,10 @@ type transfer struct {
 	cancel  context.CancelFunc
 
 	importing atomic.Bool
-	download  atomic.Pointer[download]
-	failure   atomic.Pointer[string]
+	// broken says that the latest upload ended short. A proxy may have passed it on as if it were whole.
+	broken   atomic.Bool
+	download atomic.Pointer[download]
+	failure  atomic.Pointer[string]
 }
 
 func (t *transfer) standing() (engine.Phase, string) {
@@ -104,6 +106,11 @@ func (t *transfer) standing() (engine.Phase, string) {
 
 func (t *transfer) run(ctx context.Context, glance *client.Service, id string, inDoubt bool) {
 	defer t.cancel()
+	// Glance would fetch whatever it is told to.
+	if err := t.network.Vet(ctx, t.source.url.Hostname()); err != nil {
+		t.failure.Store(new(err.Error()))
+		return
+	}
 	if t.source.plain() && offersWebDownload(ctx, glance) && t.delegate(ctx, glance, id) {
 		return
 	}
@@ -117,12 +124,11 @@ func (t *transfer) run(ctx context.Context, glance *client.Service, id string, i
 func (t *transfer) persist(ctx context.Context, glance *client.Service, id string, lookFirst bool) (err error) {
 	for attempt := range maxUploads {
 		if attempt > 0 || lookFirst {
-			switch w, unread := read(ctx, glance, id); {
-			case w.Status == "active":
+			switch w, unread := stored(ctx, glance, id); {
+			case w.Status == "active" && !t.broken.Load():
 				return nil
 			case w.Status != "queued":
-				err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status))
-				if !sleep(ctx, time.Second<<attempt) {
+				if err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status)); unread == nil || !sleep(ctx, time.Second<<attempt) {
 					return err
 				}
 				continue
@@ -134,6 +140,15 @@ func (t *transfer) persist(ctx context.Context, glance *client.Service, id strin
 		}
 	}
 	return cmp.Or(err, errors.New("Glance took the data and does not show it"))
+}
+
+// stored reads an image once Glance has done with the data that it was sent.
+func stored(ctx context.Context, glance *client.Service, id string) (imageWire, error) {
+	for began := time.Now(); ; {
+		if w, err := read(ctx, glance, id); w.Status != "saving" || time.Since(began) > storeLimit || !sleep(ctx, slowImportPoll) {
+			return w, err
+		}
+	}
 }
 
 // passing reports whether Glance, or the way to it, is to blame, and may do better.
@@ -205,11 +220,15 @@ func (t *transfer) stream(ctx context.Context, glance *client.Service, id string
 	if err == nil {
 		defer d.close()
 		t.download.Store(d)
+		t.broken.Store(false)
 		err = glance.Upload(moving, client.Path("images", id, "file"), d)
+		cut := engine.ClassOf(err) == engine.Unclear
 		if fault := d.fault.Load(); fault != nil {
-			err = *fault
+			err, cut = *fault, true
 		}
-		if err != nil && !d.finished.Load() {
+		// An upload that Glance turned away says nothing about the data that the image has.
+		if cut && !d.finished.Load() {
+			t.broken.Store(true)
 			discardIfActive(ctx, glance, id)
 		}
 	}

@@ -127,7 +127,8 @@ func (c images) observe(w imageWire) engine.Seen[image] {
 	// Others see only the images that were shared with them and accepted. An administrator sees everyone's.
 	o.Public = w.Visibility == api.ImagePublic || w.Visibility == api.ImageShared && !c.session.Admin
 	o.Blank = i.attempt > 0 && slices.Contains([]string{"queued", "saving", "uploading", "importing", "killed"}, w.Status)
-	if t := c.transfers.of(w.ID); t != nil && o.Blank {
+	if t := c.transfers.of(w.ID); t != nil && (o.Blank || t.broken.Load()) {
+		o.Blank = true
 		o.Phase, o.Reason = t.standing()
 	} else {
 		o.Phase, o.Reason = phaseOf(w, o.Blank)
