@@ -70,7 +70,7 @@ func (j *job) connect(ctx context.Context) error {
 	if err := j.logIn(ctx); err != nil {
 		return j.explainTimeout(ctx, err, "logging in")
 	}
-	j.startLoop(engine.Options{Survey: true})
+	j.startLoop(engine.Options{Survey: true, Cursory: !j.prune && len(j.files) > 0})
 	j.add(j.declared.roots()...)
 	return nil
 }

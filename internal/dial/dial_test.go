@@ -29,7 +29,7 @@ func TestAGuardedNetworkDialsOnlyWhatItHasVetted(t *testing.T) {
 	for address, want := range map[string][]string{
 		"169.254.7.7:80": nil, "[::ffff:169.254.7.7]:80": nil, "[fe80::7%eth0]:443": nil, "[fd00:ec2::254]:80": nil, "sly.test:443": nil,
 		"[64:ff9b::169.254.7.7]:80": nil,
-		"127.0.0.1:80": {"127.0.0.1:80"}, "cloud.test:443": {"[2001:db8::7]:443", "192.0.2.7:443"},
+		"127.0.0.1:80":              {"127.0.0.1:80"}, "cloud.test:443": {"[2001:db8::7]:443", "192.0.2.7:443"},
 	} {
 		var dialled []string
 		_, err := fake(&dialled).Guarded().Carry(&http.Transport{}).DialContext(t.Context(), "tcp", address)

@@ -162,7 +162,7 @@ func (p *planner) vanished(n *node) string {
 	if p.remembered(n) == "" {
 		return ""
 	}
-	if n.kind.Loss != "" && n.want.Member == "" {
+	if n.kind.Loss != "" && n.want.Member == "" && !p.memo(n).blank {
 		return "it has vanished from the cloud, and a new one would be empty"
 	}
 	count, counted := p.losses[n.Key.Kind]

@@ -12,6 +12,8 @@ type demand struct {
 	// ids holds when each resource is next to be read. pinned ones are confirmed by id if a list lacks them.
 	ids    map[Ref]time.Time
 	pinned map[Ref]bool
+	// awaited holds the kinds in which a change waits for a read, and another for that change.
+	awaited map[string]bool
 	// open says that the plan is incomplete until a read comes in.
 	open bool
 	// replanAt is when the clock alone will change the plan, if it is not zero.
@@ -25,7 +27,7 @@ type listDemand struct {
 }
 
 func newDemand() demand {
-	return demand{lists: map[string]listDemand{}, ids: map[Ref]time.Time{}, pinned: map[Ref]bool{}}
+	return demand{lists: map[string]listDemand{}, ids: map[Ref]time.Time{}, pinned: map[Ref]bool{}, awaited: map[string]bool{}}
 }
 
 // earlier treats the zero time as never.
@@ -44,8 +46,10 @@ func later(a, b time.Time) time.Time {
 }
 
 func (d *demand) list(kind string, query Query, at time.Time) {
-	was := d.lists[kind]
-	d.lists[kind] = listDemand{was.query.Union(query), earlier(was.at, at)}
+	if was, asked := d.lists[kind]; asked {
+		query, at = was.query.Union(query), earlier(was.at, at)
+	}
+	d.lists[kind] = listDemand{query, at}
 }
 
 func (d *demand) read(ref Ref, at time.Time) { d.ids[ref] = earlier(d.ids[ref], at) }
@@ -91,7 +95,11 @@ func (p *planner) kindView(kind string) *kindView {
 
 // listed returns nil if the view holds a complete list of the kind that began no earlier than since.
 func (p *planner) listed(kind string, public bool, since time.Time) *unread {
-	kv, query := p.kindView(kind), Query{public, p.scopes}
+	return p.listedFor(kind, Query{Public: public, Scopes: p.scopes}, since)
+}
+
+func (p *planner) listedFor(kind string, query Query, since time.Time) *unread {
+	kv := p.kindView(kind)
 	since = later(since, p.notBefore)
 	fresh := !kv.listedAt.IsZero() && kv.query.covers(query) && !kv.listedAt.Before(since)
 	if fresh && kv.faults[""] == nil {

@@ -81,6 +81,11 @@ func Scalar[S any, T comparable](name string, effect Effect, at func(*S) *T) Fie
 	return newField(name, effect, at, func(v T) bool { return v == zero }, func(a, b T) bool { return a == b }, describe[T])
 }
 
+// OnByDefault is a boolean that is news when it is false.
+func OnByDefault[S any](name string, effect Effect, at func(*S) *bool) Field[S] {
+	return newField(name, effect, at, func(on bool) bool { return on }, func(a, b bool) bool { return a == b }, func(on bool, _ Names) string { return strconv.FormatBool(on) })
+}
+
 // Switch is a boolean that is left alone when the spec omits it. One that the cloud does not show is off.
 func Switch[S any](name string, effect Effect, at func(*S) **bool) Field[S] {
 	on := func(v *bool) bool { return v != nil && *v }

@@ -25,6 +25,10 @@ type Kind[P, F, S any] struct {
 	Get  func(ctx context.Context, id string) (Seen[S], error)
 	// Create makes one request, which carries the stamp. Whatever it cannot set is the next pass's update.
 	Create func(context.Context, S, Stamp) (Seen[S], error)
+	// Bulk says whether a state may be created together with others, and CreateAll does that in one request: all or none,
+	// with the results in order. Both are optional.
+	Bulk      func(S) bool
+	CreateAll func(context.Context, []S, []Stamp) ([]Seen[S], error)
 	// Update takes the next step towards the edit, and never waits.
 	Update func(context.Context, *Edit[S]) error
 	Delete func(context.Context, Seen[S]) error
@@ -61,16 +65,19 @@ type Traits struct {
 	DeleteAfter []string
 }
 
-// Query widens a list beyond the loop's own scope.
+// Query widens a list beyond the loop's own scope, or says how little depends on it.
 type Query struct {
 	// Public asks for what other scopes share, too.
 	Public bool
 	Scopes []string
+	// Cursory says that the list only serves to mention leftovers. It may be answered with nothing
+	// if a read that other kinds share shows no trace of the kind.
+	Cursory bool
 }
 
 func (q Query) covers(other Query) bool {
 	outside := func(scope string) bool { return !slices.Contains(q.Scopes, scope) }
-	return (q.Public || !other.Public) && !slices.ContainsFunc(other.Scopes, outside)
+	return (q.Public || !other.Public) && (!q.Cursory || other.Cursory) && !slices.ContainsFunc(other.Scopes, outside)
 }
 
 // Union asks for all that either query does.
@@ -80,7 +87,7 @@ func (q Query) Union(other Query) Query {
 	}
 	scopes := slices.Concat(q.Scopes, other.Scopes)
 	slices.Sort(scopes)
-	return Query{q.Public || other.Public, slices.Compact(scopes)}
+	return Query{q.Public || other.Public, slices.Compact(scopes), q.Cursory && other.Cursory}
 }
 
 // Driver is a Kind with its types erased.
@@ -95,9 +102,11 @@ type Driver struct {
 	clone    func(state any) any
 	zero     any
 
-	list   func(context.Context, Query) ([]*resource, error)
-	get    func(context.Context, string) (*resource, error)
-	create func(context.Context, any, Stamp) (*resource, error)
+	list func(context.Context, Query) ([]*resource, error)
+	get  func(context.Context, string) (*resource, error)
+	// create takes one draft, or several for which bulk holds.
+	create func(context.Context, []*draft) ([]*resource, error)
+	bulk   func(state any) bool
 	update func(context.Context, *resource, *draft) error
 	// delete takes the successor's state, or nil.
 	delete func(context.Context, *resource, any) error
@@ -143,17 +152,26 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		matches := k.Match(filter.(F), r)
 		return func(r *resource) bool { return matches(restore(r)) }
 	}
-	d.list = func(ctx context.Context, q Query) ([]*resource, error) {
-		seen, err := k.List(ctx, q)
+	eraseAll := func(seen []Seen[S], err error) ([]*resource, error) {
 		resources := make([]*resource, len(seen))
 		for i, s := range seen {
 			resources[i], _ = erase(s, nil)
 		}
 		return resources, err
 	}
+	d.list = func(ctx context.Context, q Query) ([]*resource, error) { return eraseAll(k.List(ctx, q)) }
 	d.get = func(ctx context.Context, id string) (*resource, error) { return erase(k.Get(ctx, id)) }
-	d.create = func(ctx context.Context, state any, stamp Stamp) (*resource, error) {
-		return erase(k.Create(ctx, *state.(*S), stamp))
+	d.bulk = func(state any) bool { return k.Bulk != nil && k.Bulk(*state.(*S)) }
+	d.create = func(ctx context.Context, drafts []*draft) ([]*resource, error) {
+		if len(drafts) == 1 {
+			made, err := k.Create(ctx, *drafts[0].state.(*S), drafts[0].after)
+			return eraseAll([]Seen[S]{made}, err)
+		}
+		states, stamps := make([]S, len(drafts)), make([]Stamp, len(drafts))
+		for i, next := range drafts {
+			states[i], stamps[i] = *next.state.(*S), next.after
+		}
+		return eraseAll(k.CreateAll(ctx, states, stamps))
 	}
 	edit := func(r *resource, next *draft) *Edit[S] {
 		e := &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}

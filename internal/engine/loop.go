@@ -16,7 +16,8 @@ type Options struct {
 	Concurrency int
 	Timing      Timing
 	// Survey reads every kind, not only those in use, so that all leftovers are found.
-	Survey bool
+	// Cursory says that they are only to be mentioned. See [Query].
+	Survey, Cursory bool
 	// DryRun makes Run plan as Preview does, and write nothing.
 	DryRun bool
 	// AdoptHint tells a user how to take a resource over, where that is not with --adopt.
@@ -62,7 +63,7 @@ type Loop struct {
 	done      chan func()
 	calls     int
 	writing   map[string]int
-	queue     []*node
+	queue     [][]*node
 	notBefore time.Time
 	stoppedAt time.Time
 	// sweptAt is when the steady round of lists last began.
@@ -152,8 +153,8 @@ func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) 
 	})
 }
 
-// Run runs until ctx ends. report is called, from the loop's own goroutine, for each root that was set or read
-// again or whose standing has changed; it must not block.
+// Run runs until ctx ends. report is called, from the loop's own goroutine, for each root that was set, or
+// whose resources or standing have changed; it must not block.
 func (l *Loop) Run(ctx context.Context, report func(Report)) error {
 	reporter := reporter{report: report}
 	_, err := l.drive(ctx, mode{preview: l.options.DryRun}, func(p *Plan, roots []*Root) bool {
@@ -202,7 +203,7 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 			return p, context.Cause(ctx)
 		}
 		if !m.preview {
-			l.queue = slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return !n.runnable })
+			l.queue = l.line(p)
 			l.startWrites(writes)
 		}
 		next := earlier(l.startReads(reads, p, l.period(roots)), p.demand.replanAt)

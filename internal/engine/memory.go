@@ -23,10 +23,14 @@ type memo struct {
 	// condemned is one whose delete got no clear answer, or was under way when its replacement was planned.
 	// If it goes, it has not vanished.
 	condemned string
+	// blank says that the resource with id has never held data, so that nothing is lost if it goes.
+	blank bool
 	// released is the last resource whose mark this loop set out to remove.
 	released string
 
 	writing bool
+	// alone says that a bulk create failed with this one in it, and did not say whose fault that was.
+	alone bool
 	// last is the latest write that the cloud took.
 	last struct {
 		gist string

@@ -54,6 +54,12 @@ func (p *planner) schedule() {
 	for _, n := range p.nodes {
 		p.standInLine(n)
 	}
+	measureChains(p.lined)
+	for _, n := range p.nodes {
+		if n.height > 0 && !n.runnable && n.Standing == Working && !p.memo(n).writing {
+			p.demand.awaited[n.Key.Kind] = true
+		}
+	}
 }
 
 func (n *node) deletes() bool { return n.step != nil && n.step.action == Delete }
@@ -148,7 +154,7 @@ func (p *planner) standInLine(n *node) {
 		return
 	}
 	n.visit = visiting
-	defer func() { n.visit = visited }()
+	defer func() { n.visit, p.lined = visited, append(p.lined, n) }()
 	if !n.runnable && n.Standing != "" {
 		return
 	}

@@ -87,6 +87,8 @@ type node struct {
 	// doomed says that only a last read stands between the resource and its delete.
 	doomed bool
 	visit  visit
+	// height is the length of the longest chain of changes that wait for this one.
+	height int
 }
 
 // step is the next write.
@@ -114,7 +116,7 @@ type planner struct {
 	// holders gives the node that speaks for a resource, and importers one that imports it.
 	holders, importers map[Ref]*node
 	managed, byKind    map[string][]*node
-	nodes              []*node
+	nodes, lined       []*node
 	leftovers          []*Change
 	rivalled           []*memo
 
@@ -230,8 +232,11 @@ func (p *planner) noteNeeds() {
 // A root is not done while one of its own is unread.
 func (p *planner) survey(declared []*node) {
 	if p.Survey {
-		for kind := range p.kinds {
-			p.listed(kind, false, time.Time{})
+		for name, kind := range p.kinds {
+			// What can only be imported is never left over.
+			if len(kind.fields) > 0 {
+				p.listedFor(name, Query{Scopes: p.scopes, Cursory: p.Cursory && len(p.scopes) == 0}, time.Time{})
+			}
 		}
 	}
 	for _, root := range p.roots {

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+const backlogPaces = 8
+
 // startReads starts the reads that a plan asks for and that are due. It returns when the next one will be.
 func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (next time.Time) {
 	ids := map[string]map[string]time.Time{}
@@ -54,8 +56,12 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 			continue
 		}
 		// While writes to the kind go on, reads wait a little and so serve several of them.
-		if gap := kv.lastRead.Add(l.options.Timing.Pace); l.writing[kind] > 0 && gap.After(at) {
-			at = gap
+		// They wait longer while there is more to write than room for it, unless something hangs on them.
+		if gap := l.options.Timing.Pace; l.writing[kind] > 0 {
+			if len(l.queue) > 0 && !p.demand.awaited[kind] && !kv.listedAt.Before(l.sweptAt) {
+				gap *= backlogPaces
+			}
+			at = later(at, kv.lastRead.Add(gap))
 		}
 		if at.After(now) {
 			next = earlier(next, at)

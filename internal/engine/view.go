@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 )
@@ -115,6 +116,11 @@ func (v view) put(res *resource, began, now time.Time) {
 		return
 	}
 	delete(kv.absent, res.ID)
+	// A read with no news keeps the old value, by whose address reports know that there is nothing to tell.
+	if old != nil && !old.dirty() && reflect.DeepEqual(old.state, res.state) && reflect.DeepEqual(&old.Observed, &res.Observed) {
+		old.readAt = began
+		return
+	}
 	res.readAt, res.movedAt = began, now
 	switch {
 	case old == nil:

@@ -19,8 +19,52 @@ func (l *Loop) startWrites(ctx context.Context) {
 	}
 }
 
-func (l *Loop) write(ctx context.Context, n *node) {
-	m, gist := l.memory.of(n.subject), n.stepGist()
+// write makes one call. Only creates come several to a call.
+func (l *Loop) write(ctx context.Context, batch []*node) {
+	first, memos, gists := batch[0], make([]*memo, len(batch)), make([]string, len(batch))
+	drafts := make([]*draft, len(batch))
+	for i, n := range batch {
+		memos[i], gists[i], drafts[i] = l.begin(n), n.stepGist(), n.step.draft
+	}
+	l.writing[first.kind.Name]++
+	l.call(func() func() {
+		var made []*resource
+		var err error
+		switch first.step.action {
+		case Create:
+			made, err = first.kind.create(ctx, drafts)
+		case Update:
+			err = first.kind.update(ctx, first.seen, first.step.draft)
+		default:
+			if err = first.kind.delete(ctx, first.seen, first.desired); ClassOf(err) == NotFound {
+				err = nil
+			}
+		}
+		return func() {
+			l.writing[first.kind.Name]--
+			for i, n := range batch {
+				m := memos[i]
+				if m.writing = false; err != nil && len(batch) > 1 {
+					if m.alone = true; ClassOf(err) != Unclear {
+						continue
+					}
+				}
+				var one *resource
+				if err == nil && made != nil {
+					one = made[i]
+				}
+				l.record(n, m, gists[i], one, err)
+				if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
+					l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
+				}
+			}
+		}
+	})
+}
+
+// begin notes that n's step is under way.
+func (l *Loop) begin(n *node) *memo {
+	m := l.memory.of(n.subject)
 	m.root, m.writing, m.last.disruptive = n.Root, true, n.disrupts()
 	if n.kind.LateEntries && n.ledger != nil {
 		for _, b := range n.ledger.bookings {
@@ -29,29 +73,7 @@ func (l *Loop) write(ctx context.Context, n *node) {
 			}
 		}
 	}
-	l.writing[n.kind.Name]++
-	l.call(func() func() {
-		var made *resource
-		var err error
-		switch n.step.action {
-		case Create:
-			made, err = n.kind.create(ctx, n.step.draft.state, n.step.draft.after)
-		case Update:
-			err = n.kind.update(ctx, n.seen, n.step.draft)
-		default:
-			if err = n.kind.delete(ctx, n.seen, n.desired); ClassOf(err) == NotFound {
-				err = nil
-			}
-		}
-		return func() {
-			m.writing = false
-			l.writing[n.kind.Name]--
-			l.record(n, m, gist, made, err)
-			if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
-				l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
-			}
-		}
-	})
+	return m
 }
 
 // record notes a write's outcome, and makes sure that its resource is read before it is planned again.
@@ -158,7 +180,7 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 		if n.want == nil {
 			m.id = ""
 		} else if n.Mode == Manage && !n.Adopts && (n.seen.ID != m.released || !n.seen.dirty()) {
-			m.id = n.seen.ID
+			m.id, m.blank = n.seen.ID, n.seen.Blank
 		}
 		if n.Standing == Settled {
 			*m = memo{since: m.since, id: m.id, deleted: m.deleted, spare: m.spare}

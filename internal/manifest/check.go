@@ -65,7 +65,7 @@ func (c *checker) check(s *schema.Node) []byte {
 // value checks n, and reports whether it could be passed on.
 func (c *checker) value(n *node, s *schema.Node, at place) bool {
 	switch {
-	case s == ignored:
+	case s == ignored, len(c.problems) > maxProblems:
 		c.sound = append(c.sound, "null"...)
 	case s.Type == schema.Object && n.shape == mapping:
 		c.mapping(n, s, at)
@@ -165,6 +165,12 @@ func (c *checker) fieldCount(count int, s *schema.Node, at place) {
 }
 
 func (c *checker) list(n *node, s *schema.Node, at place) {
+	// The items of a list that is far too long are not worth a line each.
+	if above(len(n.items)/2, s.MaxItems) {
+		c.report(at, "has %d items; keep at most %d", len(n.items), *s.MaxItems)
+		c.sound = append(c.sound, "null"...)
+		return
+	}
 	c.sound = append(c.sound, '[')
 	for i, item := range n.items {
 		if i > 0 {

@@ -24,6 +24,9 @@ type identity struct {
 
 // document loads an object, a Secret, or a list of them.
 func (l *loader) document(file string, root *node, implied typeMeta) {
+	if len(l.problems) > maxProblems {
+		return
+	}
 	if root.shape == list {
 		for _, item := range root.items {
 			l.document(file, item, implied)

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -12,7 +14,9 @@ const (
 	maxInputBytes = 64 << 20
 	maxTokens     = 4_000_000
 	maxObjects    = 50_000
-	// maxDocumentTokens is for YAML, whose parser holds all of a document at once.
+	maxProblems   = 200
+	// These two are for YAML, whose parser holds all of a document at once, and several times over.
+	maxDocumentBytes  = 8 << 20
 	maxDocumentTokens = 400_000
 	// maxKeys bounds one mapping, whose parsing takes quadratic time.
 	maxKeys = 1000
@@ -41,6 +45,21 @@ func mostTokens(text string) (count int) {
 		}
 	}
 	return count
+}
+
+// checkDocument refuses what is too large to parse as YAML. JSON only comes here if something is wrong with it.
+func checkDocument(source string) error {
+	if len(source) <= maxDocumentBytes && mostTokens(source) <= maxDocumentTokens {
+		return nil
+	}
+	if start := strings.TrimSpace(source); start[0] != '{' && start[0] != '[' {
+		return syntaxErrorf(nil, "a YAML document has more than %d MiB, or %d words and signs; put --- between its objects, or give it as JSON",
+			maxDocumentBytes>>20, maxDocumentTokens)
+	}
+	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
+		return &syntaxError{1 + strings.Count(source[:broken.Offset], "\n"), "not valid JSON; the file is cut short or damaged here, or nested too deep"}
+	}
+	return syntaxErrorf(nil, "values are nested more than %d deep, or a mapping has more than %d keys; check that this is a manifest", maxDepth, maxKeys)
 }
 
 // checkSize returns the file with which the input passes a limit, and the limit.

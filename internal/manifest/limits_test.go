@@ -28,6 +28,9 @@ var excesses = map[string]excess{
 	"nesting in blocks":   {repeat("- ", 10_000), "values are nested"},
 	"keys":                {repeat("a: b\n", maxKeys+1), "more than 1000 keys"},
 	"an open bracket":     {func() string { return "[" + strings.Repeat(`{"a":"b"},`, 30_000) }, "not valid YAML or JSON"},
+	"a long list":         {func() string { return object("Network", "\n  resource: {tags: ["+strings.Repeat("1,", 100_000)+"1]}") }, "has 100001 items"},
+	"a long text":         {func() string { return "a: " + strings.Repeat("a", maxDocumentBytes) }, "a YAML document has more than 8 MiB"},
+	"JSON cut short":      {func() string { return "[" + strings.Repeat(`{"a":"b"},`, 100_000) }, "cut short"},
 	"aliases": {func() string {
 		laughs := []string{"a0: &a0 [x]"}
 		for i := range 30 {
@@ -51,6 +54,13 @@ func TestLimits(t *testing.T) {
 		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 512 {
 			t.Errorf("%s: refusing it took %d MiB", name, allocated)
 		}
+	}
+}
+
+func TestThereIsAnEndToProblems(t *testing.T) {
+	_, problems := load("[" + strings.Repeat("{},", 500_000) + "{}]")
+	if len(problems) != maxProblems+1 || !strings.Contains(problems.Error(), "mend these first") {
+		t.Errorf("got %d problems: %.200v", len(problems), problems)
 	}
 }
 

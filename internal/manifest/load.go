@@ -54,6 +54,11 @@ func loadFiles(files []File) *loader {
 			l.document(file.Name, root, typeMeta{})
 		}
 	}
+	if len(l.problems) > maxProblems {
+		// What was not read would only give rise to more complaints.
+		l.problems, l.set.Objects = l.problems[:maxProblems], nil
+		l.problems.add(l.problems[maxProblems-1].Position, "no more was read after %d problems; mend these first", maxProblems)
+	}
 	return l
 }
 

@@ -10,8 +10,8 @@ import (
 // tokenize scans a document, and mends or refuses what the scanner reads
 // otherwise than YAML, and so kubectl, does.
 func tokenize(source string) (token.Tokens, error) {
-	if mostTokens(source) > maxDocumentTokens {
-		return nil, syntaxErrorf(nil, "a YAML document has more than %d words and signs; put --- between its objects, or give it as JSON", maxDocumentTokens)
+	if err := checkDocument(source); err != nil {
+		return nil, err
 	}
 	tokens := lexer.Tokenize(source)
 	for _, t := range tokens {

@@ -37,7 +37,9 @@ func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
 		if err != nil {
 			mistake := explainSyntax(err, document.Text)
 			mistake.line += document.Before
-			mistakes = append(mistakes, mistake)
+			if mistakes = append(mistakes, mistake); len(mistakes) > maxProblems {
+				break
+			}
 		} else if root != nil && root.shape != null {
 			documents = append(documents, root)
 		}

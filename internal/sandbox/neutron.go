@@ -75,9 +75,10 @@ func newNeutronTables(db *database) neutronTables {
 
 func neutron(s *state) service {
 	all := routes{
-		"GET /v2.0/extensions":         (*call).listExtensions,
-		"GET /v2.0/extensions/{alias}": (*call).showExtension,
-		"GET /v2.0/availability_zones": (*call).listNetworkZones,
+		"GET /v2.0/extensions":               (*call).listExtensions,
+		"GET /v2.0/extensions/{alias}":       (*call).showExtension,
+		"GET /v2.0/availability_zones":       (*call).listNetworkZones,
+		"GET /v2.0/quotas/{project}/details": (*call).showNetworkUsage,
 
 		"PUT /v2.0/routers/{id}/add_router_interface":    (*call).addRouterInterface,
 		"PUT /v2.0/routers/{id}/remove_router_interface": (*call).removeRouterInterface,
@@ -136,7 +137,7 @@ func disallowed(policy string) error {
 var extensions = strings.Fields(`
 	allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
 	extra_dhcp_opt extraroute filter-validation fip-port-details net-mtu net-mtu-writable
-	network_availability_zone pagination port-security project-id provider revision-if-match router
+	network_availability_zone pagination port-security project-id provider quota_details revision-if-match router
 	router_availability_zone security-group security-groups-normalized-cidr
 	security-groups-shared-filtering standard-attr-description standard-attr-revisions
 	standard-attr-tag standard-attr-timestamp stateful-security-group subnet-dns-publish-fixed-ip trunk`)

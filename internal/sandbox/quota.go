@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 )
 
@@ -48,4 +49,25 @@ func (s *state) overQuota(resource string, requested int, countUsed func() int) 
 	}
 	used := countUsed()
 	return only(used+requested > limit, excess{resource, requested, used, limit})
+}
+
+// showNetworkUsage counts only what Plumb asks about.
+func (c *call) showNetworkUsage() (reply, error) {
+	project := c.param("project")
+	if !c.owns(project) {
+		return reply{}, fail(http.StatusForbidden, "AdminRequired", "Only admin is authorized to access quotas for another project")
+	}
+	usage := map[string]map[string]int{}
+	for resource, used := range map[string]int{
+		"router":     len(c.routers.where(func(r router) bool { return r.ProjectID == project })),
+		"floatingip": len(c.floatingIPs.where(func(f floatingIP) bool { return f.ProjectID == project })),
+		"trunk":      len(c.trunks.where(func(t trunk) bool { return t.ProjectID == project })),
+	} {
+		limit, limited := c.quotas[resource]
+		if !limited {
+			limit = -1
+		}
+		usage[resource] = map[string]int{"limit": limit, "used": used, "reserved": 0}
+	}
+	return enveloped(http.StatusOK, "quota", usage)
 }

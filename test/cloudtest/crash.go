@@ -22,7 +22,8 @@ func (i Instant) String() string {
 	return fmt.Sprintf("%s %s #%d", when, strings.ReplaceAll(i.Write, "/", " "), i.Nth)
 }
 
-func formOf(method, path string) string {
+// FormOf is the same for requests that differ only in which resource they are about.
+func FormOf(method, path string) string {
 	for _, byName := range []string{"/tags/", "/os-keypairs/"} {
 		if before, _, found := strings.Cut(path, byName); found {
 			path = before + byName
@@ -35,7 +36,7 @@ func formOf(method, path string) string {
 func Instants(requests []Request) (instants []Instant) {
 	seen := map[string]int{}
 	for _, r := range requests {
-		if form := formOf(r.Method, r.Path); r.IsWrite() {
+		if form := FormOf(r.Method, r.Path); r.IsWrite() {
 			seen[form]++
 			instants = append(instants, Instant{form, seen[form], false}, Instant{form, seen[form], true})
 		}
@@ -70,7 +71,7 @@ func (c *Crash) Happened() bool {
 
 func (c *Crash) serve(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 	c.mu.Lock()
-	if !c.dead && Writes(r) && (c.at.Write == "" || formOf(r.Method, r.URL.Path) == c.at.Write) {
+	if !c.dead && Writes(r) && (c.at.Write == "" || FormOf(r.Method, r.URL.Path) == c.at.Write) {
 		if c.seen++; c.seen == c.at.Nth {
 			if c.at.After {
 				cloud.ServeHTTP(httptest.NewRecorder(), r)

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,4 +84,28 @@ func TestOnlyTheLeaderWorksAndTheStandbyTakesOver(t *testing.T) {
 	u.settle()
 	says(t, "the list of the new leader's writes", standby.apiWrites.String(), "/leases/"+u.namespace, "/networks/third/status")
 	equal(t, "resources", u.inventory(), []string{"Network/first", "Network/second", "Network/third"})
+}
+
+// The namespace is part of each mark, so even one owner's operators keep apart.
+func TestOperatorsForDifferentNamespacesShareAProject(t *testing.T) {
+	east := newTenant(t)
+	west := tenantOf(t, east.cloud)
+	for _, u := range []*tenant{east, west} {
+		u.startOperator(electing)
+		u.apply(network + "Port/web: {resource: {networkRef: net}}")
+	}
+	east.settle()
+	west.settle()
+	equal(t, "resources", east.inventory(), []string{"Network/net", "Network/net", "Port/web", "Port/web", "Subnet/net", "Subnet/net"})
+	theirs := []string{west.get("Network/net").Text("status.id"), west.get("Subnet/net").Text("status.id"), west.get("Port/web").Text("status.id")}
+
+	east.cloudWrites()
+	east.deleteAll()
+	for _, write := range east.writesOverPeriods() {
+		if slices.ContainsFunc(theirs, func(id string) bool { return strings.Contains(write, id) }) {
+			t.Errorf("%s is a write to what is the other's", write)
+		}
+	}
+	equal(t, "resources", east.inventory(), []string{"Network/net", "Port/web", "Subnet/net"})
+	west.settle()
 }

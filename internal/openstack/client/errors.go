@@ -48,6 +48,9 @@ func (s *Service) rejection(c *call, r *reply) error {
 	default:
 		message = answered + ": " + strings.TrimPrefix(reason, status+" ")
 	}
+	if r.status == http.StatusInternalServerError && bytes.ContainsFunc(c.body, func(r rune) bool { return r > 0xFFFF }) {
+		message += " (the request holds an emoji or the like, which many clouds cannot store)"
+	}
 	err := &engine.Error{Class: class, Message: oneLine(message)}
 	if r.asksToWait() {
 		err.RetryAfter = retryAfter(r.header)

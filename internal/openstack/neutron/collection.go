@@ -21,6 +21,7 @@ type collection[W, S, B any] struct {
 	path, key string
 	// extension is the alias of the one that brings the collection, unless that is part of every Neutron.
 	extension string
+	optional  bool
 	observe   func(W) engine.Seen[S]
 	common    func(*S) *common
 	body      func(S, writing) B
@@ -58,8 +59,25 @@ func (c collection[W, S, B]) inProjects(q engine.Query) url.Values {
 }
 
 func (c collection[W, S, B]) list(ctx context.Context, q engine.Query) ([]engine.Seen[S], error) {
+	// One count stands in for the lists of the collections that many projects do without.
+	if q.Cursory && c.optional && c.unused(ctx) {
+		return nil, nil
+	}
 	wires, err := c.fetch(ctx, c.inProjects(q))
 	return kind.Map(wires, c.observe), err
+}
+
+type usage struct {
+	Used *int `json:"used"`
+}
+
+// unused is false if the cloud does not say.
+func (c collection[W, S, B]) unused(ctx context.Context) bool {
+	path := client.Path("quotas", c.session.ProjectID, "details")
+	quotas, _ := engine.Once(ctx, path, func() (map[string]usage, error) {
+		return client.Get[map[string]usage](ctx, c.session.Network, path, "quota")
+	})
+	return quotas[c.key].Used != nil && *quotas[c.key].Used == 0
 }
 
 // listShared is list for a collection in which other projects can share resources.
@@ -83,10 +101,14 @@ func (c collection[W, S, B]) get(ctx context.Context, id string) (engine.Seen[S]
 
 // create sends no tags, because Neutron takes none. They are the first update.
 func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.Stamp) (engine.Seen[S], error) {
+	return kind.Observer(c.observe)(client.Create[W](ctx, c.session.Network, c.path, c.key, c.firstBody(state, stamp)))
+}
+
+func (c collection[W, S, B]) firstBody(state S, stamp engine.Stamp) B {
 	common := c.common(&state)
 	w := writing{commonBody: commonBody{ProjectID: common.Project.ID}}
 	w.Name, w.Description = value(w, "name", common.Name), new(kind.LayOut(common.Description, stamp).Description)
-	return kind.Observer(c.observe)(client.Create[W](ctx, c.session.Network, c.path, c.key, c.body(state, w)))
+	return c.body(state, w)
 }
 
 // update sends what has changed, with the stamp, in one guarded request. Tags need requests of their own.

@@ -116,7 +116,7 @@ type floatingIPBody struct {
 
 func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, floatingIPBody] {
 	return collection[floatingIPWire, floatingIP, floatingIPBody]{
-		session: s, path: "floatingips", key: "floatingip", extension: "router",
+		session: s, path: "floatingips", key: "floatingip", extension: "router", optional: true,
 		common:  func(f *floatingIP) *common { return &f.common },
 		observe: func(w floatingIPWire) engine.Seen[floatingIP] { return observeFloatingIP(s, w) },
 		body: func(f floatingIP, w writing) floatingIPBody {

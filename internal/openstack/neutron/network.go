@@ -24,7 +24,7 @@ func Network(s *client.Session) *engine.Driver {
 	return engine.Kind[api.NetworkResource, api.NetworkFilter, network]{
 		Traits: engine.Traits{Name: kind.Network, UsedBy: []string{kind.Subnet, kind.Port, kind.Router, kind.FloatingIP, kind.LoadBalancer}},
 		Fields: commonFields(networks.common,
-			engine.Scalar("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }),
 			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }),
 			engine.Switch("external", engine.InPlace, func(n *network) **bool { return &n.External }),
 			engine.Switch("portSecurityEnabled", engine.InPlace, func(n *network) **bool { return &n.PortSecurity }),

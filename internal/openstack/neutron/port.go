@@ -27,6 +27,8 @@ type port struct {
 	ValueSpecs                   []api.ValueSpec
 
 	binding binding
+	// subnetSize is that of the subnet of its last address. Only a create needs it.
+	subnetSize int
 }
 
 // FirstAddress is empty until the cloud has chosen one.
@@ -60,6 +62,7 @@ func (p pair) String() string { return strings.TrimSpace(canonical(p.IP) + " " +
 // Port is the kind of that name.
 func Port(s *client.Session) *engine.Driver {
 	ports := ports(s)
+	bulk := &bulkPorts{collection: ports}
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
 		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
@@ -70,7 +73,7 @@ func Port(s *client.Session) *engine.Driver {
 			engine.Shared("allowedAddressPairs", "allowedAddressPairs", engine.Keep, func(p *port) *[]pair { return &p.Pairs },
 				func(p pair) engine.Entry { return engine.TextEntry(p.String()) }),
 			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }),
-			engine.Scalar("adminStateUp", engine.InPlace, func(p *port) *bool { return &p.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(p *port) *bool { return &p.Up }),
 			engine.Scalar("vnicType", engine.InPlace, func(p *port) *string { return &p.VNICType }).Chosen().Noted(whileBound),
 			engine.Switch("trustedVIF", engine.InPlace, func(p *port) **bool { return &p.Trusted }),
 			engine.Scalar("macAddress", engine.InPlace, func(p *port) *string { return &p.MAC }).Chosen().Noted(whileBound),
@@ -81,9 +84,12 @@ func Port(s *client.Session) *engine.Driver {
 		Desire: desirePort, Complete: completePort, Identify: port.identify, Match: matchPort,
 		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[port], error) {
 			all, err := ports.list(ctx, q)
+			if err == nil {
+				bulk.note(all)
+			}
 			return slices.DeleteFunc(all, func(p engine.Seen[port]) bool { return markedAsInterface(p.Stamp) }), err
 		},
-		Get: ports.get, Create: ports.create, Update: ports.update,
+		Get: ports.get, Create: ports.create, Bulk: bulk.suits, CreateAll: bulk.createAll, Update: ports.update,
 		// Neutron would delete a port from under a server that has only just taken it.
 		Delete: func(ctx context.Context, p engine.Seen[port]) error {
 			return s.Network.Delete(ctx, client.Path("ports", p.ID), client.IfRevision(p.Revision))
@@ -116,9 +122,9 @@ func desirePort(spec api.PortResource, r *engine.Resolver) port {
 	for i, a := range spec.Addresses {
 		in := r.Ref(fmt.Sprintf("addresses[%d].subnetRef", i), kind.Subnet, a.SubnetRef)
 		p.Addresses = append(p.Addresses, address{in, canonical(a.IP)})
-		// A recipe knows only the subnet.
-		if parent, known := engine.StateOf[*subnet](r, in); known && p.Network.IsZero() {
-			p.Network = parent.Network
+		if parent, known := engine.StateOf[*subnet](r, in); known {
+			// A recipe knows only the subnet.
+			p.Network, p.subnetSize = cmp.Or(p.Network, parent.Network), parent.size()
 		}
 	}
 	if len(spec.Addresses) == 0 {

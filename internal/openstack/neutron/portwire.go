@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -207,4 +208,11 @@ func Interfaces(ctx context.Context, s *client.Session, q engine.Query, serverID
 		}
 	}
 	return interfaces, err
+}
+
+// NoBalancerPorts reports whether the project is known to have no port that Octavia made.
+func NoBalancerPorts(ctx context.Context, s *client.Session) bool {
+	ports := ports(s)
+	wires, err := ports.fetch(ctx, ports.inProjects(engine.Query{}))
+	return err == nil && !slices.ContainsFunc(wires, func(w portWire) bool { return w.ofLoadBalancer() || strings.HasPrefix(w.DeviceID, "lb-") })
 }

@@ -25,7 +25,7 @@ func Router(s *client.Session) *engine.Driver {
 	return engine.Kind[api.RouterResource, api.RouterFilter, router]{
 		Traits: engine.Traits{Name: kind.Router, UsedBy: []string{kind.RouterInterface}},
 		Fields: commonFields(routers.common,
-			engine.Scalar("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }),
 			engine.Scalar("externalGateways", engine.InPlace, func(r *router) *engine.Ref { return &r.Gateway }),
 			engine.Shared("routes", "routes", engine.Keep, func(r *router) *[]route { return &r.Routes },
 				func(r route) engine.Entry { return engine.TextEntry(r.String()) }).ShedFirst(),
@@ -95,7 +95,7 @@ type routerBody struct {
 
 func routers(s *client.Session) collection[routerWire, router, routerBody] {
 	return collection[routerWire, router, routerBody]{
-		session: s, path: "routers", key: "router", extension: "router",
+		session: s, path: "routers", key: "router", extension: "router", optional: true,
 		common:    func(r *router) *common { return &r.common },
 		observe:   func(w routerWire) engine.Seen[router] { return observeRouter(s, w) },
 		body:      routerRequest,

@@ -48,7 +48,7 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Set("allocationPools", engine.InPlace, func(n *subnet) *[]pool { return &n.Pools }).Chosen(),
 			engine.Scalar("gateway", engine.InPlace, func(n *subnet) *string { return &n.Gateway }).Chosen().
 				Noted("the cloud refuses while a router holds the old address"),
-			engine.Scalar("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }),
+			engine.OnByDefault("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }),
 			engine.Sequence("dnsNameservers", engine.InPlace, func(n *subnet) *[]string { return &n.DNS }),
 			engine.Set("hostRoutes", engine.InPlace, func(n *subnet) *[]route { return &n.Routes }),
 			engine.Scalar("dnsPublishFixedIP", engine.InPlace, func(n *subnet) *bool { return &n.Publish }),

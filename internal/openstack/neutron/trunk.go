@@ -40,7 +40,7 @@ func Trunk(s *client.Session) *engine.Driver {
 		Traits: engine.Traits{Name: kind.Trunk, DeleteAfter: []string{kind.Server}},
 		Fields: commonFields(trunks.common,
 			engine.Scalar("portRef", engine.Replacement, func(t *trunk) *engine.Ref { return &t.Parent }),
-			engine.Scalar("adminStateUp", engine.InPlace, func(t *trunk) *bool { return &t.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(t *trunk) *bool { return &t.Up }),
 			engine.Shared("subports", "subports", engine.Keep, func(t *trunk) *[]subport { return &t.Subports }, subport.entry).
 				Noted("a subport whose segmentation changes is removed and added again"),
 		),
@@ -119,7 +119,7 @@ type trunks struct {
 
 func newTrunks(s *client.Session) trunks {
 	return trunks{collection[trunkWire, trunk, trunkBody]{
-		session: s, path: "trunks", key: "trunk", extension: "trunk",
+		session: s, path: "trunks", key: "trunk", extension: "trunk", optional: true,
 		common:  func(t *trunk) *common { return &t.common },
 		observe: func(w trunkWire) engine.Seen[trunk] { return observeTrunk(s, w) },
 		body: func(t trunk, w writing) trunkBody {

@@ -60,7 +60,7 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			fixed("provider", func(b *balancer) *string { return &b.Provider }),
 			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
-			engine.Scalar("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }),
 			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
 			engine.Contrasting(
 				engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry),

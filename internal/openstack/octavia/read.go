@@ -12,6 +12,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/openstack/neutron"
 )
 
 // cloud is one session's Octavia.
@@ -41,7 +42,10 @@ func fetch[W any](ctx context.Context, c *cloud, of collection, projectID, paren
 	return client.List[*W](ctx, c.session.LoadBalancer, of.path(), of.key+"s", query)
 }
 
-func (c *cloud) list(ctx context.Context, _ engine.Query) ([]engine.Seen[balancer], error) {
+func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Seen[balancer], error) {
+	if q.Cursory && neutron.NoBalancerPorts(ctx, c.session) {
+		return nil, nil
+	}
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
 		return nil, outOfReach(err)

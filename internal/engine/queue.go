@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A bulk create ties up one of the cloud's workers for all of its length, and holds back each result until the last.
+// So batches are small, and there are several.
+const fewestForBulk, largestBatch = 8, 10
+
+// line returns the steps that can start, as the calls that will carry them.
+// Those with the longest chain behind them go first, and those that only tidy a stamp last.
+func (l *Loop) line(p *Plan) (calls [][]*node) {
+	ready := slices.DeleteFunc(slices.Clone(p.nodes), func(n *node) bool { return !n.runnable })
+	urgency := func(n *node) int {
+		if n.substantial() || n.Adopts {
+			return 1 + n.height
+		}
+		return 0
+	}
+	slices.SortStableFunc(ready, func(a, b *node) int { return cmp.Compare(urgency(b), urgency(a)) })
+
+	type class struct {
+		kind   *Driver
+		height int
+	}
+	bulk, open := map[*node]bool{}, map[class]int{}
+	alike := map[class]int{}
+	for _, n := range ready {
+		if m := l.memory[n.subject]; n.step.action == Create && (m == nil || !m.alone) && n.kind.bulk(n.step.draft.state) {
+			bulk[n] = true
+			alike[class{n.kind, n.height}]++
+		}
+	}
+	for _, n := range ready {
+		c := class{n.kind, n.height}
+		if !bulk[n] || alike[c] < fewestForBulk {
+			calls = append(calls, []*node{n})
+			continue
+		}
+		if at, begun := open[c]; begun && len(calls[at]) < min(largestBatch, (alike[c]+1)/2) {
+			calls[at] = append(calls[at], n)
+		} else {
+			open[c], calls = len(calls), append(calls, []*node{n})
+		}
+	}
+	return calls
+}
+
+// measureChains gives each node the length of the longest chain of changes that wait for it.
+// lined has the nodes in an order in which each comes after those that it waits for.
+func measureChains(lined []*node) {
+	for _, n := range slices.Backward(lined) {
+		for _, w := range n.waits {
+			w.on.height = max(w.on.height, n.height+1)
+		}
+	}
+}

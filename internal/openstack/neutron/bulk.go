@@ -1,0 +1,74 @@
+package neutron
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"net/netip"
+	"sync"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/openstack/kind"
+)
+
+// bulkPorts keeps clear of two faults of Neutron's bulk create. It drops some attributes in silence; and when one
+// port's address cannot be had, those of the ports before it stay taken, by no port at all.
+type bulkPorts struct {
+	collection[portWire, port, portBody]
+
+	mu sync.Mutex
+	// taken counts the addresses in use, by subnet, as of the latest list and the bulk creates since.
+	taken map[engine.Ref]int
+}
+
+// headroom is more addresses than the bulk creates that are under way at once can take, at the default concurrency.
+const headroom = 128
+
+func (b *bulkPorts) note(ports []engine.Seen[port]) {
+	taken := map[engine.Ref]int{}
+	for _, p := range ports {
+		for _, a := range p.State.Addresses {
+			taken[a.Subnet]++
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.taken = taken
+}
+
+func (b *bulkPorts) suits(p port) bool {
+	plain := len(p.Pairs)+len(p.ValueSpecs) == 0 && p.MAC+p.Host+p.VNICType == "" && p.Propagate == nil
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return plain && len(p.Addresses) == 1 && p.Addresses[0].IP == "" && b.taken[p.Addresses[0].Subnet]+headroom < p.subnetSize
+}
+
+func (b *bulkPorts) createAll(ctx context.Context, ports []port, stamps []engine.Stamp) ([]engine.Seen[port], error) {
+	bodies := make([]portBody, len(ports))
+	b.mu.Lock()
+	for i, p := range ports {
+		bodies[i] = b.firstBody(p, stamps[i])
+		b.taken[p.Addresses[0].Subnet]++
+	}
+	b.mu.Unlock()
+	made, err := client.Create[[]portWire](ctx, b.session.Network, b.path, b.key+"s", bodies)
+	if err == nil && len(made) != len(ports) {
+		err = &engine.Error{Class: engine.Unclear, Message: "Neutron's answer does not have one port for each that was asked for"}
+	}
+	return kind.Map(made, b.observe), err
+}
+
+// size is how many addresses a subnet hands out. It is zero for another project's, whose ports cannot be counted.
+func (n *subnet) size() (size int) {
+	if !n.Project.IsZero() {
+		return 0
+	}
+	for _, p := range n.Pools {
+		first, _ := netip.ParseAddr(p.Start) // The cloud has checked them.
+		last, _ := netip.ParseAddr(p.End)
+		from, to := first.As16(), last.As16()
+		size += int(min(binary.BigEndian.Uint64(to[8:])-binary.BigEndian.Uint64(from[8:]), math.MaxInt16))
+	}
+	return size
+}
