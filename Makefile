@@ -12,7 +12,7 @@ EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help soak fuzz demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -50,7 +50,16 @@ kube-assets:
 demo-operator: build kube-assets ## Try the operator: an API server and the sandbox on loopback, until Ctrl-C
 	@go run ./hack/demo
 
-bench-operator: build kube-assets ## Measure the operator with 20 and 2,000 objects on the sandbox
+bench: build lab ## Time Plumb, OpenTofu and a bare client on the lab (a quarter of an hour)
+	hack/bench
+
+bench-services: lab kube-assets ## Time ten Services on the lab, at once and in turn
+	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -timeout 30m -v -run TenServices ./test/ccm -measure
+
+bench-scale: build ## Measure the command line on a distant sandbox, and with 10,000 resources
+	@go run ./bench/scale
+
+bench-operator: build kube-assets ## Measure the operator with 20 and 10,000 objects on the sandbox
 	@go run ./bench/operator
 
 bench-ccm: build kube-assets ## Measure the cloud controller manager with 500 Nodes and 200 Services on the sandbox

@@ -13,34 +13,30 @@ import (
 	"plumb.dev/plumb/test/rig"
 )
 
-// driftRounds follow each other at once. So all but the first start just after a read, which is the worst moment.
-const driftRounds = 3
-
-// slowestRepair takes the security group off a port behind the operator's back, and times its return.
-func slowestRepair(ctx context.Context, r *rig.Rig, stacks int) (time.Duration, error) {
+// timeRepair takes the security groups off a port behind the operator's back, and times their return.
+// during is to call await while an operator is running.
+func timeRepair(ctx context.Context, r *rig.Rig, name string, during func(await func(context.Context) error) error) (took time.Duration, err error) {
 	neutron, err := r.Client(ctx, openstack.NewNetworkV2)
 	if err != nil {
 		return 0, err
 	}
-	var slowest time.Duration
-	for round := range driftRounds {
-		var port api.Port
-		key := client.ObjectKey{Namespace: "default", Name: fmt.Sprintf("%s-%d", stackName(round*stacks/driftRounds), round+1)}
-		if err := r.Kube.Client.Get(ctx, key, &port); err != nil {
-			return 0, err
-		}
-		start := time.Now()
-		if err := ports.Update(ctx, neutron, port.Status.ID, ports.UpdateOpts{SecurityGroups: &[]string{}}).Err; err != nil {
-			return 0, err
-		}
-		err := rig.Until(ctx, func() (bool, error) {
+	var port api.Port
+	if err := r.Kube.Client.Get(ctx, client.ObjectKey{Namespace: "default", Name: name}, &port); err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	if err := ports.Update(ctx, neutron, port.Status.ID, ports.UpdateOpts{SecurityGroups: &[]string{}}).Err; err != nil {
+		return 0, err
+	}
+	err = during(func(ctx context.Context) error {
+		defer func() { took = time.Since(start) }()
+		return rig.Until(ctx, func() (bool, error) {
 			seen, err := ports.Get(ctx, neutron, port.Status.ID).Extract()
 			return err == nil && len(seen.SecurityGroups) > 0, err
 		})
-		if err != nil {
-			return 0, fmt.Errorf("Port/%s was not repaired: %w", key.Name, err)
-		}
-		slowest = max(slowest, time.Since(start))
+	})
+	if err != nil {
+		return 0, fmt.Errorf("Port/%s was not repaired: %w", name, err)
 	}
-	return slowest, nil
+	return took, nil
 }

@@ -9,19 +9,32 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"plumb.dev/plumb/bench/workload"
 )
 
 const (
 	maxRepairPeriods = 2
-	maxResidentMB    = 150
+	maxRestart       = 30 * time.Second
+	maxIdleCPU       = 0.05
+	// repairWrites are those to the API server that one repair takes: an Event, and the port's status twice or thrice.
+	repairWrites = 4
 )
+
+func maxResidentMB(objects int) float64 {
+	if objects <= 2000 {
+		return 150
+	}
+	return 400
+}
 
 type settings struct {
 	program     string
-	objects     int
 	period      time.Duration
 	idlePeriods int
 }
@@ -29,65 +42,80 @@ type settings struct {
 func main() {
 	var s settings
 	flag.StringVar(&s.program, "program", "bin/plumb-controller", "the program to measure")
-	flag.IntVar(&s.objects, "objects", 2000, fmt.Sprintf("the objects in the large run, a multiple of %d", stackSize))
-	flag.DurationVar(&s.period, "period", 5*time.Second, "the operator's --resync-period")
-	flag.IntVar(&s.idlePeriods, "idle-periods", 6, "how many periods to watch the idle operator for")
+	sizes := flag.String("objects", "20,10000", fmt.Sprintf("the size of each run: a multiple of %d, or W for the workload of make bench", stackSize))
+	flag.DurationVar(&s.period, "period", 30*time.Second, "the operator's --resync-period")
+	flag.IntVar(&s.idlePeriods, "idle-periods", 2, "how many periods to watch the idle operator for")
 	flag.Parse()
-	if err := run(s); err != nil {
+	if err := run(s, strings.Split(*sizes, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}
 }
 
-func run(s settings) error {
-	if s.objects < stackSize || s.objects%stackSize != 0 || s.idlePeriods < 1 {
-		return fmt.Errorf("-objects must be a multiple of %d, and -idle-periods at least 1", stackSize)
-	}
+func run(s settings, sizes []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	few, err := measure(ctx, s, stackSize)
-	if err != nil {
-		return err
+	var runs []figures
+	for _, size := range sizes {
+		manifests, ports := workload.W.Manifests(credentials), []string{"p0", "p1", "p2"}
+		if objects, _ := strconv.Atoi(size); objects > 0 && objects%stackSize == 0 {
+			manifests, ports = stacks(objects)
+		} else if size != "W" {
+			return fmt.Errorf("%q is neither W nor a multiple of %d", size, stackSize)
+		}
+		f, err := measure(ctx, s, manifests, ports)
+		if err != nil {
+			return err
+		}
+		runs = append(runs, f)
 	}
-	many, err := measure(ctx, s, s.objects)
-	if err != nil {
-		return err
-	}
-	return errors.Join(report(s, few, many), judge(s, few, many))
+	return errors.Join(report(s, runs), judge(s, runs))
 }
 
-func report(s settings, few, many figures) error {
-	minutes := (time.Duration(s.idlePeriods) * s.period).Minutes()
+func (s settings) window() time.Duration { return time.Duration(s.idlePeriods) * s.period }
+
+func report(s settings, runs []figures) error {
+	minutes := s.window().Minutes()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
 	row := func(name, format string, value func(figures) float64) {
-		fmt.Fprintf(table, "%s\t"+format+"\t"+format+"\n", name, value(few), value(many))
+		fmt.Fprint(table, name)
+		for _, f := range runs {
+			fmt.Fprintf(table, "\t"+format, value(f))
+		}
+		fmt.Fprintln(table)
 	}
 	row("Objects", "%.0f", func(f figures) float64 { return float64(f.objects) })
 	row("Seconds until all are Ready", "%.0f", func(f figures) float64 { return f.ready.Seconds() })
 	row("Idle: cloud requests a minute", "%.0f", func(f figures) float64 { return float64(f.Requests) / minutes })
 	row("Idle: further pages a minute", "%.0f", func(f figures) float64 { return float64(f.Pages) / minutes })
+	row("Idle: MB read a minute", "%.2f", func(f figures) float64 { return float64(f.Bytes) / 1e6 / minutes })
+	row("Idle: per cent of a core", "%.1f", func(f figures) float64 { return 100 * f.CPU.Seconds() / s.window().Seconds() })
 	row("Idle: distinct requests", "%.0f", func(f figures) float64 { return float64(f.Distinct) })
 	row("Idle: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.CloudWrites) })
 	row("Idle: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.KubeWrites) })
 	row("Slowest repair of drift, in periods", "%.2f", func(f figures) float64 { return f.repair.Seconds() / s.period.Seconds() })
 	row("Peak resident memory, MB", "%.0f", func(f figures) float64 { return f.residentMB })
+	row("Restarted: seconds until a port is mended", "%.1f", func(f figures) float64 { return f.restart.Seconds() })
+	row("Restarted: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.restartCloudWrites) })
+	row("Restarted: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.restartAPIWrites) })
 	return table.Flush()
 }
 
-func judge(s settings, few, many figures) error {
+func judge(s settings, runs []figures) error {
 	var misses []error
-	if many.CostsMoreThan(few.Idle) {
-		misses = append(misses, fmt.Errorf("%d idle objects cost more requests than %d", many.objects, few.objects))
-	}
-	for _, f := range []figures{few, many} {
-		if f.CloudWrites+f.KubeWrites > 0 {
-			misses = append(misses, fmt.Errorf("with %d objects, the idle operator wrote", f.objects))
-		}
-		if f.repair > maxRepairPeriods*s.period {
-			misses = append(misses, fmt.Errorf("with %d objects, a repair took over %d periods", f.objects, maxRepairPeriods))
-		}
-		if f.residentMB >= maxResidentMB {
-			misses = append(misses, fmt.Errorf("with %d objects, resident memory reached %d MB", f.objects, maxResidentMB))
+	for _, f := range runs {
+		for miss, missed := range map[string]bool{
+			"idling cost more requests than in the first run": f.CostsMoreThan(runs[0].Idle),
+			"the idle operator wrote":                         f.CloudWrites+f.KubeWrites > 0,
+			"idling took too much CPU time":                   f.CPU.Seconds() > maxIdleCPU*s.window().Seconds(),
+			"a repair took too long":                          f.repair > maxRepairPeriods*s.period,
+			"it took too much memory":                         f.residentMB >= maxResidentMB(f.objects),
+			"a restart took too long":                         f.restart > maxRestart,
+			"a restart wrote more than one repair needs":      f.restartCloudWrites > 1 || f.restartAPIWrites > repairWrites,
+		} {
+			if missed {
+				misses = append(misses, fmt.Errorf("with %d objects, %s", f.objects, miss))
+			}
 		}
 	}
 	return errors.Join(misses...)

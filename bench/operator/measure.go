@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"log"
+	"slices"
 	"time"
 
 	"plumb.dev/plumb/internal/sandbox"
@@ -16,36 +17,74 @@ type figures struct {
 	rig.Idle
 	repair     time.Duration
 	residentMB float64
+	// restart is how long a new process takes to mend one port, and the writes are all that it makes until ten seconds later.
+	restart                              time.Duration
+	restartCloudWrites, restartAPIWrites int
 }
 
-const patience = 15 * time.Minute
+const patience = 30 * time.Minute
 
-func measure(ctx context.Context, s settings, objects int) (figures, error) {
+func measure(ctx context.Context, s settings, manifests string, ports []string) (f figures, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(s.idlePeriods)*s.period)
 	defer cancel()
-	f := figures{objects: objects}
 	options := rig.Options{
 		Program: s.program,
 		Flags:   []string{"--resync-period", s.period.String(), "--cloud-qps", "0"},
 		Sandbox: sandbox.Options{Record: true},
 	}
-	err := rig.Run(ctx, options, func(ctx context.Context, r *rig.Rig) (err error) {
-		log.Printf("%d objects: applying", objects)
-		start := time.Now()
-		if err := declare(ctx, r.Kube, objects/stackSize); err != nil {
+	err = rig.RunBare(options, func(r *rig.Rig) error {
+		err := r.WithOperator(ctx, func(ctx context.Context) (err error) {
+			start := time.Now()
+			if f.objects, err = declare(ctx, r.Kube, manifests); err != nil {
+				return err
+			}
+			f.ready = time.Since(start)
+			log.Printf("%d objects are Ready", f.objects)
+			if f.Idle, err = r.WatchIdle(ctx, s.period, s.idlePeriods); err != nil {
+				return err
+			}
+			// Each round follows the last at once, and so starts just after a read, which is the worst moment.
+			for _, port := range ports[1:] {
+				took, err := timeRepair(ctx, r, port, func(await func(context.Context) error) error { return await(ctx) })
+				if f.repair = max(f.repair, took); err != nil {
+					return err
+				}
+			}
+			f.residentMB, err = r.PeakResidentMB()
+			time.Sleep(2 * time.Second) // for the last repair's status
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		f.ready = time.Since(start)
-		log.Printf("%d objects: watching the idle operator", objects)
-		if f.Idle, err = r.WatchIdle(ctx, s.period, s.idlePeriods); err != nil {
-			return err
-		}
-		log.Printf("%d objects: causing drift", objects)
-		if f.repair, err = slowestRepair(ctx, r, objects/stackSize); err != nil {
-			return err
-		}
-		f.residentMB, err = r.PeakResidentMB()
-		return err
+		return f.measureRestart(ctx, r, ports[0])
 	})
 	return f, err
+}
+
+// measureRestart goes by a repair, since that comes only once every object and the whole cloud have been read.
+func (f *figures) measureRestart(ctx context.Context, r *rig.Rig, port string) error {
+	before, err := r.KubeWrites(ctx)
+	if err != nil {
+		return err
+	}
+	f.restart, err = timeRepair(ctx, r, port, func(await func(context.Context) error) error {
+		r.Cloud.ResetRequests()
+		return r.WithOperator(ctx, func(ctx context.Context) error {
+			if err := await(ctx); err != nil {
+				return err
+			}
+			time.Sleep(10 * time.Second)
+			resident, err := r.PeakResidentMB()
+			f.residentMB = max(f.residentMB, resident)
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	after, err := r.KubeWrites(ctx)
+	f.restartAPIWrites = after - before
+	f.restartCloudWrites = len(slices.DeleteFunc(r.Cloud.Requests(), func(r sandbox.Request) bool { return !r.IsWrite() }))
+	return err
 }

@@ -19,12 +19,14 @@ import (
 // stackSize is how many objects one stack has.
 const stackSize = 20
 
+const credentials = ", cloudCredentialsRef: {secretName: " + rig.Secret + ", cloudName: sandbox}"
+
 // stack returns the manifests of one small application. Its objects are named after it.
 func stack(name string) string {
 	var out strings.Builder
 	add := func(kind, suffix, spec string) {
 		if kind != "RouterInterface" {
-			spec += ", cloudCredentialsRef: {secretName: " + rig.Secret + ", cloudName: sandbox}"
+			spec += credentials
 		}
 		fmt.Fprintf(&out, "---\n{apiVersion: %s, kind: %s, metadata: {namespace: default, name: @%s}, spec: {%s}}\n", api.GroupVersion, kind, suffix, spec)
 	}
@@ -47,15 +49,21 @@ func stack(name string) string {
 
 func stackName(i int) string { return fmt.Sprintf("app%d", i) }
 
-// declare applies the stacks, and waits until every object is Ready.
-func declare(ctx context.Context, kube *kubetest.Server, stacks int) error {
-	var objects []*unstructured.Unstructured
-	for i := range stacks {
-		decoded, err := kubetest.Decode(stack(stackName(i)))
-		if err != nil {
-			return err
-		}
-		objects = append(objects, decoded...)
+// stacks returns the manifests of so many objects, and three of their ports.
+func stacks(objects int) (manifests string, ports []string) {
+	var all strings.Builder
+	count := objects / stackSize
+	for i := range count {
+		all.WriteString(stack(stackName(i)))
+	}
+	return all.String(), []string{stackName(count-1) + "-1", stackName(0) + "-2", stackName(count/2) + "-3"}
+}
+
+// declare applies manifests, and waits until every object is Ready.
+func declare(ctx context.Context, kube *kubetest.Server, manifests string) (int, error) {
+	objects, err := kubetest.Decode(manifests)
+	if err != nil {
+		return 0, err
 	}
 	var applies errgroup.Group
 	applies.SetLimit(8)
@@ -63,14 +71,14 @@ func declare(ctx context.Context, kube *kubetest.Server, stacks int) error {
 		applies.Go(func() error { return kube.Client.Create(ctx, obj) })
 	}
 	if err := applies.Wait(); err != nil {
-		return err
+		return 0, err
 	}
 	for _, obj := range objects {
 		if err := awaitReady(ctx, kube, obj); err != nil {
-			return fmt.Errorf("%s/%s is not Ready: %w", obj.GetKind(), obj.GetName(), err)
+			return 0, fmt.Errorf("%s/%s is not Ready: %w", obj.GetKind(), obj.GetName(), err)
 		}
 	}
-	return nil
+	return len(objects), nil
 }
 
 func awaitReady(ctx context.Context, kube *kubetest.Server, obj *unstructured.Unstructured) error {

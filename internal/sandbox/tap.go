@@ -23,6 +23,8 @@ type Request struct {
 	// Status is what the client was told: zero until then, or if the reply
 	// was dropped.
 	Status int
+	// ReplyBytes is the length of the reply's body.
+	ReplyBytes int
 }
 
 // IsWrite reports whether the request tried to change the cloud. Logging in
@@ -115,6 +117,9 @@ func (w *statusWriter) WriteHeader(status int) {
 
 func (w *statusWriter) Write(p []byte) (int, error) {
 	w.note(http.StatusOK)
+	w.tap.mu.Lock()
+	w.entry.ReplyBytes += len(p)
+	w.tap.mu.Unlock()
 	return w.ResponseWriter.Write(p)
 }
 

@@ -23,7 +23,7 @@ func TestTenServices(t *testing.T) {
 	for i := range size {
 		c.AddNode(fmt.Sprint("n", i), group.Resource)
 	}
-	configureBalancers(c, withGroups+"\ncreate-monitor=true")
+	configureBalancers(c, withGroups+"\n"+withMonitors)
 	c.Start("--resync-period=30s", "--node-monitor-period=5s", "--cloud-qps=50")
 	for i := range size {
 		c.Await(fmt.Sprint("Node/n", i), ccmtest.Initialized)

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -22,6 +24,9 @@ type Idle struct {
 	// Requests leaves out the Pages after the first. Distinct is how many of them differ.
 	Requests, Distinct, Pages int
 	CloudWrites, KubeWrites   int
+	// Bytes is what the cloud sent, uncompressed, and CPU the program's own time.
+	Bytes int
+	CPU   time.Duration
 }
 
 // CostsMoreThan compares two windows of one length. With jitter, either may hold one round of lists more.
@@ -36,12 +41,17 @@ func (r *Rig) WatchIdle(ctx context.Context, period time.Duration, periods int) 
 		return idle, err
 	}
 	r.Cloud.ResetRequests()
-	if err := sleep(ctx, time.Duration(periods)*period); err != nil {
+	first, err := r.cpuTime()
+	if err = cmp.Or(err, sleep(ctx, time.Duration(periods)*period)); err != nil {
+		return idle, err
+	}
+	last, err := r.cpuTime()
+	if idle.CPU = last - first; err != nil {
 		return idle, err
 	}
 	distinct := map[string]bool{}
 	for _, request := range r.Cloud.Requests() {
-		if request.IsWrite() {
+		if idle.Bytes += request.ReplyBytes; request.IsWrite() {
 			idle.CloudWrites++
 		}
 		if query, err := url.ParseQuery(request.Query); err == nil && query.Has("marker") {
@@ -51,19 +61,19 @@ func (r *Rig) WatchIdle(ctx context.Context, period time.Duration, periods int) 
 			distinct[request.Path+"?"+request.Query] = true
 		}
 	}
-	after, err := r.kubeWrites(ctx)
+	after, err := r.KubeWrites(ctx)
 	idle.Distinct, idle.KubeWrites = len(distinct), after-before
 	return idle, err
 }
 
 // awaitQuiet lets the last writes be made, for a few periods at most, and returns the count of those to the API server.
 func (r *Rig) awaitQuiet(ctx context.Context, period time.Duration) (int, error) {
-	count, err := r.kubeWrites(ctx)
+	count, err := r.KubeWrites(ctx)
 	for tries, quiet := 0, false; err == nil && !quiet && tries < 12; tries++ {
 		r.Cloud.ResetRequests()
 		if err = sleep(ctx, period); err == nil {
 			last := count
-			count, err = r.kubeWrites(ctx)
+			count, err = r.KubeWrites(ctx)
 			quiet = count == last && !slices.ContainsFunc(r.Cloud.Requests(), sandbox.Request.IsWrite)
 		}
 	}
@@ -73,7 +83,8 @@ func (r *Rig) awaitQuiet(ctx context.Context, period time.Duration) (int, error)
 // writeCounter matches the API server's own counts of writes to all that the program may write to, except for its Lease.
 var writeCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*(?:plumb\.dev"|resource="(?:events|secrets|services|nodes)").*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*\} (\S+)$`)
 
-func (r *Rig) kubeWrites(ctx context.Context) (int, error) {
+// KubeWrites returns how many writes the API server has taken so far.
+func (r *Rig) KubeWrites(ctx context.Context) (int, error) {
 	server, err := discovery.NewDiscoveryClientForConfig(r.Kube.Config)
 	if err != nil {
 		return 0, err
@@ -110,6 +121,18 @@ func (r *Rig) PeakResidentMB() (float64, error) {
 	}
 	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
 	return kibibytes * 1024 / 1e6, err
+}
+
+func (r *Rig) cpuTime() (time.Duration, error) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", r.program.Pid))
+	if err != nil {
+		return 0, err
+	}
+	// After the name come the state and ten other fields, and then the user and the system time in hundredths of a second.
+	var user, system time.Duration
+	_, rest, _ := strings.Cut(string(stat), ") ")
+	_, err = fmt.Sscan(strings.Join(strings.Fields(rest)[11:], " "), &user, &system)
+	return (user + system) * 10 * time.Millisecond, err
 }
 
 // Until waits for a condition.

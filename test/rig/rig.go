@@ -39,30 +39,34 @@ type Rig struct {
 	// Dir is a scratch directory. Kubeconfig, the administrator's, and Log, the program's, are files in it.
 	Dir, Kubeconfig, Log string
 
-	options Options
-	program *os.Process
+	options  Options
+	program  *os.Process
+	operator *rest.Config
 }
 
 // Run starts a rig with the operator, calls use, and removes it all. The context that use gets ends if the operator does.
 func Run(ctx context.Context, options Options, use func(context.Context, *Rig) error) error {
 	return RunBare(options, func(r *Rig) error {
-		if err := r.Kube.InstallOperator(ctx); err != nil {
-			return err
-		}
-		err := r.Kube.Client.Create(ctx, &corev1.Secret{
+		return r.WithOperator(ctx, func(ctx context.Context) error { return use(ctx, r) })
+	})
+}
+
+// WithOperator runs the operator during use, whose context ends if it does. It may be called again, for a restart.
+func (r *Rig) WithOperator(ctx context.Context, use func(context.Context) error) error {
+	if r.operator == nil {
+		err := errors.Join(r.Kube.InstallOperator(ctx), r.Kube.Client.Create(ctx, &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: Secret},
 			Data:       map[string][]byte{"clouds.yaml": r.Cloud.CloudsYAML()},
-		})
+		}))
 		if err != nil {
 			return err
 		}
-		config, err := r.Kube.LogInOperator(ctx)
-		if err != nil {
+		if r.operator, err = r.Kube.LogInOperator(ctx); err != nil {
 			return err
 		}
-		args := []string{"operator", "--owner", "sandbox", "--metrics-bind-address", "0", "--health-probe-bind-address", "0"}
-		return r.withProgram(ctx, config, args, func(ctx context.Context) error { return use(ctx, r) })
-	})
+	}
+	args := []string{"operator", "--owner", "sandbox", "--metrics-bind-address", "0", "--health-probe-bind-address", "0"}
+	return r.withProgram(ctx, r.operator, args, use)
 }
 
 // RunBare is Run without the program.
