@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,11 +11,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
+	"sync"
 	"time"
 
 	"plumb.dev/plumb/bench/workload"
 	"plumb.dev/plumb/internal/sandbox"
+	"plumb.dev/plumb/test/rig"
 )
 
 var program = flag.String("plumb", "bin/plumb", "the program to measure")
@@ -34,12 +36,26 @@ type cost struct {
 
 func run(env []string, args ...string) (cost, error) {
 	cmd, began := exec.Command(*program, args...), time.Now()
-	cmd.Env = env
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return cost{}, fmt.Errorf("plumb %s: %w\n%s", args[0], err, out[max(0, len(out)-2048):])
+	var out bytes.Buffer
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, &out, &out
+	if err := cmd.Start(); err != nil {
+		return cost{}, err
 	}
-	state := cmd.ProcessState
-	return cost{time.Since(began), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}, nil
+	// The kernel's own account of a child's peak includes its parent's memory, and that is the whole sandbox.
+	var peakMB float64
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for now, err := rig.PeakResidentMB(cmd.Process.Pid); err == nil; now, err = rig.PeakResidentMB(cmd.Process.Pid) {
+			peakMB = now
+			time.Sleep(5 * time.Millisecond)
+		}
+	})
+	err := cmd.Wait()
+	wall := time.Since(began)
+	if watcher.Wait(); err != nil {
+		return cost{}, fmt.Errorf("plumb %s: %w\n%s", args[0], err, out.Bytes()[max(0, out.Len()-2048):])
+	}
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakMB}, nil
 }
 
 // median returns the run whose time on the clock is the middle one.

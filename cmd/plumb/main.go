@@ -11,6 +11,9 @@ import (
 )
 
 func main() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		paceCollector()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop. With the handler gone, a second ends the process at once.
 	context.AfterFunc(ctx, stop)

@@ -13,7 +13,8 @@ type demand struct {
 	ids    map[Ref]time.Time
 	pinned map[Ref]bool
 	// awaited holds the kinds in which a change waits for a read, and another for that change.
-	awaited map[string]bool
+	// pressing holds those that are to be read for any reason but a poll.
+	awaited, pressing map[string]bool
 	// open says that the plan is incomplete until a read comes in.
 	open bool
 	// replanAt is when the clock alone will change the plan, if it is not zero.
@@ -27,7 +28,7 @@ type listDemand struct {
 }
 
 func newDemand() demand {
-	return demand{lists: map[string]listDemand{}, ids: map[Ref]time.Time{}, pinned: map[Ref]bool{}, awaited: map[string]bool{}}
+	return demand{lists: map[string]listDemand{}, ids: map[Ref]time.Time{}, pinned: map[Ref]bool{}, awaited: map[string]bool{}, pressing: map[string]bool{}}
 }
 
 // earlier treats the zero time as never.
@@ -49,10 +50,12 @@ func (d *demand) list(kind string, query Query, at time.Time) {
 	if was, asked := d.lists[kind]; asked {
 		query, at = was.query.Union(query), earlier(was.at, at)
 	}
-	d.lists[kind] = listDemand{query, at}
+	d.lists[kind], d.pressing[kind] = listDemand{query, at}, d.pressing[kind] || !at.IsZero()
 }
 
-func (d *demand) read(ref Ref, at time.Time) { d.ids[ref] = earlier(d.ids[ref], at) }
+func (d *demand) read(ref Ref, at time.Time) {
+	d.ids[ref], d.pressing[ref.Kind] = earlier(d.ids[ref], at), true
+}
 
 // unread is why something is unknown: its read is failing, or without a fault, has yet to come in.
 type unread struct {
@@ -162,8 +165,8 @@ func (p *planner) follow(r *resource) *unread {
 }
 
 func (p *planner) poll(r *resource, since time.Time) {
-	// At the steady pace the list will do, and a single preview waits for nothing.
-	if pace := p.Timing.poll(p.now.Sub(since)); pace < p.Timing.Period && (!p.preview || !p.once) {
-		p.demand.read(r.ref(), r.readAt.Add(pace))
+	// At the steady pace a controller's list will do, and a single preview waits for nothing.
+	if pace := p.Timing.poll(p.now.Sub(since)); p.once && !p.preview || !p.once && pace < p.Timing.Period {
+		p.demand.ids[r.ref()] = earlier(p.demand.ids[r.ref()], r.readAt.Add(pace))
 	}
 }

@@ -132,7 +132,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		if err != nil {
 			return nil, err
 		}
-		return &resource{Observed: s.Observed, kind: k.Name, state: &s.State}, nil
+		return &resource{Observed: s.Observed, kind: k.Name, state: new(s.State)}, nil
 	}
 	restore := func(r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
 

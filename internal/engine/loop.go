@@ -206,9 +206,13 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 			l.queue = l.line(p)
 			l.startWrites(writes)
 		}
-		next := earlier(l.startReads(reads, p, l.period(roots)), p.demand.replanAt)
+		next := earlier(l.startReads(reads, p, l.period(roots, m)), p.demand.replanAt)
 		// Planning takes at most a third of the time, however large the plan.
 		l.pause(ctx, writes, time.Now().Add(2*time.Since(began)), next)
+		// A single preview has no use for a plan from half of the lists.
+		for m.preview && m.once && l.calls > 0 && ctx.Err() == nil {
+			(<-l.done)()
+		}
 	}
 }
 
@@ -262,8 +266,12 @@ func (l *Loop) call(work func() (finish func())) {
 	}()
 }
 
-func (l *Loop) period(roots []*Root) time.Duration {
+func (l *Loop) period(roots []*Root, m mode) time.Duration {
 	period := l.options.Timing.Period
+	if m.once {
+		// A command follows what it has set going, and has no consent to mend what else it would find.
+		return 10 * period
+	}
 	for _, root := range roots {
 		if root.Period > 0 {
 			period = min(period, max(root.Period, l.options.Timing.Pace))

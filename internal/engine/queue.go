@@ -7,7 +7,7 @@ import (
 
 // A bulk create ties up one of the cloud's workers for all of its length, and holds back each result until the last.
 // So batches are small, and there are several.
-const fewestForBulk, largestBatch = 8, 10
+const fewestForBulk, largestBatch = 8, 12
 
 // line returns the steps that can start, as the calls that will carry them.
 // Those with the longest chain behind them go first, and those that only tidy a stamp last.
@@ -25,17 +25,16 @@ func (l *Loop) line(p *Plan) (calls [][]*node) {
 		kind   *Driver
 		height int
 	}
-	bulk, open := map[*node]bool{}, map[class]int{}
-	alike := map[class]int{}
-	for _, n := range ready {
-		if m := l.memory[n.subject]; n.step.action == Create && (m == nil || !m.alone) && n.kind.bulk(n.step.draft.state) {
-			bulk[n] = true
+	// Those that are being made count too, or the last few of many would go singly.
+	alike, open := map[class]int{}, map[class]int{}
+	for _, n := range p.nodes {
+		if m := l.memory[n.subject]; n.Action == Create && (n.runnable || m != nil && m.writing) {
 			alike[class{n.kind, n.height}]++
 		}
 	}
 	for _, n := range ready {
-		c := class{n.kind, n.height}
-		if !bulk[n] || alike[c] < fewestForBulk {
+		c, m := class{n.kind, n.height}, l.memory[n.subject]
+		if n.step.action != Create || alike[c] < fewestForBulk || m != nil && m.alone || !n.kind.bulk(n.step.draft.state) {
 			calls = append(calls, []*node{n})
 			continue
 		}
@@ -47,6 +46,9 @@ func (l *Loop) line(p *Plan) (calls [][]*node) {
 	}
 	return calls
 }
+
+// slots counts a batch double, or on a slow cloud all of them together would outlast the time that a request is given.
+func slots(call []*node) int { return min(len(call), 2) }
 
 // measureChains gives each node the length of the longest chain of changes that wait for it.
 // lined has the nodes in an order in which each comes after those that it waits for.

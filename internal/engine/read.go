@@ -9,8 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const backlogPaces = 8
-
 // startReads starts the reads that a plan asks for and that are due. It returns when the next one will be.
 func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (next time.Time) {
 	ids := map[string]map[string]time.Time{}
@@ -55,13 +53,8 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 		if at.IsZero() {
 			continue
 		}
-		// While writes to the kind go on, reads wait a little and so serve several of them.
-		// They wait longer while there is more to write than room for it, unless something hangs on them.
-		if gap := l.options.Timing.Pace; l.writing[kind] > 0 {
-			if len(l.queue) > 0 && !p.demand.awaited[kind] && !kv.listedAt.Before(l.sweptAt) {
-				gap *= backlogPaces
-			}
-			at = later(at, kv.lastRead.Add(gap))
+		if !kv.listedAt.Before(l.sweptAt) || l.writing[kind] > 0 {
+			at = later(at, kv.lastRead.Add(l.spacing(kind, p)))
 		}
 		if at.After(now) {
 			next = earlier(next, at)
@@ -83,6 +76,24 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 		}
 	}
 	return next
+}
+
+// spacing is the least time from one read of a kind to the next, so that each serves several resources.
+func (l *Loop) spacing(kind string, p *Plan) time.Duration {
+	pace, kv := l.options.Timing.Pace, l.view[kind]
+	// Lists that only watch a transition take at most a quarter of the time. Those of a busy cloud are slow, and slow it.
+	polite := min(4*kv.listTook, 4*pace)
+	switch {
+	case l.writing[kind] == 0 && p.demand.pressing[kind]:
+		return 0
+	case l.writing[kind] == 0:
+		return polite
+	case !p.demand.awaited[kind] && !kv.listedAt.Before(l.sweptAt) && (p.inputs.once || len(l.queue) > 0):
+		// Nothing hangs on the read, and the end of the last write will bring it about.
+		return 10 * pace
+	default:
+		return max(pace, polite/2)
+	}
 }
 
 // retryRead goes on after a fault has come to count as lasting, for as long as there is other work.
@@ -149,7 +160,10 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 		}
 		_ = group.Wait() // Each id has its own error.
 		return func() {
-			if kv.reading = false; ctx.Err() == nil {
+			if kv.reading, kv.listTook = false, 0; query != nil && r.listErr == nil {
+				kv.listTook = time.Since(r.began)
+			}
+			if ctx.Err() == nil {
 				l.view.absorb(r, l.clock.now())
 			}
 		}

@@ -24,6 +24,8 @@ type kindView struct {
 	// reading says that a read is under way: there is one at a time, so their results arrive in order.
 	reading  bool
 	lastRead time.Time
+	// listTook is how long that read took, if it was a list.
+	listTook time.Duration
 	// listed is the kind as Observe was last shown it, unless it has been read since.
 	listed *Listing
 }

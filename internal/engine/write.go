@@ -13,8 +13,9 @@ func (l *Loop) startWrites(ctx context.Context) {
 	for _, n := range l.writing {
 		underWay += n
 	}
-	for ; underWay < l.options.Concurrency && len(l.queue) > 0; underWay++ {
+	for underWay < l.options.Concurrency && len(l.queue) > 0 {
 		l.write(ctx, l.queue[0])
+		underWay += slots(l.queue[0])
 		l.queue = l.queue[1:]
 	}
 }
@@ -26,7 +27,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 	for i, n := range batch {
 		memos[i], gists[i], drafts[i] = l.begin(n), n.stepGist(), n.step.draft
 	}
-	l.writing[first.kind.Name]++
+	l.writing[first.kind.Name] += slots(batch)
 	l.call(func() func() {
 		var made []*resource
 		var err error
@@ -41,7 +42,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 			}
 		}
 		return func() {
-			l.writing[first.kind.Name]--
+			l.writing[first.kind.Name] -= slots(batch)
 			for i, n := range batch {
 				m := memos[i]
 				if m.writing = false; err != nil && len(batch) > 1 {

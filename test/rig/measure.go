@@ -110,8 +110,11 @@ func (r *Rig) KubeWrites(ctx context.Context) (int, error) {
 var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // PeakResidentMB is the most memory that the program has held so far. It needs Linux.
-func (r *Rig) PeakResidentMB() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.program.Pid))
+func (r *Rig) PeakResidentMB() (float64, error) { return PeakResidentMB(r.program.Pid) }
+
+// PeakResidentMB is the same for any process that is still running.
+func PeakResidentMB(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package neutron
 import (
 	"context"
 	"slices"
+	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -37,7 +38,13 @@ func RouterInterface(s *client.Session) *engine.Driver {
 		Desire:   desireRouterInterface,
 		Identify: func(i routerInterface) []string { return []string{i.Router.String() + " to " + i.Subnet.String()} },
 		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[routerInterface], error) {
-			all, err := interfaces.list(ctx, q)
+			wires, err := interfaces.fetch(ctx, interfaces.inProjects(q))
+			var all []engine.Seen[routerInterface]
+			for _, w := range wires { // Most ports are plainly none, and not worth a closer look.
+				if !w.onServer() && (w.DeviceOwner != "" || strings.Contains(w.Description+strings.Join(w.Tags, ""), kind.RouterInterface)) {
+					all = append(all, interfaces.observe(w))
+				}
+			}
 			return slices.DeleteFunc(all, func(i engine.Seen[routerInterface]) bool {
 				return i.State.Router.IsZero() && !markedAsInterface(i.Stamp)
 			}), err

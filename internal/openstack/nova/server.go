@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -67,7 +68,7 @@ type hints map[string]json.RawMessage
 
 // Server is the kind of that name.
 func Server(s *client.Session) *engine.Driver {
-	servers := servers{s}
+	servers := servers{s, new(atomic.Pointer[surroundings])}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
 		Traits: engine.Traits{
 			Name: kind.Server, Loss: "the server is deleted and its root disk will be lost, unless that is a volume that stays",

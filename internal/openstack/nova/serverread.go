@@ -6,6 +6,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -15,7 +19,11 @@ import (
 	"plumb.dev/plumb/internal/openstack/neutron"
 )
 
-type servers struct{ *client.Session }
+type servers struct {
+	*client.Session
+	// latest is what the latest list found around its servers.
+	latest *atomic.Pointer[surroundings]
+}
 
 type identified struct {
 	ID string `json:"id"`
@@ -63,6 +71,9 @@ type surroundings struct {
 	interfaces map[string][]api.ServerInterfaceStatus
 	groups     map[string][]string
 	roots      map[string]string
+	// servers are those that it is about, and sweptAt the round of lists in which it was read.
+	servers map[string]bool
+	sweptAt time.Time
 }
 
 // bootNote holds the id of the boot volume: Nova does not say which it is, and Cinder only once it is attached.
@@ -96,28 +107,61 @@ func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query
 	if i := slices.IndexFunc(wires, func(w serverWire) bool { return w.Status == "UNKNOWN" && w.Metadata == nil }); i >= 0 {
 		return nil, &engine.Error{Message: "Nova cannot reach the cell that holds the server " + wires[i].ID}
 	}
-	around := surroundings{groups: map[string][]string{}}
-	var err error
-	if around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only); err != nil {
+	around, err := s.surround(ctx, wires, q, only)
+	if err != nil {
 		return nil, err
 	}
-	if wires[0].Groups == nil {
-		groups, err := listServerGroups(ctx, s.Session)
-		if err != nil {
-			return nil, err
-		}
-		for _, group := range groups {
-			for _, member := range group.Members {
-				around.groups[member] = append(around.groups[member], group.ID)
+	return kind.Map(wires, around.observeServer), nil
+}
+
+func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Query, only string) (*surroundings, error) {
+	around := &surroundings{groups: map[string][]string{}, servers: map[string]bool{}, sweptAt: engine.RoundOf(ctx).SweptAt}
+	for _, w := range wires {
+		around.servers[w.ID] = true
+	}
+	last := s.latest.Load()
+	known := only == "" && last != nil && last.sweptAt.Equal(around.sweptAt) && last.covers(wires)
+	// Nothing is done about a server that is coming or going, so watching for that to end takes Nova's list alone.
+	if known && !slices.ContainsFunc(wires, func(w serverWire) bool { return w.Status != "BUILD" && w.phase() != engine.Leaving }) {
+		return last, nil
+	}
+
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only)
+		return err
+	})
+	switch {
+	case wires[0].Groups != nil:
+	case known && len(last.groups) == 0: // A server joins a group only as it is made.
+	default:
+		reads.Go(func() error {
+			groups, err := listServerGroups(ctx, s.Session)
+			for _, group := range groups {
+				for _, member := range group.Members {
+					around.groups[member] = append(around.groups[member], group.ID)
+				}
 			}
-		}
+			return err
+		})
 	}
 	if slices.ContainsFunc(wires, func(w serverWire) bool { return w.Image.ID == "" && w.bootVolume() == "" }) {
-		if around.roots, err = cinder.RootVolumes(ctx, s.Session); err != nil {
-			return nil, err
-		}
+		reads.Go(func() (err error) {
+			around.roots, err = cinder.RootVolumes(ctx, s.Session)
+			return err
+		})
 	}
-	return kind.Map(wires, around.observeServer), nil
+	if err := reads.Wait(); err != nil {
+		return nil, err
+	}
+	if only == "" {
+		s.latest.Store(around)
+	}
+	return around, nil
+}
+
+func (around *surroundings) covers(wires []serverWire) bool {
+	return !slices.ContainsFunc(wires, func(w serverWire) bool { return !around.servers[w.ID] })
 }
 
 // bootVolume is empty if the server alone does not show which of its volumes that is.
@@ -129,7 +173,7 @@ func (w serverWire) bootVolume() string {
 	return ""
 }
 
-func (around surroundings) observeServer(w serverWire) engine.Seen[server] {
+func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	interfaces, groups := around.interfaces[w.ID], kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
 	volumes := kind.SortedText(kind.Map(w.Volumes, func(v identified) string { return v.ID }))
 	s := server{
