@@ -105,9 +105,9 @@ func compare(ctx context.Context, t cloudtest.T, s settings) error {
 func verify(cloud *cloudtest.Cloud, done step) error {
 	w := workload.W
 	w.ThirdGroup = done == thirdGroup
-	want := fmt.Sprint(1, workload.Groups*workload.Rules, w.Ports*len(w.GroupsOf(0)), w.Servers, w.Servers)
+	want := fmt.Sprint(1, workload.Groups, workload.Groups*workload.Rules, w.Ports*len(w.GroupsOf(0)), w.Servers, w.Servers)
 	if done == remove {
-		want = fmt.Sprint(0, 0, 0, 0, 0)
+		w.Servers, want = 0, fmt.Sprint(0, 0, 0, 0, 0, 0)
 	}
 	count := func(kind cloudtest.Kind, path, value string) (n int) {
 		for _, r := range cloud.List(kind) {
@@ -115,13 +115,11 @@ func verify(cloud *cloudtest.Cloud, done step) error {
 		}
 		return n
 	}
-	var got string
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(time.Second) {
-		got = fmt.Sprint(count(cloudtest.Network, "id", ""), count(cloudtest.SecurityGroup, "security_group_rules.id", ""),
-			count(cloudtest.Port, "security_groups", ""), count(cloudtest.Server, "status", "ACTIVE"), count(cloudtest.Port, "status", "ACTIVE"))
-		if got == want {
-			return nil
-		}
+	got := fmt.Sprint(count(cloudtest.Network, "id", ""), count(cloudtest.SecurityGroup, "id", ""), count(cloudtest.SecurityGroup, "security_group_rules.id", ""),
+		count(cloudtest.Port, "security_groups", ""), count(cloudtest.Server, "id", ""), count(cloudtest.Server, "status", "ACTIVE"))
+	if got != want {
+		return fmt.Errorf("networks, groups, rules, groups on ports, servers and running servers are %s, not %s", got, want)
 	}
-	return fmt.Errorf("networks, rules, groups on ports, running servers and active ports are %s, not %s", got, want)
+	cloud.Eventually("the servers' ports are ACTIVE", func() bool { return count(cloudtest.Port, "status", "ACTIVE") == w.Servers })
+	return nil
 }

@@ -169,7 +169,7 @@ type mode struct{ preview, once bool }
 func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bool) (*Plan, error) {
 	// Someone may have taken their time over the last plan.
 	if time.Since(l.stoppedAt) > 2*l.options.Timing.Pace {
-		l.notBefore = later(l.notBefore, l.clock.now())
+		l.notBefore, l.sweptAt = later(l.notBefore, l.clock.now()), time.Time{}
 	}
 	reads, stopReads := context.WithCancel(ctx)
 	writes, stopWrites := context.WithCancel(context.WithoutCancel(ctx))

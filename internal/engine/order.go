@@ -182,7 +182,7 @@ func (p *planner) standInLine(n *node) {
 		n.runnable, n.Standing, n.Reason = false, Blocked, blocked
 	case waiting != "":
 		n.runnable, n.Standing, n.Reason = false, Waiting, "waiting for "+waiting
-	case n.runnable && n.deletes() && !p.once && !p.preview && !p.confirmed(n):
+	case n.runnable && n.deletes() && !p.preview && !p.confirmed(n):
 		n.runnable = false
 		n.stand(Working, "reading it once more before it is deleted")
 	case n.runnable:

@@ -176,9 +176,13 @@ func (p *planner) guard(n *node) {
 
 // confirmed reports whether a resource has been read since its delete became due. In a loop that runs for ever,
 // the view can be a period old, and the resource may have changed hands since.
+// A command, whose plan was shown, goes by any read of the last period.
 func (p *planner) confirmed(n *node) bool {
+	if p.once && p.now.Sub(n.seen.readAt) < p.Timing.Period {
+		return true
+	}
 	n.doomed = true
-	if due := p.memo(n).doomed; !due.IsZero() && n.seen.readAt.After(due) {
+	if due := p.memo(n).doomed; !p.once && !due.IsZero() && n.seen.readAt.After(due) {
 		return true
 	}
 	p.demand.read(n.seen.ref(), p.now)

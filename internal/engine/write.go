@@ -54,7 +54,10 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 				if err == nil && made != nil {
 					one = made[i]
 				}
-				l.record(n, m, gists[i], one, err)
+				// The cloud shows nothing of a batch until it has done all of it.
+				if l.record(n, m, gists[i], one, err); err != nil && len(batch) > 1 {
+					m.doubt = m.doubt.Add(time.Duration(len(batch)/2) * l.options.Timing.Doubt())
+				}
 				if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
 					l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
 				}

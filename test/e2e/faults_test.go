@@ -58,3 +58,56 @@ Network/other: {resource: {}}`)
 	u.plumb("apply", "--yes").fails().says("overlaps with another subnet")
 	equal(t, "ports", names(u.cloud.List(cloudtest.Port)), []string{"web"})
 }
+
+func TestPortsAreMadeInBulkOnlyWhereThatIsSafe(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(shopNetwork + "SecurityGroup/web: {resource: {}}")
+		const plain = "networkRef: shop, securityGroupRefs: [web], addresses: [{subnetRef: shop}]"
+		for i := range 260 {
+			u.declare("Port/p%d: {resource: {%s}}", i, plain)
+		}
+		u.declare("Port/paired: {resource: {%s, allowedAddressPairs: [{ip: 10.0.0.1}]}}", plain)
+		first := u.plumb("apply", "--yes", "--concurrency", "64").fails().says("No more IP addresses")
+		bulk := where(first.writes(), func(w cloudtest.Request) bool { return w.Body["ports"] != nil })
+		if len(bulk) == 0 || len(where(bulk, func(w cloudtest.Request) bool {
+			return w.Status != http.StatusCreated || w.Body.Text("ports.allowed_address_pairs.ip_address") != ""
+		})) > 0 {
+			t.Errorf("want bulk creates, each a success and with no address pair, got %v", bulk)
+		}
+		equal(t, "ports, which take every address", len(u.cloud.List(cloudtest.Port)), 253)
+	})
+}
+
+func TestABulkCreateThatFailsCostsNoPortAndMakesNoTwin(t *testing.T) {
+	t.Parallel()
+	for _, mishap := range []string{"409", "500 after the work", "no answer"} {
+		inMemoryNow(t, func(u *user) {
+			u.declare(shopNetwork)
+			for i := range 20 {
+				u.declare("Port/p%d: {resource: {networkRef: shop, addresses: [{subnetRef: shop}]}}", i)
+			}
+			u.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
+				if strings.HasPrefix(cloudtest.BodyOf(r), `{"ports"`) {
+					cloudtest.Mishaps[mishap](w, r, cloud)
+				} else {
+					cloud.ServeHTTP(w, r)
+				}
+			})
+			u.apply()
+			equal(u.t, "ports after "+mishap, len(u.cloud.List(cloudtest.Port)), 20)
+		})
+	}
+}
+
+func TestAPlanWithNoChangesTakesTwelveRequestsAndStillFindsLeftovers(t *testing.T) {
+	u := newUser(t)
+	u.declare(shopNetwork + webServer)
+	u.apply()
+	if requests := u.planIsEmpty().requests; len(requests) > 12 {
+		t.Errorf("it took %d: %v", len(requests), requests)
+	}
+	u.declare("Router/spare: {resource: {}}\nLoadBalancer/unused: {resource: {subnetRef: shop}}")
+	u.apply()
+	u.forget("Router/spare", "LoadBalancer/unused")
+	u.planIsEmpty().says("Router/spare", "LoadBalancer/unused")
+}

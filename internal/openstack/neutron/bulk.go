@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"net/netip"
+	"slices"
 	"sync"
 
 	"plumb.dev/plumb/internal/engine"
@@ -19,11 +20,12 @@ type bulkPorts struct {
 
 	mu sync.Mutex
 	// taken counts the addresses in use, by subnet, as of the latest list and the bulk creates since.
-	taken map[engine.Ref]int
+	// coming counts those that bulk creates are taking now.
+	taken, coming map[engine.Ref]int
 }
 
-// headroom is more addresses than the bulk creates that are under way at once can take, at the default concurrency.
-const headroom = 128
+// headroom is for the addresses that the counts miss, such as those of load balancers' machines.
+const headroom = 64
 
 func (b *bulkPorts) note(ports []engine.Seen[port]) {
 	taken := map[engine.Ref]int{}
@@ -41,17 +43,42 @@ func (b *bulkPorts) suits(p port) bool {
 	plain := len(p.Pairs)+len(p.ValueSpecs) == 0 && p.MAC+p.Host+p.VNICType == "" && p.Propagate == nil
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return plain && len(p.Addresses) == 1 && p.Addresses[0].IP == "" && b.taken[p.Addresses[0].Subnet]+headroom < p.subnetSize
+	return plain && len(p.Addresses) == 1 && p.Addresses[0].IP == "" && b.hasRoom(p)
+}
+
+func (b *bulkPorts) hasRoom(p port) bool {
+	in := p.Addresses[0].Subnet
+	return b.taken[in]+b.coming[in]+headroom < p.subnetSize
+}
+
+// reserve counts the ports as coming, until done is called. room says whether their subnets are still far from full.
+func (b *bulkPorts) reserve(ports []port) (room bool, done func(made bool)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range ports {
+		b.coming[p.Addresses[0].Subnet]++
+	}
+	return !slices.ContainsFunc(ports, func(p port) bool { return !b.hasRoom(p) }), func(made bool) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, p := range ports {
+			if b.coming[p.Addresses[0].Subnet]--; made {
+				b.taken[p.Addresses[0].Subnet]++
+			}
+		}
+	}
 }
 
 func (b *bulkPorts) createAll(ctx context.Context, ports []port, stamps []engine.Stamp) ([]engine.Seen[port], error) {
+	room, done := b.reserve(ports)
+	defer done(room)
+	if !room {
+		return nil, &engine.Error{Class: engine.Conflict, Message: "the subnet is too full for a bulk create"}
+	}
 	bodies := make([]portBody, len(ports))
-	b.mu.Lock()
 	for i, p := range ports {
 		bodies[i] = b.firstBody(p, stamps[i])
-		b.taken[p.Addresses[0].Subnet]++
 	}
-	b.mu.Unlock()
 	made, err := client.Create[[]portWire](ctx, b.session.Network, b.path, b.key+"s", bodies)
 	if err == nil && len(made) != len(ports) {
 		err = &engine.Error{Class: engine.Unclear, Message: "Neutron's answer does not have one port for each that was asked for"}

@@ -62,7 +62,7 @@ func (p pair) String() string { return strings.TrimSpace(canonical(p.IP) + " " +
 // Port is the kind of that name.
 func Port(s *client.Session) *engine.Driver {
 	ports := ports(s)
-	bulk := &bulkPorts{collection: ports}
+	bulk := &bulkPorts{collection: ports, taken: map[engine.Ref]int{}, coming: map[engine.Ref]int{}}
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
 		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
@@ -126,6 +126,9 @@ func desirePort(spec api.PortResource, r *engine.Resolver) port {
 			// A recipe knows only the subnet.
 			p.Network, p.subnetSize = cmp.Or(p.Network, parent.Network), parent.size()
 		}
+	}
+	if parent, known := engine.StateOf[*network](r, p.Network); known && parent.Shared {
+		p.subnetSize = 0 // Other projects' ports cannot be counted.
 	}
 	if len(spec.Addresses) == 0 {
 		r.After(kind.Subnet)

@@ -133,7 +133,6 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 	})
 	switch {
 	case wires[0].Groups != nil:
-	case known && len(last.groups) == 0: // A server joins a group only as it is made.
 	default:
 		reads.Go(func() error {
 			groups, err := listServerGroups(ctx, s.Session)
