@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
@@ -45,7 +46,11 @@ func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (eng
 	}
 	// Its parts are not worth reading until it is built.
 	c.steady(w.ID, contents{})
-	return observe(&w, contents{torn: true}, features), nil
+	unread := contents{torn: true, readAt: time.Now()}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.latest[w.ID] = unread
+	return observe(&w, unread, features), nil
 }
 
 func (b balancer) request(features Features, stamp engine.Stamp) (balancerBody, error) {

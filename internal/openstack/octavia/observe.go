@@ -3,6 +3,7 @@ package octavia
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -38,7 +39,8 @@ type contents struct {
 	// spares are the pools that no listener uses.
 	spares []*pool
 	// torn says that the reads disagree, so that what seems to be missing may not be.
-	torn bool
+	torn   bool
+	readAt time.Time
 	// underWay says that a part is pending, as with ovn it can be while the load balancer is not.
 	underWay bool
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,19 +56,43 @@ func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Seen[balance
 		return nil, outOfReach(err)
 	}
 	wires = slices.DeleteFunc(wires, func(w *balancerWire) bool { return w.Status == deleted })
-	found, err := c.readParts(ctx, wires, "")
+	awaited := map[string]contents{}
+	found, err := c.readParts(ctx, slices.DeleteFunc(slices.Clone(wires), func(w *balancerWire) bool {
+		inside, spared := c.whilePending(w)
+		if spared {
+			awaited[w.ID] = inside
+		}
+		return spared
+	}), "")
 	if err != nil {
 		return nil, err
 	}
-	c.rosters.keepOnly(found.pools)
+	if len(awaited) == 0 {
+		c.rosters.keepOnly(found.pools)
+	}
 
 	listed, _ := byID(wires, nil)
 	c.mu.Lock()
 	maps.DeleteFunc(c.latest, func(id string, _ contents) bool { return listed[id] == nil })
 	c.mu.Unlock()
 	return kind.Map(wires, func(w *balancerWire) engine.Seen[balancer] {
-		return observe(w, c.steady(w.ID, found.contentsOf(w)), features)
+		inside, spared := awaited[w.ID]
+		if !spared {
+			inside = c.steady(w.ID, found.contentsOf(w))
+		}
+		return observe(w, inside, features)
 	}), nil
+}
+
+// pendingFor is how long a load balancer can be pending before its parts are worth another look.
+const pendingFor = 2 * time.Minute
+
+// whilePending returns the parts as they last were, if they need no reading: nothing is written to a pending load balancer.
+func (c *cloud) whilePending(w *balancerWire) (inside contents, spared bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	inside, known := c.latest[w.ID]
+	return inside, known && w.pending() && time.Since(inside.readAt) < pendingFor
 }
 
 // outOfReach makes an Octavia that refuses these credentials count as none, so that it holds up no other kind.
@@ -87,11 +112,8 @@ func (c *cloud) get(ctx context.Context, id string) (engine.Seen[balancer], erro
 	if err != nil {
 		return engine.Seen[balancer]{}, err
 	}
-	c.mu.Lock()
-	inside, known := c.latest[id]
-	c.mu.Unlock()
-	// Nothing is written to one that is pending, so waiting for it takes one request each time.
-	if !known || !w.pending() {
+	inside, spared := c.whilePending(w)
+	if !spared {
 		found, err := c.readParts(ctx, []*balancerWire{w}, id)
 		if err != nil {
 			return engine.Seen[balancer]{}, err
@@ -105,7 +127,7 @@ func (c *cloud) get(ctx context.Context, id string) (engine.Seen[balancer], erro
 func (c *cloud) steady(id string, inside contents) contents {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !inside.torn {
+	if inside.readAt = time.Now(); !inside.torn {
 		c.latest[id] = inside
 	} else if last, known := c.latest[id]; known {
 		last.torn = true
@@ -144,8 +166,12 @@ func (c *cloud) readParts(ctx context.Context, of []*balancerWire, id string) (f
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(memberReads)
-	for _, p := range found.pools {
-		group.Go(func() error { return c.fillMembers(ctx, p) })
+	for _, w := range of {
+		for _, link := range w.Pools {
+			if p := found.pools[link.ID]; p != nil {
+				group.Go(func() error { return c.fillMembers(ctx, p) })
+			}
+		}
 	}
 	return found, group.Wait()
 }
