@@ -19,6 +19,7 @@ rules:
   # It patches objects only for its finalizers and a machine's provider id, and never creates or deletes one.
   - apiGroups: [openstack.plumb.dev]
     resources:
+      - addressscopes
       - flavors
       - floatingips
       - images

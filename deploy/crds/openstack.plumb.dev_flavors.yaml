@@ -33,8 +33,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Flavor is a size of server that the cloud offers. It can only
-          be imported.
+        description: |-
+          Flavor is a size of server that the cloud offers. It belongs to no project,
+          and managing one takes an administrator.
         properties:
           apiVersion:
             description: |-
@@ -145,6 +146,91 @@ spec:
                 - managed
                 - unmanaged
                 type: string
+              resource:
+                description: |-
+                  resource is the flavor to create and keep as declared. It is required
+                  unless the object is imported.
+                properties:
+                  description:
+                    description: description is free text, to which the ownership
+                      mark is appended.
+                    maxLength: 65535
+                    minLength: 1
+                    type: string
+                  disk:
+                    description: |-
+                      disk is the root disk's size in GiB. With 0, servers should boot from a
+                      volume.
+                    minimum: 0
+                    type: integer
+                  ephemeral:
+                    description: ephemeral is the scratch disk's size in GiB. Omitted,
+                      there is none.
+                    minimum: 0
+                    type: integer
+                  extraSpecs:
+                    description: |-
+                      extraSpecs are all of its settings for the scheduler and the hypervisor:
+                      any other is removed.
+                    items:
+                      description: ExtraSpec is one setting of a flavor or a volume
+                        type.
+                      properties:
+                        name:
+                          description: name is the setting's key.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[a-zA-Z0-9_:. -]*$
+                          type: string
+                        value:
+                          description: value is the setting's value.
+                          maxLength: 255
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  id:
+                    description: id is the flavor's id. Omitted, the cloud chooses
+                      one.
+                    maxLength: 255
+                    pattern: ^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$
+                    type: string
+                  isPublic:
+                    description: isPublic lets every project use the flavor. Omitted,
+                      it is true.
+                    type: boolean
+                  name:
+                    description: |-
+                      name is the flavor's name, which is unique in the cloud. Omitted, it is the
+                      object's name.
+                    maxLength: 255
+                    minLength: 1
+                    pattern: ^[^,]*$
+                    type: string
+                  ram:
+                    description: ram is the memory in MiB.
+                    minimum: 1
+                    type: integer
+                  swap:
+                    description: swap is the swap disk's size in MiB. Omitted, there
+                      is none.
+                    minimum: 0
+                    type: integer
+                  vcpus:
+                    description: vcpus is the number of virtual CPUs.
+                    minimum: 1
+                    type: integer
+                required:
+                - disk
+                - ram
+                - vcpus
+                type: object
               resyncPeriod:
                 description: |-
                   resyncPeriod is the longest that the operator waits between two reads of
@@ -155,9 +241,8 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: 'only import is supported for this kind; set import and managementPolicy:
-                unmanaged'
-              rule: has(self.__import__)
+            - message: set exactly one of resource and import
+              rule: has(self.resource) != has(self.__import__)
             - message: 'import and managementPolicy: unmanaged go together; set both
                 or neither'
               rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy

@@ -34,8 +34,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          VolumeType is a class of storage that the cloud offers. It can only be
-          imported.
+          VolumeType is a class of storage that the cloud offers. It belongs to no
+          project, and managing one takes an administrator.
         properties:
           apiVersion:
             description: |-
@@ -143,6 +143,57 @@ spec:
                 - managed
                 - unmanaged
                 type: string
+              resource:
+                description: |-
+                  resource is the volume type to create and keep as declared. It is required
+                  unless the object is imported.
+                properties:
+                  description:
+                    description: description is free text, to which the ownership
+                      mark is appended.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  extraSpecs:
+                    description: |-
+                      extraSpecs are all of its settings for the storage back end: any other is
+                      removed. Cinder shows most of them only to an administrator.
+                    items:
+                      description: ExtraSpec is one setting of a flavor or a volume
+                        type.
+                      properties:
+                        name:
+                          description: name is the setting's key.
+                          maxLength: 255
+                          minLength: 1
+                          pattern: ^[a-zA-Z0-9_:. -]*$
+                          type: string
+                        value:
+                          description: value is the setting's value.
+                          maxLength: 255
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  isPublic:
+                    description: isPublic lets every project use the type. Omitted,
+                      it is true.
+                    type: boolean
+                  name:
+                    description: |-
+                      name is the volume type's name, which is unique in the cloud. Omitted, it
+                      is the object's name.
+                    maxLength: 255
+                    minLength: 1
+                    pattern: ^[^,]*$
+                    type: string
+                type: object
               resyncPeriod:
                 description: |-
                   resyncPeriod is the longest that the operator waits between two reads of
@@ -153,9 +204,8 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: 'only import is supported for this kind; set import and managementPolicy:
-                unmanaged'
-              rule: has(self.__import__)
+            - message: set exactly one of resource and import
+              rule: has(self.resource) != has(self.__import__)
             - message: 'import and managementPolicy: unmanaged go together; set both
                 or neither'
               rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy

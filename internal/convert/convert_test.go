@@ -77,7 +77,7 @@ func TestWhatIsReported(t *testing.T) {
 	for _, c := range []struct{ name, in, problem, warning string }{
 		{"a kind that Plumb lacks", "kind: User\nmetadata: {name: a}", "in:3: User/a: Plumb has no kind User", ""},
 		{"a kind in the wrong case", "kind: network\nmetadata: {name: a}", `did you mean "Network"?`, ""},
-		{"a managed flavor", "kind: Flavor\nmetadata: {name: a}\nspec: {resource: {}}", "in:6: Flavor/a", ""},
+		{"a managed project", "kind: Project\nmetadata: {name: a}\nspec: {resource: {}}", "in:6: Project/a", ""},
 		{"bad YAML", "kind: [Network\nspec: {}", "not valid YAML", ""},
 		{"a fault in a live object", "status: {id: x}\nkind: Network\nmetadata: {name: a}\nspec:\n  resource:\n    mtu: 1", "in:9: Network/a", ""},
 		{"no direction", "kind: SecurityGroup\nmetadata: {name: a}\nspec:\n  resource: {rules: [{ethertype: IPv4}]}", "", "in:7: SecurityGroup/a: the rule has no direction"},

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"plumb.dev/plumb/internal/engine"
@@ -32,8 +31,8 @@ func (s *subject) warnOfMeaning() {
 func (c *converter) warnOfDefaults() {
 	var sharesLists, lacksID bool
 	for _, o := range c.old {
-		listless := slices.Contains([]string{kind.RouterInterface, kind.KeyPair, kind.ServerGroup}, o.kind) || onlyImported(o.kind)
-		sharesLists = sharesLists || o.managed && !listless
+		root, _ := schema.Of(o.kind)
+		sharesLists = sharesLists || o.managed && root.Properties["spec"].Properties["foreign"] != nil
 		lacksID = lacksID || o.managed && o.id == ""
 	}
 	if sharesLists {

@@ -157,7 +157,7 @@ func TestFieldProblems(t *testing.T) {
 			`spec.resource.name: "a/b" holds a character that Nova refuses; use letters, digits, spaces and the signs @ . _ -`,
 		},
 		{
-			"Flavor", `{resource: {ram: 1}}`,
+			"Project", `{resource: {name: a}}`,
 			`spec: only import is supported for this kind; set import and managementPolicy: unmanaged`,
 		},
 		{
@@ -289,7 +289,7 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"unknown kind", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Deployment\nmetadata: {name: x}\nspec: {resource: {}}\n",
-			`2: Deployment/x: unknown kind "Deployment"; use one of Flavor, FloatingIP, Image, InstanceGroup, KeyPair, LoadBalancer, Network, Port, Project, Router, RouterInterface, SecurityGroup, Server, ServerGroup, Subnet, Trunk, VSphereCluster, VSphereClusterIdentity, VSphereClusterTemplate, VSphereDeploymentZone, VSphereFailureDomain, VSphereMachine, VSphereMachineTemplate, Volume, VolumeType, Secret, List`,
+			`2: Deployment/x: unknown kind "Deployment"; use one of AddressScope, Flavor, FloatingIP, Image, InstanceGroup, KeyPair, LoadBalancer, Network, Port, Project, Router, RouterInterface, SecurityGroup, Server, ServerGroup, Subnet, Trunk, VSphereCluster, VSphereClusterIdentity, VSphereClusterTemplate, VSphereDeploymentZone, VSphereFailureDomain, VSphereMachine, VSphereMachineTemplate, Volume, VolumeType, Secret, List`,
 		},
 		{
 			"kind of ORC", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Domain\nmetadata: {name: x}\nspec: {resource: {}}\n",

@@ -101,6 +101,7 @@ var patternMistakes = []struct{ start, mistake string }{
 	{`^[^,]*$`, "holds a comma, which the cloud takes for a separator; remove it"},
 	{`^[^,/]*$`, "holds a comma or a slash, which Nova refuses; remove it"},
 	{`^[a-zA-Z0-9_:. -]*$`, "holds a character that Nova refuses; use letters, digits, spaces and the signs - _ : ."},
+	{`^[a-zA-Z0-9._-](`, "is not an id that Nova takes; use letters, digits, inner spaces and the signs . _ -"},
 	{`^[a-zA-Z0-9@._ -]*$`, "holds a character that Nova refuses; use letters, digits, spaces and the signs @ . _ -"},
 	{`^([^\[\\]|`, `is not a valid pattern; complete each [set], and put \ before a [ or \ that stands for itself`},
 	{`^/[^ ]*$`, "is not a path; begin it with / and write a space as %20"},

@@ -22,7 +22,7 @@ const orcAPIVersion = "openstack.k-orc.cloud/v1alpha1"
 
 // orcOnlyKinds are the kinds of ORC that Plumb lacks.
 var orcOnlyKinds = []string{
-	"AddressScope", "ApplicationCredential", "Domain", "Endpoint", "Group", "Role",
+	"ApplicationCredential", "Domain", "Endpoint", "Group", "Role",
 	"RoleAssignment", "Service", "ShareNetwork", "User",
 }
 

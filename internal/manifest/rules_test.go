@@ -42,7 +42,7 @@ var ruleCases = []specCase{
 		`spec.resource.content.download.hash: value is not a digest of that algorithm; write its 32 hexadecimal digits`,
 	},
 	{
-		"Flavor", `{}`,
+		"Project", `{}`,
 		`spec: only import is supported for this kind; set import and managementPolicy: unmanaged`,
 	},
 	{

@@ -85,8 +85,8 @@ var bindings = map[string]binding{
 	kind.SecurityGroup: manageable(&api.SecurityGroup{}), kind.Port: manageable(&api.Port{}), kind.FloatingIP: manageable(&api.FloatingIP{}),
 	kind.Server: manageable(&api.Server{}), kind.ServerGroup: manageable(&api.ServerGroup{}), kind.KeyPair: manageable(&api.KeyPair{}),
 	kind.Volume: manageable(&api.Volume{}), kind.Trunk: manageable(&api.Trunk{}), kind.LoadBalancer: manageable(&api.LoadBalancer{}),
-	kind.Flavor: importable(&api.Flavor{}), kind.Image: imageBinding(),
-	kind.VolumeType: importable(&api.VolumeType{}), kind.Project: importable(&api.Project{}),
+	kind.Flavor: manageable(&api.Flavor{}), kind.VolumeType: manageable(&api.VolumeType{}), kind.AddressScope: manageable(&api.AddressScope{}),
+	kind.Image: imageBinding(), kind.Project: importable(&api.Project{}),
 	kind.RouterInterface: {
 		empty:   &api.RouterInterface{},
 		desired: func(obj api.Object) any { return obj.(*api.RouterInterface).Spec },

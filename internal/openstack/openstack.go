@@ -17,7 +17,7 @@ import (
 func Drivers(s *client.Session) []*engine.Driver {
 	return []*engine.Driver{
 		neutron.Network(s), neutron.Subnet(s), neutron.Router(s), neutron.RouterInterface(s),
-		neutron.SecurityGroup(s), neutron.Port(s), neutron.FloatingIP(s), neutron.Trunk(s),
+		neutron.SecurityGroup(s), neutron.Port(s), neutron.FloatingIP(s), neutron.Trunk(s), neutron.AddressScope(s),
 		nova.Server(s), nova.ServerGroup(s), nova.KeyPair(s), nova.Flavor(s),
 		cinder.Volume(s), cinder.VolumeType(s), glance.Image(s), keystone.Project(s), octavia.LoadBalancer(s),
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // optionalKinds are not among the first release's CRDs, and an upgrade may bring the program before them.
-var optionalKinds = []string{"LoadBalancer", "VSphereMachine", object.ClusterKind}
+var optionalKinds = []string{"AddressScope", "LoadBalancer", "VSphereMachine", object.ClusterKind}
 
 // watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
 func (o *operator) watch(ctx context.Context) error {

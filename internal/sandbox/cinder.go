@@ -46,6 +46,10 @@ func cinder() service {
 			"POST /v3/{project}/types":        (*call).createVolumeType,
 			"GET /v3/{project}/types/{id}":    (*call).showVolumeType,
 			"DELETE /v3/{project}/types/{id}": (*call).deleteVolumeType,
+			"PUT /v3/{project}/types/{id}":    editVolumeType((*call).updateVolumeType),
+
+			"POST /v3/{project}/types/{id}/extra_specs":         editVolumeType((*call).addTypeSpecs),
+			"DELETE /v3/{project}/types/{id}/extra_specs/{key}": editVolumeType((*call).removeTypeSpec),
 
 			"GET /v3/{project}/volumes":              (*call).listVolumes,
 			"GET /v3/{project}/volumes/detail":       (*call).listVolumes,

@@ -90,6 +90,50 @@ func (c *call) createVolumeType() (reply, error) {
 	return enveloped(http.StatusOK, "volume_type", c.viewVolumeType(t))
 }
 
+// editVolumeType stores what an administrator's edit makes of the type in the path.
+func editVolumeType(edit func(*call, *volumeType) (reply, error)) handler {
+	return func(c *call) (reply, error) {
+		t, err := c.volumeTypeInPath()
+		switch {
+		case !c.isAdmin():
+			return reply{}, policyForbids("volume_extension:type_update")
+		case err != nil:
+			return reply{}, err
+		case strings.Contains(c.request.URL.Path, "/extra_specs") && c.volumesByType.has(t.ID):
+			return reply{}, badRequest("Volume Type is currently in use.")
+		}
+		answer, err := edit(c, &t)
+		if err == nil {
+			c.volumeTypes.put(t)
+		}
+		return answer, err
+	}
+}
+
+func (c *call) updateVolumeType(t *volumeType) (reply, error) {
+	in, err := decodeMember[struct {
+		Name        optional[string]     `json:"name"`
+		Description optional[nullString] `json:"description"`
+		Public      optional[bool]       `json:"is_public"`
+	}](c, "volume_type")
+	if err != nil {
+		return reply{}, err
+	}
+	in.Name.assign(&t.Name)
+	in.Description.assign(&t.Description)
+	in.Public.assign(&t.Public)
+	if other, err := c.volumeTypeNamed(t.Name); err == nil && other.ID != t.ID {
+		return reply{}, conflict("Volume Type %s already exists.", t.Name)
+	}
+	return enveloped(http.StatusOK, "volume_type", c.viewVolumeType(*t))
+}
+
+func (c *call) addTypeSpecs(t *volumeType) (reply, error) { return c.mergeExtraSpecs(&t.ExtraSpecs) }
+
+func (c *call) removeTypeSpec(t *volumeType) (reply, error) {
+	return c.dropExtraSpec(&t.ExtraSpecs, http.StatusAccepted)
+}
+
 func (c *call) deleteVolumeType() (reply, error) {
 	t, err := c.volumeTypeInPath()
 	switch {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"plumb.dev/plumb/internal/sandbox"
 )
@@ -28,7 +29,7 @@ func TestFailSparesTheCloudAndIsRecorded(t *testing.T) {
 		{Method: "POST", Service: "network", Path: "/network/v2.0/routers", Body: []byte(body), Status: 201},
 		{Method: "GET", Service: "network", Path: "/network/v2.0/routers", Query: "fields=id", Body: []byte{}, Status: 200},
 	}
-	if diff := cmp.Diff(want, server.Requests()); diff != "" {
+	if diff := cmp.Diff(want, server.Requests(), cmpopts.IgnoreFields(sandbox.Request{}, "ReplyBytes")); diff != "" {
 		t.Errorf("requests (-want +got):\n%s", diff)
 	}
 }

@@ -1,9 +1,12 @@
 package sandbox
 
-import "maps"
+import (
+	"maps"
+	"net/http"
+)
 
-// metadata is a server's or a volume's. Like every map in a row, it is never
-// changed in place.
+// metadata is a server's or a volume's, or the extra specs of a flavor or a type.
+// Like every map in a row, it is never changed in place.
 type metadata map[string]string
 
 // merged returns a copy, never nil, in which the entries of more prevail.
@@ -36,4 +39,22 @@ func (c *call) decodeMetadataItem() (metadata, error) {
 		err = badRequest("Request body and URI mismatch")
 	}
 	return item, err
+}
+
+func (c *call) mergeExtraSpecs(specs *metadata) (reply, error) {
+	more, err := decodeMember[metadata](c, "extra_specs")
+	if err != nil {
+		return reply{}, err
+	}
+	*specs = specs.merged(more)
+	return enveloped(http.StatusOK, "extra_specs", more)
+}
+
+func (c *call) dropExtraSpec(specs *metadata, status int) (reply, error) {
+	key := c.param("key")
+	if _, ok := (*specs)[key]; !ok {
+		return reply{}, notFound("%s has no extra specs with key %s.", c.param("id"), key)
+	}
+	*specs = specs.without(key)
+	return bodiless(status)
 }

@@ -8,15 +8,16 @@ import (
 )
 
 type neutronTables struct {
-	networks    *table[network]
-	subnets     *table[subnet]
-	ports       *table[port]
-	routers     *table[router]
-	groups      *table[securityGroup]
-	rules       *table[rule]
-	floatingIPs *table[floatingIP]
-	trunks      *table[trunk]
-	strandedIPs *table[fixedIP]
+	networks      *table[network]
+	subnets       *table[subnet]
+	ports         *table[port]
+	routers       *table[router]
+	groups        *table[securityGroup]
+	rules         *table[rule]
+	floatingIPs   *table[floatingIP]
+	trunks        *table[trunk]
+	addressScopes *table[addressScope]
+	strandedIPs   *table[fixedIP]
 
 	subnetsByNetwork    *index[subnet]
 	portsByNetwork      *index[port]
@@ -47,6 +48,7 @@ func newNeutronTables(db *database) neutronTables {
 		rules:         newTable[rule](db, "security_group_rules"),
 		floatingIPs:   newTable[floatingIP](db, "floatingips"),
 		trunks:        newTable[trunk](db, "trunks"),
+		addressScopes: newTable[addressScope](db, "address_scopes"),
 		strandedIPs:   newTable[fixedIP](db, "stranded_ips"),
 		lastAllocated: map[string]fixedIP{},
 	}
@@ -85,7 +87,7 @@ func neutron(s *state) service {
 	}
 	for _, kind := range []routes{
 		s.networkKind().routes(), s.subnetKind().routes(), s.portKind().routes(), s.routerKind().routes(),
-		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(),
+		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(), s.addressScopeKind().routes(),
 	} {
 		maps.Copy(all, kind)
 	}
@@ -135,7 +137,7 @@ func disallowed(policy string) error {
 
 // extensions are those of the lab's that the sandbox implements.
 var extensions = strings.Fields(`
-	allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
+	address-scope allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
 	extra_dhcp_opt extraroute filter-validation fip-port-details net-mtu net-mtu-writable
 	network_availability_zone pagination port-security project-id provider quota_details revision-if-match router
 	router_availability_zone security-group security-groups-normalized-cidr

@@ -62,12 +62,16 @@ func nova() service {
 			"GET /v2.1/os-security-groups":          (*call).listGroupsForNova,
 			"GET /v2.1/os-security-groups/{id}":     (*call).showGroupForNova,
 
-			"GET /v2.1/flavors":                     (*call).listFlavors,
-			"GET /v2.1/flavors/detail":              (*call).listFlavors,
-			"POST /v2.1/flavors":                    (*call).createFlavor,
-			"GET /v2.1/flavors/{id}":                (*call).showFlavor,
-			"DELETE /v2.1/flavors/{id}":             (*call).deleteFlavor,
-			"GET /v2.1/flavors/{id}/os-extra_specs": (*call).showExtraSpecs,
+			"GET /v2.1/flavors":         (*call).listFlavors,
+			"GET /v2.1/flavors/detail":  (*call).listFlavors,
+			"POST /v2.1/flavors":        (*call).createFlavor,
+			"GET /v2.1/flavors/{id}":    (*call).showFlavor,
+			"DELETE /v2.1/flavors/{id}": (*call).deleteFlavor,
+			"PUT /v2.1/flavors/{id}":    editFlavor((*call).describeFlavor),
+
+			"GET /v2.1/flavors/{id}/os-extra_specs":          (*call).showExtraSpecs,
+			"POST /v2.1/flavors/{id}/os-extra_specs":         editFlavor((*call).addExtraSpecs),
+			"DELETE /v2.1/flavors/{id}/os-extra_specs/{key}": editFlavor((*call).removeExtraSpec),
 
 			"GET /v2.1/os-keypairs":           (*call).listKeyPairs,
 			"POST /v2.1/os-keypairs":          (*call).createKeyPair,

@@ -18,16 +18,16 @@ type flavor struct {
 	Swap        int        `json:"swap"`
 	Public      bool       `json:"os-flavor-access:is_public"`
 	RxTxFactor  float64    `json:"rxtx_factor"`
+	ExtraSpecs  metadata   `json:"extra_specs"`
 }
 
 func (f flavor) key() string { return f.ID }
 
 type flavorView struct {
 	flavor
-	Swap       json.RawMessage `json:"swap"`
-	Disabled   bool            `json:"OS-FLV-DISABLED:disabled"`
-	ExtraSpecs struct{}        `json:"extra_specs"`
-	Links      []link          `json:"links"`
+	Swap     json.RawMessage `json:"swap"`
+	Disabled bool            `json:"OS-FLV-DISABLED:disabled"`
+	Links    []link          `json:"links"`
 }
 
 func (c *call) viewFlavor(f flavor) flavorView {
@@ -35,6 +35,7 @@ func (c *call) viewFlavor(f flavor) flavorView {
 	if f.Swap == 0 && c.minor < novaStrictQueries {
 		swap = `""`
 	}
+	f.ExtraSpecs = f.ExtraSpecs.merged(nil)
 	return flavorView{flavor: f, Swap: json.RawMessage(swap), Links: c.novaLinks("flavors", f.ID)}
 }
 
@@ -67,10 +68,44 @@ func (c *call) showFlavor() (reply, error) {
 }
 
 func (c *call) showExtraSpecs() (reply, error) {
-	if _, err := c.flavor(c.param("id")); err != nil {
+	f, err := c.flavor(c.param("id"))
+	if err != nil {
 		return reply{}, err
 	}
-	return enveloped(http.StatusOK, "extra_specs", struct{}{})
+	return enveloped(http.StatusOK, "extra_specs", f.ExtraSpecs.merged(nil))
+}
+
+// editFlavor stores what an administrator's edit makes of the flavor in the path.
+func editFlavor(edit func(*call, *flavor) (reply, error)) handler {
+	return func(c *call) (reply, error) {
+		if !c.isAdmin() {
+			return reply{}, policyForbids("os_compute_api:os-flavor-manage:update")
+		}
+		f, err := c.flavor(c.param("id"))
+		if err != nil {
+			return reply{}, err
+		}
+		answer, err := edit(c, &f)
+		if err == nil {
+			c.flavors.put(f)
+		}
+		return answer, err
+	}
+}
+
+func (c *call) describeFlavor(f *flavor) (reply, error) {
+	in, err := decodeMember[flavor](c, "flavor")
+	if err != nil {
+		return reply{}, err
+	}
+	f.Description = in.Description
+	return enveloped(http.StatusOK, "flavor", c.viewFlavor(*f))
+}
+
+func (c *call) addExtraSpecs(f *flavor) (reply, error) { return c.mergeExtraSpecs(&f.ExtraSpecs) }
+
+func (c *call) removeExtraSpec(f *flavor) (reply, error) {
+	return c.dropExtraSpec(&f.ExtraSpecs, http.StatusOK)
 }
 
 func (c *call) createFlavor() (reply, error) {
@@ -86,6 +121,9 @@ func (c *call) createFlavor() (reply, error) {
 	}
 	f := in.flavor
 	f.ID, f.Public, f.RxTxFactor = cmp.Or(f.ID, newUUID()), in.Public.or(true), cmp.Or(f.RxTxFactor, 1)
+	if f.ExtraSpecs != nil {
+		return reply{}, badRequest("Invalid input for field/attribute flavor. Additional properties are not allowed ('extra_specs' was unexpected)")
+	}
 	if f.Name == "" || f.VCPUs < 1 || f.RAM < 1 {
 		return reply{}, badRequest("Invalid input for field/attribute flavor. 'name', 'vcpus' and 'ram' are required properties")
 	}

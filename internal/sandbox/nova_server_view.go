@@ -55,7 +55,7 @@ type flavorCopy struct {
 	Disk       int      `json:"disk"`
 	Ephemeral  int      `json:"ephemeral"`
 	Swap       int      `json:"swap"`
-	ExtraSpecs struct{} `json:"extra_specs"`
+	ExtraSpecs metadata `json:"extra_specs"`
 }
 
 type serverAddress struct {
@@ -117,7 +117,7 @@ func (c *call) viewServer(v server) serverView {
 		view.Tags = unordered(c, v.Tags)
 	}
 	if f := v.Flavor; c.minor >= novaEmbeddedFlavor {
-		view.Flavor = flavorCopy{Name: f.Name, VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: f.Swap}
+		view.Flavor = flavorCopy{Name: f.Name, VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: f.Swap, ExtraSpecs: f.ExtraSpecs.merged(nil)}
 	}
 	return view
 }

@@ -9,7 +9,7 @@ import (
 
 // throughProxy logs the project's user in as the program under test would be.
 func throughProxy(t *testing.T, c *Cloud) *Account {
-	return logIn(t, credentialsOf(t, c.CloudsYAML(), "test"))
+	return logIn(t, httpClient, credentialsOf(t, c.CloudsYAML(), "test"))
 }
 
 func TestTheProxySeesEveryService(t *testing.T) {

@@ -22,6 +22,7 @@ var (
 	Trunk         = neutron("Trunk", "trunks", "trunk")
 	FloatingIP    = neutron("FloatingIP", "floatingips", "floatingip")
 	SecurityGroup = neutron("SecurityGroup", "security-groups", "security_group")
+	AddressScope  = neutron("AddressScope", "address-scopes", "address_scope")
 	Rule          = neutron("Rule", "security-group-rules", "security_group_rule")
 
 	Server      = Kind{Name: "Server", service: "compute", path: "/servers", singular: "server", plural: "servers", detail: "/detail"}

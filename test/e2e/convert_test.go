@@ -44,7 +44,7 @@ func TestConvertedLiveObjectsKeepTheirResources(t *testing.T) {
 
 	u.export("Network/public", public, "{managementPolicy: unmanaged, import: {filter: {name: public}}}")
 	u.export("Image/lab", image, "{managementPolicy: unmanaged, import: {filter: {name: lab-image}}}")
-	u.export("Flavor/small", flavor, "{resource: {ram: 1024, vcpus: 1, disk: 10}}")
+	u.export("Flavor/small", flavor, "{managementPolicy: unmanaged, import: {filter: {name: small}}}")
 	u.export("Network/shop", network, "{managementPolicy: managed, resource: {description: The shop}}")
 	u.export("Router/edge", router, "{resource: {externalGateways: [{networkRef: public}]}}")
 	u.export("Subnet/front", front, "{resource: {networkRef: shop, ipVersion: 4, cidr: 10.1.0.0/24, routerRef: edge}}")

@@ -43,6 +43,7 @@ func newBench(u *user, s suite, l layout) *bench {
 	for name, value := range b.variables {
 		b.named[value] = name
 	}
+	u.t.Cleanup(func() { u.cloud.Admin.Delete(b.apart()...) })
 	numbers := map[string]int{}
 	for _, c := range s.cases {
 		subject := cmp.Or(c.on, "main")
@@ -88,12 +89,21 @@ func (b *bench) edit(rows []*row) {
 // look reads the project afresh.
 func (b *bench) look() {
 	b.t.Helper()
-	b.earlier, b.now = b.now, b.cloud.Everything()
+	b.earlier, b.now = b.now, append(b.cloud.Everything(), b.apart()...)
 	for _, r := range b.now {
 		if r.Kind != cloudtest.KeyPair { // whose id is its name already
 			b.named[r.ID()] = r.Name()
 		}
 	}
+}
+
+// apart returns the subjects that are not listed with the rest of the project.
+func (b *bench) apart() []cloudtest.Resource {
+	b.t.Helper()
+	if b.suite.apart == nil {
+		return nil
+	}
+	return b.ownedAmong(*b.suite.apart)
 }
 
 // find returns the resource of a kind and name at the last look.

@@ -11,6 +11,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/openstack"
+	"plumb.dev/plumb/test/cloudtest"
 )
 
 // A suite tests fields of one kind. Each case edits an object, its subject,
@@ -21,6 +22,8 @@ import (
 type suite struct {
 	kind  string
 	admin bool
+	// apart is the kind's collection if that is not among the project's Managed ones.
+	apart *cloudtest.Kind
 	// variables makes what the cases need and cannot declare.
 	variables func(*user) map[string]string
 	// around declares what the subjects refer to.
@@ -58,7 +61,7 @@ type fieldCase struct {
 	refusedAs string
 }
 
-var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, balancerSuites, imageSuites, adminSuites)
+var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, balancerSuites, imageSuites, adminSuites, offerSuites)
 
 // A layout says which cases share a subject.
 type layout string
@@ -137,6 +140,9 @@ func (b *bench) run() {
 	b.checkRepair(where(rows, func(r *row) bool { return r.effect != engine.InPlace || r.irreversible }), "--allow-disruption")
 
 	u.deleteLeavesOnly(b.undeclared...)
+	if left := b.apart(); len(left) > 0 {
+		t.Errorf("the delete left %v", left)
+	}
 }
 
 func (b *bench) checkRepair(rows []*row, flags ...string) {

@@ -25,7 +25,8 @@ const (
 
 // least holds the least valid spec of each kind.
 var least = map[string]string{
-	"Flavor":          byID,
+	"AddressScope":    "resource: {ipVersion: 4}",
+	"Flavor":          "resource: {ram: 1, vcpus: 1, disk: 0}",
 	"FloatingIP":      "resource: {floatingNetworkRef: a}",
 	"Image":           "resource: {content: {diskFormat: raw, download: {url: 'https://example.com/a'}}}",
 	"InstanceGroup":   "minSize: 1, machineType: a, image: a, subnetRefs: [a]",
@@ -42,7 +43,7 @@ var least = map[string]string{
 	"Subnet":          "resource: {networkRef: a, ipVersion: 4, cidr: 10.0.0.0/24}",
 	"Trunk":           "resource: {portRef: a}",
 	"Volume":          "resource: {size: 1}",
-	"VolumeType":      byID,
+	"VolumeType":      "resource: {}",
 
 	"VSphereMachine":         leastMachine,
 	"VSphereMachineTemplate": "template: {spec: {" + leastMachine + "}}",
@@ -204,8 +205,8 @@ var bounds = []sample{
 	{"Network", "resyncPeriod: soon", "resyncPeriod"},
 	{"Network", "foreign: {keep: ['a-*', '[a-c]?']}", accepted},
 	{"Network", "foreign: {keep: ['[a']}", "should match"},
-	{"Flavor", "import: {id: null}", "at least 1 properties"},
-	{"Flavor", "import: {filter: {name: a}}", "Too many"},
+	{"Project", "import: {id: null}", "at least 1 properties"},
+	{"Project", "import: {filter: {name: a}}", "Too many"},
 	{"Project", "import: {id: " + strings.ReplaceAll(uuid, "-", "") + "}", accepted},
 	{"Project", "import: {id: demo}", "must be of type uuid"},
 	{"InstanceGroup", "subnetRefs: []", "at least 1 items"},
@@ -254,6 +255,8 @@ var bounds = []sample{
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: HTTP, delay: 5, timeout: 3, maxRetries: 1, expectedCodes: 2xx}}}]", "should match"),
 	resource("LoadBalancer", "listeners: [{protocol: TCP, port: 80, pool: {monitor: {type: TCP, delay: 5, timeout: 3, maxRetries: 11}}}]", "less than or equal to"),
 
+	resource("Flavor", "id: 'a b', extraSpecs: [{name: 'hw:a', value: ''}]", accepted),
+	resource("Flavor", "id: ' a'", "should match '^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$'"),
 	resource("Trunk", "subports: [{portRef: b, segmentationID: 4094, segmentationType: vlan}]", accepted),
 	resource("Trunk", "subports: [{portRef: b, segmentationID: 4095, segmentationType: vlan}]", "less than or equal to"),
 }

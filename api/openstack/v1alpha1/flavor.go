@@ -2,7 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Flavor is a size of server that the cloud offers. It can only be imported.
+// Flavor is a size of server that the cloud offers. It belongs to no project,
+// and managing one takes an administrator.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=plumb;openstack
@@ -30,14 +31,69 @@ type FlavorList struct {
 	Items           []Flavor `json:"items"`
 }
 
-// FlavorSpec declares an imported flavor.
-// +kubebuilder:validation:XValidation:rule="has(self.__import__)",message="only import is supported for this kind; set import and managementPolicy: unmanaged"
+// FlavorSpec declares a managed or an imported flavor.
+// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
 type FlavorSpec struct {
 	CommonSpec `json:",inline"`
+
+	// resource is the flavor to create and keep as declared. It is required
+	// unless the object is imported.
+	Resource *FlavorResource `json:"resource,omitempty"`
 
 	// import finds an existing flavor, which is never changed or deleted. It
 	// needs managementPolicy: unmanaged.
 	Import *FlavorImport `json:"import,omitempty"`
+}
+
+// FlavorResource is the desired state of a flavor.
+type FlavorResource struct {
+	// name is the flavor's name, which is unique in the cloud. Omitted, it is the
+	// object's name.
+	Name Name `json:"name,omitempty"`
+
+	// id is the flavor's id. Omitted, the cloud chooses one.
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$`
+	ID string `json:"id,omitempty"`
+
+	// description is free text, to which the ownership mark is appended.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=65535
+	Description string `json:"description,omitempty"`
+
+	// ram is the memory in MiB.
+	// +required
+	// +kubebuilder:validation:Minimum=1
+	RAM int `json:"ram"`
+
+	// vcpus is the number of virtual CPUs.
+	// +required
+	// +kubebuilder:validation:Minimum=1
+	VCPUs int `json:"vcpus"`
+
+	// disk is the root disk's size in GiB. With 0, servers should boot from a
+	// volume.
+	// +required
+	// +kubebuilder:validation:Minimum=0
+	Disk int `json:"disk"`
+
+	// ephemeral is the scratch disk's size in GiB. Omitted, there is none.
+	// +kubebuilder:validation:Minimum=0
+	Ephemeral int `json:"ephemeral,omitempty"`
+
+	// swap is the swap disk's size in MiB. Omitted, there is none.
+	// +kubebuilder:validation:Minimum=0
+	Swap int `json:"swap,omitempty"`
+
+	// isPublic lets every project use the flavor. Omitted, it is true.
+	IsPublic *bool `json:"isPublic,omitempty"`
+
+	// extraSpecs are all of its settings for the scheduler and the hypervisor:
+	// any other is removed.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=128
+	ExtraSpecs []ExtraSpec `json:"extraSpecs,omitempty"`
 }
 
 // FlavorImport finds an existing flavor by exactly one of id and filter.
@@ -113,6 +169,9 @@ type FlavorResourceStatus struct {
 func (f *Flavor) Common() Common {
 	return Common{Spec: f.Spec.CommonSpec, Status: &f.Status.CommonStatus}
 }
+
+// Desired implements Manageable.
+func (f *Flavor) Desired() *FlavorResource { return f.Spec.Resource }
 
 // Imported implements Importable.
 func (f *Flavor) Imported() (string, *FlavorFilter) {

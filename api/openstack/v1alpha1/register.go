@@ -23,6 +23,7 @@ var AddToScheme = builder.AddToScheme
 
 func addKnownTypes(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
+		&AddressScope{}, &AddressScopeList{},
 		&Flavor{}, &FlavorList{},
 		&FloatingIP{}, &FloatingIPList{},
 		&Image{}, &ImageList{},

@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// VolumeType is a class of storage that the cloud offers. It can only be
-// imported.
+// VolumeType is a class of storage that the cloud offers. It belongs to no
+// project, and managing one takes an administrator.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=plumb;openstack
@@ -31,14 +31,38 @@ type VolumeTypeList struct {
 	Items           []VolumeType `json:"items"`
 }
 
-// VolumeTypeSpec declares an imported volume type.
-// +kubebuilder:validation:XValidation:rule="has(self.__import__)",message="only import is supported for this kind; set import and managementPolicy: unmanaged"
+// VolumeTypeSpec declares a managed or an imported volume type.
+// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
 type VolumeTypeSpec struct {
 	CommonSpec `json:",inline"`
+
+	// resource is the volume type to create and keep as declared. It is required
+	// unless the object is imported.
+	Resource *VolumeTypeResource `json:"resource,omitempty"`
 
 	// import finds an existing volume type, which is never changed or deleted.
 	// It needs managementPolicy: unmanaged.
 	Import *VolumeTypeImport `json:"import,omitempty"`
+}
+
+// VolumeTypeResource is the desired state of a volume type.
+type VolumeTypeResource struct {
+	// name is the volume type's name, which is unique in the cloud. Omitted, it
+	// is the object's name.
+	Name Name `json:"name,omitempty"`
+
+	// description is free text, to which the ownership mark is appended.
+	Description Text `json:"description,omitempty"`
+
+	// isPublic lets every project use the type. Omitted, it is true.
+	IsPublic *bool `json:"isPublic,omitempty"`
+
+	// extraSpecs are all of its settings for the storage back end: any other is
+	// removed. Cinder shows most of them only to an administrator.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	ExtraSpecs []ExtraSpec `json:"extraSpecs,omitempty"`
 }
 
 // VolumeTypeImport finds an existing volume type by exactly one of id and
@@ -97,6 +121,9 @@ type VolumeTypeResourceStatus struct {
 func (v *VolumeType) Common() Common {
 	return Common{Spec: v.Spec.CommonSpec, Status: &v.Status.CommonStatus}
 }
+
+// Desired implements Manageable.
+func (v *VolumeType) Desired() *VolumeTypeResource { return v.Spec.Resource }
 
 // Imported implements Importable.
 func (v *VolumeType) Imported() (string, *VolumeTypeFilter) {

@@ -34,7 +34,7 @@ items:
       - ethertype: IPv4
         direction: egress
 - apiVersion: openstack.plumb.dev/v1alpha1
-  kind: Flavor
+  kind: Project
   metadata:
     name: big
     namespace: store

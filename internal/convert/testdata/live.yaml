@@ -62,16 +62,14 @@ items:
       - direction: egress
         ethertype: IPv4
 - apiVersion: openstack.k-orc.cloud/v1alpha1
-  kind: Flavor
+  kind: Project
   metadata:
     name: big
     namespace: store
   spec:
     managementPolicy: managed
     resource:
-      disk: 10
-      ram: 4096
-      vcpus: 2
+      enabled: true
   status:
     id: 44444444-4444-4444-8444-444444444444
 - apiVersion: openstack.k-orc.cloud/v1alpha1

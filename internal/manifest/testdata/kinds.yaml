@@ -121,6 +121,11 @@ spec:
   resource: {size: 20, imageRef: debian, volumeTypeRef: fast, metadata: [{name: a/b, value: c}]}
 ---
 apiVersion: openstack.plumb.dev/v1alpha1
+kind: AddressScope
+metadata: {name: inside, namespace: store}
+spec: {resource: {ipVersion: 6, shared: true}}
+---
+apiVersion: openstack.plumb.dev/v1alpha1
 kind: Flavor
 metadata: {name: small, namespace: store}
 spec: {managementPolicy: unmanaged, import: {filter: {disk: 0}}}

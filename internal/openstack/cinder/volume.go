@@ -24,6 +24,7 @@ type VolumeSpec struct {
 
 type volume struct {
 	Name, Description, Type, Zone string
+	typeRef                       engine.Ref
 	Size                          int
 	Image                         engine.Ref
 	Metadata                      kind.Metadata
@@ -50,7 +51,13 @@ func Volume(s *client.Session) *engine.Driver {
 			engine.Scalar("availabilityZone", engine.Replacement, func(v *volume) *string { return &v.Zone }).Chosen(),
 			engine.Shared("metadata", "metadata", engine.Keep, func(v *volume) *[]kind.Item { return &v.Metadata.Items }, kind.Item.Entry),
 		},
-		Desire:   desireVolume,
+		Desire: desireVolume,
+		Complete: func(want *volume, have volume) {
+			// While a type is being renamed, the two lists may differ on its name.
+			if !want.typeRef.IsZero() && want.typeRef == have.typeRef {
+				want.Type = have.Type
+			}
+		},
 		Identify: func(v volume) []string { return []string{v.Name} },
 		Match: func(f api.VolumeFilter, _ *engine.Resolver) func(engine.Seen[volume]) bool {
 			return func(seen engine.Seen[volume]) bool {
@@ -83,9 +90,12 @@ func desireVolume(spec VolumeSpec, r *engine.Resolver) volume {
 			r.Refuse("size", "the image has no minimum disk to go by; give the volume's size")
 		}
 	}
-	if t, known := engine.StateOf[*volumeType](r, r.Ref("volumeTypeRef", kind.VolumeType, spec.VolumeTypeRef)); known {
+	v.typeRef = r.Ref("volumeTypeRef", kind.VolumeType, spec.VolumeTypeRef)
+	if t, known := engine.StateOf[*volumeType](r, v.typeRef); known {
 		v.Type = t.Name
 	}
+	// A type that is in use takes no new extra specs.
+	r.After(kind.VolumeType)
 	v.Metadata.Items = kind.Map(spec.Metadata, func(m api.VolumeMetadata) kind.Item { return kind.Item{Key: m.Name, Value: m.Value} })
 	return v
 }
@@ -148,6 +158,7 @@ type volumeWire struct {
 	Status      string            `json:"status"`
 	Zone        string            `json:"availability_zone"`
 	Type        string            `json:"volume_type"`
+	TypeID      string            `json:"volume_type_id"`
 	Metadata    map[string]string `json:"metadata"`
 	Attachments []attachmentWire  `json:"attachments"`
 	Image       struct {
@@ -194,6 +205,9 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 	o := engine.Observed{
 		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.CreatedAt.Time, Word: w.Status, Detail: fmt.Sprintf("%d GiB", w.Size),
 		HeldBy: kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
+	}
+	if v.typeRef = engine.RefTo(kind.VolumeType, w.TypeID); !v.typeRef.IsZero() {
+		o.Uses = []engine.Ref{v.typeRef}
 	}
 	v.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
 	switch w.Status {

@@ -4,6 +4,7 @@ package kind
 
 // The kinds' names, as manifests and marks spell them.
 const (
+	AddressScope    = "AddressScope"
 	Flavor          = "Flavor"
 	FloatingIP      = "FloatingIP"
 	Image           = "Image"

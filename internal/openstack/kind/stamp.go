@@ -77,6 +77,14 @@ func Describable(r *engine.Resolver, field, text string, room int) {
 	Unmarked(r, field, text)
 }
 
+// Nameable is Describable for a kind whose mark ends its name.
+func Nameable(r *engine.Resolver, name string) {
+	if over := utf8.RuneCountInString(engine.AppendWords(name, []string{r.Mark().String()})) - TextRoom; over > 0 {
+		r.Refuse("name", fmt.Sprintf("the name leaves no room for Plumb's mark; shorten it by %d characters", over))
+	}
+	Unmarked(r, "name", name)
+}
+
 // Unmarked refuses a text that is to end in a stamp, and holds what would be taken for one.
 func Unmarked(r *engine.Resolver, field, text string) {
 	if strings.Contains(text, "["+engine.Format) {

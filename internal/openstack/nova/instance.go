@@ -69,7 +69,7 @@ func observeInstances(ctx context.Context, s *client.Session, wires []instanceWi
 	if err != nil {
 		return nil, err
 	}
-	var flavors []flavor
+	var flavors []flavorWire
 	if slices.ContainsFunc(wires, func(w instanceWire) bool { return !fitsLabel(w.Flavor.Name) }) {
 		if flavors, err = listFlavors(ctx, s); err != nil {
 			return nil, err
@@ -77,7 +77,7 @@ func observeInstances(ctx context.Context, s *client.Session, wires []instanceWi
 	}
 	return kind.Map(wires, func(w instanceWire) engine.Seen[struct{}] {
 		status := &InstanceStatus{Zone: w.Zone, Flavor: w.Flavor.Name, Addresses: w.addresses()}
-		if i := slices.IndexFunc(flavors, func(f flavor) bool { return f.Name == w.Flavor.Name }); i >= 0 && !fitsLabel(w.Flavor.Name) {
+		if i := slices.IndexFunc(flavors, func(f flavorWire) bool { return f.Name == w.Flavor.Name }); i >= 0 && !fitsLabel(w.Flavor.Name) {
 			status.Flavor = flavors[i].ID
 		}
 		addresses := &status.Addresses

@@ -48,10 +48,20 @@ type server struct {
 // Host is the compute host, which only an administrator sees.
 func (s *server) Host() string { return s.host }
 
-// flavorName is compared by name, which is all that Nova shows of a server's flavor. Requests need the id.
-type flavorName struct{ name, id string }
+// flavorName is compared by name, since Nova does not show the id of a server's flavor. Requests need the id.
+type flavorName struct {
+	name, id string
+	size     flavorSize
+	// sized says that the name is not enough: the flavor may have been replaced by one of another size.
+	sized bool
+}
 
-func (f flavorName) String() string { return f.name }
+func (f flavorName) String() string {
+	if f.sized {
+		return f.name + " (" + f.size.String() + ")"
+	}
+	return f.name
+}
 
 // resize is true while a resize awaits its confirmation.
 type resize bool
@@ -114,8 +124,10 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 		ConfigDrive: spec.ConfigDrive, Tags: spec.Tags, userData: spec.UserData,
 	}
 	if f, known := engine.StateOf[*flavor](r, r.Ref("flavorRef", kind.Flavor, spec.FlavorRef)); known {
-		s.Flavor = flavorName{f.Name, f.ID}
+		s.Flavor = flavorName{f.Name, f.ID, f.flavorSize, f.marked}
 	}
+	// A server copies its flavor's extra specs, which a new flavor gets only after it is made.
+	r.After(kind.Flavor)
 	if k, known := engine.StateOf[*keyPair](r, r.Ref("keypairRef", kind.KeyPair, spec.KeypairRef)); known {
 		s.KeyPair = k.Name
 	}
@@ -186,7 +198,7 @@ func completeServer(want *server, have server) {
 		want.bootChange = want.booting.Explain(have.notes)
 	}
 	// A resize to another flavor is someone else's, and not Plumb's to confirm.
-	if want.Flavor.name != have.Flavor.name {
+	if want.Flavor.name != have.Flavor.name || want.Flavor.sized && want.Flavor.size != have.Flavor.size {
 		want.Resize = have.Resize
 	} else {
 		want.Flavor = have.Flavor

@@ -2,11 +2,9 @@ package nova
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -70,10 +68,7 @@ func desireServerGroup(spec api.ServerGroupResource, r *engine.Resolver) serverG
 	if spec.Rules != nil {
 		g.PerHost = spec.Rules.MaxServerPerHost
 	}
-	kind.Unmarked(r, "name", g.Name)
-	if over := utf8.RuneCountInString(engine.AppendWords(g.Name, []string{r.Mark().String()})) - kind.TextRoom; over > 0 {
-		r.Refuse("name", fmt.Sprintf("the name leaves no room for Plumb's mark; shorten it by %d characters", over))
-	}
+	kind.Nameable(r, g.Name)
 	return g
 }
 

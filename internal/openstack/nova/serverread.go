@@ -51,6 +51,7 @@ type serverWire struct {
 		Message string `json:"message"`
 	} `json:"fault"`
 	Flavor struct {
+		flavorSize
 		Name string `json:"original_name"`
 	} `json:"flavor"`
 	Image       imageWire         `json:"image"`
@@ -176,7 +177,7 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	interfaces, groups := around.interfaces[w.ID], kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
 	volumes := kind.SortedText(kind.Map(w.Volumes, func(v identified) string { return v.ID }))
 	s := server{
-		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
+		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name, size: w.Flavor.flavorSize}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
 		Ports:       kind.Map(interfaces, func(i api.ServerInterfaceStatus) engine.Ref { return engine.RefTo(kind.Port, i.PortID) }),
 		Volumes:     engine.RefsTo(kind.Volume, volumes),
 		ConfigDrive: new(strings.EqualFold(w.ConfigDrive, "true")), Tags: w.Tags, Resize: w.Status == "VERIFY_RESIZE", host: w.Host,

@@ -154,6 +154,21 @@ type RouteStatus struct {
 	NextHop string `json:"nextHop,omitempty"`
 }
 
+// ExtraSpec is one setting of a flavor or a volume type.
+type ExtraSpec struct {
+	// name is the setting's key.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9_:. -]*$`
+	Name string `json:"name"`
+
+	// value is the setting's value.
+	// +required
+	// +kubebuilder:validation:MaxLength=255
+	Value string `json:"value"`
+}
+
 // NameValue is one entry of a map that the cloud shows.
 type NameValue struct {
 	// name is the entry's key.

@@ -1,0 +1,322 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: addressscopes.openstack.plumb.dev
+spec:
+  group: openstack.plumb.dev
+  names:
+    categories:
+    - plumb
+    - openstack
+    kind: AddressScope
+    listKind: AddressScopeList
+    plural: addressscopes
+    singular: addressscope
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.id
+      name: ID
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Progressing")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: AddressScope is a space of addresses in which subnet pools never
+          overlap.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what is declared.
+            properties:
+              cloudCredentialsRef:
+                description: |-
+                  cloudCredentialsRef says where the operator finds this object's
+                  credentials. Omitted, those that Plumb was started with are used.
+                properties:
+                  cloudName:
+                    description: cloudName is the entry of that clouds.yaml to use.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  secretName:
+                    description: |-
+                      secretName names a Secret in the same namespace, with the key clouds.yaml
+                      and, for a private certificate authority, cacert.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - cloudName
+                - secretName
+                type: object
+              import:
+                description: |-
+                  import finds an existing address scope, which is never changed or deleted.
+                  It needs managementPolicy: unmanaged.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  filter:
+                    description: |-
+                      filter describes the address scope. Exactly one must match all that is set
+                      here.
+                    minProperties: 1
+                    properties:
+                      ipVersion:
+                        description: ipVersion matches the version of the addresses.
+                        enum:
+                        - 4
+                        - 6
+                        type: integer
+                      name:
+                        description: name matches the whole name.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      projectRef:
+                        description: projectRef names the Project to look in.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      shared:
+                        description: shared matches only shared address scopes, or
+                          only the others.
+                        type: boolean
+                    type: object
+                  id:
+                    description: id is the address scope's id in the cloud.
+                    format: uuid
+                    maxLength: 36
+                    type: string
+                type: object
+              managedOptions:
+                description: managedOptions tunes how a managed resource is treated.
+                properties:
+                  onDelete:
+                    description: |-
+                      onDelete says what deleting the object does: delete removes the resource
+                      from the cloud, and detach leaves it there. Omitted, it is delete.
+                    enum:
+                    - delete
+                    - detach
+                    type: string
+                  onDrift:
+                    description: |-
+                      onDrift says what the operator does when the cloud stops being as
+                      declared: Repair puts it back, and Report only says so. An edit of the
+                      spec is applied either way, together with any drift there is by then.
+                      Omitted, it is Repair.
+                    enum:
+                    - Repair
+                    - Report
+                    type: string
+                type: object
+              managementPolicy:
+                description: |-
+                  managementPolicy is managed for a resource that Plumb creates and keeps
+                  as declared, and unmanaged for an imported one that it only reads.
+                  Omitted, it is managed.
+                enum:
+                - managed
+                - unmanaged
+                type: string
+              resource:
+                description: |-
+                  resource is the address scope to create and keep as declared. It is
+                  required unless the object is imported.
+                properties:
+                  ipVersion:
+                    description: ipVersion is the version of the addresses.
+                    enum:
+                    - 4
+                    - 6
+                    type: integer
+                  name:
+                    description: |-
+                      name is the address scope's name in the cloud, to which the ownership mark
+                      is appended. Omitted, it is the object's name.
+                    maxLength: 255
+                    minLength: 1
+                    pattern: ^[^,]*$
+                    type: string
+                  projectRef:
+                    description: |-
+                      projectRef names the Project that holds the address scope. Omitted, it is
+                      that of the credentials.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  shared:
+                    description: |-
+                      shared lets every project use the address scope, which usually takes an
+                      administrator. Omitted, it is false.
+                    type: boolean
+                required:
+                - ipVersion
+                type: object
+              resyncPeriod:
+                description: |-
+                  resyncPeriod is the longest that the operator waits between two reads of
+                  the resource, such as 30s or 10m. Omitted, the operator's own period
+                  applies. The command line ignores it.
+                format: duration
+                pattern: ^(0|([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(ns|us|µs|ms|s|m)){1,6})$
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of resource and import
+              rule: has(self.resource) != has(self.__import__)
+            - message: 'import and managementPolicy: unmanaged go together; set both
+                or neither'
+              rule: has(self.__import__) == (has(self.managementPolicy) && self.managementPolicy
+                == 'unmanaged')
+            - message: managedOptions is only for managed objects; remove it
+              rule: '!has(self.managedOptions) || !(has(self.managementPolicy) &&
+                self.managementPolicy == ''unmanaged'')'
+          status:
+            description: status is what was last seen in the cloud. It is ignored
+              in a manifest.
+            properties:
+              conditions:
+                description: |-
+                  conditions say whether it can be used (Available), whether work on it
+                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              id:
+                description: |-
+                  id is the resource's id in the cloud; for a key pair, its name. It stays
+                  when a managed resource vanishes.
+                type: string
+              lastSyncTime:
+                description: lastSyncTime is when the rest of this status last changed.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  is about.
+                format: int64
+                type: integer
+              resource:
+                description: resource is the address scope as the cloud last showed
+                  it.
+                properties:
+                  ipVersion:
+                    description: ipVersion is the version of its addresses.
+                    type: integer
+                  name:
+                    description: name is the name in the cloud, without the ownership
+                      mark.
+                    type: string
+                  projectID:
+                    description: projectID is the id of the project that it belongs
+                      to.
+                    type: string
+                  shared:
+                    description: shared says whether every project may use it.
+                    type: boolean
+                type: object
+              scope:
+                description: |-
+                  scope is where the operator works for this object: a region and a project's
+                  id, or a vCenter's instance UUID. Credentials for any other are refused.
+                type: string
+              settledGeneration:
+                description: |-
+                  settledGeneration is the latest generation that the cloud has been equal
+                  to. While it is the current one, any difference is drift.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
