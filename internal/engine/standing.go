@@ -153,6 +153,11 @@ func (p *planner) standByHistory(n *node, m *memo) {
 	if !n.runnable && !givenUp {
 		p.demand.replanAt = earlier(p.demand.replanAt, retryAt)
 	}
+	// The pause goes before the read, or a resource that keeps changing would be stale again after each.
+	if ClassOf(f.err) == Stale && f.count > 2 && !givenUp && n.seen != nil && n.seen.readAt.Before(retryAt) {
+		n.runnable = false
+		p.demand.read(n.seen.ref(), retryAt)
+	}
 	if f.lasting() {
 		n.fail(Failing, f.err)
 	} else {
