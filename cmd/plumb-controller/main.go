@@ -17,6 +17,7 @@ import (
 	"plumb.dev/plumb/internal/ccm/vsphere"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/operator"
+	"plumb.dev/plumb/internal/version"
 )
 
 func main() {
@@ -46,7 +47,9 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	root := &cobra.Command{Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", SilenceUsage: true, SilenceErrors: true}
+	root := &cobra.Command{
+		Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", Version: version.String(), SilenceUsage: true, SilenceErrors: true,
+	}
 	root.AddCommand(operator.Command(), manager)
 	return root.ExecuteContext(signals.SetupSignalHandler())
 }

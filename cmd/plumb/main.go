@@ -1,4 +1,4 @@
-// Plumb keeps OpenStack infrastructure equal to what its manifests declare.
+// Plumb keeps OpenStack and vSphere infrastructure equal to what its manifests declare.
 package main
 
 import (

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 	_ "k8s.io/component-base/logs/json/register" // for --logging-format=json
 	"k8s.io/component-base/term"
 	"k8s.io/klog/v2"
+	"plumb.dev/plumb/internal/version"
 )
 
 var controllerNames = app.ControllerNames(app.DefaultInitFuncConstructors)
@@ -49,7 +49,7 @@ func Command(providers ...Provider) (*cobra.Command, error) {
 		Example: `  # See what it would do, and change nothing
   plumb-controller cloud-controller-manager --cloud-provider=openstack --cloud-config=cloud.conf --kubeconfig=admin.conf --dry-run --once`,
 		Args:    cobra.NoArgs,
-		Version: version(),
+		Version: version.String(),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 
@@ -71,13 +71,6 @@ func Command(providers ...Provider) (*cobra.Command, error) {
 		cliflag.PrintSections(cmd.OutOrStdout(), sections, columns)
 	})
 	return cmd, nil
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "devel"
 }
 
 func (c *command) run(cmd *cobra.Command) error {

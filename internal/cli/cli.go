@@ -12,6 +12,7 @@ import (
 
 	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/version"
 )
 
 // IO is the process's surroundings.
@@ -80,7 +81,8 @@ func (a *app) rootCommand() *cobra.Command {
 all drift and mends it in place. There is no state file: each resource carries a
 mark that says whose it is.`,
 		Example: `  # Try it on the built-in sandbox, with no cloud
-  plumb apply --sandbox -f examples/quickstart
+  plumb init stack
+  plumb apply --sandbox -f stack/
 
   # See what would change in a real cloud, then do it
   export OS_CLOUD=prod PLUMB_OWNER=shop
@@ -88,7 +90,7 @@ mark that says whose it is.`,
   plumb apply -f stack/`,
 		Args:          unknownCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -102,10 +104,11 @@ mark that says whose it is.`,
 	get, remove := a.getCommand(), a.deleteCommand()
 	get.AddCommand(a.getStoredCommands()...)
 	remove.AddCommand(a.deleteClusterCommand(), a.deleteGroupCommand(), a.deleteInstanceCommand(), a.deleteKeyCommand())
-	addGroup(root, "Commands that work on a cloud:", a.planCommand(), a.applyCommand(), get, a.addressesCommand(), remove, a.releaseCommand())
+	addGroup(root, "Commands that work on a cloud:", a.planCommand(), a.applyCommand(), get, a.graphCommand(), a.addressesCommand(), remove, a.releaseCommand())
 	addGroup(root, "Commands for clusters, beside get and delete:", a.createCommand(), a.replaceCommand(), a.editCommand(), a.updateCommand(),
 		a.rollingUpdateCommand(), a.validateCommand(), a.exportCommand())
-	root.AddCommand(a.configCommand(), a.convertCommand(), a.explainCommand(), a.sandboxCommand(), a.versionCommand(), completionCommand())
+	root.AddCommand(a.initCommand(), a.configCommand(), a.convertCommand(), a.explainCommand(), a.schemaCommand(),
+		a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())
 	return root
 }

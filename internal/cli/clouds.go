@@ -11,6 +11,7 @@ import (
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/openstack"
 	osclient "plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/version"
 	"plumb.dev/plumb/internal/vsphere"
 	vcclient "plumb.dev/plumb/internal/vsphere/client"
 )
@@ -89,7 +90,7 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	if j.warn(warnings); err != nil {
 		return err
 	}
-	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version(), Network: j.Network}); err != nil {
+	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version.String(), Network: j.Network}); err != nil {
 		return err
 	}
 	j.login = config
@@ -102,7 +103,7 @@ func (j *job) logInToVCenter(ctx context.Context) (err error) {
 	if j.entry, err = j.vcenterEntry(); err != nil {
 		return err
 	}
-	if j.vcenter, err = vcclient.Connect(ctx, j.entry.VCenter, vcclient.Options{QPS: j.qps, UserAgent: "plumb/" + version(), Network: j.Network}); err != nil {
+	if j.vcenter, err = vcclient.Connect(ctx, j.entry.VCenter, vcclient.Options{QPS: j.qps, UserAgent: "plumb/" + version.String(), Network: j.Network}); err != nil {
 		return err
 	}
 	j.closers = append(j.closers, func() error { j.vcenter.Close(); return nil })

@@ -15,6 +15,7 @@ import (
 	"plumb.dev/plumb/internal/cloudconfig/verify"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/version"
 	vsphereclient "plumb.dev/plumb/internal/vsphere/client"
 )
 
@@ -139,7 +140,7 @@ func (a *app) checkCloudConf(ctx context.Context, name string, data []byte, onli
 	conf, reading := cloudconfig.ReadCloudConf(name, data, a.Getenv)
 	var login *verify.Login
 	if online && reading.Findings.Err() == nil {
-		login = verify.CloudConf(ctx, conf, reading, client.Options{UserAgent: "plumb/" + version()})
+		login = verify.CloudConf(ctx, conf, reading, client.Options{UserAgent: "plumb/" + version.String()})
 	}
 	report := display.NewCheck(providerOpenStack, reading)
 	if login != nil {
@@ -152,7 +153,7 @@ func (a *app) checkVSphereConf(ctx context.Context, name string, data []byte, on
 	conf, reading := cloudconfig.ReadVSphereConf(name, data, a.Getenv)
 	var logins []verify.VCenterLogin
 	if online && reading.Findings.Err() == nil {
-		logins = verify.VSphereConf(ctx, conf, reading, a.Getenv, vsphereclient.Options{UserAgent: "plumb/" + version()})
+		logins = verify.VSphereConf(ctx, conf, reading, a.Getenv, vsphereclient.Options{UserAgent: "plumb/" + version.String()})
 	}
 	report := display.NewCheck(providerVSphere, reading)
 	for _, login := range logins {

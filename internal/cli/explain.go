@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/reference"
+	"plumb.dev/plumb/internal/schema"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -41,4 +42,28 @@ leading spec or spec.resource may be left out. It needs no cloud.`,
 			}
 		},
 	}
+}
+
+func (a *app) schemaCommand() *cobra.Command {
+	var forCluster bool
+	cmd := &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of the manifests",
+		Long: `Schema prints one JSON Schema for all kinds, with which an editor completes and
+checks manifests. Rules across fields are not in it; plan checks those.`,
+		Example: `  plumb schema > plumb.schema.json
+
+  # A manifest's first line then tells the editor of it:
+  # yaml-language-server: $schema=plumb.schema.json`,
+		Args: noArguments,
+		Run: func(*cobra.Command, []string) {
+			if forCluster {
+				a.stdout.JSON(schema.ForStore())
+			} else {
+				a.stdout.JSON(schema.ForManifests())
+			}
+		},
+	}
+	cmd.Flags().BoolVar(&forCluster, "cluster", false, "describe a cluster's kinds, as create and edit take them")
+	return cmd
 }

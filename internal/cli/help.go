@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"plumb.dev/plumb/internal/spelling"
+	"plumb.dev/plumb/internal/version"
 )
 
 // helpCommand stands in for cobra's, which has no examples and succeeds on a command that does not exist.
@@ -69,17 +69,9 @@ func (a *app) versionCommand() *cobra.Command {
 		Example: "  plumb version",
 		Args:    noArguments,
 		Run: func(*cobra.Command, []string) {
-			fmt.Fprintf(a.stdout, "plumb %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintf(a.stdout, "plumb %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		},
 	}
-}
-
-// version is the module's, which the go command derives from the tag or the commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "devel"
 }
 
 func commandNames(root *cobra.Command) []string {

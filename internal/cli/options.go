@@ -17,6 +17,7 @@ import (
 const (
 	formatJSON = "json"
 	formatYAML = "yaml"
+	formatDOT  = "dot"
 )
 
 // options are the flags of the commands that work on a cloud. Each command registers those that it takes.

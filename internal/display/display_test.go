@@ -66,8 +66,7 @@ func TestPlanText(t *testing.T) {
 ! Volume/db: failed
     no space
 
-+ Server/web-1, Server/web-2, Server/web-3, Server/web-4, Server/web-5,
-  Server/web-6: create
++ Server/web-1 to web-6: create
     ports: <name> (new)
 
 Plan: 6 to create, 1 to update, 1 to replace.

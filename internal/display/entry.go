@@ -8,7 +8,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// entry is one paragraph of a plan: a change, or the same change to several members of a group.
+// entry is one paragraph of a plan: a change, or the same change to several resources.
 type entry struct {
 	changes  []*engine.Change
 	headline string
@@ -34,23 +34,37 @@ const (
 	ownName = "<name>"
 	// longList is the length from which a list is easier to read entry by entry.
 	longList = 60
+	// many is the number from which like changes are told as one, whichever objects they come of.
+	many = 4
 )
 
 // entriesOf words the changes that have something to say.
 func entriesOf(changes []*engine.Change) []*entry {
+	type wording struct {
+		*entry
+		shared   []detail
+		likeness string
+	}
+	var worded []wording
+	counts := map[string]int{}
+	for _, c := range listed(changes) {
+		if noteworthy(c) {
+			e := &entry{[]*engine.Change{c}, headline(c), details(c)}
+			shared := anonymous(e.details, c.Key.Name)
+			likeness := fmt.Sprint(c.Key.Kind, e.headline, shared)
+			worded, counts[likeness] = append(worded, wording{e, shared, likeness}), counts[likeness]+1
+		}
+	}
 	var entries []*entry
 	alike := map[string]*entry{}
-	for _, c := range listed(changes) {
-		if !noteworthy(c) {
-			continue
+	for _, w := range worded {
+		if counts[w.likeness] < many {
+			w.likeness += w.changes[0].Root.String()
 		}
-		e := &entry{[]*engine.Change{c}, headline(c), details(c)}
-		shared := anonymous(e.details, c.Key.Name)
-		likeness := fmt.Sprint(c.Root, c.Key.Kind, e.headline, shared)
-		if first := alike[likeness]; first != nil {
-			first.changes, first.details = append(first.changes, c), shared
+		if first := alike[w.likeness]; first != nil {
+			first.changes, first.details = append(first.changes, w.changes[0]), w.shared
 		} else {
-			alike[likeness], entries = e, append(entries, e)
+			alike[w.likeness], entries = w.entry, append(entries, w.entry)
 		}
 	}
 	return entries

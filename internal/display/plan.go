@@ -2,7 +2,9 @@ package display
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"plumb.dev/plumb/internal/engine"
@@ -79,12 +81,34 @@ func (p *Printer) entry(e *entry) {
 	}
 }
 
+// keysOf names changes, and a run of many numbered ones by its ends, as in Port/web-1 to web-300.
 func keysOf(changes []*engine.Change) string {
-	keys := make([]string, len(changes))
-	for i, c := range changes {
-		keys[i] = c.Key.String()
+	var keys []string
+	for len(changes) > 0 {
+		run := 1
+		for run < len(changes) && changes[run].Key == successor(changes[run-1].Key) {
+			run++
+		}
+		if run < many {
+			run, keys = 1, append(keys, changes[0].Key.String())
+		} else {
+			keys = append(keys, changes[0].Key.String()+" to "+changes[run-1].Key.Name)
+		}
+		changes = changes[run:]
 	}
 	return strings.Join(keys, ", ")
+}
+
+// successor is the zero Key for a name that does not end in a number.
+func successor(key engine.Key) engine.Key {
+	stem := strings.TrimRight(key.Name, "0123456789")
+	digits := key.Name[len(stem):]
+	n, err := strconv.Atoi(digits)
+	if err != nil {
+		return engine.Key{}
+	}
+	key.Name = fmt.Sprintf("%s%0*d", stem, len(digits), n+1)
+	return key
 }
 
 func (p *Printer) leftovers(leftovers []*engine.Change) {

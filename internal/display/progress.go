@@ -23,8 +23,8 @@ const (
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
-// Progress prints a line for each resource as it settles or fails. On a terminal it keeps what is under way
-// in view below those lines.
+// Progress prints a line for each resource as it settles or fails, or one for many that the plan told as one.
+// On a terminal it keeps what is under way in view below those lines.
 type Progress struct {
 	p     *Printer
 	began time.Time
@@ -34,6 +34,8 @@ type Progress struct {
 	// pending holds the planned change of each resource that has yet to settle.
 	pending []*engine.Change
 	total   int
+	batches []*batch
+	batchOf map[engine.Key]*batch
 	// written holds the resources that a write may have reached.
 	written         map[engine.Key]bool
 	allowDisruption bool
@@ -45,6 +47,13 @@ type Progress struct {
 	drawn int
 }
 
+// batch is a plan's entry about many resources.
+type batch struct {
+	open int
+	// done holds those that have been carried out, and not yet told.
+	done []*engine.Change
+}
+
 // StartProgress begins to show how a plan is being carried out. The Printer belongs to it until Stop.
 func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	pending := slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool {
@@ -54,6 +63,16 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	pr := &Progress{
 		p: p, began: now, saidAt: now, pending: pending, total: len(pending),
 		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, allowDisruption: plan.AllowDisruption,
+		batchOf: map[engine.Key]*batch{},
+	}
+	for _, e := range entriesOf(pending) {
+		if len(e.changes) >= many {
+			b := &batch{open: len(e.changes)}
+			pr.batches = append(pr.batches, b)
+			for _, c := range e.changes {
+				pr.batchOf[c.Key] = b
+			}
+		}
 	}
 	p.blank()
 
@@ -70,7 +89,25 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 // Stop takes what was under way off the screen.
 func (pr *Progress) Stop() {
 	pr.stop()
+	for _, b := range pr.batches {
+		pr.tellDone(b)
+	}
 	pr.erase()
+}
+
+func (pr *Progress) tellDone(b *batch) {
+	if len(b.done) > 0 {
+		slices.SortFunc(b.done, func(a, b *engine.Change) int { return a.Key.Compare(b.Key) })
+		pr.print(keysOf(b.done)+": "+outcome(b.done[0]), normal)
+		b.done = nil
+	}
+}
+
+func outcome(c *engine.Change) string {
+	if c.Action == engine.None {
+		return "settled"
+	}
+	return pastTense(c.Action)
 }
 
 // Update takes in the loop's latest plan.
@@ -79,13 +116,20 @@ func (pr *Progress) Update(plan *engine.Plan) {
 	defer pr.mu.Unlock()
 	open := unsettled(plan.Changes)
 	pr.pending = slices.DeleteFunc(pr.pending, func(c *engine.Change) bool {
-		switch {
-		case open[c.Key] != nil:
+		if open[c.Key] != nil {
 			return false
-		case c.Action == engine.None:
-			pr.tell(c.Key, "settled", normal)
-		case pr.carriedOut(c):
-			pr.tell(c.Key, pastTense(c.Action), normal)
+		}
+		b, made := pr.batchOf[c.Key], c.Action == engine.None || pr.carriedOut(c)
+		switch {
+		case b != nil:
+			if made {
+				b.done = append(b.done, c)
+			}
+			if b.open--; b.open == 0 {
+				pr.tellDone(b)
+			}
+		case made:
+			pr.tell(c.Key, outcome(c), normal)
 		}
 		return true
 	})
@@ -97,7 +141,7 @@ func (pr *Progress) Update(plan *engine.Plan) {
 			pr.tell(c.Key, c.Reason, alarm)
 		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
-			if !pr.p.live && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
+			if !pr.p.live && pr.batchOf[c.Key] == nil && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
 				pr.tell(c.Key, transition(c.Seen), aside)
 			}
 		}
