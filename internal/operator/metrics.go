@@ -1,7 +1,10 @@
 package operator
 
 import (
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -28,9 +31,41 @@ var (
 
 	views = &viewAges{scopes: map[*scope]bool{}, desc: prometheus.NewDesc(
 		"plumb_view_age_seconds", "Time since the latest complete list of a kind began.", []string{"scope", "kind"}, nil)}
+	drifted = &driftCensus{desc: prometheus.NewDesc(
+		"plumb_drifted_objects", "Objects that had been as declared, and are not now.", []string{"kind"}, nil)}
 )
 
-func init() { metrics.Registry.MustRegister(views) }
+func init() { metrics.Registry.MustRegister(views, drifted) }
+
+// driftCensus counts when it is scraped. The two counters' difference would not do: it stays when a drifted object is deleted.
+type driftCensus struct {
+	desc *prometheus.Desc
+	of   atomic.Pointer[operator]
+}
+
+func (d *driftCensus) Describe(descs chan<- *prometheus.Desc) { descs <- d.desc }
+
+func (d *driftCensus) Collect(out chan<- prometheus.Metric) {
+	o := d.of.Load()
+	if o == nil {
+		return
+	}
+	o.mu.Lock()
+	objects := slices.Collect(maps.Values(o.objects))
+	o.mu.Unlock()
+	counts := map[string]float64{}
+	for _, t := range objects {
+		count := counts[t.key.Kind]
+		if t.mu.Lock(); t.drifting {
+			count++
+		}
+		t.mu.Unlock()
+		counts[t.key.Kind] = count
+	}
+	for kind, count := range counts {
+		out <- prometheus.MustNewConstMetric(d.desc, prometheus.GaugeValue, count, kind)
+	}
+}
 
 func countRequest(service, method, code string, took time.Duration) {
 	cloudRequests.WithLabelValues(service, method, code).Inc()

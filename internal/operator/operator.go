@@ -117,6 +117,8 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		objects: map[engine.Key]*tracked{}, placed: map[engine.Key]*tracked{},
 	}
 	o.secrets = newSecrets(o.reader, o.poke)
+	drifted.of.Store(o)
+	defer drifted.of.CompareAndSwap(o, nil)
 	if o.VSphereConfig != "" {
 		if err := o.loadVCenters().err; err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -54,6 +55,15 @@ func TestTheProgramPlansRunsReportsAndStops(t *testing.T) {
 	} {
 		line := regexp.MustCompile("(?m)^" + sample + "$")
 		u.eventually("/metrics has "+sample, func() bool { return line.MatchString(fetch(t, metrics, "/metrics")) })
+	}
+
+	for _, c := range []struct{ onDrift, drifted string }{{"Report", "1"}, {"Repair", "0"}} {
+		u.apply(`Network/net: {managedOptions: {onDrift: %s}, resource: {}}`, c.onDrift)
+		if u.settle(); c.onDrift == "Report" {
+			u.cloud.Update(u.cloud.Named(cloudtest.Network, "net"), `{name: renamed}`)
+		}
+		sample := `plumb_drifted_objects{kind="Network"} ` + c.drifted + "\n"
+		u.eventually("/metrics has "+sample, func() bool { return strings.Contains(fetch(t, metrics, "/metrics"), sample) })
 	}
 
 	must(t, op.Process.Signal(syscall.SIGTERM))

@@ -1,0 +1,25 @@
+# Prometheus rules for the operator and the cloud controller manager. The times suit a --resync-period of up to a minute.
+groups:
+  - name: plumb
+    rules:
+      - alert: PlumbDriftUnrepaired
+        expr: plumb_drifted_objects > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Objects of the kind {{ $labels.kind }} have differed from the cloud for 15 minutes.
+          description: The condition Ready of each says why. Find them with kubectl get plumb -A.
+      - alert: PlumbLoadBalancerUnrepaired
+        expr: sum without (operation) (increase(cloudprovider_openstack_reconcile_errors_total[20m])) > 0
+        for: 25m
+        labels: {severity: warning}
+        annotations:
+          summary: A Service's load balancer keeps failing to become as declared.
+          description: The Service's Events say why.
+      - alert: PlumbViewStale
+        expr: max without (kind) (plumb_view_age_seconds) > 300
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Plumb has had no complete list from {{ $labels.scope }} for over 5 minutes.
+          description: Drift is not seen, and status is out of date. The log has the cloud's error.
