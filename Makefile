@@ -10,23 +10,32 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 
 # Scripts are found by their first line, so that a new one is linted without being listed.
-SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
+SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh test/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist test test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python generate
+.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the programs into bin/
-	go build -trimpath -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
 
-dist: ## Lay out a clusterctl repository in dist/
+dist: ## Build archives, packages, images, the chart and a clusterctl repository into dist/
+	hack/tool helm package deploy --version $(VERSION:v%=%) --app-version $(VERSION) --destination bin
+	VERSION=$(VERSION) hack/tool goreleaser release --snapshot --clean --parallelism 1 --timeout 2h
+	mv bin/plumb-$(VERSION:v%=%).tgz dist/
+	$(MAKE) clusterctl-repository
+
+clusterctl-repository:
 	go run ./hack/clusterctl-repository $(DIST)/infrastructure-plumb/$(VERSION)
 
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
 	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' ./...
 	PLUMB_TEST_CLOUD= go test -run '$(EXHAUSTIVE)' ./test/e2e ./test/loop ./test/vsphere
+
+test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
+	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/dist
 
 soak: ## Run the model test on 10,000 random sequences (or SEQUENCES)
 	go test ./test/loop -count=1 -timeout 0 -run AnySequence -rapid.checks=$(SEQUENCES)
@@ -69,7 +78,7 @@ lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 	@if [ "$$(id -u)" = 0 ]; then $(LAB) install; else $(LAB) install 2>/dev/null || sudo $(LAB) install; fi
 	@$(LAB) status >/dev/null || $(LAB) up
 
-lint: lint-go lint-shell lint-python ## Lint the Go, shell and Python
+lint: lint-go lint-shell lint-python lint-deploy ## Lint the Go, shell and Python, the chart, the alerts and the workflow
 
 lint-go:
 	go vet ./...
@@ -82,5 +91,10 @@ lint-shell:
 lint-python:
 	hack/tool ruff check --no-cache hack/lab
 
-generate: ## Regenerate all that is derived from the API types
+lint-deploy:
+	hack/tool helm lint --quiet --strict deploy --set owner=lint,image.repository=lint,alerts.enabled=true
+	hack/tool promtool test rules deploy/alerts_test.yaml
+	hack/tool actionlint .github/workflows/*.yaml
+
+generate: ## Regenerate all that is derived from the API types and the chart
 	hack/generate

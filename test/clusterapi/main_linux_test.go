@@ -61,7 +61,7 @@ func prepareAndIsolate() error {
 		return strings.TrimSpace(string(out))
 	}
 	output("go", "-C", "../..", "build", "-o", bin+"/", "./cmd/...")
-	output("make", "-C", "../..", "dist", "DIST="+folder, "VERSION="+version)
+	output("make", "-C", "../..", "clusterctl-repository", "DIST="+folder, "VERSION="+version)
 	assets := output("../../hack/kube-assets")
 	for name, target := range map[string]string{
 		"clusterctl":              output("go", "tool", "-n", capiModule+"/cmd/clusterctl"),
