@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+save '[Global]' cloud.conf
+plumb config check --strict cloud.conf

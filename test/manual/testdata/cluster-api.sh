@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+elsewhere 'providers:' TestTheClusterTemplateGivesAControlPlaneItsFirstMachine
+elsewhere 'clusterctl init' TestTheClusterTemplateGivesAControlPlaneItsFirstMachine
+elsewhere addressRules TestADeploymentsAddressesAreRetypedWithoutARollout
+elsewhere 'plumb convert' TestTheHandoverFromCAPVDeletesNoVMAndStartsNoRollout

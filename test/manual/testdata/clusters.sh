@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+echo 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB' >key.pub
+# The sandbox's servers run nothing, and their addresses are never dialled.
+plumb() {
+	case $1 in
+	validate) elsewhere 'plumb validate' TestServersBecomeAClusterAndAreReplacedWhileItRuns ;;
+	update) command plumb "$@" --cloudonly ;;
+	*) command plumb "$@" ;;
+	esac
+}
+run 'plumb create cluster'
+says 'securityGroupRefs: .* → monitoring'
+grep -q 'current-context: demo.k8s.local' .kube/config
