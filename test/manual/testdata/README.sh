@@ -6,4 +6,4 @@ save 'Plan: 3 to update' plan
 
 sed -i 's/^  sandbox:/  mycloud:/' clouds.yaml
 run 'plumb init'
-says 'Plan: 11 to create'
+says 'Plan: 12 to create'

@@ -8,4 +8,4 @@ rm clouds.yaml
 unset OS_CLIENT_CONFIG_FILE
 plumb init stack
 run 'plumb plan'
-says 'Plan: 11 to create'
+says 'Plan: 12 to create'

@@ -10,7 +10,7 @@ kubectl -n kube-system delete secret cloud-config
 kubectl delete -f deploy/ccm/rbac.yaml
 
 {
-	printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery: {file: {kubeConfigPath: /admin.conf}}\n'
+	printf 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery: {file: {kubeConfigPath: admin.conf}}\n'
 	cat "$(block nodeRegistration)"
 	echo '  criSocket: unix:///none.sock'
 } >join.yaml
