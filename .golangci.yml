@@ -43,15 +43,8 @@ linters:
             - {pkg: github.com/vmware, desc: the engine knows no cloud}
             - {pkg: k8s.io, desc: the engine knows no Kubernetes}
             - {pkg: sigs.k8s.io, desc: the engine knows no Kubernetes}
-        clouds-and-recipes:
-          files:
-            - "**/internal/openstack/**"
-            - "**/internal/vsphere/**"
-            - "**/internal/cluster/**"
-            - "**/internal/clusterapi/**"
-            - "**/internal/bootstrap/**"
-            - "**/internal/rollout/**"
-            - "**/internal/loadbalancer/**"
+        below-the-ways-in:
+          files: ["**/internal/**", "!$test", "!**/internal/ccm/**"]
           deny:
             - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
             - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}

@@ -93,7 +93,7 @@ lint-python:
 
 lint-deploy:
 	hack/tool helm lint --quiet --strict deploy --set owner=lint,image.repository=lint,alerts.enabled=true
-	hack/tool promtool test rules deploy/alerts_test.yaml
+	hack/promtool test rules deploy/alerts_test.yaml
 	hack/tool actionlint .github/workflows/*.yaml
 
 generate: ## Regenerate all that is derived from the API types and the chart

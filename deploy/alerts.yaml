@@ -10,11 +10,11 @@ groups:
           summary: Objects of the kind {{ $labels.kind }} have differed from the cloud for 15 minutes.
           description: The condition Ready of each says why. Find them with kubectl get plumb -A.
       - alert: PlumbLoadBalancerUnrepaired
-        expr: sum without (operation) (increase(cloudprovider_openstack_reconcile_errors_total[20m])) > 0
+        expr: plumb_unsettled_services > 0
         for: 25m
         labels: {severity: warning}
         annotations:
-          summary: A Service's load balancer keeps failing to become as declared.
+          summary: For 25 minutes, some Service's load balancer has not been as declared.
           description: The Service's Events say why.
       - alert: PlumbViewStale
         expr: max without (kind) (plumb_view_age_seconds) > 300

@@ -7,8 +7,8 @@ tests:
       - {series: 'plumb_view_age_seconds{scope="stale",kind="Port"}', values: 0+60x20 10+0x20}
       - {series: 'plumb_view_age_seconds{scope="stale",kind="Network"}', values: 10+0x41}
       - {series: 'plumb_view_age_seconds{scope="fresh",kind="Port"}', values: 30+0x41}
-      - {series: 'cloudprovider_openstack_reconcile_errors_total{job="failing",operation="loadbalancer_update"}', values: 0+1x41}
-      - {series: 'cloudprovider_openstack_reconcile_errors_total{job="once",operation="loadbalancer_update"}', values: 0 1+0x40}
+      - {series: 'plumb_unsettled_services{job="failing"}', values: 0 1+0x40}
+      - {series: 'plumb_unsettled_services{job="once"}', values: 0 1 1 0+0x38}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 5m, exp_samples: []}
       - expr: ALERTS{alertstate="firing"}

@@ -8,7 +8,10 @@ import (
 )
 
 // Groups and Rules, which is for each group, are the same at every size.
-const Groups, Rules = 5, 10
+const (
+	Groups = 5
+	Rules  = 10
+)
 
 // Workload gives the size of the stack.
 type Workload struct {

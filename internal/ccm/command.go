@@ -20,6 +20,7 @@ import (
 	_ "k8s.io/component-base/logs/json/register" // for --logging-format=json
 	"k8s.io/component-base/term"
 	"k8s.io/klog/v2"
+
 	"plumb.dev/plumb/internal/version"
 )
 

@@ -17,7 +17,6 @@ import (
 	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/store"
 )
@@ -27,27 +26,11 @@ func (o *clusterOptions) addAPIServer(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.internal, "internal", false, "reach it inside its own network")
 }
 
-// apiURLs returns where a cluster's API is: at its load balancer, or else at each server of the control plane.
-func (j *clusterJob) apiURLs(changes []*engine.Change, s *spec.Spec) (urls []string) {
+func (j *clusterJob) apiURLs(changes []*engine.Change, s *spec.Spec) []string {
 	if given := cmp.Or(j.apiServer, j.Getenv("PLUMB_API_SERVER")); given != "" {
 		return []string{given}
 	}
-	addresses := map[engine.Key]string{}
-	for _, c := range changes {
-		if c.Seen != nil && c.Action != engine.Delete {
-			addresses[c.Key], _, _ = strings.Cut(c.Seen.Detail, ",")
-		}
-	}
-	for _, front := range s.Fronts() {
-		address := addresses[engine.Key{Kind: kind.FloatingIP, Name: front.Name}]
-		if address == "" || j.internal {
-			address = addresses[front]
-		}
-		if address, _, _ = strings.Cut(address, " "); address != "" {
-			urls = append(urls, rollout.URL(address))
-		}
-	}
-	return urls
+	return rollout.APIURLs(changes, s, j.internal)
 }
 
 // errNoGuests keeps the sandbox's addresses, which are only data, from being dialled.

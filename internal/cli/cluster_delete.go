@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -125,11 +124,11 @@ func (j *clusterJob) deleteGroup(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	d := documentIn(stored, groupKind, name)
+	d := stored.Document(groupKind, name)
 	if d == (store.Document{}) {
 		return errNoGroup(stored, name)
 	}
-	rest := without(stored, d)
+	rest := stored.Without(d)
 	if _, err := j.propose(stored, rest); err != nil {
 		return errors.Join(fmt.Errorf("without %s, the cluster would not be valid:", name), err)
 	}
@@ -173,33 +172,4 @@ func (j *clusterJob) deleteGroup(ctx context.Context, name string) error {
 	}
 	j.stderr.Say(fmt.Sprintf("The group %s is deleted. For what that changes in the rest of the cluster, run plumb update cluster.", name))
 	return nil
-}
-
-// without returns a copy of a cluster that lacks one manifest.
-func without(stored *store.Cluster, unwanted store.Document) *store.Cluster {
-	rest := *stored
-	rest.Documents = slices.DeleteFunc(slices.Clone(stored.Documents), func(d store.Document) bool { return d == unwanted })
-	return &rest
-}
-
-func (a *app) deleteKeyCommand() *cobra.Command {
-	return a.clusterCommand(&clusterOptions{}, &cobra.Command{
-		Use:     "sshpublickey [CLUSTER]",
-		Short:   "Take the SSH key out of a cluster's spec",
-		Example: "  plumb delete sshpublickey && plumb create sshpublickey -i new.pub",
-	}, func(j *clusterJob, ctx context.Context, args []string) error {
-		stored, err := j.loadNamed(ctx, args)
-		if err != nil {
-			return err
-		}
-		names := namesIn(stored, keyKind)
-		if len(names) == 0 {
-			return fmt.Errorf("the cluster %s has no SSH key", j.name)
-		}
-		if err := j.opened.Save(ctx, without(stored, documentIn(stored, keyKind, names[0]))); err != nil {
-			return err
-		}
-		j.stdout.Say("The key is removed from the spec. A server loses or changes its key only by being replaced, which the next update will ask for.")
-		return nil
-	})
 }

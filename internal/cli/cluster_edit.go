@@ -49,13 +49,13 @@ func (a *app) editCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return j.edit(ctx, stored, documentIn(stored, clusterKind, stored.Name))
+		return j.edit(ctx, stored, stored.Document(clusterKind, stored.Name))
 	}), a.clusterCommand(&ofGroup, group, func(j *clusterJob, ctx context.Context, args []string) error {
 		stored, err := j.loadOwn(ctx)
 		if err != nil {
 			return err
 		}
-		d := documentIn(stored, groupKind, args[0])
+		d := stored.Document(groupKind, args[0])
 		if d == (store.Document{}) {
 			return errNoGroup(stored, args[0])
 		}

@@ -113,7 +113,7 @@ func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool)
 	}
 	var problems manifest.Problems
 	for _, o := range objects {
-		if why := objection(slices.Contains(namesIn(stored, o.Kind), o.Name)); why != "" {
+		if why := objection(slices.Contains(stored.Names(o.Kind), o.Name)); why != "" {
 			problems = append(problems, manifest.Problem{Position: o.Position("metadata.name"), Object: o.String(), Message: why})
 		}
 	}

@@ -48,65 +48,7 @@ func (f *fleet) changes(ctx context.Context) ([]*engine.Change, error) {
 
 func (f *fleet) Groups(ctx context.Context) ([]rollout.Group, error) {
 	changes, err := f.changes(ctx)
-	return groupsIn(changes, f.spec, f.roster), err
-}
-
-func groupsIn(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) (groups []rollout.Group) {
-	members := membersIn(changes, s)
-	for _, g := range s.Groups {
-		group := rollout.Group{Name: g.Name, Role: g.Role()}
-		group.Min, group.Max = g.Sizes()
-		group.Surge, group.Unavailable = s.Pace(g)
-		for _, n := range roster.Numbers[g.Name] {
-			if m := members[cluster.MemberName(g.Name, n)]; m != nil {
-				group.Members = append(group.Members, *m)
-			}
-		}
-		groups = append(groups, group)
-	}
-	return groups
-}
-
-// membersIn returns, by name, the members that have or are to have something in the cloud.
-func membersIn(changes []*engine.Change, s *spec.Spec) map[string]*rollout.Member {
-	members := map[string]*rollout.Member{}
-	for _, c := range changes {
-		g, inGroup := s.Object(c.Root).Value.(*stored.InstanceGroup)
-		if !inGroup || c.Mode != engine.Manage || c.Key.Kind == kind.ServerGroup {
-			continue
-		}
-		m := cmp.Or(members[c.Key.Name], &rollout.Member{Name: c.Key.Name, Group: g.Name, Role: g.Role()})
-		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.Outdates(c)...)
-		switch {
-		case c.Seen == nil:
-		case c.Key.Kind == kind.Port:
-			m.Address, _, _ = strings.Cut(c.Seen.Detail, ",")
-		case c.Key.Kind == kind.Server:
-			m.ServerID, m.State, m.Predecessor = c.Seen.ID, c.Seen.Word, cluster.Predecessor(c.Seen)
-			if m.Running = c.Seen.Phase == engine.Ready && !c.Seen.Stopped; c.Seen.Phase == engine.Failed {
-				m.Outdated = append(m.Outdated, "the state "+m.State)
-			}
-		}
-		m.Outdated = slices.Compact(slices.Sorted(slices.Values(m.Outdated)))
-	}
-	return members
-}
-
-// successorsIn returns, by a member's name, that of the one which was made to take its place.
-func successorsIn(changes []*engine.Change) map[string]string {
-	names, successors := map[string]string{}, map[string]string{}
-	servers := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
-		return c.Key.Kind != kind.Server || c.Seen == nil || c.Seen.Phase == engine.Leaving
-	})
-	for _, c := range servers {
-		names[c.Seen.ID] = c.Key.Name
-	}
-	for _, c := range servers {
-		if predecessor := names[cluster.Predecessor(c.Seen)]; predecessor != "" {
-			successors[predecessor] = c.Key.Name
-		}
-	}
-	return successors
+	return rollout.GroupsIn(changes, f.spec, f.roster), err
 }
 
 func (f *fleet) Prepare(ctx context.Context, role stored.Role) error {
@@ -182,7 +124,7 @@ func (f *fleet) checkRouted(ctx context.Context) error {
 			pending = append(pending, cluster.PendingBackends(c.Seen)...)
 		}
 	}
-	for _, m := range rollout.MembersOf(groupsIn(changes, f.spec, f.roster), roleControlPlane) {
+	for _, m := range rollout.MembersOf(rollout.GroupsIn(changes, f.spec, f.roster), roleControlPlane) {
 		if slices.Contains(pending, m.Address) && m.Name != f.roster.Unrouted {
 			err = errors.Join(err, fmt.Errorf("the load balancer's member for %s (%s) is stuck in PENDING_CREATE; delete that member, or ask the cloud's operator", m.Name, m.Address))
 		}

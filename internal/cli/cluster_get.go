@@ -68,7 +68,7 @@ func (j *clusterJob) getClusters(ctx context.Context, names []string) error {
 		if err != nil {
 			return err
 		}
-		clusters, documents = append(clusters, stored), append(documents, documentIn(stored, clusterKind, stored.Name))
+		clusters, documents = append(clusters, stored), append(documents, stored.Document(clusterKind, stored.Name))
 	}
 	switch {
 	case j.output != "table":
@@ -108,11 +108,11 @@ func (j *clusterJob) getGroups(ctx context.Context, names []string) error {
 		return err
 	}
 	if len(names) == 0 {
-		names = namesIn(stored, groupKind)
+		names = stored.Names(groupKind)
 	}
 	var documents []store.Document
 	for _, name := range names {
-		if documents = append(documents, documentIn(stored, groupKind, name)); documents[len(documents)-1].Name == "" {
+		if documents = append(documents, stored.Document(groupKind, name)); documents[len(documents)-1].Name == "" {
 			return errNoGroup(stored, name)
 		}
 	}
@@ -165,7 +165,7 @@ func (j *clusterJob) getAll(ctx context.Context, args []string) error {
 	}
 	j.clusterTable(stored)
 	fmt.Fprintln(j.stdout)
-	return j.groupTable(stored, namesIn(stored, groupKind))
+	return j.groupTable(stored, stored.Names(groupKind))
 }
 
 // printDocuments prints manifests as they were written, or as kOps prints JSON: one alone, and several as an array.

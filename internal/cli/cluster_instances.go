@@ -3,10 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/kind"
@@ -69,10 +69,10 @@ func (j *clusterJob) getInstances(ctx context.Context, args []string) error {
 }
 
 func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
-	details, differs := map[engine.Key]string{}, map[string]bool{}
+	addresses, differs := map[engine.Key]string{}, map[string]bool{}
 	for _, c := range changes {
 		if c.Root.Kind == groupKind && c.Key.Kind != kind.ServerGroup {
-			details[c.Key] = cmp.Or(c.Seen, &engine.Observed{}).Detail
+			addresses[c.Key] = cluster.AddressOf(cmp.Or(c.Seen, &engine.Observed{}))
 			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || c.Standing != engine.Settled && !c.Standing.Progressing()
 		}
 	}
@@ -84,11 +84,10 @@ func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
 		}
 		status, _ := c.Seen.Status.(*api.ServerResourceStatus)
 		status = cmp.Or(status, &api.ServerResourceStatus{})
-		internal, _, _ := strings.Cut(details[engine.Key{Kind: kind.Port, Name: c.Key.Name}], ",")
 		i := instance{
 			ID: c.Seen.ID, Name: c.Seen.Name, InstanceGroup: group.Name, Role: string(group.Role()), State: c.Seen.Word,
 			Zone: status.AvailabilityZone, MachineType: status.Flavor, Status: "UpToDate",
-			InternalIP: internal, ExternalIP: details[engine.Key{Kind: kind.FloatingIP, Name: c.Key.Name}],
+			InternalIP: addresses[engine.Key{Kind: kind.Port, Name: c.Key.Name}], ExternalIP: addresses[engine.Key{Kind: kind.FloatingIP, Name: c.Key.Name}],
 		}
 		if differs[c.Key.Name] {
 			i.Status = "NeedsUpdate"

@@ -15,8 +15,6 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/rollout"
 )
 
@@ -149,7 +147,7 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	if err := f.declared.locate(f.foresee(ctx, f.spec, plan)).Err(); err != nil {
 		return nil, nil, nil, err
 	}
-	if err := f.checkRollable(plan.Changes); err != nil {
+	if err := rollout.Check(plan.Changes, f.spec, f.roster); err != nil {
 		return nil, nil, nil, err
 	}
 	roll := flags.roll
@@ -159,13 +157,7 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	if flags.interactive {
 		roll.Confirm = func(question string) error { return f.ask(ctx, question) }
 	}
-	groups := groupsIn(plan.Changes, f.spec, f.roster)
-	successors := successorsIn(plan.Changes)
-	for _, g := range groups {
-		if counted := slices.DeleteFunc(slices.Clone(g.Members), func(m rollout.Member) bool { return successors[m.Name] != "" }); len(counted) > g.Max {
-			return nil, nil, nil, fmt.Errorf("%s has more servers than its maxSize, %d; run plumb update cluster first", g.Name, g.Max)
-		}
-	}
+	groups := rollout.GroupsIn(plan.Changes, f.spec, f.roster)
 	if f.cloudOnly {
 		return &roll, groups, nil, nil
 	}
@@ -183,23 +175,6 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 		f.founder = cluster.NoFounder
 	}
 	return &roll, groups, nodes, nil
-}
-
-// checkRollable keeps a server from being deleted whose successor could not be made, or could not find its place again.
-func (f *fleet) checkRollable(changes []*engine.Change) error {
-	members := membersIn(changes, f.spec)
-	for _, c := range changes {
-		member := members[c.Key.Name]
-		switch ofMember := member != nil && c.Root.Kind == groupKind; {
-		case !ofMember && (c.Action == engine.Create || c.Action == engine.Replace):
-			return fmt.Errorf("%s has yet to be made as the spec says, and a rolling update changes only members; run plumb update cluster first", c.Key)
-		case ofMember && member.Role == roleControlPlane && !f.spec.HasEtcd(member.Group):
-			return fmt.Errorf("%s has no member of etcd, so a new server of it could not join; add one to spec.etcdClusters, or run plumb delete ig %s", member.Name, member.Group)
-		case ofMember && member.Role == roleControlPlane && c.Key.Kind == kind.Port && c.Action == engine.Replace:
-			return errors.New(member.Name + wouldMove)
-		}
-	}
-	return nil
 }
 
 func (f *fleet) finishRoll(ctx context.Context, roll *rollout.Roll) error {

@@ -13,6 +13,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/keystone"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/store"
 )
 
@@ -49,7 +50,7 @@ func (j *clusterJob) prepareSecrets(ctx context.Context, saved *store.Cluster, c
 
 // prepareFor is prepareSecrets for the servers that a plan would make.
 func (j *clusterJob) prepareFor(ctx context.Context, saved *store.Cluster, s *spec.Spec, changes []*engine.Change) error {
-	members := membersIn(changes, s)
+	members := rollout.MembersIn(changes, s)
 	for _, c := range changes {
 		if c.Key.Kind == kind.Server && (c.Action == engine.Create || c.Action == engine.Replace && (c.Risk == "" || j.allowDisruption)) {
 			if err := j.prepareSecrets(ctx, saved, members[c.Key.Name].Role == roleControlPlane); err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,8 +16,6 @@ import (
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/store"
 )
@@ -93,7 +90,7 @@ func (f updateFlags) passedOver(stored *store.Cluster, groups []*api.InstanceGro
 		roles = append(roles, role)
 	}
 	for _, name := range f.groups {
-		if !slices.Contains(namesIn(stored, groupKind), name) {
+		if !slices.Contains(stored.Names(groupKind), name) {
 			return nil, errNoGroup(stored, name)
 		}
 	}
@@ -125,15 +122,15 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if err != nil {
 		return err
 	}
-	if j.yes && !j.allowDisruption && strandsAPI(plan) {
+	if j.yes && !j.allowDisruption && cluster.StrandsAPI(plan.Changes) {
 		plan.Cluster = j.name
 		j.show(plan)
 		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
 	}
-	if j.yes && j.allowDisruption && splitsControlPlane(s, passedOver) {
+	if j.yes && j.allowDisruption && s.SplitsControlPlane(passedOver) {
 		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
 	}
-	if j.yes && j.allowDisruption && !j.cloudOnly && !j.sandbox && risksQuorum(s, plan) {
+	if j.yes && j.allowDisruption && !j.cloudOnly && !j.sandbox && s.RisksQuorum(plan.Changes) {
 		return errors.New("this would restart servers of the control plane without waiting for etcd, so nothing was changed; run plumb rolling-update cluster first, or add --cloudonly")
 	}
 	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
@@ -148,18 +145,18 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 // build is offer for a plan that may make servers, and delete some.
 func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.Spec, plan *display.Plan, advice string) error {
 	outdated := 0
-	members := membersIn(plan.Changes, s)
+	members := rollout.MembersIn(plan.Changes, s)
 	for _, m := range members {
 		outdated += min(len(m.Outdated), 1)
 	}
 	if outdated > 0 && !j.allowDisruption {
-		j.defers = func(last []*engine.Change) []*engine.Change { return withoutRollable(last, members) }
+		j.defers = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
 		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
 	}
-	if halted := slices.Sorted(maps.Keys(successorsIn(plan.Changes))); len(halted) > 0 {
+	if halted := slices.Sorted(maps.Keys(rollout.SuccessorsIn(plan.Changes))); len(halted) > 0 {
 		j.stderr.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
 	}
-	if lostEtcd(stored, s, plan) {
+	if stored.Founder != "" && s.LacksEtcd(plan.Changes) {
 		j.stderr.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
 	}
 	if !j.yes || j.consent(ctx, plan) != nil {
@@ -179,50 +176,6 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	return errors.Join(err, j.noteFounder(context.WithoutCancel(ctx), stored, s, j.whole))
 }
 
-// withoutRollable leaves out what a rolling update will do, and what waits for that.
-func withoutRollable(changes []*engine.Change, members map[string]*rollout.Member) []*engine.Change {
-	return slices.DeleteFunc(changes, func(c *engine.Change) bool {
-		m := members[c.Key.Name]
-		outdated := m != nil && len(m.Outdated) > 0 && c.Root.Kind == groupKind
-		return c.Standing == engine.Held && outdated && c.Effect() != engine.InPlace ||
-			c.Standing == engine.Blocked && (outdated || c.Key.Kind == kind.KeyPair && c.Action == engine.Delete)
-	})
-}
-
-func lostEtcd(stored *store.Cluster, s *spec.Spec, plan *display.Plan) bool {
-	return stored.Founder != "" && !slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool {
-		return c.Key.Kind == kind.Volume && c.Seen != nil && s.HoldsEtcd(c.Key.Name)
-	})
-}
-
-func risksQuorum(s *spec.Spec, plan *display.Plan) bool {
-	return slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool {
-		return c.Key.Kind == kind.Server && c.Risk != "" && s.HasEtcdPeers(c.Root.Name)
-	})
-}
-
-// splitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
-func splitsControlPlane(s *spec.Spec, passedOver []string) bool {
-	sides := map[bool]bool{}
-	for _, g := range s.Groups {
-		if g.Role() == api.RoleControlPlane {
-			sides[slices.Contains(passedOver, g.Name)] = true
-		}
-	}
-	return len(sides) > 1
-}
-
-// strandsAPI reports whether a plan, less what disrupts, would leave the old load balancer in front of the rules
-// that are meant for its successor, and which may shut its clients out.
-func strandsAPI(plan *display.Plan) bool {
-	var held, rules bool
-	for _, c := range plan.Changes {
-		held = held || c.Key.Kind == kind.LoadBalancer && c.Risk != ""
-		rules = rules || c.Key.Kind == kind.SecurityGroup && c.Key.Name == cluster.ControlPlaneGroup && c.Action == engine.Update
-	}
-	return held && rules
-}
-
 const adviceYes = "To carry this out, add --yes."
 
 // offer carries a plan out if --yes was given, and else only shows it.
@@ -234,130 +187,4 @@ func (j *clusterJob) offer(ctx context.Context, plan *display.Plan, advice strin
 		j.stderr.Say(advice)
 	}
 	return nil
-}
-
-// home stands for the project and the region, without being an id of the cloud.
-func (j *clusterJob) home() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(j.project.ProjectID+"/"+j.project.Region)))
-}
-
-const namesakeCure = "if kOps built this cluster, see update cluster --ports-only; else rename that one, or name the cluster otherwise"
-
-// enter logs in to the project that a cluster was built in. Any other would seem to lack all of it: an update would
-// build a second one, and a delete would find nothing and throw the keys away.
-func (j *clusterJob) enter(ctx context.Context, stored *store.Cluster) error {
-	if _, err := j.openStack(ctx); err != nil {
-		return err
-	}
-	if stored.Home != "" && stored.Home != j.home() {
-		return fmt.Errorf("the cluster %s was built in another project or region than these credentials' (%s, %s); use the right ones, or if that cloud is gone, run plumb delete cluster --unregister",
-			stored.Name, j.project.ProjectName, j.project.Region)
-	}
-	j.owner = stored.Owner
-	j.startLoop(engine.Options{Survey: true, NamesakeCure: namesakeCure})
-	return nil
-}
-
-// previewCluster plans for all of a cluster but the groups that are passed over.
-func (j *clusterJob) previewCluster(ctx context.Context, stored *store.Cluster, s *spec.Spec, passedOver []string) (*display.Plan, error) {
-	if err := j.observeCluster(ctx, stored, s, passedOver); err != nil {
-		return nil, err
-	}
-	plan, err := j.preview(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return plan, j.declared.locate(j.foresee(ctx, s, plan)).Err()
-}
-
-// observeCluster gives the loop a cluster's roots. Who its members are depends on the cloud.
-func (j *clusterJob) observeCluster(ctx context.Context, stored *store.Cluster, s *spec.Spec, passedOver []string) error {
-	found := s.Check()
-	if err := append(found.Problems, found.Gaps...).Err(); err != nil {
-		return err
-	}
-	exists := map[engine.Key]bool{}
-	has := func(kind, member string) bool { return exists[engine.Key{Kind: kind, Name: member}.Marked()] }
-	j.founder, j.roster = stored.Founder, s.Census(has, nil, false)
-	if err := j.declareCluster(s, passedOver); err != nil {
-		return err
-	}
-	if err := j.enter(ctx, stored); err != nil {
-		return err
-	}
-	j.add(j.declared.roots()...)
-	if _, err := j.observe(ctx); err != nil {
-		return err
-	}
-	for _, c := range j.whole {
-		exists[c.Key.Marked()] = c.Seen != nil && c.Seen.Phase != engine.Leaving
-	}
-	j.roster = s.Census(has, successorsIn(j.whole), j.keepsAll)
-	return j.redeclare(s, passedOver)
-}
-
-// redeclare tells the loop of a changed roster.
-func (j *clusterJob) redeclare(s *spec.Spec, passedOver []string) error {
-	err := j.declareCluster(s, passedOver)
-	j.roots = nil
-	j.add(j.declared.roots()...)
-	return err
-}
-
-// declareCluster declares the groups that are passed over too, since others need the addresses of the control plane.
-func (j *clusterJob) declareCluster(s *spec.Spec, passedOver []string) error {
-	withoutAPI := slices.ContainsFunc(s.Groups, func(g *api.InstanceGroup) bool {
-		return g.Role() == api.RoleControlPlane && slices.Contains(passedOver, g.Name)
-	})
-	var spared []engine.Key
-	var expansions []object.Expansion
-	for _, unit := range s.Expand(j.roster, cluster.Booter{Secrets: j.preparedSecrets, Founder: j.founder}) {
-		e := object.ExpandUnit(unit)
-		if expansions = append(expansions, e); unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
-			spared = append(spared, e.Root.Key.Marked())
-		}
-	}
-	// What has a namespace is a Service's, and its controller's business.
-	j.spares = func(root engine.Key) bool { return root.Namespace != "" || slices.Contains(spared, root.Marked()) }
-	j.declareRoots(s, expansions)
-	return j.declared.locate(engine.Check(s.Owner, object.Drivers(), j.declared.roots())).Err()
-}
-
-func (j *clusterJob) declareRoots(s *spec.Spec, expansions []object.Expansion) {
-	j.declared = &declarations{byKey: map[engine.Key]*declaration{}}
-	for _, e := range expansions {
-		d := &declaration{s.Object(e.Root.Key), e}
-		j.declared.objects, j.declared.byKey[e.Root.Key] = append(j.declared.objects, d), d
-	}
-}
-
-const wouldMove = " would get another address, by which neither etcd nor the nodes know it; undo the edit, or add a group to the control plane and delete this one"
-
-// foresee finds what must not be begun: a server in a zone that Nova lacks, which it would refuse only once all
-// the rest is there, and the replacement of an etcd volume, or of a port by which etcd's members know each other.
-func (j *clusterJob) foresee(ctx context.Context, s *spec.Spec, plan *display.Plan) (problems []engine.Problem) {
-	zones := map[string]error{}
-	for _, c := range plan.Changes {
-		if c.Root.Kind == clusterKind && c.Key.Kind == kind.Volume && c.Action == engine.Replace && c.Risk != "" {
-			problems = append(problems, engine.Problem{
-				Root: c.Root, Path: "spec.etcdClusters", Message: c.Key.String() + " can shrink only by losing etcd's data; make its volumeSize what the volume has",
-			})
-		}
-		if c.Key.Kind == kind.Port && c.Action == engine.Replace && s.HasEtcdPeers(c.Root.Name) {
-			problems = append(problems, engine.Problem{Root: c.Root, Message: c.Key.Name + wouldMove})
-		}
-		for _, d := range c.Diffs {
-			if c.Key.Kind != kind.Server || d.Field != "availabilityZone" {
-				continue
-			}
-			if _, asked := zones[d.New]; !asked {
-				zones[d.New] = kind.VetZone(ctx, j.project.Compute, d.New)
-			}
-			// A cloud that will not list its zones is left to answer for itself.
-			if err := zones[d.New]; errors.Is(err, kind.ErrNoZone) {
-				problems = append(problems, engine.Problem{Root: c.Root, Message: err.Error()})
-			}
-		}
-	}
-	return problems
 }

@@ -60,7 +60,7 @@ func (f *fleet) validate(ctx context.Context, flags validateFlags) error {
 		if err != nil {
 			return err
 		}
-		v := kube.Validate(ctx, groupsIn(changes, f.spec, f.roster), rollout.Leniency{UnreadyNodes: flags.unready})
+		v := kube.Validate(ctx, rollout.GroupsIn(changes, f.spec, f.roster), rollout.Leniency{UnreadyNodes: flags.unready})
 		kube.Close()
 		if passes++; len(v.Failures) > 0 {
 			passes = 0

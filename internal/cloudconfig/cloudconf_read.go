@@ -2,24 +2,10 @@ package cloudconfig
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"plumb.dev/plumb/internal/cloudconfig/ini"
 )
-
-// ParseCloudConf reads the text of a cloud.conf, and the files that it names; name is for messages.
-// The result is never nil, but is of no use if Findings.Err is not nil.
-func ParseCloudConf(name string, data []byte) (*CloudConf, Findings) {
-	conf, reading := ReadCloudConf(name, data, os.Getenv)
-	return conf, reading.Findings
-}
-
-// LoadCloudConf is ParseCloudConf for a file.
-func LoadCloudConf(path string) (*CloudConf, Findings) {
-	conf, reading := OpenCloudConf(path, os.Getenv)
-	return conf, reading.Findings
-}
 
 // OpenCloudConf is ReadCloudConf for a file.
 func OpenCloudConf(path string, getenv func(string) string) (*CloudConf, *ini.Reading) {
@@ -42,7 +28,8 @@ func ReadConfigFile(path string) (data []byte, failed *ini.Reading) {
 // MaxCloudConfBytes is the size of the largest cloud.conf that is read, and that of the largest Kubernetes Secret.
 const MaxCloudConfBytes = 1 << 20
 
-// ReadCloudConf is ParseCloudConf for those who need the line of each setting. getenv serves to find clouds.yaml.
+// ReadCloudConf reads the text of a cloud.conf, and the files that it names; name is for messages, and getenv serves to
+// find clouds.yaml. The result is never nil, but is of no use if the reading has a fatal finding.
 func ReadCloudConf(name string, data []byte, getenv func(string) string) (*CloudConf, *ini.Reading) {
 	if len(data) > MaxCloudConfBytes {
 		return &CloudConf{}, unusable(name, "the file is over %d MiB, so it is no cloud.conf; check its path", MaxCloudConfBytes>>20)

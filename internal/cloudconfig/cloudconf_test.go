@@ -205,8 +205,8 @@ func TestOnlyAFileThatCannotWorkIsFatal(t *testing.T) {
 		_, findings := parse(file)
 		wantFindings(t, findings, want)
 	}
-	_, findings := LoadCloudConf(t.TempDir())
-	wantFindings(t, findings, "0 fatal cannot be read")
+	_, reading := OpenCloudConf(t.TempDir(), os.Getenv)
+	wantFindings(t, reading.Findings, "0 fatal cannot be read")
 }
 
 func TestUseCloudsFillsOnlyWhatIsEmpty(t *testing.T) {
@@ -216,7 +216,7 @@ clouds:
   prod:
     auth: {auth_url: "https://cloud.example/v3", username: me, password: stale, project_name: shop}
     verify: false`)
-	got, findings := ParseCloudConf("cloud.conf", []byte("[Global]\nuse-clouds=true\nclouds-file="+clouds+"\nusername=\npassword="+canaryPassword+"\nproject-id=other\n"))
+	got, findings := parseCloudConf("cloud.conf", []byte("[Global]\nuse-clouds=true\nclouds-file="+clouds+"\nusername=\npassword="+canaryPassword+"\nproject-id=other\n"))
 	wantFindings(t, findings, "2 warning not taken over", "6 warning project-id is ignored")
 	if !reflect.DeepEqual(got, minimal()) {
 		t.Errorf("got %+v", got)
@@ -273,4 +273,9 @@ func TestSubnetFilter(t *testing.T) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
+}
+
+func parseCloudConf(name string, data []byte) (*CloudConf, Findings) {
+	conf, reading := ReadCloudConf(name, data, os.Getenv)
+	return conf, reading.Findings
 }

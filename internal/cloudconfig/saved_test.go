@@ -55,7 +55,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"cloud.conf": {
 			"[Global]\nauth-url=https://cloud.test/v3\nusername=007\npassword=" + accented + "\ntenant-id=no\ndomain-id=default\n", false,
 			func(data []byte) (result, error) {
-				conf, findings := ParseCloudConf("file", data)
+				conf, findings := parseCloudConf("file", data)
 				return result{conf.Global.Username, string(conf.Global.Password)}, complaints(findings)
 			},
 		},
@@ -100,7 +100,7 @@ func FuzzParseCloudConf(f *testing.F) {
 		if strings.Contains(file, "-file") || strings.Contains(file, "_file") || strings.Contains(file, "clouds") {
 			t.Skip("it would open a file")
 		}
-		conf, findings := ParseCloudConf("cloud.conf", []byte(file))
+		conf, findings := parseCloudConf("cloud.conf", []byte(file))
 		if findings.Err() == nil && conf.Global.AuthURL == "" {
 			t.Error("a usable file has no auth-url")
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -53,4 +54,19 @@ func (k *checker) checkMembers(i int, was stored.EtcdCluster) (anyStays bool) {
 		}
 	}
 	return anyStays
+}
+
+// AddressOf returns the first address of a port, a floating IP or a load balancer, and otherwise nothing.
+func AddressOf(seen *engine.Observed) string {
+	switch status := seen.Status.(type) {
+	case *openstack.PortResourceStatus:
+		if len(status.FixedIPs) > 0 {
+			return status.FixedIPs[0].IP
+		}
+	case *openstack.FloatingIPResourceStatus:
+		return status.FloatingIP
+	case *openstack.LoadBalancerResourceStatus:
+		return status.VIPAddress
+	}
+	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -127,10 +128,8 @@ func (n Network) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 }
 
 func vet(host string, addrs []netip.Addr) error {
-	for _, addr := range addrs {
-		if forbidden(addr) {
-			return &LinkLocalError{host}
-		}
+	if slices.ContainsFunc(addrs, forbidden) {
+		return &LinkLocalError{host}
 	}
 	return nil
 }

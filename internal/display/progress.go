@@ -35,7 +35,9 @@ type Progress struct {
 	pending []*engine.Change
 	total   int
 	batches []*batch
-	batchOf map[engine.Key]*batch
+	// batchOf does not go by key, which a twin shares. batched does.
+	batchOf map[*engine.Change]*batch
+	batched map[engine.Key]bool
 	// written holds the resources that a write may have reached.
 	written         map[engine.Key]bool
 	allowDisruption bool
@@ -63,14 +65,14 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	pr := &Progress{
 		p: p, began: now, saidAt: now, pending: pending, total: len(pending),
 		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, allowDisruption: plan.AllowDisruption,
-		batchOf: map[engine.Key]*batch{},
+		batchOf: map[*engine.Change]*batch{}, batched: map[engine.Key]bool{},
 	}
 	for _, e := range entriesOf(pending) {
 		if len(e.changes) >= many {
 			b := &batch{open: len(e.changes)}
 			pr.batches = append(pr.batches, b)
 			for _, c := range e.changes {
-				pr.batchOf[c.Key] = b
+				pr.batchOf[c], pr.batched[c.Key] = b, true
 			}
 		}
 	}
@@ -119,7 +121,7 @@ func (pr *Progress) Update(plan *engine.Plan) {
 		if open[c.Key] != nil {
 			return false
 		}
-		b, made := pr.batchOf[c.Key], c.Action == engine.None || pr.carriedOut(c)
+		b, made := pr.batchOf[c], c.Action == engine.None || pr.carriedOut(c)
 		switch {
 		case b != nil:
 			if made {
@@ -141,7 +143,7 @@ func (pr *Progress) Update(plan *engine.Plan) {
 			pr.tell(c.Key, c.Reason, alarm)
 		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
-			if !pr.p.live && pr.batchOf[c.Key] == nil && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
+			if !pr.p.live && !pr.batched[c.Key] && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
 				pr.tell(c.Key, transition(c.Seen), aside)
 			}
 		}

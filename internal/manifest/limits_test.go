@@ -70,7 +70,7 @@ func BenchmarkRefusal(b *testing.B) {
 			source := excesses[name].source()
 			b.ReportAllocs()
 			for b.Loop() {
-				load(source)
+				_, _ = load(source)
 			}
 		})
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"plumb.dev/plumb/internal/viewage"
 )
 
 var (
@@ -29,13 +31,12 @@ var (
 		Name: "plumb_drift_repaired_total", Help: "Times that such an object was as declared again.",
 	}, []string{"kind"})
 
-	views = &viewAges{scopes: map[*scope]bool{}, desc: prometheus.NewDesc(
-		"plumb_view_age_seconds", "Time since the latest complete list of a kind began.", []string{"scope", "kind"}, nil)}
+	views   = &liveScopes{scopes: map[*scope]bool{}}
 	drifted = &driftCensus{desc: prometheus.NewDesc(
 		"plumb_drifted_objects", "Objects that had been as declared, and are not now.", []string{"kind"}, nil)}
 )
 
-func init() { metrics.Registry.MustRegister(views, drifted) }
+func init() { metrics.Registry.MustRegister(viewage.Collector(views.lists), drifted) }
 
 // driftCensus counts when it is scraped. The two counters' difference would not do: it stays when a drifted object is deleted.
 type driftCensus struct {
@@ -72,39 +73,30 @@ func countRequest(service, method, code string, took time.Duration) {
 	cloudLatency.WithLabelValues(service, method).Observe(took.Seconds())
 }
 
-// viewAges is worked out when it is scraped, so that it goes on rising if a loop is stuck.
-type viewAges struct {
-	desc   *prometheus.Desc
+// liveScopes are those whose views have an age.
+type liveScopes struct {
 	mu     sync.Mutex
 	scopes map[*scope]bool
 }
 
-func (v *viewAges) add(s *scope) {
+func (v *liveScopes) add(s *scope) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.scopes[s] = true
 }
 
-func (v *viewAges) remove(s *scope) {
+func (v *liveScopes) remove(s *scope) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	delete(v.scopes, s)
 }
 
-func (v *viewAges) Describe(descs chan<- *prometheus.Desc) { descs <- v.desc }
-
-// Collect gives the oldest where several credentials have a view of one project.
-func (v *viewAges) Collect(out chan<- prometheus.Metric) {
+func (v *liveScopes) lists(listed func(scope, kind string, began time.Time)) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	ages := map[[2]string]time.Duration{}
 	for s := range v.scopes {
 		for kind, at := range s.loop().ListedAt() {
-			labels := [2]string{s.name(), kind}
-			ages[labels] = max(ages[labels], time.Since(at))
+			listed(s.name(), kind, at)
 		}
-	}
-	for labels, age := range ages {
-		out <- prometheus.MustNewConstMetric(v.desc, prometheus.GaugeValue, age.Seconds(), labels[:]...)
 	}
 }

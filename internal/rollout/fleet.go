@@ -1,5 +1,5 @@
-// Package rollout is all that Plumb does through a cluster's own API: it validates the cluster, drains its nodes,
-// and replaces its servers in an order that keeps it running.
+// Package rollout replaces a cluster's servers in an order that keeps it running. It finds the members in a plan,
+// and validates and drains through the cluster's own API.
 package rollout
 
 import (

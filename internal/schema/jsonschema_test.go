@@ -62,7 +62,7 @@ func TestTheJSONSchemaFindsMistakes(t *testing.T) {
 		validate       func(string) error
 		document, want string
 	}{
-		{manifests, head + "kind: Netwrok\nspec: {}", "/kind"},
+		{manifests, head + "kind: Net\nspec: {}", "/kind"},
 		{manifests, head + "kind: Network\nspec: {resource: {mut: 1400}}", "'mut' not allowed"},
 		{manifests, head + "kind: Network\nspec: {resource: {mtu: big}}", "/spec/resource/mtu"},
 		{manifests, head + "kind: AddressScope\nspec: {resource: {ipVersion: 5}}", "/spec/resource/ipVersion"},

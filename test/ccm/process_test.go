@@ -284,9 +284,11 @@ func TestMetricsCountRequestsAndReconciliations(t *testing.T) {
 	c.Expose("web", 80)
 	counted(`openstack_api_request_errors_total{request="loadbalancer_create"}`)
 	counted(`cloudprovider_openstack_reconcile_errors_total{operation="loadbalancer_ensure"}`)
+	counted("plumb_unsettled_services")
 	c.Cloud.Proxy.Intercept(nil)
 	c.AwaitServing("web", n1)
 	c.Settle()
+	c.Eventually("no Service is unsettled", func() bool { return value("plumb_unsettled_services") == 0 })
 	equal(t, "the creates that worked",
 		value(`openstack_api_requests_total{request="loadbalancer_create"}`)-value(`openstack_api_request_errors_total{request="loadbalancer_create"}`), 1)
 	counted(`openstack_api_request_duration_seconds_sum{request="server_list"}`)

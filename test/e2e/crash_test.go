@@ -143,7 +143,8 @@ func TestKillingTheProgramLosesNothing(t *testing.T) {
 	for _, s := range life {
 		s.edit(u)
 		kills := 0
-		for ; u.killed(program, cloudtest.Instant{Nth: 2 + kills%5, After: kills%3 != 0}, s.command...); kills++ {
+		for u.killed(program, cloudtest.Instant{Nth: 2 + kills%5, After: kills%3 != 0}, s.command...) {
+			kills++
 		}
 		t.Logf("%s was killed %d times", s.name, kills)
 		if kills < 2 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"plumb.dev/plumb/internal/sandbox"
 	"plumb.dev/plumb/test/cloudtest"
 )
 
@@ -107,4 +108,30 @@ Server/web: {resource: {flavorRef: own, imageRef: base, ports: [{portRef: web}]}
 	if left := append(u.ownedAmong(cloudtest.Flavor), u.ownedAmong(cloudtest.VolumeType)...); len(left) > 0 {
 		t.Errorf("the delete left %v", left)
 	}
+}
+
+func TestWhatEveryProjectUsesIsNotLostUnasked(t *testing.T) {
+	u := newAdmin(t)
+	name := cloudtest.Unique("theirs")
+	theirs := u.cloud.Admin.Create(cloudtest.VolumeType, "{name: %s, extra_specs: {volume_backend_name: fast}}", name)
+	u.declare("VolumeType/own: {resource: {name: %s}}", name)
+	u.applyLacksConsent("--adopt").says("volume_backend_name=fast")
+	equal(t, "the extra spec", u.cloud.Admin.Read(theirs).Text("extra_specs.volume_backend_name"), "fast")
+
+	u.apply("--adopt", "--allow-disruption")
+	u.forget("VolumeType/own")
+	u.declare("Network/other: {resource: {}}")
+	u.applyLacksConsent("--prune").says("every project loses")
+	equal(t, "the type's existence", u.cloud.Admin.Exists(theirs), true)
+}
+
+func TestNoServerIsMadeOnAFlavorWhoseExtraSpecsAreRefused(t *testing.T) {
+	u := newAdmin(t)
+	u.declare(shopNetwork+flavorAndImage+`
+Flavor/own: {resource: {name: %s, vcpus: 1, ram: 64, disk: 1, extraSpecs: [{name: a, value: b}]}}
+Port/web: {resource: {networkRef: shop, addresses: [{subnetRef: shop}]}}
+Server/web: {resource: {flavorRef: own, imageRef: base, ports: [{portRef: web}]}}`, cloudtest.Unique("own"))
+	u.cloud.Proxy.Intercept(sandbox.Fail(sandbox.Match(http.MethodPost, "/os-extra_specs"), http.StatusBadRequest, 0))
+	u.plumb("apply", "--yes").fails()
+	equal(t, "the servers and flavors", len(u.cloud.List(cloudtest.Server))+len(u.ownedAmong(cloudtest.Flavor)), 0)
 }

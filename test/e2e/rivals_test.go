@@ -105,6 +105,10 @@ func TestSomeoneWhoEditsAPortThroughoutLosesNothing(t *testing.T) {
 			}
 		})
 		for i, group := range []string{"a", "b", "a", "b", "a", "b"} {
+			if i == 5 {
+				// After a run of bad luck, the pauses are longer than the time between two edits.
+				u.cloud.Proxy.Intercept(sandbox.Fail(sandbox.Match(http.MethodPut, "/ports").Times(8), http.StatusPreconditionFailed, 0))
+			}
 			u.set("Port/web", "resource.securityGroupRefs", "[%s]", group)
 			u.set("Port/web", "resource.tags", "[ours-%d]", i)
 			u.set("Port/web", "resource.allowedAddressPairs", "[{ip: 10.1.0.%d}]", i)

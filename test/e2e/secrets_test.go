@@ -20,8 +20,14 @@ func TestNoOutputHoldsASecretThoughTheCloudQuotesThem(t *testing.T) {
 		var all strings.Builder
 		everyCommand := func() {
 			for _, command := range [][]string{
-				{"plan"}, {"plan", "-o", "json"}, {"apply", "--yes"}, {"apply", "--yes", "-o", "json"}, {"apply", "--yes", "--allow-disruption"},
-				{"get"}, {"get", "-o", "json"}, {"get", "-o", "yaml"},
+				{"plan"},
+				{"plan", "-o", "json"},
+				{"apply", "--yes"},
+				{"apply", "--yes", "-o", "json"},
+				{"apply", "--yes", "--allow-disruption"},
+				{"get"},
+				{"get", "-o", "json"},
+				{"get", "-o", "yaml"},
 			} {
 				output := u.plumb(command...).output
 				if command[0] == "get" { // It prints the spec as it was given.

@@ -83,8 +83,9 @@ func follow(t *testing.T, page string, env ...string) {
 
 	cmd := exec.CommandContext(t.Context(), "bash", "-c", `source "$0" && source "$1"`, checkout+"/test/manual/testdata/reader.sh", script)
 	cmd.Dir, cmd.WaitDelay = dir, 10*time.Second
-	cmd.Env = append(env, "HOME="+dir, "XDG_CACHE_HOME="+must(os.UserCacheDir()), "CHECKOUT="+checkout, "BLOCKS="+blocks, "USERS_HOME="+os.Getenv("HOME"),
+	env = append(env, "HOME="+dir, "XDG_CACHE_HOME="+must(os.UserCacheDir()), "CHECKOUT="+checkout, "BLOCKS="+blocks, "USERS_HOME="+os.Getenv("HOME"),
 		fmt.Sprint("FREE_PORT=", listener.Addr().(*net.TCPAddr).Port))
+	cmd.Env = env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)

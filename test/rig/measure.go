@@ -132,10 +132,10 @@ func (r *Rig) cpuTime() (time.Duration, error) {
 		return 0, err
 	}
 	// After the name come the state and ten other fields, and then the user and the system time in hundredths of a second.
-	var user, system time.Duration
+	var user, system int64
 	_, rest, _ := strings.Cut(string(stat), ") ")
 	_, err = fmt.Sscan(strings.Join(strings.Fields(rest)[11:], " "), &user, &system)
-	return (user + system) * 10 * time.Millisecond, err
+	return time.Duration(user+system) * 10 * time.Millisecond, err
 }
 
 // Until waits for a condition.

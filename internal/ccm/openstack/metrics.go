@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"k8s.io/component-base/metrics/legacyregistry"
 
-	"plumb.dev/plumb/internal/ccm/duty"
 	"plumb.dev/plumb/internal/openstack/client"
 )
 
@@ -24,7 +22,9 @@ var (
 	reconciled = newMeter("Reconciliations of Services", "operation", []float64{0.01, 0.1, 1, 2.5, 5, 10, 20, 30, 50, 100, 300, 1000},
 		"cloudprovider_openstack_reconcile_total", "cloudprovider_openstack_reconcile_errors_total", "cloudprovider_openstack_reconcile_duration_seconds")
 
-	viewAge = prometheus.NewDesc("plumb_view_age_seconds", "Time since the latest complete list of a kind began.", []string{"scope", "kind"}, nil)
+	unsettled = promauto.With(registry).NewGauge(prometheus.GaugeOpts{
+		Name: "plumb_unsettled_services", Help: "Services whose resources in the cloud are not as declared.",
+	})
 )
 
 type meter struct {
@@ -73,17 +73,10 @@ func countRequest(r client.Request) {
 	requested.count(noun+"_"+verb, r.Took, r.Failed)
 }
 
-// viewAges is worked out when it is scraped, so that it goes on rising if the loop is stuck.
-type viewAges struct{ cloud *atomic.Pointer[duty.Cloud] }
-
-func (viewAges) Describe(descs chan<- *prometheus.Desc) { descs <- viewAge }
-
-func (v viewAges) Collect(out chan<- prometheus.Metric) {
-	cloud := v.cloud.Load()
-	if cloud == nil {
-		return
-	}
-	for kind, at := range cloud.Loop.ListedAt() {
-		out <- prometheus.MustNewConstMetric(viewAge, prometheus.GaugeValue, time.Since(at).Seconds(), scopeOf(cloud.Session), kind)
+func (m *manager) lists(listed func(scope, kind string, began time.Time)) {
+	if cloud := m.cloud.Load(); cloud != nil {
+		for kind, at := range cloud.Loop.ListedAt() {
+			listed(scopeOf(cloud.Session), kind, at)
+		}
 	}
 }

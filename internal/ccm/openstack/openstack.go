@@ -22,6 +22,7 @@ import (
 	"plumb.dev/plumb/internal/cloudconfig/verify"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
+	"plumb.dev/plumb/internal/viewage"
 )
 
 // Provider is --cloud-provider=openstack.
@@ -62,7 +63,7 @@ func (m *manager) Run(ctx context.Context) {
 	var writers sync.WaitGroup
 	defer writers.Wait()
 	defer func() { m.stopLoop() }()
-	registry.MustRegister(viewAges{&m.cloud})
+	registry.MustRegister(viewage.Collector(m.lists))
 	if !m.DryRun {
 		for _, d := range m.duties {
 			writers.Go(func() { d.Run(ctx) })

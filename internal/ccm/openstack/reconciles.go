@@ -19,6 +19,8 @@ type reconcile struct {
 	// settled is the generation that last had nothing to do, if one had.
 	settled *int64
 	failing bool
+	// open says that the Service is counted as unsettled.
+	open bool
 }
 
 func (rs reconciles) report(r engine.Report) {
@@ -29,6 +31,12 @@ func (rs reconciles) report(r engine.Report) {
 		rs[r.Root] = &reconcile{}
 	}
 	c := rs[r.Root]
+	if open := !r.Settled(); open && !c.open {
+		unsettled.Inc()
+	} else if !open && c.open {
+		unsettled.Dec()
+	}
+	c.open = !r.Settled()
 	has := func(standings ...engine.Standing) bool {
 		return slices.ContainsFunc(r.Changes, func(c *engine.Change) bool { return slices.Contains(standings, c.Standing) })
 	}

@@ -16,6 +16,7 @@ import (
 
 	"plumb.dev/plumb/internal/ccm"
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/viewage"
 )
 
 // Provider is --cloud-provider=vsphere.
@@ -56,7 +57,7 @@ func (m *manager) Prepare() cloudprovider.InstancesV2 {
 func (m *manager) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	registry.MustRegister(requestDuration, requestErrors, viewAges{m.instances})
+	registry.MustRegister(requestDuration, requestErrors, viewage.Collector(m.instances.lists))
 	running.Go(func() { m.instances.Run(ctx) })
 	running.Go(func() { m.onNews(ctx) })
 

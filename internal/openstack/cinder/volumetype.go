@@ -14,6 +14,7 @@ type volumeType struct {
 	Name, Description string
 	Public            bool
 	ExtraSpecs        kind.ExtraSpecs
+	marked            bool
 }
 
 type volumeTypeWire struct {
@@ -42,17 +43,23 @@ type volumeTypeEdit struct {
 func VolumeType(s *client.Session) *engine.Driver {
 	return engine.Kind[api.VolumeTypeResource, api.VolumeTypeFilter, volumeType]{
 		// Before Cinder 3.63, a volume does not show its type's id.
-		Traits: engine.Traits{Name: kind.VolumeType, UniqueNames: true, UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume}},
+		Traits: engine.Traits{
+			Name: kind.VolumeType, UniqueNames: true, Loss: "every project loses the volume type",
+			UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume},
+		},
 		Fields: []engine.Field[volumeType]{
 			engine.Scalar("name", engine.InPlace, func(t *volumeType) *string { return &t.Name }),
 			engine.Scalar("description", engine.InPlace, func(t *volumeType) *string { return &t.Description }),
 			engine.OnByDefault("isPublic", engine.InPlace, func(t *volumeType) *bool { return &t.Public }),
 			engine.Set("extraSpecs", engine.InPlace, func(t *volumeType) *kind.ExtraSpecs { return &t.ExtraSpecs }).
-				Noted("Cinder refuses the change while a volume has the type"),
+				Unless(func(have, want *volumeType) bool {
+					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
+				}, engine.Disruptive).
+				Noted("Cinder refuses the change while a volume has the type; dropping one at adoption needs consent"),
 		},
 		Desire: func(spec api.VolumeTypeResource, r *engine.Resolver) volumeType {
 			kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
-			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs)}
+			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs), true}
 		},
 		Identify: func(t volumeType) []string { return []string{t.Name} },
 		Match: func(f api.VolumeTypeFilter, _ *engine.Resolver) func(engine.Seen[volumeType]) bool {
@@ -103,6 +110,6 @@ func observeVolumeType(w volumeTypeWire) engine.Seen[volumeType] {
 	status := &api.VolumeTypeResourceStatus{Name: w.Name, Description: description, IsPublic: &w.Public, ExtraSpecs: kind.NameValues(w.ExtraSpecs)}
 	return engine.Seen[volumeType]{
 		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: engine.ParseStamp(words), Status: status},
-		State:    volumeType{w.Name, description, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs)},
+		State:    volumeType{w.Name, description, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), len(words) > 0},
 	}
 }

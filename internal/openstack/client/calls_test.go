@@ -232,7 +232,7 @@ func TestOlderMicroversions(t *testing.T) {
 	must(t, s.Compute.Delete(t.Context(), "servers/1"))
 	must(t, s.Compute.Delete(t.Context(), "servers/2"))
 	wantEqual(t, "calls", c.calls.Load(), 3)
-	wantEqual(t, "Supports", [2]bool{s.Compute.Supports(2, 65), s.Compute.Supports(2, 66)}, [2]bool{true, false})
+	wantEqual(t, "the version", s.Compute.microversion().String(), "2.65")
 	wantError(t, upTo("2.9").connect(t).Compute.Delete(t.Context(), "servers/1"), engine.Refused, "offers API version 2.9, and Plumb needs 2.64")
 }
 

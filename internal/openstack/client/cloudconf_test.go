@@ -20,7 +20,8 @@ import (
 func (c *cloud) cloudConf(t *testing.T, lines ...string) cloudconfig.OpenStack {
 	t.Helper()
 	file := "[Global]\nauth-url=" + c.URL + "\nuser-id=u1\npassword=" + password + "\ntenant-id=p1\n" + strings.Join(lines, "\n")
-	conf, findings := cloudconfig.ParseCloudConf("cloud.conf", []byte(file))
+	conf, reading := cloudconfig.ReadCloudConf("cloud.conf", []byte(file), func(string) string { return "" })
+	findings := reading.Findings
 	must(t, findings.Err())
 	return conf.Credentials()
 }

@@ -23,12 +23,6 @@ func (v microversion) before(w microversion) bool {
 	return cmp.Or(cmp.Compare(v.major, w.major), cmp.Compare(v.minor, w.minor)) < 0
 }
 
-// Supports reports whether calls go out with at least this microversion. An older cloud shows its age
-// at the first call, so ask after a read.
-func (s *Service) Supports(major, minor int) bool {
-	return !s.microversion().before(microversion{major, minor})
-}
-
 func (s *Service) microversion() microversion {
 	s.mu.Lock()
 	defer s.mu.Unlock()

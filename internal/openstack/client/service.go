@@ -148,7 +148,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	})
 
 	start := time.Now()
-	response, err := service.Request(bounded, c.method, target, options) //nolint:bodyclose // readReply does
+	response, err := service.Request(bounded, c.method, target, options)
 	reply, err := s.link.readReply(bounded, response, err)
 	if s.link.observe != nil {
 		s.link.observe(Request{

@@ -37,6 +37,9 @@ func NewExtraSpecs(have, next ExtraSpecs) map[string]string {
 	return raw
 }
 
+// LosesExtraSpecs reports whether one of have is removed or changed.
+func LosesExtraSpecs(have, next ExtraSpecs) bool { return len(NewExtraSpecs(next, have)) > 0 }
+
 // UpdateExtraSpecs adds to the collection at path before it removes from it.
 func UpdateExtraSpecs(ctx context.Context, s *client.Service, path string, have, next ExtraSpecs) error {
 	if raw := NewExtraSpecs(have, next); len(raw) > 0 {

@@ -57,7 +57,7 @@ const flavorTextRoom = 65535
 func Flavor(s *client.Session) *engine.Driver {
 	const note = "servers keep the old size until they are resized"
 	return engine.Kind[api.FlavorResource, api.FlavorFilter, flavor]{
-		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true},
+		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, Loss: "every project loses the flavor, and a private one its list of projects"},
 		Fields: []engine.Field[flavor]{
 			engine.Scalar("name", engine.Replacement, func(f *flavor) *string { return &f.Name }),
 			engine.Scalar("id", engine.Replacement, func(f *flavor) *string { return &f.ID }).Chosen(),
@@ -69,7 +69,10 @@ func Flavor(s *client.Session) *engine.Driver {
 			engine.Scalar("swap", engine.Replacement, func(f *flavor) *int { return &f.Swap }).Noted(note),
 			engine.OnByDefault("isPublic", engine.Replacement, func(f *flavor) *bool { return &f.Public }),
 			engine.Set("extraSpecs", engine.InPlace, func(f *flavor) *kind.ExtraSpecs { return &f.ExtraSpecs }).
-				Noted("servers keep the settings that they were made with"),
+				Unless(func(have, want *flavor) bool {
+					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
+				}, engine.Disruptive).
+				Noted("servers keep the settings that they were made with; dropping one at adoption needs consent"),
 		},
 		Desire:   desireFlavor,
 		Identify: func(f flavor) []string { return []string{f.Name} },
@@ -89,12 +92,8 @@ func Flavor(s *client.Session) *engine.Driver {
 		Get: func(ctx context.Context, id string) (engine.Seen[flavor], error) {
 			return kind.Observer(observeFlavor)(client.Get[flavorWire](ctx, s.Compute, client.Path("flavors", id), "flavor"))
 		},
-		// Nova takes no extra specs in a create, so they are the first update.
 		Create: func(ctx context.Context, f flavor, stamp engine.Stamp) (engine.Seen[flavor], error) {
-			return kind.Observer(observeFlavor)(client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
-				ID: f.ID, Name: f.Name, Description: engine.AppendWords(f.Description, stamp.Words()), Public: f.Public,
-				VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: json.RawMessage(strconv.Itoa(f.Swap)),
-			}))
+			return kind.Observer(observeFlavor)(createFlavor(ctx, s, f, stamp))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[flavor]) error {
 			path, description := client.Path("flavors", e.ID), engine.AppendWords(e.Next.Description, e.After.Words())
@@ -118,6 +117,24 @@ func desireFlavor(spec api.FlavorResource, r *engine.Resolver) flavor {
 		flavorSize: flavorSize{spec.VCPUs, spec.RAM, spec.Disk, spec.Ephemeral, spec.Swap},
 		ExtraSpecs: kind.DesireExtraSpecs(spec.ExtraSpecs), marked: true,
 	}
+}
+
+// createFlavor takes back a flavor whose extra specs are refused, or servers would be made without them for good.
+// Nova takes none in the create itself. After any other failure they are the first update.
+func createFlavor(ctx context.Context, s *client.Session, f flavor, stamp engine.Stamp) (flavorWire, error) {
+	made, err := client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
+		ID: f.ID, Name: f.Name, Description: engine.AppendWords(f.Description, stamp.Words()), Public: f.Public,
+		VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: json.RawMessage(strconv.Itoa(f.Swap)),
+	})
+	if err != nil {
+		return made, err
+	}
+	path := client.Path("flavors", made.ID)
+	err = kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", nil, f.ExtraSpecs)
+	if engine.ClassOf(err) == engine.Refused && s.Compute.Delete(ctx, path) == nil {
+		return made, err
+	}
+	return made, nil
 }
 
 func listFlavors(ctx context.Context, s *client.Session) ([]flavorWire, error) {

@@ -16,6 +16,7 @@ start() {
 		scheme=http args+=(--metrics-bind-address=0 "--health-probe-bind-address=127.0.0.1:$FREE_PORT")
 	else
 		mkdir -p mounted
+		# shellcheck disable=SC2016 # the variables are the template's
 		kubectl -n "$namespace" get secret "$(pod 'volumes[0].secret.secretName')" -o go-template='{{range $k, $v := .data}}{{$k}} {{$v}}{{"\n"}}{{end}}' |
 			while read -r name data; do base64 -d <<<"$data" >"mounted/$name"; done
 		scheme=https args=("${args[@]/$(pod 'containers[0].volumeMounts[0].mountPath')/$PWD/mounted}" "--secure-port=$FREE_PORT")

@@ -9,8 +9,8 @@ says 'update, disruptive: flavorRef'
 
 # The objects are those of the operator's page, whose cloud is gone.
 env plumb-controller operator --owner prod >controller.log 2>&1 &
-is_explained() { run 'kubectl get plumb' && says 'cannot reach Keystone'; }
-eventually kubectl wait port.openstack.plumb.dev/spare --for=condition=Progressing --timeout=2m
-for _ in {1..60}; do is_explained && break || sleep 1; done
+explained() { [[ $(kubectl get port.openstack.plumb.dev/spare -o yaml) == *'cannot reach Keystone'* ]]; }
+eventually explained
+run 'kubectl get plumb'
 says 'cannot reach Keystone'
 run 'type=Warning'
