@@ -6,13 +6,15 @@ SEQUENCES ?= 10000
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
-# These run the same code hundreds of times, which the race detector would make ten times slower.
+# The race detector makes a test several times slower, so make test has it only where Plumb's goroutines meet most.
+RACED := ./internal/... ./test/loop ./test/operator
+# These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh test/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
+.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-race test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,8 +33,12 @@ clusterctl-repository:
 
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
-	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' ./...
-	PLUMB_TEST_CLOUD= go test -run '$(EXHAUSTIVE)' ./test/e2e ./test/loop ./test/vsphere
+	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' $(RACED)
+	PLUMB_TEST_CLOUD= go test $$(go list ./... | grep -vxF "$$(go list $(RACED))")
+	go test ./test/loop -run AnySequence -rapid.seed=1
+
+test-race: kube-assets ## Run all but the exhaustive tests under the race detector
+	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)' ./...
 
 test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
 	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/dist

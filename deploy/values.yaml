@@ -2,7 +2,7 @@
 controller: operator
 
 image:
-  # Required: where you pushed the image that make dist builds.
+  # Required: where you pushed the image that make dist builds, without its tag.
   repository: ""
   # Empty means the chart's appVersion.
   tag: ""

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +76,31 @@ func (j *job) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if j.fate != engine.Wanted {
+		j.warnOfUnfound(plan)
+	}
 	return j.carryOut(ctx, plan)
+}
+
+// warnOfUnfound keeps a delete or a release with the wrong owner or project from passing for done.
+func (j *job) warnOfUnfound(plan *display.Plan) {
+	found := map[engine.Key]bool{}
+	for _, c := range plan.Changes {
+		found[c.Root] = found[c.Root] || c.Seen != nil
+	}
+	var unfound []string
+	for _, root := range j.roots {
+		if !found[root.Key] && slices.ContainsFunc(root.Wants, func(w engine.Want) bool { return w.Mode == engine.Manage }) {
+			unfound = append(unfound, root.Key.String())
+		}
+	}
+	const most = 5
+	if more := len(unfound) - most; more > 0 {
+		unfound = append(unfound[:most], fmt.Sprintf("and %d more", more))
+	}
+	if len(unfound) > 0 {
+		j.stderr.Warn(fmt.Sprintf("nothing here has the owner %s's mark for %s; if they still exist, check the owner and the project", j.owner, strings.Join(unfound, ", ")))
+	}
 }
 
 // carryOut shows a plan and, given consent, sees it through.

@@ -79,7 +79,11 @@ func (a *app) declare(o *options) (*declarations, error) {
 			a.stderr.Warn(warning.Error())
 		}
 	}
-	if problems = slices.Concat(problems, ds.mixedCredentials(), ds.agreeOnVCenter()); len(problems) > 0 {
+	// A release finds what is in its project, harms nothing, and names the rest.
+	if o.fate != engine.Released {
+		problems = append(problems, ds.mixedCredentials()...)
+	}
+	if problems = append(problems, ds.agreeOnVCenter()...); len(problems) > 0 {
 		problems.Sort()
 		return nil, problems
 	}

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/examples"
+	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/schema"
 )
 
@@ -53,8 +54,11 @@ with which editors complete them. It overwrites nothing.`,
 }
 
 func starterFiles(folder string) (map[string][]byte, error) {
-	described, err := json.Marshal(schema.ForManifests())
-	files := map[string][]byte{schemaFile: described}
+	var text bytes.Buffer
+	described := display.NewPrinter(&text, func(string) string { return "" })
+	described.JSON(schema.ForManifests())
+	err := described.Err()
+	files := map[string][]byte{schemaFile: text.Bytes()}
 	paths, _ := fs.Glob(examples.Starters, folder+"/*.yaml") // The pattern is valid.
 	for _, path := range paths {
 		text, unread := examples.Starters.ReadFile(path)

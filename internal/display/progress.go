@@ -236,10 +236,13 @@ func (pr *Progress) score() string {
 func (pr *Progress) underWay(most int) []string {
 	var lines []string
 	for _, c := range pr.working[:min(most, len(pr.working))] {
-		if c.Standing == engine.Due {
-			lines = append(lines, c.Key.String()+": about to "+string(c.Action))
-		} else {
+		switch {
+		case c.Standing != engine.Due:
 			lines = append(lines, c.Key.String()+": "+c.Reason)
+		case pr.written[c.Key]:
+			lines = append(lines, c.Key.String()+": waiting its turn for the next request")
+		default:
+			lines = append(lines, c.Key.String()+": about to "+string(c.Action))
 		}
 	}
 	if more := len(pr.working) - most; more > 0 {

@@ -134,8 +134,15 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
 	case len(unmarked) > 0:
 		cure := "take it over with " + cmp.Or(p.AdoptHint, "--adopt") + n.kind.ifImportable(", import it") + ", or choose another name"
-		n.refuse("", fmt.Sprintf("the cloud already has such a %s (%s), which Plumb did not make; %s", n.Key.Kind, ids(unmarked), cmp.Or(p.NamesakeCure, cure)))
+		n.refuse("", fmt.Sprintf("the cloud already has such %s (%s), which Plumb did not make; %s", withArticle(n.Key.Kind), ids(unmarked), cmp.Or(p.NamesakeCure, cure)))
 	}
+}
+
+func withArticle(kind string) string {
+	if strings.ContainsAny(kind[:1], "AEIOU") {
+		return "an " + kind
+	}
+	return "a " + kind
 }
 
 func (t Traits) ifImportable(advice string) string {

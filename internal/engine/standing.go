@@ -77,6 +77,8 @@ func (p *planner) standByPhase(n *node) bool {
 		n.stand(Working, "the cloud is deleting it")
 	case r.Phase == Busy && (!n.deletes() || !n.kind.DeleteWhileBusy):
 		n.stand(Working, strings.TrimSuffix("the cloud shows "+r.Word+", "+r.Reason, ", "))
+	case r.Phase == Failed && n.Adopts && !n.substantial():
+		// Only with the mark can it be deleted.
 	case r.Phase == Failed && !n.deletes() && n.Action != Release && n.Action != Delete:
 		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.Word))
 	case n.step != nil && n.step.action == Update:

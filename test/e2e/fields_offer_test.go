@@ -135,3 +135,25 @@ Server/web: {resource: {flavorRef: own, imageRef: base, ports: [{portRef: web}]}
 	u.plumb("apply", "--yes").fails()
 	equal(t, "the servers and flavors", len(u.cloud.List(cloudtest.Server))+len(u.ownedAmong(cloudtest.Flavor)), 0)
 }
+
+func TestExtraSpecsThatAreHiddenAreNotDrift(t *testing.T) {
+	u := newUser(t)
+	name := cloudtest.Unique("own")
+	u.cloud.Admin.Create(cloudtest.VolumeType, `{name: %s, description: "[plumb1:%s:default:VolumeType:own]", extra_specs: {a: b}}`, name, u.owner())
+	u.declare("VolumeType/own: {resource: {name: %s, extraSpecs: [{name: a, value: b}]}}", name)
+	u.plumb("plan", "--detailed-exitcode").succeeds().says("none is compared")
+}
+
+func TestAFailedResourceCanBeAdoptedAndThenDeleted(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.cloud.Await(u.cloud.Create(cloudtest.Volume, "{name: data, size: 1}"), "status", "available")
+		u.cloud.Proxy.Intercept(cloudtest.Edited(func(_ *http.Request, reply cloudtest.JSON) {
+			for _, volume := range append(reply.Objects("volumes"), reply.Objects("volume")...) {
+				volume["status"], volume["updated_at"] = "error", "2100-01-01T00:00:00"
+			}
+		}))
+		u.declare("Volume/data: {resource: {size: 1}}")
+		u.plumb("apply", "--yes", "--adopt").fails().says("Cinder shows error")
+		u.deleteLeavesOnly()
+	})
+}

@@ -41,6 +41,13 @@ type volumeTypeEdit struct {
 
 // VolumeType is the kind of that name. Its mark ends its description.
 func VolumeType(s *client.Session) *engine.Driver {
+	observe := func(w volumeTypeWire) engine.Seen[volumeType] {
+		seen := observeVolumeType(w)
+		if seen.State.marked && !s.Admin {
+			seen.Warning = "without the role admin, Cinder hides most extra specs, so none is compared"
+		}
+		return seen
+	}
 	return engine.Kind[api.VolumeTypeResource, api.VolumeTypeFilter, volumeType]{
 		// Before Cinder 3.63, a volume does not show its type's id.
 		Traits: engine.Traits{
@@ -61,6 +68,11 @@ func VolumeType(s *client.Session) *engine.Driver {
 			kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
 			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs), true}
 		},
+		Complete: func(want *volumeType, have volumeType) {
+			if !s.Admin {
+				want.ExtraSpecs = have.ExtraSpecs
+			}
+		},
 		Identify: func(t volumeType) []string { return []string{t.Name} },
 		Match: func(f api.VolumeTypeFilter, _ *engine.Resolver) func(engine.Seen[volumeType]) bool {
 			return func(t engine.Seen[volumeType]) bool {
@@ -72,13 +84,13 @@ func VolumeType(s *client.Session) *engine.Driver {
 				return nil, nil
 			}
 			types, err := client.List[volumeTypeWire](ctx, s.Volume, "types", "volume_types", url.Values{"is_public": {"None"}})
-			return kind.Map(types, observeVolumeType), err
+			return kind.Map(types, observe), err
 		},
 		Get: func(ctx context.Context, id string) (engine.Seen[volumeType], error) {
-			return kind.Observer(observeVolumeType)(client.Get[volumeTypeWire](ctx, s.Volume, client.Path("types", id), "volume_type"))
+			return kind.Observer(observe)(client.Get[volumeTypeWire](ctx, s.Volume, client.Path("types", id), "volume_type"))
 		},
 		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Seen[volumeType], error) {
-			return kind.Observer(observeVolumeType)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
+			return kind.Observer(observe)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
 				Name: t.Name, Description: engine.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
 			}))
 		},

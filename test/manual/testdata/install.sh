@@ -54,7 +54,7 @@ initialises() {
 	kubectl -n kube-system delete lease cloud-controller-manager
 }
 
-for mistake in ownr=prod owner=Prod controller=aws owner=; do
+for mistake in ownr=prod owner=Prod controller=aws owner= image.repository=r:v1; do
 	fails helm template plumb ./deploy --set image.repository=r,owner=prod --set "$mistake"
 done
 
