@@ -7,7 +7,7 @@ SEQUENCES ?= 10000
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
 # The race detector makes a test several times slower, so make test has it only where Plumb's goroutines meet most.
-RACED := ./internal/... ./test/loop ./test/operator
+RACED := $(addprefix ./internal/,ccm/... cli engine openstack/... sandbox/... vsphere/...) ./test/loop ./test/operator
 # These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 
@@ -38,7 +38,7 @@ test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	go test ./test/loop -run AnySequence -rapid.seed=1
 
 test-race: kube-assets ## Run all but the exhaustive tests under the race detector
-	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)' ./...
+	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)|TestLimits' ./... # the detector allocates
 
 test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
 	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/dist
