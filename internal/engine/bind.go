@@ -35,7 +35,7 @@ func (p *planner) bind(n *node) {
 		p.holders[n.seen.ref()] = n
 		// Nothing keeps two commands apart, so each lists what it has made before it builds on it.
 		if p.once {
-			n.unconfirmed = p.listed(n.Key.Kind, false, p.memo(n).madeAt)
+			n.unconfirmed = cmp.Or(p.awaitSpare(n), p.listed(n.Key.Kind, false, p.memo(n).madeAt))
 		}
 	}
 }

@@ -198,7 +198,7 @@ func (n *node) yieldsTo(kind need) bool { return n.substantial() && (!kind.late 
 // kindAhead names the kind whose changes n lets go first, if any are making progress.
 func (p *planner) kindAhead(n *node) string {
 	if n.deletes() {
-		if i := slices.IndexFunc(n.kind.DeleteAfter, func(kind string) bool { return p.active[kind] }); i >= 0 {
+		if i := slices.IndexFunc(n.kind.DeleteAfter, func(kind string) bool { return p.active[kind] }); i >= 0 && !p.isSpare(n.seen) {
 			return "each " + n.kind.DeleteAfter[i]
 		}
 		return ""

@@ -10,7 +10,8 @@ import (
 // can leave two resources with one mark.
 
 // keeper picks, among the resources with a want's mark, the one in use, else the oldest. The cloud's clock is too
-// coarse to part those that were made together, and then the one that this loop made gives way.
+// coarse to part those that were made together, and then the one that this loop has just made gives way,
+// and one that it had before stays.
 func (p *planner) keeper(n *node, marked []*resource) *resource {
 	if len(marked) == 1 {
 		return marked[0]
@@ -28,7 +29,9 @@ func (p *planner) keeper(n *node, marked []*resource) *resource {
 		return marked[max(0, slices.IndexFunc(marked, func(r *resource) bool { return r.ID == n.want.ID }))]
 	case used >= 0:
 		return marked[used]
-	case p.isSpare(marked[0]) && marked[0].Created.Equal(marked[1].Created):
+	case !marked[0].Created.Equal(marked[1].Created):
+		return marked[0]
+	case p.isSpare(marked[0]), marked[1].ID == m.id && !p.isSpare(marked[1]):
 		return marked[1]
 	default:
 		return marked[0]
@@ -37,8 +40,22 @@ func (p *planner) keeper(n *node, marked []*resource) *resource {
 
 // isSpare reports whether this loop has only just made a resource, and then found that it was there already.
 func (p *planner) isSpare(r *resource) bool {
+	if r.Stamp.Mark == nil {
+		return false
+	}
 	m := p.memory[subject{key: r.Stamp.Mark.Key}]
 	return m != nil && m.spare.id == r.ID && p.now.Before(m.spare.until)
+}
+
+// awaitSpare keeps anything from being built on a resource until this loop has taken back its own twin of it.
+// The rival may be doing the same, and so be about to delete the one that is kept here.
+func (p *planner) awaitSpare(n *node) *unread {
+	goes := func(r *resource) bool { return r != n.seen && r.Phase != Leaving && p.isSpare(r) && !p.inUse(r) }
+	if p.preview || n.seen.Phase == Failed || !slices.ContainsFunc(p.marked[ownedKey{p.owner, n.subject.key}], goes) {
+		return nil
+	}
+	p.demand.replanAt = earlier(p.demand.replanAt, p.memo(n).spare.until)
+	return &unread{why: "taking back the twin that this run made"}
 }
 
 // giveWay has a loop that has made twins leave the cloud to its rival for a while, and then read all of it afresh.

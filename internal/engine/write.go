@@ -124,6 +124,10 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		m.last.slow = n.step.draft.slow
 	default:
 		m.deleted, m.last.slow = n.seen.ID, n.kind.SlowDelete
+		// A later list has to show that the rival has not taken back the other twin.
+		if kept := l.memory[subject{key: n.subject.key}]; kept != nil && kept.spare.id == n.seen.ID {
+			kept.madeAt = now.Add(l.options.Timing.Pace)
+		}
 		if !n.kind.SlowDelete {
 			l.view.remove(n.seen.ref(), now, now)
 		}
