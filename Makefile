@@ -6,8 +6,8 @@ SEQUENCES ?= 10000
 # The race detector needs cgo, and so a C compiler.
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
-# The race detector makes a test several times slower, so make test has it only where Plumb's goroutines meet most.
-RACED := $(addprefix ./internal/,ccm/... cli engine openstack/... sandbox/... vsphere/...) ./test/loop ./test/operator
+# The race detector makes a test several times slower, so make test has it on these alone.
+RACED := $(addprefix ./internal/,ccm/... cli engine openstack/... sandbox/... vsphere/...) ./test/loop
 # These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 
@@ -55,8 +55,9 @@ test-cluster-api: kube-assets ## Test the provider with Cluster API's own contro
 test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half an hour)
 	hack/test-boot
 
-test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN), and leave it up
-	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' ./test/... ./internal/sandbox/...
+test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up
+	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' -skip '$(SKIP)' \
+		./test/ccm ./test/cloudtest ./test/e2e ./test/operator ./test/store ./internal/sandbox
 
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:

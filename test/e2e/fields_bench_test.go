@@ -43,7 +43,7 @@ func newBench(u *user, s suite, l layout) *bench {
 	for name, value := range b.variables {
 		b.named[value] = name
 	}
-	u.t.Cleanup(func() { u.cloud.Admin.Delete(b.apart()...) })
+	u.t.Cleanup(func() { u.cloud.Delete(b.apart()...) })
 	numbers := map[string]int{}
 	for _, c := range s.cases {
 		subject := cmp.Or(c.on, "main")

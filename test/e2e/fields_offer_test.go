@@ -19,7 +19,7 @@ func (u *user) ownedAmong(kind cloudtest.Kind) []cloudtest.Resource {
 	if kind == cloudtest.AddressScope {
 		query = ""
 	}
-	return where(u.cloud.Admin.Query(kind, query), func(r cloudtest.Resource) bool {
+	return where(u.cloud.Query(kind, query), func(r cloudtest.Resource) bool {
 		return strings.Contains(r.Text("name")+r.Text("description"), ":"+u.owner()+":")
 	})
 }
