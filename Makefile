@@ -57,7 +57,7 @@ test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up
 	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' -skip '$(SKIP)' \
-		./test/ccm ./test/cloudtest ./test/e2e ./test/operator ./test/store ./internal/sandbox
+		./test/ccm ./test/cloudtest ./test/e2e ./test/loop ./test/operator ./test/store ./internal/sandbox
 
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:
