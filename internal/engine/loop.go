@@ -66,6 +66,8 @@ type Loop struct {
 	queue     [][]*node
 	notBefore time.Time
 	stoppedAt time.Time
+	// wroteAt is when the cloud last took a write.
+	wroteAt time.Time
 	// sweptAt is when the steady round of lists last began.
 	sweptAt, nextSweep time.Time
 }
@@ -186,6 +188,9 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 		refreshed := l.observe()
 		roots := l.snapshot()
 		l.greet(roots, began)
+		if m.once { // A controller never gives up.
+			l.memory.reopen(l.wroteAt)
+		}
 		p := plan(inputs{
 			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,
 			now: began, notBefore: l.notBefore, refreshed: refreshed, preview: m.preview, once: m.once,

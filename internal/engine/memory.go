@@ -70,14 +70,28 @@ type fault struct {
 	err   error
 	at    time.Time
 	count int
+	// conflictAt is when a try last found something else in the way.
+	conflictAt time.Time
 }
 
 func (f *fault) again(err error, now time.Time) *fault {
-	next := &fault{err, now, 1}
+	next := &fault{err: err, at: now, count: 1}
 	if f != nil {
-		next.count += f.count
+		next.count, next.conflictAt = f.count+1, f.conflictAt
+	}
+	if ClassOf(err) == Conflict {
+		next.conflictAt = now
 	}
 	return next
+}
+
+// reopen forgets the lasting faults whose last conflict came before a write, which may have cleared the way.
+func (m memory) reopen(wroteAt time.Time) {
+	for _, memo := range m {
+		if f := memo.fault; f != nil && f.lasting() && !f.conflictAt.IsZero() && wroteAt.After(f.conflictAt) {
+			memo.fault, memo.failed = nil, ""
+		}
+	}
 }
 
 // lasting reports whether it is time to stop expecting the next try to work.

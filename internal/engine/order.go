@@ -172,7 +172,7 @@ func (p *planner) standInLine(n *node) {
 			blocked = cmp.Or(blocked, "it depends on "+w.on.Key.String())
 		}
 	}
-	if waiting = cmp.Or(waiting, p.kindAhead(n)); waiting == "" && blocked == "" && n.Action == Create {
+	if waiting = cmp.Or(waiting, p.kindAhead(n), p.attachmentAhead(n)); waiting == "" && blocked == "" && n.Action == Create {
 		if sibling := p.stuckSibling(n); sibling != nil {
 			blocked = "it depends on " + sibling.Key.String()
 		}
@@ -222,6 +222,25 @@ func (p *planner) kindAhead(n *node) string {
 		}
 		if ahead {
 			return "each " + nd.key.Kind
+		}
+	}
+	return ""
+}
+
+// attachmentAhead names something that n is about to detach, if that is being updated: the cloud takes one at a time.
+// An update that has met a conflict may need the detach, and so does not go first.
+func (p *planner) attachmentAhead(n *node) string {
+	if n.step == nil || n.step.action != Update || len(n.seen.Attached) == 0 {
+		return ""
+	}
+	for _, ref := range n.step.draft.dropped() {
+		other := p.holders[ref]
+		if other == nil || other.Action != Update || !other.substantial() || !slices.Contains(n.seen.Attached, ref) {
+			continue
+		}
+		p.standInLine(other)
+		if f := p.memo(other).fault; (other.Standing == Due || other.Standing == Working) && (f == nil || f.conflictAt.IsZero()) {
+			return other.Key.String()
 		}
 	}
 	return ""

@@ -92,16 +92,24 @@ func (p *planner) standByPhase(n *node) bool {
 
 // busyEntry returns a resource that the draft takes out of a list while the cloud is still at work on it.
 func (p *planner) busyEntry(next *draft) *resource {
-	for _, field := range slices.Sorted(maps.Keys(next.changes)) {
-		for _, c := range next.changes[field] {
-			if c.old != nil && c.new == nil {
-				if r := p.kindView(c.old.Ref.Kind).resources[c.old.Ref.ID]; r != nil && r.Phase == Busy && p.now.Sub(r.movedAt) < p.Timing.patience() {
-					return r
-				}
-			}
+	for _, ref := range next.dropped() {
+		if r := p.kindView(ref.Kind).resources[ref.ID]; r != nil && r.Phase == Busy && p.now.Sub(r.movedAt) < p.Timing.patience() {
+			return r
 		}
 	}
 	return nil
+}
+
+// dropped returns the resources that the draft takes out of its lists.
+func (d *draft) dropped() (refs []Ref) {
+	for _, field := range slices.Sorted(maps.Keys(d.changes)) {
+		for _, c := range d.changes[field] {
+			if c.old != nil && c.new == nil {
+				refs = append(refs, c.old.Ref)
+			}
+		}
+	}
+	return refs
 }
 
 func (p *planner) standAtRest(n *node) {
@@ -133,16 +141,16 @@ func (p *planner) standByHistory(n *node, m *memo) {
 	case m.failed == gist:
 		f = m.fault
 	case n.replacing && n.seen.Phase == Failed && n.seen.ID == m.made:
-		f = &fault{&Error{Class: OverQuota, Message: n.seen.Reason, RetryAfter: p.Timing.rebirth(m.births)}, n.seen.movedAt, m.births}
+		f = &fault{err: &Error{Class: OverQuota, Message: n.seen.Reason, RetryAfter: p.Timing.rebirth(m.births)}, at: n.seen.movedAt, count: m.births}
 	case m.last.gist != gist || n.seen == nil:
 	case n.seen.Fault != nil:
-		f = &fault{n.seen.Fault, m.last.at, m.last.repeats + 1}
-	case m.last.slow && !n.seen.movedAt.After(m.last.at) && p.now.Before(m.last.at.Add(p.Timing.patience())):
+		f = &fault{err: n.seen.Fault, at: m.last.at, count: m.last.repeats + 1}
+	case m.last.slow && !n.seen.movedAt.After(m.last.at) && n.seen.readAt.Before(m.last.at.Add(p.Timing.patience())):
 		n.stand(Working, "waiting for the cloud to show the change")
 		p.poll(n.seen, m.last.at)
 		return
 	case m.last.slow || m.last.repeats >= 2:
-		f = &fault{&Error{Class: Refused, Message: "the cloud accepted the change but does not show it"}, m.last.at, m.last.repeats + 1}
+		f = &fault{err: &Error{Class: Refused, Message: "the cloud accepted the change but does not show it"}, at: m.last.at, count: m.last.repeats + 1}
 	}
 	if f == nil {
 		n.runnable = true

@@ -108,6 +108,7 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		m.last.repeats = 0
 	}
 	m.fault, m.failed, m.last.gist, m.last.at = nil, "", gist, now
+	l.wroteAt = now
 	if partial {
 		m.last.slow = false
 		return
