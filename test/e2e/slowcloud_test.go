@@ -46,7 +46,9 @@ Server/web: {resource: {flavorRef: small, imageRef: base, ports: [{portRef: web}
 			}
 			cloud.ServeHTTP(w, r)
 		})
-		u.apply("--allow-disruption")
+		if output := u.apply("--allow-disruption").output; strings.Contains(output, "✗") {
+			u.t.Error("the cloud refused a write")
+		}
 		volume := u.cloud.Named(cloudtest.Volume, "data")
 		equal(u.t, "the volume", volume.Text("size")+" "+volume.Text("status"), "2 available")
 	})
