@@ -17,11 +17,14 @@ const (
 	ImageURL = "http://images.test/disk.raw"
 )
 
+// Step is how long each of the cloud's transitions takes in memory.
+const Step = 1500 * time.Millisecond
+
 // InMemory is NewSandbox with no socket, and with transitions as slow as a real cloud's. It is for tests that run
 // in a [testing/synctest] bubble, where waiting takes no time. The program under test must use the cloud's Network.
 func InMemory(t T, role Role, options ...Option) *Cloud {
 	t.Helper()
-	settings := sandbox.Options{Transition: 1500 * time.Millisecond, TokenLife: 1000 * time.Hour}
+	settings := sandbox.Options{Transition: Step, TokenLife: 1000 * time.Hour}
 	for _, option := range options {
 		option(&settings)
 	}

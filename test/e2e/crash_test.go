@@ -6,57 +6,96 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"plumb.dev/plumb/test/cloudtest"
 )
 
 // TestACrashAtEveryInstant compares what the next command leaves with what a run that never crashed does.
-func TestACrashAtEveryInstant(t *testing.T) {
+func TestACrashAtEveryInstant(t *testing.T) { inEveryStage(t, crashEverywhere) }
+
+// TestACrashAtEveryInstantAndAPause has the next command begin at each step of what the cloud goes on with meanwhile.
+func TestACrashAtEveryInstantAndAPause(t *testing.T) { inEveryStage(t, resumeEverywhere) }
+
+// A rehearsal is a stage, and what it came to when nothing disturbed it.
+type rehearsal struct {
+	stage
+	instants    []cloudtest.Instant
+	undisturbed []string
+}
+
+func inEveryStage(t *testing.T, test func(*testing.T, rehearsal)) {
 	t.Parallel()
-	for _, s := range []stage{creating, updating, replacing, deleting} {
+	for _, s := range life {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			prepare := func(u *user) bystander {
-				b := u.addBystander()
-				if s.name != creating.name {
-					declareEveryKind(u)
-					u.plumb(applyAll...).succeeds()
-				}
-				return b
-			}
-			crashEverywhere(t, prepare, s)
+			r := rehearsal{stage: s}
+			inMemoryNow(t, func(u *user) {
+				u.prepareFor(s)
+				clean, portrait := u.reach(s)
+				r.instants, r.undisturbed = cloudtest.Instants(clean.requests), portrait
+			})
+			test(t, r)
 		})
 	}
 }
 
-func crashEverywhere(t *testing.T, prepare func(*user) bystander, s stage) {
-	var instants []cloudtest.Instant
-	var undisturbed []string
-	inMemoryNow(t, func(u *user) {
-		prepare(u)
-		clean, portrait := u.reach(s)
-		instants, undisturbed = cloudtest.Instants(clean.requests), portrait
-	})
+func (u *user) prepareFor(s stage) bystander {
+	b := u.addBystander()
+	if s.name != creating.name {
+		u.reach(creating)
+	}
+	return b
+}
 
+func resumeEverywhere(t *testing.T, r rehearsal) {
+	var resumed atomic.Int64
+	for _, at := range where(r.instants, func(at cloudtest.Instant) bool { return at.After }) {
+		t.Run(at.String(), func(t *testing.T) {
+			t.Parallel()
+			for steps, moved := 0, true; moved; steps++ {
+				inMemoryNow(t, func(u *user) {
+					b := u.prepareFor(r.stage)
+					r.edit(u)
+					u.crashIn(at, func(ctx context.Context) { u.plumbUntil(ctx, r.command...) })
+					time.Sleep(time.Duration(steps) * cloudtest.Step)
+					before := u.cloud.Everything()
+					time.Sleep(cloudtest.Step)
+					if moved = !reflect.DeepEqual(u.cloud.Everything(), before); !moved {
+						return
+					}
+					resumed.Add(1)
+					u.plumb(r.command...).succeeds()
+					equal(u.t, "the project", u.restingPortrait(), r.undisturbed)
+					u.spares(b)
+				})
+			}
+		})
+	}
+	t.Cleanup(func() { t.Logf("resumed %d times", resumed.Load()) })
+}
+
+func crashEverywhere(t *testing.T, r rehearsal) {
 	var crashes atomic.Int64
 	sequels := []string{"again", "delete"}
-	if slices.Equal(s.command, deleteAll) {
+	if slices.Equal(r.command, deleteAll) {
 		sequels = sequels[:1]
 	}
-	for _, at := range instants {
+	for _, at := range r.instants {
 		for _, sequel := range sequels {
 			t.Run(at.String()+", then "+sequel, func(t *testing.T) {
 				inMemory(t, func(u *user) {
-					b := prepare(u)
-					s.edit(u)
-					if u.crashIn(at, func(ctx context.Context) { u.plumbUntil(ctx, s.command...) }) {
+					b := u.prepareFor(r.stage)
+					r.edit(u)
+					if u.crashIn(at, func(ctx context.Context) { u.plumbUntil(ctx, r.command...) }) {
 						crashes.Add(1)
 					}
-					command, want := s.command, undisturbed
+					command, want := r.command, r.undisturbed
 					if sequel == "delete" {
 						command, want = deleteAll, b.portrait
 					}
@@ -67,7 +106,7 @@ func crashEverywhere(t *testing.T, prepare func(*user) bystander, s stage) {
 			})
 		}
 	}
-	t.Cleanup(func() { t.Logf("%d writes, %d crashes", len(instants)/2, crashes.Load()) })
+	t.Cleanup(func() { t.Logf("%d writes, %d crashes", len(r.instants)/2, crashes.Load()) })
 }
 
 // crashIn runs a command that dies at an instant, and reports whether it got that far.

@@ -63,7 +63,7 @@ func (f flavorName) String() string {
 	return f.name
 }
 
-// resize is true while a resize awaits its confirmation.
+// resize is true while a resize has yet to be confirmed.
 type resize bool
 
 func (r resize) String() string {

@@ -180,7 +180,7 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name, size: w.Flavor.flavorSize}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
 		Ports:       kind.Map(interfaces, func(i api.ServerInterfaceStatus) engine.Ref { return engine.RefTo(kind.Port, i.PortID) }),
 		Volumes:     engine.RefsTo(kind.Volume, volumes),
-		ConfigDrive: new(strings.EqualFold(w.ConfigDrive, "true")), Tags: w.Tags, Resize: w.Status == "VERIFY_RESIZE", host: w.Host,
+		ConfigDrive: new(strings.EqualFold(w.ConfigDrive, "true")), Tags: w.Tags, Resize: w.resize(), host: w.Host,
 	}
 	o := engine.Observed{
 		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.Created.Time, Phase: w.phase(), Word: w.Status,
@@ -215,6 +215,10 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	}
 	return engine.Seen[server]{Observed: o, State: s}
 }
+
+// resize counts from when Nova shows the new flavor, a step before it asks for the confirmation.
+// A plan made in between would otherwise have nothing to show, and so no consent to finish.
+func (w serverWire) resize() resize { return w.Status == "VERIFY_RESIZE" || w.Task == "resize_finish" }
 
 func (w serverWire) phase() engine.Phase {
 	switch {
