@@ -60,7 +60,7 @@ type Loop struct {
 	// The rest belongs to the goroutine that drives the loop. Calls to the cloud hand their results back through done.
 	view      view
 	memory    memory
-	done      chan func()
+	done      chan finish
 	calls     int
 	writing   map[string]int
 	queue     [][]*node
@@ -80,7 +80,7 @@ func NewLoop(drivers []*Driver, options Options) *Loop {
 	}
 	return &Loop{
 		options: options, kinds: byName(drivers), roots: map[Key]*Root{}, wake: make(chan struct{}, 1),
-		view: view{}, memory: memory{}, done: make(chan func()), writing: map[string]int{}, refreshed: map[string]time.Time{},
+		view: view{}, memory: memory{}, done: make(chan finish), writing: map[string]int{}, refreshed: map[string]time.Time{},
 	}
 }
 
@@ -213,7 +213,7 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 		}
 		next := earlier(l.startReads(reads, p, l.period(roots, m)), p.demand.replanAt)
 		// Planning takes at most a third of the time, however large the plan.
-		l.pause(ctx, writes, time.Now().Add(2*time.Since(began)), next)
+		l.pause(ctx, writes, time.Now().Add(2*time.Since(began)), next, p.atRest())
 		// A single preview has no use for a plan from half of the lists.
 		for m.preview && m.once && l.calls > 0 && ctx.Err() == nil {
 			(<-l.done)()
@@ -222,7 +222,8 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 }
 
 // pause takes in results and keeps the writes going. It returns once there is news, but not before quiet.
-func (l *Loop) pause(ctx, writes context.Context, quiet, next time.Time) {
+// At rest, an unchanged list is no news, which leaves an idle loop with one plan a period.
+func (l *Loop) pause(ctx, writes context.Context, quiet, next time.Time, atRest bool) {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	if !next.IsZero() {
@@ -237,7 +238,10 @@ func (l *Loop) pause(ctx, writes context.Context, quiet, next time.Time) {
 		case <-l.wake:
 			l.queue = nil
 		case finish := <-l.done:
-			finish()
+			if news := finish(); atRest && !news {
+				l.publishAges()
+				continue
+			}
 			if ctx.Err() == nil {
 				l.startWrites(writes)
 			}
@@ -259,14 +263,17 @@ func (l *Loop) stop(stopReads, stopWrites context.CancelFunc) {
 	l.stoppedAt = l.clock.now()
 }
 
-// call runs work in the background, and then what it returns in the loop's goroutine.
-func (l *Loop) call(work func() (finish func())) {
+// finish takes in the result of a call to the cloud, in the loop's goroutine.
+type finish func() (news bool)
+
+// call runs work in the background.
+func (l *Loop) call(work func() finish) {
 	l.calls++
 	go func() {
 		finish := work()
-		l.done <- func() {
+		l.done <- func() bool {
 			l.calls--
-			finish()
+			return finish()
 		}
 	}()
 }

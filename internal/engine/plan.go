@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -25,6 +26,13 @@ type Plan struct {
 // Progressing reports whether anything is still under way that needs nobody's help.
 func (p *Plan) Progressing() bool {
 	return p.demand.open || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Standing.Progressing() })
+}
+
+// atRest reports whether the plan waits for no read, so that one which shows nothing new cannot change it.
+// What Observe makes of a list's age is its own affair.
+func (p *Plan) atRest() bool {
+	pressing := slices.Contains(slices.Collect(maps.Values(p.demand.pressing)), true)
+	return !pressing && len(p.demand.ids) == 0 && !p.Progressing() && p.inputs.Observe == nil
 }
 
 // inputs are all that a plan depends on.

@@ -134,7 +134,7 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 	kv, driver := l.view[kind], l.kinds[kind]
 	r := reading{kind: kind, began: l.clock.now(), query: query}
 	kv.reading, kv.lastRead = true, r.began
-	l.call(func() func() {
+	l.call(func() finish {
 		listed := map[string]bool{}
 		if query != nil {
 			if r.listed, r.listErr = driver.list(ctx, *query); r.listErr != nil {
@@ -159,13 +159,12 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 			})
 		}
 		_ = group.Wait() // Each id has its own error.
-		return func() {
+		return func() bool {
 			if kv.reading, kv.listTook = false, 0; query != nil && r.listErr == nil {
 				kv.listTook = time.Since(r.began)
 			}
-			if ctx.Err() == nil {
-				l.view.absorb(r, l.clock.now())
-			}
+			// A read that has outlasted its round leaves the next one's still to be started.
+			return ctx.Err() != nil || l.view.absorb(r, l.clock.now()) || r.began.Before(l.sweptAt)
 		}
 	})
 }

@@ -20,6 +20,8 @@ type kindView struct {
 	query    Query
 	// faults holds the reads that are failing, by id, and the list's under "".
 	faults map[string]*fault
+	// edits counts the resources that have come, changed or gone.
+	edits int
 
 	// reading says that a read is under way: there is one at a time, so their results arrive in order.
 	reading  bool
@@ -61,12 +63,14 @@ type idReading struct {
 	err   error
 }
 
-func (v view) absorb(r reading, now time.Time) {
+// absorb takes in a reading, and reports whether it was more than a list that showed the same as the last.
+func (v view) absorb(r reading, now time.Time) (news bool) {
 	kv := v.of(r.kind)
+	edits, failing := kv.edits, len(kv.faults) > 0
 	kv.listed = nil
 	if r.listErr != nil {
 		kv.faults[""] = kv.faults[""].again(r.listErr, now)
-		return
+		return true
 	}
 	if r.query != nil {
 		v.absorbList(r, now)
@@ -83,6 +87,7 @@ func (v view) absorb(r reading, now time.Time) {
 			kv.faults[one.id] = kv.faults[one.id].again(one.err, now)
 		}
 	}
+	return kv.edits != edits || failing || len(r.byID) > 0
 }
 
 func (v view) absorbList(r reading, now time.Time) {
@@ -132,6 +137,7 @@ func (v view) put(res *resource, began, now time.Time) {
 		res.stirred = true
 	}
 	kv.resources[res.ID], kv.listed = res, nil
+	kv.edits++
 	if old != nil {
 		v.touch(differing(old.Attached, res.Attached), now)
 	}
@@ -145,6 +151,7 @@ func (v view) remove(ref Ref, began, now time.Time) {
 		}
 		v.touch(old.Attached, now)
 		delete(kv.resources, ref.ID)
+		kv.edits++
 	}
 	kv.absent[ref.ID], kv.listed = began, nil
 }

@@ -28,7 +28,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 		memos[i], gists[i], drafts[i] = l.begin(n), n.stepGist(), n.step.draft
 	}
 	l.writing[first.kind.Name] += slots(batch)
-	l.call(func() func() {
+	l.call(func() finish {
 		var made []*resource
 		var err error
 		switch first.step.action {
@@ -41,7 +41,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 				err = nil
 			}
 		}
-		return func() {
+		return func() bool {
 			l.writing[first.kind.Name] -= slots(batch)
 			for i, n := range batch {
 				m := memos[i]
@@ -62,6 +62,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 					l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
 				}
 			}
+			return true
 		}
 	})
 }
