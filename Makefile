@@ -75,7 +75,7 @@ bench-services: lab kube-assets ## Time ten Services on the lab, at once and in 
 bench-scale: build ## Measure the command line on a distant sandbox, and with 10,000 resources
 	@go run ./bench/scale
 
-bench-operator: build kube-assets ## Measure the operator with 20 and 10,000 objects on the sandbox
+bench-operator: build kube-assets ## Measure the operator with 20 objects, workload W and 10,000 objects on the sandbox
 	@go run ./bench/operator
 
 bench-ccm: build kube-assets ## Measure the cloud controller manager with 500 Nodes and 200 Services on the sandbox

@@ -22,8 +22,8 @@ const (
 	maxRepairPeriods = 2
 	maxRestart       = 30 * time.Second
 	maxIdleCPU       = 0.05
-	// repairWrites are those to the API server that one repair takes: an Event, and the port's status twice or thrice.
-	repairWrites = 4
+	// maxRequestsOnW is for one period: 20 a minute by default, and 60 at a period of 10 s.
+	maxRequestsOnW = 10
 )
 
 func maxResidentMB(objects int) float64 {
@@ -42,9 +42,9 @@ type settings struct {
 func main() {
 	var s settings
 	flag.StringVar(&s.program, "program", "bin/plumb-controller", "the program to measure")
-	sizes := flag.String("objects", "20,10000", fmt.Sprintf("the size of each run: a multiple of %d, or W for the workload of make bench", stackSize))
+	sizes := flag.String("objects", "20,W,10000", fmt.Sprintf("the size of each run: a multiple of %d, or W for the workload of make bench", stackSize))
 	flag.DurationVar(&s.period, "period", 30*time.Second, "the operator's --resync-period")
-	flag.IntVar(&s.idlePeriods, "idle-periods", 2, "how many periods to watch the idle operator for")
+	flag.IntVar(&s.idlePeriods, "idle-periods", 6, "how many periods to watch the idle operator for")
 	flag.Parse()
 	if err := run(s, strings.Split(*sizes, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
@@ -67,6 +67,7 @@ func run(s settings, sizes []string) error {
 		if err != nil {
 			return err
 		}
+		f.size = size
 		runs = append(runs, f)
 	}
 	return errors.Join(report(s, runs), judge(s, runs))
@@ -111,7 +112,8 @@ func judge(s settings, runs []figures) error {
 			"a repair took too long":                          f.repair > maxRepairPeriods*s.period,
 			"it took too much memory":                         f.residentMB >= maxResidentMB(f.objects),
 			"a restart took too long":                         f.restart > maxRestart,
-			"a restart wrote more than one repair needs":      f.restartCloudWrites > 1 || f.restartAPIWrites > repairWrites,
+			"a restart wrote":                                 f.restartCloudWrites+f.restartAPIWrites > 0,
+			"idling on W cost too many requests":              f.size == "W" && f.Requests > maxRequestsOnW*s.idlePeriods,
 		} {
 			if missed {
 				misses = append(misses, fmt.Errorf("with %d objects, %s", f.objects, miss))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log"
 	"slices"
@@ -12,17 +13,22 @@ import (
 
 // figures are what one run measures.
 type figures struct {
+	size    string
 	objects int
 	ready   time.Duration
 	rig.Idle
 	repair     time.Duration
 	residentMB float64
-	// restart is how long a new process takes to mend one port, and the writes are all that it makes until ten seconds later.
+	// restart is how long a new process takes to mend one port. The writes are those of another, with nothing to mend.
 	restart                              time.Duration
 	restartCloudWrites, restartAPIWrites int
 }
 
-const patience = 30 * time.Minute
+const (
+	patience = 30 * time.Minute
+	// lastStatus is time for a repair's status to be written.
+	lastStatus = 10 * time.Second
+)
 
 func measure(ctx context.Context, s settings, manifests string, ports []string) (f figures, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(s.idlePeriods)*s.period)
@@ -50,41 +56,47 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 					return err
 				}
 			}
-			f.residentMB, err = r.PeakResidentMB()
-			time.Sleep(2 * time.Second) // for the last repair's status
-			return err
+			return f.linger(r, lastStatus)
 		})
 		if err != nil {
 			return err
 		}
-		return f.measureRestart(ctx, r, ports[0])
+		if err := f.timeRestart(ctx, r, ports[0]); err != nil {
+			return err
+		}
+		return f.watchRestart(ctx, r, s.period)
 	})
 	return f, err
 }
 
-// measureRestart goes by a repair, since that comes only once every object and the whole cloud have been read.
-func (f *figures) measureRestart(ctx context.Context, r *rig.Rig, port string) error {
+// timeRestart goes by a repair, since that comes only once every object and the whole cloud have been read.
+func (f *figures) timeRestart(ctx context.Context, r *rig.Rig, port string) (err error) {
+	f.restart, err = timeRepair(ctx, r, port, func(await func(context.Context) error) error {
+		return r.WithOperator(ctx, func(ctx context.Context) error { return cmp.Or(await(ctx), f.linger(r, lastStatus)) })
+	})
+	return err
+}
+
+// watchRestart counts the writes of a process that finds nothing amiss.
+func (f *figures) watchRestart(ctx context.Context, r *rig.Rig, period time.Duration) error {
 	before, err := r.KubeWrites(ctx)
 	if err != nil {
 		return err
 	}
-	f.restart, err = timeRepair(ctx, r, port, func(await func(context.Context) error) error {
-		r.Cloud.ResetRequests()
-		return r.WithOperator(ctx, func(ctx context.Context) error {
-			if err := await(ctx); err != nil {
-				return err
-			}
-			time.Sleep(10 * time.Second)
-			resident, err := r.PeakResidentMB()
-			f.residentMB = max(f.residentMB, resident)
-			return err
-		})
-	})
-	if err != nil {
+	r.Cloud.ResetRequests()
+	if err := r.WithOperator(ctx, func(context.Context) error { return f.linger(r, f.restart+period) }); err != nil {
 		return err
 	}
 	after, err := r.KubeWrites(ctx)
 	f.restartAPIWrites = after - before
 	f.restartCloudWrites = len(slices.DeleteFunc(r.Cloud.Requests(), func(r sandbox.Request) bool { return !r.IsWrite() }))
+	return err
+}
+
+// linger lets the process run on, and then notes its peak of memory.
+func (f *figures) linger(r *rig.Rig, d time.Duration) error {
+	time.Sleep(d)
+	resident, err := r.PeakResidentMB()
+	f.residentMB = max(f.residentMB, resident)
 	return err
 }
