@@ -3,8 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log"
-	"slices"
+	"strings"
 	"time"
 
 	"plumb.dev/plumb/internal/sandbox"
@@ -61,10 +62,11 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 		if err != nil {
 			return err
 		}
-		if err := f.timeRestart(ctx, r, ports[0]); err != nil {
+		// This goes first, or the other would have made the writes that it looks for.
+		if err := f.watchRestart(ctx, r, s.period); err != nil {
 			return err
 		}
-		return f.watchRestart(ctx, r, s.period)
+		return f.timeRestart(ctx, r, ports[0])
 	})
 	return f, err
 }
@@ -84,12 +86,22 @@ func (f *figures) watchRestart(ctx context.Context, r *rig.Rig, period time.Dura
 		return err
 	}
 	r.Cloud.ResetRequests()
-	if err := r.WithOperator(ctx, func(context.Context) error { return f.linger(r, f.restart+period) }); err != nil {
+	if err := r.WithOperator(ctx, func(context.Context) error { return f.linger(r, maxRestart+period) }); err != nil {
 		return err
+	}
+	rounds := 0
+	for _, request := range r.Cloud.Requests() {
+		if request.IsWrite() {
+			f.restartCloudWrites++
+		} else if strings.HasSuffix(request.Path, "/networks") && !strings.Contains(request.Query, "marker=") {
+			rounds++
+		}
+	}
+	if rounds < 2 {
+		return errors.New("the restarted operator never came to a second round of lists, so its silence shows nothing")
 	}
 	after, err := r.KubeWrites(ctx)
 	f.restartAPIWrites = after - before
-	f.restartCloudWrites = len(slices.DeleteFunc(r.Cloud.Requests(), func(r sandbox.Request) bool { return !r.IsWrite() }))
 	return err
 }
 
