@@ -28,6 +28,16 @@ func (p *Plan) Progressing() bool {
 	return p.demand.open || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Standing.Progressing() })
 }
 
+// held returns the resources whose changes lack consent.
+func (p *Plan) held() (refs []Ref) {
+	for _, n := range p.nodes {
+		if n.Standing == Held && n.seen != nil {
+			refs = append(refs, n.seen.ref())
+		}
+	}
+	return refs
+}
+
 // atRest reports whether the plan waits for no read, so that one which shows nothing new cannot change it.
 // What Observe makes of a list's age is its own affair.
 func (p *Plan) atRest() bool {
