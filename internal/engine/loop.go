@@ -149,14 +149,14 @@ func (l *Loop) Preview(ctx context.Context) (*Plan, error) {
 // Settle runs until nothing more can be done, and returns the last plan, even if ctx ends first.
 // progress is shown each plan on the way.
 func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) {
-	lookedAt := l.clock.now()
+	var lookedAt time.Time
 	return l.drive(ctx, mode{once: true}, func(p *Plan, _ []*Root) bool {
 		if progress(p); p.Progressing() {
 			return false
 		}
 		// One write can do another's work, as when two VMs share a rule, so what is held gets a last look.
 		held := p.held()
-		if len(held) == 0 || !l.wroteAt.After(lookedAt) {
+		if len(held) == 0 || l.wroteAt.Before(lookedAt) {
 			return true
 		}
 		lookedAt = l.clock.now()
