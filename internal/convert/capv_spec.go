@@ -21,8 +21,8 @@ var renamedFields = map[string]string{
 }
 
 func (s *subject) convertMachineSpec(spec *yaml.Node) {
-	if spec == nil {
-		return
+	if spec == nil || spec.Kind != yaml.MappingNode {
+		return // The check of the converted text reports it.
 	}
 	network := get(spec, "network")
 	dropBlanks(append([]*yaml.Node{spec, get(spec, "namingStrategy")}, items(network, "devices")...)...)
