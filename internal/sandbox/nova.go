@@ -7,6 +7,7 @@ var novaVersions = versionRange{service: "compute", major: 2, first: 1, last: 93
 // The microversions that changed what the sandbox serves.
 const (
 	novaKeyTypes        = 2
+	novaLocks           = 9
 	novaDescriptions    = 19
 	novaTags            = 26
 	novaNetworksNeeded  = 37
@@ -15,8 +16,10 @@ const (
 	novaSinglePolicy    = 64
 	novaAttachmentTags  = 70
 	novaServerGroups    = 71
+	novaLockReasons     = 73
 	novaStrictQueries   = 75
 	novaDeleteOnAttach  = 79
+	novaEditAttachments = 85
 	novaLenientKeyNames = 92
 )
 
@@ -88,7 +91,7 @@ func nova() service {
 			"POST /v2.1/servers":             (*call).createServer,
 			"GET /v2.1/servers/{id}":         onServer((*call).showServer),
 			"PUT /v2.1/servers/{id}":         onServer((*call).updateServer),
-			"DELETE /v2.1/servers/{id}":      onServer((*call).deleteServer),
+			"DELETE /v2.1/servers/{id}":      onUnlockedServer((*call).deleteServer),
 			"POST /v2.1/servers/{id}/action": onServer((*call).actOnServer),
 
 			"GET /v2.1/servers/{id}/tags":          onServerTags((*call).listServerTags),
@@ -99,21 +102,22 @@ func nova() service {
 			"DELETE /v2.1/servers/{id}/tags/{tag}": onServerTags((*call).deleteServerTag),
 
 			"GET /v2.1/servers/{id}/metadata":          onServer((*call).showServerMetadata),
-			"POST /v2.1/servers/{id}/metadata":         onServer((*call).writeServerMetadata),
-			"PUT /v2.1/servers/{id}/metadata":          onServer((*call).writeServerMetadata),
+			"POST /v2.1/servers/{id}/metadata":         onUnlockedServer((*call).writeServerMetadata),
+			"PUT /v2.1/servers/{id}/metadata":          onUnlockedServer((*call).writeServerMetadata),
 			"GET /v2.1/servers/{id}/metadata/{key}":    onServer((*call).showServerMetadataItem),
-			"PUT /v2.1/servers/{id}/metadata/{key}":    onServer((*call).putServerMetadataItem),
-			"DELETE /v2.1/servers/{id}/metadata/{key}": onServer((*call).deleteServerMetadataItem),
+			"PUT /v2.1/servers/{id}/metadata/{key}":    onUnlockedServer((*call).putServerMetadataItem),
+			"DELETE /v2.1/servers/{id}/metadata/{key}": onUnlockedServer((*call).deleteServerMetadataItem),
 
 			"GET /v2.1/servers/{id}/os-interface":           onServer((*call).listInterfaces),
-			"POST /v2.1/servers/{id}/os-interface":          onServer((*call).attachInterface),
+			"POST /v2.1/servers/{id}/os-interface":          onUnlockedServer((*call).attachInterface),
 			"GET /v2.1/servers/{id}/os-interface/{port}":    onServer((*call).showInterface),
-			"DELETE /v2.1/servers/{id}/os-interface/{port}": onServer((*call).detachInterface),
+			"DELETE /v2.1/servers/{id}/os-interface/{port}": onUnlockedServer((*call).detachInterface),
 
 			"GET /v2.1/servers/{id}/os-volume_attachments":             onServer((*call).listVolumeAttachments),
-			"POST /v2.1/servers/{id}/os-volume_attachments":            onServer((*call).attachVolume),
+			"POST /v2.1/servers/{id}/os-volume_attachments":            onUnlockedServer((*call).attachVolume),
 			"GET /v2.1/servers/{id}/os-volume_attachments/{volume}":    onServer((*call).showVolumeAttachment),
-			"DELETE /v2.1/servers/{id}/os-volume_attachments/{volume}": onServer((*call).detachVolume),
+			"PUT /v2.1/servers/{id}/os-volume_attachments/{volume}":    onServer((*call).updateVolumeAttachment),
+			"DELETE /v2.1/servers/{id}/os-volume_attachments/{volume}": onUnlockedServer((*call).detachVolume),
 		},
 		admit:     novaVersions.negotiate,
 		errorBody: faultBody,

@@ -90,7 +90,7 @@ func (c *call) portFor(v *server, choice networkChoice, groups []groupName) (por
 }
 
 func (c *call) makePortFor(v *server, choice networkChoice, groups []groupName) (port, error) {
-	in := portInput{NetworkID: choice.NetworkID}
+	in := portInput{NetworkID: choice.NetworkID, DeviceID: given(v.ID)}
 	if choice.Address.IsValid() {
 		in.FixedIPs = given([]fixedIP{{Address: choice.Address}})
 	}

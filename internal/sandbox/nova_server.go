@@ -61,6 +61,7 @@ type server struct {
 	State    vmState   `json:"state"`
 	Task     task      `json:"task"`
 	Resize   resize    `json:"resize,omitzero"`
+	Lock     lock      `json:"lock,omitzero"`
 	Fault    string    `json:"fault"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`

@@ -49,21 +49,6 @@ func (n *networkChoices) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]networkChoice)(n))
 }
 
-type blockDevice struct {
-	ID                  string    `json:"uuid"`
-	Source              string    `json:"source_type"`
-	Destination         string    `json:"destination_type"`
-	BootIndex           *looseInt `json:"boot_index"`
-	Tag                 string    `json:"tag"`
-	DeleteOnTermination bool      `json:"delete_on_termination"`
-	DeviceName          string    `json:"device_name"`
-	Size                looseInt  `json:"volume_size"`
-}
-
-func (d blockDevice) isRootVolume() bool {
-	return d.Source == "volume" && d.BootIndex != nil && *d.BootIndex == 0
-}
-
 func (c *call) createServer() (reply, error) {
 	in, err := decodeMember[serverInput](c, "server")
 	if err != nil {
@@ -162,31 +147,6 @@ func (c *call) readHints(v *server, _ serverInput) error {
 	}
 	if _, err := c.serverGroup(v.Hints.Group); err != nil && v.Hints.Group != "" {
 		return badRequest("%v", err)
-	}
-	return nil
-}
-
-func (c *call) reserveVolumes(v *server, in serverInput) error {
-	for _, d := range in.BlockDevices {
-		if d.Source == "image" && d.Destination == "local" {
-			continue // says again what imageRef says
-		}
-		vol, err := c.volume(d.ID)
-		switch {
-		case d.Source != "volume":
-			return badRequest("Block Device Mapping is Invalid: the sandbox maps only existing volumes.")
-		case err != nil:
-			return badRequest("Block Device Mapping is Invalid: failed to get volume %s.", d.ID)
-		case d.isRootVolume() && !vol.Bootable:
-			return badRequest("Block Device %s is not bootable.", vol.ID)
-		}
-		a := attachment{ServerID: v.ID, Tag: nullString(d.Tag), DeleteOnTermination: d.DeleteOnTermination}
-		if d.isRootVolume() {
-			a.Device = rootDevice
-		}
-		if _, err := c.reserve(vol, a); err != nil {
-			return err
-		}
 	}
 	return nil
 }

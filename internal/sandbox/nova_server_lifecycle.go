@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -35,11 +36,22 @@ func (c *call) actOnServer(v server) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var next task
-	status := http.StatusAccepted
 	switch name {
 	case "addSecurityGroup", "removeSecurityGroup":
 		return c.changeSecurityGroups(v, name)
+	case "lock":
+		return c.lockServer(v)
+	case "unlock":
+		return c.unlockServer(v)
+	}
+	if err := c.checkUnlocked(v); err != nil {
+		return reply{}, err
+	}
+	var next task
+	status := http.StatusAccepted
+	switch name {
+	case "forceDelete":
+		next = taskDeleting
 	case "os-stop":
 		next, err = taskPoweringOff, v.mustRestIn("stop", vmActive, vmError)
 	case "os-start":
@@ -135,7 +147,9 @@ func (s *state) place(v *server) {
 		return
 	}
 	for _, id := range v.BootPorts {
-		if p, ok := s.ports.get(id); !ok || p.DeviceID != "" {
+		p, ok := s.ports.get(id)
+		taken := p.DeviceID != "" && p.DeviceID != v.ID
+		if !ok || taken {
 			v.State, v.Task, v.Fault = vmError, "", "Build of instance "+v.ID+" aborted: Failed to allocate the network(s), not rescheduling."
 			return
 		}
@@ -159,11 +173,13 @@ func (s *state) launch(v *server) {
 }
 
 func (s *state) destroy(v server) {
-	for _, id := range v.OwnPorts {
-		s.removePort(id)
-	}
-	for _, id := range s.portsByDevice.ids(v.ID) {
-		s.unplug(id)
+	// Nova finds the ports by their device, and spares only those that it was given.
+	for _, p := range s.portsByDevice.find(v.ID) {
+		if slices.Contains(v.OwnPorts, p.ID) || !p.isBound() {
+			s.removePort(p.ID)
+		} else {
+			s.unplug(p.ID)
+		}
 	}
 	for _, vol := range s.volumesByServer.find(v.ID) {
 		vol.Status = volumeAvailable

@@ -32,7 +32,8 @@ type serverView struct {
 	State          vmState                    `json:"OS-EXT-STS:vm_state"`
 	PowerState     int                        `json:"OS-EXT-STS:power_state"`
 	Volumes        []attachedVolume           `json:"os-extended-volumes:volumes_attached"`
-	Locked         bool                       `json:"locked"`
+	Locked         *bool                      `json:"locked,omitempty"`
+	LockedReason   *nullString                `json:"locked_reason,omitempty"`
 	SecurityGroups []groupName                `json:"security_groups,omitempty"`
 	Fault          *serverFault               `json:"fault,omitempty"`
 	Description    *nullString                `json:"description,omitempty"`
@@ -96,10 +97,12 @@ func (c *call) viewServer(v server) serverView {
 		Volumes: unordered(c, mapSlice(c.volumesByServer.find(v.ID), func(vol volume) attachedVolume {
 			return attachedVolume{vol.ID, vol.Attachment.DeleteOnTermination}
 		})),
-		Fault:       only(v.Fault != "", serverFault{500, v.Fault, v.Updated.Format(wholeSeconds)}),
-		Description: only(c.minor >= novaDescriptions, v.Description),
-		Host:        only(c.isAdmin(), nullString(v.Host.Name)),
-		UserData:    only(c.isAdmin(), v.UserData),
+		Fault:        only(v.Fault != "", serverFault{500, v.Fault, v.Updated.Format(wholeSeconds)}),
+		Description:  only(c.minor >= novaDescriptions, v.Description),
+		Locked:       only(c.minor >= novaLocks, v.Lock.Held),
+		LockedReason: only(c.minor >= novaLockReasons, v.Lock.Reason),
+		Host:         only(c.isAdmin(), nullString(v.Host.Name)),
+		UserData:     only(c.isAdmin(), v.UserData),
 	}
 	if v.State != vmBuilding {
 		view.Addresses = c.serverAddresses(ports)

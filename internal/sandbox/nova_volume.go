@@ -82,6 +82,32 @@ func (c *call) attachVolume(v server) (reply, error) {
 	return enveloped(http.StatusOK, "volumeAttachment", c.viewVolumeAttachment(vol))
 }
 
+// updateVolumeAttachment changes delete_on_termination, even on a locked server.
+// The sandbox cannot swap volumes, which is the request's other use.
+func (c *call) updateVolumeAttachment(v server) (reply, error) {
+	in, err := decodeMember[struct {
+		VolumeID            string         `json:"volumeId"`
+		DeleteOnTermination optional[bool] `json:"delete_on_termination"`
+	}](c, "volumeAttachment")
+	switch {
+	case err != nil:
+		return reply{}, err
+	case in.VolumeID == "":
+		return reply{}, badRequest("Invalid input for field/attribute volumeAttachment. 'volumeId' is a required property")
+	case in.DeleteOnTermination.set && c.minor < novaEditAttachments:
+		return reply{}, c.unexpectedField("volumeAttachment", "delete_on_termination")
+	case in.VolumeID != c.param("volume") || c.minor < novaEditAttachments:
+		return reply{}, policyForbids("os_compute_api:os-volumes-attachments:swap")
+	}
+	vol, err := c.attachedVolume(v)
+	if err != nil {
+		return reply{}, err
+	}
+	in.DeleteOnTermination.assign(&vol.Attachment.DeleteOnTermination)
+	c.volumes.put(vol) // the flag is Nova's, so Cinder's updated_at stays
+	return bodiless(http.StatusAccepted)
+}
+
 // reserve starts an attachment, on the next free device unless it names one.
 func (s *state) reserve(vol volume, a attachment) (volume, error) {
 	switch {
