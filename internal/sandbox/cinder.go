@@ -11,22 +11,30 @@ const (
 	cinderExtendInUse   = 42
 	cinderTimeFilters   = 60
 	cinderVolumeTypeID  = 63
+	cinderSnapshotInUse = 66
 )
 
 type cinderTables struct {
 	volumes     *table[volume]
 	volumeTypes *table[volumeType]
+	snapshots   *table[snapshot]
 
-	volumesByProject *index[volume]
-	volumesByServer  *index[volume]
-	volumesByType    *index[volume]
+	volumesByProject  *index[volume]
+	volumesByServer   *index[volume]
+	volumesByType     *index[volume]
+	snapshotsByVolume *index[snapshot]
 }
 
 func newCinderTables(db *database) cinderTables {
-	t := cinderTables{volumes: newTable[volume](db, "volumes"), volumeTypes: newTable[volumeType](db, "volume_types")}
+	t := cinderTables{
+		volumes:     newTable[volume](db, "volumes"),
+		volumeTypes: newTable[volumeType](db, "volume_types"),
+		snapshots:   newTable[snapshot](db, "snapshots"),
+	}
 	t.volumesByProject = t.volumes.indexBy(func(vol volume) string { return vol.ProjectID })
 	t.volumesByServer = t.volumes.indexBy(func(vol volume) string { return vol.Attachment.ServerID })
 	t.volumesByType = t.volumes.indexBy(func(vol volume) string { return vol.TypeID })
+	t.snapshotsByVolume = t.snapshots.indexBy(func(snap snapshot) string { return snap.VolumeID })
 	return t
 }
 
@@ -50,6 +58,12 @@ func cinder() service {
 
 			"POST /v3/{project}/types/{id}/extra_specs":         editVolumeType((*call).addTypeSpecs),
 			"DELETE /v3/{project}/types/{id}/extra_specs/{key}": editVolumeType((*call).removeTypeSpec),
+
+			"GET /v3/{project}/snapshots":         (*call).listSnapshots,
+			"GET /v3/{project}/snapshots/detail":  (*call).listSnapshots,
+			"POST /v3/{project}/snapshots":        (*call).createSnapshot,
+			"GET /v3/{project}/snapshots/{id}":    (*call).showSnapshot,
+			"DELETE /v3/{project}/snapshots/{id}": (*call).deleteSnapshot,
 
 			"GET /v3/{project}/volumes":              (*call).listVolumes,
 			"GET /v3/{project}/volumes/detail":       (*call).listVolumes,

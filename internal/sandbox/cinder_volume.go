@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -92,7 +93,7 @@ type volumeInput struct {
 	Zone     string   `json:"availability_zone"`
 	ImageRef string   `json:"imageRef"`
 
-	// Clients send these as null. The sandbox has nothing that they could name.
+	// Clients send these as null. The sandbox creates no volume from them.
 	SnapshotID         string `json:"snapshot_id"`
 	SourceID           string `json:"source_volid"`
 	BackupID           string `json:"backup_id"`
@@ -180,7 +181,9 @@ func (c *call) beginOnVolume(vol volume, status string) (reply, error) {
 }
 
 func (c *call) deleteVolume(vol volume) (reply, error) {
-	if vol.Status != volumeAvailable {
+	cascade, _ := strconv.ParseBool(c.query.Get("cascade"))
+	keptBySnapshots := c.snapshotsByVolume.has(vol.ID) && !cascade
+	if vol.Status != volumeAvailable || keptBySnapshots {
 		return reply{}, badRequest("Invalid volume: Volume status must be available or error or error_restoring or error_extending or error_managing " +
 			"and must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer.")
 	}
@@ -260,6 +263,9 @@ func (s *state) advanceVolume(id string) {
 	case volumeDetaching:
 		vol.Status, vol.Attachment = volumeAvailable, attachment{}
 	case volumeDeleting:
+		for _, snapshotID := range s.snapshotsByVolume.ids(id) {
+			s.snapshots.remove(snapshotID)
+		}
 		s.volumes.remove(id)
 		return
 	case "": // it is gone

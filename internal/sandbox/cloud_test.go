@@ -176,3 +176,21 @@ POST network/security-groups {"security_group": {"name": "a", "description": ` +
 GET network/security-groups?name=a&fields=description&fields=security_group_rules
   => 200 {"security_groups": [{"description": ` + awkward + `, "security_group_rules": [{"direction": "egress"}, {}], "id": "!", "name": "!"}]}`)
 }
+
+func TestDefaultQuotasRefuseAWholeBulkOfRules(t *testing.T) {
+	server, c := start(t, sandbox.Options{})
+	server.SetDefaultQuotas()
+	bulk := func(n int) string {
+		rules := make([]string, n)
+		for i := range rules {
+			rules[i] = fmt.Sprintf(`{"security_group_id": "$group", "direction": "ingress", "protocol": "%d"}`, 140+i)
+		}
+		return `POST network/security-group-rules {"security_group_rules": [` + strings.Join(rules, ",") + `]}`
+	}
+	// The default group has four rules; the two other seeded groups and the new one have two each.
+	newScript(t, c, nil, time.Millisecond).run(`
+POST network/security-groups {"security_group": {}} => 201 {"security_group": {"id": "?group"}}
+` + bulk(91) + ` => 409 {"NeutronError": {"type": "OverQuota", "message": "~['security_group_rule']"}}
+` + bulk(90) + ` => 201
+POST network/security-groups {"security_group": {}} => 409 {"NeutronError": {"message": "~['security_group_rule']"}}`)
+}

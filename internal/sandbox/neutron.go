@@ -17,23 +17,26 @@ type neutronTables struct {
 	floatingIPs   *table[floatingIP]
 	trunks        *table[trunk]
 	addressScopes *table[addressScope]
+	rbacPolicies  *table[rbacPolicy]
 	strandedIPs   *table[fixedIP]
 
-	subnetsByNetwork    *index[subnet]
-	portsByNetwork      *index[port]
-	portsByDevice       *index[port]
-	portsBySubnet       *index[port]
-	portsByAddress      *index[port] // fixedIP.key
-	portsByMAC          *index[port] // macKey
-	portsByGroup        *index[port]
-	routerPortsBySubnet *index[port]
-	defaultGroups       *index[securityGroup] // by project
-	rulesByGroup        *index[rule]
-	rulesByRemote       *index[rule]
-	rulesByMeaning      *index[rule]
-	floatingIPsByPort   *index[floatingIP]
-	floatingIPsByRouter *index[floatingIP]
-	trunksByPort        *index[trunk] // parent or subport
+	subnetsByNetwork           *index[subnet]
+	portsByNetwork             *index[port]
+	portsByDevice              *index[port]
+	portsBySubnet              *index[port]
+	portsByAddress             *index[port] // fixedIP.key
+	portsByMAC                 *index[port] // macKey
+	portsByGroup               *index[port]
+	routerPortsBySubnet        *index[port]
+	defaultGroups              *index[securityGroup] // by project
+	rulesByGroup               *index[rule]
+	rulesByRemote              *index[rule]
+	rulesByMeaning             *index[rule]
+	floatingIPsByPort          *index[floatingIP]
+	floatingIPsByRouter        *index[floatingIP]
+	trunksByPort               *index[trunk] // parent or subport
+	rbacPoliciesByObject       *index[rbacPolicy]
+	floatingIPsByForwardedPort *index[floatingIP]
 
 	lastAllocated map[string]fixedIP // by subnet; only a hint, so not saved
 }
@@ -49,6 +52,7 @@ func newNeutronTables(db *database) neutronTables {
 		floatingIPs:   newTable[floatingIP](db, "floatingips"),
 		trunks:        newTable[trunk](db, "trunks"),
 		addressScopes: newTable[addressScope](db, "address_scopes"),
+		rbacPolicies:  newTable[rbacPolicy](db, "rbac_policies"),
 		strandedIPs:   newTable[fixedIP](db, "stranded_ips"),
 		lastAllocated: map[string]fixedIP{},
 	}
@@ -72,6 +76,10 @@ func newNeutronTables(db *database) neutronTables {
 	t.floatingIPsByPort = t.floatingIPs.indexBy(func(f floatingIP) string { return string(f.PortID) })
 	t.floatingIPsByRouter = t.floatingIPs.indexBy(func(f floatingIP) string { return string(f.RouterID) })
 	t.trunksByPort = t.trunks.indexByEach(trunk.portIDs)
+	t.rbacPoliciesByObject = t.rbacPolicies.indexBy(func(p rbacPolicy) string { return p.ObjectID })
+	t.floatingIPsByForwardedPort = t.floatingIPs.indexByEach(func(f floatingIP) []string {
+		return mapSlice(f.Forwardings, func(forwarding portForwarding) string { return forwarding.PortID })
+	})
 	return t
 }
 
@@ -84,10 +92,15 @@ func neutron(s *state) service {
 
 		"PUT /v2.0/routers/{id}/add_router_interface":    (*call).addRouterInterface,
 		"PUT /v2.0/routers/{id}/remove_router_interface": (*call).removeRouterInterface,
+
+		"GET /v2.0/floatingips/{id}/port_forwardings":                 (*call).listPortForwardings,
+		"POST /v2.0/floatingips/{id}/port_forwardings":                (*call).createPortForwarding,
+		"DELETE /v2.0/floatingips/{id}/port_forwardings/{forwarding}": (*call).deletePortForwarding,
 	}
 	for _, kind := range []routes{
 		s.networkKind().routes(), s.subnetKind().routes(), s.portKind().routes(), s.routerKind().routes(),
 		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(), s.addressScopeKind().routes(),
+		s.rbacPolicyKind().routes(),
 	} {
 		maps.Copy(all, kind)
 	}
@@ -135,10 +148,11 @@ func disallowed(policy string) error {
 	return fail(http.StatusForbidden, "PolicyNotAuthorized", "%s is disallowed by policy", policy)
 }
 
-// extensions are those of the lab's that the sandbox implements.
+// extensions are those that the sandbox implements. The lab has all but port forwarding.
 var extensions = strings.Fields(`
 	address-scope allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
-	extra_dhcp_opt extraroute filter-validation fip-port-details net-mtu net-mtu-writable
+	extra_dhcp_opt extraroute filter-validation fip-port-details floating-ip-port-forwarding
+	expose-port-forwarding-in-fip rbac-policies rbac-security-groups trunk-details net-mtu net-mtu-writable
 	network_availability_zone pagination port-security project-id provider quota_details revision-if-match router
 	router_availability_zone security-group security-groups-normalized-cidr
 	security-groups-shared-filtering standard-attr-description standard-attr-revisions

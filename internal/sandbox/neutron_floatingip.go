@@ -8,14 +8,15 @@ import (
 
 type floatingIP struct {
 	standard
-	Address      netip.Addr  `json:"floating_ip_address"`
-	NetworkID    string      `json:"floating_network_id"`
-	PortID       nullString  `json:"port_id"`
-	FixedAddress *netip.Addr `json:"fixed_ip_address"`
-	RouterID     nullString  `json:"router_id"`
-	Status       string      `json:"status"`
-	DNSName      string      `json:"dns_name"`
-	DNSDomain    string      `json:"dns_domain"`
+	Address      netip.Addr       `json:"floating_ip_address"`
+	NetworkID    string           `json:"floating_network_id"`
+	PortID       nullString       `json:"port_id"`
+	FixedAddress *netip.Addr      `json:"fixed_ip_address"`
+	RouterID     nullString       `json:"router_id"`
+	Status       string           `json:"status"`
+	DNSName      string           `json:"dns_name"`
+	DNSDomain    string           `json:"dns_domain"`
+	Forwardings  []portForwarding `json:"port_forwardings"`
 }
 
 type floatingIPInput struct {
@@ -76,6 +77,7 @@ func (c *call) floatingIP(id string) (floatingIP, error) {
 }
 
 func (c *call) viewFloatingIP(f floatingIP) floatingIPView {
+	f.Forwardings = unordered(c, f.Forwardings)
 	p, associated := c.ports.get(string(f.PortID))
 	return floatingIPView{f, only(associated, portDetails{p.Name, p.NetworkID, p.MAC, p.AdminStateUp, p.Status, p.DeviceID, p.DeviceOwner})}
 }
@@ -110,6 +112,10 @@ func (c *call) createFloatingIP(base standard, in floatingIPInput) (floatingIP, 
 
 func (c *call) updateFloatingIP(f *floatingIP, in floatingIPInput) error {
 	switch {
+	case len(f.Forwardings) > 0:
+		if in.PortID.value != "" {
+			return inUseByForwarding(*f)
+		}
 	case in.PortID.value != "":
 		return c.associate(f, in.PortID.value, in.FixedAddress)
 	case in.FixedAddress.IsValid():
@@ -182,9 +188,20 @@ func (s *state) settleFloatingIP(id string) {
 }
 
 func (c *call) deleteFloatingIP(f floatingIP) error {
+	if len(f.Forwardings) > 0 {
+		return inUseByForwarding(f)
+	}
 	for _, id := range c.portsByDevice.ids(f.ID) {
 		c.ports.remove(id)
 	}
 	c.floatingIPs.remove(f.ID)
 	return nil
+}
+
+// leadsInto reports whether a floating IP, or one of its port forwardings, leads to an address on a subnet.
+func (f floatingIP) leadsInto(sub subnet) bool {
+	if f.FixedAddress != nil {
+		return sub.CIDR.Contains(*f.FixedAddress)
+	}
+	return slices.ContainsFunc(f.Forwardings, func(forwarding portForwarding) bool { return sub.CIDR.Contains(forwarding.Address) })
 }

@@ -36,6 +36,7 @@ func (s *state) securityGroupKind() *neutronKind[securityGroup, securityGroupInp
 		},
 		standard: func(g *securityGroup) *standard { return &g.standard },
 		find:     (*call).securityGroup,
+		public:   func(c *call, g securityGroup) bool { return c.isShared(g.ID) },
 		view:     (*call).viewSecurityGroup,
 		create:   (*call).createSecurityGroup,
 		update:   (*call).updateSecurityGroup,
@@ -45,14 +46,14 @@ func (s *state) securityGroupKind() *neutronKind[securityGroup, securityGroupInp
 
 func (c *call) securityGroup(id string) (securityGroup, error) {
 	g, ok := c.groups.get(id)
-	if !ok || !c.owns(g.ProjectID) {
+	if !ok || !c.owns(g.ProjectID) && !c.isShared(id) {
 		return g, fail(http.StatusNotFound, "SecurityGroupNotFound", "Security group %s does not exist", id)
 	}
 	return g, nil
 }
 
 func (c *call) viewSecurityGroup(g securityGroup) securityGroupView {
-	return securityGroupView{securityGroup: g, Rules: unordered(c, mapSlice(c.rulesByGroup.find(g.ID), c.viewRule))}
+	return securityGroupView{securityGroup: g, Shared: c.isShared(g.ID), Rules: unordered(c, mapSlice(c.rulesByGroup.find(g.ID), c.viewRule))}
 }
 
 // defaultOf names the project whose default group this is, if any.
@@ -100,6 +101,11 @@ func (c *call) createSecurityGroup(base standard, in securityGroupInput) (securi
 	if strings.EqualFold(in.Name.value, defaultGroupName) {
 		return securityGroup{}, errDefaultGroupExists
 	}
+	const egressRules = 2
+	countRules := func() int { return len(c.rules.where(func(r rule) bool { return r.ProjectID == base.ProjectID })) }
+	if c.overQuota("security_group_rule", egressRules, countRules) != nil {
+		return securityGroup{}, overNetworkQuota("security_group_rule")
+	}
 	return c.addSecurityGroup(securityGroup{standard: base, Name: in.Name.value, Stateful: in.Stateful.or(true)}), nil
 }
 
@@ -130,9 +136,11 @@ func (c *call) deleteSecurityGroup(g securityGroup) error {
 
 // removeSecurityGroup takes along other groups' rules that name it as remote.
 func (s *state) removeSecurityGroup(id string) {
-	for _, ruleID := range append(s.rulesByGroup.ids(id), s.rulesByRemote.ids(id)...) {
-		s.rules.remove(ruleID)
+	for _, r := range append(s.rulesByGroup.find(id), s.rulesByRemote.find(id)...) {
+		s.rules.remove(r.ID)
+		s.touchGroup(r.GroupID)
 	}
+	s.removeRBACPolicies(id)
 	s.groups.remove(id)
 }
 

@@ -232,12 +232,12 @@ func (s *state) assignAddresses(p *port, wanted optional[[]fixedIP]) (err error)
 	if err != nil {
 		return err
 	}
-	// A new port gets its automatic addresses whether it asks or not.
-	if _, exists := s.ports.get(p.ID); !exists && p.DeviceOwner != ownerRouterInterface {
-		for _, sub := range filtered(subnets, subnet.autoAddressed) {
-			if ip := eui64(sub, p.MAC); !a.taken(ip) {
-				a.got = append(a.got, ip)
-			}
+	// A new port gets its automatic addresses whether it asks or not, and an update cannot drop them.
+	_, exists := s.ports.get(p.ID)
+	for _, sub := range filtered(subnets, subnet.autoAddressed) {
+		entitled := !exists || slices.Contains(p.subnetIDs(), sub.ID)
+		if ip := eui64(sub, p.MAC); entitled && p.DeviceOwner != ownerRouterInterface && !a.taken(ip) {
+			a.got = append(a.got, ip)
 		}
 	}
 	slices.SortFunc(a.got, func(x, y fixedIP) int { return x.Address.Compare(y.Address) })

@@ -48,7 +48,9 @@ type neutronKind[T row, In, V any] struct {
 	find func(*call, string) (T, error)
 	// public, if set, reports whether other projects can see a row.
 	public func(*call, T) bool
-	view   func(*call, T) V
+	// deletable, if set, reports whether the caller may delete another project's row.
+	deletable func(*call, T) bool
+	view      func(*call, T) V
 	// create stores the new row.
 	create func(*call, standard, In) (T, error)
 	// createBulk, if set, replaces calling create for each.
@@ -66,7 +68,12 @@ type creation[In any] struct {
 	in   In
 }
 
-func (k *neutronKind[T, In, V]) plural() string { return k.name + "s" }
+func (k *neutronKind[T, In, V]) plural() string {
+	if stem, ok := strings.CutSuffix(k.name, "y"); ok {
+		return stem + "ies"
+	}
+	return k.name + "s"
+}
 
 func (k *neutronKind[T, In, V]) routes() routes {
 	k.byProject = k.rows.indexBy(func(r T) string { return k.standard(&r).ProjectID })
@@ -147,7 +154,7 @@ func (k *neutronKind[T, In, V]) admit(c *call, items []attributes) ([]creation[I
 		}
 		requested[projectID]++
 		if c.overQuota(k.name, requested[projectID], func() int { return k.byProject.count(projectID) }) != nil {
-			return nil, fail(http.StatusConflict, "OverQuota", "Quota exceeded for resources: ['%s'].", k.name)
+			return nil, overNetworkQuota(k.name)
 		}
 		wanted[i].base = c.newStandard(projectID)
 		wanted[i].base.Description = common.Description.value
@@ -175,7 +182,8 @@ func (k *neutronKind[T, In, V]) writable(c *call, verb string) (T, error) {
 		return r, err
 	}
 	base := k.standard(&r)
-	if !c.owns(base.ProjectID) {
+	mayDelete := verb == "delete" && k.deletable != nil && k.deletable(c, r)
+	if !c.owns(base.ProjectID) && !mayDelete {
 		return r, disallowed("rule:" + verb + "_" + k.name)
 	}
 	if want, guarded := c.revisionGuard(); guarded && want != base.Revision {

@@ -92,7 +92,7 @@ func (s *state) networkKind() *neutronKind[network, networkInput, networkView] {
 	}
 }
 
-func (*call) isPublicNetwork(n network) bool { return n.Shared || n.External }
+func (c *call) isPublicNetwork(n network) bool { return c.isShared(n.ID) || n.External }
 
 func (c *call) network(id string) (network, error) {
 	n, ok := c.networks.get(id)
@@ -103,7 +103,7 @@ func (c *call) network(id string) (network, error) {
 }
 
 func (c *call) viewNetwork(n network) networkView {
-	n.ZoneHints = unordered(c, n.ZoneHints)
+	n.ZoneHints, n.Shared = unordered(c, n.ZoneHints), c.isShared(n.ID)
 	view := networkView{network: n, Status: statusActive, Subnets: unordered(c, c.subnetsByNetwork.ids(n.ID)), Zones: []string{}}
 	if c.isAdmin() {
 		view.NetworkType, view.PhysicalNetwork, view.SegmentationID = &n.NetworkType, &n.PhysicalNetwork, &n.SegmentationID
@@ -157,9 +157,15 @@ func (c *call) updateNetwork(n *network, in networkInput) error {
 	return nil
 }
 
+// deleteNetwork also deletes its subnets, its RBAC policies and every project's unassociated floating IPs on it.
 func (c *call) deleteNetwork(n network) error {
+	for _, f := range c.floatingIPs.where(func(f floatingIP) bool { return f.NetworkID == n.ID && f.RouterID == "" }) {
+		if err := c.deleteFloatingIP(f); err != nil {
+			return err
+		}
+	}
 	ports := c.portsByNetwork.find(n.ID)
-	if users := filtered(ports, func(p port) bool { return p.DeviceOwner != ownerMetadata }); len(users) > 0 {
+	if users := filtered(ports, func(p port) bool { return !p.isAutoDeleted() }); len(users) > 0 {
 		return fail(http.StatusConflict, "NetworkInUse",
 			"Unable to complete operation on network %s. There are one or more ports still in use on the network, id for these ports is: %s.",
 			n.ID, strings.Join(mapSlice(users, port.key), ","))
@@ -172,6 +178,7 @@ func (c *call) deleteNetwork(n network) error {
 	for _, p := range ports {
 		c.ports.remove(p.ID)
 	}
+	c.removeRBACPolicies(n.ID)
 	c.networks.remove(n.ID)
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 // The owners of the ports that Neutron makes for itself.
 const (
 	ownerMetadata        = "network:distributed"
+	ownerDHCP            = "network:dhcp"
 	ownerRouterInterface = "network:router_interface"
 	ownerRouterGateway   = "network:router_gateway"
 	ownerFloatingIP      = "network:floatingip"
@@ -58,6 +59,11 @@ func (p port) isRouterPort() bool {
 	return p.DeviceOwner == ownerRouterInterface || p.DeviceOwner == ownerRouterGateway
 }
 
+// isAutoDeleted reports whether the port leaves its network and its subnets free to be deleted.
+func (p port) isAutoDeleted() bool {
+	return p.DeviceOwner == ownerMetadata || p.DeviceOwner == ownerDHCP
+}
+
 func macKey(networkID, mac string) string { return networkID + "/" + strings.ToLower(mac) }
 
 func (s *state) portKind() *neutronKind[port, portInput, portView] {
@@ -92,6 +98,7 @@ func (s *state) portKind() *neutronKind[port, portInput, portView] {
 		standard:   func(p *port) *standard { return &p.standard },
 		find:       (*call).port,
 		public:     (*call).ownsNetworkOf,
+		deletable:  (*call).ownsNetworkOf,
 		view:       (*call).viewPort,
 		create:     (*call).createPort,
 		createBulk: (*call).createPorts,
@@ -113,6 +120,7 @@ func (c *call) port(id string) (port, error) {
 type portView struct {
 	port
 	DNSAssignment []dnsAssignment `json:"dns_assignment"`
+	Trunk         *trunkDetails   `json:"trunk_details,omitempty"`
 
 	// Only admins see the binding.
 	Host       *string         `json:"binding:host_id,omitempty"`
@@ -138,6 +146,9 @@ func (c *call) viewPort(p port) portView {
 		host := "host-" + addressToLabel.Replace(ip.Address.String())
 		return dnsAssignment{ip.Address, host, host + ".openstacklocal."}
 	})}
+	if t, ok := c.trunksByPort.one(p.ID); ok && t.PortID == p.ID {
+		view.Trunk = &trunkDetails{t.ID, unordered(c, t.Subports)}
+	}
 	if c.isAdmin() {
 		view.Host, view.Profile, view.VIFType, view.VIFDetails = &p.Host, p.Profile, "unbound", &struct{}{}
 		if p.Profile == nil {
@@ -183,8 +194,9 @@ func (c *call) deletePort(p port) error {
 	return nil
 }
 
-// removePort also frees the floating IPs that lead to the port.
+// removePort also frees the floating IPs that lead to the port, and deletes its port forwardings.
 func (s *state) removePort(id string) {
+	s.removeStaleForwardings(id, nil)
 	for _, f := range s.floatingIPsByPort.find(id) {
 		s.disassociate(&f)
 		s.touch(&f.standard)

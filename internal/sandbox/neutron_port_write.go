@@ -55,7 +55,7 @@ func (c *call) createPort(base standard, in portInput) (port, error) {
 	if err != nil {
 		return port{}, err
 	}
-	if !c.owns(n.ProjectID) && !n.Shared {
+	if !c.owns(n.ProjectID) && !c.isShared(n.ID) {
 		return port{}, forbidden("Tenant %s not allowed to create port on this network", base.ProjectID)
 	}
 	p := c.newPort(base, n.ID)
@@ -111,7 +111,11 @@ func (c *call) updatePort(p *port, in portInput) error {
 	if err := c.applyToPort(p, in); err != nil || !in.FixedIPs.set {
 		return err
 	}
-	return c.assignAddresses(p, in.FixedIPs)
+	if err := c.assignAddresses(p, in.FixedIPs); err != nil {
+		return err
+	}
+	c.removeStaleForwardings(p.ID, p.FixedIPs) // a floating IP keeps its stale address
+	return nil
 }
 
 // checkSharedNetworkPolicy keeps a guest on another project's network from

@@ -177,6 +177,9 @@ func (c *call) setGateway(action string, r *router, in gatewayInput) error {
 		}
 		c.removePort(p.ID)
 		r.GatewayPortID, connected = "", false
+		if err := c.checkRoutes(*r); err != nil {
+			return err
+		}
 	}
 	if in.NetworkID == "" || connected && !in.FixedIPs.set {
 		return nil

@@ -25,8 +25,7 @@ func (c *call) routerInterfaceRequest() (r router, in routerInterfaceInput, err 
 	return r, in, nil
 }
 
-func routerInterfaceReply(r router, p port) (reply, error) {
-	subnetIDs := p.subnetIDs()
+func routerInterfaceReply(r router, p port, subnetIDs []string) (reply, error) {
 	body := struct {
 		ID        string   `json:"id"`
 		TenantID  string   `json:"tenant_id"`
@@ -61,7 +60,10 @@ func (c *call) addRouterInterface() (reply, error) {
 	c.savePort(p)
 	c.later(settlePort, p.ID)
 	c.touchRouter(r.ID)
-	return routerInterfaceReply(r, p)
+	if in.SubnetID != "" {
+		return routerInterfaceReply(r, p, []string{in.SubnetID})
+	}
+	return routerInterfaceReply(r, p, p.subnetIDs())
 }
 
 func (c *call) interfaceFromPort(r router, portID string) (port, error) {
@@ -100,7 +102,14 @@ func (c *call) interfaceFromSubnet(r router, subnetID string) (port, error) {
 		return port{}, err
 	}
 	p := c.newServicePort(r.ProjectID, sub.NetworkID, ownerRouterInterface, r.ID)
-	err = c.assignAddresses(&p, given([]fixedIP{{sub.ID, *sub.Gateway}}))
+	// All of a network's IPv6 subnets share one port.
+	for _, other := range c.routerInterfaces(r.ID) {
+		hasIPv6 := slices.ContainsFunc(other.FixedIPs, func(ip fixedIP) bool { return ip.Address.Is6() })
+		if sub.IPVersion == 6 && hasIPv6 && other.NetworkID == sub.NetworkID {
+			p = other
+		}
+	}
+	err = c.assignAddresses(&p, given(append(cloned(p.FixedIPs), fixedIP{sub.ID, *sub.Gateway})))
 	return p, err
 }
 
@@ -118,7 +127,8 @@ func (s *state) checkRoutable(r router, sub subnet) error {
 	return nil
 }
 
-// removeRouterInterface deletes the port, even one that the user made.
+// removeRouterInterface deletes the port, even one that the user made, unless
+// the request names one of the port's several subnets.
 func (c *call) removeRouterInterface() (reply, error) {
 	r, in, err := c.routerInterfaceRequest()
 	if err != nil {
@@ -135,19 +145,28 @@ func (c *call) removeRouterInterface() (reply, error) {
 		return reply{}, fail(http.StatusNotFound, "RouterInterfaceNotFoundForSubnet", "Router %s has no interface on subnet %s", r.ID, in.SubnetID)
 	}
 	p := interfaces[at]
-	for _, id := range p.subnetIDs() {
+	leaving := p.subnetIDs()
+	if in.PortID == "" {
+		leaving = []string{in.SubnetID}
+	}
+	for _, id := range leaving {
 		if err := c.checkInterfaceUnused(r, c.subnets.at(id)); err != nil {
 			return reply{}, err
 		}
 	}
-	c.removePort(p.ID)
+	p.FixedIPs = filtered(p.FixedIPs, func(ip fixedIP) bool { return !slices.Contains(leaving, ip.SubnetID) })
+	if len(p.FixedIPs) > 0 {
+		c.savePort(p)
+	} else {
+		c.removePort(p.ID)
+	}
 	c.touchRouter(r.ID)
-	return routerInterfaceReply(r, p)
+	return routerInterfaceReply(r, p, leaving)
 }
 
 func (s *state) checkInterfaceUnused(r router, sub subnet) error {
 	const message = "Router interface for subnet %s on router %s cannot be deleted, as it is required by one or more %s."
-	if slices.ContainsFunc(s.floatingIPsByRouter.find(r.ID), func(f floatingIP) bool { return sub.CIDR.Contains(*f.FixedAddress) }) {
+	if slices.ContainsFunc(s.floatingIPsByRouter.find(r.ID), func(f floatingIP) bool { return f.leadsInto(sub) }) {
 		return fail(http.StatusConflict, "RouterInterfaceInUseByFloatingIP", message, sub.ID, r.ID, "floating IPs")
 	}
 	if slices.ContainsFunc(r.Routes, func(rt route) bool { return sub.CIDR.Contains(rt.NextHop) }) {

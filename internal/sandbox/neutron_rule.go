@@ -227,8 +227,12 @@ func (c *call) createRule(base standard, in ruleInput) (rule, error) {
 	if err != nil {
 		return r, err
 	}
-	if _, err := c.securityGroup(r.GroupID); err != nil {
+	g, err := c.securityGroup(r.GroupID)
+	if err != nil {
 		return r, err
+	}
+	if !c.owns(g.ProjectID) {
+		return r, disallowed("rule:create_security_group_rule")
 	}
 	if r.RemoteGroupID != "" {
 		if _, err := c.securityGroup(string(r.RemoteGroupID)); err != nil {

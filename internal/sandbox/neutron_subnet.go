@@ -86,7 +86,7 @@ func (s *state) subnetKind() *neutronKind[subnet, subnetInput, subnet] {
 
 // isPublicSubnet is false for an external network's subnet, unless that
 // network is shared too.
-func (c *call) isPublicSubnet(sub subnet) bool { return c.networks.at(sub.NetworkID).Shared }
+func (c *call) isPublicSubnet(sub subnet) bool { return c.isShared(sub.NetworkID) }
 
 func noSuchSubnet(id string) error {
 	return fail(http.StatusNotFound, "SubnetNotFound", "Subnet %s could not be found.", id)
@@ -267,7 +267,7 @@ func (r route) String() string {
 func (c *call) deleteSubnet(sub subnet) error {
 	for _, p := range c.portsBySubnet.find(sub.ID) {
 		// Addresses that nobody asked for just go.
-		if p.DeviceOwner != ownerMetadata && (!sub.autoAddressed() || p.isRouterPort()) {
+		if !p.isAutoDeleted() && (!sub.autoAddressed() || p.DeviceOwner == ownerRouterInterface) {
 			return fail(http.StatusConflict, "SubnetInUse",
 				"Unable to complete operation on subnet %s: One or more ports have an IP allocation from this subnet.", sub.ID)
 		}

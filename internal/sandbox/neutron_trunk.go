@@ -24,6 +24,12 @@ type subport struct {
 	ID     looseInt `json:"segmentation_id"`
 }
 
+// trunkDetails is what a parent port shows of its trunk.
+type trunkDetails struct {
+	ID       string    `json:"trunk_id"`
+	Subports []subport `json:"sub_ports"`
+}
+
 func (t trunk) portIDs() []string {
 	return append(mapSlice(t.Subports, func(s subport) string { return s.PortID }), t.PortID)
 }

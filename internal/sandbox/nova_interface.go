@@ -47,8 +47,8 @@ func (c *call) attachInterface(v server) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	c.plug(&v, p)
 	c.servers.put(v)
-	c.plug(v, p)
 	c.later(settlePort, p.ID)
 	return enveloped(http.StatusOK, "interfaceAttachment", c.viewInterface(p))
 }
@@ -62,14 +62,44 @@ func (c *call) detachInterface(v server) (reply, error) {
 	return bodiless(http.StatusAccepted)
 }
 
+// detachPort goes by Nova's own record, so clearing a port's device does not save it.
 func (s *state) detachPort(serverID, portID string) {
+	v, ok := s.servers.get(serverID)
+	if !ok {
+		return
+	}
 	switch {
-	case s.ports.at(portID).DeviceID != serverID:
-	case slices.Contains(s.servers.at(serverID).OwnPorts, portID):
+	case slices.Contains(v.OwnPorts, portID):
+		if s.trunksByPort.has(portID) {
+			return // Neutron refuses the delete
+		}
 		s.removePort(portID)
-	default:
+	case slices.Contains(v.GivenPorts, portID) || s.ports.at(portID).DeviceID == serverID:
 		s.unplug(portID)
 	}
+	v.OwnPorts, v.GivenPorts = without(v.OwnPorts, portID), without(v.GivenPorts, portID)
+	s.servers.put(v)
+}
+
+// releasePorts is for a server's deletion. It unbinds the ports that Nova was
+// given, whoever has them by now, and deletes the others that name the server as
+// their device. It fails if a trunk holds one of those.
+func (s *state) releasePorts(v server) (ok bool) {
+	for _, id := range v.GivenPorts {
+		s.unplug(id)
+	}
+	ok = true
+	for _, p := range s.portsByDevice.find(v.ID) {
+		switch {
+		case p.isBound() && !slices.Contains(v.OwnPorts, p.ID):
+			s.unplug(p.ID) // a stored server may have no GivenPorts
+		case s.trunksByPort.has(p.ID):
+			ok = false
+		default:
+			s.removePort(p.ID)
+		}
+	}
+	return ok
 }
 
 // portFor returns the free port that was chosen, or makes the server one.
@@ -110,13 +140,19 @@ func (c *call) makePortFor(v *server, choice networkChoice, groups []groupName) 
 }
 
 // plug binds a port to a server. It stays DOWN until it is settled.
-func (s *state) plug(v server, p port) {
+func (s *state) plug(v *server, p port) {
+	if !slices.Contains(v.OwnPorts, p.ID) {
+		v.GivenPorts = append(cloned(v.GivenPorts), p.ID)
+	}
 	p.DeviceID, p.DeviceOwner, p.Host = v.ID, "compute:"+v.Host.Zone, v.Host.Name
 	s.savePort(p)
 }
 
 func (s *state) unplug(portID string) {
-	p := s.ports.at(portID)
+	p, ok := s.ports.get(portID)
+	if !ok {
+		return
+	}
 	p.DeviceID, p.DeviceOwner, p.Host, p.Status = "", "", "", statusDown
 	s.savePort(p)
 }

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"time"
 )
 
@@ -156,7 +155,7 @@ func (s *state) place(v *server) {
 	}
 	v.Host, v.Task = h, taskSpawning
 	for _, id := range v.BootPorts {
-		s.plug(*v, s.ports.at(id))
+		s.plug(v, s.ports.at(id))
 	}
 	for _, id := range s.volumesByServer.ids(v.ID) {
 		v.Task = taskMappingVolumes
@@ -173,17 +172,14 @@ func (s *state) launch(v *server) {
 }
 
 func (s *state) destroy(v server) {
-	// Nova finds the ports by their device, and spares only those that it was given.
-	for _, p := range s.portsByDevice.find(v.ID) {
-		if slices.Contains(v.OwnPorts, p.ID) || !p.isBound() {
-			s.removePort(p.ID)
-		} else {
-			s.unplug(p.ID)
-		}
+	if !s.releasePorts(v) {
+		v.State, v.Task, v.Fault = vmError, "", "A port is currently a parent port for a trunk."
+		s.saveServer(v)
+		return
 	}
 	for _, vol := range s.volumesByServer.find(v.ID) {
 		vol.Status = volumeAvailable
-		if vol.Attachment.DeleteOnTermination {
+		if vol.Attachment.DeleteOnTermination && !s.snapshotsByVolume.has(vol.ID) {
 			vol.Status = volumeDeleting
 			s.later(advanceVolume, vol.ID)
 		}

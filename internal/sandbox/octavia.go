@@ -13,17 +13,20 @@ const (
 )
 
 type octaviaTables struct {
-	balancers *table[balancer]
-	listeners *table[listener]
-	pools     *table[memberPool]
-	monitors  *table[monitor]
-	holds     *table[hold]
-	offers    *table[offer]
+	balancers  *table[balancer]
+	listeners  *table[listener]
+	pools      *table[memberPool]
+	monitors   *table[monitor]
+	l7Policies *table[l7Policy]
+	holds      *table[hold]
+	offers     *table[offer]
 
-	listenersByBalancer *index[listener]
-	listenersByPool     *index[listener]
-	poolsByBalancer     *index[memberPool]
-	monitorsByPool      *index[monitor]
+	listenersByBalancer  *index[listener]
+	listenersByPool      *index[listener]
+	poolsByBalancer      *index[memberPool]
+	monitorsByPool       *index[monitor]
+	l7PoliciesByListener *index[l7Policy]
+	l7PoliciesByPool     *index[l7Policy]
 
 	// These faults, like quotas, are not saved.
 	failingCreates   int
@@ -36,6 +39,7 @@ func newOctaviaTables(db *database) octaviaTables {
 		listeners:        newTable[listener](db, "listeners"),
 		pools:            newTable[memberPool](db, "pools"),
 		monitors:         newTable[monitor](db, "healthmonitors"),
+		l7Policies:       newTable[l7Policy](db, "l7policies"),
 		holds:            newTable[hold](db, "octavia_holds"),
 		offers:           newTable[offer](db, "octavia_offers"),
 		lostCertificates: map[string]bool{},
@@ -44,12 +48,14 @@ func newOctaviaTables(db *database) octaviaTables {
 	t.listenersByPool = t.listeners.indexBy(func(l listener) string { return string(l.PoolID) })
 	t.poolsByBalancer = t.pools.indexBy(func(p memberPool) string { return p.BalancerID })
 	t.monitorsByPool = t.monitors.indexBy(func(m monitor) string { return m.PoolID })
+	t.l7PoliciesByListener = t.l7Policies.indexBy(func(p l7Policy) string { return p.ListenerID })
+	t.l7PoliciesByPool = t.l7Policies.indexBy(func(p l7Policy) string { return string(p.PoolID) })
 	return t
 }
 
 func octavia() service {
 	all := routes{"GET /providers": (*call).listProviders}
-	for _, kind := range []routes{balancerRoutes, listenerRoutes, poolRoutes, memberRoutes, monitorRoutes, offerRoutes()} {
+	for _, kind := range []routes{balancerRoutes, listenerRoutes, poolRoutes, memberRoutes, monitorRoutes, l7PolicyRoutes, offerRoutes()} {
 		maps.Copy(all, kind)
 	}
 	versioned := routes{}

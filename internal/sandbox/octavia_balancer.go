@@ -203,7 +203,7 @@ func (c *call) deleteBalancer() (reply, error) {
 
 func (s *state) removeBalancer(b balancer) {
 	for _, id := range s.listenersByBalancer.ids(b.ID) {
-		s.listeners.remove(id)
+		s.removeListener(id)
 	}
 	for _, id := range s.poolsByBalancer.ids(b.ID) {
 		s.removePool(id)

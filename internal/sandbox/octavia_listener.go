@@ -99,7 +99,7 @@ func (c *call) viewListener(l listener) listenerView {
 	if l.Headers == nil {
 		l.Headers = map[string]string{}
 	}
-	return listenerView{l, balancers, []idOnly{}}
+	return listenerView{l, balancers, idsOnly(c, c.l7PoliciesByListener.ids(l.ID)...)}
 }
 
 func (c *call) postListener() (reply, error) {
@@ -131,7 +131,7 @@ func (c *call) addListener(b balancer, in listenerInput) (listener, error) {
 		return l, err
 	}
 	if len(in.Policies) > 0 {
-		return l, b.unsupported("The sandbox has no L7 policies.")
+		return l, b.unsupported("The sandbox creates an L7 policy only by a request of its own.")
 	}
 	err := c.saveListener(b, &l, in.listenerSettings)
 	return l, err
@@ -184,4 +184,12 @@ func (c *call) deleteListener() (reply, error) {
 	c.listeners.put(l)
 	_, err = c.beginChange(l.BalancerID)
 	return reply{status: http.StatusNoContent}, err
+}
+
+// removeListener also deletes its L7 policies.
+func (s *state) removeListener(id string) {
+	for _, policyID := range s.l7PoliciesByListener.ids(id) {
+		s.l7Policies.remove(policyID)
+	}
+	s.listeners.remove(id)
 }

@@ -202,6 +202,9 @@ func (c *call) deletePool() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if policy, ok := c.l7PoliciesByPool.one(p.ID); ok {
+		return reply{}, conflict("Pool %s is in use by L7 policy %s", p.ID, policy.ID)
+	}
 	_, err = c.beginPoolChange(&p)
 	p.Provisioning = pendingDelete
 	c.pools.put(p)

@@ -110,8 +110,15 @@ func (s *state) walk(b balancer, visit func(p *part, operating string) (keep boo
 		return keep, p.Provisioning != before
 	}
 	for _, l := range s.listenersByBalancer.find(b.ID) {
+		for _, p := range s.l7PoliciesByListener.find(l.ID) {
+			if keep, changed := step(&p.part, statusOnline); !keep {
+				s.l7Policies.remove(p.ID)
+			} else if changed {
+				s.l7Policies.put(p)
+			}
+		}
 		if keep, changed := step(&l.part, operating); !keep {
-			s.listeners.remove(l.ID)
+			s.removeListener(l.ID)
 		} else if changed {
 			s.listeners.put(l)
 		}

@@ -62,6 +62,10 @@ func (s *state) overQuota(resource string, requested int, countUsed func() int) 
 	return only(used+requested > limit, excess{resource, requested, used, limit})
 }
 
+func overNetworkQuota(resource string) error {
+	return fail(http.StatusConflict, "OverQuota", "Quota exceeded for resources: ['%s'].", resource)
+}
+
 // showNetworkUsage counts only what Plumb asks about.
 func (c *call) showNetworkUsage() (reply, error) {
 	project := c.param("project")

@@ -164,7 +164,7 @@ func (s *script) planCleanup(c *client, method, target string, reply response, g
 		idKey = "name"
 	case "lbaas/loadbalancers":
 		query = "?cascade=true"
-	case "lbaas/listeners", "lbaas/pools", "lbaas/healthmonitors":
+	case "lbaas/listeners", "lbaas/pools", "lbaas/healthmonitors", "lbaas/l7policies":
 		return // they go with their load balancer
 	}
 	for _, resource := range made {

@@ -28,6 +28,7 @@ const (
 	forgetServer     action = "forget server"
 	detachPort       action = "detach port" // its target is server/port
 	advanceVolume    action = "advance volume"
+	advanceSnapshot  action = "advance snapshot"
 	finishImport     action = "finish import"
 	settleBalancer   action = "settle load balancer"
 )
@@ -49,6 +50,8 @@ func (s *state) perform(st step) {
 		s.detachPort(serverID, portID)
 	case advanceVolume:
 		s.advanceVolume(st.Target)
+	case advanceSnapshot:
+		s.advanceSnapshot(st.Target)
 	case finishImport:
 		s.finishImport(st.Target)
 	case settleBalancer:
