@@ -22,7 +22,8 @@ func (a *app) applyCommand() *cobra.Command {
 does not depend on a failure goes on. Ctrl-C stops it cleanly, and the next run
 continues.
 
-A change that loses data or interrupts a machine also needs --allow-disruption.`,
+A change with a "risk:" line, such as one that loses data or unplugs a volume,
+also needs --allow-disruption.`,
 		Example: `  plumb apply --owner shop -f stack/
 
   # From a pipe, without the question
@@ -31,6 +32,8 @@ A change that loses data or interrupts a machine also needs --allow-disruption.`
   # Also delete what is no longer declared, servers and volumes included
   plumb apply -f stack/ --prune --allow-disruption
 
+  # Approve one such change, and hold back the others
+  plumb apply -f stack/ --allow-disruption=Server/db
   # Take over resources that were made by hand
   plumb apply -f stack/ --adopt`,
 	})
@@ -112,6 +115,7 @@ func (j *job) carryOut(ctx context.Context, plan *display.Plan) error {
 		defer func() { j.stdout.JSON(plan.Document(result)) }()
 	}
 	text.Plan(plan)
+	j.warnOfUnusedApprovals(plan)
 	if err := j.consent(ctx, plan); err != nil {
 		return err
 	}
@@ -140,7 +144,7 @@ func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Prin
 		j.warnOfAddresses(plan.Changes)
 		return plan.Result(plan.Changes, nil)
 	}
-	consent := engine.Shown(plan.Changes, j.allowDisruption)
+	consent := engine.Shown(plan.Changes, j.approval)
 	for _, root := range j.roots {
 		root.Consent = consent
 		j.loop.Set(root)

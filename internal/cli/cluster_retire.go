@@ -14,7 +14,7 @@ import (
 // retire drains the servers that a plan deletes for good, and takes those of the control plane out of etcd. It returns
 // a function for when they are gone. whole has the changes of all of the cluster.
 func (j *clusterJob) retire(ctx context.Context, saved *store.Cluster, s *spec.Spec, planned, whole []*engine.Change) (afterwards func(), err error) {
-	going, staying := rollout.Leavers(s, planned, rollout.MembersIn(whole, s), j.allowDisruption)
+	going, staying := rollout.Leavers(s, planned, rollout.MembersIn(whole, s), j.approval)
 	if len(going) == 0 || j.cloudOnly {
 		return func() {}, nil
 	}

@@ -52,7 +52,7 @@ func (j *clusterJob) prepareSecrets(ctx context.Context, saved *store.Cluster, c
 func (j *clusterJob) prepareFor(ctx context.Context, saved *store.Cluster, s *spec.Spec, changes []*engine.Change) error {
 	members := rollout.MembersIn(changes, s)
 	for _, c := range changes {
-		if c.Key.Kind == kind.Server && (c.Action == engine.Create || c.Action == engine.Replace && (c.Risk == "" || j.allowDisruption)) {
+		if c.Key.Kind == kind.Server && (c.Action == engine.Create || c.Action == engine.Replace && (c.Risk == "" || j.approval.Covers(c))) {
 			if err := j.prepareSecrets(ctx, saved, members[c.Key.Name].Role == roleControlPlane); err != nil {
 				return err
 			}

@@ -48,7 +48,7 @@ each port the security groups that the spec says, and changes nothing else.`,
 	}
 	o.addYes(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&o.allowDisruption, "allow-disruption", false, "allow what loses data or interrupts\na machine")
+	o.addApproval(cmd)
 	flags.StringSliceVar(&f.groups, "instance-group", nil, "of the groups, change only these `NAMES`")
 	flags.StringSliceVar(&f.roles, "instance-group-roles", nil, "or only those with these `ROLES`")
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
@@ -122,15 +122,16 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if err != nil {
 		return err
 	}
-	if j.yes && !j.allowDisruption && cluster.StrandsAPI(plan.Changes) {
+	approved := slices.DeleteFunc(slices.Clone(plan.Changes), func(c *engine.Change) bool { return !j.approval.Covers(c) })
+	if j.yes && cluster.StrandsAPI(plan.Changes, j.approval) {
 		plan.Cluster = j.name
 		j.show(plan)
 		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
 	}
-	if j.yes && j.allowDisruption && s.SplitsControlPlane(passedOver) {
+	if j.yes && len(approved) > 0 && s.SplitsControlPlane(passedOver) {
 		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
 	}
-	if j.yes && j.allowDisruption && !j.cloudOnly && !j.sandbox && s.RisksQuorum(plan.Changes) {
+	if j.yes && !j.cloudOnly && !j.sandbox && s.RisksQuorum(approved) {
 		return errors.New("this would restart servers of the control plane without waiting for etcd, so nothing was changed; run plumb rolling-update cluster first, or add --cloudonly")
 	}
 	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
@@ -149,7 +150,7 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	for _, m := range members {
 		outdated += min(len(m.Outdated), 1)
 	}
-	if outdated > 0 && !j.allowDisruption {
+	if outdated > 0 && !j.approval.All {
 		j.defers = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
 		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
 	}

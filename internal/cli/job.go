@@ -146,7 +146,7 @@ func (j *job) preview(ctx context.Context) (*display.Plan, error) {
 		return nil, err
 	}
 
-	shown := &display.Plan{Owner: j.owner, Changes: plan.Changes, AllowDisruption: j.allowDisruption}
+	shown := &display.Plan{Owner: j.owner, Changes: plan.Changes, Approval: j.approval}
 	shown.Digest = engine.Digest(j.owner, j.where(shown), plan.Changes)
 	if j.fate == engine.Wanted {
 		shown.Leftovers = plan.Leftovers
@@ -164,7 +164,7 @@ func rootsOf(leftovers []*engine.Change, fate engine.Fate) []engine.Root {
 	}
 	var roots []engine.Root
 	for key := range kinds {
-		roots = append(roots, engine.Root{Key: key, Fate: fate, Kinds: kinds[key]})
+		roots = append(roots, engine.Root{Key: key, Fate: fate, Kinds: kinds[key], MayHaveClaims: true})
 	}
 	return roots
 }

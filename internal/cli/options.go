@@ -40,8 +40,9 @@ type options struct {
 	prune, adopt bool
 	adoptFrom    string
 
-	yes, allowDisruption bool
-	expect               string
+	yes      bool
+	approval engine.Approval
+	expect   string
 }
 
 // addCommon registers what every command on manifests takes. The first format is the default.
@@ -96,7 +97,7 @@ func (o *options) addReach(cmd *cobra.Command) {
 func (o *options) addConsent(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
-	flags.BoolVar(&o.allowDisruption, "allow-disruption", false, "allow what loses data or interrupts a machine")
+	o.addApproval(cmd)
 	flags.StringVar(&o.expect, "expect", "", "refuse any plan but the one with this `DIGEST`")
 }
 

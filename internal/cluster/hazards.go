@@ -33,12 +33,12 @@ func (c Cluster) SplitsControlPlane(passedOver []string) bool {
 	return len(sides) > 1
 }
 
-// StrandsAPI reports whether a plan, less what disrupts, would leave the old load balancer in front of the rules
+// StrandsAPI reports whether a plan, less what lacks approval, would leave the old load balancer in front of the rules
 // that are meant for its successor, and which may shut its clients out.
-func StrandsAPI(changes []*engine.Change) bool {
+func StrandsAPI(changes []*engine.Change, approval engine.Approval) bool {
 	var held, rules bool
 	for _, change := range changes {
-		held = held || change.Key.Kind == kind.LoadBalancer && change.Risk != ""
+		held = held || change.Key.Kind == kind.LoadBalancer && change.Risk != "" && !approval.Covers(change)
 		rules = rules || change.Key.Kind == kind.SecurityGroup && change.Key.Name == ControlPlaneGroup && change.Action == engine.Update
 	}
 	return held && rules

@@ -133,7 +133,7 @@ func TestAdviceTellsHeldChangesFromNewOnes(t *testing.T) {
 	if got := (&Plan{Changes: shown}).Result(last, nil).Advice(); got != want {
 		t.Errorf("got %q", got)
 	}
-	if got := (&Plan{Changes: shown, AllowDisruption: true}).Result(last, nil).Advice(); strings.Contains(got, "--allow-disruption") {
+	if got := (&Plan{Changes: shown, Approval: engine.Approval{All: true}}).Result(last, nil).Advice(); strings.Contains(got, "--allow-disruption") {
 		t.Errorf("the flag was given, but got %q", got)
 	}
 }

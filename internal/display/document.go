@@ -53,11 +53,22 @@ type Change struct {
 	Adopts bool   `json:"adopts,omitempty"`
 	// Risk says what would be lost or interrupted. A change that has one needs --allow-disruption.
 	Risk     string          `json:"risk,omitempty"`
+	Impacts  []Impact        `json:"impacts,omitempty"`
 	Diffs    []Diff          `json:"diffs,omitempty"`
 	Foreign  []Foreign       `json:"foreign,omitempty"`
 	Notes    []string        `json:"notes,omitempty"`
 	Standing engine.Standing `json:"standing"`
 	Reason   string          `json:"reason,omitempty"`
+}
+
+// Impact is something that a change destroys, detaches, interrupts or opens.
+type Impact struct {
+	Type engine.ImpactType `json:"type"`
+	// Kind and ID name the resource that is affected, or that holds the affected address or entry.
+	Kind          string `json:"kind,omitempty"`
+	ID            string `json:"id,omitempty"`
+	Description   string `json:"description"`
+	NeedsApproval bool   `json:"needsApproval"`
 }
 
 // Diff is the change of one field, with its values as the text of a plan words them.
@@ -146,6 +157,9 @@ func changeOf(c *engine.Change) Change {
 			diff.Entries = append(diff.Entries, EntryDiff{e.Old, e.New, e.Foreign})
 		}
 		change.Diffs = append(change.Diffs, diff)
+	}
+	for _, i := range c.Impacts {
+		change.Impacts = append(change.Impacts, Impact{i.Type, i.Resource.Kind, i.Resource.ID, i.Description, i.NeedsApproval})
 	}
 	for _, f := range c.Foreign {
 		change.Foreign = append(change.Foreign, Foreign(f))

@@ -3,6 +3,7 @@ package display
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"plumb.dev/plumb/internal/engine"
@@ -51,7 +52,7 @@ func entriesOf(changes []*engine.Change) []*entry {
 		if noteworthy(c) {
 			e := &entry{[]*engine.Change{c}, headline(c), details(c)}
 			shared := anonymous(e.details, c.Key.Name)
-			likeness := fmt.Sprint(c.Key.Kind, e.headline, shared)
+			likeness := fmt.Sprint(c.Key.Kind, e.headline, shared, c.Risk != "", anonymous(troubles(c), c.Key.Name))
 			worded, counts[likeness] = append(worded, wording{e, shared, likeness}), counts[likeness]+1
 		}
 	}
@@ -66,6 +67,9 @@ func entriesOf(changes []*engine.Change) []*entry {
 		} else {
 			alike[w.likeness], entries = w.entry, append(entries, w.entry)
 		}
+	}
+	for _, e := range entries {
+		e.details = slices.Concat(e.details, gather(e.changes, impactDetails), gather(e.changes, troubles))
 	}
 	return entries
 }
@@ -133,9 +137,13 @@ func details(c *engine.Change) []detail {
 	for _, note := range c.Notes {
 		add(aside, "note: "+note)
 	}
-	if c.Risk != "" {
-		add(alarm, "risk: "+c.Risk)
-	}
+	return lines
+}
+
+// troubles words why a change is not going ahead.
+func troubles(c *engine.Change) []detail {
+	var lines []detail
+	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
 	switch {
 	case stuck(c) && c.Action != engine.None:
 		add(alarm, string(c.Standing)+": "+c.Reason)
@@ -168,7 +176,7 @@ func changed(c *engine.Change, d engine.Diff) []detail {
 	if c.Effect() != engine.InPlace {
 		head.text += " (" + d.Effect.String() + ")"
 	}
-	if d.Note != "" && d.Note != c.Risk {
+	if d.Note != "" && !strings.Contains(c.Risk, d.Note) {
 		below = append(below, detail{text: d.Note, tone: aside, depth: 1})
 	}
 	return append([]detail{head}, below...)

@@ -28,8 +28,8 @@ func Describe(c *engine.Change) string {
 			parts = append(parts, d.Field+": "+describeEntries(d.Entries))
 		}
 	}
-	if c.Risk != "" {
-		parts = append(parts, "risk: "+c.Risk)
+	for _, impact := range impactDetails(c) {
+		parts = append(parts, impact.text)
 	}
 	return strings.TrimSuffix(head+": "+strings.Join(parts, "; "), ": ")
 }

@@ -19,8 +19,8 @@ type Plan struct {
 	VCenter            string
 	Digest             string
 	Changes, Leftovers []*engine.Change
-	// AllowDisruption says that the changes with a Risk have consent.
-	AllowDisruption bool
+	// Approval says which of the changes with a Risk may go ahead.
+	Approval engine.Approval
 }
 
 // HasChanges reports whether anything would be written.
@@ -28,6 +28,10 @@ func (plan *Plan) HasChanges() bool { return len(tallyOf(plan.Changes)) > 0 }
 
 // Stuck counts the resources that are failed or blocked.
 func (plan *Plan) Stuck() int { return plan.count(stuck) }
+
+func (plan *Plan) lacksApproval(c *engine.Change) bool {
+	return c.Risk != "" && !plan.Approval.Covers(c)
+}
 
 func (plan *Plan) count(test func(*engine.Change) bool) int {
 	return len(slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool { return !test(c) }))
@@ -129,7 +133,7 @@ func (p *Printer) totals(plan *Plan) {
 	if n := plan.Stuck(); n > 0 {
 		p.line(p.red, "", count(n, "resource is", "resources are")+" failed or blocked.")
 	}
-	if n := plan.count(func(c *engine.Change) bool { return c.Risk != "" }); n > 0 && !plan.AllowDisruption {
+	if n := plan.count(plan.lacksApproval); n > 0 {
 		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless --allow-disruption is given.")
 	}
 	p.Say("Digest: " + plan.Digest)

@@ -39,9 +39,9 @@ type Progress struct {
 	batchOf map[*engine.Change]*batch
 	batched map[engine.Key]bool
 	// written holds the resources that a write may have reached.
-	written         map[engine.Key]bool
-	allowDisruption bool
-	working         []*engine.Change
+	written  map[engine.Key]bool
+	approval engine.Approval
+	working  []*engine.Change
 	// said holds the last news of each resource, which is not told twice.
 	said   map[engine.Key]string
 	saidAt time.Time
@@ -64,7 +64,7 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	now := time.Now()
 	pr := &Progress{
 		p: p, began: now, saidAt: now, pending: pending, total: len(pending),
-		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, allowDisruption: plan.AllowDisruption,
+		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, approval: plan.Approval,
 		batchOf: map[*engine.Change]*batch{}, batched: map[engine.Key]bool{},
 	}
 	for _, e := range entriesOf(pending) {
@@ -176,7 +176,7 @@ func (pr *Progress) Wrote(w engine.Write) {
 // carriedOut tells a planned change that was made from one that settled by itself,
 // as those do that only follow from a change which lacks consent.
 func (pr *Progress) carriedOut(c *engine.Change) bool {
-	return c.Action != engine.None && pr.written[c.Key] && (c.Risk == "" || pr.allowDisruption)
+	return c.Action != engine.None && pr.written[c.Key] && (c.Risk == "" || pr.approval.Covers(c))
 }
 
 func (pr *Progress) tell(key engine.Key, news string, tone tone) {

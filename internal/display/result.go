@@ -34,6 +34,8 @@ type Result struct {
 	unfinished []*engine.Change
 	// held are those that --allow-disruption would have let through, and unplanned those that nobody was shown.
 	held, unplanned []*engine.Change
+	// vanished are those whose data someone else deleted during the run.
+	vanished []*engine.Change
 	// begun are the unfinished ones that were written to, and missing those of them that a replacement has deleted.
 	begun, missing []*engine.Change
 }
@@ -65,7 +67,9 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 		}
 		switch {
 		case c.Standing != engine.Held:
-		case c.Risk != "" && risky[c.Key] && !plan.AllowDisruption:
+		case c.Vanished && !risky[c.Key]:
+			r.vanished = append(r.vanished, c)
+		case risky[c.Key] && plan.lacksApproval(c):
 			r.held = append(r.held, c)
 		default:
 			r.unplanned = append(r.unplanned, c)
@@ -113,14 +117,18 @@ func (r *Result) Advice() string {
 		lines = append(lines, fmt.Sprintf("%s appeared after the plan was shown (%s); run the command again to review and go on",
 			count(n, "change", "changes"), keysOf(r.unplanned)))
 	}
-	failed := 0
+	if len(r.vanished) > 0 {
+		lines = append(lines, "vanished from the cloud during this run: "+keysOf(r.vanished)+
+			"; the data is gone, and another run would start again from empty; to restore it instead, do that first and use --adopt")
+	}
+	failed, held := 0, len(r.held)+len(r.unplanned)+len(r.vanished)
 	for _, c := range r.unfinished {
 		// What is blocked behind a held change has not failed.
-		if c.Standing != engine.Held && (c.Standing != engine.Blocked || len(r.held)+len(r.unplanned) == 0) {
+		if c.Standing != engine.Held && (c.Standing != engine.Blocked || held == 0) {
 			failed++
 		}
 	}
-	if failed > 0 || len(r.held)+len(r.unplanned) == 0 {
+	if failed > 0 || held == 0 {
 		lines = append(lines, count(failed, "resource is", "resources are")+" not as wanted; remove the cause and run the command again")
 	}
 	return strings.Join(lines, "\n")

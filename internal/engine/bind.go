@@ -53,7 +53,7 @@ func (p *planner) bindUnmarked(n *node) {
 		return
 	}
 	id := cmp.Or(p.remembered(n), n.want.ID)
-	if n.want.Sole {
+	if n.want.Sole || n.want.ID != "" && p.absent(RefTo(n.Key.Kind, id)) {
 		id = n.want.ID
 	}
 	if id != "" {
@@ -77,7 +77,7 @@ func (p *planner) bindUnmarked(n *node) {
 		case found != nil:
 			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it%s", id, n.kind.ifImportable(", or import it")))
 			return
-		case id == n.want.ID && p.remembered(n) == "" && p.memo(n).deleted == "":
+		case id == n.want.ID && id != p.remembered(n) && p.memo(n).deleted == "":
 			n.refuse("", fmt.Sprintf("there is no %s with the id %s to take over", n.Key.Kind, id))
 			return
 		}
@@ -87,6 +87,16 @@ func (p *planner) bindUnmarked(n *node) {
 	} else if identities := n.kind.identify(desired); len(identities) > 0 {
 		p.bindNamesake(n, p.identified(n.kind, identities[0]))
 	}
+	adopts := n.root.Adopt || n.want.Adopt
+	if adopts && n.seen == nil && n.Standing == "" && n.kind.resembles != nil {
+		p.adoptAttached(n, desired)
+	}
+}
+
+// absent reports whether the cloud has confirmed that a resource does not exist.
+func (p *planner) absent(ref Ref) bool {
+	found, u := p.lookup(ref)
+	return found == nil && u == nil
 }
 
 // veiled returns nil unless a resource whose stamp cannot be read may prove to be that of a want with this state.
@@ -120,7 +130,7 @@ func (p *planner) bindNamesake(n *node, namesakes []*resource) {
 		case r.owner() == "":
 			unmarked = append(unmarked, r)
 		case n.kind.UniqueNames:
-			n.refuse("name", fmt.Sprintf("the name %q is taken by %s of the owner %q, and must be unique; choose another, or import that one", r.label(), r.Stamp.Mark.Key, r.owner()))
+			n.refuse("name", fmt.Sprintf("the name %q is taken by %s of the owner %q, and must be unique; choose another, or import that one", r.Label(), r.Stamp.Mark.Key, r.owner()))
 			return
 		case r.owner() != p.owner:
 			n.Notes = append(n.Notes, fmt.Sprintf("the owner %q has one of the same name (%s), which is left alone", r.owner(), r.ID))

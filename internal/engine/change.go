@@ -59,10 +59,14 @@ type Change struct {
 	Diffs  []Diff
 	// Adopts says that the resource is being taken over.
 	Adopts bool
-	// Risk says what the change would lose or interrupt. One that has a Risk needs consent of its own.
-	Risk    string
-	Foreign []ForeignEntry
-	Notes   []string
+	// Impacts are what the change destroys, detaches, interrupts or opens.
+	Impacts []Impact
+	// Risk joins the descriptions of the impacts that need approval. It is empty if none does.
+	Risk string
+	// Vanished says that a create stands in for a resource that held data, and that Plumb did not delete.
+	Vanished bool
+	Foreign  []ForeignEntry
+	Notes    []string
 
 	Standing Standing
 	// Reason explains any standing but Settled and Due, in the cloud's own words where it has any.
@@ -123,6 +127,8 @@ type EntryChange struct {
 	old, new *Entry
 	act      Act
 	root     *Root
+	// risk, if set, is why the change needs approval whatever the kind's impacts say.
+	risk string
 }
 
 // ForeignEntry is an entry of a shared list that the resource's own root did not add.
@@ -141,10 +147,13 @@ func (c *Change) gist() string {
 	for _, d := range c.Diffs {
 		parts = append(parts, d.Field, d.exact)
 	}
+	for _, impact := range c.Impacts {
+		parts = append(parts, impact.identity())
+	}
 	return hash(16, parts...)
 }
 
-// Digest names what a set of changes would do. It differs if any resource, action or value does.
+// Digest names what a set of changes would do. It differs if any resource, action, value or impact does.
 func Digest(owner, scope string, changes []*Change) string {
 	var gists []string
 	for _, c := range changes {

@@ -115,7 +115,7 @@ func (p *planner) mergeClaims() {
 }
 
 func (p *planner) mergeClaimsOn(r *resource) {
-	n := p.newNode(Key{Kind: r.kind, Name: r.label()}, nil)
+	n := p.newNode(Key{Kind: r.kind, Name: r.Label()}, nil)
 	n.Mode, n.subject = Claim, subject{Key{Kind: r.kind}, r.ID}
 	n.see(r)
 	if _, u := p.lookup(r.ref()); u != nil {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -31,6 +30,8 @@ func (p *planner) compare(n *node) {
 		n.Diffs = nil
 		return
 	}
+	p.noticeVanishedAttachments(n)
+	p.noteImportSwitches(n)
 	p.compareStamp(n)
 	if !p.replace(n) {
 		p.update(n)
@@ -82,6 +83,8 @@ func (p *planner) compareStamp(n *node) {
 		if have.Mark != nil {
 			d.Old = have.Mark.String()
 		}
+	case have.Notes[adoptionNote] != want.Notes[adoptionNote]:
+		d.Old, d.New = "being adopted", "adopted"
 	case untidy:
 		d.Old, d.New = "incomplete", "complete"
 	default:
@@ -92,33 +95,35 @@ func (p *planner) compareStamp(n *node) {
 
 // replace plans a replacement if the resource needs one, and reports whether that leaves nothing else to plan.
 func (p *planner) replace(n *node) bool {
-	stillborn := n.seen.Phase == Failed && n.seen.Blank && !n.Adopts
+	stillborn := n.seen.Phase == Failed && n.seen.Blank && !n.adopting()
 	under := p.replacedUnder(n)
 	switch {
 	case stillborn:
 		n.Notes = append(n.Notes, "it failed before it held any data: "+n.seen.Reason)
 	case under != nil:
 		n.Notes = append(n.Notes, "it cannot outlive "+under.Key.String()+", which is replaced")
-		fallthrough
-	case n.Effect() == Replacement:
-		n.Risk = cmp.Or(n.kind.Loss, "it is deleted and made again")
-	default:
+	case n.Effect() != Replacement:
 		return false
 	}
 	n.Action = Replace
 	if n.want.Sole {
-		n.Risk = ""
 		n.stand(Blocked, "it would have to be replaced for its "+strings.Join(n.replacingFields(), ", ")+", but is bound to "+n.seen.ID+"; undo the edit, or delete it and declare another")
 		return true
 	}
 	if n.want.Retain && !stillborn {
-		n.Risk = ""
 		n.stand(Blocked, "it would have to be replaced, but is declared to be kept (onDelete: detach); undo the edit, or drop that option")
 		return true
 	}
-	if !p.allows(n, n.act(Replace, n.Risk != ""), n.root) {
+	impacts := p.deleteImpacts(n)
+	if stillborn {
+		impacts = approvedAlready(impacts)
+	} else {
+		impacts = requireApproval(impacts, Impact{Type: Interrupts, Description: "it is deleted and made again"})
+	}
+	if !p.approve(n, n.act(Replace), impacts, n.root) {
 		return false
 	}
+	p.guardKeptEntries(n, n.want.Foreign)
 	n.replacing, n.step = true, &step{action: Delete}
 	if n.Adopts {
 		// No unmarked resource is ever deleted.
@@ -163,11 +168,14 @@ func (p *planner) update(n *node) {
 		n.Action = Update
 	}
 	agreed, all := p.consentToDiffs(n)
-	// Were the mark written without the rest, the next plan would take what was found for ordinary drift.
-	if n.Adopts && (!all || n.Action == Replace) || len(agreed) == 0 {
-		return
+	switch {
+	case n.Adopts && n.Action == Replace:
+		// It may well be the wrong resource, so it is not even marked.
+	case n.adopting() && n.refused:
+		n.holdAdoption(agreed)
+	case len(agreed) > 0 && (all || !n.Adopts):
+		n.step = &step{Update, n.draft(func(d *Diff, e *EntryChange) bool { return agreed[part{d, e}] })}
 	}
-	n.step = &step{Update, n.draft(func(d *Diff, e *EntryChange) bool { return agreed[part{d, e}] })}
 }
 
 // part is a diff, or one entry of it.
@@ -179,11 +187,8 @@ type part struct {
 // consentToDiffs returns the parts of n's diffs that may be carried out in place, and whether that is all of them.
 func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 	agreed, all = map[part]bool{}, true
-	ask := func(pt part, act Act, risk string, roots ...*Root) {
-		if act.Risky && n.Risk == "" {
-			n.Risk = risk
-		}
-		if p.allows(n, act, roots...) {
+	ask := func(pt part, act Act, impacts []Impact, roots ...*Root) {
+		if p.approve(n, act, impacts, roots...) {
 			agreed[pt] = true
 		} else {
 			all = false
@@ -191,23 +196,37 @@ func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 	}
 	for i := range n.Diffs {
 		d := &n.Diffs[i]
-		act := n.act(Update, d.Effect == Disruptive)
+		act := n.act(Update)
 		switch {
 		case d.field == nil:
-			ask(part{diff: d}, act, "", n.ledger.roots...)
+			ask(part{diff: d}, act, nil, n.ledger.roots...)
 		case d.field.list != nil:
 			for j := range d.Entries {
 				e := &d.Entries[j]
-				ask(part{d, e}, e.act, cmp.Or(d.Note, "entries that were found at adoption are removed"), e.root)
+				ask(part{d, e}, e.act, p.entryImpacts(n, d, e), e.root)
 			}
+			holdExchange(d, agreed)
 		case d.field.followUp:
-			ask(part{diff: d}, act, "", n.root)
+			ask(part{diff: d}, act, nil, n.root)
 		case n.Action == Replace:
 			// Its other values may only suit its successor, as an address suits one network.
 		default:
 			act.Field = d.Field
-			ask(part{diff: d}, act, cmp.Or(d.Note, "it is interrupted"), n.root)
+			ask(part{diff: d}, act, p.diffImpacts(n, d), n.root)
 		}
 	}
 	return agreed, all
+}
+
+// holdExchange withdraws the additions to a list of attachments if one of its removals is not agreed to.
+func holdExchange(d *Diff, agreed map[part]bool) {
+	held := false
+	for i := range d.Entries {
+		held = held || d.Entries[i].old != nil && !agreed[part{d, &d.Entries[i]}]
+	}
+	for i := range d.Entries {
+		if held && d.field.list.attachments && d.Entries[i].old == nil {
+			delete(agreed, part{d, &d.Entries[i]})
+		}
+	}
 }

@@ -1,5 +1,10 @@
 package engine
 
+import (
+	"slices"
+	"strings"
+)
+
 // Act is the smallest part of a change that can be agreed to.
 type Act struct {
 	Key    Key
@@ -9,8 +14,12 @@ type Act struct {
 	Field string
 	// Removes identifies the entry that a shared list loses.
 	Removes string
-	// Risky acts lose data or interrupt a machine.
+	// Impact identifies one of the act's impacts. The act is put to a Consent once without it, and once for each.
+	Impact string
+	// Risky acts have an impact that needs approval.
 	Risky bool
+	// UndoesCreate says that a delete removes an unused duplicate which this loop has only just created.
+	UndoesCreate bool
 }
 
 // Consent says whether an act may be carried out.
@@ -19,16 +28,36 @@ type Consent func(Act) bool
 // Harmless is the consent of automatic repair: it never replaces, disrupts or loses data.
 func Harmless(act Act) bool { return !act.Risky }
 
+// Approval says which changes may go ahead although they have a Risk.
+type Approval struct {
+	All bool
+	// Objects are spelt as [Key.String] spells them. A declared object stands for all that it expands into.
+	Objects []string
+}
+
+// Covers reports whether the change is approved.
+func (a Approval) Covers(c *Change) bool {
+	return a.All || slices.ContainsFunc(a.Objects, func(object string) bool {
+		return c.Key.spelt(object) || c.Root.spelt(object)
+	})
+}
+
+// spelt reports whether text names k, with or without the default namespace, and with the kind in any case.
+func (k Key) spelt(text string) bool {
+	return strings.EqualFold(text, k.String()) || strings.EqualFold(text, k.Kind+"/"+k.Namespace+"/"+k.Name)
+}
+
 // Shown is consent to the changes that someone has reviewed and to the steps that complete them, and
-// to nothing that a later plan adds. The risky ones among them are covered only if risky is true.
-func Shown(changes []*Change, risky bool) Consent {
+// to nothing that a later plan adds. The risky ones among them are covered only as far as they are approved.
+func Shown(changes []*Change, approval Approval) Consent {
 	acts := map[Act]bool{}
 	touched := map[Key]bool{}
 	// made holds, for each resource that will be new, the id of the one that it replaces.
 	made := map[Key]string{}
 	for _, c := range changes {
+		approved := approval.Covers(c)
 		for _, act := range c.acts {
-			if act.Risky && !risky {
+			if act.Risky && !approved {
 				continue
 			}
 			acts[act], touched[act.Key] = true, true
@@ -47,7 +76,7 @@ func Shown(changes []*Change, risky bool) Consent {
 			return true
 		case act.Risky:
 			return false
-		case act.Action == Create:
+		case act.Action == Create, act.UndoesCreate:
 			return isNew
 		case act.Action == Update:
 			return isNew && act.ID != old || act.Field == "" && touched[act.Key]

@@ -25,7 +25,7 @@ func TestConsentCoversWhatWasShownAndNoMore(t *testing.T) {
 		"disrupting a new resource":        {Act{Key: fresh, ID: "n1", Action: Update, Field: "size", Risky: true}, false, false},
 		"deleting what was only to change": {Act{Key: port, ID: "p1", Action: Delete}, false, false},
 	} {
-		if plain, withRisk := Shown(shown, false)(tc.act), Shown(shown, true)(tc.act); plain != tc.plain || withRisk != tc.withRisk {
+		if plain, withRisk := Shown(shown, Approval{})(tc.act), Shown(shown, Approval{All: true})(tc.act); plain != tc.plain || withRisk != tc.withRisk {
 			t.Errorf("%s: allowed = %v, and with risk %v; want %v and %v", name, plain, withRisk, tc.plain, tc.withRisk)
 		}
 	}

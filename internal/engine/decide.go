@@ -1,6 +1,6 @@
 package engine
 
-import "fmt"
+import "slices"
 
 // decide works out what a want's resource needs, after doing the same for all that it refers to.
 func (p *planner) decide(n *node) {
@@ -8,6 +8,17 @@ func (p *planner) decide(n *node) {
 		return
 	}
 	n.decided = true
+	err := Contained(func() error {
+		p.bindAndCompare(n)
+		return nil
+	})()
+	if err != nil {
+		n.step, n.replacing = nil, false
+		n.fail(Failing, err)
+	}
+}
+
+func (p *planner) bindAndCompare(n *node) {
 	p.bind(n)
 	if n.want.Unmet != "" && n.root.Fate == Wanted {
 		n.stand(Blocked, n.want.Unmet)
@@ -39,6 +50,14 @@ func (p *planner) declare(n *node, late bool) (desired any, matches func(*resour
 			return Ref{Kind: nd.key.Kind, Pending: nd.key.Name}, nil
 		}
 		return p.resolve(n, r, nd)
+	}
+	r.follow = func(ref Ref, field string) any {
+		target := p.holders[ref]
+		if target == nil || target.Action != Update || !slices.ContainsFunc(target.Diffs, func(d Diff) bool { return d.Field == field }) {
+			return nil
+		}
+		n.waits = append(n.waits, wait{on: target})
+		return target.desired
 	}
 	desired, matches = r.declare(n.kind)
 	n.mark, n.scope = r.mark, r.within
@@ -92,14 +111,27 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 	case target == n:
 	case target.OutOfDate, target.provisional, target.unconfirmed != nil, target.Adopts && !nd.late:
 		n.waits = append(n.waits, on)
-	case target.seen.Phase != Ready && (n.seen == nil || !n.seen.refersTo(target.seen.ref())):
+	case n.seen != nil && n.seen.refersTo(target.seen.ref()):
+	case target.seen.Phase != Ready, !nd.late && target.changesBeforeUse(n):
 		n.waits = append(n.waits, on)
 	}
 	return target.seen.ref(), target.seen.state
 }
 
+// changesBeforeUse reports whether n's update has to be finished before user starts to use the resource. An impact
+// that is harmless now would not be afterwards, and the rules that a cloud puts into a new group would open a live port.
+func (n *node) changesBeforeUse(user *node) bool {
+	if n.Action != Update || n.step == nil {
+		return false
+	}
+	dropsStock := func(e EntryChange) bool { return e.new == nil && e.old.Author != nil && *e.old.Author == Stock }
+	return slices.ContainsFunc(n.Diffs, func(d Diff) bool {
+		return d.field != nil && d.field.impacts != nil || user.seen != nil && slices.ContainsFunc(d.Entries, dropsStock)
+	})
+}
+
 func (p *planner) create(n *node) {
-	n.Action, n.Risk, n.lost = Create, p.vanished(n), p.remembered(n)
+	n.Action, n.lost = Create, p.remembered(n)
 	stamp := Stamp{Mark: &n.mark}
 	for i := range n.kind.fields {
 		f := &n.kind.fields[i]
@@ -120,7 +152,7 @@ func (p *planner) create(n *node) {
 			}
 		}
 	}
-	if p.allows(n, n.act(Create, n.Risk != ""), n.root) {
+	if p.approve(n, n.act(Create), p.vanishedImpacts(n), n.root) {
 		n.step = &step{Create, &draft{state: n.desired, after: stamp}}
 	}
 }
@@ -153,37 +185,6 @@ func (f *field) showDigest(state any, digest string) string {
 	}
 	return "digest " + digest
 }
-
-// massLoss is how many resources of a kind must vanish together, and be over half, for it to look like a wrong view.
-const massLoss = 5
-
-// vanished returns the risk in making a resource again that someone else has deleted.
-func (p *planner) vanished(n *node) string {
-	if p.remembered(n) == "" {
-		return ""
-	}
-	if n.kind.Loss != "" && n.want.Member == "" && !p.memo(n).blank {
-		return "it has vanished from the cloud, and a new one would be empty"
-	}
-	count, counted := p.losses[n.Key.Kind]
-	if !counted {
-		for _, other := range p.wanted {
-			if other.Key.Kind == n.Key.Kind && other.Mode == Manage && p.remembered(other) != "" {
-				count.known++
-				if len(p.marked[ownedKey{p.owner, other.subject.key}]) == 0 {
-					count.gone++
-				}
-			}
-		}
-		p.losses[n.Key.Kind] = count
-	}
-	if count.gone >= massLoss && 2*count.gone > count.known {
-		return fmt.Sprintf("%d of %d resources of this kind have vanished at once, so this may be the wrong cloud", count.gone, count.known)
-	}
-	return ""
-}
-
-type losses struct{ gone, known int }
 
 // remembered returns the id that a want's resource last had, unless this loop deleted it.
 func (p *planner) remembered(n *node) string {

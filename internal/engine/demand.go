@@ -141,7 +141,7 @@ func (p *planner) nameOf(ref Ref) string {
 	if ref.ID != "" && p.kinds[ref.Kind] != nil {
 		p.listed(ref.Kind, false, time.Time{})
 		if r := p.kindView(ref.Kind).resources[ref.ID]; r != nil {
-			return r.label()
+			return r.Label()
 		}
 	}
 	return ref.String()

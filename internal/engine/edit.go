@@ -148,12 +148,12 @@ func applyEntries(have []Entry, changes []EntryChange, selected func(*EntryChang
 			continue
 		}
 		if c.old != nil {
-			gone[c.old.identity()] = true
+			gone[c.old.Identity()] = true
 		}
 		if c.new != nil {
 			added = append(added, *c.new)
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(have), func(e Entry) bool { return gone[e.identity()] })
+	kept := slices.DeleteFunc(slices.Clone(have), func(e Entry) bool { return gone[e.Identity()] })
 	return append(kept, added...)
 }

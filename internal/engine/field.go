@@ -59,6 +59,8 @@ type field struct {
 	show    func(state any, names Names) string
 	copy    func(to, from any)
 	list    *sharedList
+	// impacts may be nil.
+	impacts func(have *resource, want any, cloud Inventory) []Impact
 	// text may be nil. It words a value that is compared by its digest.
 	text func(state any) string
 }

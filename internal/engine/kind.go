@@ -32,6 +32,15 @@ type Kind[P, F, S any] struct {
 	// Update takes the next step towards the edit, and never waits.
 	Update func(context.Context, *Edit[S]) error
 	Delete func(context.Context, Seen[S]) error
+	// DeleteImpacts lists what deleting a resource destroys or detaches, the cloud's cascades included. It is pure,
+	// and optional for a kind whose resources hold no data and take nothing with them.
+	DeleteImpacts func(Seen[S], Inventory) []Impact
+	// Recheck reads the cloud just before a delete, and fails if it finds a cascade that the impacts lack. It is optional.
+	Recheck func(context.Context, Seen[S], []Impact) error
+	// Attachments returns, by field, the resources that are plugged into one with this state. At adoption, an object that such
+	// a field names is matched with the attached resource that it Resembles, which has to have no name of its own. Both are optional.
+	Attachments func(S) map[string][]Ref
+	Resembles   func(want, have S) bool
 	// Vet is asked, before a resource is deleted to be replaced, whether its successor is sure to be refused.
 	// It is optional.
 	Vet func(context.Context, S) error
@@ -45,8 +54,9 @@ type Kind[P, F, S any] struct {
 // Traits are the facts about a kind that do not depend on its types.
 type Traits struct {
 	Name string
-	// Loss says what goes with a deleted resource. A kind that has one is never pruned or made again unasked.
-	Loss string
+	// HoldsData says that a new resource is no substitute for one that is lost. Such a resource is not created again
+	// without approval if it vanishes, and a duplicate of it is left to the user.
+	HoldsData bool
 	// FixedMark says that the mark cannot be changed once the resource exists.
 	FixedMark bool
 	// UniqueNames says that another owner's resource of the same name stands in the way.
@@ -108,9 +118,13 @@ type Driver struct {
 	create func(context.Context, []*draft) ([]*resource, error)
 	bulk   func(state any) bool
 	update func(context.Context, *resource, *draft) error
-	// delete takes the successor's state, or nil.
-	delete func(context.Context, *resource, any) error
-	notify func(changed func()) (stop func())
+	// delete takes the impacts that were approved, and the successor's state or nil.
+	delete        func(context.Context, *resource, []Impact, any) error
+	deleteImpacts func(*resource, Inventory) []Impact
+	// attachments and resembles may be nil.
+	attachments func(state any) map[string][]Ref
+	resembles   func(want, have any) bool
+	notify      func(changed func()) (stop func())
 	// foresee may be nil.
 	foresee func(context.Context, *node) error
 }
@@ -134,13 +148,34 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		}
 		return &resource{Observed: s.Observed, kind: k.Name, state: new(s.State)}, nil
 	}
-	restore := func(r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
 
 	d := &Driver{Traits: k.Traits, zero: new(S), notify: k.Notify}
 	for _, f := range k.Fields {
 		d.fields = append(d.fields, f.field)
 	}
-	d.desire = func(spec any, r *Resolver) any { return new(k.Desire(spec.(P), r)) }
+	d.desire = func(spec any, r *Resolver) any {
+		var state S
+		err := Contained(func() error {
+			state = k.Desire(spec.(P), r)
+			return nil
+		})()
+		if err != nil {
+			r.Refuse("", err.Error())
+		}
+		return &state
+	}
+	d.deleteImpacts = func(r *resource, cloud Inventory) []Impact {
+		if k.DeleteImpacts == nil {
+			return nil
+		}
+		return k.DeleteImpacts(typed[S](r), cloud)
+	}
+	if k.Attachments != nil {
+		d.attachments = func(state any) map[string][]Ref { return k.Attachments(*state.(*S)) }
+	}
+	if k.Resembles != nil {
+		d.resembles = func(want, have any) bool { return k.Resembles(*want.(*S), *have.(*S)) }
+	}
 	d.clone = func(state any) any { return new(*state.(*S)) }
 	d.complete = func(want, have any) {
 		if k.Complete != nil {
@@ -150,7 +185,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	d.identify = func(state any) []string { return k.Identify(*state.(*S)) }
 	d.match = func(filter any, r *Resolver) func(*resource) bool {
 		matches := k.Match(filter.(F), r)
-		return func(r *resource) bool { return matches(restore(r)) }
+		return func(r *resource) bool { return matches(typed[S](r)) }
 	}
 	eraseAll := func(seen []Seen[S], err error) ([]*resource, error) {
 		resources := make([]*resource, len(seen))
@@ -159,10 +194,17 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		}
 		return resources, err
 	}
-	d.list = func(ctx context.Context, q Query) ([]*resource, error) { return eraseAll(k.List(ctx, q)) }
-	d.get = func(ctx context.Context, id string) (*resource, error) { return erase(k.Get(ctx, id)) }
+	d.list = func(ctx context.Context, q Query) (_ []*resource, err error) {
+		defer recoverAs(Transient, &err)
+		return eraseAll(k.List(ctx, q))
+	}
+	d.get = func(ctx context.Context, id string) (_ *resource, err error) {
+		defer recoverAs(Transient, &err)
+		return erase(k.Get(ctx, id))
+	}
 	d.bulk = func(state any) bool { return k.Bulk != nil && k.Bulk(*state.(*S)) }
-	d.create = func(ctx context.Context, drafts []*draft) ([]*resource, error) {
+	d.create = func(ctx context.Context, drafts []*draft) (_ []*resource, err error) {
+		defer recoverAs(Unclear, &err)
 		if len(drafts) == 1 {
 			made, err := k.Create(ctx, *drafts[0].state.(*S), drafts[0].after)
 			return eraseAll([]Seen[S]{made}, err)
@@ -174,22 +216,27 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		return eraseAll(k.CreateAll(ctx, states, stamps))
 	}
 	edit := func(r *resource, next *draft) *Edit[S] {
-		e := &Edit[S]{Seen: restore(r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
+		e := &Edit[S]{Seen: typed[S](r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
 		if declared, wanted := next.declared.(*S); wanted {
 			e.Declared = *declared
 		}
 		return e
 	}
-	d.update = func(ctx context.Context, r *resource, next *draft) error { return k.Update(ctx, edit(r, next)) }
+	d.update = func(ctx context.Context, r *resource, next *draft) (err error) {
+		defer recoverAs(Unclear, &err)
+		return k.Update(ctx, edit(r, next))
+	}
 	if k.Foresee != nil {
-		d.foresee = func(ctx context.Context, n *node) error {
+		d.foresee = func(ctx context.Context, n *node) (err error) {
+			defer recoverAs(Transient, &err)
 			if n.Action == Update {
 				return k.Foresee(ctx, *n.desired.(*S), edit(n.seen, n.step.draft))
 			}
 			return k.Foresee(ctx, *n.desired.(*S), nil)
 		}
 	}
-	d.delete = func(ctx context.Context, r *resource, successor any) error {
+	d.delete = func(ctx context.Context, r *resource, impacts []Impact, successor any) (err error) {
+		defer recoverAs(Unclear, &err)
 		if successor != nil && k.Vet != nil {
 			if err := k.Vet(ctx, *successor.(*S)); err != nil {
 				if r.Blank {
@@ -198,7 +245,12 @@ func (k Kind[P, F, S]) Driver() *Driver {
 				return &Error{Class: Refused, Message: "it is kept, because its replacement could not be made: " + err.Error()}
 			}
 		}
-		return k.Delete(ctx, restore(r))
+		if k.Recheck != nil {
+			if err := k.Recheck(ctx, typed[S](r), impacts); err != nil {
+				return err
+			}
+		}
+		return k.Delete(ctx, typed[S](r))
 	}
 	return d
 }

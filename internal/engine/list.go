@@ -57,7 +57,8 @@ type Entry struct {
 	item any
 }
 
-func (e Entry) identity() string { return strings.TrimSpace(e.Key + " " + e.Ref.String()) }
+// Identity tells an entry from the others in its list.
+func (e Entry) Identity() string { return strings.TrimSpace(e.Key + " " + e.Ref.String()) }
 
 func (e Entry) name(names Names) string {
 	if e.Ref.IsZero() {
@@ -70,8 +71,8 @@ func (e Entry) name(names Names) string {
 func distinct(entries []Entry) []Entry {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(entries, func(e Entry) bool {
-		repeated := seen[e.identity()]
-		seen[e.identity()] = true
+		repeated := seen[e.Identity()]
+		seen[e.Identity()] = true
 		return repeated
 	})
 }
@@ -91,6 +92,11 @@ type sharedList struct {
 	shed bool
 	// dropRisk, if set, is what is at stake when a root removes an entry of its own.
 	dropRisk string
+	// attachments says that the entries are resources which are plugged into this one.
+	attachments    bool
+	protectsOthers bool
+	// impacts is optional.
+	impacts func(have *resource, change *EntryChange, cloud Inventory) []Impact
 	// contrast is optional.
 	contrast func(have, want Entry, names Names) (was, now string, effect Effect)
 }
@@ -159,6 +165,13 @@ func Contrasting[S, T any](f Field[S], contrast func(have, want T, names Names) 
 // RiskyToDrop says that removing one of a root's own entries is disruptive, and why.
 func (f Field[S]) RiskyToDrop(risk string) Field[S] {
 	f.list.dropRisk = risk
+	return f
+}
+
+// OfAttachments says that a shared list's entries are resources that are plugged in, such as a server's volumes.
+// None is added while the removal of another lacks approval, since the two are often halves of one exchange.
+func (f Field[S]) OfAttachments() Field[S] {
+	f.list.attachments = true
 	return f
 }
 

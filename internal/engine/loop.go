@@ -42,6 +42,14 @@ type Write struct {
 	Err   error
 }
 
+// Impacts returns what a delete has destroyed or detached. An update may take several steps, and its Diffs say what this one did.
+func (w Write) Impacts() []Impact {
+	if w.Step != Delete {
+		return nil
+	}
+	return approvedAlready(slices.Clone(w.Change.Impacts))
+}
+
 // Loop keeps one scope of one cloud equal to its roots: it observes, plans, starts the writes that are ready,
 // and repeats. Only one of Preview, Settle and Run may be running; the other methods may be called at any time.
 type Loop struct {
@@ -66,8 +74,8 @@ type Loop struct {
 	queue     [][]*node
 	notBefore time.Time
 	stoppedAt time.Time
-	// wroteAt is when the cloud last took a write.
-	wroteAt time.Time
+	// wroteAt is when the cloud last took a write, and freedAt when it last took one that removed something.
+	wroteAt, freedAt time.Time
 	// sweptAt is when the steady round of lists last began.
 	sweptAt, nextSweep time.Time
 }
@@ -166,11 +174,13 @@ func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) 
 	})
 }
 
-// Run runs until ctx ends. report is called, from the loop's own goroutine, for each root that was set, or
+// Run runs until ctx ends, or until planning panics; the loop must then be replaced by a new one.
+// report is called, from the loop's own goroutine, for each root that was set, or
 // whose resources or standing have changed; it must not block.
-func (l *Loop) Run(ctx context.Context, report func(Report)) error {
+func (l *Loop) Run(ctx context.Context, report func(Report)) (err error) {
+	defer recoverAs(Transient, &err)
 	reporter := reporter{report: report}
-	_, err := l.drive(ctx, mode{preview: l.options.DryRun}, func(p *Plan, roots []*Root) bool {
+	_, err = l.drive(ctx, mode{preview: l.options.DryRun}, func(p *Plan, roots []*Root) bool {
 		reporter.tell(p, roots)
 		return false
 	})
@@ -200,7 +210,7 @@ func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bo
 		roots := l.snapshot()
 		l.greet(roots, began)
 		if m.once { // A controller never gives up.
-			l.memory.reopen(l.wroteAt)
+			l.memory.reopen(l.wroteAt, l.freedAt)
 		}
 		p := plan(inputs{
 			Options: l.options, kinds: l.kinds, roots: roots, view: l.view, memory: l.memory,

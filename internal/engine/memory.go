@@ -11,7 +11,8 @@ type subject struct {
 	id  string
 }
 
-// memory is what the loop knows beyond the view: its own recent writes. It can delay a write and never causes one.
+// memory is what the loop knows beyond the view: its own recent writes. It can delay a write, but never
+// stands in for consent: even deleting a duplicate that the loop has just created is put to the root.
 type memory map[subject]*memo
 
 type memo struct {
@@ -29,6 +30,8 @@ type memo struct {
 	released string
 
 	writing bool
+	// triedAt is when the latest write began.
+	triedAt time.Time
 	// alone says that a bulk create failed with this one in it, and did not say whose fault that was.
 	alone bool
 	// last is the latest write that the cloud took.
@@ -65,6 +68,16 @@ type memo struct {
 	generation int64
 }
 
+// forgetDeletion is for an id that is in use again, as a key pair's name is after its replacement.
+func (m *memo) forgetDeletion(id string) {
+	if m.deleted == id {
+		m.deleted = ""
+	}
+	if m.condemned == id {
+		m.condemned = ""
+	}
+}
+
 // fault is an error that keeps coming back.
 type fault struct {
 	err   error
@@ -85,10 +98,17 @@ func (f *fault) again(err error, now time.Time) *fault {
 	return next
 }
 
-// reopen forgets the lasting faults whose last conflict came before a write, which may have cleared the way.
-func (m memory) reopen(wroteAt time.Time) {
+// reopen forgets the lasting faults that a later write may have cured: a conflict after any write,
+// and a full quota after a write that removed something.
+func (m memory) reopen(wroteAt, freedAt time.Time) {
 	for _, memo := range m {
-		if f := memo.fault; f != nil && f.lasting() && !f.conflictAt.IsZero() && wroteAt.After(f.conflictAt) {
+		f := memo.fault
+		if f == nil || !f.lasting() {
+			continue
+		}
+		wayCleared := !f.conflictAt.IsZero() && wroteAt.After(f.conflictAt)
+		quotaFreed := ClassOf(f.err) == OverQuota && freedAt.After(memo.triedAt)
+		if wayCleared || quotaFreed {
 			memo.fault, memo.failed = nil, ""
 		}
 	}

@@ -38,7 +38,7 @@ type booking struct {
 	adds, removes *Entry
 }
 
-func (f *field) recordOf(e Entry) string { return hash(6, f.Name, e.identity()) }
+func (f *field) recordOf(e Entry) string { return hash(6, f.Name, e.Identity()) }
 
 func (p *planner) openLedger(n *node) {
 	l := &ledger{
@@ -47,6 +47,7 @@ func (p *planner) openLedger(n *node) {
 	}
 	n.ledger, l.stamp.Records = l, nil
 	if n.want != nil {
+		l.stamp = l.stamp.withoutNote(adoptionNote)
 		l.stamp.Mark = &n.mark
 		l.parties, l.roots = []party{{n.root, "", n.desired, n.want}}, []*Root{n.root}
 	}
@@ -109,17 +110,17 @@ func (p *planner) merge(n *node, f *field) {
 	wishes := map[string][]wish{}
 	for _, pt := range n.ledger.parties {
 		for _, e := range f.list.entries(pt.desired) {
-			wishes[e.identity()] = append(wishes[e.identity()], wish{pt, &e})
+			wishes[e.Identity()] = append(wishes[e.Identity()], wish{pt, &e})
 		}
 	}
 	m := merger{planner: p, n: n, diff: Diff{Field: f.Name, Itemised: f.list.contrast != nil, field: f}}
 	have := f.list.entries(n.seen.state)
-	slices.SortFunc(have, func(a, b Entry) int { return cmp.Compare(a.identity(), b.identity()) })
+	slices.SortFunc(have, func(a, b Entry) int { return cmp.Compare(a.Identity(), b.Identity()) })
 	present := map[string]bool{}
 	for i := range have {
 		e := &have[i]
-		present[e.identity()] = true
-		if wished := wishes[e.identity()]; len(wished) > 0 {
+		present[e.Identity()] = true
+		if wished := wishes[e.Identity()]; len(wished) > 0 {
 			m.keep(e, wished)
 		} else {
 			m.unwanted(e)
@@ -171,12 +172,12 @@ func (m *merger) book(e *Entry, by string, b booking) {
 	}
 }
 
-func (m *merger) change(root *Root, c EntryChange, risky bool) {
+func (m *merger) change(root *Root, c EntryChange) {
 	list := m.diff.field.list
-	c.Root, c.root, c.act = root.Key, root, m.n.act(Update, risky)
+	c.Root, c.root, c.act = root.Key, root, m.n.act(Update)
 	c.act.Field = m.diff.Field
 	if c.old != nil {
-		c.Old, c.act.Removes = list.label(*c.old, m.nameOf), c.old.identity()
+		c.Old, c.act.Removes = list.label(*c.old, m.nameOf), c.old.Identity()
 		m.diff.exact += " -" + list.label(*c.old, Ref.String)
 	}
 	if c.new != nil {
@@ -188,9 +189,9 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 		var effect Effect
 		c.Old, c.New, effect = list.contrast(*c.old, *c.new, m.nameOf)
 		if effect == Disruptive {
-			c.act.Risky, m.diff.Effect, m.diff.Note = true, Disruptive, m.diff.field.Note
+			c.risk = m.diff.field.Note
 			ending := c.act
-			ending.Removes = ""
+			ending.Removes, ending.Risky = "", true
 			m.n.acts = append(m.n.acts, ending)
 		} else {
 			c.act.Removes = ""
@@ -198,7 +199,7 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 	} else if c.old != nil && c.new != nil {
 		// The cloud may take the old entry out and fail before the new one is in, which leaves a plain addition.
 		ending := c.act
-		ending.Removes = ""
+		ending.Removes, ending.Risky = "", c.risk != ""
 		m.n.acts = append(m.n.acts, ending)
 	}
 	m.diff.Entries = append(m.diff.Entries, c)
@@ -207,7 +208,7 @@ func (m *merger) change(root *Root, c EntryChange, risky bool) {
 func (m *merger) add(wished []wish) {
 	first := wished[0]
 	first.entry.Author = &first.by
-	m.change(first.root, EntryChange{new: first.entry}, false)
+	m.change(first.root, EntryChange{new: first.entry})
 	for _, w := range wished {
 		m.book(first.entry, w.by, booking{adds: first.entry})
 	}
@@ -226,7 +227,7 @@ func (m *merger) keep(e *Entry, wished []wish) {
 			}
 		}
 		if e.Value != first.entry.Value && takes(first) {
-			m.change(first.root, EntryChange{old: e, new: first.entry}, false)
+			m.change(first.root, EntryChange{old: e, new: first.entry})
 		}
 		return
 	}
@@ -234,7 +235,7 @@ func (m *merger) keep(e *Entry, wished []wish) {
 		return
 	}
 	if authors[0] == Stock {
-		m.change(first.root, EntryChange{old: e, new: first.entry}, false)
+		m.change(first.root, EntryChange{old: e, new: first.entry})
 		return
 	}
 	// If its author has let go of it, the next to want it inherits it.
@@ -242,8 +243,7 @@ func (m *merger) keep(e *Entry, wished []wish) {
 	m.book(e, heir.by, booking{})
 	if e.Value != heir.entry.Value && e.Author != nil && *e.Author == heir.by {
 		heir.entry.Author = e.Author
-		m.diff.Effect, m.diff.Note = Disruptive, m.diff.field.Note
-		m.change(heir.root, EntryChange{old: e, new: heir.entry}, true)
+		m.change(heir.root, EntryChange{old: e, new: heir.entry, risk: m.diff.field.Note})
 	}
 }
 
@@ -253,11 +253,7 @@ func (m *merger) unwanted(e *Entry) {
 	claimed := slices.ContainsFunc(authors, func(by string) bool { return m.speaker(n, by) == nil })
 	if len(authors) > 0 && !claimed {
 		root := m.speaker(n, authors[0])
-		risk := cmp.Or(f.list.dropRisk, root.Losses[e.Ref.Kind])
-		if risk != "" {
-			m.diff.Effect, m.diff.Note = Disruptive, risk
-		}
-		m.change(root, EntryChange{old: e}, n.Adopts || risk != "")
+		m.change(root, EntryChange{old: e, risk: cmp.Or(f.list.dropRisk, root.Losses[e.Ref.Kind])})
 		for _, by := range authors {
 			m.book(e, by, booking{removes: e})
 		}
@@ -291,6 +287,6 @@ func (m *merger) unwanted(e *Entry) {
 	}
 	n.Foreign = append(n.Foreign, foreign)
 	if !foreign.Kept {
-		m.change(judge.root, EntryChange{old: e, Foreign: true}, n.Adopts)
+		m.change(judge.root, EntryChange{old: e, Foreign: true})
 	}
 }

@@ -29,6 +29,9 @@ func (p *planner) schedule() {
 			p.guard(n)
 		}
 	}
+	for _, n := range p.nodes {
+		p.guardCascades(n)
+	}
 	// These read each other's edges, so none is changed until all are known.
 	waits := make([][]wait, len(p.nodes))
 	for i, n := range p.nodes {
@@ -170,6 +173,8 @@ func (p *planner) standInLine(n *node) {
 			waiting = cmp.Or(waiting, w.on.Key.String())
 		case w.on.Standing != Settled:
 			blocked = cmp.Or(blocked, "it depends on "+w.on.Key.String())
+		case w.turn && w.on.seen != nil && w.on.seen.Stopped:
+			blocked = cmp.Or(blocked, w.on.Key.String()+" is stopped, and only one member may be out of service at a time; start it first")
 		}
 	}
 	if waiting = cmp.Or(waiting, p.kindAhead(n), p.attachmentAhead(n)); waiting == "" && blocked == "" && n.Action == Create {

@@ -144,6 +144,8 @@ type planner struct {
 	ahead  map[[2]string]bool
 	// stuck gives, by kind and by an object that it refers to, a want that cannot be made.
 	stuck map[string]map[Key]*node
+	// slots gives the places that name an object as an attachment. It is nil until an adoption needs it.
+	slots map[Key][]attachmentSlot
 }
 
 // plan is pure: it reads its inputs and changes none of them.
@@ -178,7 +180,7 @@ func (p *planner) collect() []*node {
 	var declared []*node
 	for _, root := range p.roots {
 		p.markedRoot[root.Key.Marked()] = root
-		if root.Fate != Released {
+		if root.Fate != Released && root.claims() {
 			p.claimants[root.claimant] = root
 		}
 		for i := range root.Wants {
@@ -328,6 +330,7 @@ func (p *planner) add(n *node) {
 func (p *planner) result() *Plan {
 	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs, rivalled: p.rivalled}
 	for _, n := range p.nodes {
+		p.omitRedundantImpacts(n)
 		result.Changes = append(result.Changes, n.Change)
 	}
 	for kind := range p.demand.lists {
@@ -349,8 +352,8 @@ func (p *planner) allows(n *node, act Act, roots ...*Root) bool {
 	return allowed
 }
 
-func (n *node) act(action Action, risky bool) Act {
-	act := Act{Key: n.Key, Action: action, Risky: risky}
+func (n *node) act(action Action) Act {
+	act := Act{Key: n.Key, Action: action}
 	if n.seen != nil {
 		act.ID = n.seen.ID
 	}

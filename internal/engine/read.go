@@ -201,7 +201,10 @@ func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, er
 	stored, begun := RoundOf(ctx).shared.LoadOrStore(key, &outcome{done: make(chan struct{})})
 	shared := stored.(*outcome)
 	if !begun {
-		shared.value, shared.err = call()
+		shared.err = Contained(func() (err error) {
+			shared.value, err = call()
+			return err
+		})()
 		close(shared.done)
 	}
 	<-shared.done

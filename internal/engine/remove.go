@@ -64,17 +64,33 @@ func (p *planner) removeOne(r *resource, younger bool) {
 		n.Action = Delete
 		n.stand(Blocked, "still needed by "+declared.neededBy.String())
 	default:
-		switch {
-		case n.kind.Loss == "" && root.Fate == Wanted:
-			n.Risk = root.Losses[r.kind]
-		case r.Blank || n.kind.Loss == "" || root.Fate == Deleted:
-		case root.Fate == Wanted && root.Elastic && !p.members[memberName{root, mark.Key.Name}]:
-			n.Notes = append(n.Notes, n.kind.Loss)
-		default:
-			n.Risk = n.kind.Loss
+		if declared != nil {
+			p.guardKeptEntries(n, declared.want.Foreign)
+		} else {
+			p.guardKeptEntries(n, ForeignPolicy{})
 		}
-		p.delete(n)
+		p.delete(n, p.removalImpacts(n))
 	}
+}
+
+// removalImpacts returns the impacts of deleting a resource that is no longer wanted. Deleting an object and
+// shrinking a group ask for exactly that, so they need no further approval.
+func (p *planner) removalImpacts(n *node) []Impact {
+	root, impacts := n.root, p.deleteImpacts(n)
+	switch {
+	case root.Fate == Deleted:
+		return approvedAlready(impacts)
+	case root.Fate != Wanted:
+		return impacts
+	case root.Elastic && !p.members[memberName{root, n.seen.Stamp.Mark.Key.Name}]:
+		impacts = approvedAlready(impacts)
+	default:
+		impacts = root.waive(n.Key.Kind, impacts)
+	}
+	if loss := root.Losses[n.Key.Kind]; loss != "" && !(n.kind.HoldsData && n.seen.Blank) {
+		impacts = append(impacts, Impact{Type: Interrupts, Description: loss, NeedsApproval: true})
+	}
+	return impacts
 }
 
 func (p *planner) imported(key Key) bool {
@@ -82,9 +98,9 @@ func (p *planner) imported(key Key) bool {
 	return n != nil && n.want.Mode == Import
 }
 
-func (p *planner) delete(n *node) {
+func (p *planner) delete(n *node, impacts []Impact) {
 	n.Action = Delete
-	if p.allows(n, n.act(Delete, n.Risk != ""), n.root) {
+	if p.approve(n, n.act(Delete), impacts, n.root) {
 		n.step = &step{action: Delete}
 	}
 }
@@ -96,7 +112,7 @@ func (p *planner) release(n *node) {
 	}
 	n.Action = Release
 	claims := slices.DeleteFunc(slices.Clone(n.seen.Stamp.Records), func(r Record) bool { return r.By == "" })
-	if p.allows(n, n.act(Release, false), n.root) {
+	if p.allows(n, n.act(Release), n.root) {
 		rest := Stamp{Records: claims}
 		n.step = &step{Update, &draft{state: n.seen.state, during: rest, after: rest}}
 	}
@@ -166,10 +182,10 @@ func (p *planner) guard(n *node) {
 		case holder != nil && (holder.Action != None || holder.unresolved || holder.Standing != ""):
 			n.waits = append(n.waits, wait{on: holder, user: true})
 		case p.follow(user) != nil || user.Phase == Leaving || n.seen.dirty() || n.seen.Phase == Busy:
-			n.stand(Working, "waiting for "+user.kind+" "+user.label())
+			n.stand(Working, "waiting for "+user.kind+" "+user.Label())
 			p.follow(n.seen)
 		default:
-			n.stand(Blocked, "still in use by "+user.kind+" "+user.label())
+			n.stand(Blocked, "still in use by "+user.kind+" "+user.Label())
 		}
 	}
 }

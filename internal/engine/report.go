@@ -99,5 +99,6 @@ func (r *reporter) tell(p *Plan, roots []*Root) {
 // sameNews compares Seen by address: each read with news makes a new one.
 func sameNews(a, b *Change) bool {
 	return a.Key == b.Key && a.Seen == b.Seen && a.Action == b.Action && a.Standing == b.Standing && a.Reason == b.Reason &&
+		slices.Equal(a.Impacts, b.Impacts) &&
 		slices.EqualFunc(a.Diffs, b.Diffs, func(a, b Diff) bool { return a.exact == b.exact })
 }

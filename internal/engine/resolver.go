@@ -37,6 +37,8 @@ type Resolver struct {
 	// scope is the loop's own; find is nil when no cloud has been read.
 	scope string
 	find  func(need) (Ref, any)
+	// follow is nil too then. See [PlannedStateOf].
+	follow func(ref Ref, field string) any
 
 	needs []need
 	// within is the id of the scope that the want names, if it names one.
@@ -120,6 +122,17 @@ func (r *Resolver) Refuse(field, message string) {
 func StateOf[T any](r *Resolver, ref Ref) (state T, known bool) {
 	state, known = r.states[ref].(T)
 	return state, known
+}
+
+// PlannedStateOf is StateOf for a want that depends on one field of the resource. If the plan changes that field, it returns
+// the state that the resource is to have, and the want waits for the change.
+func PlannedStateOf[T any](r *Resolver, ref Ref, field string) (state T, known bool) {
+	if r.follow != nil {
+		if state, known = r.follow(ref, field).(T); known {
+			return state, true
+		}
+	}
+	return StateOf[T](r, ref)
 }
 
 // declare runs the want's spec through its kind, and returns the state or the filter that it asks for.

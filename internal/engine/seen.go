@@ -54,7 +54,7 @@ type Observed struct {
 	Uses, Attached []Ref
 	// HeldBy is Attached as the other side sees it.
 	HeldBy []Ref
-	// Mentions lists what the resource was made with, and can do without.
+	// Mentions lists what the resource refers to and can do without, such as the image that it was made from.
 	Mentions []Ref
 
 	// Detail is the one fact that a table of resources shows, such as an address.
@@ -85,12 +85,8 @@ type resource struct {
 func (r *resource) ref() Ref    { return RefTo(r.kind, r.ID) }
 func (r *resource) dirty() bool { return r.readAt.Before(r.dirtyAt) }
 
-func (r *resource) label() string {
-	if r.Name == "" {
-		return r.ID
-	}
-	return r.Name
-}
+// typed undoes the erasure of a resource's type.
+func typed[S any](r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
 
 // owner is empty for a resource that is unmarked, or marked as another kind that shares its API.
 func (r *resource) owner() string {

@@ -84,7 +84,7 @@ func (p *planner) standByPhase(n *node) bool {
 	case n.step != nil && n.step.action == Update:
 		if busy := p.busyEntry(n.step.draft); busy != nil {
 			p.follow(busy)
-			n.stand(Working, "waiting for "+busy.kind+" "+busy.label()+", which shows "+busy.Word)
+			n.stand(Working, "waiting for "+busy.kind+" "+busy.Label()+", which shows "+busy.Word)
 		}
 	}
 	return n.Standing != ""

@@ -103,7 +103,7 @@ func (p *planner) down(n *node) bool {
 		return false
 	}
 	m := p.memo(n)
-	return n.seen == nil || n.seen.Phase != Ready ||
+	return n.seen == nil || n.seen.Phase != Ready || n.seen.Stopped ||
 		m.last.disruptive && (m.writing || n.seen.dirty() || n.step != nil && m.last.gist == n.stepGist()) ||
 		slices.ContainsFunc(n.Diffs, func(d Diff) bool { return d.field != nil && d.field.followUp })
 }

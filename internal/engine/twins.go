@@ -74,13 +74,17 @@ func (p *planner) removeTwin(n *node, kept *resource) {
 	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
 	switch spare := p.isSpare(n.seen) && kept.Phase != Failed; {
 	case n.seen.Phase == Leaving:
-		p.delete(n)
-	case p.inUse(n.seen) || n.kind.Loss != "" && !n.seen.Blank && !spare || n.seen.Name != kept.Name:
+		p.delete(n, nil)
+	case p.inUse(n.seen) || n.kind.HoldsData && !n.seen.Blank && !spare || n.seen.Name != kept.Name:
 		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete it by hand, or else "+kept.ID)
 	case spare:
-		// Taking back its own create needs no more consent than making it did.
-		n.Action, n.step = Delete, &step{action: Delete}
+		n.Action = Delete
+		act := n.act(Delete)
+		act.UndoesCreate = true
+		if p.approve(n, act, approvedAlready(p.deleteImpacts(n)), n.root) {
+			n.step = &step{action: Delete}
+		}
 	default:
-		p.delete(n)
+		p.delete(n, approvedAlready(p.deleteImpacts(n)))
 	}
 }

@@ -1,6 +1,9 @@
 package engine
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Mode is how much say a want has over its resource.
 type Mode int
@@ -89,6 +92,11 @@ type Root struct {
 	Elastic bool
 	// Losses adds, by kind, a risk to dropping a resource: to deleting it, and to taking it out of a list.
 	Losses map[string]string
+	// ApprovedByEdit names kinds for which editing the root is approval enough to update or delete a resource,
+	// because the edit asks for exactly that. A replacement still needs approval.
+	ApprovedByEdit []string
+	// MayHaveClaims says that the root may have claimed entries earlier, though none of its wants is a Claim now.
+	MayHaveClaims bool
 	// Cohort, if set, has the members of all roots that share it take their turns together.
 	Cohort string
 	// Recalls says that nobody else puts the root's resources into a list. Such an entry is then the root's claim,
@@ -108,6 +116,12 @@ type Root struct {
 	// claimant is the root's By in records.
 	claimant string
 	needs    []need
+}
+
+// claims reports whether the root speaks for the entries recorded under its claimant. That is a short hash,
+// so roots that never claim must not be mistaken for one that does.
+func (r *Root) claims() bool {
+	return r.MayHaveClaims || r.Recalls || slices.ContainsFunc(r.Wants, func(w Want) bool { return w.Mode == Claim })
 }
 
 func (r *Root) allows(act Act) bool {

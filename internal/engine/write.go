@@ -37,7 +37,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 		case Update:
 			err = first.kind.update(ctx, first.seen, first.step.draft)
 		default:
-			if err = first.kind.delete(ctx, first.seen, first.desired); ClassOf(err) == NotFound {
+			if err = first.kind.delete(ctx, first.seen, first.Impacts, first.desired); ClassOf(err) == NotFound {
 				err = nil
 			}
 		}
@@ -70,6 +70,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 // begin notes that n's step is under way.
 func (l *Loop) begin(n *node) *memo {
 	m := l.memory.of(n.subject)
+	m.triedAt = l.clock.now()
 	m.root, m.writing, m.last.disruptive = n.Root, true, n.disrupts()
 	if n.kind.LateEntries && n.ledger != nil {
 		for _, b := range n.ledger.bookings {
@@ -110,6 +111,9 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 	}
 	m.fault, m.failed, m.last.gist, m.last.at = nil, "", gist, now
 	l.wroteAt = now
+	if n.deletes() || n.step.action == Update && len(n.step.draft.dropped()) > 0 {
+		l.freedAt = now
+	}
 	if partial {
 		m.last.slow = false
 		return
@@ -118,6 +122,7 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 	case Create:
 		m.made, m.madeAt, m.last.slow = made.ID, now, false
 		m.births++
+		m.forgetDeletion(made.ID)
 		if l.view.of(made.kind).resources[made.ID] == nil {
 			l.view.put(made, now.Add(-1), now)
 		}
@@ -193,6 +198,7 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 			m.id, m.blank = n.seen.ID, n.seen.Blank
 		}
 		if n.Standing == Settled {
+			m.forgetDeletion(n.seen.ID)
 			*m = memo{since: m.since, id: m.id, deleted: m.deleted, spare: m.spare}
 		}
 	}

@@ -98,7 +98,7 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 	expansions := make(map[engine.Key]*Expansion, len(services))
 	for _, s := range c.services {
 		r := &recipe{Cluster: &c, Expansion: &Expansion{}, service: s, name: c.fullName(s)}
-		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Recalls: true}
+		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Recalls: true, ApprovedByEdit: c.cloud.kinds}
 		r.readSettings()
 		if Leaving(s) {
 			r.leave()

@@ -20,6 +20,7 @@ func ExpandUnit(unit cluster.Unit) Expansion {
 		}
 	}
 	e.Root.Kinds, e.Root.Losses, e.Root.Elastic = unit.Kinds, unit.Losses, unit.Group != nil
+	e.Root.ApprovedByEdit = withdrawnByEdit
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
 		// Two of them down at once would cost etcd its quorum, and so could one too few.
 		e.Root.Cohort, e.Root.Elastic = string(stored.RoleControlPlane), false

@@ -36,7 +36,7 @@ func (o *operator) planOnce(ctx context.Context) error {
 			continue
 		}
 		shown := new(s.session().heading)
-		shown.Owner, shown.AllowDisruption = o.Owner, true
+		shown.Owner, shown.Approval = o.Owner, engine.Approval{All: true}
 		for _, c := range plans[i].Changes {
 			if t := o.placed[c.Root]; t != nil {
 				_, given, _ := t.state()

@@ -38,7 +38,7 @@ func (o *operator) wrote(w engine.Write) {
 	case t.differsByDrift(given):
 		reason = "DriftRepaired"
 	}
-	c.Diffs, c.Risk = w.Diffs, ""
+	c.Diffs, c.Impacts = w.Diffs, w.Impacts()
 	o.tell(t, corev1.EventTypeNormal, reason, display.Describe(&c))
 }
 

@@ -49,12 +49,12 @@ func WithoutRollable(changes []*engine.Change, members map[string]*Member) []*en
 }
 
 // Leavers returns the members that a plan takes away for good, and the servers of the control plane that it leaves.
-func Leavers(s *spec.Spec, planned []*engine.Change, members map[string]*Member, allowDisruption bool) (going, staying []Member) {
+func Leavers(s *spec.Spec, planned []*engine.Change, members map[string]*Member, approval engine.Approval) (going, staying []Member) {
 	for _, c := range planned {
 		m := *cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name}) // or of a group that is no longer stored
 		votes := m.Role == api.RoleControlPlane
 		switch {
-		case m.Role == api.RoleBastion || c.Risk != "" && !allowDisruption:
+		case m.Role == api.RoleBastion || c.Risk != "" && !approval.Covers(c):
 		// etcd remembers a member whose server is lost, or has failed.
 		case c.Key.Kind == kind.Port && c.Action == engine.Delete && votes && m.ServerID == "":
 			going = append(going, m)

@@ -163,7 +163,7 @@ func TestAReplacementWaitsForConsentAndHoldsUpNoRepair(t *testing.T) {
 	held := c.awaitStanding(subnet, engine.Held, "")
 	c.staysQuiet()
 
-	c.amend(subnet, func(root *engine.Root) { root.Consent = engine.Shown(held.Changes, true) })
+	c.amend(subnet, func(root *engine.Root) { root.Consent = engine.Shown(held.Changes, engine.Approval{All: true}) })
 	c.awaitSettled()
 	if now := c.cloud.Named(cloudtest.Subnet, "net"); now.ID() == old.ID() || now.Text("cidr") != "10.8.0.0/24" {
 		t.Errorf("the subnet is %v", now)

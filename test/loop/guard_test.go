@@ -97,7 +97,7 @@ func TestAReplacementStartsOnlyWhenAllThatComesOfItIsAgreed(t *testing.T) {
 		t.Fatalf("proposed %q, want %q", shown, want)
 	}
 
-	agree := func(root *engine.Root) { root.Consent = engine.Shown(proposal, true) }
+	agree := func(root *engine.Root) { root.Consent = engine.Shown(proposal, engine.Approval{All: true}) }
 	c.amend(subnet, agree)
 	c.amend(a, agree)
 	c.awaitStanding(a, engine.Blocked, "Port/b")

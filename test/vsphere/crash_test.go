@@ -66,7 +66,7 @@ func (l life) attempt(ctx context.Context, root engine.Root) {
 	s.session = l.Connect()
 	loop := s.loop(root)
 	if shown, err := loop.Preview(ctx); err == nil {
-		root.Consent = engine.Shown(shown.Changes, true)
+		root.Consent = engine.Shown(shown.Changes, engine.Approval{All: true})
 		loop.Set(root)
 		_, _ = loop.Settle(ctx, func(*engine.Plan) {}) // what it leaves is for the caller to judge
 	}

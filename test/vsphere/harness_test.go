@@ -145,7 +145,7 @@ func (s *site) try(roots ...engine.Root) (shown, last *engine.Plan) {
 	shown, err := loop.Preview(s.deadline())
 	s.must(err)
 	for _, root := range roots {
-		root.Consent = engine.Shown(shown.Changes, true)
+		root.Consent = engine.Shown(shown.Changes, engine.Approval{All: true})
 		loop.Set(root)
 	}
 	if last, err = loop.Settle(s.deadline(), func(*engine.Plan) {}); err != nil {

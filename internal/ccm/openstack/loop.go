@@ -103,7 +103,7 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 	cloud := m.newCloud(config, session)
 	m.cloud.Store(cloud)
 
-	shown := &display.Plan{Owner: m.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, AllowDisruption: true}
+	shown := &display.Plan{Owner: m.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, Approval: engine.Approval{All: true}}
 	for range mostPreviews {
 		plan, err := cloud.Loop.Preview(ctx)
 		if err != nil {

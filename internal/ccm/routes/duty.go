@@ -103,7 +103,7 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 	admitted := d.refusals.admit(paths, routers.ListedAt)
 	if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
-		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, NotBefore: now.NotBefore})
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, NotBefore: now.NotBefore})
 	}
 
 	for i := range paths {

@@ -82,7 +82,7 @@ func (d *Duty) Wrote(w engine.Write) {
 // partOf leaves out of a write what others asked for, and what only keeps Plumb's marks in order.
 func partOf(w engine.Write, root engine.Key) *engine.Change {
 	part := *w.Change
-	part.Diffs, part.Risk = nil, ""
+	part.Diffs, part.Impacts = nil, w.Impacts()
 	for _, diff := range w.Diffs {
 		entries := slices.DeleteFunc(slices.Clone(diff.Entries), func(e engine.EntryChange) bool { return e.Root != root })
 		if w.Step == engine.Create || len(entries) > 0 || len(diff.Entries) == 0 && root == part.Root && diff.Field != engine.MarkField {

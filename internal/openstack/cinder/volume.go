@@ -38,7 +38,7 @@ type volumes struct{ *client.Session }
 func Volume(s *client.Session) *engine.Driver {
 	volumes := volumes{s}
 	return engine.Kind[VolumeSpec, api.VolumeFilter, volume]{
-		Traits: engine.Traits{Name: kind.Volume, Loss: "the volume is deleted and its data will be lost", SlowDelete: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.Volume, HoldsData: true, SlowDelete: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[volume]{
 			engine.Scalar("name", engine.InPlace, func(v *volume) *string { return &v.Name }),
 			engine.Scalar("description", engine.InPlace, func(v *volume) *string { return &v.Description }),
@@ -74,6 +74,15 @@ func Volume(s *client.Session) *engine.Driver {
 		},
 		Create: volumes.create, Update: volumes.update,
 		Vet: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
+		Resembles: func(want, have volume) bool {
+			// Nova names the empty volumes that it creates after their server's id.
+			nameless := have.Name == "" || strings.HasSuffix(have.Name, "-blank-vol")
+			return nameless && want.Size == have.Size
+		},
+		DeleteImpacts: func(v engine.Seen[volume], cloud engine.Inventory) []engine.Impact {
+			description := "deletes " + cloud.Describe(engine.RefTo(kind.Volume, v.ID))
+			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: !v.Blank}}
+		},
 		Delete: func(ctx context.Context, v engine.Seen[volume]) error {
 			return s.Volume.Delete(ctx, client.Path("volumes", v.ID))
 		},

@@ -51,8 +51,11 @@ func VolumeType(s *client.Session) *engine.Driver {
 	return engine.Kind[api.VolumeTypeResource, api.VolumeTypeFilter, volumeType]{
 		// Before Cinder 3.63, a volume does not show its type's id.
 		Traits: engine.Traits{
-			Name: kind.VolumeType, UniqueNames: true, Loss: "every project loses the volume type",
+			Name: kind.VolumeType, UniqueNames: true, HoldsData: true,
 			UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume},
+		},
+		DeleteImpacts: func(t engine.Seen[volumeType], _ engine.Inventory) []engine.Impact {
+			return []engine.Impact{{Type: engine.Destroys, Description: "every project loses volume type " + t.Label(), NeedsApproval: true}}
 		},
 		Fields: []engine.Field[volumeType]{
 			engine.Scalar("name", engine.InPlace, func(t *volumeType) *string { return &t.Name }),

@@ -39,7 +39,7 @@ func TestWhatGoesOnTheWire(t *testing.T) {
 	check(err, "GET /glance/v2/images/1")
 	wantEqual(t, "read", got.ID, "outer")
 	check(Put(ctx, s.Network, "ports/1", "", thing{"x"}, IfRevision(0)), `PUT /neutron/v2.0/ports/1 {"id":"x"} revision_number=0`)
-	check(Post[*thing](ctx, s.Compute, "servers/1/action", "confirmResize", nil), `POST /nova/v2.1/servers/1/action {"confirmResize":null} compute 2.71`)
+	check(Post[*thing](ctx, s.Compute, "servers/1/action", "confirmResize", nil), `POST /nova/v2.1/servers/1/action {"confirmResize":null} compute 2.85`)
 	check(s.Network.Touch(ctx, Path("ports", "..", "tags", "a/b c?")), "PUT /neutron/v2.0/ports/%2E%2E/tags/a%2Fb%20c%3F")
 	check(s.Volume.Delete(ctx, "volumes/1"), "DELETE /cinder/v3/p1/volumes/1 volume 3.63")
 	wantError(t, s.Network.Delete(ctx, Path("ports", "1", "tags", "")), engine.Refused, "empty")
@@ -223,7 +223,7 @@ func TestOlderMicroversions(t *testing.T) {
 	upTo := func(maximum string) *cloud {
 		return newCloud(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("OpenStack-API-Version") != "compute "+maximum {
-				answer(406, `{"computeFault":{"message":"Version 2.71 is not supported by the API. Minimum is 2.1 and maximum is `+maximum+`."}}`)(w, r)
+				answer(406, `{"computeFault":{"message":"Version 2.85 is not supported by the API. Minimum is 2.1 and maximum is `+maximum+`."}}`)(w, r)
 			}
 		})
 	}

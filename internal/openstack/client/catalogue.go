@@ -31,7 +31,7 @@ var (
 	swift    = &api{name: "object-store", title: "Swift", types: []string{"object-store"}, path: "v1"}
 	nova     = &api{
 		name: "compute", title: "Nova", types: []string{"compute"}, path: "v2.1",
-		wanted: microversion{2, 71}, oldest: microversion{2, 64},
+		wanted: microversion{2, 85}, oldest: microversion{2, 64},
 	}
 	cinder = &api{
 		name: "volume", title: "Cinder", types: []string{"block-storage", "volumev3", "block-store", "volume"}, path: "v3",

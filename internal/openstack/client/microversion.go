@@ -29,6 +29,12 @@ func (s *Service) microversion() microversion {
 	return s.version
 }
 
+// Offers reports whether calls are made at this microversion or a later one. Until the service has answered a call,
+// that is the one that Plumb asks for first.
+func (s *Service) Offers(major, minor int) bool {
+	return !s.microversion().before(microversion{major, minor})
+}
+
 // Nova and Cinder both say "Version 2.71 is not supported by the API. Minimum is 2.1 and maximum is 2.65."
 var maximumVersion = regexp.MustCompile(`(?i)maximum is (\d{1,4})\.(\d{1,4})`)
 

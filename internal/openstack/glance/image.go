@@ -43,9 +43,12 @@ func Image(s *client.Session) *engine.Driver {
 	images := images{s, newTransfers()}
 	return engine.Kind[api.ImageResource, api.ImageFilter, image]{
 		Traits: engine.Traits{
-			Name: kind.Image, Loss: "the image is deleted and its data will be lost", DeleteWhileBusy: true,
+			Name: kind.Image, HoldsData: true, DeleteWhileBusy: true,
 			// Some stores keep an image for as long as a disk is a clone of it.
 			DeleteAfter: []string{kind.Server, kind.Volume},
+		},
+		DeleteImpacts: func(i engine.Seen[image], _ engine.Inventory) []engine.Impact {
+			return []engine.Impact{{Type: engine.Destroys, Description: "deletes image " + i.Label() + " and its data", NeedsApproval: !i.Blank}}
 		},
 		Fields: append([]engine.Field[image]{
 			engine.Scalar("name", engine.InPlace, func(i *image) *string { return &i.Name }),

@@ -1,8 +1,10 @@
 package neutron
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
+	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
@@ -17,6 +19,8 @@ type floatingIP struct {
 	// Neutron does not show the subnet, so the address is checked against its range.
 	Subnet engine.Ref
 	within netip.Prefix
+	// portAddresses are the IPv4 addresses that a wanted floating IP's port is to have. One that is yet to be chosen is empty.
+	portAddresses []string
 }
 
 // FloatingIP is the kind of that name.
@@ -29,11 +33,13 @@ func FloatingIP(s *client.Session) *engine.Driver {
 			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).Noted(lost),
 			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).Noted(lost),
 			engine.Scalar("floatingIP", engine.Replacement, func(f *floatingIP) *string { return &f.Address }).Chosen(),
-			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }).Covering("loadBalancerRef"),
+			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }).Covering("loadBalancerRef").
+				WithImpacts(floatingIPPortImpacts),
 			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Chosen(),
 		)[1:], // It has no name.
 		Desire: desireFloatingIP, Complete: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
+		DeleteImpacts: floatingIPDeleteImpacts,
 	}.Driver()
 }
 
@@ -53,6 +59,13 @@ func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingI
 		f.Network = parent.Network
 		f.within, _ = netip.ParsePrefix(parent.CIDR)
 	}
+	if target, known := engine.PlannedStateOf[*port](r, f.Port, "addresses"); known {
+		for _, a := range target.Addresses {
+			if !strings.Contains(a.IP, ":") {
+				f.portAddresses = append(f.portAddresses, a.IP)
+			}
+		}
+	}
 	if balancer := r.Ref("loadBalancerRef", kind.LoadBalancer, spec.LoadBalancerRef); !balancer.IsZero() {
 		f.Port = engine.Ref{Kind: kind.Port, Pending: "the port of " + spec.LoadBalancerRef}
 		if fronted, known := engine.StateOf[Fronted](r, balancer); known && balancer.Pending == "" {
@@ -69,6 +82,11 @@ func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingI
 }
 
 func completeFloatingIP(want *floatingIP, have floatingIP) {
+	// Neutron leaves a floating IP pointing at an address that its port has given up, and that another port may get.
+	stranded := want.Port == have.Port && len(want.portAddresses) > 0 && !slices.Contains(want.portAddresses, have.FixedIP)
+	if stranded && want.FixedIP == "" {
+		want.FixedIP = cmp.Or(want.portAddresses[0], "the port's new address")
+	}
 	if addr, err := netip.ParseAddr(have.Address); err == nil && want.within.Contains(addr) && want.Subnet.Pending == "" {
 		want.Subnet = engine.Ref{}
 	}
@@ -139,6 +157,7 @@ func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Seen[floating
 		Address: w.Address, FixedIP: w.FixedIP,
 	}
 	o.Name, o.Detail, o.Uses, o.Phase = w.Address, w.Address, []engine.Ref{f.Network}, phaseOf(w.Status)
+	o.Mentions = []engine.Ref{f.Port}
 	o.Settling = (w.PortID != "") == (w.Status == "DOWN")
 	o.Status = &api.FloatingIPResourceStatus{
 		Description: c.Description, FloatingNetworkID: w.NetworkID, FloatingIP: w.Address, PortID: w.PortID, FixedIP: w.FixedIP,

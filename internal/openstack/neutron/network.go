@@ -1,6 +1,7 @@
 package neutron
 
 import (
+	"context"
 	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -24,8 +25,8 @@ func Network(s *client.Session) *engine.Driver {
 	return engine.Kind[api.NetworkResource, api.NetworkFilter, network]{
 		Traits: engine.Traits{Name: kind.Network, UsedBy: []string{kind.Subnet, kind.Port, kind.Router, kind.FloatingIP, kind.LoadBalancer}},
 		Fields: commonFields(networks.common,
-			engine.OnByDefault("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }),
-			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }).WithImpacts(networkDownImpacts),
+			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }).WithImpacts(networkSharingImpacts),
 			engine.Switch("external", engine.InPlace, func(n *network) **bool { return &n.External }),
 			engine.Switch("portSecurityEnabled", engine.InPlace, func(n *network) **bool { return &n.PortSecurity }),
 			engine.Scalar("mtu", engine.InPlace, func(n *network) *int { return &n.MTU }).Chosen(),
@@ -34,6 +35,9 @@ func Network(s *client.Session) *engine.Driver {
 		),
 		Desire: desireNetwork, Identify: network.identify, Match: matchNetwork,
 		List: networks.listShared, Get: networks.get, Create: networks.create, Update: networks.update, Delete: networks.delete,
+		Recheck: func(ctx context.Context, n engine.Seen[network], _ []engine.Impact) error {
+			return recheckNetwork(ctx, s, n.ID)
+		},
 	}.Driver()
 }
 

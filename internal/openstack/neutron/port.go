@@ -27,6 +27,9 @@ type port struct {
 	ValueSpecs                   []api.ValueSpec
 
 	binding binding
+	// These are only observed.
+	hasDevice, ofLoadBalancer bool
+	otherDevice               string
 	// subnetSize is that of the subnet of its last address. Only a create needs it.
 	subnetSize int
 }
@@ -68,12 +71,12 @@ func Port(s *client.Session) *engine.Driver {
 		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
-			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Chosen(),
+			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Chosen().WithImpacts(portAddressImpacts),
 			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry),
 			engine.Shared("allowedAddressPairs", "allowedAddressPairs", engine.Keep, func(p *port) *[]pair { return &p.Pairs },
 				func(p pair) engine.Entry { return engine.TextEntry(p.String()) }),
-			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }),
-			engine.OnByDefault("adminStateUp", engine.InPlace, func(p *port) *bool { return &p.Up }),
+			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }).WithImpacts(portSecurityImpacts),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(p *port) *bool { return &p.Up }).WithImpacts(portDownImpacts),
 			engine.Scalar("vnicType", engine.InPlace, func(p *port) *string { return &p.VNICType }).Chosen().Noted(whileBound),
 			engine.Switch("trustedVIF", engine.InPlace, func(p *port) **bool { return &p.Trusted }),
 			engine.Scalar("macAddress", engine.InPlace, func(p *port) *string { return &p.MAC }).Chosen().Noted(whileBound),
@@ -82,6 +85,7 @@ func Port(s *client.Session) *engine.Driver {
 			engine.WriteOnly("valueSpecs", func(p *port) string { return spellValueSpecs(p.ValueSpecs) }),
 		),
 		Desire: desirePort, Complete: completePort, Identify: port.identify, Match: matchPort,
+		Resembles: resemblesPort, DeleteImpacts: portDeleteImpacts,
 		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[port], error) {
 			all, err := ports.list(ctx, q)
 			if err == nil {
@@ -174,6 +178,13 @@ func completePort(want *port, have port) {
 			want.Addresses = append(want.Addresses, a)
 		}
 	}
+}
+
+func resemblesPort(want, have port) bool {
+	lacking := func(a address) bool {
+		return !slices.ContainsFunc(have.Addresses, func(b address) bool { return a.Subnet == b.Subnet && kind.Is(a.IP, b.IP) })
+	}
+	return have.Name == "" && want.Network == have.Network && kind.Is(want.MAC, have.MAC) && !slices.ContainsFunc(want.Addresses, lacking)
 }
 
 // autoconfigured reports whether an address was derived from a MAC. Neutron adds those to every port of a network.

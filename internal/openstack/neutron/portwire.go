@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -145,6 +144,14 @@ func (w portWire) onServer() bool {
 	return w.DeviceID != "" && strings.HasPrefix(w.DeviceOwner, "compute:")
 }
 
+// otherDevice names the device that has the port, unless that is one whose use of it Plumb follows.
+func (w portWire) otherDevice() string {
+	if w.DeviceID == "" || w.onServer() || w.DeviceOwner == subportOwner || strings.HasPrefix(w.DeviceID, "lb-") {
+		return ""
+	}
+	return strings.TrimSpace(w.DeviceOwner + " " + w.DeviceID)
+}
+
 // ofLoadBalancer knows the ports that Octavia makes, and deletes with their load balancer. Those of ovn have no owner.
 func (w portWire) ofLoadBalancer() bool {
 	return w.DeviceOwner == "Octavia" && strings.HasPrefix(w.Name, "octavia-lb-") || strings.HasPrefix(w.Name, "ovn-lb-")
@@ -160,6 +167,7 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		Up: w.Up, Security: w.Security, Trusted: w.trusted(), Propagate: w.Propagate,
 		VNICType: w.VNICType, MAC: canonicalMAC(w.MAC), Host: w.Host, binding: binding{w.Trusted != nil, w.Profile},
 	}
+	p.hasDevice, p.ofLoadBalancer, p.otherDevice = w.DeviceID != "", w.ofLoadBalancer(), w.otherDevice()
 	// Neutron's own ports go with their network, and a router's is a RouterInterface.
 	if !strings.HasPrefix(w.DeviceOwner, "network:") && !w.ofLoadBalancer() {
 		o.Uses = append(append(kind.Map(p.Addresses, func(a address) engine.Ref { return a.Subnet }), p.Network), p.Groups...)
@@ -185,29 +193,6 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 	}
 	o.Status = status
 	return engine.Seen[port]{Observed: o, State: p}
-}
-
-// Interfaces returns the ports of servers, by server id, since Nova's lists do not name them.
-// With an id, it reads only that server's.
-func Interfaces(ctx context.Context, s *client.Session, q engine.Query, serverID string) (map[string][]api.ServerInterfaceStatus, error) {
-	ports := ports(s)
-	query := ports.inProjects(q)
-	if serverID != "" {
-		query = url.Values{"device_id": {serverID}}
-	}
-	wires, err := ports.fetch(ctx, query)
-	interfaces := map[string][]api.ServerInterfaceStatus{}
-	for _, w := range kind.Sorted(wires, func(w portWire) string { return w.ID }) {
-		if w.onServer() {
-			interfaces[w.DeviceID] = append(interfaces[w.DeviceID], api.ServerInterfaceStatus{
-				PortID: w.ID, NetID: w.NetworkID, MACAddr: w.MAC, PortState: w.Status,
-				FixedIPs: kind.Map(kind.Sorted(w.Addresses, fixedIP.String), func(f fixedIP) api.ServerFixedIPStatus {
-					return api.ServerFixedIPStatus{IPAddress: f.IP, SubnetID: f.SubnetID}
-				}),
-			})
-		}
-	}
-	return interfaces, err
 }
 
 // NoBalancerPorts reports whether the project is known to have no port that Octavia made.

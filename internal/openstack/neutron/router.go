@@ -17,6 +17,9 @@ type router struct {
 	Routes      []route
 	Distributed *bool
 	Zones       []string
+	// These are only observed.
+	gatewayIPs []string
+	snatOff    bool
 }
 
 // Router is the kind of that name.
@@ -25,8 +28,8 @@ func Router(s *client.Session) *engine.Driver {
 	return engine.Kind[api.RouterResource, api.RouterFilter, router]{
 		Traits: engine.Traits{Name: kind.Router, UsedBy: []string{kind.RouterInterface}},
 		Fields: commonFields(routers.common,
-			engine.OnByDefault("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }),
-			engine.Scalar("externalGateways", engine.InPlace, func(r *router) *engine.Ref { return &r.Gateway }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }).WithImpacts(routerDownImpacts),
+			engine.Scalar("externalGateways", engine.InPlace, func(r *router) *engine.Ref { return &r.Gateway }).WithImpacts(routerGatewayImpacts),
 			engine.Shared("routes", "routes", engine.Keep, func(r *router) *[]route { return &r.Routes },
 				func(r route) engine.Entry { return engine.TextEntry(r.String()) }).ShedFirst(),
 			engine.Switch("distributed", engine.InPlace, func(r *router) **bool { return &r.Distributed }).
@@ -34,7 +37,7 @@ func Router(s *client.Session) *engine.Driver {
 			engine.Set("availabilityZoneHints", engine.Replacement, func(r *router) *[]string { return &r.Zones }).Chosen(),
 		),
 		Desire: desireRouter, Identify: router.identify, Match: matchRouter,
-		List: routers.list, Get: routers.get, Create: routers.create, Delete: routers.delete,
+		List: routers.list, Get: routers.get, Create: routers.create, Delete: routers.delete, DeleteImpacts: routerDeleteImpacts,
 		Update: func(ctx context.Context, e *engine.Edit[router]) error { return updateRouter(ctx, s, e) },
 	}.Driver()
 }
@@ -73,12 +76,18 @@ func updateRouter(ctx context.Context, s *client.Session, e *engine.Edit[router]
 
 type gatewayInfo struct {
 	NetworkID string `json:"network_id,omitempty"`
+	SNAT      *bool  `json:"enable_snat,omitempty"`
+}
+
+type gatewayWire struct {
+	gatewayInfo
+	Addresses []fixedIP `json:"external_fixed_ips"`
 }
 
 type routerWire struct {
 	attributes
 	Up          bool        `json:"admin_state_up"`
-	Gateway     gatewayInfo `json:"external_gateway_info"`
+	Gateway     gatewayWire `json:"external_gateway_info"`
 	Routes      []route     `json:"routes"`
 	Distributed *bool       `json:"distributed"`
 	Zones       []string    `json:"availability_zone_hints"`
@@ -105,8 +114,12 @@ func routers(s *client.Session) collection[routerWire, router, routerBody] {
 
 func routerRequest(r router, w writing) routerBody {
 	body := routerBody{
-		commonBody: w.commonBody, Up: flag(w, "adminStateUp", r.Up), Gateway: value(w, "externalGateways", gatewayInfo{r.Gateway.ID}),
+		commonBody: w.commonBody, Up: flag(w, "adminStateUp", r.Up), Gateway: value(w, "externalGateways", gatewayInfo{NetworkID: r.Gateway.ID}),
 		Distributed: choice(w, "distributed", r.Distributed), Zones: items(w, "availabilityZoneHints", r.Zones),
+	}
+	// Neutron turns source NAT back on with any new gateway that does not say otherwise.
+	if body.Gateway != nil && r.snatOff && !r.Gateway.IsZero() {
+		body.Gateway.SNAT = new(false)
 	}
 	// A new router has no interface that a next hop could be on.
 	if !w.creating() {
@@ -117,7 +130,11 @@ func routerRequest(r router, w writing) routerBody {
 
 func observeRouter(s *client.Session, w routerWire) engine.Seen[router] {
 	o, c := w.observe(s)
-	r := router{c, w.Up, engine.RefTo(kind.Network, w.Gateway.NetworkID), kind.Map(w.Routes, route.canonical), w.Distributed, w.Zones}
+	r := router{
+		common: c, Up: w.Up, Gateway: engine.RefTo(kind.Network, w.Gateway.NetworkID), Routes: kind.Map(w.Routes, route.canonical),
+		Distributed: w.Distributed, Zones: w.Zones, gatewayIPs: kind.SortedText(kind.Map(w.Gateway.Addresses, fixedIP.String)),
+		snatOff: !on(w.Gateway.SNAT),
+	}
 	status := &api.RouterResourceStatus{
 		Name: w.Name, Description: c.Description, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,
 		AdminStateUp: &w.Up, Routes: routeStatus(w.Routes), AvailabilityZoneHints: kind.SortedText(w.Zones),

@@ -49,7 +49,7 @@ func RouterInterface(s *client.Session) *engine.Driver {
 				return i.State.Router.IsZero() && !markedAsInterface(i.Stamp)
 			}), err
 		},
-		Get: interfaces.get, Create: interfaces.create,
+		Get: interfaces.get, Create: interfaces.create, DeleteImpacts: routerInterfaceDeleteImpacts,
 		Update: func(ctx context.Context, e *engine.Edit[routerInterface]) error {
 			if err := interfaces.update(ctx, e); err != nil || !e.Changed("routerRef") {
 				return err

@@ -2,16 +2,12 @@ package neutron
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/openstack/kind"
 )
 
@@ -144,56 +140,4 @@ func (w ruleWire) status(description string) api.SecurityGroupRuleStatus {
 		status.PortRange = &api.PortRange{Min: *w.Min, Max: *cmp.Or(w.Max, w.Min)}
 	}
 	return status
-}
-
-// updateRules takes each author's changes by themselves, so that one whose rule is refused holds up no other.
-func updateRules(ctx context.Context, s *client.Session, e *engine.Edit[securityGroup]) error {
-	edits := map[string]ruleEdit{}
-	for _, a := range engine.Added[rule](e, "rules") {
-		edit := edits[a.Author]
-		if a.Replaces == nil {
-			edit.add = append(edit.add, a.Item)
-		} else {
-			edit.unmake, edit.remake = append(edit.unmake, *a.Replaces), append(edit.remake, a.Item)
-		}
-		edits[a.Author] = edit
-	}
-	for _, r := range engine.Removed[rule](e, "rules") {
-		author := *cmp.Or(r.author, new(""))
-		edit := edits[author]
-		edit.remove = append(edit.remove, r)
-		edits[author] = edit
-	}
-	var first error
-	for _, author := range slices.Sorted(maps.Keys(edits)) {
-		first = cmp.Or(first, edits[author].apply(ctx, s, e.Seen, author))
-	}
-	return first
-}
-
-type ruleEdit struct{ add, unmake, remake, remove []rule }
-
-// apply adds before it removes, except for a rule that is made again: Neutron holds only one copy.
-// One bad rule fails a whole request, so those are not staked on the new ones.
-func (edit ruleEdit) apply(ctx context.Context, s *client.Session, group engine.Seen[securityGroup], author string) error {
-	for _, step := range []struct{ add, remove []rule }{{edit.add, edit.unmake}, {edit.remake, edit.remove}} {
-		wires := kind.Map(step.add, func(r rule) ruleWire {
-			return ruleWire{
-				GroupID: group.ID, ProjectID: group.State.Project.ID, Direction: r.Direction, Ethertype: r.Ethertype,
-				Protocol: r.Protocol, Min: r.Min, Max: r.Max, Prefix: r.Prefix, RemoteGroup: r.Group.ID,
-				Description: new(engine.AppendWords(r.Description, ruleMark(author))),
-			}
-		})
-		if len(wires) > 0 {
-			if err := client.Post(ctx, s.Network, "security-group-rules", "security_group_rules", wires); err != nil {
-				return err
-			}
-		}
-		for _, r := range step.remove {
-			if err := kind.Gone(s.Network.Delete(ctx, client.Path("security-group-rules", r.id))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -31,7 +31,10 @@ func SecurityGroup(s *client.Session) *engine.Driver {
 				Noted("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
 		),
 		Desire: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,
-		List: groups.listShared, Get: groups.get, Delete: groups.delete,
+		List: groups.listShared, Get: groups.get, Delete: groups.delete, DeleteImpacts: groupDeleteImpacts,
+		Recheck: func(ctx context.Context, g engine.Seen[securityGroup], impacts []engine.Impact) error {
+			return recheckRemoteRules(ctx, s, g.ID, impacts)
+		},
 		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Seen[securityGroup], error) {
 			return groups.create(ctx, g, stamp.WithNote(stockNote, "1"))
 		},
@@ -91,6 +94,9 @@ func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Seen[se
 	for _, wire := range kind.Sorted(w.Rules, func(r ruleWire) string { return r.ID }) {
 		seen := observeRule(wire, o.Stamp.Notes[stockNote] != "")
 		g.Rules, status.Rules = append(g.Rules, seen), append(status.Rules, wire.status(seen.Description))
+		if !seen.Group.IsZero() && seen.Group.ID != w.ID {
+			o.Mentions = append(o.Mentions, seen.Group)
+		}
 	}
 	o.Public, o.Status, o.Detail = w.Shared, status, fmt.Sprintf("rules: %d", len(w.Rules))
 	return engine.Seen[securityGroup]{Observed: o, State: g}

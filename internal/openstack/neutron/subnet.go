@@ -48,7 +48,7 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Set("allocationPools", engine.InPlace, func(n *subnet) *[]pool { return &n.Pools }).Chosen(),
 			engine.Scalar("gateway", engine.InPlace, func(n *subnet) *string { return &n.Gateway }).Chosen().
 				Noted("the cloud refuses while a router holds the old address"),
-			engine.OnByDefault("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }),
+			engine.OnByDefault("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }).WithImpacts(subnetDHCPImpacts),
 			engine.Sequence("dnsNameservers", engine.InPlace, func(n *subnet) *[]string { return &n.DNS }),
 			engine.Set("hostRoutes", engine.InPlace, func(n *subnet) *[]route { return &n.Routes }),
 			engine.Scalar("dnsPublishFixedIP", engine.InPlace, func(n *subnet) *bool { return &n.Publish }),
@@ -60,6 +60,9 @@ func Subnet(s *client.Session) *engine.Driver {
 			return listSubnets(ctx, s, q)
 		},
 		Get: subnets.get, Create: subnets.create, Update: subnets.update, Delete: subnets.delete,
+		Recheck: func(ctx context.Context, n engine.Seen[subnet], _ []engine.Impact) error {
+			return recheckAutoconfigured(ctx, s, n)
+		},
 	}.Driver()
 }
 

@@ -41,11 +41,14 @@ func Trunk(s *client.Session) *engine.Driver {
 		Fields: commonFields(trunks.common,
 			engine.Scalar("portRef", engine.Replacement, func(t *trunk) *engine.Ref { return &t.Parent }),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(t *trunk) *bool { return &t.Up }),
-			engine.Shared("subports", "subports", engine.Keep, func(t *trunk) *[]subport { return &t.Subports }, subport.entry).
-				Noted("a subport whose segmentation changes is removed and added again"),
+			engine.WithEntryImpacts(
+				engine.Shared("subports", "subports", engine.Keep, func(t *trunk) *[]subport { return &t.Subports }, subport.entry),
+				subportImpacts,
+			).Noted("a subport whose segmentation changes is removed and added again"),
 		),
 		Desire: desireTrunk, Complete: completeTrunk, Identify: trunk.identify, Match: matchTrunk,
 		List: trunks.list, Get: trunks.get, Create: trunks.create, Update: trunks.edit, Delete: trunks.remove,
+		DeleteImpacts: trunkDeleteImpacts,
 	}.Driver()
 }
 

@@ -57,7 +57,14 @@ const flavorTextRoom = 65535
 func Flavor(s *client.Session) *engine.Driver {
 	const note = "servers keep the old size until they are resized"
 	return engine.Kind[api.FlavorResource, api.FlavorFilter, flavor]{
-		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, Loss: "every project loses the flavor, and a private one its list of projects"},
+		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, HoldsData: true},
+		DeleteImpacts: func(f engine.Seen[flavor], _ engine.Inventory) []engine.Impact {
+			description := "every project loses flavor " + f.Label()
+			if !f.State.Public {
+				description = "deletes flavor " + f.Label() + " with its list of projects"
+			}
+			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: true}}
+		},
 		Fields: []engine.Field[flavor]{
 			engine.Scalar("name", engine.Replacement, func(f *flavor) *string { return &f.Name }),
 			engine.Scalar("id", engine.Replacement, func(f *flavor) *string { return &f.ID }).Chosen(),

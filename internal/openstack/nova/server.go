@@ -40,6 +40,8 @@ type server struct {
 	hints    hints
 
 	host string
+	// Nova deletes these with the server, unless it is kept from doing so.
+	doomedVolumes, doomedPorts []engine.Ref
 	// notes are those of a server that is seen, and bootChange is how a wanted one differs from them.
 	notes      map[string]string
 	bootChange string
@@ -79,9 +81,12 @@ type hints map[string]json.RawMessage
 // Server is the kind of that name.
 func Server(s *client.Session) *engine.Driver {
 	servers := servers{s, new(atomic.Pointer[surroundings])}
+	attached := func(name string, at func(*server) *[]engine.Ref) engine.Field[server] {
+		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts)
+	}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
 		Traits: engine.Traits{
-			Name: kind.Server, Loss: "the server is deleted and its root disk will be lost, unless that is a volume that stays",
+			Name: kind.Server, HoldsData: true,
 			SlowDelete: true, DeleteWhileBusy: true, LateEntries: true, // Its ports are read from Neutron.
 		},
 		Fields: []engine.Field[server]{
@@ -91,8 +96,8 @@ func Server(s *client.Session) *engine.Driver {
 			engine.Scalar("imageRef", engine.Replacement, func(s *server) *engine.Ref { return &s.Image }),
 			engine.Scalar("bootVolume.volumeRef", engine.Replacement, func(s *server) *engine.Ref { return &s.BootVolume }),
 			engine.WriteOnly("bootVolume.tag", func(s *server) string { return s.bootTag }),
-			engine.Shared("ports", "ports", engine.Keep, func(s *server) *[]engine.Ref { return &s.Ports }, engine.RefEntry),
-			engine.Shared("volumes", "volumes", engine.Keep, func(s *server) *[]engine.Ref { return &s.Volumes }, engine.RefEntry),
+			attached("ports", func(s *server) *[]engine.Ref { return &s.Ports }),
+			attached("volumes", func(s *server) *[]engine.Ref { return &s.Volumes }),
 			engine.WriteOnly("userData", func(s *server) string { return cmp.Or(s.booting.Fingerprint, string(s.userData)) }).
 				Worded(func(s *server) string { return s.bootChange }),
 			engine.Scalar("keypairRef", engine.Replacement, func(s *server) *string { return &s.KeyPair }),
@@ -111,6 +116,7 @@ func Server(s *client.Session) *engine.Driver {
 			}
 		},
 		List: servers.list, Get: servers.get, Create: servers.create, Update: servers.update, Delete: servers.delete,
+		DeleteImpacts: servers.deleteImpacts, Attachments: serverAttachments,
 		Vet: func(ctx context.Context, want server) error { return kind.VetZone(ctx, s.Compute, want.Zone) },
 	}.Driver()
 }

@@ -57,6 +57,7 @@ func ServerGroup(s *client.Session) *engine.Driver {
 			body := serverGroupWire{Name: engine.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}}
 			return kind.Observer(observeServerGroup)(client.Create[serverGroupWire](ctx, s.Compute, "os-server-groups", "server_group", body))
 		},
+		DeleteImpacts: serverGroupDeleteImpacts,
 		Delete: func(ctx context.Context, g engine.Seen[serverGroup]) error {
 			return s.Compute.Delete(ctx, client.Path("os-server-groups", g.ID))
 		},

@@ -39,6 +39,11 @@ func (i *imageWire) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*identified)(i))
 }
 
+type attachedVolume struct {
+	ID                  string `json:"id"`
+	DeleteOnTermination bool   `json:"delete_on_termination"`
+}
+
 type serverWire struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
@@ -62,14 +67,15 @@ type serverWire struct {
 	ConfigDrive string            `json:"config_drive"`
 	Tags        []string          `json:"tags"`
 	Metadata    map[string]string `json:"metadata"`
-	Volumes     []identified      `json:"os-extended-volumes:volumes_attached"`
+	Volumes     []attachedVolume  `json:"os-extended-volumes:volumes_attached"`
+	Locked      bool              `json:"locked"`
 	// Groups is only in the reply for one server.
 	Groups []string `json:"server_groups"`
 }
 
 // surroundings is what Nova's reply leaves out of a server, by server id.
 type surroundings struct {
-	interfaces map[string][]api.ServerInterfaceStatus
+	interfaces map[string][]neutron.Interface
 	groups     map[string][]string
 	roots      map[string]string
 	// servers are those that it is about, and sweptAt the round of lists in which it was read.
@@ -128,14 +134,15 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 	}
 
 	var reads errgroup.Group
-	reads.Go(func() (err error) {
+	start := func(read func() error) { reads.Go(engine.Contained(read)) }
+	start(func() (err error) {
 		around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only)
 		return err
 	})
 	switch {
 	case wires[0].Groups != nil:
 	default:
-		reads.Go(func() error {
+		start(func() error {
 			groups, err := listServerGroups(ctx, s.Session)
 			for _, group := range groups {
 				for _, member := range group.Members {
@@ -146,7 +153,7 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 		})
 	}
 	if slices.ContainsFunc(wires, func(w serverWire) bool { return w.Image.ID == "" && w.bootVolume() == "" }) {
-		reads.Go(func() (err error) {
+		start(func() (err error) {
 			around.roots, err = cinder.RootVolumes(ctx, s.Session)
 			return err
 		})
@@ -167,15 +174,16 @@ func (around *surroundings) covers(wires []serverWire) bool {
 // bootVolume is empty if the server alone does not show which of its volumes that is.
 func (w serverWire) bootVolume() string {
 	_, stamp := kind.ReadMetadata(w.Metadata)
-	if noted := (identified{stamp.Notes[bootNote]}); slices.Contains(w.Volumes, noted) {
-		return noted.ID
+	if noted := stamp.Notes[bootNote]; slices.ContainsFunc(w.Volumes, func(v attachedVolume) bool { return v.ID == noted }) {
+		return noted
 	}
 	return ""
 }
 
 func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
-	interfaces, groups := around.interfaces[w.ID], kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
-	volumes := kind.SortedText(kind.Map(w.Volumes, func(v identified) string { return v.ID }))
+	interfaces := kind.Map(around.interfaces[w.ID], func(i neutron.Interface) api.ServerInterfaceStatus { return i.ServerInterfaceStatus })
+	groups := kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
+	volumes := kind.SortedText(kind.Map(w.Volumes, func(v attachedVolume) string { return v.ID }))
 	s := server{
 		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name, size: w.Flavor.flavorSize}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
 		Ports:       kind.Map(interfaces, func(i api.ServerInterfaceStatus) engine.Ref { return engine.RefTo(kind.Port, i.PortID) }),
@@ -189,6 +197,19 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	}
 	s.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
 	s.notes = o.Stamp.Notes
+	for _, v := range kind.Sorted(w.Volumes, func(v attachedVolume) string { return v.ID }) {
+		if v.DeleteOnTermination {
+			s.doomedVolumes = append(s.doomedVolumes, engine.RefTo(kind.Volume, v.ID))
+		}
+	}
+	for _, port := range around.interfaces[w.ID] {
+		if mayBeNovas(port, o.Stamp, o.Created) {
+			s.doomedPorts = append(s.doomedPorts, engine.RefTo(kind.Port, port.PortID))
+		}
+	}
+	if w.Locked {
+		o.Protection = "the server is locked, so it is not deleted; unlock it first"
+	}
 	if w.Image.ID == "" {
 		s.BootVolume = engine.RefTo(kind.Volume, cmp.Or(w.bootVolume(), around.roots[w.ID]))
 		s.Volumes = slices.DeleteFunc(s.Volumes, func(v engine.Ref) bool { return v == s.BootVolume })

@@ -55,6 +55,7 @@ func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (e
 		Name: want.Name, Flavor: want.Flavor.id, Image: want.Image.ID, Networks: want.Ports, UserData: want.userData,
 		KeyPair: want.KeyPair, Zone: want.Zone, ConfigDrive: want.ConfigDrive, Tags: want.Tags,
 	}}
+	stamp = withPlugged(stamp, want.Ports)
 	if id := want.BootVolume.ID; id != "" {
 		request.Server.Disks = []disk{{ID: id, Source: "volume", Destination: "volume", Tag: want.bootTag}}
 		stamp = stamp.WithNote(bootNote, id)
@@ -92,6 +93,7 @@ func (s servers) update(ctx context.Context, e *engine.Edit[server]) error {
 		return client.Post(ctx, s.Compute, path+"/action", "revertResize", (*struct{})(nil))
 	}
 
+	notePlugged(e)
 	if err := kind.UpdateMetadata(ctx, s.Compute, path, e.State.Metadata, e); err != nil {
 		return err
 	}
@@ -163,8 +165,4 @@ func (s servers) updateAttachments(ctx context.Context, path string, e *engine.E
 		}
 	}
 	return taken
-}
-
-func (s servers) delete(ctx context.Context, seen engine.Seen[server]) error {
-	return s.Compute.Delete(ctx, client.Path("servers", seen.ID))
 }

@@ -21,6 +21,8 @@ type listener struct {
 	Headers map[string]string `json:"insert_headers"`
 	TLSRef  string            `json:"default_tls_container_ref"`
 	PoolID  string            `json:"default_pool_id"`
+	// Policies are L7 policies, which only others make.
+	Policies []link `json:"l7policies"`
 
 	pool *pool
 	// spares are the pools that Plumb made for this listener, and that it does not use.

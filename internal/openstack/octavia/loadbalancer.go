@@ -47,6 +47,7 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 	place := func(name string, at func(*balancer) *engine.Ref) engine.Field[balancer] {
 		return engine.Scalar(name, engine.Replacement, at).Chosen()
 	}
+	listeners := engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry)
 	return engine.Kind[api.LoadBalancerResource, api.LoadBalancerFilter, balancer]{
 		Traits: engine.Traits{Name: kind.LoadBalancer, SlowDelete: true},
 		Fields: []engine.Field[balancer]{
@@ -60,17 +61,16 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			fixed("provider", func(b *balancer) *string { return &b.Provider }),
 			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
-			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }).WithImpacts(downImpacts),
 			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
-			engine.Contrasting(
-				engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry),
-				contrast,
-			).Covering("serialAPICalls").Noted("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
+			engine.WithEntryImpacts(engine.Contrasting(listeners, contrast), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
+				Noted("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
 			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.Strays }).FollowUp(),
 		},
 		Desire: desireBalancer, Complete: completeBalancer, Match: matchBalancer,
 		Identify: func(b balancer) []string { return []string{b.Name} },
 		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.vet,
+		DeleteImpacts: deleteImpacts,
 	}.Driver()
 }
 

@@ -169,7 +169,7 @@ func (c *cloud) readParts(ctx context.Context, of []*balancerWire, id string) (f
 	for _, w := range of {
 		for _, link := range w.Pools {
 			if p := found.pools[link.ID]; p != nil {
-				group.Go(func() error { return c.fillMembers(ctx, p) })
+				group.Go(engine.Contained(func() error { return c.fillMembers(ctx, p) }))
 			}
 		}
 	}

@@ -103,7 +103,10 @@ type machines struct {
 func Driver(s *client.Session) *engine.Driver {
 	ms := &machines{Session: s}
 	kind := engine.Kind[Spec, struct{}, machine]{
-		Traits: engine.Traits{Name: Kind, Loss: "the VM is deleted and its disks will be lost, except those that others attached", SlowDelete: true, NoImport: true},
+		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, NoImport: true},
+		DeleteImpacts: func(m engine.Seen[machine], _ engine.Inventory) []engine.Impact {
+			return []engine.Impact{{Type: engine.Destroys, Description: "deletes VM " + m.Label() + " with its own disks", NeedsApproval: !m.Blank}}
+		},
 		Fields: fields(), Desire: desire, Complete: complete,
 		Identify: func(m machine) []string { return []string{m.Name} },
 		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet, Foresee: ms.foresee,
