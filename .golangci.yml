@@ -43,6 +43,10 @@ linters:
             - {pkg: github.com/vmware, desc: the engine knows no cloud}
             - {pkg: k8s.io, desc: the engine knows no Kubernetes}
             - {pkg: sigs.k8s.io, desc: the engine knows no Kubernetes}
+        safety-checker:
+          files: ["**/test/safety/checker/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd] # so that it cannot share a mistake with Plumb
         below-the-ways-in:
           files: ["**/internal/**", "!$test", "!**/internal/ccm/**"]
           deny:

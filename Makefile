@@ -10,11 +10,13 @@ RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/de
 RACED := $(addprefix ./internal/,ccm/... cli engine openstack/... sandbox/... vsphere/...) ./test/loop
 # These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
+# These have the model tests, which play random sequences.
+MODELS := ./test/safety ./test/loop
 
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh test/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help bench bench-services bench-scale soak fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-race test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
+.PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-race test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,8 +36,8 @@ clusterctl-repository:
 test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
 	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
 	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' $(RACED)
-	PLUMB_TEST_CLOUD= go test $$(go list ./... | grep -vxF "$$(go list $(RACED))")
-	go test ./test/loop -run AnySequence -rapid.seed=1
+	PLUMB_TEST_CLOUD= go test -skip AnySequence $$(go list ./... | grep -vxF "$$(go list $(RACED))")
+	go test $(MODELS) -run AnySequence -rapid.seed=1
 
 test-race: kube-assets ## Run all but the exhaustive tests under the race detector
 	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)|TestLimits' ./... # the detector allocates
@@ -43,8 +45,12 @@ test-race: kube-assets ## Run all but the exhaustive tests under the race detect
 test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
 	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/dist
 
-soak: ## Run the model test on 10,000 random sequences (or SEQUENCES)
-	go test ./test/loop -count=1 -timeout 0 -run AnySequence -rapid.checks=$(SEQUENCES)
+soak: ## Run each model test on 10,000 random sequences (or SEQUENCES)
+	$(MAKE) -j 2 soak-1 soak-2
+
+# A model test keeps one core busy, so two processes take half of the sequences each.
+soak-1 soak-2:
+	GOMAXPROCS=1 go test $(MODELS) -count=1 -timeout 0 -run AnySequence -rapid.checks=$$((($(SEQUENCES) + 1) / 2))
 
 fuzz: ## Fuzz each parser for a minute (or FUZZTIME)
 	hack/fuzz $(FUZZTIME)

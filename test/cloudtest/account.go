@@ -2,6 +2,7 @@ package cloudtest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,6 +27,8 @@ type Account struct {
 	projects  []string          // those that Neutron's lists cover
 	seeded    []string          // the ids that lists leave out
 	cloudWide []Resource
+	// version, if set, is the microversion of every call.
+	version string
 }
 
 var microversions = map[string]string{"compute": "compute 2.71", "volumev3": "volume 3.63"}
@@ -84,7 +87,7 @@ func (a *Account) send(method, url, contentType string, body []byte) answer {
 	request.Header.Set("Content-Type", contentType)
 	for service, version := range microversions {
 		if endpoint, ok := a.endpoints[service]; ok && strings.HasPrefix(url, endpoint) {
-			request.Header.Set("OpenStack-API-Version", version)
+			request.Header.Set("OpenStack-API-Version", cmp.Or(a.version, version))
 		}
 	}
 	if a.Token != "" {
@@ -107,6 +110,9 @@ func (a *Account) encode(format string, args ...any) []byte {
 	text := fmt.Appendf(nil, format, args...)
 	if len(text) == 0 {
 		return nil
+	}
+	if json.Valid(text) {
+		return text // Reading it as YAML would cost more than the call.
 	}
 	body, err := yaml.YAMLToJSON(text)
 	if err != nil {

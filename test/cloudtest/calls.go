@@ -28,7 +28,7 @@ func wrap(kind Kind, attributes string) string {
 	if kind.singular == "" {
 		return attributes
 	}
-	return "{" + kind.singular + ": " + attributes + "}"
+	return `{"` + kind.singular + `": ` + attributes + "}"
 }
 
 // Query returns the resources of a kind that the cloud lists for a query string, whoever owns them.
@@ -135,6 +135,15 @@ func (a *Account) CreateImage(name string) Resource {
 	a.seeded = append(a.seeded, image.ID())
 	a.t.Cleanup(func() { a.send(http.MethodDelete, image.URL, "application/json", nil) })
 	return a.Await(image, "status", "active")
+}
+
+// AttachVolume starts to attach a volume to a server.
+func (a *Account) AttachVolume(server, volume Resource, deleteOnTermination bool) {
+	a.t.Helper()
+	newer := *a
+	newer.version = "compute 2.79"
+	newer.Call(http.MethodPost, server.URL+"/os-volume_attachments",
+		`{"volumeAttachment": {"volumeId": %q, "delete_on_termination": %t}}`, volume.ID(), deleteOnTermination)
 }
 
 // Update changes some of a resource's attributes. In Octavia it waits until that is done.
