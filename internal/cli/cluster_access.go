@@ -18,6 +18,7 @@ import (
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/rollout"
+	"plumb.dev/plumb/internal/safefile"
 	"plumb.dev/plumb/internal/store"
 )
 
@@ -63,7 +64,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Aliases: []string{"kubecfg"},
 		Short:   "Add a cluster to a kubeconfig, and make it the current one",
 		Long: `Export kubeconfig writes the cluster's address and CA under its name. With
---admin it issues a certificate that has all rights, which cannot be revoked.`,
+--admin it issues a certificate that has all rights, which cannot be revoked.
+The file is locked as kubectl locks it, replaced at once, and given mode 0600.`,
 		Example: `  plumb export kubeconfig --admin
   plumb export kubeconfig --admin=1h --kubeconfig demo.conf`,
 	}
@@ -87,15 +89,28 @@ func (a *app) exportCommand() *cobra.Command {
 		}))
 }
 
+// kubeconfigLockTimeout is far longer than kubectl or Plumb holds the lock.
+const kubeconfigLockTimeout = 15 * time.Second
+
 func (f *fleet) export(ctx context.Context, path, user string, admin time.Duration) error {
 	changes, err := f.changes(ctx)
-	if err = cmp.Or(err, f.prepareSecrets(ctx, f.saved, false)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := f.prepareSecrets(ctx, f.saved, false); err != nil {
 		return err
 	}
 	urls := f.apiURLs(changes, f.spec)
 	if len(urls) == 0 {
 		return rollout.ErrNoAddress
 	}
+	waiting, cancel := context.WithTimeout(ctx, kubeconfigLockTimeout)
+	defer cancel()
+	unlock, err := safefile.Lock(waiting, path)
+	if err != nil {
+		return fmt.Errorf("%s is left as it is: %w", path, err)
+	}
+	defer unlock()
 	config, err := clientcmd.LoadFromFile(path)
 	if errors.Is(err, os.ErrNotExist) {
 		config, err = kubeconfig.NewConfig(), nil
@@ -119,10 +134,15 @@ func (f *fleet) export(ctx context.Context, path, user string, admin time.Durati
 	}
 	context.Cluster, context.AuthInfo = name, cmp.Or(user, context.AuthInfo)
 	config.Contexts[name], config.CurrentContext = context, name
-	if err := clientcmd.WriteToFile(*config, path); err != nil {
+	text, err := clientcmd.Write(*config)
+	if err != nil {
 		return err
 	}
-	if f.stdout.Say(fmt.Sprintf("The current context of %s is now %s, at %s.", path, name, urls[0])); context.AuthInfo == "" {
+	if err := safefile.Write(path, text); err != nil {
+		return fmt.Errorf("%s is left as it is: %w", path, err)
+	}
+	f.stdout.Say(fmt.Sprintf("The current context of %s is now %s, at %s.", path, name, urls[0]))
+	if context.AuthInfo == "" {
 		f.stderr.Warn("it has no user; give --admin or --user")
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/safefile"
 	"plumb.dev/plumb/internal/store"
 )
 
@@ -143,7 +144,7 @@ func keep(why error, path, text, original string) error {
 	if text == original {
 		return errors.Join(why, os.Remove(path))
 	}
-	return errors.Join(why, os.WriteFile(path, []byte(text), 0o600), fmt.Errorf("nothing was stored; your text is in %s", path))
+	return errors.Join(why, safefile.Write(path, []byte(text)), fmt.Errorf("nothing was stored; your text is in %s", path))
 }
 
 // remarkPrefix begins the lines that Plumb puts above a refused text, and takes off again.
@@ -166,7 +167,7 @@ func remarks(problems manifest.Problems, path string) string {
 
 // runEditor returns the text as the user has left it, less the remarks.
 func (j *clusterJob) runEditor(editor, path, text string) (string, error) {
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := safefile.Write(path, []byte(text)); err != nil {
 		return "", err
 	}
 	// As with git, the variable is a shell's command, which may have arguments.

@@ -80,11 +80,24 @@ func (a *app) writeNew(dir string, files map[string][]byte) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, files[name], 0o644); err != nil {
+		if err := createFile(path, files[name]); err != nil {
 			return err
 		}
 		a.stdout.Say("Wrote " + path)
 	}
 	a.stdout.Say("Try them with: plumb apply --sandbox -f " + dir)
+	return nil
+}
+
+// createFile never overwrites a file, and leaves none if it fails: half a manifest may well be valid.
+func createFile(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/safefile"
 	"plumb.dev/plumb/internal/sandbox"
 	"plumb.dev/plumb/internal/sandbox/vcenter"
 )
@@ -143,10 +144,7 @@ func isSomeoneElses(path string) bool {
 
 // publish makes a file appear whole, since scripts take its presence to mean that the sandbox is ready.
 func publish(path string, text []byte) error {
-	if err := os.WriteFile(path+".new", append([]byte(cloudsHeader), text...), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return safefile.Write(path, append([]byte(cloudsHeader), text...))
 }
 
 // openSandbox runs the sandbox in this process, unless plumb sandbox is serving its directory already.
