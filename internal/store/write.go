@@ -24,6 +24,9 @@ func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
 	if err := s.checkFree(ctx, c.Name); err != nil {
 		return err
 	}
+	if err := s.hideFromGit(ctx, c.Name); err != nil {
+		return err
+	}
 	created := *c
 	created.Owner = cmp.Or(c.Owner, NewOwner())
 	created.read = position{series: series{c.Name, randomID()}, number: 1}
@@ -110,6 +113,9 @@ func (s *Store) advance(ctx context.Context, c *Cluster, removing bool) error {
 	if err := s.checkKept(ctx, c.read); err != nil {
 		return err
 	}
+	if err := s.hideFromGit(ctx, c.Name); err != nil {
+		return err
+	}
 	next := c.read.revisionKey(c.read.number + 1)
 	if err := s.bucket.Claim(ctx, next, data); errors.Is(err, bucket.ErrPresent) {
 		return ErrConflict
@@ -172,7 +178,11 @@ func (s *Store) Remove(ctx context.Context, c *Cluster) (err error) {
 	if err != nil {
 		return err
 	}
-	return s.bucket.Delete(ctx, c.read.revisionKey(c.read.number))
+	if err := s.bucket.Delete(ctx, c.read.revisionKey(c.read.number)); err != nil {
+		return err
+	}
+	s.removeClusterIgnore(ctx, c.Name)
+	return nil
 }
 
 // unfinished reads as ErrRemoving, and is also the error that the call promises.

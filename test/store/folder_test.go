@@ -3,7 +3,9 @@ package store_test
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -30,7 +32,40 @@ func TestAFolderIsPrivateAndLeftEmpty(t *testing.T) {
 	}), nil)
 	same(t, must(must(store.Open(t.Context(), "file://"+p.String(), store.Options{}))(t).Load(t.Context(), c.Name))(t), c)
 	check(t, p.Remove(t.Context(), c), nil)
-	same(t, len(must(os.ReadDir(p.String()))(t)), 0)
+	same(t, must(fs.Glob(os.DirFS(p.String()), "*"))(t), []string{".gitignore"})
+}
+
+func TestGitSeesNoStateAndAllOtherFiles(t *testing.T) {
+	for name, own := range map[string]string{"no .gitignore": "", "the user's .gitignore": "*.log\n"} {
+		t.Run(name, func(t *testing.T) {
+			p := inFolder(t)
+			git := func(args ...string) []string {
+				args = append([]string{"-C", p.String(), "-c", "core.excludesFile="}, args...)
+				return strings.Fields(string(must(exec.CommandContext(t.Context(), "git", args...).Output())(t)))
+			}
+			write := func(name, text string) {
+				check(t, bucket.Folder(p.String()).Create(t.Context(), name, []byte(text)), nil)
+			}
+			old := p.create("old.example")
+			ignore := filepath.Join(p.String(), ".gitignore")
+			check(t, os.Remove(ignore), nil) // as in a folder that an earlier release wrote
+			if own != "" {
+				write(".gitignore", own)
+			}
+			write("cmd/plumb/main.go", "")
+			git("init")
+
+			check(t, p.Save(t.Context(), old), nil)
+			created := p.create("new.example")
+			same(t, git("ls-files", "--others", "--exclude-standard"), []string{".gitignore", "cmd/plumb/main.go"})
+			if own != "" {
+				same(t, string(must(os.ReadFile(ignore))(t)), own)
+			}
+			check(t, p.Remove(t.Context(), created), nil)
+			_, err := os.Stat(filepath.Join(p.String(), created.Name))
+			check(t, err, fs.ErrNotExist)
+		})
+	}
 }
 
 func TestAnyTextComesBack(t *testing.T) {

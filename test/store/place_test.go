@@ -92,6 +92,7 @@ func (p place) objects(folder string) map[string]string {
 		}
 		maps.Copy(all, p.objects(folder+name))
 	}
+	delete(all, ".gitignore") // It belongs to a local folder, and to no cluster.
 	return all
 }
 
