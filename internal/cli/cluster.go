@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -55,14 +56,14 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 	o.addCloud(cmd)
 	tolerate(cmd, kOpsGlobalFlags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if err := cmp.Or(o.complete(cmd, a.Getenv), a.reportIgnored(cmd, o.yes)); err != nil {
+		if err := errors.Join(o.complete(cmd, a.Getenv), a.reportIgnored(cmd, o.yes)); err != nil {
 			return err
 		}
 		o.named = o.name != ""
 		o.name = cmp.Or(o.name, a.Getenv("PLUMB_CLUSTER"), a.Getenv("KOPS_CLUSTER_NAME"))
 		o.state = cmp.Or(o.state, a.Getenv("PLUMB_STATE"), a.Getenv("KOPS_STATE_STORE"))
 		j := &clusterJob{job: &job{app: a, options: &o.options, declared: &declarations{}}, clusterFlags: &o.clusterFlags}
-		defer func() { err = cmp.Or(j.close(), err) }()
+		defer func() { err = errors.Join(err, j.close()) }()
 		return work(j, cmd.Context(), args)
 	}
 	return cmd

@@ -47,7 +47,10 @@ is named, nothing is stored.`,
 	o.addPace(cmd)
 	tolerate(cmd, kOpsCreateFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-		if err := cmp.Or(j.nameFrom(args), f.complete(cmd, j)); err != nil {
+		if err := j.nameFrom(args); err != nil {
+			return err
+		}
+		if err := f.complete(cmd, j); err != nil {
 			return err
 		}
 		return j.createCluster(ctx, f)

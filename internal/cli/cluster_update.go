@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -164,7 +163,10 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 		return j.offer(ctx, plan, advice)
 	}
 
-	if err := cmp.Or(j.prepareFor(ctx, stored, s, plan.Changes), j.noteFounder(ctx, stored, s, j.whole)); err != nil {
+	if err := j.prepareFor(ctx, stored, s, plan.Changes); err != nil {
+		return err
+	}
+	if err := j.noteFounder(ctx, stored, s, j.whole); err != nil {
 		return err
 	}
 	forget, err := j.retire(ctx, stored, s, plan.Changes, j.whole)

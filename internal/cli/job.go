@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,14 +41,14 @@ type job struct {
 // withJob returns a command's body: it checks the flags and the manifests, logs in, and hands over to work.
 func (a *app) withJob(o *options, work func(*job, context.Context) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) (err error) {
-		if err := cmp.Or(o.complete(cmd, a.Getenv), o.completeOwner(a.Getenv)); err != nil {
+		if err := errors.Join(o.complete(cmd, a.Getenv), o.completeOwner(a.Getenv)); err != nil {
 			return err
 		}
 		j := &job{app: a, options: o}
 		if j.declared, err = a.declare(o); err != nil {
 			return err
 		}
-		defer func() { err = cmp.Or(j.close(), err) }()
+		defer func() { err = errors.Join(err, j.close()) }()
 		if err := j.connect(cmd.Context()); err != nil {
 			return err
 		}
