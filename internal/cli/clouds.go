@@ -20,7 +20,9 @@ import (
 type clouds struct {
 	project *osclient.Session
 	login   cloudconfig.OpenStack
-	vcenter *vcclient.Session
+	// cloudName is how plans name the project's cloud.
+	cloudName display.Cloud
+	vcenter   *vcclient.Session
 	// entry is the vCenter as its config has it.
 	entry   cloudconfig.VSphereEntry
 	drivers []*engine.Driver
@@ -39,7 +41,7 @@ func (c *clouds) close() error {
 func (c *clouds) where(plan *display.Plan) (scope string) {
 	if c.project != nil {
 		plan.ProjectID, plan.ProjectName, plan.Region = c.project.ProjectID, c.project.ProjectName, c.project.Region
-		scope = c.project.ProjectID + c.project.Region
+		plan.Cloud, scope = c.cloudName, c.project.ProjectID+c.project.Region
 	}
 	if c.vcenter != nil {
 		plan.VCenter, scope = c.vcenter.Server, scope+c.vcenter.InstanceUUID
@@ -93,7 +95,10 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version.String(), Network: j.Network}); err != nil {
 		return err
 	}
-	j.login = config
+	j.login, j.cloudName = config, display.Cloud{Name: config.Cloud}
+	if !j.sandbox {
+		j.cloudName.Host = j.project.KeystoneHost
+	}
 	j.closers = append(j.closers, func() error { j.project.Close(); return nil })
 	j.drivers = append(j.drivers, openstack.Drivers(j.project)...)
 	return nil

@@ -27,6 +27,8 @@ type OpenStack struct {
 	ProjectDomain Domain
 	// TrustID takes the place of a project.
 	TrustID string
+	// Expected is what the token must be for. A login that gives any other is refused.
+	Expected []Expectation
 
 	// Region may be empty if the cloud has only one.
 	Region string
@@ -48,6 +50,27 @@ type OpenStack struct {
 	// FromCloudConf says that the settings go by the names that a cloud.conf has for them.
 	FromCloudConf bool
 }
+
+// Expectation is a project or a user that a setting names.
+type Expectation struct {
+	Attribute TokenAttribute
+	Value     string
+	// Origin is the variable, or the file and line.
+	Origin string
+}
+
+// TokenAttribute is something that Keystone reports about a token, by its key in clouds.yaml.
+type TokenAttribute string
+
+// The attributes that are checked.
+const (
+	ProjectID         TokenAttribute = "project_id"
+	ProjectName       TokenAttribute = "project_name"
+	ProjectDomainID   TokenAttribute = "project_domain_id"
+	ProjectDomainName TokenAttribute = "project_domain_name"
+	UserID            TokenAttribute = "user_id"
+	Username          TokenAttribute = "username"
+)
 
 // Terms are the user's names for settings, for messages that say what to change.
 type Terms struct{ AuthURL, Project, Region, Interface, CACert, ClientCert, Timeout string }

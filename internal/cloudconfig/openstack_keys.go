@@ -8,24 +8,22 @@ import (
 
 // The keys of a cloud that Plumb honours. The variable for each is OS_ and the key in capitals.
 var (
-	// loginKeys say who logs in and where. Their variables override a named cloud, as in the openstack client.
+	// loginKeys say who logs in, where and for what. Their variables fill in what a named cloud leaves out.
 	loginKeys = []string{
-		"auth_type", "auth_url", "username", "user_id", "password", "trust_id",
+		"auth_type", "auth_url", "username", "user_id", "password", "trust_id", "token",
 		"application_credential_id", "application_credential_name", "application_credential_secret",
-		"region_name", "interface", "cacert", "cert", "key",
-	}
-	// scopeKeys say what the login is for. Their variables only fill what a named cloud leaves out.
-	scopeKeys = []string{
-		"token", "project_id", "project_name", "user_domain_id", "user_domain_name",
+		"region_name", "project_id", "project_name", "user_domain_id", "user_domain_name",
 		"project_domain_id", "project_domain_name", "domain_id", "domain_name", "default_domain_id", "default_domain_name",
 	}
+	// transportKeys cannot lead to another cloud or project. Their variables override a named cloud.
+	transportKeys = []string{"interface", "cacert", "cert", "key"}
 	// connectionKeys have variables that count only when no cloud is named.
 	connectionKeys = []string{
 		"verify", "insecure", "api_timeout", "network_endpoint_override", "compute_endpoint_override",
 		"block_storage_endpoint_override", "image_endpoint_override", "identity_endpoint_override", "load_balancer_endpoint_override",
 	}
 
-	honouredKeys = slices.Concat(loginKeys, scopeKeys, connectionKeys)
+	honouredKeys = slices.Concat(loginKeys, transportKeys, connectionKeys)
 )
 
 // otherSpellings lists the older and alternative names of a key.

@@ -41,6 +41,7 @@ func (s *settings) resolve(readPEM func(key string, path setting) []byte) (OpenS
 		Timeout:           s.timeout(),
 		ClientCert:        pem("cert"),
 		ClientKey:         pem("key"),
+		Expected:          s.expected,
 	}
 	if !c.Insecure {
 		c.CACert = pem("cacert")

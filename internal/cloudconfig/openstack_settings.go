@@ -3,7 +3,6 @@ package cloudconfig
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -24,6 +23,8 @@ type settings struct {
 	cloud   string // empty if there is only the environment
 	values  map[string]setting
 	regions []region
+	// expected is what the token must turn out to be for.
+	expected []Expectation
 
 	warnings []string
 	problems []error
@@ -192,60 +193,6 @@ func (s *settings) chooseRegion(asked string) {
 	if len(names) > 0 {
 		s.failf("OS_REGION_NAME is %q, but cloud %q has only %s; unset it, or list it under the cloud's regions", asked, s.cloud, quoted(names))
 	}
-}
-
-// addEnvironment takes every key from its variable, for when no cloud is named.
-func (s *settings) addEnvironment(getenv func(string) string) {
-	for _, key := range honouredKeys {
-		if v := variable(key, getenv); v.value != "" {
-			s.values[key] = v
-		}
-	}
-}
-
-// overlayEnvironment mixes variables into a named cloud as the openstack client does.
-// One left over from another cloud's openrc file is a classic mistake, so every clash is reported.
-func (s *settings) overlayEnvironment(getenv func(string) string) {
-	if method := s.impliedMethod(); s.get("auth_type") == "" && method != "" {
-		s.values["auth_type"] = setting{method, "cloud " + quoted([]string{s.cloud})}
-	}
-	fromFiles := maps.Clone(s.values)
-	for _, key := range slices.Concat(loginKeys, scopeKeys) {
-		v := variable(key, getenv)
-		rival := fromFiles[key]
-		if key == "interface" || key == "auth_type" {
-			v.value, rival.value = plainChoice(v.value), plainChoice(rival.value)
-		}
-		if v.value == "" || v.value == rival.value {
-			continue
-		}
-		if rival.value == "" {
-			rival = fromFiles[twin(key)]
-		}
-		switch {
-		case rival.value == "":
-			s.values[key] = v
-		case slices.Contains(scopeKeys, key):
-			s.warnf("%s is ignored, because %s already says which to use", v.origin, rival.origin)
-		default:
-			s.warnf("%s overrides %s; unset it if it belongs to another cloud", v.origin, rival.origin)
-			if variable(twin(key), getenv).value == "" {
-				delete(s.values, twin(key))
-			}
-			s.values[key] = v
-		}
-	}
-}
-
-// variable looks a key up in the environment, under each of its spellings.
-func variable(key string, getenv func(string) string) setting {
-	for _, spelling := range append([]string{key}, otherSpellings[key]...) {
-		name := "OS_" + strings.ToUpper(spelling)
-		if value := getenv(name); value != "" {
-			return setting{value, name}
-		}
-	}
-	return setting{}
 }
 
 func quoted(names []string) string {

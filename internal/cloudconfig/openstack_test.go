@@ -3,6 +3,7 @@ package cloudconfig
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 const (
@@ -97,11 +99,18 @@ func TestLoadOpenStack(t *testing.T) {
 			},
 			want: prodWith(func(c *OpenStack) { c.AuthURL, c.Region, c.Interface = "https://two.invalid", "two", "internal" }),
 		},
-		"variables over a named cloud": {
-			cloud: "prod", files: texts{"clouds.yaml": prod, "home/ca.pem": pemText},
-			env:      texts{"OS_PASSWORD": "new", "OS_USERNAME": "ann", "OS_PROJECT_ID": "other", "OS_CACERT": "~/ca.pem", "OS_INSECURE": "true", "OS_TOKEN": "t"},
-			want:     prodWith(func(c *OpenStack) { c.Password, c.CACert = "new", []byte(pemText) }),
-			warnings: []string{"OS_PASSWORD overrides clouds.yaml:7", "OS_PROJECT_ID is ignored, because clouds.yaml:6"},
+		"variables that agree with a named cloud, or only say how to reach it": {
+			cloud: "prod", files: texts{"clouds.yaml": prod + "    interface: admin\n", "home/ca.pem": pemText},
+			env: texts{
+				"OS_AUTH_URL": "https://keystone.invalid/", "OS_USERNAME": "Ann", "OS_PROJECT_ID": "checked at login", "OS_AUTH_TYPE": "v3password",
+				"OS_CACERT": "~/ca.pem", "OS_INSECURE": "true", "OS_INTERFACE": "internal",
+			},
+			want:     prodWith(func(c *OpenStack) { c.Interface, c.CACert = "internal", []byte(pemText) }),
+			warnings: []string{"OS_INTERFACE overrides clouds.yaml:8"},
+		},
+		"a password for a cloud that has none": {
+			cloud: "prod", files: texts{"clouds.yaml": strings.Replace(prod, "password: canary", "", 1)},
+			env: texts{"OS_PASSWORD": "canary"}, want: prodWith(nil),
 		},
 		"an openrc file": {
 			files: texts{"clouds.yaml": "["},
@@ -116,7 +125,7 @@ func TestLoadOpenStack(t *testing.T) {
 		"a token": {env: texts{"OS_AUTH_URL": authURL, "OS_TOKEN": "t\n"}, want: OpenStack{AuthURL: authURL, Token: "t"}},
 		"an application credential by id": {
 			env: texts{
-				"OS_AUTH_URL": authURL, "OS_AUTH_TYPE": "v3applicationcredential", "OS_PASSWORD": "left over", "OS_PROJECT_NAME": "web",
+				"OS_AUTH_URL": authURL, "OS_AUTH_TYPE": "v3applicationcredential", "OS_PROJECT_NAME": "web",
 				"OS_APPLICATION_CREDENTIAL_ID": "a", "OS_APPLICATION_CREDENTIAL_SECRET": "s",
 			},
 			want: OpenStack{AuthURL: authURL, ApplicationCredentialID: "a", ApplicationCredentialSecret: "s"},
@@ -133,7 +142,7 @@ func TestLoadOpenStack(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(test.want, got); diff != "" {
+			if diff := cmp.Diff(test.want, got, cmpopts.IgnoreFields(got, "Expected")); diff != "" {
 				t.Error(diff)
 			}
 			wantWarnings(t, warnings, test.warnings...)
@@ -155,6 +164,34 @@ func TestLoadOpenStackErrors(t *testing.T) {
 		if _, _, err := load(t, "", two, env); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestConflictingVariablesAreRefusedByName(t *testing.T) {
+	openrc := texts{"OS_AUTH_URL": authURL, "OS_USERNAME": "ann", "OS_PASSWORD": "canary", "OS_PROJECT_NAME": "web"}
+	for name, test := range map[string]struct{ base, conflicting texts }{
+		"another cloud's openrc": {
+			texts{"OS_CLOUD": "prod"},
+			texts{"OS_AUTH_URL": "https://other.invalid", "OS_USERNAME": "bob", "OS_PASSWORD": "canary2", "OS_TENANT_NAME": "db"},
+		},
+		"the only cloud":                  {nil, texts{"OS_PROJECT_NAME": "db"}},
+		"a token for a cloud's password":  {texts{"OS_CLOUD": "prod"}, texts{"OS_TOKEN": "canary", "OS_AUTH_TYPE": "token"}},
+		"an endpoint override":            {texts{"OS_CLOUD": "prod"}, texts{"OS_COMPUTE_ENDPOINT_OVERRIDE": "https://other.invalid"}},
+		"an application credential too":   {openrc, texts{"OS_APPLICATION_CREDENTIAL_SECRET": "canary", "OS_PASSWORD": "canary"}},
+		"a token too":                     {openrc, texts{"OS_AUTH_TOKEN": "canary", "OS_PASSWORD": "canary"}},
+		"two spellings of the same thing": {openrc, texts{"OS_TENANT_NAME": "db", "OS_PROJECT_NAME": "web"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			env := texts{}
+			maps.Copy(env, test.base)
+			maps.Copy(env, test.conflicting)
+			_, _, err := load(t, "", texts{"clouds.yaml": prod}, env)
+			for variable := range test.conflicting {
+				if err == nil || !strings.Contains(err.Error(), variable) || strings.Contains(err.Error(), "canary") {
+					t.Errorf("got %v, want an error that names %s and no secret", err, variable)
+				}
+			}
+		})
 	}
 }
 

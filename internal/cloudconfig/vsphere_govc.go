@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,12 +23,40 @@ func LoadVCenters(configPath string, getenv func(string) string) (vcenters []VSp
 	if err := findings.Err(); err != nil {
 		return nil, warnings, err
 	}
+	if err := CheckGovcAgrees(conf.VCenters, getenv); err != nil {
+		return nil, warnings, fmt.Errorf("%s: %w", configPath, err)
+	}
 	for i, entry := range conf.VCenters {
 		if conf.VCenters[i].VCenter, err = entry.WithoutCluster(getenv); err != nil {
 			return nil, warnings, fmt.Errorf("%s: %w", configPath, err)
 		}
 	}
 	return conf.VCenters, warnings, nil
+}
+
+// CheckGovcAgrees refuses GOVC_* variables that are for another vCenter or datacenter than a file's entries.
+// It would be unclear which is meant, and GOVC_PASSWORD could be sent to the wrong vCenter.
+func CheckGovcAgrees(entries []VSphereEntry, getenv func(string) string) error {
+	const advice = "unset the GOVC_* variables, or use a new shell"
+	if text := getenv("GOVC_URL"); text != "" {
+		named, err := parseGovcURL(text)
+		if err != nil {
+			return err
+		}
+		matching := slices.DeleteFunc(slices.Clone(entries), func(e VSphereEntry) bool { return !e.isNamed(named.Address()) })
+		if len(matching) == 0 {
+			return fmt.Errorf("GOVC_URL names the vCenter %s, but the file has only %s; %s", named.Address(), addresses(entries), advice)
+		}
+		entries = matching
+	}
+	datacenter := getenv("GOVC_DATACENTER")
+	hasDatacenter := func(e VSphereEntry) bool {
+		return len(e.Datacenters) == 0 || slices.ContainsFunc(e.Datacenters, func(own string) bool { return filepath.Base(own) == filepath.Base(datacenter) })
+	}
+	if datacenter != "" && !slices.ContainsFunc(entries, hasDatacenter) {
+		return fmt.Errorf("GOVC_DATACENTER is %q, which is not among the file's datacenters; %s", datacenter, advice)
+	}
+	return nil
 }
 
 // WithoutCluster returns the login for one who cannot read the entry's Secret: GOVC_USERNAME and GOVC_PASSWORD stand in for it.

@@ -69,11 +69,24 @@ func TestTheCommandLineTakesASecretsCredentialsFromVariables(t *testing.T) {
 	_, _, err = LoadVCenters(file, getenv)
 	wantError(t, err, "Secret kube-system/login, which only the cloud controller manager reads; set GOVC_USERNAME and GOVC_PASSWORD")
 
-	env = texts{"GOVC_USERNAME": "me", "GOVC_PASSWORD": canaryPassword, "GOVC_URL": "elsewhere", "GOVC_INSECURE": "1"}
+	env = texts{"GOVC_USERNAME": "me", "GOVC_PASSWORD": canaryPassword, "GOVC_URL": "https://VC.example/sdk", "GOVC_INSECURE": "1"}
 	got, warnings, err := LoadVCenters(file, getenv)
 	wantError(t, err, "")
 	wantWarnings(t, warnings, `vsphere.conf:1: unknown key "prot"`)
 	wantSame(t, got[0].VCenter, leastEntry().VCenter)
+}
+
+func TestGovcsVariablesMustAgreeWithAFile(t *testing.T) {
+	file := save(t, "vsphere.conf", "global: {server: vc.example, user: me, password: secret, datacenters: [east]}")
+	for _, c := range []struct{ variable, value, want string }{
+		{"GOVC_URL", "me:" + canaryPassword + "@other.example", "GOVC_URL names the vCenter other.example:443, but the file has only vc.example"},
+		{"GOVC_URL", "vc.example:8443", "GOVC_URL names"},
+		{"GOVC_DATACENTER", "west", `GOVC_DATACENTER is "west"`},
+		{"GOVC_DATACENTER", "/east", ""},
+	} {
+		_, _, err := LoadVCenters(file, func(name string) string { return texts{c.variable: c.value}[name] })
+		wantError(t, err, c.want)
+	}
 }
 
 func TestAVCenterIsPickedByItsServer(t *testing.T) {

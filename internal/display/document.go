@@ -8,6 +8,7 @@ type Document struct {
 	Kind       string  `json:"kind"`
 	Owner      string  `json:"owner"`
 	Cluster    string  `json:"cluster,omitempty"`
+	Cloud      Cloud   `json:"cloud,omitzero"`
 	Project    Project `json:"project,omitzero"`
 	VCenter    string  `json:"vCenter,omitempty"`
 	Region     string  `json:"region"`
@@ -20,6 +21,21 @@ type Document struct {
 	Leftovers []Resource `json:"leftovers"`
 	// Result is present for the commands that write.
 	Result *DocumentResult `json:"result,omitempty"`
+}
+
+// Cloud is the OpenStack cloud that the credentials are for.
+type Cloud struct {
+	// Name is the entry in clouds.yaml. It is absent if the credentials came from variables.
+	Name string `json:"name,omitempty"`
+	// Host is Keystone's. It is absent for the built-in sandbox.
+	Host string `json:"host,omitempty"`
+}
+
+func (c Cloud) String() string {
+	if c.Name != "" && c.Host != "" {
+		return c.Name + " (" + c.Host + ")"
+	}
+	return c.Name + c.Host
 }
 
 // Project is the project that the credentials are for.
@@ -115,7 +131,7 @@ var effectNames = map[engine.Effect]string{
 func (plan *Plan) Document(result *Result) Document {
 	doc := Document{
 		APIVersion: "plumb.dev/v1alpha1", Kind: "Plan",
-		Owner: plan.Owner, Cluster: plan.Cluster, Project: Project{plan.ProjectID, plan.ProjectName}, Region: plan.Region, VCenter: plan.VCenter,
+		Owner: plan.Owner, Cluster: plan.Cluster, Cloud: plan.Cloud, Project: Project{plan.ProjectID, plan.ProjectName}, Region: plan.Region, VCenter: plan.VCenter,
 		Digest: plan.Digest, Summary: tallyOf(plan.Changes).counts(), Changes: []Change{}, Leftovers: []Resource{},
 	}
 	for _, c := range listed(plan.Changes) {

@@ -13,6 +13,8 @@ import (
 // Plan is the engine's plan with what a reviewer needs to know about it.
 type Plan struct {
 	Owner, ProjectID, ProjectName, Region string
+	// Cloud is zero if the plan is only about a vCenter.
+	Cloud Cloud
 	// Cluster is the name of the cluster that the plan is for, if it is for one.
 	Cluster string
 	// VCenter is empty if the plan is not about one, as ProjectID is if it is only about one.
@@ -41,7 +43,8 @@ func (plan *Plan) count(test func(*engine.Change) bool) int {
 func (p *Printer) Plan(plan *Plan) {
 	var where []string
 	for _, part := range [][2]string{
-		{"cluster", plan.Cluster}, {"owner", plan.Owner}, {"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter},
+		{"cluster", plan.Cluster}, {"owner", plan.Owner}, {"cloud", plan.Cloud.String()},
+		{"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter},
 	} {
 		if part[1] != "" {
 			where = append(where, part[0]+" "+part[1])

@@ -26,6 +26,9 @@ func VSphereConf(ctx context.Context, conf *cloudconfig.VSphereConf, reading *in
 	var logins []VCenterLogin
 	for _, entry := range conf.VCenters {
 		credentials, err := entry.WithoutCluster(getenv)
+		if err == nil && !entry.HasLogin() {
+			err = cloudconfig.CheckGovcAgrees(conf.VCenters, getenv)
+		}
 		if err != nil {
 			c.Reportf(c.line(entry, "secret-name"), ini.Warning, "%s could not be checked: %v", entry.Server, err)
 			continue

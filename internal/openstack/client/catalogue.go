@@ -110,6 +110,29 @@ func (c *catalogue) endpoints(a *api) []tokens.Endpoint {
 	return endpoints
 }
 
+// checkOverrides refuses an endpoint override that the catalogue lists only for other regions. The token is valid
+// there too, so the writes would succeed in a region other than the one that the plan names.
+func (c *catalogue) checkOverrides() error {
+	for _, a := range []*api{neutron, nova, cinder, glance, octavia} {
+		override, err := a.baseURL(c.config.EndpointOverrides[a.types[0]], c.projectID)
+		if err != nil {
+			continue // There is none, or locate reports it.
+		}
+		var regions []string
+		for _, endpoint := range c.endpoints(a) {
+			if base, err := a.baseURL(endpoint.URL, c.projectID); err == nil && base.String() == override.String() {
+				regions = append(regions, cmp.Or(regionOf(endpoint), c.region))
+			}
+		}
+		if len(regions) > 0 && !slices.Contains(regions, c.region) {
+			key := strings.ReplaceAll(a.types[0], "-", "_") + "_endpoint_override"
+			return failf(engine.Refused, "%s or OS_%s is the endpoint of region %q, but the region in use is %q; remove the override, or set %s",
+				key, strings.ToUpper(key), regions[0], c.region, c.config.Terms().Region)
+		}
+	}
+	return nil
+}
+
 func (c *catalogue) locate(a *api) (*url.URL, error) {
 	if override := c.config.EndpointOverrides[a.types[0]]; override != "" {
 		return a.baseURL(override, c.projectID)

@@ -41,6 +41,8 @@ type Options struct {
 // Session is a login to one project in one region. It is safe for concurrent use.
 type Session struct {
 	ProjectID, ProjectName, Region, UserID string
+	// KeystoneHost is the host, with any port, that the session logged in at.
+	KeystoneHost string
 	// Admin says that the token has the admin role, whose lists span projects.
 	Admin bool
 
@@ -118,8 +120,14 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 	if err != nil {
 		return nil, err
 	}
+	if err := grant.checkExpected(config); err != nil {
+		return nil, err
+	}
 	catalogue, err := newCatalogue(grant, config)
 	if err != nil {
+		return nil, err
+	}
+	if err := catalogue.checkOverrides(); err != nil {
 		return nil, err
 	}
 	service := func(a *api) *Service {
@@ -132,6 +140,7 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		ProjectName:  grant.Project.Name,
 		Region:       catalogue.region,
 		UserID:       grant.User.ID,
+		KeystoneHost: authURL.Host,
 		Admin:        slices.ContainsFunc(grant.Roles, func(r tokens.Role) bool { return r.Name == "admin" }),
 		Network:      service(neutron),
 		Compute:      service(nova),

@@ -54,6 +54,20 @@ func TestWaysToLogIn(t *testing.T) {
 	}
 }
 
+func TestAnOverrideThatIsAnotherRegionsEndpointIsRefused(t *testing.T) {
+	c := unstartedCloud(t, answer(200, "{}"))
+	c.catalog = entry("network", "one", "public", "@/one") + "," + entry("network", "two", "public", "@/two")
+	c.Start()
+	config := c.config()
+	config.EndpointOverrides = map[string]string{"network": c.URL + "/two/v2.0"}
+	config.Region = "two"
+	connect(t, config, Options{})
+	config.Region = "one"
+	if _, err := Connect(t.Context(), config, Options{}); err == nil || !strings.Contains(err.Error(), "OS_NETWORK_ENDPOINT_OVERRIDE") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCatalogue(t *testing.T) {
 	c := unstartedCloud(t, answer(200, "{}"))
 	c.catalog = strings.Join([]string{
