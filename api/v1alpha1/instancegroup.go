@@ -12,7 +12,7 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.minSize,statuspath=.status.replicas
-// +kubebuilder:resource:categories=plumb;openstack
+// +kubebuilder:resource:categories=plumb
 // +kubebuilder:printcolumn:name=Size,type=integer,JSONPath=`.spec.minSize`
 // +kubebuilder:printcolumn:name=Running,type=integer,JSONPath=`.status.readyReplicas`
 // +kubebuilder:printcolumn:name=Outdated,type=integer,JSONPath=`.status.outdatedReplicas`

@@ -10,7 +10,6 @@ spec:
   names:
     categories:
     - plumb
-    - openstack
     kind: Image
     listKind: ImageList
     plural: images
@@ -577,10 +576,15 @@ spec:
                   downloadAttempts counts the tries to get its data into Glance, the
                   present or successful one included.
                 type: integer
+              filterHash:
+                description: |-
+                  filterHash identifies the import filter that matched id. The operator
+                  keeps to that resource until the filter is edited.
+                type: string
               id:
                 description: |-
                   id is the resource's id in the cloud; for a key pair, its name. It stays
-                  when a managed resource vanishes.
+                  when a managed resource, or one that a filter has matched, vanishes.
                 type: string
               lastSyncTime:
                 description: lastSyncTime is when the rest of this status last changed.

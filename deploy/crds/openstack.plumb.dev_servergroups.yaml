@@ -10,7 +10,6 @@ spec:
   names:
     categories:
     - plumb
-    - openstack
     kind: ServerGroup
     listKind: ServerGroupList
     plural: servergroups
@@ -259,10 +258,15 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              filterHash:
+                description: |-
+                  filterHash identifies the import filter that matched id. The operator
+                  keeps to that resource until the filter is edited.
+                type: string
               id:
                 description: |-
                   id is the resource's id in the cloud; for a key pair, its name. It stays
-                  when a managed resource vanishes.
+                  when a managed resource, or one that a filter has matched, vanishes.
                 type: string
               lastSyncTime:
                 description: lastSyncTime is when the rest of this status last changed.

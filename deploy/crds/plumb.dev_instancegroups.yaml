@@ -10,7 +10,6 @@ spec:
   names:
     categories:
     - plumb
-    - openstack
     kind: InstanceGroup
     listKind: InstanceGroupList
     plural: instancegroups

@@ -198,6 +198,9 @@ func (p *planner) bindImport(n *node) {
 		p.importID(n, want.ID, "id", fmt.Sprintf("these credentials see no %s with the id %s; check the id, and the project", n.Key.Kind, want.ID))
 	case want.Lookup != "":
 		p.importNamed(n, want.Lookup)
+	case want.Remembered != "":
+		p.importID(n, want.Remembered, "id", fmt.Sprintf(
+			"the imported %s %s no longer exists; to import another, edit the filter or name its id", n.Key.Kind, want.Remembered))
 	default:
 		p.importMatching(n)
 	}

@@ -53,6 +53,7 @@ type Want struct {
 	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.
 	Retain bool
 	// Remembered is the id that the resource last had. It can veto a create, and authorises nothing.
+	// An import by filter keeps to it, whatever else matches.
 	Remembered string
 
 	// Member groups the wants of one of a root's like parts, which are disrupted one at a time.

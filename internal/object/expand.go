@@ -93,6 +93,9 @@ func (e *Expansion) recall(obj Object) {
 		ids[e.Root.Key] = obj.Status.ID
 	case api.Object:
 		ids[e.Root.Key] = obj.Common().Status.ID
+		if imports(obj) {
+			ids[e.Root.Key] = PinnedID(obj)
+		}
 	}
 	for i := range e.Root.Wants {
 		e.Root.Wants[i].Remembered = ids[e.Root.Wants[i].Key]

@@ -52,8 +52,10 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 		verdict.usable = obj.Status.ReadyReplicas >= obj.Spec.MinSize
 	case api.Object:
 		if status := obj.Common().Status; seen.ID != "" || !verdict.outOfDate {
-			if seen.ID != "" || imports(obj) {
-				status.ID = seen.ID
+			if imports(obj) {
+				setImportedID(obj, seen.ID, verdict.outOfDate)
+			} else if seen.ID != "" {
+				status.ID, status.FilterHash = seen.ID, ""
 			}
 			bindings[key.Kind].observe(obj, seen.Status)
 			setDownloading(obj, seen, now)

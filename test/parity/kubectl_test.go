@@ -53,11 +53,10 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 			}
 		}
 		table := "NAME " + header + " " + strings.ToLower(kind) + "." + object.GroupVersionKind().Group + "/sample " + cells
-		cloud := "openstack"
+		want["plumb"] = append(want["plumb"], table)
 		if strings.HasPrefix(kind, "VSphere") {
-			cloud = "vsphere"
+			want["vsphere"] = append(want["vsphere"], table)
 		}
-		want["plumb"], want[cloud] = append(want["plumb"], table), append(want[cloud], table)
 	}
 
 	kubeconfig, cache := kubetest.Kubeconfig(t, server.Config), t.TempDir()
@@ -73,6 +72,15 @@ func TestEachCategoryListsEveryKindWithItsColumns(t *testing.T) {
 		if diff := cmp.Diff(slices.Sorted(slices.Values(tables)), slices.Sorted(slices.Values(got))); diff != "" {
 			t.Errorf("kubectl get %s (-want +got):\n%s", category, diff)
 		}
+	}
+}
+
+// During a move from ORC, kubectl delete openstack --all must select only ORC's objects.
+func TestNoKindIsInORCsCategory(t *testing.T) {
+	out, err := exec.Command(server.Kubectl, "--kubeconfig", kubetest.Kubeconfig(t, server.Config), "--cache-dir", t.TempDir(),
+		"api-resources", "--categories=openstack", "--output=name").CombinedOutput()
+	if err != nil || len(out) > 0 {
+		t.Errorf("got the error %v and these kinds, want neither:\n%s", err, out)
 	}
 }
 

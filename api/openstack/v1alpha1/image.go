@@ -5,7 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // Image is a disk image in Glance.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb;openstack
+// +kubebuilder:resource:categories=plumb
 // +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
 // +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
 // +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`

@@ -5,8 +5,12 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // CommonStatus holds the status fields that all kinds of resource share.
 type CommonStatus struct {
 	// id is the resource's id in the cloud; for a key pair, its name. It stays
-	// when a managed resource vanishes.
+	// when a managed resource, or one that a filter has matched, vanishes.
 	ID string `json:"id,omitempty"`
+
+	// filterHash identifies the import filter that matched id. The operator
+	// keeps to that resource until the filter is edited.
+	FilterHash string `json:"filterHash,omitempty"`
 
 	SyncStatus `json:",inline"`
 }
