@@ -53,7 +53,9 @@ type adapter struct {
 
 // Initialize is called once the Lease is held, before any of the framework's controllers starts.
 func (a *adapter) Initialize(cloudprovider.ControllerClientBuilder, <-chan struct{}) {
-	a.instances = a.cloud.Prepare()
+	if instances := a.cloud.Prepare(); instances != nil {
+		a.instances = recoveringInstances{instances}
+	}
 	close(a.leading)
 }
 

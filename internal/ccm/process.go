@@ -23,6 +23,8 @@ import (
 	"k8s.io/controller-manager/pkg/clientbuilder"
 
 	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/dial"
+	"plumb.dev/plumb/internal/lease"
 )
 
 // Process is what a Provider is given to work with.
@@ -31,6 +33,8 @@ type Process struct {
 	Log *slog.Logger
 	// ClusterCIDRs is empty unless routes are wanted.
 	ClusterCIDRs []netip.Prefix
+	// Network must carry every request to the cloud. It stops writes when the Lease has not been renewed in time.
+	Network dial.Network
 
 	framework *config.CompletedConfig
 	events    *events
@@ -44,6 +48,10 @@ func newProcess(o Options, framework *config.CompletedConfig, log *slog.Logger) 
 		readOnly := rest.CopyConfig(framework.Kubeconfig)
 		readOnly.Wrap(func(next http.RoundTripper) http.RoundTripper { return onlyReads{next} })
 		framework.ClientBuilder = clientbuilder.SimpleControllerClientBuilder{ClientConfig: readOnly}
+	}
+	if election := framework.ComponentConfig.Generic.LeaderElection; election.LeaderElect {
+		guard, electionConfig := lease.NewGuard(framework.Kubeconfig, election.ResourceName, election.RenewDeadline.Duration)
+		framework.Kubeconfig, p.Network.CheckWrite = electionConfig, guard.Check
 	}
 	framework.SharedInformers = informers.NewSharedInformerFactoryWithOptions(
 		framework.VersionedClient, app.ResyncPeriod(framework)(), informers.WithTransform(slim))

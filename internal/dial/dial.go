@@ -22,6 +22,8 @@ const Timeout = 10 * time.Second
 type Network struct {
 	Connect func(ctx context.Context, network, address string) (net.Conn, error)
 	LookUp  func(ctx context.Context, host string) ([]netip.Addr, error)
+	// CheckWrite, if set, is called before each request that would change the cloud. An error stops the request.
+	CheckWrite func() error
 
 	guarded bool
 }

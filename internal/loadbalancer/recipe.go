@@ -13,6 +13,7 @@ import (
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/octavia"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // RootKind is the kind of a Service's root.
@@ -99,12 +100,17 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 	for _, s := range c.services {
 		r := &recipe{Cluster: &c, Expansion: &Expansion{}, service: s, name: c.fullName(s)}
 		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Recalls: true, ApprovedByEdit: c.cloud.kinds}
-		r.readSettings()
-		if Leaving(s) {
-			r.leave()
-		} else if r.Err = r.serve(); r.Err != nil {
+		r.Err = recovery.Call(func() error {
+			r.readSettings()
+			if Leaving(s) {
+				r.leave()
+				return nil
+			}
+			return r.serve()
+		})
+		if r.Err != nil {
 			r.Root.Wants = nil
-		} else if r.lb != nil {
+		} else if r.lb != nil && !Leaving(s) {
 			c.admitted[r.lb.ID] = append(c.admitted[r.lb.ID], s)
 		}
 		expansions[r.Root.Key] = r.Expansion

@@ -167,6 +167,12 @@ func (p *Controller) Kill() {
 	<-p.exited
 }
 
+// Signal sends a signal, such as SIGSTOP.
+func (p *Controller) Signal(signal os.Signal) {
+	p.cluster.T.Helper()
+	p.cluster.must(p.cmd.Process.Signal(signal))
+}
+
 // Doom keeps the end of the process from failing the test.
 func (p *Controller) Doom() { p.awaited = true }
 

@@ -13,6 +13,7 @@ import (
 	"plumb.dev/plumb/internal/ccm/services"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Prepare makes the duties that the flags ask for. What the config turns off is each duty's own affair,
@@ -46,11 +47,14 @@ func (ds duties) watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 	return all
 }
 
-func (ds duties) report(r engine.Report) {
+// each calls f for every duty. A panic in one is logged, and stops neither the others nor the loop.
+func (ds duties) each(f func(duty.Duty)) {
 	for _, d := range ds {
-		d.Report(r)
+		_ = recovery.Do(func() { f(d) })
 	}
 }
+
+func (ds duties) report(r engine.Report) { ds.each(func(d duty.Duty) { d.Report(r) }) }
 
 func (ds duties) pending() (lines []string) {
 	for _, d := range ds {

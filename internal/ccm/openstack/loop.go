@@ -15,6 +15,7 @@ import (
 	"plumb.dev/plumb/internal/openstack"
 	"plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/openstack/nova"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *duty.Cloud {
@@ -36,7 +37,7 @@ func (m *manager) startLoop(ctx context.Context, cloud *duty.Cloud) {
 	}
 	go func() {
 		defer close(ended)
-		_ = cloud.Loop.Run(ctx, m.report) // It ends only with its context.
+		recovery.Restart(ctx, m.Log.With("component", "loop"), m.Timing().Pace, func() error { return cloud.Loop.Run(ctx, m.report) })
 	}()
 }
 
@@ -49,9 +50,7 @@ func (m *manager) replan() {
 func (m *manager) observe(snapshot engine.Snapshot) {
 	m.noteUnread(snapshot)
 	cloud := m.cloud.Load()
-	for _, d := range m.duties {
-		d.Observe(cloud, snapshot)
-	}
+	m.duties.each(func(d duty.Duty) { d.Observe(cloud, snapshot) })
 	if m.DryRun && !m.Once {
 		m.dryRunLog.Kubernetes(m.duties.pending())
 	}
@@ -82,9 +81,7 @@ func (m *manager) report(r engine.Report) {
 }
 
 func (m *manager) wrote(w engine.Write) {
-	for _, d := range m.duties {
-		d.Wrote(w)
-	}
+	m.duties.each(func(d duty.Duty) { d.Wrote(w) })
 	m.reconciles.wrote(w)
 }
 

@@ -66,7 +66,7 @@ func (m *manager) Run(ctx context.Context) {
 	registry.MustRegister(viewage.Collector(m.lists))
 	if !m.DryRun {
 		for _, d := range m.duties {
-			writers.Go(func() { d.Run(ctx) })
+			writers.Go(func() { m.Supervise(ctx, fmt.Sprintf("%T", d), d.Run) })
 		}
 	}
 
@@ -118,6 +118,7 @@ func (m *manager) sessionFor(ctx context.Context, config *cloudconfig.CloudConf)
 	}
 	session, err := client.Connect(ctx, config.Credentials(), client.Options{
 		QPS: m.QPS, UserAgent: strings.TrimSpace(strings.Join(m.UserAgents, " ") + " plumb-cloud-controller-manager"), Observe: countRequest,
+		Network: m.Network,
 	})
 	if err != nil {
 		return nil, err

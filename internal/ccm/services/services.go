@@ -25,6 +25,7 @@ import (
 	"plumb.dev/plumb/internal/loadbalancer"
 	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/openstack/octavia"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Duty looks after the Services of type LoadBalancer.
@@ -68,7 +69,12 @@ func New(env duty.Env) *Duty {
 func follow[T any](d *Duty, informer cache.SharedIndexInformer, matters func(old, now *T) bool) {
 	changed := func(old, now any) {
 		before, _ := old.(*T)
-		if after, known := now.(*T); !known || matters(before, after) {
+		after, known := now.(*T)
+		relevant := true
+		if known {
+			_ = recovery.Do(func() { relevant = matters(before, after) })
+		}
+		if relevant {
 			d.stirred.Store(true)
 			d.env.Replan()
 		}

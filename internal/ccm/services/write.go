@@ -17,6 +17,7 @@ import (
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/loadbalancer"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // edit is a merge patch of a Service. It goes to the status subresource, which takes metadata too, and is all
@@ -124,7 +125,7 @@ func (d *Duty) Run(ctx context.Context) {
 	for range writers {
 		running.Go(func() {
 			for key, stopped := d.due.Get(); !stopped; key, stopped = d.due.Get() {
-				if err := d.write(ctx, key); err != nil && ctx.Err() == nil {
+				if err := recovery.Call(func() error { return d.write(ctx, key) }); err != nil && ctx.Err() == nil {
 					d.due.AddRateLimited(key)
 				} else if d.due.NumRequeues(key) > 0 {
 					// News that came meanwhile was not queued.
@@ -138,15 +139,18 @@ func (d *Duty) Run(ctx context.Context) {
 	running.Wait()
 }
 
-func (d *Duty) write(ctx context.Context, key engine.Key) error {
-	var e edit
+// pendingEdit returns an empty edit for a Service that is not tracked.
+func (d *Duty) pendingEdit(key engine.Key) (*tracked, *corev1.Service, edit) {
 	d.mu.Lock()
-	t := d.tracked[key]
-	var service *corev1.Service
-	if t != nil {
-		e, service = t.edit(), t.service
+	defer d.mu.Unlock()
+	if t := d.tracked[key]; t != nil {
+		return t, t.service, t.edit()
 	}
-	d.mu.Unlock()
+	return nil, nil, edit{}
+}
+
+func (d *Duty) write(ctx context.Context, key engine.Key) error {
+	t, service, e := d.pendingEdit(key)
 	patch, err := json.Marshal(e)
 	if err != nil || len(e.words) == 0 || string(patch) == t.written {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/vsphere/client"
 )
 
@@ -93,7 +94,7 @@ func (v *vcenter) follow(ctx context.Context) {
 		case <-due:
 		}
 		changed, wanted = v.changed, v.instances.wanted()
-		switch err := v.refresh(ctx); {
+		switch err := recovery.Call(func() error { return v.refresh(ctx) }); {
 		case err == nil:
 			wait, due = 0, time.After(timing.Period)
 		case engine.ClassOf(err) == engine.Refused:
@@ -114,7 +115,7 @@ func (v *vcenter) follow(ctx context.Context) {
 // refresh publishes a new view, or that there is none to be had.
 func (v *vcenter) refresh(ctx context.Context) error {
 	next := &view{id: idOf(v.settings.VSphereEntry), address: v.settings.Address(), settings: v.settings, began: time.Now()}
-	if err := v.read(ctx, next); err != nil {
+	if err := recovery.Call(func() error { return v.read(ctx, next) }); err != nil {
 		next.began, next.err = v.last.began, fmt.Errorf("the vCenter %s cannot be read: %w", next.address, err)
 	}
 	switch {
@@ -190,6 +191,7 @@ func (v *vcenter) logIn(ctx context.Context) error {
 	v.logOut()
 	session, err := client.Connect(ctx, login, client.Options{
 		QPS: v.QPS, UserAgent: strings.TrimSpace(strings.Join(v.UserAgents, " ") + " plumb-cloud-controller-manager"), Observe: countRequest,
+		Network: v.Network,
 	})
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 
 	"plumb.dev/plumb/internal/ccm"
 	"plumb.dev/plumb/internal/cloudconfig"
+	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/viewage"
 )
 
@@ -47,7 +48,7 @@ func (m *manager) Prepare() cloudprovider.InstancesV2 {
 	_, m.instances.neverDelete = os.LookupEnv("SKIP_NODE_DELETION")
 	// Adding a handler only fails once the informer has stopped.
 	_, _ = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(node any) { m.instances.look(node.(*corev1.Node)) },
+		AddFunc:    func(node any) { _ = recovery.Do(func() { m.instances.look(node.(*corev1.Node)) }) },
 		DeleteFunc: func(any) { m.instances.hurry() },
 	})
 	return m.instances
@@ -58,8 +59,8 @@ func (m *manager) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	registry.MustRegister(requestDuration, requestErrors, viewage.Collector(m.instances.lists))
-	running.Go(func() { m.instances.Run(ctx) })
-	running.Go(func() { m.onNews(ctx) })
+	running.Go(func() { m.Supervise(ctx, "node addresses", m.instances.Run) })
+	running.Go(func() { m.Supervise(ctx, "node reminders", m.onNews) })
 
 	followed := map[string]*vcenter{}
 	for first := true; ; first = false {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
+	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -148,8 +149,21 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	})
 
 	start := time.Now()
-	response, err := service.Request(bounded, c.method, target, options)
-	reply, err := s.link.readReply(bounded, response, err)
+	var reply reply
+	request := func(ctx context.Context) error {
+		response, err := service.Request(ctx, c.method, target, options)
+		reply, err = s.link.readReply(ctx, response, err)
+		return err
+	}
+	var err error
+	if c.harmless {
+		err = request(bounded)
+	} else {
+		err = s.link.network.Write(bounded, request)
+	}
+	if is[*dial.WriteRefusedError](err) {
+		return nil, failf(engine.Transient, "not writing to %s: %v", s.api.title, err)
+	}
 	if s.link.observe != nil {
 		s.link.observe(Request{
 			Service: s.api.name, Method: c.method, Resource: resourceOf(c.path), One: namesOne(c.path),

@@ -16,6 +16,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 type image struct {
@@ -122,7 +123,11 @@ func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (eng
 	made, err := client.Create[imageWire](ctx, c.session.Image, "images", "", body)
 	// With no clear answer the record may be there, and the transfer looks for it by its id.
 	if unclear := engine.ClassOf(err) == engine.Unclear; err == nil || unclear {
-		go t.run(background, c.session.Image, id, unclear)
+		go func() {
+			if err := recovery.Do(func() { t.run(background, c.session.Image, id, unclear) }); err != nil {
+				t.failure.Store(new(err.Error()))
+			}
+		}()
 	} else {
 		c.transfers.drop(id)
 	}

@@ -20,6 +20,7 @@ import (
 
 	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 const (
@@ -36,11 +37,23 @@ var readPrefixes = []string{
 	"PbmRetrieve", "PbmQuery", "PbmCheck",
 }
 
+// sessionPrefixes begin the names of the methods that change only the caller's own session.
+var sessionPrefixes = []string{
+	"Login", "Logout", "CloneSession",
+	"CreateContainerView", "DestroyView", "CreatePropertyCollector", "DestroyPropertyCollector", "CreateFilter",
+}
+
+func hasAnyPrefix(method string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
+}
+
 // call is one request, as far as its limits and its errors depend on it.
 type call struct {
 	method string
 	isRead bool
-	limit  time.Duration
+	// sessionOnly calls need no Lease: a former leader must still be able to log out.
+	sessionOnly bool
+	limit       time.Duration
 }
 
 // send makes a call, as often as is allowed and safe. It returns vCenter's faults as they are, and any other failure
@@ -67,9 +80,17 @@ func (s *Session) sendOnce(ctx context.Context, c call, request func(context.Con
 	defer cancel()
 	var connected atomic.Bool
 	began := time.Now()
-	err = request(httptrace.WithClientTrace(limited, &httptrace.ClientTrace{
+	traced := httptrace.WithClientTrace(limited, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	}))
+	})
+	if c.isRead || c.sessionOnly {
+		err = request(traced)
+	} else {
+		err = s.options.Network.Write(traced, request)
+	}
+	if refusal, ok := errors.AsType[*dial.WriteRefusedError](err); ok {
+		return false, failure(engine.Transient, "not writing to %s: %v", s.Server, refusal)
+	}
 	if s.options.Observe != nil {
 		calledOff := errors.Is(ctx.Err(), context.Canceled) || isCancelledWait(err)
 		s.options.Observe(c.method, time.Since(began), err != nil && !calledOff)
@@ -118,13 +139,14 @@ type bounded struct {
 
 func (b bounded) RoundTrip(ctx context.Context, request, response soap.HasFault) error {
 	c := call{method: strings.TrimSuffix(reflect.TypeOf(request).Elem().Name(), "Body"), limit: callLimit}
-	c.isRead = slices.ContainsFunc(readPrefixes, func(prefix string) bool { return strings.HasPrefix(c.method, prefix) })
+	c.isRead, c.sessionOnly = hasAnyPrefix(c.method, readPrefixes), hasAnyPrefix(c.method, sessionPrefixes)
 	if wait, ok := request.(*methods.WaitForUpdatesExBody); ok && wait.Req.Options != nil && wait.Req.Options.MaxWaitSeconds != nil {
 		c.limit += time.Duration(*wait.Req.Options.MaxWaitSeconds) * time.Second
 	}
 	return b.session.send(ctx, c, func(ctx context.Context) error {
 		reflect.ValueOf(response).Elem().SetZero() // decoding would add to what an earlier attempt left
-		return b.next.RoundTrip(ctx, request, response)
+		// Replies are also decoded in background goroutines, where nothing else would recover.
+		return recovery.Call(func() error { return b.next.RoundTrip(ctx, request, response) })
 	})
 }
 

@@ -2,10 +2,13 @@ package client
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+
+	"plumb.dev/plumb/internal/recovery"
 )
 
 const (
@@ -89,7 +92,7 @@ func (c *collector) run() {
 		// Only a round that begins after a reader came can answer it.
 		readers := c.takeReaders()
 		wasFailing := failurePause > 0
-		news, err := c.feed.advance(ctx, len(readers) == 0 && !wasFailing, c.wake)
+		news, err := c.advance(ctx, len(readers) == 0 && !wasFailing)
 		result := reading{inventory: c.feed.inventory}
 		if err != nil {
 			result, failurePause = reading{err: err}, min(max(2*failurePause, firstFailurePause), maxFailurePause)
@@ -104,6 +107,18 @@ func (c *collector) run() {
 		}
 		c.rest(ctx, max(failurePause, linger))
 	}
+}
+
+// advance starts the feed afresh after a panic, which may have left an update half applied.
+func (c *collector) advance(ctx context.Context, mayWait bool) (news bool, err error) {
+	err = recovery.Call(func() (err error) {
+		news, err = c.feed.advance(ctx, mayWait, c.wake)
+		return err
+	})
+	if errors.Is(err, recovery.ErrPanic) {
+		c.feed.discard(ctx)
+	}
+	return news, err
 }
 
 func (c *collector) takeReaders() []chan<- reading {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Refused logins are spaced so that at most four fall within three minutes: a fifth would lock the account.
@@ -69,7 +70,7 @@ func (l *login) renew(ctx, life context.Context, expired int) error {
 }
 
 func (l *login) try(ctx context.Context, a *attempt) {
-	a.err = l.perform(ctx)
+	a.err = recovery.Call(func() error { return l.perform(ctx) })
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	defer close(a.done)

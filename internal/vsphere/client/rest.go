@@ -107,9 +107,10 @@ func (r *restSession) send(request *http.Request) (response *http.Response, err 
 	}
 	action := cmp.Or(request.URL.Query().Get("~action"), request.URL.Query().Get("action"))
 	c := call{
-		method: "REST " + request.Method,
-		isRead: request.Method == http.MethodGet || strings.HasPrefix(action, "list") || action == "get",
-		limit:  callLimit,
+		method:      "REST " + request.Method,
+		isRead:      request.Method == http.MethodGet || strings.HasPrefix(action, "list") || action == "get",
+		sessionOnly: strings.HasSuffix(request.URL.Path, "/session"),
+		limit:       callLimit,
 	}
 	err = r.session.send(request.Context(), c, func(ctx context.Context) error {
 		attempt := request.Clone(ctx)
