@@ -1,5 +1,5 @@
-# All that the operator may do. With --namespace, bind the ClusterRole by a RoleBinding in each of those namespaces
-# instead of the ClusterRoleBinding.
+# All that the operator may do. With --namespace, bind the ClusterRole plumb-operator by a RoleBinding in each of those
+# namespaces instead of its ClusterRoleBinding. plumb-operator-crds stays as it is.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -93,6 +93,24 @@ kind: ClusterRoleBinding
 metadata:
   name: plumb-operator
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: plumb-operator}
+subjects:
+  - {kind: ServiceAccount, name: plumb-operator, namespace: plumb-system}
+---
+# Before it deletes an object's resources, it checks that the object is not being deleted because its CRD is.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: plumb-operator-crds
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: plumb-operator-crds
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: plumb-operator-crds}
 subjects:
   - {kind: ServiceAccount, name: plumb-operator, namespace: plumb-system}
 ---

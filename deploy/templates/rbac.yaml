@@ -25,7 +25,7 @@
     {{- $_ := set $object "subjects" (list (dict "kind" "ServiceAccount" "name" $name "namespace" $.Release.Namespace)) }}
   {{- end }}
 
-  {{- if and (eq $file "rbac.yaml") (eq $object.kind "ClusterRoleBinding") $.Values.operator.namespaces }}
+  {{- if and (eq $file "rbac.yaml") (eq $object.kind "ClusterRoleBinding") (eq $object.metadata.name $name) $.Values.operator.namespaces }}
     {{- range $.Values.operator.namespaces }}
 ---
 {{ merge (dict "kind" "RoleBinding" "metadata" (dict "namespace" .)) (deepCopy $object) | toYaml }}

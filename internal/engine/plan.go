@@ -268,7 +268,7 @@ func (p *planner) survey(declared []*node) {
 		}
 	}
 	for _, n := range declared {
-		if n.neededBy != nil && n.Mode == Import {
+		if n.neededBy != nil && n.Mode == Import && n.root.Fate != Released {
 			n.stand(Blocked, "still needed by "+n.neededBy.String())
 			p.add(n)
 		}

@@ -47,6 +47,7 @@ func Command() *cobra.Command {
 			}
 			o.Out, o.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 			klog.SetSlogLogger(o.Log)
+			slog.SetDefault(o.Log)
 			return Run(cmd.Context(), config, o)
 		},
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,8 +27,8 @@ func (o *operator) planOnce(ctx context.Context) error {
 	out := display.NewPrinter(o.Out, o.Getenv)
 	var problems []error
 	for _, t := range w.objects {
-		if stall := w.terms[t].stall; stall.message != "" {
-			problems = append(problems, fmt.Errorf("%s: %s", t.key, stall.message))
+		if problem := cmp.Or(w.terms[t].stall.message, w.terms[t].deletionHeld); problem != "" {
+			problems = append(problems, fmt.Errorf("%s: %s", t.key, problem))
 		}
 	}
 	changed := false

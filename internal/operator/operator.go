@@ -31,7 +31,9 @@ import (
 	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/dial"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/lease"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Options configure the operator.
@@ -70,6 +72,9 @@ type Options struct {
 // fieldManager is the one name under which the operator writes.
 const fieldManager = "plumb"
 
+// renewDeadline is how long the leader may write after it has renewed the Lease. Others wait 15 s before they take over.
+const renewDeadline = 10 * time.Second
+
 type operator struct {
 	Options
 	client    client.Client
@@ -104,7 +109,13 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if options.Getenv == nil {
 		options.Getenv = os.Getenv
 	}
-	mgr, err := newManager(config, options)
+	options.LeaderElect = options.LeaderElect && !options.DryRun
+	options.LeaseName = cmp.Or(options.LeaseName, "plumb-"+options.Owner)
+	guard, electionConfig := lease.NewGuard(config, options.LeaseName, renewDeadline)
+	if options.LeaderElect {
+		options.Network.CheckWrite = guard.Check
+	}
+	mgr, err := newManager(config, electionConfig, options)
 	if err != nil {
 		return err
 	}
@@ -151,7 +162,7 @@ func retries[T comparable](t engine.Timing) workqueue.TypedRateLimiter[T] {
 	return workqueue.NewTypedItemExponentialFailureRateLimiter[T](t.Pace/20, t.Period)
 }
 
-func newManager(config *rest.Config, o Options) (manager.Manager, error) {
+func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager, error) {
 	logger := logr.FromSlogHandler(o.Log.Handler())
 	log.SetLogger(logger)
 	scheme := runtime.NewScheme()
@@ -173,8 +184,9 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 		Cache:                  cache.Options{DefaultNamespaces: namespaces, DefaultTransform: slim},
 		Metrics:                metricsserver.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress: o.HealthAddress,
-		LeaderElection:         o.LeaderElect && !o.DryRun, LeaderElectionReleaseOnCancel: true,
-		LeaderElectionID: cmp.Or(o.LeaseName, "plumb-"+o.Owner), LeaderElectionNamespace: o.LeaseNamespace,
+		LeaderElection:         o.LeaderElect, LeaderElectionReleaseOnCancel: true,
+		LeaderElectionID: o.LeaseName, LeaderElectionNamespace: o.LeaseNamespace,
+		LeaderElectionConfig: electionConfig, RenewDeadline: new(renewDeadline),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("starting the operator: %w", err)
@@ -222,8 +234,9 @@ func work[T comparable](ctx context.Context, o *operator, queue workqueue.TypedR
 			return
 		}
 		limited, cancel := context.WithTimeout(ctx, apiLimit)
-		err := do(limited, item)
-		if cancel(); err != nil && ctx.Err() == nil {
+		err := recovery.Call(func() error { return do(limited, item) })
+		cancel()
+		if err != nil && ctx.Err() == nil {
 			o.Log.Warn("writing to the API server failed, and will be tried again", "error", err)
 			queue.AddRateLimited(item)
 		} else {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // looping returns the scope whose loop is to have the object. That takes the finalizer, or its deletion could be
@@ -65,8 +67,12 @@ func (o *operator) place(ctx context.Context, w *world) {
 		}
 	}
 	for _, t := range w.objects {
-		if _, was, _ := t.state(); was.terms != *w.terms[t] {
-			o.order(ctx, w, t, was)
+		_, was, _ := t.state()
+		if was.terms == *w.terms[t] {
+			continue
+		}
+		if err := recovery.Do(func() { o.order(ctx, w, t, was) }); err != nil {
+			o.suspendAfterPanic(t, *w.terms[t])
 		}
 	}
 	for _, s := range o.scopes {
@@ -98,8 +104,8 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	root := o.expand(ctx, w, t)
 	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
 	root.NotBefore = t.notBefore
-	if next.deleting && !next.guarded() {
-		root.Fate = engine.Deleted
+	if !next.guarded() {
+		root.Fate = next.fate
 	}
 	t.give(given)
 	// A changed template or zone is an edit, not drift, though the object's generation stays.
@@ -109,6 +115,20 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	t.orderedFrom = &given.inheritance
 	o.placed[t.key] = t
 	s.loop().Set(root)
+}
+
+// panicked is the stall of an object that has caused a panic. Each sync tries it again.
+var panicked = stall{api.ReasonTransientError, recovery.ErrPanic.Error()}
+
+// suspendAfterPanic takes an object out of its loop, which must not go on with an earlier spec.
+func (o *operator) suspendAfterPanic(t *tracked, next terms) {
+	if s := o.looping(next); s != nil {
+		s.loop().Forget(t.key)
+	}
+	delete(o.placed, t.key)
+	next.scope, next.stall = nil, panicked
+	t.give(order{terms: next})
+	o.rewrite(t.key)
 }
 
 // reference stands, in one loop, for an object that is not in it: most often one with other credentials.

@@ -10,6 +10,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // scope is one session and one loop, shared by all objects with the same credentials, whichever Secrets hold them.
@@ -19,6 +20,8 @@ type scope struct {
 	login     atomic.Pointer[login]
 	approvals approvals
 	hangUp    func()
+	// failed is set from when the loop stops with an error until it reports again.
+	failed atomic.Bool
 
 	// These belong to the goroutine that syncs. ended is nil until the loop is started, and closed when it has stopped.
 	cancel func()
@@ -59,12 +62,17 @@ func (o *operator) scopeFor(ctx context.Context, a account) *scope {
 // connect spaces out its attempts, since a cloud may lock an account. New credentials are a new scope, and do not wait.
 func (o *operator) connect(ctx context.Context, s *scope) {
 	for wait := 5 * o.Timing.Pace; ; wait = min(2*wait, 10*o.Timing.Period) {
-		session, err := s.account.connect(ctx, o.Network, o.QPS)
+		var session *session
+		err := recovery.Call(func() (err error) {
+			session, err = s.account.connect(ctx, o.Network, o.QPS)
+			return err
+		})
 		l := &login{err: err, session: session}
 		if err == nil {
 			l.loop = engine.NewLoop(session.drivers, engine.Options{
 				Owner: o.Owner, Scope: session.heading.ProjectID, Concurrency: o.Concurrency, Timing: o.Timing, DryRun: o.DryRun,
-				AdoptHint: "the annotation " + api.AnnotationAdopt, OnWrite: o.wrote,
+				AdoptHint: "the annotation " + api.AnnotationAdopt,
+				OnWrite:   func(w engine.Write) { _ = recovery.Do(func() { o.wrote(w) }) },
 			})
 		}
 		s.login.Store(l)
@@ -100,10 +108,32 @@ func (o *operator) start(ctx context.Context, s *scope) {
 	s.ended = ended
 	views.add(s)
 	go func() {
-		_ = s.loop().Run(ctx, func(r engine.Report) { o.receive(s, r) }) // It ends only with its context.
+		recovery.Restart(ctx, o.Log.With("scope", s.name()), o.Timing.Pace, func() error { return o.runLoop(ctx, s) })
 		close(ended)
 		o.poke()
 	}()
+}
+
+// runLoop runs the loop until ctx ends or it fails. After a failure, its objects' status says so.
+func (o *operator) runLoop(ctx context.Context, s *scope) error {
+	err := recovery.Call(func() error {
+		return s.loop().Run(ctx, func(r engine.Report) {
+			s.failed.Store(false)
+			_ = recovery.Do(func() { o.receive(s, r) })
+		})
+	})
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	s.failed.Store(true)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for key, t := range o.objects {
+		if _, given, _ := t.state(); given.scope == s {
+			o.rewrite(key)
+		}
+	}
+	return err
 }
 
 // drain stops the loop, and reports whether its writes under way have ended. It never waits:

@@ -15,12 +15,16 @@ import (
 	"plumb.dev/plumb/internal/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/openstack/kind"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 func (o *operator) syncForEver(ctx context.Context) {
 	for {
 		began := time.Now()
-		o.sync(ctx)
+		if err := recovery.Do(func() { o.sync(ctx) }); err != nil {
+			time.AfterFunc(5*o.Timing.Pace, o.poke)
+		}
 		// Resting gathers a burst of events into one sync.
 		time.Sleep(min(time.Since(began), o.Timing.Pace))
 		select {
@@ -51,9 +55,11 @@ func (o *operator) sync(ctx context.Context) *world {
 	w := o.survey(ctx)
 	o.assignScopes(ctx, w)
 	w.refuseRivals()
+	o.decideFates(ctx, w)
 	w.guardDeletions()
 	if !o.DryRun {
-		if err := o.upkeep(ctx, w); err != nil && ctx.Err() == nil {
+		o.orphanClaims(ctx, w)
+		if err := recovery.Call(func() error { return o.upkeep(ctx, w) }); err != nil && ctx.Err() == nil {
 			o.Log.Warn("writing to a Secret, a template or a claim failed, and will be tried again", "error", err)
 			time.AfterFunc(5*o.Timing.Pace, o.poke)
 		}
@@ -88,16 +94,14 @@ func (o *operator) survey(ctx context.Context) *world {
 		if t.request = requestOf(obj); t.request.deleting && !t.request.finalized {
 			continue
 		}
-		if binding := w.view.Bind(obj); (binding.Member || t.binding.Member) && !reflect.DeepEqual(binding, *t.binding) {
-			t.binding = new(binding)
-		}
-		t.current = t.binding.Bound(obj)
-		if t.declared.request != t.request || t.declared.inputs != o.digests(ctx, t.declared.secrets) || t.declared.inheritance != w.inheritanceOf(t) {
-			o.expand(ctx, w, t)
-		}
+		t.current = obj
+		err := recovery.Do(func() { o.refreshDeclaration(ctx, w, t) })
 		w.objects, w.terms[t] = append(w.objects, t), &terms{
 			request: t.request, inheritance: t.declared.inheritance, inputs: t.declared.inputs,
 			ignored: t.binding.External || !clusterapi.Watched(obj, o.WatchFilter),
+		}
+		if err != nil {
+			w.terms[t].stall = panicked
 		}
 		for _, key := range t.declared.wants {
 			if first := w.providers[key]; first == nil || t.current.GetCreationTimestamp().Time.Before(first.current.GetCreationTimestamp().Time) {
@@ -106,6 +110,17 @@ func (o *operator) survey(ctx context.Context) *world {
 		}
 	}
 	return w
+}
+
+// refreshDeclaration binds the object, and expands it again if anything that it depends on has changed.
+func (o *operator) refreshDeclaration(ctx context.Context, w *world, t *tracked) {
+	if binding := w.view.Bind(t.current); (binding.Member || t.binding.Member) && !reflect.DeepEqual(binding, *t.binding) {
+		t.binding = new(binding)
+	}
+	t.current = t.binding.Bound(t.current)
+	if t.declared.request != t.request || t.declared.inputs != o.digests(ctx, t.declared.secrets) || t.declared.inheritance != w.inheritanceOf(t) {
+		o.expand(ctx, w, t)
+	}
 }
 
 func (w *world) inheritanceOf(t *tracked) inheritance {
@@ -145,14 +160,18 @@ func (o *operator) digests(ctx context.Context, names []types.NamespacedName) (d
 func (o *operator) assignScopes(ctx context.Context, w *world) {
 	loaded, users := map[credentialsKey]*credentials{}, map[credentialsKey][]*tracked{}
 	for _, t := range w.objects {
-		key, problem := o.credentialsOf(w, t)
+		var key credentialsKey
+		var problem stall
+		if err := recovery.Do(func() { key, problem = o.credentialsOf(w, t) }); err != nil {
+			problem = panicked
+		}
 		if problem == (stall{}) {
 			w.credentials[t] = key
 		} else if problem.reason == api.ReasonTransientError && t.request.finalized && t.key.Kind != object.ClusterKind {
 			w.doubtful = t.key
 		}
 		switch {
-		case w.terms[t].ignored:
+		case w.terms[t].ignored, w.terms[t].stall == panicked:
 		case problem != stall{}:
 			w.terms[t].stall = problem
 		default:
@@ -160,7 +179,10 @@ func (o *operator) assignScopes(ctx context.Context, w *world) {
 		}
 	}
 	for key, objects := range users {
-		c := o.load(ctx, key, o.credentials[key])
+		var c *credentials
+		if err := recovery.Do(func() { c = o.load(ctx, key, o.credentials[key]) }); err != nil {
+			c = &credentials{reason: api.ReasonTransientError, err: err}
+		}
 		loaded[key], c.scope = c, nil
 		problem := stall{}
 		if c.err != nil {
@@ -242,6 +264,11 @@ func (w *world) guardDeletions() {
 		for _, key := range t.declared.references {
 			target := w.providers[key]
 			if target == nil || !target.request.deleting || w.terms[target].guarded() {
+				continue
+			}
+			// Releasing a resource takes it from nobody, so only the need for its credentials holds that up.
+			lendsCredentials := borrowsCredentials && key.Kind == kind.Router
+			if w.terms[target].fate == engine.Released && !lendsCredentials {
 				continue
 			}
 			// Groups that name each other may go in either order, and must not each wait for the other.

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -44,6 +45,8 @@ type tracked struct {
 	orderedFrom *inheritance
 	// notBefore carries a doubtful create from one loop, or process, to the next.
 	notBefore time.Time
+	// fate is Wanted until the object is deleted and its CRD has been read. Released is final.
+	fate engine.Fate
 }
 
 // request is all of an object that bears on what it asks for, but for the spec, which its generation stands for.
@@ -52,6 +55,8 @@ type request struct {
 	deleting, finalized bool
 	paused              bool
 	approved, adopt     string
+	// pinnedID is the resource that an import's filter has matched.
+	pinnedID string
 }
 
 func requestOf(obj object.Object) request {
@@ -60,6 +65,7 @@ func requestOf(obj object.Object) request {
 		generation: obj.GetGeneration(), deleting: obj.GetDeletionTimestamp() != nil,
 		finalized: slices.Contains(obj.GetFinalizers(), objectFinalizer),
 		paused:    settings.Paused, approved: settings.Approved, adopt: obj.GetAnnotations()[api.AnnotationAdopt],
+		pinnedID: object.PinnedID(obj),
 	}
 }
 
@@ -82,6 +88,10 @@ type terms struct {
 	stall stall
 	// neededBy is an object that keeps this one from being deleted.
 	neededBy engine.Key
+	// fate says whether a deleted object's resources are deleted or released.
+	// While deletionHeld gives a reason, neither begins.
+	fate         engine.Fate
+	deletionHeld string
 }
 
 // inheritance is what other objects add to a spec, though its generation stays.
@@ -93,7 +103,12 @@ type inheritance struct {
 
 type stall struct{ reason, message string }
 
-func (t terms) guarded() bool { return t.neededBy != engine.Key{} }
+// guarded objects have been deleted, but nothing is done about that yet.
+func (t terms) guarded() bool { return t.neededBy != engine.Key{} || t.deletionHeld != "" }
+
+func (t terms) whyGuarded() string {
+	return cmp.Or(t.deletionHeld, "it is to be deleted, but is still needed by "+t.neededBy.String())
+}
 
 // suspended objects are paused by Cluster API. Even their finalizers are left as they are.
 func (t terms) suspended() bool { return t.binding != nil && t.binding.Paused != "" }

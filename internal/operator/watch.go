@@ -2,8 +2,7 @@ package operator
 
 import (
 	"context"
-	"fmt"
-	"slices"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,29 +18,32 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-// optionalKinds are not among the first release's CRDs, and an upgrade may bring the program before them.
-var optionalKinds = []string{"AddressScope", "LoadBalancer", "VSphereMachine", object.ClusterKind}
-
 // watch follows every kind, and the names of Secrets. It returns once all that exists has been seen.
+// Any CRD may be missing: an upgrade may bring the program first, and objects may be waiting to be released
+// after the CRDs of other kinds have been deleted.
 func (o *operator) watch(ctx context.Context) error {
 	secrets, err := follow(ctx, o.informers, secretMetadata(), o.secrets.see)
 	if err != nil {
 		return err
 	}
 	synced := []toolscache.InformerSynced{secrets}
+	var missing []object.Object
 	for _, kind := range object.Kinds() {
-		name := object.KeyOf(kind).Kind
 		switch done, err := follow(ctx, o.informers, kind, o.see); {
 		case err == nil:
 			synced = append(synced, done)
 		case !meta.IsNoMatchError(err):
 			return err
-		case slices.Contains(optionalKinds, name):
-			o.warnOfMissing(name)
-			go o.followOnceInstalled(ctx, kind)
 		default:
-			return fmt.Errorf("%w; install the CRDs with kubectl apply -f deploy/crds", err)
+			missing = append(missing, kind)
 		}
+	}
+	if len(missing) == len(object.Kinds()) {
+		return errors.New("the cluster has none of Plumb's CRDs; install them with kubectl apply --server-side -f deploy/crds")
+	}
+	for _, kind := range missing {
+		o.warnOfMissing(object.KeyOf(kind).Kind)
+		go o.followOnceInstalled(ctx, kind)
 	}
 	toolscache.WaitForCacheSync(ctx.Done(), synced...)
 	return nil

@@ -19,6 +19,7 @@ import (
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // write brings an object's finalizer, provider id and status up to date. It is the only writer of each.
@@ -36,7 +37,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	obj := cached.DeepCopyObject().(object.Object)
 	cluster, isCluster := obj.(*vsphere.VSphereCluster)
 	// A cluster has nothing in the cloud, so it can go without credentials.
-	cleanedUp := report != nil && report.Fate == engine.Deleted && report.Settled() || isCluster && given.deleting && !given.guarded()
+	cleanedUp := report != nil && report.Fate != engine.Wanted && report.Settled() || isCluster && given.deleting && !given.guarded()
 	switch {
 	case given.scope != nil && !given.finalized && !given.suspended():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
@@ -44,6 +45,8 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
 	case report != nil && given.binding.ProviderID(report) != "":
 		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
+	case given.scope != nil && given.scope.failed.Load():
+		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+recovery.ErrPanic.Error(), time.Now())
 	case report != nil:
 		if o.setStatus(obj, t, given, report); isCluster {
 			cluster.Status.VCenterVersion = given.scope.session().version
@@ -81,7 +84,7 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 	var changes []*engine.Change
 	if given.guarded() {
 		changes = append(changes, &engine.Change{
-			Key: t.key, Root: t.key, Standing: engine.Held, Reason: "it is to be deleted, but is still needed by " + given.neededBy.String(),
+			Key: t.key, Root: t.key, Standing: engine.Held, Reason: given.whyGuarded(),
 		})
 	}
 	if lacking := given.binding.Lacking(obj, report); lacking != "" {
@@ -101,8 +104,8 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 		}
 		changes = append(changes, c)
 	}
-	status.SettledGeneration = t.settled.Load()
 	object.SetStatus(obj, changes, time.Now())
+	status.SettledGeneration = t.settled.Load()
 }
 
 // whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.

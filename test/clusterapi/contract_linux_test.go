@@ -79,6 +79,18 @@ func TestAddressesAreClaimedBeforeTheCloneAndReleasedAfterTheVM(t *testing.T) {
 	u.equal("the VMs at the end", u.vc.VMNames(), []string{})
 }
 
+func TestADetachedVMKeepsItsAddressClaim(t *testing.T) {
+	u := newUser(t)
+	u.declare(shop + controlPlaneMachine(`template: lab-template, managedOptions: {onDelete: detach}, network: {devices: [{networkName: cluster-net, addressesFromPools: [`+pool("four")+`]}]}`))
+	u.allocate("first-0-0", "192.168.20.7", 24, "192.168.20.1")
+	u.await("Machine/first", provisioned)
+
+	u.delete("Machine/first")
+	u.awaitAll(0, "VSphereMachine", gone)
+	u.awaitAll(1, "IPAddressClaim", has("metadata.deletionTimestamp", "").and(has("metadata.ownerReferences.kind", "")).and(has("metadata.finalizers", "")))
+	u.equal("the VMs", u.vc.VMNames(), []string{"first"})
+}
+
 func TestAnIdentityServesOnlyItsNamespacesAndAZonePlacesItsMachines(t *testing.T) {
 	u := newUser(t)
 	u.vc.AddFolder("rack")

@@ -78,7 +78,7 @@ func (s state) and(other state) state {
 func (u *tenant) get(key string) object {
 	u.t.Helper()
 	obj := u.stub(key)
-	must(u.t, kube.Client.Get(u.t.Context(), client.ObjectKeyFromObject(obj), obj))
+	must(u.t, u.kube.Client.Get(u.t.Context(), client.ObjectKeyFromObject(obj), obj))
 	return object{obj.Object}
 }
 
@@ -114,7 +114,7 @@ func (u *tenant) watchFor(key string, want state) (last object, err error) {
 	list.SetGroupVersionKind(stub.GroupVersionKind().GroupVersion().WithKind(stub.GetKind() + "List"))
 	namespace, name := client.InNamespace(u.namespace), client.MatchingFields{"metadata.name": stub.GetName()}
 	for { // The server may end a watch at any time.
-		if err := kube.Client.List(ctx, list, namespace, name); err != nil {
+		if err := u.kube.Client.List(ctx, list, namespace, name); err != nil {
 			return last, err
 		}
 		if last = (object{}); len(list.Items) > 0 {
@@ -124,7 +124,7 @@ func (u *tenant) watchFor(key string, want state) (last object, err error) {
 			return last, nil
 		}
 		since := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
-		changes, err := kube.Client.Watch(ctx, list, since, namespace, name)
+		changes, err := u.kube.Client.Watch(ctx, list, since, namespace, name)
 		if err != nil {
 			return last, err
 		}
@@ -156,7 +156,7 @@ func (u *tenant) eventually(what string, holds func() bool) {
 func (u *tenant) events(key, reason string) []corev1.Event {
 	u.t.Helper()
 	var list corev1.EventList
-	must(u.t, kube.Client.List(u.t.Context(), &list, client.InNamespace(u.namespace)))
+	must(u.t, u.kube.Client.List(u.t.Context(), &list, client.InNamespace(u.namespace)))
 	return slices.DeleteFunc(list.Items, func(e corev1.Event) bool {
 		return e.InvolvedObject.Kind+"/"+e.InvolvedObject.Name != key || e.Reason != reason
 	})

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -73,7 +72,7 @@ Subnet/squat: {resource: {networkRef: peek, ipVersion: 4, cidr: 10.9.0.0/24}}`, 
 
 func TestATenantCannotTakeAnothersVMByItsProviderID(t *testing.T) {
 	victim, vc := newVSphereTenant(t)
-	forger := &tenant{t: t, namespace: kube.Namespace(t), declared: map[string]*unstructured.Unstructured{}}
+	forger := tenantOn(t, kube, nil)
 	victim.startOperator(configuredFor(t, vc), func(o *operator.Options) { o.Namespaces = append(o.Namespaces, forger.namespace) })
 	victim.apply("%s: {%s}", edge, leasing)
 	id := victim.await(edge, ready).Text("status.providerID")

@@ -19,24 +19,11 @@ import (
 // can show: flags, exit codes, signals, and metrics that no other test adds to.
 func TestTheProgramPlansRunsReportsAndStops(t *testing.T) {
 	u := newTenant(t)
-	program := filepath.Join(t.TempDir(), "plumb-controller")
-	if out, err := exec.Command("go", "build", "-o", program, "plumb.dev/plumb/cmd/plumb-controller").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
-	common := []string{"operator", "--kubeconfig", kubetest.Kubeconfig(t, kube.OperatorConfig(t)), "--namespace", u.namespace}
-	start := func(flags ...string) *exec.Cmd {
-		t.Helper()
-		cmd := exec.CommandContext(t.Context(), program, append(common, flags...)...)
-		cmd.Env = []string{"HOME=" + t.TempDir()}
-		cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
-		must(t, cmd.Start())
-		t.Cleanup(func() { exitCode(cmd) })
-		return cmd
-	}
+	start := u.buildProgram()
 
 	u.apply(`Network/net: {resource: {}}`)
-	equal(t, "the exit code without an owner", exitCode(start("--dry-run", "--once")), 1)
-	equal(t, "the exit code of a plan with changes", exitCode(start("--owner", owner, "--dry-run", "--once")), 2)
+	equal(t, "the exit code without an owner", start("--dry-run", "--once").exitCode(), 1)
+	equal(t, "the exit code of a plan with changes", start("--owner", owner, "--dry-run", "--once").exitCode(), 2)
 
 	metrics, health := freeAddress(t), freeAddress(t)
 	op := start("--owner", owner, "--resync-period", "1s", "--metrics-bind-address", metrics, "--health-probe-bind-address", health,
@@ -67,13 +54,52 @@ func TestTheProgramPlansRunsReportsAndStops(t *testing.T) {
 	}
 
 	must(t, op.Process.Signal(syscall.SIGTERM))
-	equal(t, "the exit code after SIGTERM", exitCode(op), 0)
-	equal(t, "the exit code of an empty plan", exitCode(start("--owner", owner, "--dry-run", "--once")), 0)
+	equal(t, "the exit code after SIGTERM", op.exitCode(), 0)
+	equal(t, "the exit code of an empty plan", start("--owner", owner, "--dry-run", "--once").exitCode(), 0)
 }
 
-func exitCode(cmd *exec.Cmd) int {
-	_ = cmd.Wait() // the code says it all
-	return cmd.ProcessState.ExitCode()
+// buildProgram returns a function that starts the operator as a process, for the tenant's namespace.
+func (u *tenant) buildProgram() func(flags ...string) process {
+	t := u.t
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "plumb-controller")
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, "plumb.dev/plumb/cmd/plumb-controller").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	common := []string{"operator", "--kubeconfig", kubetest.Kubeconfig(t, u.kube.OperatorConfig(t)), "--namespace", u.namespace}
+	return func(flags ...string) process {
+		t.Helper()
+		cmd := exec.CommandContext(t.Context(), program, append(common, flags...)...)
+		cmd.Env = []string{"HOME=" + t.TempDir()}
+		cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
+		must(t, cmd.Start())
+		p := process{cmd, make(chan struct{})}
+		go func() {
+			_ = cmd.Wait() // the code says it all
+			close(p.exited)
+		}()
+		t.Cleanup(func() { p.exitCode() })
+		return p
+	}
+}
+
+type process struct {
+	*exec.Cmd
+	exited chan struct{}
+}
+
+func (p process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p process) exitCode() int {
+	<-p.exited
+	return p.ProcessState.ExitCode()
 }
 
 func freeAddress(t *testing.T) string {

@@ -19,6 +19,7 @@ const owner = "test"
 // running is an operator that runs inside the test's process.
 type running struct {
 	t       *testing.T
+	kube    *kubetest.Server
 	options operator.Options
 	// log has a line for each record, and apiWrites one for each request to the API server that was not a read.
 	log, apiWrites transcript
@@ -35,7 +36,7 @@ func pollingOnly(o *operator.Options) { o.Timing = unhurried }
 
 // prepare returns an operator for the tenant's namespace alone, with an empty environment.
 func (u *tenant) prepare(tweaks ...tweak) *running {
-	r := &running{t: u.t}
+	r := &running{t: u.t, kube: u.kube}
 	r.options = operator.Options{
 		Owner: owner, Namespaces: []string{u.namespace}, Timing: quick,
 		LeaseNamespace: kubetest.OperatorNamespace, LeaseName: u.namespace,
@@ -87,7 +88,7 @@ func (r *running) restart() {
 // config has the shipped ServiceAccount's rights. A request that they do not cover fails the test.
 func (r *running) config() *rest.Config {
 	r.t.Helper()
-	config := kube.OperatorConfig(r.t)
+	config := r.kube.OperatorConfig(r.t)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(request *http.Request) (*http.Response, error) {
 			if r.intercept != nil {

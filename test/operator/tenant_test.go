@@ -38,6 +38,7 @@ const credentials = "Secret/cloud"
 // Its methods name objects as Kind/name.
 type tenant struct {
 	t         *testing.T
+	kube      *kubetest.Server
 	namespace string
 	// cloud is nil for a tenant on vSphere.
 	cloud *cloudtest.Cloud
@@ -54,8 +55,16 @@ func newTenant(t *testing.T, options ...cloudtest.Option) *tenant {
 
 func tenantOf(t *testing.T, cloud *cloudtest.Cloud) *tenant {
 	t.Helper()
-	u := &tenant{t, kube.Namespace(t), cloud, map[string]*unstructured.Unstructured{}}
-	u.setCredentials(cloud.CloudsYAML())
+	return tenantOn(t, kube, cloud)
+}
+
+// tenantOn takes the API server too. cloud may be nil.
+func tenantOn(t *testing.T, server *kubetest.Server, cloud *cloudtest.Cloud) *tenant {
+	t.Helper()
+	u := &tenant{t, server, server.Namespace(t), cloud, map[string]*unstructured.Unstructured{}}
+	if cloud != nil {
+		u.setCredentials(cloud.CloudsYAML())
+	}
 	return u
 }
 
@@ -108,7 +117,7 @@ func (u *tenant) apply(format string, args ...any) {
 func (u *tenant) applyObjects(objects ...*unstructured.Unstructured) {
 	u.t.Helper()
 	for _, obj := range objects {
-		must(u.t, kube.Apply(u.t.Context(), obj.DeepCopy()))
+		must(u.t, u.kube.Apply(u.t.Context(), obj.DeepCopy()))
 		if obj.GetKind() != "Secret" {
 			u.declared[keyOf(obj)] = obj
 		}
@@ -124,7 +133,7 @@ func (u *tenant) patch(key, format string, args ...any) {
 	u.t.Helper()
 	patch, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
 	must(u.t, err)
-	must(u.t, kube.Client.Patch(u.t.Context(), u.stub(key), client.RawPatch(types.MergePatchType, patch)))
+	must(u.t, u.kube.Client.Patch(u.t.Context(), u.stub(key), client.RawPatch(types.MergePatchType, patch)))
 }
 
 func (u *tenant) annotate(key, name, value string) {
@@ -136,7 +145,7 @@ func (u *tenant) annotate(key, name, value string) {
 func (u *tenant) delete(keys ...string) {
 	u.t.Helper()
 	for _, key := range keys {
-		must(u.t, kube.Client.Delete(u.t.Context(), u.stub(key)))
+		must(u.t, u.kube.Client.Delete(u.t.Context(), u.stub(key)))
 		delete(u.declared, key)
 	}
 }
@@ -152,8 +161,8 @@ func (u *tenant) deleteAll() {
 // kubectl runs in the tenant's namespace, and returns what it prints.
 func (u *tenant) kubectl(args ...string) string {
 	u.t.Helper()
-	cmd := exec.CommandContext(u.t.Context(), kube.Kubectl, append(args,
-		"--kubeconfig", kubetest.Kubeconfig(u.t, kube.Config), "--cache-dir", u.t.TempDir(), "--namespace", u.namespace)...)
+	cmd := exec.CommandContext(u.t.Context(), u.kube.Kubectl, append(args,
+		"--kubeconfig", kubetest.Kubeconfig(u.t, u.kube.Config), "--cache-dir", u.t.TempDir(), "--namespace", u.namespace)...)
 	cmd.Stderr = u.t.Output()
 	out, err := cmd.Output()
 	must(u.t, err)

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/vmware/govmomi/vim25/types"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"plumb.dev/plumb/internal/operator"
@@ -30,7 +29,7 @@ const (
 func newVSphereTenant(t *testing.T) (*tenant, *vspheretest.VCenter) {
 	t.Helper()
 	t.Parallel()
-	return &tenant{t: t, namespace: kube.Namespace(t), declared: map[string]*unstructured.Unstructured{}}, vspheretest.New(t)
+	return tenantOn(t, kube, nil), vspheretest.New(t)
 }
 
 // configuredFor makes a vCenter's credentials the operator's own.
