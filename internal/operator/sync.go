@@ -101,7 +101,7 @@ func (o *operator) survey(ctx context.Context) *world {
 			ignored: t.binding.External || !clusterapi.Watched(obj, o.WatchFilter),
 		}
 		if err != nil {
-			w.terms[t].stall = panicked
+			w.terms[t].stall, w.terms[t].binding = panicked, t.binding
 		}
 		for _, key := range t.declared.wants {
 			if first := w.providers[key]; first == nil || t.current.GetCreationTimestamp().Time.Before(first.current.GetCreationTimestamp().Time) {
