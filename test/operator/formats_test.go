@@ -35,7 +35,7 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 		must(t, os.WriteFile(clouds, cloud.CloudsYAML(), 0o600))
 		vc := vspheretest.NewWith(t, vcenter.Options{Dir: filepath.Join(dir, "sandbox", "vcenter")})
 
-		u := &tenant{t: t, namespace: "formats-" + name, declared: map[string]*unstructured.Unstructured{}}
+		u := &tenant{t: t, kube: kube, namespace: "formats-" + name, declared: map[string]*unstructured.Unstructured{}}
 		must(t, kube.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: u.namespace}}))
 		u.kubectl("apply", "-f", filepath.Join(dir, "stack.yaml"))
 		stored := &unstructured.UnstructuredList{}
