@@ -28,7 +28,8 @@ import (
 // is unique, $user, $project, $nobody, an unused id, and $long, 256 characters.
 var rowPattern = regexp.MustCompile(`^(admin )?(until )?([A-Z]+) (\S+)(?: \[([\w-]+): ([^\]]*)\])? ?(.*?) ?=> (\d{3}) ?(.*)$`)
 
-const patience = 60 * time.Second
+// patience allows for the lab on a busy machine, where a load balancer takes minutes.
+const patience = 4 * time.Minute
 
 // script runs rows, and at the end of the test deletes what they created.
 type script struct {
