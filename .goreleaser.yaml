@@ -26,7 +26,7 @@ builds:
 archives:
   - formats: [tar.gz]
     allow_different_binary_count: true
-    files: [LICENSE, README.md, docs, examples/*/*.yaml, deploy/crds/*.yaml]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, examples/*/*.yaml, deploy/crds/*.yaml]
 
 nfpms:
   - ids: [plumb]

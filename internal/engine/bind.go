@@ -82,6 +82,10 @@ func (p *planner) bindUnmarked(n *node) {
 			return
 		}
 	}
+	// A replacement that has deleted the old resource goes on to create the new one, whatever has its name by now.
+	if m := p.memo(n); m.id != "" && (m.id == m.deleted || m.id == m.condemned) {
+		return
+	}
 	if theirs := p.marked[ownedKey{fit(n.root.AdoptFrom, ownerRoom), n.subject.key}]; len(theirs) > 0 {
 		p.adopt(n, theirs[0])
 	} else if identities := n.kind.identify(desired); len(identities) > 0 {

@@ -11,16 +11,11 @@ func (p *planner) guardCascades(n *node) {
 	if n.step == nil || n.seen == nil || n.seen.dirty() {
 		return
 	}
-	for _, impact := range n.Impacts {
-		if impact.Type == Destroys && impact.Resource != n.seen.ref() && n.stepCauses(impact) {
+	for _, impact := range n.approved {
+		if impact.Type == Destroys && impact.Resource != n.seen.ref() {
 			p.guardCascade(n, impact)
 		}
 	}
-}
-
-// stepCauses reports whether the impact belongs to n's next step, and not to a part of the change that lacks consent.
-func (n *node) stepCauses(impact Impact) bool {
-	return n.deletes() || n.replacing || n.step.draft != nil && slices.Contains(n.step.draft.dropped(), impact.Resource)
 }
 
 func (p *planner) guardCascade(n *node, impact Impact) {

@@ -31,7 +31,6 @@ func (p *planner) compare(n *node) {
 		return
 	}
 	p.noticeVanishedAttachments(n)
-	p.noteImportSwitches(n)
 	p.compareStamp(n)
 	if !p.replace(n) {
 		p.update(n)

@@ -18,6 +18,8 @@ type Act struct {
 	Impact string
 	// Risky acts have an impact that needs approval.
 	Risky bool
+	// Adopts says that the resource does not have the mark yet.
+	Adopts bool
 	// UndoesCreate says that a delete removes an unused duplicate which this loop has only just created.
 	UndoesCreate bool
 }
@@ -60,13 +62,18 @@ func Shown(changes []*Change, approval Approval) Consent {
 			if act.Risky && !approved {
 				continue
 			}
-			acts[act], touched[act.Key] = true, true
+			touched[act.Key] = true
 			if act.Action == Create || act.Action == Replace {
 				made[act.Key] = act.ID
 			}
-			// A removal that is risky at adoption is an ordinary one after the first step.
-			act.Risky = false
-			acts[act] = true
+			// After the first step the resource is marked, and what is left to do may be harmless.
+			for _, adopts := range []bool{act.Adopts, false} {
+				for _, risky := range []bool{act.Risky, false} {
+					later := act
+					later.Adopts, later.Risky = adopts, risky
+					acts[later] = true
+				}
+			}
 		}
 	}
 	return func(act Act) bool {
@@ -74,7 +81,7 @@ func Shown(changes []*Change, approval Approval) Consent {
 		switch {
 		case acts[act]:
 			return true
-		case act.Risky:
+		case act.Risky, act.Adopts:
 			return false
 		case act.Action == Create, act.UndoesCreate:
 			return isNew

@@ -37,6 +37,9 @@ type Impact struct {
 	NeedsApproval bool
 	// Remedy tells the user what to do if this cascade blocks the step.
 	Remedy string
+
+	// general says that the impact only restates the act, and so is approved with it.
+	general bool
 }
 
 // identity stays the same for as long as the impact does, even if a name in its description changes.
@@ -130,7 +133,7 @@ func requireApproval(impacts []Impact, reason Impact) []Impact {
 	if needsApproval(impacts) {
 		return impacts
 	}
-	reason.NeedsApproval = true
+	reason.NeedsApproval, reason.general = true, true
 	return append(impacts, reason)
 }
 
@@ -155,15 +158,19 @@ func (r *Root) waive(kind string, impacts []Impact) []Impact {
 func (p *planner) approve(n *node, act Act, impacts []Impact, roots ...*Root) bool {
 	act.Risky = needsApproval(impacts)
 	approved := p.allows(n, act, roots...)
-	for _, impact := range impacts {
+	for i := range impacts {
+		impact := &impacts[i]
 		if impact.Resource.IsZero() && n.seen != nil {
 			impact.Resource = n.seen.ref()
 		}
-		n.addImpact(impact)
+		n.addImpact(*impact)
 		act.Impact = impact.identity()
-		if !p.allows(n, act, roots...) {
+		if !impact.general && !p.allows(n, act, roots...) {
 			approved = false
 		}
+	}
+	if approved {
+		n.approved = append(n.approved, impacts...)
 	}
 	return approved
 }

@@ -8,6 +8,9 @@ import (
 // noteImportSwitches points out, by id, each reference that moves to a resource which an import has found by name
 // or filter. The manifest may not have changed at all, and the names alone may look the same.
 func (p *planner) noteImportSwitches(n *node) {
+	if n.seen == nil {
+		return
+	}
 	for _, d := range n.Diffs {
 		if d.field == nil || d.field.WriteOnly {
 			continue
@@ -22,7 +25,7 @@ func (p *planner) noteImportSwitches(n *node) {
 				// What another object still stands for was not this import's match.
 				declared := p.importers[old] != nil || p.ownedRef(old)
 				if old.Kind == next.Kind && !declared && !slices.Contains(gets, old) {
-					n.Notes = append(n.Notes, fmt.Sprintf("%s switches from %s (%s) to %s (%s), which the import matches now",
+					n.Notes = append(n.Notes, fmt.Sprintf("%s switches from %s (%s) to %s (%s), which is what the import matches",
 						d.Field, p.nameOf(old), old.ID, p.nameOf(next), next.ID))
 				}
 			}

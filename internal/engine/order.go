@@ -31,6 +31,7 @@ func (p *planner) schedule() {
 	}
 	for _, n := range p.nodes {
 		p.guardCascades(n)
+		p.guardAttachments(n)
 	}
 	// These read each other's edges, so none is changed until all are known.
 	waits := make([][]wait, len(p.nodes))

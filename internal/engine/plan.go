@@ -82,7 +82,9 @@ type node struct {
 	// replacing says that seen is to go, with consent, and a new resource to take its place.
 	replacing bool
 	// refused says that a risky act lacks consent.
-	refused  bool
+	refused bool
+	// approved holds the impacts of the acts that have consent.
+	approved []Impact
 	neededBy *Key
 	// follows holds the replacements that the change comes of.
 	follows []*node
@@ -166,6 +168,9 @@ func plan(in inputs) *Plan {
 			p.decide(n)
 			p.add(n)
 		}
+	}
+	for _, n := range p.nodes {
+		p.noteImportSwitches(n)
 	}
 	p.removeUnwanted()
 	p.mergeClaims()
@@ -353,7 +358,7 @@ func (p *planner) allows(n *node, act Act, roots ...*Root) bool {
 }
 
 func (n *node) act(action Action) Act {
-	act := Act{Key: n.Key, Action: action}
+	act := Act{Key: n.Key, Action: action, Adopts: n.Adopts}
 	if n.seen != nil {
 		act.ID = n.seen.ID
 	}

@@ -54,6 +54,8 @@ type Observed struct {
 	Uses, Attached []Ref
 	// HeldBy is Attached as the other side sees it.
 	HeldBy []Ref
+	// Shareable says that the resource can be attached to several others at once.
+	Shareable bool
 	// Mentions lists what the resource refers to and can do without, such as the image that it was made from.
 	Mentions []Ref
 

@@ -20,7 +20,8 @@ func ExpandUnit(unit cluster.Unit) Expansion {
 		}
 	}
 	e.Root.Kinds, e.Root.Losses, e.Root.Elastic = unit.Kinds, unit.Losses, unit.Group != nil
-	e.Root.ApprovedByEdit = withdrawnByEdit
+	// The spec names who may reach the API in so many words. Losses covers dropping its load balancer or address.
+	e.Root.ApprovedByEdit = []string{kind.FloatingIP, kind.LoadBalancer}
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
 		// Two of them down at once would cost etcd its quorum, and so could one too few.
 		e.Root.Cohort, e.Root.Elastic = string(stored.RoleControlPlane), false

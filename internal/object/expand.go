@@ -35,9 +35,6 @@ type Expansion struct {
 	in Inputs
 }
 
-// withdrawnByEdit lets an edit that takes away a group's public addresses do so at once.
-var withdrawnByEdit = []string{kind.FloatingIP}
-
 // Expand is pure. An object that is not valid expands as far as it can, so that all its faults are found at once.
 func Expand(obj Object, in Inputs) Expansion {
 	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Period: SettingsOf(obj).Period}, in: in}
@@ -46,7 +43,7 @@ func Expand(obj Object, in Inputs) Expansion {
 		if obj.Spec.MachineTemplateRef != "" {
 			e.addMachines(obj)
 		} else {
-			e.Root.Kinds, e.Root.Elastic, e.Root.ApprovedByEdit = cluster.Kinds, true, withdrawnByEdit
+			e.Root.Kinds, e.Root.Elastic, e.Root.ApprovedByEdit = cluster.Kinds, true, []string{kind.FloatingIP}
 			e.addRecipe(cluster.Expand(obj))
 		}
 	case *vsphere.VSphereCluster:

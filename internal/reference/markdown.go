@@ -15,7 +15,7 @@ Every field that a manifest can hold, and how a change to it reaches the cloud.
 
 | Changes | Meaning |
 |---|---|
-| in place | The resource is updated, and keeps its id. |
+| in place | The resource is updated, and keeps its id. A change that would cut off something in use [needs approval](safety.md#what-needs-approval) all the same. |
 | disruptive | The resource keeps its id, but is interrupted. It needs ` + "`--allow-disruption`" + `. |
 | replacement | The resource is deleted and made again. It needs ` + "`--allow-disruption`" + `. |
 

@@ -31,7 +31,7 @@ type Account struct {
 	version string
 }
 
-var microversions = map[string]string{"compute": "compute 2.71", "volumev3": "volume 3.63"}
+var microversions = map[string]string{"compute": "compute 2.85", "volumev3": "volume 3.63"}
 
 var httpClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 2 * time.Minute}
 

@@ -45,7 +45,7 @@ func (a *Account) Portrait() []string {
 type painter struct{ names map[string]string }
 
 // record matches what a mark says of one entry of a list, which is a hash of an id.
-var record = regexp.MustCompile(`\+[a-z2-7]{6}`)
+var record = regexp.MustCompile(`\+[a-z2-7]{6}|plugged=[0-9a-f,]+`)
 
 func (p painter) attributes(object JSON) (lines []string) {
 	for _, key := range slices.Sorted(maps.Keys(object)) {

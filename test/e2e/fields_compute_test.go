@@ -83,7 +83,7 @@ var computeSuites = []suite{{
 			shows: metadata, byHand: send(http.MethodPost, "/metadata", "{metadata: {b: meddled}}"),
 		},
 		{
-			field: "ports",
+			field: "ports", unplugs: true,
 			needs: "Port/a: {resource: {networkRef: shop, addresses: [{subnetRef: shop}]}}\nPort/b: {resource: {networkRef: shop, addresses: [{subnetRef: shop}]}}",
 			from:  "[{portRef: $name}, {portRef: a}]", before: "a $name", to: "[{portRef: $name}, {portRef: b}]", after: "b $name",
 			shows: func(r *row) string {
@@ -93,7 +93,7 @@ var computeSuites = []suite{{
 			byHand: send(http.MethodDelete, "/os-interface/${Port/b}", "").then(cloudtest.Port, "b", "device_id", ""),
 		},
 		{
-			field: "volumes", needs: "Volume/a: {resource: {size: 1}}\nVolume/b: {resource: {size: 1}}",
+			field: "volumes", unplugs: true, needs: "Volume/a: {resource: {size: 1}}\nVolume/b: {resource: {size: 1}}",
 			from: "[{volumeRef: a}]", before: "a", to: "[{volumeRef: b}]", after: "b",
 			shows:  attribute("os-extended-volumes:volumes_attached.id"),
 			byHand: send(http.MethodDelete, "/os-volume_attachments/${Volume/b}", "").then(cloudtest.Server, "$name", "os-extended-volumes:volumes_attached.id", ""),

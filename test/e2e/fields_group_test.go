@@ -83,7 +83,7 @@ var groupSuites = []suite{{
 			byHand: func(r *row) { r.cloud.Delete(r.find(cloudtest.Server, r.name+"-2")) },
 		},
 		{
-			field: "subnetRefs", on: "volume",
+			field: "subnetRefs", unplugs: true, on: "volume",
 			needs: "Subnet/other: {resource: {networkRef: shop, ipVersion: 4, cidr: 192.168.20.0/24}}",
 			from:  "[shop]", before: "shop", to: "[other]", after: "other",
 			shows: ofFirstPort("fixed_ips.subnet_id"), byHand: updateFirstPort("fixed_ips: [{ip_address: 192.168.10.200}]"),

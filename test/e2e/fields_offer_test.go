@@ -69,7 +69,7 @@ var offerSuites = []suite{{
 		{field: "ram", from: "64", to: "128", shows: attribute("ram"), fixed: createOnly},
 		{field: "disk", from: "0", to: "2", shows: attribute("disk"), fixed: createOnly},
 		{field: "ephemeral", from: "1", to: "", before: "1", after: "0", shows: attribute("OS-FLV-EXT-DATA:ephemeral"), fixed: createOnly},
-		{field: "swap", from: "", to: "64", before: "", after: "64", shows: attribute("swap"), fixed: createOnly},
+		{field: "swap", from: "", to: "64", before: "0", after: "64", shows: attribute("swap"), fixed: createOnly},
 		{field: "isPublic", from: "false", to: "", before: "false", after: "true", shows: attribute("os-flavor-access:is_public"), fixed: createOnly},
 	},
 }}

@@ -55,6 +55,8 @@ type fieldCase struct {
 	fixed  string
 	// irreversible says that only a replacement can undo the change by hand.
 	irreversible bool
+	// unplugs says that the edit, though the field changes in place, takes something from a server and so needs approval.
+	unplugs bool
 	// followUp names a row of the field table that is in no spec, and that the edit goes through.
 	followUp string
 	// refusedAs names the field's attribute if these clouds lack it, so that all Plumb can do is pass on their refusal.
@@ -92,8 +94,9 @@ func (b *bench) run() {
 		b.checkRefusal(row)
 	}
 	rows := where(b.rows, func(r *row) bool { return r.refusedAs == "" })
-	inPlace := where(rows, func(r *row) bool { return r.effect == engine.InPlace })
+	inPlace := where(rows, func(r *row) bool { return r.effect == engine.InPlace && !r.unplugs })
 	risky := where(rows, func(r *row) bool { return r.effect != engine.InPlace })
+	unplugging := where(rows, func(r *row) bool { return r.unplugs })
 
 	t.Log("Create.")
 	b.declare(rows)
@@ -114,7 +117,10 @@ func (b *bench) run() {
 		}
 	}
 
-	if len(risky) > 0 {
+	for _, risky := range [][]*row{unplugging, risky} {
+		if len(risky) == 0 {
+			continue
+		}
 		t.Log("The others wait for it.")
 		b.edit(risky)
 		held := u.applyLacksConsent("-o", "json")
@@ -137,6 +143,7 @@ func (b *bench) run() {
 
 	t.Log("Changes made by hand are seen and repaired.")
 	b.checkRepair(where(inPlace, func(r *row) bool { return !r.irreversible }))
+	b.checkRepair(unplugging, "--allow-disruption")
 	b.checkRepair(where(rows, func(r *row) bool { return r.effect != engine.InPlace || r.irreversible }), "--allow-disruption")
 
 	u.deleteLeavesOnly(b.undeclared...)

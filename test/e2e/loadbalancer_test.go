@@ -226,7 +226,8 @@ func TestEverySettingOfAListenerArrivesAndLeaves(t *testing.T) {
 	equal(t, "the settings", shown(), []string{"l 9 1 2 3 4 10.1.0.0/16 true a", "p SOURCE_IP HTTP_COOKIE b", "0 81 true", "m 2 4 HEAD /up 200-204"})
 
 	u.listen(plain)
-	u.apply()
+	u.applyLacksConsent().says("opens listener TCP 80 to every address").writesNothing()
+	u.apply("--allow-disruption")
 	equal(t, "what is left of them", shown(), []string{"l 9 1 2 3 4", "p ROUND_ROBIN", "0 true", "m 1 4 GET / 200"})
 }
 

@@ -24,7 +24,7 @@ func TestARootVolumeGoesUnaskedOnlyWithItsWholeMember(t *testing.T) {
 	u.cloud.Delete(u.cloud.Named(cloudtest.Server, "workers-1"))
 
 	u.declare(soleWorker)
-	u.applyLacksConsent().says("data will be lost").leavesAlone(volume)
+	u.applyLacksConsent().says("risk: deletes volume workers-1, 1 GiB").leavesAlone(volume)
 }
 
 func TestWhatIsDeclaredToBeKeptIsNeverReplaced(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 // service returns a root like a load balancer's: a group of its own, and claims that put it on ports.
 func service(name string, ports ...cloudtest.Resource) engine.Root {
 	key := func(kind, name string) engine.Key { return engine.Key{Kind: kind, Namespace: "default", Name: name} }
-	root := engine.Root{Key: key("Service", name), Kinds: []string{"Port"}}
+	root := engine.Root{Key: key("Service", name), Kinds: []string{"Port"}, MayHaveClaims: true}
 	root.Wants = []engine.Want{{Key: key("SecurityGroup", name), Spec: api.SecurityGroupResource{}}}
 	for _, port := range ports {
 		root.Wants = append(root.Wants, engine.Want{
@@ -30,7 +30,7 @@ func opening(name string, group cloudtest.Resource, ports ...int) engine.Root {
 	for _, port := range ports {
 		spec.Rules = append(spec.Rules, api.SecurityGroupRule{Ethertype: api.IPv4, Protocol: "tcp", PortRange: &api.PortRange{Min: port, Max: port}})
 	}
-	return engine.Root{Key: engine.Key{Kind: "Service", Namespace: "default", Name: name}, Wants: []engine.Want{
+	return engine.Root{Key: engine.Key{Kind: "Service", Namespace: "default", Name: name}, MayHaveClaims: true, Wants: []engine.Want{
 		{Key: engine.Key{Kind: "SecurityGroup", Namespace: "default", Name: name + ":nodes"}, Mode: engine.Claim, ID: group.ID(), Spec: spec},
 	}}
 }

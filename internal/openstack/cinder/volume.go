@@ -213,7 +213,8 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 	attachments := kind.Sorted(w.Attachments, func(a attachmentWire) string { return a.ID })
 	o := engine.Observed{
 		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.CreatedAt.Time, Word: w.Status, Detail: fmt.Sprintf("%d GiB", w.Size),
-		HeldBy: kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
+		Shareable: w.Multiattach,
+		HeldBy:    kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
 	}
 	if v.typeRef = engine.RefTo(kind.VolumeType, w.TypeID); !v.typeRef.IsZero() {
 		o.Uses = []engine.Ref{v.typeRef}

@@ -21,6 +21,8 @@ type floatingIP struct {
 	within netip.Prefix
 	// portAddresses are the IPv4 addresses that a wanted floating IP's port is to have. One that is yet to be chosen is empty.
 	portAddresses []string
+	// forwardings are only observed.
+	forwardings []forwarding
 }
 
 // FloatingIP is the kind of that name.
@@ -116,11 +118,20 @@ func matchFloatingIP(f api.FloatingIPFilter, r *engine.Resolver) func(engine.See
 
 type floatingIPWire struct {
 	attributes
-	NetworkID string `json:"floating_network_id"`
-	Address   string `json:"floating_ip_address"`
-	PortID    string `json:"port_id"`
-	FixedIP   string `json:"fixed_ip_address"`
-	RouterID  string `json:"router_id"`
+	NetworkID   string       `json:"floating_network_id"`
+	Address     string       `json:"floating_ip_address"`
+	PortID      string       `json:"port_id"`
+	FixedIP     string       `json:"fixed_ip_address"`
+	RouterID    string       `json:"router_id"`
+	Forwardings []forwarding `json:"port_forwardings"`
+}
+
+// forwarding sends one port of a floating IP to a fixed address. Only others make them.
+type forwarding struct {
+	Protocol string `json:"protocol"`
+	External int    `json:"external_port"`
+	PortID   string `json:"internal_port_id"`
+	Address  string `json:"internal_ip_address"`
 }
 
 type floatingIPBody struct {
@@ -154,10 +165,10 @@ func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Seen[floating
 	o, c := w.observe(s)
 	f := floatingIP{
 		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), Port: engine.RefTo(kind.Port, w.PortID),
-		Address: w.Address, FixedIP: w.FixedIP,
+		Address: w.Address, FixedIP: w.FixedIP, forwardings: w.Forwardings,
 	}
 	o.Name, o.Detail, o.Uses, o.Phase = w.Address, w.Address, []engine.Ref{f.Network}, phaseOf(w.Status)
-	o.Mentions = []engine.Ref{f.Port}
+	o.Mentions = append(kind.Map(w.Forwardings, func(f forwarding) engine.Ref { return engine.RefTo(kind.Port, f.PortID) }), f.Port)
 	o.Settling = (w.PortID != "") == (w.Status == "DOWN")
 	o.Status = &api.FloatingIPResourceStatus{
 		Description: c.Description, FloatingNetworkID: w.NetworkID, FloatingIP: w.Address, PortID: w.PortID, FixedIP: w.FixedIP,

@@ -59,5 +59,21 @@ func recheckRemoteRules(ctx context.Context, s *client.Session, groupID string, 
 			return kept("group", fmt.Sprintf("delete the rule %s of security group %s with it; %s", w.ID, w.GroupID, remoteRuleRemedy))
 		}
 	}
-	return nil
+	return recheckSharing(ctx, s, groupID)
+}
+
+// recheckSharing keeps a group that other projects can name in rules which these credentials cannot see.
+func recheckSharing(ctx context.Context, s *client.Session, groupID string) error {
+	type policy struct {
+		ID string `json:"id"`
+	}
+	policies, err := client.List[policy](ctx, s.Network, "rbac-policies", "rbac_policies", url.Values{"object_id": {groupID}})
+	if len(policies) > 0 {
+		return kept("group", "delete the rules of other projects that name it, which Plumb cannot see; first delete the RBAC policy "+policies[0].ID+" that shares it")
+	}
+	// Without the extension, or the right to use it, the project has shared nothing.
+	if class := engine.ClassOf(err); class == engine.Refused || class == engine.NotFound {
+		return nil
+	}
+	return err
 }

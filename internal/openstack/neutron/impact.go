@@ -1,6 +1,7 @@
 package neutron
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,14 +25,39 @@ func addressLost(ip string, needsApproval bool) engine.Impact {
 	return engine.Impact{Type: engine.Destroys, Part: ip, Description: "releases the address " + ip, NeedsApproval: needsApproval}
 }
 
-// FloatingIPImpacts lists the floating IPs that Neutron disassociates when a port is deleted.
-func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) []engine.Impact {
-	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(ip *engine.Observed) engine.Impact {
-		return engine.Impact{
-			Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, ip.ID),
-			Description: "disassociates floating IP " + ip.Name, NeedsApproval: !cloud.Owns(ip),
+// FloatingIPImpacts lists what deleting a port does to floating IPs.
+func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engine.Impact) {
+	for _, f := range floatingIPsOf(port, cloud) {
+		if f.State.Port == port {
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
+				Description: "disassociates floating IP " + f.Name, NeedsApproval: !cloud.Owns(&f.Observed),
+			})
 		}
+		impacts = append(impacts, forwardingsLost(f, port, "")...)
+	}
+	return impacts
+}
+
+func floatingIPsOf(port engine.Ref, cloud engine.Inventory) []engine.Seen[floatingIP] {
+	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(referrer *engine.Observed) engine.Seen[floatingIP] {
+		f, _ := engine.Find[floatingIP](cloud, engine.RefTo(kind.FloatingIP, referrer.ID))
+		return f
 	})
+}
+
+// forwardingsLost lists a floating IP's port forwardings to one address of a port, or with none named, to any.
+func forwardingsLost(f engine.Seen[floatingIP], port engine.Ref, ip string) (impacts []engine.Impact) {
+	for _, fw := range f.State.forwardings {
+		if fw.PortID == port.ID && kind.Is(ip, fw.Address) {
+			name := fmt.Sprintf("%s %s:%d", fw.Protocol, f.Name, fw.External)
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Destroys, Resource: engine.RefTo(kind.FloatingIP, f.ID), Part: name,
+				Description: "deletes the port forwarding of " + name, Remedy: "remove that port forwarding first",
+			})
+		}
+	}
+	return impacts
 }
 
 func portInUse(seen engine.Seen[port], cloud engine.Inventory) bool {
@@ -50,12 +76,13 @@ func portAddressImpacts(have engine.Seen[port], want port, cloud engine.Inventor
 
 // strandedFloatingIPs lists the floating IPs of others that point at an address which a port gives up. Plumb's own follow the port.
 func strandedFloatingIPs(portID, ip string, cloud engine.Inventory) (impacts []engine.Impact) {
-	for _, referrer := range cloud.Referrers(kind.FloatingIP, engine.RefTo(kind.Port, portID)) {
-		ref := engine.RefTo(kind.FloatingIP, referrer.ID)
-		if f, _ := engine.Find[floatingIP](cloud, ref); f.State.FixedIP == ip && !cloud.Owns(referrer) {
+	port := engine.RefTo(kind.Port, portID)
+	for _, f := range floatingIPsOf(port, cloud) {
+		impacts = append(impacts, forwardingsLost(f, port, ip)...)
+		if f.State.FixedIP == ip && !cloud.Owns(&f.Observed) {
 			impacts = append(impacts, engine.Impact{
-				Type: engine.Detaches, Resource: ref, NeedsApproval: true,
-				Description: "cuts off floating IP " + referrer.Name + ", which goes on pointing at " + ip,
+				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID), NeedsApproval: true,
+				Description: "cuts off floating IP " + f.Name + ", which still points at " + ip,
 			})
 		}
 	}

@@ -82,7 +82,8 @@ type hints map[string]json.RawMessage
 func Server(s *client.Session) *engine.Driver {
 	servers := servers{s, new(atomic.Pointer[surroundings])}
 	attached := func(name string, at func(*server) *[]engine.Ref) engine.Field[server] {
-		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts)
+		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts).
+			Noted("detaching one is disruptive")
 	}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
 		Traits: engine.Traits{

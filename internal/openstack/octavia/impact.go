@@ -17,11 +17,7 @@ func deleteImpacts(seen engine.Seen[balancer], cloud engine.Inventory) []engine.
 	for _, l := range b.Listeners {
 		impacts = append(impacts, listenerLost(l)...)
 	}
-	for _, p := range b.spares {
-		impacts = append(impacts, engine.Impact{
-			Type: engine.Destroys, Part: p.ID, Description: "deletes the unused pool " + p.Describe(nil) + ", with " + p.summary(),
-		})
-	}
+	impacts = append(impacts, kind.Map(b.pools, poolLost)...)
 	// Octavia deletes the port that it created for the address, and leaves one that it was given.
 	if neutron.CreatedByOctavia(b.Port, cloud) {
 		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: b.Address, Description: "releases the address " + b.Address})
@@ -31,11 +27,11 @@ func deleteImpacts(seen engine.Seen[balancer], cloud engine.Inventory) []engine.
 }
 
 func listenerLost(l listener) []engine.Impact {
-	description := "deletes listener " + l.key()
-	if l.pool != nil && !l.pool.shared {
-		description += ", with " + l.pool.summary()
-	}
-	return append([]engine.Impact{{Type: engine.Destroys, Part: l.key(), Description: description}}, policiesLost(l)...)
+	return append([]engine.Impact{{Type: engine.Destroys, Part: l.key(), Description: "deletes listener " + l.key()}}, policiesLost(l)...)
+}
+
+func poolLost(p *pool) engine.Impact {
+	return engine.Impact{Type: engine.Destroys, Part: p.ID, Description: "deletes pool " + p.Describe(nil) + ", with " + p.summary()}
 }
 
 func policiesLost(l listener) []engine.Impact {
@@ -57,7 +53,10 @@ func downImpacts(have engine.Seen[balancer], want balancer, _ engine.Inventory) 
 }
 
 func listenerImpacts(_ engine.Seen[balancer], have listener, want *listener, _ engine.Inventory) []engine.Impact {
-	if want == nil {
+	switch {
+	case want == nil && have.pool != nil && !have.pool.shared:
+		return append(listenerLost(have), poolLost(have.pool))
+	case want == nil:
 		return listenerLost(have)
 	}
 	impacts := append(openedSources(have, *want), removedMembers(have, *want)...)
