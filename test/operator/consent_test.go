@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/test/cloudtest"
 )
@@ -15,6 +17,23 @@ func (u *tenant) awaitPlan(key, phrase string) string {
 	u.t.Helper()
 	waiting := u.await(key, held.and(explains(phrase)).and(explains(api.AnnotationAllowDisruption+"=")))
 	return consentHint.FindStringSubmatch(waiting.message())[1]
+}
+
+// approveUntilReady approves each plan that an object holds. What remains of one after a restart has a new digest.
+func (u *tenant) approveUntilReady(key string) {
+	u.t.Helper()
+	for {
+		waiting := u.await(key, state{"ready, or holding a plan that is not approved", func(o object) bool {
+			hint := consentHint.FindStringSubmatch(o.message())
+			approved := (&unstructured.Unstructured{Object: o.JSON}).GetAnnotations()[api.AnnotationAllowDisruption]
+			unapproved := hint != nil && hint[1] != approved
+			return unapproved || ready.holds(o)
+		}})
+		if ready.holds(waiting) {
+			return
+		}
+		u.annotate(key, api.AnnotationAllowDisruption, consentHint.FindStringSubmatch(waiting.message())[1])
+	}
 }
 
 func TestAReplacementWaitsForTheDigestOfItsOwnPlan(t *testing.T) {
@@ -110,6 +129,7 @@ func TestAnUnmarkedResourceIsTakenOverOnlyByAnnotation(t *testing.T) {
 	renamed.SetAnnotations(map[string]string{api.AnnotationAdopt: byID.ID()})
 	u.applyObjects(renamed)
 	u.await("Network/named", ready.and(has("status.id", byName.ID())))
+	u.annotate("Network/renamed", api.AnnotationAllowDisruption, u.awaitPlan("Network/renamed", "legacy"))
 	u.await("Network/renamed", ready.and(has("status.id", byID.ID())))
 	equal(t, "resources", u.inventory(), []string{"Network/named", "Network/renamed"})
 

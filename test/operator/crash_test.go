@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/test/cloudtest"
 )
 
@@ -68,7 +69,12 @@ func TestAnOperatorThatDiesAtEveryWriteLosesNothing(t *testing.T) {
 
 	u.apply(`Port/web: {resource: {networkRef: net}}
 Server/web: {resource: {flavorRef: small, imageRef: os, ports: [{portRef: web}]}}`)
-	deaths += u.dieAtEachWrite(func() bool { return u.allAre(ready, keys) })
+	deaths += u.dieAtEachWrite(func() bool {
+		if hint := consentHint.FindStringSubmatch(u.get("Server/web").message()); hint != nil {
+			u.annotate("Server/web", api.AnnotationAllowDisruption, hint[1])
+		}
+		return u.allAre(ready, keys)
+	})
 	equal(t, "resources after an edit", u.inventory(), oneOfEach)
 	equal(t, "the port's groups", u.cloud.Named(cloudtest.Port, "web").Texts("security_groups"), nil)
 	equal(t, "the volume", u.cloud.Named(cloudtest.Volume, "data").Text("status"), "available")

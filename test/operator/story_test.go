@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/test/cloudtest"
 )
 
@@ -57,6 +58,9 @@ func (s *story) see(portStatus, volumeStatus, serverID string) {
 	s.t.Helper()
 	s.witness.expect(news{"Port/extra", s.port.ID(), portStatus}, news{"Volume/data", s.volume.ID(), volumeStatus})
 	defer s.witness.expect()
+	if serverID == "" {
+		s.approveUntilReady("Server/db")
+	}
 	s.await("Port/extra", shows(portStatus).and(has("status.resource.deviceID", serverID)))
 	s.await("Volume/data", shows(volumeStatus).and(has("status.resource.attachments.serverID", serverID)))
 	s.await("Server/db", ready)
@@ -125,6 +129,7 @@ func TestStatusFollowsWhenTheOperatorRestartsInBetween(t *testing.T) {
 	restartAfter(http.MethodPost)
 	s.seeAttached()
 	s.apply(bareServer)
+	s.annotate("Server/db", api.AnnotationAllowDisruption, s.awaitPlan("Server/db", "ports"))
 	restartAfter(http.MethodDelete)
 	s.seeDetached()
 	s.end()
