@@ -35,7 +35,9 @@ func TestPlanText(t *testing.T) {
 			{Field: "rules", Old: rule + ", " + rule, New: rule, Entries: []engine.EntryChange{{Old: rule}}},
 			{Field: engine.MarkField, Old: "out of date", New: "current"},
 		}},
-		{Key: key("Server", "db"), Action: engine.Replace, Standing: engine.Due, Risk: "its root disk is lost", Diffs: []engine.Diff{
+		{Key: key("Server", "db"), Action: engine.Replace, Standing: engine.Due, Risk: "its root disk is lost", Impacts: []engine.Impact{
+			{Description: "its root disk is lost", NeedsApproval: true}, {Description: "detaches volume db, 40 GiB"},
+		}, Diffs: []engine.Diff{
 			{Field: "imageRef", Old: "old", New: "new", Effect: engine.Replacement},
 			{Field: "tags", New: "a"},
 		}},
@@ -62,6 +64,7 @@ func TestPlanText(t *testing.T) {
     imageRef: old → new (replacement)
     tags: (none) → a (in place)
     risk: its root disk is lost
+    impact: detaches volume db, 40 GiB
 
 ! Volume/db: failed
     no space

@@ -74,8 +74,9 @@ func read(t *testing.T, name string) []byte {
 	return text
 }
 
-// free are the members whose values may differ: the clock's, and words for people.
-var free = []string{"lastTransitionTime", "lastSyncTime", "message", "reason", "note", "notes", "risk", "vcenter"}
+// free are the members whose values may differ: the clock's, words for people, and the digest,
+// which has to change when a later version shows more of what a plan does.
+var free = []string{"lastTransitionTime", "lastSyncTime", "message", "reason", "note", "notes", "risk", "vcenter", "digest"}
 
 // missing returns what a script that read then would not find in now. Members may have been added.
 func missing(path string, then, now any) (lost []string) {

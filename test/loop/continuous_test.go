@@ -88,7 +88,7 @@ func TestStatusFollowsALateTransitionWithoutWaitingForThePeriod(t *testing.T) {
 		{`ports: [{portRef: extra}], volumes: [{volumeRef: data}]`, "ACTIVE", "in-use"},
 		{`ports: []`, "DOWN", "available"},
 	} {
-		c.declare("Server", "db", `{resource: {flavorRef: small, imageRef: os, %s}}`, step.attached)
+		c.amend(c.declare("Server", "db", `{resource: {flavorRef: small, imageRef: os, %s}}`, step.attached), approveAll)
 		c.awaitSettled()
 		c.await(port, step.port, func(r engine.Report) bool {
 			return r.Changes[0].Seen.Status.(*api.PortResourceStatus).Status == step.port

@@ -62,7 +62,7 @@ func TestARunningMemberIsNotResizedWhileAnotherIsStopped(t *testing.T) {
 func TestAPausedObjectDoesNotDeleteItsOwnDuplicate(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		c := start(t, cloudtest.InMemory(t, cloudtest.Member), "test", engine.Timing{}.WithDefaults())
+		c := start(t, cloudtest.InMemory(t, cloudtest.Member, cloudtest.Transition(5*time.Second)), "test", engine.Timing{Pace: time.Second, Period: time.Second})
 		var paused atomic.Bool
 		c.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Match(http.MethodPost, "/volumes"), sync.OnceFunc(func() {
 			c.cloud.Create(cloudtest.Volume, `{name: data, size: 1, metadata: {plumb1: "plumb1:test:default:Volume:data"}}`)
