@@ -148,6 +148,19 @@ var othersChanges = map[string]func(*world, *choice) string{
 		w.addRules(w.build(cloudtest.SecurityGroup, "shared", `{"name": "shared", "description": "current"}`), "", w.unusedPort())
 		return w.shared.String()
 	},
+	"someone deletes a volume": func(w *world, c *choice) string {
+		o := oneOf(c, w.data, w.logs)
+		volume, exists := w.resourceOf(o)
+		if !exists {
+			return ""
+		}
+		if server := volume.Text("attachments.server_id"); server != "" {
+			w.cloud.Call(http.MethodDelete, w.cloud.URL(cloudtest.Server)+"/"+server+"/os-volume_attachments/"+volume.ID(), "")
+			w.rest()
+		}
+		w.cloud.Call(http.MethodDelete, volume.URL, "")
+		return o.String()
+	},
 	"someone deletes a server": func(w *world, c *choice) string {
 		server, exists := w.someServer(c)
 		if !exists || pick(c, true, false) {

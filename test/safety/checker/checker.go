@@ -65,6 +65,8 @@ type Checker struct {
 	// withheld has the removals that an adoption proposed and that still lack approval. Running the command again
 	// does not approve them, even though the resource may have its mark by then.
 	withheld map[string]effect
+	// disks has, by object, the volumes that the owner's servers had after earlier commands.
+	disks map[string]*resource
 }
 
 // New returns a checker that reads the project from the sandbox with the given token.
@@ -132,7 +134,7 @@ func (c *Checker) Judge(document []byte, approval Approval) ([]Violation, error)
 	if c.last != nil {
 		c.observe(everything)
 	}
-	j := judge{plan: shown, approval: approval, start: c.first, withheld: c.withheld}
+	j := judge{plan: shown, approval: approval, start: c.first, withheld: c.withheld, disks: c.disks}
 	var violations []Violation
 	for _, e := range c.effects {
 		if class := j.verdict(e); class != "" {
@@ -140,7 +142,7 @@ func (c *Checker) Judge(document []byte, approval Approval) ([]Violation, error)
 		}
 	}
 	if len(document) > 0 {
-		c.withheld = j.stillWithheld(c.last)
+		c.withheld, c.disks = j.stillWithheld(c.last), j.knownDisks(c.last)
 	}
 	c.first, c.last, c.effects = nil, nil, nil
 	slices.SortFunc(violations, func(a, b Violation) int { return strings.Compare(a.String(), b.String()) })

@@ -78,7 +78,10 @@ func (p *project) expand(text string) string {
 
 // judge makes writes such as "PUT db/action {...}" as a command would, and returns the classes of its violations.
 func (p *project) judge(writes []string, changes string, approval checker.Approval) []checker.Class {
-	p.Sandbox.Intercept(p.checker.Watch)
+	return p.judgeCalls(func() { p.write(writes...) }, changes, approval)
+}
+
+func (p *project) write(writes ...string) {
 	for _, write := range writes {
 		method, rest, _ := strings.Cut(write, " ")
 		path, body, _ := strings.Cut(rest, " ")
@@ -93,6 +96,11 @@ func (p *project) judge(writes []string, changes string, approval checker.Approv
 		p.Call(method, url, "%s", p.expand(body))
 		time.Sleep(time.Minute)
 	}
+}
+
+func (p *project) judgeCalls(command func(), changes string, approval checker.Approval) []checker.Class {
+	p.Sandbox.Intercept(p.checker.Watch)
+	command()
 	p.Sandbox.Intercept(nil)
 	document, err := yaml.YAMLToJSON([]byte("{changes: [" + p.expand(changes) + "]}"))
 	if err != nil {
@@ -123,7 +131,8 @@ const (
 func TestEachKindOfHarmIsCaught(t *testing.T) {
 	const (
 		deleteDB     = `{kind: Server, name: db, id: <db>, action: delete`
-		deleteLogs   = `{kind: Volume, name: logs, id: <logs>, action: delete}`
+		deleteLogs   = `{kind: Volume, name: logs, id: <logs>, action: delete, impacts: [{type: destroys, id: <logs>}]}`
+		deleteKept   = `{id: <kept>, action: delete, impacts: [{type: destroys, id: <kept>}]}`
 		deleteMember = `{kind: Server, name: web-1, id: <web-1>, root: {kind: InstanceGroup, name: web}, action: delete}`
 		detachData   = `DELETE db/os-volume_attachments/<data>`
 		detachTheirs = `DELETE host/os-volume_attachments/<their-disk>`
@@ -142,15 +151,16 @@ func TestEachKindOfHarmIsCaught(t *testing.T) {
 		want                 checker.Class
 	}{
 		{"data lost unseen", "DELETE logs", "", all, checker.NotShown},
+		{"data lost with no word of it", "DELETE logs", `{id: <logs>, action: delete}`, all, checker.NotShown},
 		{"data lost unapproved", "DELETE logs", deleteLogs, none, checker.NotApproved},
 		{"data lost with another object approved", "DELETE logs", deleteLogs, checker.Approval{Objects: []string{"Server/db"}}, checker.NotApproved},
 		{"data lost with approval", "DELETE logs", deleteLogs, checker.Approval{Objects: []string{"Volume/logs"}}, ""},
 		{"data lost by a cascade", "DELETE db", deleteDB + "}", all, checker.NotShown},
 		{"a cascade that was shown", "DELETE db", deleteDB + ", impacts: [{type: destroys, id: <data>}]}", all, ""},
 		{"their data lost by a cascade", "DELETE host", `{id: <host>, action: delete, impacts: [{type: destroys, id: <their-disk>}]}`, all, checker.NotOurs},
-		{"kept by its mark", "DELETE kept", `{id: <kept>, action: delete}`, all, checker.NotOurs},
+		{"kept by its mark", "DELETE kept", deleteKept, all, checker.NotOurs},
 		{"kept by the manifests", "DELETE logs", deleteLogs, checker.Approval{All: true, Declared: map[string]bool{"Volume/logs": true}}, checker.NotOurs},
-		{"no longer kept", "DELETE kept", `{id: <kept>, action: delete}`, checker.Approval{All: true, Declared: map[string]bool{"Volume/kept": false}}, ""},
+		{"no longer kept", "DELETE kept", deleteKept, checker.Approval{All: true, Declared: map[string]bool{"Volume/kept": false}}, ""},
 		{"a group shrunk", "DELETE web-1", deleteMember, checker.Approval{Declared: map[string]bool{"InstanceGroup/web": false}}, ""},
 		{"a group pruned", "DELETE web-1", deleteMember, none, checker.NotApproved},
 		{"a floating IP pruned", "DELETE ip", `{id: <ip>, action: delete}`, none, checker.NotApproved},
@@ -225,6 +235,24 @@ func TestASecondInterfaceAtAdoptionNeedsApproval(t *testing.T) {
 		const changes = `{id: <their-server>, action: update, adopts: true, diffs: [{field: ports, entries: [{new: free}]}]}`
 		writes := []string{`POST their-server/os-interface {interfaceAttachment: {port_id: <free>}}`}
 		if got := newProject(t).judge(writes, changes, none); !slices.Contains(got, checker.NotApproved) {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestAnEmptyVolumeInThePlaceOfAVanishedOneHasToBeShown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newProject(t)
+		p.judge([]string{`PUT subnet {subnet: {name: any}}`}, "", none)
+		p.write(`DELETE db/os-volume_attachments/<data>`, "DELETE data")
+		recreate := func() {
+			empty := p.Create(cloudtest.Volume, `{name: data, size: 1, metadata: {plumb1: "plumb1:shop:default:Volume:data"}}`)
+			time.Sleep(time.Minute)
+			p.AttachVolume(p.named["db"], empty, false)
+			time.Sleep(time.Minute)
+		}
+		const changes = `{kind: Volume, name: data, action: create}, {id: <db>, action: update, diffs: [{entries: [{new: data (new)}]}]}`
+		if got := p.judgeCalls(recreate, changes, all); !slices.Contains(got, checker.NotShown) {
 			t.Errorf("got %q", got)
 		}
 	})

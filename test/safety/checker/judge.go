@@ -12,6 +12,7 @@ type judge struct {
 	// start is the project before the command's first write.
 	start    snapshot
 	withheld map[string]effect
+	disks    map[string]*resource
 }
 
 // verdict is empty for an effect that the command had the right to.
@@ -43,7 +44,8 @@ func (j judge) destruction(e effect) Class {
 		return NotOurs
 	}
 	shown := j.impacts(r, "destroys")
-	if c := j.changeOf(r); c.deletes() {
+	// The action alone does not say that data is lost.
+	if c := j.changeOf(r); c.deletes() && r.kind != volume {
 		shown.note(c, c.Risk != "")
 	}
 	irreplaceable := slices.Contains([]string{server, volume, floatingIP, loadBalancer}, r.kind)
@@ -89,10 +91,52 @@ func (j judge) attachment(e effect) Class {
 		return NotOurs
 	}
 	var shown sightings
+	if j.replacesVanished(e) {
+		c := j.changeOf(r)
+		if c != nil && slices.ContainsFunc(c.Impacts, func(i impact) bool { return i.Type == "destroys" }) {
+			shown.note(c, true)
+		}
+		return j.weigh(shown, true)
+	}
 	if c := j.changeOf(host); c.creates() || c.adds(r.isIn) {
 		shown.note(c, false)
 	}
 	return j.weigh(shown, j.adopts(host) && j.duplicatesInterface(e))
+}
+
+// replacesVanished reports whether a new, empty volume took the place of one that someone deleted from this server.
+func (j judge) replacesVanished(e effect) bool {
+	r := e.subject
+	if r.mark == nil || j.start[r.id] != nil {
+		return false
+	}
+	gone := j.disks[r.mark.object]
+	return gone != nil && gone.attachedTo == e.host.id && j.start[gone.id] == nil
+}
+
+// knownDisks returns the volumes on the owner's servers, and those that have vanished and are still to be created.
+// end is nil if the command wrote nothing.
+func (j judge) knownDisks(end snapshot) map[string]*resource {
+	if end == nil {
+		return j.disks
+	}
+	volumes := map[string]*resource{}
+	for _, c := range j.plan.Changes {
+		gone := j.disks[c.String()]
+		if gone != nil && c.Action == "create" && end[gone.attachedTo] != nil && end[gone.attachedTo].mark != nil {
+			volumes[c.String()] = gone
+		}
+	}
+	for _, r := range end {
+		if r.kind != volume || r.mark == nil {
+			continue
+		}
+		delete(volumes, r.mark.object)
+		if host := end[r.attachedTo]; host != nil && host.mark != nil {
+			volumes[r.mark.object] = r
+		}
+	}
+	return volumes
 }
 
 // duplicatesInterface reports whether a port joined a server that had a nameless one on the same network.
@@ -138,8 +182,8 @@ func (j judge) loss(e effect) Class {
 		return ""
 	}
 	c := j.changeOf(r)
-	if c.deletes() && !j.keeps(r) {
-		// Its entries go with it, and may go first.
+	if c.deletes() && !j.keeps(r) && !c.showsLoss(e.entry) {
+		// Its entries are deleted with it, and may be deleted first.
 		var shown sightings
 		shown.note(c, c.Risk != "")
 		return j.weigh(shown, false)
@@ -190,7 +234,7 @@ func (j judge) tellsApart(c *change, e effect) bool {
 	}
 	for _, had := range e.subject.entries {
 		if had.group != nil && had.group.name == group.name {
-			return c.adds(group.idIsIn)
+			return c.adds(group.idIsIn) || slices.ContainsFunc(c.Notes, group.idIsIn)
 		}
 	}
 	return true

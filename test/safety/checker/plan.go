@@ -24,6 +24,7 @@ type change struct {
 		Entries         []struct{ Old, New string }
 	}
 	Impacts []impact
+	Notes   []string
 }
 
 type impact struct {
