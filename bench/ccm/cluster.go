@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/pools"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
@@ -78,6 +79,15 @@ func (c *cluster) register(ctx context.Context) error {
 	return createAll(ctx, c.Kube.Client, c.nodes, newNode, func(n *corev1.Node) bool {
 		return n.Spec.ProviderID != "" && len(n.Status.Addresses) > 1
 	})
+}
+
+// sendHeartbeats renews each Node's Lease every 10 s, as kubelets do, until ctx ends.
+func (c *cluster) sendHeartbeats(ctx context.Context) {
+	ticks := time.Tick(10 * time.Second / time.Duration(c.nodes))
+	for i := 0; ctx.Err() == nil; i++ {
+		<-ticks
+		_ = c.Kube.RenewNodeLease(ctx, nodeName(i%c.nodes), 40*time.Second) // The next round tries again.
+	}
 }
 
 // expose waits until every Service has its address, and the cloud all that the traffic needs.

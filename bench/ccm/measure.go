@@ -46,6 +46,7 @@ func measure(ctx context.Context, s settings, size size) (figures, error) {
 		if err != nil {
 			return err
 		}
+		go c.sendHeartbeats(ctx)
 		if err := r.WithCloudController(ctx, c.config(), func(ctx context.Context) error { return f.measureFirst(ctx, s, c) }); err != nil {
 			return err
 		}

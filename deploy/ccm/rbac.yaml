@@ -25,6 +25,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+  # The Nodes' Leases show which servers report to this API server, and not to a copy of it.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch]
   # The default owner is derived from this namespace's UID.
   - apiGroups: [""]
     resources: [namespaces]

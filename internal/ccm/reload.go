@@ -19,10 +19,14 @@ import (
 type Config[C any] struct {
 	Value   C
 	Reading *ini.Reading
+	// Rejected, if set, is a later version of the file that is not used. Its Restrictions apply all the same, because
+	// it may have been meant to restrict access further.
+	Rejected *ini.Reading
 }
 
 // WatchConfig loads --cloud-config, and fails if the file cannot work. The channel holds that config, and from then
-// on the latest good one that has not been taken yet. load must read in every file that the config names.
+// on the latest good one that has not been taken yet, or the same again with Rejected set.
+// load must read in every file that the config names.
 //
 // It loads again and compares, rather than watch for notifications, which would have to follow those other files
 // and the links that the kubelet swaps in a Secret's volume.
@@ -54,19 +58,35 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 			}
 			judged = now
 			p.tellFindings(now.Reading.Findings)
-			if err := cmp.Or(now.Reading.Findings.Err(), slip(good.Reading, now.Reading)); err != nil {
+			next := now
+			if err := cmp.Or(now.Reading.Findings.Err(), slip(good.Reading, now.Reading), newRestriction(good.Reading, now.Reading)); err != nil {
 				p.RejectConfig(err)
-				continue
+				if len(now.Reading.Restrictions) == 0 {
+					continue
+				}
+				next = Config[C]{Value: good.Value, Reading: good.Reading, Rejected: now.Reading}
+			} else {
+				good = now
 			}
 			select {
 			case <-latest:
 			default:
 			}
-			good = now
-			latest <- good
+			latest <- next
 		}
 	}()
 	return latest, nil
+}
+
+// newRestriction finds a key that restricts access, and that a change has made unreadable. One that was unreadable
+// before does not count, so that a password can still be changed.
+func newRestriction(before, now *ini.Reading) error {
+	for _, s := range now.Restrictions {
+		if !slices.ContainsFunc(before.Restrictions, func(old ini.Setting) bool { return old.Key == s.Key && old.Label == s.Label }) {
+			return fmt.Errorf("%s restricts access, and line %d cannot be read", s.Key, s.Line)
+		}
+	}
+	return nil
 }
 
 // slip finds a change that both draws a new warning and drops a key. A misspelt section would otherwise
@@ -104,6 +124,8 @@ func (p *Process) tellFindings(findings cloudconfig.Findings) {
 			p.Tell(corev1.EventTypeNormal, "ConfigNote", f.String())
 		case cloudconfig.Warning:
 			p.Tell(corev1.EventTypeWarning, "ConfigWarning", f.String())
+		case cloudconfig.Error:
+			p.Tell(corev1.EventTypeWarning, "ConfigError", f.String())
 		}
 	}
 }

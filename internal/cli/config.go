@@ -54,8 +54,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Check reads OpenStack's cloud.conf, or a vsphere.conf in YAML or INI, as the
 cloud controller manager does, and reports each line that is misspelt, misplaced
 or without effect. It points out what Plumb reads otherwise than the provider
-that it replaces. It fails only if the file cannot work. It changes nothing, and
-never prints a secret.`,
+that it replaces. It fails if the file cannot work, or if a setting that
+restricts access cannot be read. It changes nothing, and never prints a secret.`,
 		Example: `  # With no cloud
   plumb config check cloud.conf
   plumb config check vsphere.conf

@@ -13,7 +13,7 @@ type (
 	Finding = ini.Finding
 	// Findings is all of them.
 	Findings = ini.Findings
-	// Severity is Note, Warning or Fatal.
+	// Severity is Note, Warning, Error or Fatal.
 	Severity = ini.Severity
 )
 
@@ -21,6 +21,7 @@ type (
 const (
 	Note    = ini.Note
 	Warning = ini.Warning
+	Error   = ini.Error
 	Fatal   = ini.Fatal
 )
 
@@ -33,6 +34,8 @@ type CloudConf struct {
 	LoadBalancer LoadBalancer
 	// Classes holds each [LoadBalancerClass "name"].
 	Classes map[string]Placement
+	// Unreadable are the keys that restrict access and that the file fails to set. Their fields above prove nothing.
+	Unreadable []ini.Setting
 }
 
 // Credentials returns what client.Connect needs.

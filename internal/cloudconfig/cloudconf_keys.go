@@ -36,7 +36,7 @@ func (d *draft) table() ini.Table {
 		}},
 		{Name: loadBalancerSection, Keys: d.LoadBalancer.keys(), Doc: "The defaults for Services of type LoadBalancer. Annotations override most of them."},
 		{
-			Name: classSection, Labelled: d.classKeys,
+			Name: classSection, Labelled: d.classKeys, LabelledKeys: keyNames(new(Placement).keys()),
 			Doc: "A set of networks that a Service chooses with the annotation `loadbalancer.openstack.org/class`. The name is case-sensitive.",
 		},
 		{Name: "BlockStorage", Foreign: true, Doc: "Cinder CSI's section, which passes without a word.", Keys: []ini.Key{
@@ -131,7 +131,10 @@ func (n *Networking) keys() []ini.Key {
 
 func (lb *LoadBalancer) keys() []ini.Key {
 	keys := []ini.Key{
-		{Name: "enabled", Value: ini.Bool(&lb.Enabled), Default: "true", Doc: "Whether Services are handled at all."},
+		{
+			Name: "enabled", Value: ini.Bool(&lb.Enabled), Default: "true", Restricts: true, CommonWord: true,
+			Doc: "Whether Services are handled at all.",
+		},
 		{
 			Name: "lb-provider", Value: ini.String(&lb.Provider).Then(checkProvider), Default: "amphora",
 			Doc: "Octavia's provider: `amphora`, `amphorav2`, `octavia`, `ovn` or `f5`. Another is used too, with a warning.",
@@ -142,23 +145,26 @@ func (lb *LoadBalancer) keys() []ini.Key {
 		},
 	}
 	return append(append(keys, lb.Placement.keys()...), []ini.Key{
-		{Name: "internal-lb", Value: ini.Bool(&lb.Internal), Default: "false", Doc: "Makes every Service internal: none gets a floating IP."},
+		{
+			Name: "internal-lb", Value: ini.Bool(&lb.Internal), Default: "false", Restricts: true, Mistaken: []string{"internal", "internal-load-balancer"},
+			Doc: "Makes every Service internal: none gets a floating IP.",
+		},
 		{Name: "create-monitor", Value: ini.Bool(&lb.CreateMonitor), Default: "false", Doc: "Gives each pool a health monitor."},
 		{Name: "monitor-delay", Value: wholeSeconds(&lb.MonitorDelay), Default: "5s", Doc: "The time between checks, in whole seconds."},
 		{Name: "monitor-timeout", Value: wholeSeconds(&lb.MonitorTimeout), Default: "3s", Doc: "The limit for one check, in whole seconds."},
 		{Name: "monitor-max-retries", Value: ini.Int(&lb.MonitorMaxRetries, 1, 10), Default: "1", Doc: "How many good checks bring a member back, from 1 to 10."},
 		{Name: "monitor-max-retries-down", Value: ini.Int(&lb.MonitorMaxRetriesDown, 1, 10), Default: "3", Doc: "How many bad checks take a member out, from 1 to 10."},
 		{
-			Name: "manage-security-groups", Value: ini.Bool(&lb.ManageSecurityGroups), Default: "false",
+			Name: "manage-security-groups", Value: ini.Bool(&lb.ManageSecurityGroups), Default: "false", Restricts: true,
 			Doc: "Opens each Service's node ports: in `node-security-group`, or else in an `lb-sg-*` group of the Service's own.",
 		},
 		{
-			Name: "node-security-group", Value: ini.String(&lb.NodeSecurityGroup),
+			Name: "node-security-group", Value: ini.String(&lb.NodeSecurityGroup), Restricts: true,
 			Doc: "The id or name of a group that is already on the nodes' ports. Its other rules are never touched. " +
 				"It has no effect without `manage-security-groups=true`. **" + predecessor + " ignores this key.**",
 		},
 		{
-			Name: "node-selector", Value: ini.String(&lb.NodeSelector).Then(checkSelector),
+			Name: "node-selector", Value: ini.String(&lb.NodeSelector).Then(checkSelector), Restricts: true, HoldsPairs: true,
 			Doc: "The labels that a Node needs to be a member, as in `role=edge,zone`. A key alone matches any value.",
 		},
 		{Name: "cascade-delete", Value: ini.Bool(&lb.CascadeDelete), Default: "true", Doc: "Deletes a load balancer and its parts in one request."},
@@ -169,12 +175,18 @@ func (lb *LoadBalancer) keys() []ini.Key {
 			Doc: "With the PROXY protocol, publishes `<address>.<suffix>` in place of the address.",
 		},
 		{Name: "ingress-hostname-suffix", Value: ini.String(&lb.IngressHostnameSuffix), Default: "nip.io", Doc: "That suffix."},
-		{Name: "default-tls-container-ref", Value: ini.String(&lb.DefaultTLSContainerRef), Doc: "Ends TLS at the load balancer of every Service, with this certificate."},
+		{
+			Name: "default-tls-container-ref", Value: ini.String(&lb.DefaultTLSContainerRef), Restricts: true,
+			Doc: "Ends TLS at the load balancer of every Service, with this certificate.",
+		},
 		{
 			Name: "container-store", Value: ini.Choice(&lb.ContainerStore, "barbican", "external"), Default: "barbican",
 			Doc: "Octavia checks each TLS reference itself, so both values work alike.",
 		},
-		{Name: "max-shared-lb", Value: ini.Int(&lb.MaxShared, math.MinInt, math.MaxInt), Default: "2", Doc: "How many Services may share one load balancer."},
+		{
+			Name: "max-shared-lb", Value: ini.Int(&lb.MaxShared, math.MinInt, math.MaxInt), Default: "2", Restricts: true,
+			Doc: "How many Services may share one load balancer.",
+		},
 		{
 			Name: "provider-requires-serial-api-calls", Value: ini.Bool(&lb.SerialAPICalls), Default: "false",
 			Doc: "Makes each listener, pool and member with a request of its own.",
@@ -186,17 +198,32 @@ func (lb *LoadBalancer) keys() []ini.Key {
 
 func (p *Placement) keys() []ini.Key {
 	return []ini.Key{
-		{Name: "subnet-id", Value: id(&p.SubnetID), Doc: "The subnet of the load balancer's address. With no subnet and no network, that of the first node."},
-		{Name: "network-id", Value: id(&p.NetworkID), Doc: "The network of that address."},
-		{Name: "member-subnet-id", Value: id(&p.MemberSubnetID), Doc: "The subnet on which the nodes are reached, if it is another."},
-		{Name: "floating-network-id", Value: id(&p.FloatingNetworkID), Doc: "The external network of floating IPs. Without it, the first one with IPv4."},
-		{Name: "floating-subnet-id", Value: id(&p.FloatingSubnetID), Doc: "The subnet of floating IPs. It comes before the next two keys."},
 		{
-			Name: "floating-subnet", Value: subnetPattern(&p.FloatingSubnet),
+			Name: "subnet-id", Value: id(&p.SubnetID), Restricts: true, Mistaken: []string{"subnet-name"},
+			Doc: "The subnet of the load balancer's address. With no subnet and no network, that of the first node.",
+		},
+		{
+			Name: "network-id", Value: id(&p.NetworkID), Restricts: true,
+			Doc: "The network of that address.",
+		},
+		{
+			Name: "member-subnet-id", Value: id(&p.MemberSubnetID), Restricts: true,
+			Doc: "The subnet on which the nodes are reached, if it is another.",
+		},
+		{
+			Name: "floating-network-id", Value: id(&p.FloatingNetworkID), Restricts: true, Mistaken: []string{"floating-network-name"},
+			Doc: "The external network of floating IPs. Without it, the first one with IPv4.",
+		},
+		{
+			Name: "floating-subnet-id", Value: id(&p.FloatingSubnetID), Restricts: true,
+			Doc: "The subnet of floating IPs. It comes before the next two keys.",
+		},
+		{
+			Name: "floating-subnet", Value: subnetPattern(&p.FloatingSubnet), Restricts: true,
 			Doc: "That subnet by its whole name: a pattern with `*` and `?`, or a regular expression after `~`. A leading `!` negates.",
 		},
 		{
-			Name: "floating-subnet-tags", Value: ini.String(&p.FloatingSubnetTags),
+			Name: "floating-subnet-tags", Value: ini.String(&p.FloatingSubnetTags), Restricts: true,
 			Doc: "That subnet by tags, with commas: any of them, or all after `&`. A leading `!` negates.",
 		},
 	}
@@ -208,4 +235,11 @@ func (d *draft) classKeys(label string) []ini.Key {
 	}
 	d.classes[label] = &Placement{}
 	return d.classes[label].keys()
+}
+
+func keyNames(keys []ini.Key) (names []string) {
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	return names
 }

@@ -47,6 +47,7 @@ func ReadCloudConf(name string, data []byte, getenv func(string) string) (*Cloud
 		d.Classes[label] = *class
 		checkPlacement(r, classSection, label)
 	}
+	d.Unreadable = r.Restrictions
 	r.Findings = r.Findings.Sorted()
 	return &d.CloudConf, r
 }

@@ -75,7 +75,7 @@ func TestALegacyFileIsObeyedHoweverItWasSaved(t *testing.T) {
 func TestAMisspeltKeyIsReportedWithItsLineAndStopsNothing(t *testing.T) {
 	conf, findings := parse(strings.Replace(legacyFile(t), "manage-security-groups", "manage-security-group", 1))
 	wantFindings(t, findings, "14 note monitor-timeout",
-		`16 warning "manage-security-group" is ignored; did you mean "manage-security-groups"?`,
+		`16 error "manage-security-group" is ignored; did you mean "manage-security-groups"?`,
 		"17 warning node-security-group has no effect without manage-security-groups=true")
 	if conf.LoadBalancer.ManageSecurityGroups {
 		t.Error("the misspelt key was obeyed")
@@ -104,27 +104,28 @@ func TestAMistakeIsReportedAndChangesNothing(t *testing.T) {
 		"project_name=other":                    "6 warning tenant-name from line 5 comes first",
 		"auth_url=http://other.example":         "6 warning auth-url from line 2 comes first",
 		"user_id=other":                         "6 warning username from line 3 comes first",
-		"internal-lb=true":                      "6 warning move it to [LoadBalancer]",
+		"internal-lb=true":                      "6 error move it to [LoadBalancer]",
 		"router-idd=x":                          `6 warning did you mean "router-id" in [Route]?`,
-		"[LoadBalancers]\ninternal-lb":          "6 warning did you mean [LoadBalancer]?",
-		"[Octavia]\ninternal-lb":                "6 warning internal-lb belongs in [LoadBalancer]",
-		"[LoadBalancer \"x\"]\ninternal-lb":     "6 warning takes no name",
-		"[LoadBalancerClass]\nsubnet-id=x":      "6 warning needs a name",
+		"[LoadBalancers]\ncreate-monitor":       "6 warning did you mean [LoadBalancer]?",
+		"[Octavia]\ncreate-monitor":             "6 warning create-monitor belongs in [LoadBalancer]",
+		"[LoadBalancer \"x\"]\ncreate-monitor":  "6 warning takes no name",
+		"[LoadBalancerClass]\ncolour=x":         "6 warning needs a name",
 		"[]\nregion=north":                      "6 warning header cannot be read",
-		"[BlockStorage]\ninternal-lb":           "7 warning move it to [LoadBalancer]",
+		"[BlockStorage]\ninternal-lb":           "7 error move it to [LoadBalancer]",
 		"[Metadata]\nsearch-order=disk":         "7 warning Cinder CSI needs",
 		"[Networking]\naddress-sort-order=x":    "7 warning skips item 1",
-		"[LoadBalancer]\nenabled=nope":          "7 warning must be true or false; the line is ignored, and the default is true",
-		"[LoadBalancer]\nenabled=":              "7 warning must be true or false",
+		"[LoadBalancer]\ncascade-delete=nope":   "7 warning must be true or false; the line is ignored, and the default is true",
+		"[LoadBalancer]\ncascade-delete=":       "7 warning must be true or false",
 		"[LoadBalancer]\nmonitor-delay=10":      "7 warning with a unit",
 		"[LoadBalancer]\nmonitor-delay=-5s":     "7 warning at least 1s",
-		"[LoadBalancer]\nmax-shared-lb=two":     "7 warning whole number",
+		"[LoadBalancer]\nmax-shared-lb=two":     "7 error whole number",
 		"[LoadBalancer]\nmonitor-max-retries=0": "7 warning from 1 to 10",
 		"[LoadBalancer]\nlb-method=round-robin": "7 warning did you mean ROUND_ROBIN?",
 	} {
 		t.Run(lines, func(t *testing.T) {
 			got, findings := parse(leastLogin + lines)
 			wantFindings(t, findings, want)
+			got.Unreadable = nil
 			if !reflect.DeepEqual(got, minimal()) {
 				t.Errorf("got %+v", got)
 			}

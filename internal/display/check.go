@@ -15,7 +15,7 @@ type Check struct {
 	File       string `json:"file"`
 	// CloudProvider is openstack or vsphere: whose file it was read as.
 	CloudProvider string `json:"cloudProvider"`
-	// Usable says that no finding is fatal.
+	// Usable says that no finding is fatal or an error.
 	Usable bool `json:"usable"`
 	// Project and Region are present after a login.
 	Project *Project `json:"project,omitempty"`
@@ -33,15 +33,16 @@ type CheckedVCenter struct {
 
 // NewCheck sums up a reading.
 func NewCheck(cloudProvider string, r *ini.Reading) *Check {
+	usable := r.Findings.Err() == nil && r.Findings.Count(ini.Error) == 0
 	return &Check{
 		APIVersion: "plumb.dev/v1alpha1", Kind: "ConfigCheck",
-		File: r.File, CloudProvider: cloudProvider, Usable: r.Findings.Err() == nil, Findings: append(ini.Findings{}, r.Findings...),
+		File: r.File, CloudProvider: cloudProvider, Usable: usable, Findings: append(ini.Findings{}, r.Findings...),
 	}
 }
 
 // Check prints each finding as compilers do, so that an editor can jump to it, and then the verdict.
 func (p *Printer) Check(c *Check) {
-	styles := map[ini.Severity]lipgloss.Style{ini.Note: p.faint, ini.Warning: p.yellow, ini.Fatal: p.red}
+	styles := map[ini.Severity]lipgloss.Style{ini.Note: p.faint, ini.Warning: p.yellow, ini.Error: p.red, ini.Fatal: p.red}
 	for _, f := range c.Findings {
 		p.labelled(styles[f.Severity], fmt.Sprintf("%s: %s:", clean(f.Place()), f.Severity), f.Message)
 	}
@@ -56,7 +57,13 @@ func (p *Printer) Check(c *Check) {
 	}
 	verdict := "can be used:"
 	if !c.Usable {
-		verdict = "cannot work: " + count(c.Findings.Count(ini.Fatal), "fatal finding", "fatal findings") + ","
+		verdict = "must be corrected:"
+	}
+	if fatal := c.Findings.Count(ini.Fatal); fatal > 0 {
+		verdict = "cannot work: " + count(fatal, "fatal finding", "fatal findings") + ","
+	}
+	if errors := c.Findings.Count(ini.Error); errors > 0 {
+		verdict += " " + count(errors, "error", "errors") + ","
 	}
 	p.line(p.bold, "", fmt.Sprintf("%s %s %s, %s.", c.File, verdict,
 		count(c.Findings.Count(ini.Warning), "warning", "warnings"), count(c.Findings.Count(ini.Note), "note", "notes")))

@@ -8,6 +8,11 @@ func (l *Loop) HasClaimed(root Key, resource *Observed) bool {
 	return slices.ContainsFunc(resource.Stamp.Records, func(r Record) bool { return r.By == claimant })
 }
 
+// HasClaimedEntry is HasClaimed for one entry of a shared list.
+func (l *Loop) HasClaimedEntry(root Key, resource *Observed, list string, entry Entry) bool {
+	return slices.Contains(resource.Stamp.Records, Record{Entry: hash(6, list, entry.Identity()), By: l.claimantOf(root)})
+}
+
 func (l *Loop) claimantOf(root Key) string {
 	return hash(6, fit(l.options.Owner, ownerRoom), root.Marked().String())
 }

@@ -63,6 +63,8 @@ type Observed struct {
 	Detail string
 	// Status is the kind's public status type. The engine only passes it on.
 	Status any
+	// Extra is what a recipe needs and Status leaves out. The kind's package reads it; the engine only passes it on.
+	Extra any
 }
 
 // Seen is a resource as it was read. Nothing that is wanted can reach the functions that make one.

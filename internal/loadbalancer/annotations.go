@@ -15,11 +15,12 @@ import (
 // Prefix begins the annotations of OpenStack's load balancers.
 const Prefix = "loadbalancer.openstack.org/"
 
-// The annotations that Plumb writes, and the one that is named unlike the rest.
+// The annotations that Plumb writes, and the two that are named unlike the rest.
 const (
-	AnnotationID       = Prefix + "load-balancer-id"
-	AnnotationAddress  = Prefix + "load-balancer-address"
-	annotationInternal = "service.beta.kubernetes.io/openstack-internal-load-balancer"
+	AnnotationID           = Prefix + "load-balancer-id"
+	AnnotationAddress      = Prefix + "load-balancer-address"
+	annotationInternal     = "service.beta.kubernetes.io/openstack-internal-load-balancer"
+	annotationSourceRanges = corev1.AnnotationLoadBalancerSourceRangesKey
 )
 
 // Annotation is a row of the table from which a Service is read and the reference is written.
@@ -34,7 +35,7 @@ type Annotation struct {
 // Annotations is the table.
 var Annotations = []Annotation{
 	{annotationInternal, "`internal-lb`", "`true` gives no floating IP.", false, boolean(func(s *settings) *bool { return &s.internal })},
-	{corev1.AnnotationLoadBalancerSourceRangesKey, "everyone", "The CIDRs that may connect, if `spec.loadBalancerSourceRanges` is empty.", false, list(func(s *settings) *[]string { return &s.sourceRanges })},
+	{annotationSourceRanges, "everyone", "The CIDRs that may connect, if `spec.loadBalancerSourceRanges` is empty.", false, readSourceRanges},
 
 	{Prefix + "class", "none", "A `[LoadBalancerClass]` of the config.", true, text(func(s *settings) *string { return &s.class })},
 	{Prefix + "subnet-id", fromConfig, "The subnet of the load balancer's own address.", true, text(func(s *settings) *string { return &s.annotated.SubnetID })},
@@ -74,6 +75,14 @@ var Annotations = []Annotation{
 	{Prefix + "hostname", "none", "Published in the Service's status in place of the address.", false, readHostname},
 	{AnnotationID, "written by Plumb", "Set it to share a load balancer, or to take one over.", true, text(func(s *settings) *string { return &s.id })},
 	{AnnotationAddress, "written by Plumb", "The address at which the Service is reached.", false, text(func(s *settings) *string { return &s.lastAddress })},
+}
+
+// restricting names the annotations that limit who can reach a Service. If one is misspelt or cannot be read, the
+// Service exposes nothing new.
+var restricting = []string{
+	annotationInternal, annotationSourceRanges, Prefix + "class", Prefix + "subnet-id", Prefix + "network-id", Prefix + "port-id",
+	Prefix + "floating-network-id", Prefix + "floating-subnet-id", Prefix + "floating-subnet", Prefix + "floating-subnet-tags",
+	Prefix + "member-subnet-id", Prefix + "node-selector", Prefix + "default-tls-container-ref",
 }
 
 const fromConfig = "the config's"
@@ -132,6 +141,14 @@ func retries(at func(*settings) *int) func(*settings, string) error {
 		}
 		return integer(1, at)(s, value)
 	}
+}
+
+func readSourceRanges(s *settings, value string) error {
+	s.sourceRanges = splitList(value)
+	if len(s.sourceRanges) == 0 && strings.TrimSpace(value) != "" {
+		return errors.New("write CIDRs with commas between them")
+	}
+	return nil
 }
 
 // readHostname takes what the API server takes in a Service's status.

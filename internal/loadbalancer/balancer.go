@@ -74,6 +74,7 @@ func (r *recipe) balancerWant(spec api.LoadBalancerResource) engine.Want {
 	if r.lb == nil {
 		want.Remembered = r.id
 	}
+	r.Limits.KeepClaim = r.lb != nil && r.lb.unmarked()
 	return takeOver(want, r.lb)
 }
 

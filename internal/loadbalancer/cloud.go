@@ -14,7 +14,7 @@ import (
 // Watch names what a Service's expansion depends on.
 func Watch() map[string]engine.Query {
 	return map[string]engine.Query{
-		kind.LoadBalancer: {}, kind.FloatingIP: {}, kind.SecurityGroup: {}, kind.Port: {},
+		kind.LoadBalancer: {}, kind.FloatingIP: {}, kind.SecurityGroup: {}, kind.Port: {}, kind.Instance: {},
 		kind.Subnet: {Public: true}, kind.Network: {Public: true},
 	}
 }

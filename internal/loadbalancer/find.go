@@ -141,11 +141,16 @@ func (r *recipe) ownListeners() map[string]*api.ListenerStatus {
 		return own
 	}
 	for i, l := range r.lb.status.Listeners {
-		if slices.ContainsFunc(l.Tags, r.isOwnTag) || !r.Shares && !slices.ContainsFunc(l.Tags, isServiceName) {
+		if r.isOwnListener(l) {
 			own[octavia.ListenerKey(l.Protocol, l.Port)] = &r.lb.status.Listeners[i]
 		}
 	}
 	return own
+}
+
+func (r *recipe) isOwnListener(l api.ListenerStatus) bool {
+	untagged := !slices.ContainsFunc(l.Tags, isServiceName)
+	return slices.ContainsFunc(l.Tags, r.isOwnTag) || untagged && !r.Shares
 }
 
 // checkSharing keeps Services off each other's ports, and within max-shared-lb. Whoever was there first stays.

@@ -2,7 +2,6 @@ package loadbalancer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,11 +66,13 @@ func (r *recipe) wantFloatingIP() error {
 		r.warn(ReasonSettingIgnored, "someone has bound the floating IP %s in place of %s, which is kept unbound; delete the one that is not wanted",
 			bound.status.FloatingIP, held.status.FloatingIP)
 		r.want(r.floatingIPWant(held, api.FloatingIPResource{}))
+	case bound == nil && r.restricted != nil:
+		if held != nil {
+			return fmt.Errorf("the floating IP %s is not bound: %w", held.status.FloatingIP, r.restricted)
+		}
 	case held != nil:
 		r.warnOfFixedAddress(held)
 		r.want(r.floatingIPWant(held, api.FloatingIPResource{LoadBalancerRef: r.service.Name}))
-	case bound == nil && r.meantInternal:
-		return errors.New("the Service may be meant to be internal, so it gets no public address; mend or remove that annotation")
 	case bound == nil:
 		return r.wantNewFloatingIP()
 	}
@@ -104,6 +105,16 @@ func (r *recipe) floatingIPWant(f *floatingIP, spec api.FloatingIPResource) engi
 	return takeOver(engine.Want{Key: r.key(kind.FloatingIP), Spec: spec, Retain: r.keeps(f)}, f)
 }
 
+// broughtFloatingIPWant takes over a free floating IP that the Service names. One that was kept from an earlier Service
+// gets a new description, or it would pass for one that was created for this Service, and be deleted with it.
+func (r *recipe) broughtFloatingIPWant(f *floatingIP, spec api.FloatingIPResource) engine.Want {
+	status := *f.status
+	if !brought(f) {
+		status.Description = "Kept from an earlier Kubernetes Service"
+	}
+	return r.floatingIPWant(&floatingIP{f.Observed, &status}, spec)
+}
+
 func (r *recipe) floatingIPDescription() string {
 	return r.describe(kind.FloatingIP, fmt.Sprintf("%s %s from cluster %s", floatingIPPhrase, r.subject(), r.Name), "")
 }
@@ -114,7 +125,7 @@ func (r *recipe) wantNewFloatingIP() error {
 		if named.status.PortID != "" || !named.unmarked() {
 			return fmt.Errorf("the floating IP %s is in use, or another's; free it, or change spec.loadBalancerIP", spec.FloatingIP)
 		}
-		r.want(r.floatingIPWant(named, spec))
+		r.want(r.broughtFloatingIPWant(named, spec))
 		return nil
 	}
 

@@ -17,11 +17,17 @@ type Limits struct {
 	OwnGroup, SharedGroup string
 	// KeepGroupOnPorts keeps the Service's group on a Node that has left, until the pools have let go of it.
 	KeepGroupOnPorts bool
+	// KeepClaim keeps the Service's listeners and tag on a load balancer that it shared and is about to adopt.
+	// Until the adoption can start, they look like a claim that has been dropped.
+	KeepClaim bool
 }
 
 // Allows is the root's consent. Editing a Service is the request to rebuild a listener, but never to give up an address.
 func (l Limits) Allows(act engine.Act) bool {
 	switch removes := act.Removes != ""; {
+	// Unlike the Service's own load balancer, one that is only claimed has a key without a namespace.
+	case l.KeepClaim && act.Key.Kind == kind.LoadBalancer && act.Key.Namespace == "":
+		return false
 	case removes && act.Key.Kind == kind.SecurityGroup:
 		return !l.KeepRules || act.ID == l.OwnGroup || act.ID == l.SharedGroup
 	case removes && act.Key.Kind == kind.Port:

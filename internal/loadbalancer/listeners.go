@@ -22,13 +22,8 @@ func (r *recipe) listeners(ipv6 bool) ([]api.Listener, error) {
 	}
 	// A pointer into the recipe would keep it, and its whole snapshot of the cloud, for as long as the want.
 	common := api.Listener{ConnectionLimit: new(r.connectionLimit)}
-	switch {
-	case r.Features.AllowedCIDRs && !r.isOVN():
+	if r.Features.AllowedCIDRs && !r.isOVN() {
 		common.AllowedCIDRs = ranges
-	case ranges != nil && !r.isOVN():
-		r.warn(ReasonSourceRangesIgnored, "the Service is open to all: source ranges need Octavia's API 2.12")
-	case ranges != nil && !r.ManageSecurityGroups:
-		r.warn(ReasonSourceRangesIgnored, "the Service is open to all: with the provider ovn, source ranges need manage-security-groups=true")
 	}
 	if t := r.timeouts; r.Features.Timeouts && !r.isOVN() {
 		common.TimeoutClientData, common.TimeoutMemberData = &t.clientData, &t.memberData

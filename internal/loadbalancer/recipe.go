@@ -12,6 +12,7 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/liveness"
 	"plumb.dev/plumb/internal/openstack/octavia"
 	"plumb.dev/plumb/internal/recovery"
 )
@@ -37,8 +38,13 @@ type Cluster struct {
 	Nodes       *Nodes
 	// Exhausted counts, by root, the floating IPs that the cloud has refused. Each moves on to the next subnet.
 	Exhausted map[engine.Key]int
+	// Reporting are the Nodes whose kubelets report to this API server.
+	Reporting []liveness.Node
+	// HasClaimed is the loop's.
+	HasClaimed func(root engine.Key, resource *engine.Observed) bool
 
-	cloud cloud
+	cloud   cloud
+	servers *liveness.Servers
 	// markOwner is Owner as marks spell it.
 	markOwner string
 	// services has the oldest first, and users has them by the load balancer that they name.
@@ -53,7 +59,9 @@ type Expansion struct {
 	Root   engine.Root
 	Limits Limits
 	// Err says why the Service cannot be served as it is declared. There is then no root, and what it has stays.
-	Err      error
+	Err error
+	// Hold says why nothing may be written for the Service until one of its members reports to this API server.
+	Hold     error
 	Warnings []Warning
 
 	// ID is for AnnotationID. It is empty if the annotation is to stay as it is.
@@ -88,7 +96,7 @@ const (
 // Expand expands Services together, since they can share load balancers. The snapshot has to be Readable.
 func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) map[engine.Key]*Expansion {
 	c.markOwner = engine.MarkOf(c.Owner, engine.Key{}, engine.Key{}).Owner
-	c.cloud = newCloud(snapshot, c.markOwner)
+	c.cloud, c.servers = newCloud(snapshot, c.markOwner), liveness.New(snapshot, c.Reporting)
 	c.users, c.admitted = map[string][]*corev1.Service{}, map[string][]*corev1.Service{}
 	c.services = slices.SortedFunc(slices.Values(services), func(a, b *corev1.Service) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), KeyOf(a).Compare(KeyOf(b)))
@@ -113,6 +121,7 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 		} else if r.lb != nil && !Leaving(s) {
 			c.admitted[r.lb.ID] = append(c.admitted[r.lb.ID], s)
 		}
+		r.Hold = cmp.Or(r.checkMembersReport(), r.Hold)
 		expansions[r.Root.Key] = r.Expansion
 	}
 	return expansions
@@ -132,6 +141,8 @@ type recipe struct {
 	members []api.Member
 	// memberSubnetID is empty until Octavia has chosen a subnet, if it is left to.
 	memberSubnetID string
+	// restricted, if set, says why the Service may expose nothing new.
+	restricted error
 }
 
 func (r *recipe) serve() error {
@@ -141,22 +152,25 @@ func (r *recipe) serve() error {
 		return err
 	}
 	r.Limits.Served = r.lb != nil && r.served() && (r.id == "" || r.cloud.balancers.byID[r.id] != nil)
-	r.publish()
-	if err := r.checkSettings(); err != nil {
-		return err
-	}
-	for _, step := range []func() error{r.chooseMembers, r.checkSharing, r.wantBalancer, r.wantFloatingIP, r.wantGroups} {
-		if err := step(); err != nil {
-			return err
+	for _, step := range []func() error{
+		r.checkSettings, r.applyUnreadable, r.chooseMembers, r.checkSourceRanges, r.checkRestricted,
+		r.checkSharing, r.wantBalancer, r.wantFloatingIP, r.wantGroups,
+	} {
+		if err = step(); err != nil {
+			break
 		}
 	}
-	return nil
+	if err == nil || r.served() {
+		r.publish(err != nil || r.restricted != nil)
+	}
+	return err
 }
 
 // chooseMembers empties no pool for a selector that matches nothing, which is more likely a slip than a wish.
 func (r *recipe) chooseMembers() error {
 	switch r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); {
 	case len(r.members) > 0:
+		r.skipSilentNodes()
 	case r.hasMembersBeyond(0) && len(r.Nodes.members(selection{ipv6: r.ipv6})) > 0:
 		return fmt.Errorf("no Node matches the node selector %q, so the members stay as they are; mend it, or label a Node", r.NodeSelector)
 	case !r.Nodes.starting():
@@ -175,15 +189,16 @@ func (r *recipe) hasMembersBeyond(count int) bool {
 	return false
 }
 
-// publish says where the Service is reached, from what the cloud shows.
-func (r *recipe) publish() {
+// publish says where the Service is reached, from what the cloud shows. stalled says that no floating IP is on its way.
+func (r *recipe) publish(stalled bool) {
 	if r.lb == nil || r.lb.Phase == engine.Leaving || !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
 		return
 	}
 	address := r.lb.status.VIPAddress
-	if bound := r.cloud.floatingIPOn(r.lb); bound != nil && r.external() {
+	staysInternal := stalled && r.lastAddress == address
+	if bound := r.cloud.floatingIPOn(r.lb); bound != nil && r.external() && !staysInternal {
 		address = bound.status.FloatingIP
-	} else if r.external() && r.awaitsFloatingIP() {
+	} else if r.external() && r.awaitsFloatingIP() && !staysInternal {
 		return
 	}
 	ingress := corev1.LoadBalancerIngress{IP: address, IPMode: new(corev1.LoadBalancerIPModeVIP)}

@@ -59,13 +59,13 @@ func reasons(e *Expansion) []string {
 
 func TestWhatAnOldOctaviaLacksIsLeftOutAndWarnedOf(t *testing.T) {
 	c, snapshot := world(t, cloudconfig.LoadBalancer{Internal: true, FlavorID: "big", AvailabilityZone: "z"}, octavia.Features{})
-	e := expand(t, c, snapshot, Prefix+`timeout-client-data: "1", `+Prefix+`pool-tags: a`, `loadBalancerSourceRanges: [192.0.2.0/24]`)
+	e := expand(t, c, snapshot, Prefix+`timeout-client-data: "1", `+Prefix+`pool-tags: a`, "")
 	spec := e.Root.Wants[0].Spec.(api.LoadBalancerResource)
 	l := spec.Listeners[0]
 	if spec.FlavorID+spec.AvailabilityZone != "" || len(spec.Tags)+len(l.Tags)+len(l.Pool.Tags)+len(l.AllowedCIDRs) > 0 || l.TimeoutClientData != nil {
 		t.Errorf("it asks for too much: %+v", spec)
 	}
-	if diff := cmp.Diff([]string{ReasonZonesIgnored, ReasonSettingIgnored, ReasonSourceRangesIgnored}, reasons(e)); diff != "" {
+	if diff := cmp.Diff([]string{ReasonZonesIgnored, ReasonSettingIgnored}, reasons(e)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -164,5 +164,18 @@ func TestThePublishedFloatingIPOfAVanishedBalancerIsTakenOver(t *testing.T) {
 	e := expand(t, c, snapshot, AnnotationID+": gone, "+AnnotationAddress+": 192.0.2.7", "")
 	if !slices.ContainsFunc(e.Root.Wants, func(w engine.Want) bool { return w.ID == "left" && w.Adopt }) {
 		t.Errorf("it is not adopted: %+v (%v)", e.Root.Wants, e.Err)
+	}
+}
+
+func TestAServiceKeepsItsListenersWhileItWaitsToAdoptASharedBalancer(t *testing.T) {
+	c, snapshot := world(t, cloudconfig.LoadBalancer{}, current)
+	c.HasClaimed = func(engine.Key, *engine.Observed) bool { return true }
+	snapshot[kind.LoadBalancer].Resources = []*engine.Observed{{
+		ID: "lb", Name: "kube_service_k_shop_left", Status: &api.LoadBalancerResourceStatus{Tags: []string{"kube_service_k_shop_web"}},
+	}}
+	e := expand(t, c, snapshot, AnnotationID+": lb", "")
+	removal := engine.Act{Key: engine.Key{Kind: kind.LoadBalancer, Name: "kube_service_k_shop_left"}, ID: "lb", Action: engine.Update, Removes: "TCP 80"}
+	if e.Err != nil || !e.Root.Wants[0].Adopt || e.Limits.Allows(removal) {
+		t.Errorf("got %v, with the limits %+v", e.Err, e.Limits)
 	}
 }

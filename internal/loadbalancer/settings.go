@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/spelling"
 )
 
 // settings are the config's, overlaid with a Service's annotations.
@@ -26,8 +24,8 @@ type settings struct {
 	id, lastAddress, class, portID, hostname string
 	internal, ipv6, keepFloatingIP           bool
 	sourceRanges                             []string
-	// meantInternal says that an annotation which cannot be read may have been meant to keep the Service private.
-	meantInternal bool
+	// unreadable names the annotations that restrict access, and are misspelt or have a value that cannot be read.
+	unreadable []string
 
 	proxyProtocol   string
 	forwardedFor    bool
@@ -63,7 +61,7 @@ func (r *recipe) readSettings() {
 			r.warn(ReasonMethodUnknown, "%s: %q is ignored; %s", name, value, err)
 		} else if err != nil {
 			r.warn(ReasonSettingIgnored, "%s: %q is ignored; %s", name, value, err)
-			r.meantInternal = r.meantInternal || name == annotationInternal
+			r.noteUnreadable(name)
 		}
 	}
 	if config.Internal && !r.internal {
@@ -72,24 +70,15 @@ func (r *recipe) readSettings() {
 	r.internal = r.internal || config.Internal
 }
 
-// warnOfUnknown passes over the annotations of other programs, unless they are nearly one of these.
-func (r *recipe) warnOfUnknown(name string) {
-	domain, word, _ := strings.Cut(name, "/")
-	if !strings.Contains(domain, "openstack") && !strings.Contains(word, "openstack") && domain != "plumb.dev" || slices.Contains(controls, name) {
-		return
-	}
-	known := append(kind.Map(Annotations, func(a Annotation) string { return a.Name }), controls...)
-	words := kind.Map(known, path.Base)
-	if i := slices.Index(words, spelling.Suggest(word, words)); i >= 0 {
-		r.warn(ReasonSettingIgnored, "%s is not a known annotation; did you mean %s?", name, known[i])
-		r.meantInternal = r.meantInternal || known[i] == annotationInternal
-	} else if strings.HasPrefix(name, Prefix) {
-		r.warn(ReasonSettingIgnored, "%s is not a known annotation, and has no effect", name)
+// noteUnreadable errs on the safe side for an annotation that was meant to be set.
+func (r *recipe) noteUnreadable(name string) {
+	switch {
+	case slices.Contains(restricting, name):
+		r.unreadable = append(r.unreadable, name)
+	case name == Prefix+"keep-floatingip":
+		r.keepFloatingIP = true
 	}
 }
-
-// controls are the annotations that direct the controller.
-var controls = []string{api.AnnotationPaused, api.AnnotationAllowDisruption}
 
 // checkSettings refuses what has no safe default to fall back on.
 func (r *recipe) checkSettings() error {

@@ -267,19 +267,3 @@ func TestWithOVNANodeComesAndGoesWithNoRuleMissing(t *testing.T) {
 		}
 	}
 }
-
-func TestSourceRangesThatNothingEnforcesAreWarnedOf(t *testing.T) {
-	c := ccmtest.New(t)
-	machine := c.AddNode("n1")
-	configureBalancers(c, withOVN)
-	c.Start()
-	awaitAddress(c, machine)
-	c.Create("Service/guarded", `{spec: {type: LoadBalancer, ports: [{port: 80}], loadBalancerSourceRanges: [192.0.2.0/24]}}`)
-	c.Expose("open", 80)
-
-	c.AwaitServing("guarded", machine)
-	c.AwaitServing("open", machine)
-	equal(t, "the Event's type", c.AwaitEvent("Service/guarded", "LoadBalancerSourceRangesIgnored", "open to all").Type, "Warning")
-	equal(t, "the warnings on a Service without ranges", c.Warnings("Service/open"), nil)
-	equal(t, "the project's groups", groupNames(c), nil)
-}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -34,6 +35,8 @@ type Cluster struct {
 	provider    string
 	image       cloudtest.Resource
 	controllers []*Controller
+	// silent has the names of the Nodes that send no heartbeats.
+	silent *sync.Map
 }
 
 // New returns a cluster with no Nodes and no controller, and makes the test parallel.
@@ -65,6 +68,7 @@ func (c *Cluster) Neighbour() *Cluster {
 	other.controllers = nil
 	other.Kube, other.ConfigFile = borrow(c.T), filepath.Join(c.T.TempDir(), "cloud.conf")
 	other.Configure("")
+	other.startHeartbeats()
 	c.T.Cleanup(other.logEventsOnFailure)
 	return &other
 }

@@ -14,6 +14,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/liveness"
 	"plumb.dev/plumb/internal/openstack/client"
 )
 
@@ -35,6 +36,8 @@ type Env struct {
 	Timing engine.Timing
 	// DryRun forbids every write to Kubernetes.
 	DryRun bool
+	// Reporting returns the Nodes whose kubelets report to this API server. Only duties that write to the cloud have it.
+	Reporting func() []liveness.Node
 	// Replan has the loop call Observe again.
 	Replan func()
 }

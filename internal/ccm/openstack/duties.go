@@ -8,6 +8,7 @@ import (
 	"k8s.io/cloud-provider/names"
 
 	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/ccm/heartbeat"
 	"plumb.dev/plumb/internal/ccm/nodes"
 	"plumb.dev/plumb/internal/ccm/routes"
 	"plumb.dev/plumb/internal/ccm/services"
@@ -27,12 +28,23 @@ func (m *manager) Prepare() (instances cloudprovider.InstancesV2) {
 		instances, m.duties = d, append(m.duties, d)
 	}
 	if len(m.ClusterCIDRs) > 0 {
-		m.duties = append(m.duties, routes.New(m.Env(names.NodeRouteController, m.replan)))
+		m.duties = append(m.duties, routes.New(m.envWithHeartbeats(names.NodeRouteController)))
 	}
 	if m.Enabled(names.ServiceLBController) {
-		m.duties = append(m.duties, services.New(m.Env(names.ServiceLBController, m.replan)))
+		m.duties = append(m.duties, services.New(m.envWithHeartbeats(names.ServiceLBController)))
 	}
 	return instances
+}
+
+func (m *manager) envWithHeartbeats(controller string) duty.Env {
+	env := m.Env(controller, m.replan)
+	if m.heartbeats == nil {
+		m.heartbeats = heartbeat.New(heartbeat.Options{
+			Client: m.Client(), Nodes: env.Informers.Core().V1().Nodes(), Log: m.Log, DryRun: m.DryRun, Changed: m.replan,
+		})
+	}
+	env.Reporting = m.heartbeats.Reporting
+	return env
 }
 
 type duties []duty.Duty

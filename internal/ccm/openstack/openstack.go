@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 
 	"plumb.dev/plumb/internal/ccm"
 	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/ccm/heartbeat"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/cloudconfig/ini"
 	"plumb.dev/plumb/internal/cloudconfig/verify"
@@ -32,6 +34,8 @@ type manager struct {
 	*ccm.Process
 	configs <-chan ccm.Config[*cloudconfig.CloudConf]
 	duties  duties
+	// heartbeats is nil if no duty writes to the cloud.
+	heartbeats *heartbeat.Monitor
 	// cloud is nil until the first login.
 	cloud atomic.Pointer[duty.Cloud]
 	// stopLoop returns once the loop's writes have ended.
@@ -68,6 +72,9 @@ func (m *manager) Run(ctx context.Context) {
 		for _, d := range m.duties {
 			writers.Go(func() { m.Supervise(ctx, fmt.Sprintf("%T", d), d.Run) })
 		}
+		if m.heartbeats != nil {
+			writers.Go(func() { m.heartbeats.Run(ctx) })
+		}
 	}
 
 	var (
@@ -81,6 +88,10 @@ func (m *manager) Run(ctx context.Context) {
 			return
 		case config = <-m.configs:
 			retry, wait = nil, 0
+			if config.Rejected != nil {
+				config.Value = withUnreadable(config.Value, config.Rejected.Restrictions)
+			}
+			m.restrict(config.Value.Unreadable)
 		case <-retry:
 		}
 		session, err := m.sessionFor(ctx, config.Value)
@@ -93,7 +104,11 @@ func (m *manager) Run(ctx context.Context) {
 			return
 		}
 		if err == nil {
+			reloaded := m.cloud.Load() != nil && config.Rejected == nil
 			m.use(ctx, config.Value, session)
+			if reloaded {
+				m.Tell(corev1.EventTypeNormal, "ConfigReloaded", m.ConfigPath()+" has changed, and is now in effect")
+			}
 			continue
 		}
 		least := 5 * timing.Pace
@@ -108,6 +123,22 @@ func (m *manager) Run(ctx context.Context) {
 			m.RejectConfig(err)
 		}
 	}
+}
+
+// restrict applies a changed file's unreadable restrictions at once, whether or not the rest of it comes to be used.
+func (m *manager) restrict(unreadable []ini.Setting) {
+	if last := m.cloud.Load(); last != nil && len(unreadable) > 0 {
+		next := *last
+		next.Config = withUnreadable(last.Config, unreadable)
+		m.cloud.Store(&next)
+		next.Loop.Replan()
+	}
+}
+
+func withUnreadable(config *cloudconfig.CloudConf, unreadable []ini.Setting) *cloudconfig.CloudConf {
+	restricted := *config
+	restricted.Unreadable = slices.Concat(unreadable, config.Unreadable)
+	return &restricted
 }
 
 // sessionFor logs in, unless the present session was made with the same settings.
@@ -164,9 +195,6 @@ func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, sessio
 			next.NotBefore = last.NotBefore
 		}
 		m.startLoop(ctx, next)
-	}
-	if last != nil {
-		m.Tell(corev1.EventTypeNormal, "ConfigReloaded", m.ConfigPath()+" has changed, and is now in effect")
 	}
 	m.checkRoutes(config)
 }

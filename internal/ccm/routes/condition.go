@@ -35,6 +35,9 @@ func (d *Duty) verdicts() []verdict {
 			verdicts = append(verdicts, verdict{name: p.node.Name})
 		}
 		v := &verdicts[len(verdicts)-1]
+		if p.held != "" {
+			v.warnings = append(v.warnings, warning{"RoutesHeld", p.held})
+		}
 		switch {
 		case p.unknown:
 			v.unsure = true

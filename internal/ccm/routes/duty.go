@@ -45,6 +45,8 @@ type Duty struct {
 	shown map[entry]bool
 	// sought holds, by route, when its next hop or its port was first missed.
 	sought map[string]time.Time
+	// heldSince is when writes were last stopped because no next hop reports. It is zero while they are not.
+	heldSince time.Time
 
 	mu    sync.Mutex
 	paths []path
@@ -81,7 +83,7 @@ func (*Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 	if config.Route.RouterID == "" {
 		return nil
 	}
-	return map[string]engine.Query{kind.Router: {}, kind.Port: {}}
+	return map[string]engine.Query{kind.Router: {}, kind.Port: {}, kind.Instance: {}}
 }
 
 // Observe claims what the Nodes need.
@@ -101,7 +103,10 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 	paths := d.cloud.pathsTo(all)
 	d.suspendJudgement(paths, ports.ListedAt)
 	admitted := d.refusals.admit(paths, routers.ListedAt)
-	if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
+	if d.hold(snapshot, paths) {
+		d.wants = nil
+		d.loop.Forget(Root)
+	} else if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
 		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, NotBefore: now.NotBefore})
 	}

@@ -30,6 +30,8 @@ type path struct {
 	// fault says why there can be no route, and unknown that it is too soon to say anything.
 	fault   string
 	unknown bool
+	// held, if set, says why no route is written.
+	held string
 }
 
 func (p path) route() string { return p.cidr + " via " + p.hop }

@@ -3,6 +3,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,8 +21,10 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/ccm/duty"
+	"plumb.dev/plumb/internal/ccm/heartbeat"
 	"plumb.dev/plumb/internal/cloudconfig"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/liveness"
 	"plumb.dev/plumb/internal/loadbalancer"
 	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/openstack/octavia"
@@ -41,9 +44,10 @@ type Duty struct {
 	mu      sync.Mutex
 	tracked map[engine.Key]*tracked
 	// These are what the Services were last expanded with.
-	cloud    duty.Cloud
-	snapshot engine.Snapshot
-	members  *loadbalancer.Nodes
+	cloud     duty.Cloud
+	snapshot  engine.Snapshot
+	members   *loadbalancer.Nodes
+	reporting []liveness.Node
 	// trustedFrom is when a create that the last leader sent has had time to show.
 	trustedFrom time.Time
 	// exhausted is the recipe's Exhausted.
@@ -100,7 +104,8 @@ func (d *Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !d.stirred.Swap(false) && *cloud == d.cloud && maps.Equal(snapshot, d.snapshot) {
+	stirred, reporting := d.stirred.Swap(false), d.env.Reporting()
+	if !stirred && *cloud == d.cloud && maps.Equal(snapshot, d.snapshot) && slices.Equal(reporting, d.reporting) {
 		return
 	}
 	if d.trustedFrom.IsZero() && !d.env.DryRun {
@@ -111,7 +116,7 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 			t.given, t.report = nil, nil
 		}
 	}
-	d.cloud, d.snapshot = *cloud, snapshot
+	d.cloud, d.snapshot, d.reporting = *cloud, snapshot, reporting
 	if !cloud.Config.LoadBalancer.Enabled {
 		for key := range d.tracked {
 			d.drop(key)
@@ -133,6 +138,7 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 	features, _ := octavia.FeaturesOf(context.Background(), cloud.Session) // The list has asked already.
 	cluster := loadbalancer.Cluster{
 		Name: d.env.ClusterName, Owner: d.env.Owner, Config: cloud.Config, Features: features, Nodes: d.currentMembers(), Exhausted: d.exhausted,
+		Reporting: reporting, HasClaimed: cloud.Loop.HasClaimed,
 	}
 	for key, expansion := range cluster.Expand(services, snapshot) {
 		d.hand(d.tracked[key], expansion)
@@ -202,6 +208,16 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 		e.Root.NotBefore = t.notBefore
 	}
 	t.expansion, t.unserved = e, e.Err
+	switch {
+	case e.Hold == nil:
+		t.heldSince = time.Time{}
+	case t.heldSince.IsZero():
+		t.heldSince = time.Now()
+	}
+	// Every Service is held from the start of the process until the first heartbeat, which is no cause for a warning.
+	if e.Hold != nil && (d.env.DryRun || time.Since(t.heldSince) > heartbeat.GracePeriod) {
+		t.unserved = cmp.Or(e.Err, e.Hold)
+	}
 	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {
 		t.asked, t.met = asked, false
 		t.generation++
@@ -210,7 +226,7 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 
 	switch {
 	// Nothing is made before the finalizer makes sure that it will be deleted.
-	case e.Err != nil, t.paused(), !t.guarded() && !d.env.DryRun:
+	case e.Err != nil, e.Hold != nil, t.paused(), !t.guarded() && !d.env.DryRun:
 		d.cloud.Loop.Forget(e.Root.Key)
 		t.given, t.report = nil, nil
 	case t.given == nil || t.given.Limits != e.Limits || !reflect.DeepEqual(t.given.Root, e.Root):

@@ -35,6 +35,8 @@ type tracked struct {
 	reported         bool
 	// unserved says why there is no root.
 	unserved error
+	// heldSince is when the expansion began to have a Hold. It is zero while it has none.
+	heldSince time.Time
 
 	// met says that the cloud has been as asked, so that any further write is a repair. begun says that work on it was told.
 	// generation counts the requests.

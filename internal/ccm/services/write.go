@@ -71,6 +71,9 @@ func (t *tracked) edit() edit {
 // mending reports whether an address that does not answer is about to again. Withdrawing it for those seconds
 // would have DNS forget it for much longer.
 func (t *tracked) mending() bool {
+	if !t.heldSince.IsZero() {
+		return t.unserved == nil
+	}
 	return t.given != nil && (t.report == nil || len(t.report.troubles) == 0)
 }
 

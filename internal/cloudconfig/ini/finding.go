@@ -15,6 +15,8 @@ const (
 	Note Severity = "note"
 	// Warning marks something that probably does not do what its author meant.
 	Warning Severity = "warning"
+	// Error marks a setting that restricts access and cannot be read. The program starts, but exposes nothing new.
+	Error Severity = "error"
 	// Fatal means that the file cannot work.
 	Fatal Severity = "fatal"
 )

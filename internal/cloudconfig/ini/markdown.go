@@ -16,6 +16,9 @@ func (t Table) Markdown() string {
 		fmt.Fprintf(&page, "\n## [%s]\n\n%s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", title, section.Doc)
 		for _, key := range keys {
 			doc := key.Doc
+			if key.Restricts {
+				doc += " [Restricts access](#keys-that-restrict-access)."
+			}
 			if len(key.Aliases) > 0 {
 				doc += " Alias: " + code(key.Aliases...) + "."
 			}

@@ -17,6 +17,8 @@ type Reading struct {
 	Settings []Setting
 	// Unread are the lines that have a known key and a value that cannot be read.
 	Unread []Setting
+	// Restrictions are the lines that were probably meant to set a key that restricts access, and do not.
+	Restrictions []Setting
 	// Headers are those whose lines were read.
 	Headers []Header
 }
@@ -67,16 +69,18 @@ func (t Table) Read(name string, data []byte) *Reading {
 		return r
 	}
 	assignments := t.match(r, blocks)
+	obeyed := map[int]bool{}
 	for _, turn := range []spelt{properly, loosely, byAlias} {
 		if turn == byAlias && t.Fill != nil {
 			t.Fill(r)
 		}
 		for _, a := range assignments {
 			if a.spelt == turn {
-				t.assign(r, a)
+				obeyed[a.line] = t.assign(r, a)
 			}
 		}
 	}
+	t.reportRestrictions(r, blocks, obeyed)
 	return r
 }
 
@@ -133,16 +137,17 @@ func (t Table) Supply(r *Reading, key, value string, line int) {
 	}
 }
 
-func (t Table) assign(r *Reading, a assignment) {
+// assign reports whether the key took the value.
+func (t Table) assign(r *Reading, a assignment) bool {
 	for _, s := range r.Settings {
 		rival := s.is(a.section, a.label, s.Key) && (s.Key == a.key.Name || slices.Contains(a.key.Rivals, s.Key))
 		if rival && s.spelt < a.spelt && !s.empty {
 			r.Reportf(a.line, Warning, "%s is ignored, because %s from line %d comes first; remove one of them", a.entry.key, s.Key, s.Line)
-			return
+			return false
 		}
 	}
 	if !r.store(a) {
-		return
+		return false
 	}
 	switch {
 	case dashed(a.entry.key) != a.entry.key:
@@ -150,6 +155,7 @@ func (t Table) assign(r *Reading, a assignment) {
 	case a.spelt == byAlias:
 		r.Reportf(a.line, Note, "%s is read as %s; Plumb obeys it, and %s ignores it", a.entry.key, a.key.Name, t.Predecessor)
 	}
+	return true
 }
 
 // store reports whether the key took the value.
@@ -194,7 +200,7 @@ func (r *Reading) store(a assignment) bool {
 
 // fallback says what holds in place of a line that is ignored.
 func (r *Reading) fallback(a assignment) string {
-	if a.key.Default == "" || r.Line(a.section, a.label, a.key.Name) != 0 {
+	if a.key.Default == "" || a.key.Restricts || r.Line(a.section, a.label, a.key.Name) != 0 {
 		return ""
 	}
 	return ", and the default is " + a.key.Default

@@ -19,7 +19,9 @@ type block struct {
 	name, label string
 	line        int
 	// sloppy marks a header whose meaning is plain, though gcfg would refuse it.
-	sloppy  bool
+	sloppy bool
+	// text is the line of a header that cannot be read. It must reach no finding.
+	text    string
 	entries []entry
 }
 
@@ -27,6 +29,8 @@ type block struct {
 type entry struct {
 	key, value string
 	line       int
+	// text is the whole line. It must reach no finding.
+	text string
 	// bare means that there is no "=".
 	bare bool
 	// quoted means that the value ends in a closing quote, and commented that a comment follows it.
@@ -108,11 +112,11 @@ func parseHeader(text string, line int) block {
 	if match := sloppyHeader.FindStringSubmatch(text); match != nil {
 		return block{name: match[1], label: match[2], line: line, sloppy: true}
 	}
-	return block{line: line}
+	return block{line: line, text: text}
 }
 
 func (s *scanner) entry(text string) entry {
-	e := entry{key: keyPattern.FindString(text), line: s.line}
+	e := entry{key: keyPattern.FindString(text), line: s.line, text: text}
 	switch rest := strings.TrimLeft(text[len(e.key):], blanks+"\u00A0"); {
 	case e.key == "":
 		e.problem = errNoKey

@@ -23,6 +23,8 @@ type Section struct {
 	Keys []Key
 	// Labelled returns the keys of [Name "label"]. It is called once for each label.
 	Labelled func(label string) []Key
+	// LabelledKeys names the keys that Labelled returns.
+	LabelledKeys []string
 	// Foreign says that [Name] belongs to another program that shares the file, and ForeignLabels that [Name "label"] does.
 	Foreign, ForeignLabels bool
 	// Unsupported, if set, is the warning on each such header. The lines under it are passed over.
@@ -38,6 +40,12 @@ type Key struct {
 	Doc     string
 	// Secret keeps the value out of a Reading's settings, and has the line checked for a comment that cuts it short.
 	Secret bool
+	// Restricts says that the key limits who can reach something, so that a line which fails to set it is an Error.
+	Restricts bool
+	// CommonWord says that in another section, the key's name probably means something else.
+	CommonWord bool
+	// HoldsPairs says that the value is made of key=value pairs.
+	HoldsPairs bool
 
 	// Aliases are obeyed, unless the key or one of its Rivals has a value under its own name.
 	Aliases, Rivals []string

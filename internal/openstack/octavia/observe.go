@@ -127,6 +127,7 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 	case inside.torn || inside.underWay:
 		o.Phase, o.Reason = engine.Busy, "but its parts are changing"
 	}
+	o.Extra = Backends{Incomplete: inside.torn, pools: inside.pools}
 	o.Status = &api.LoadBalancerResourceStatus{
 		Name: w.Name, Description: b.Description, ProjectID: w.ProjectID, Tags: b.Tags, Provider: w.Provider, FlavorID: w.FlavorID,
 		AvailabilityZone: w.Zone, AdminStateUp: new(w.Up), VIPAddress: w.Address, VIPPortID: w.PortID, VIPSubnetID: w.SubnetID,
