@@ -206,8 +206,15 @@ func (m *model) declareServer(attached []string) {
 	among := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(attached), func(name string) bool { return !slices.Contains(names, name) })
 	}
-	m.declare("Server", "db", `{resource: {flavorRef: small, imageRef: os, ports: [%s], volumes: [%s]}}`,
+	key := m.declare("Server", "db", `{resource: {flavorRef: small, imageRef: os, ports: [%s], volumes: [%s]}}`,
 		each("{portRef: %s}", among(modelPorts)), each("{volumeRef: %s}", among(modelVolumes)))
+	m.amend(key, func(root *engine.Root) { root.Consent = approvesDetaching })
+}
+
+// approvesDetaching approves nothing else that is risky, so the server is never replaced.
+func approvesDetaching(act engine.Act) bool {
+	detaches := act.Action == engine.Update && (act.Field == "ports" || act.Field == "volumes")
+	return detaches || engine.Harmless(act)
 }
 
 func (m *model) declareMembers(size int, groups []string) {
