@@ -1,8 +1,8 @@
 package neutron
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -173,7 +173,7 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 		err = c.move(ctx, e.ID, "add_subports", coming)
 	}
 	if !e.Next.Up {
-		return cmp.Or(err, c.setUp(ctx, e.ID, false))
+		return errors.Join(err, c.setUp(ctx, e.ID, false))
 	}
 	return err
 }
@@ -198,7 +198,7 @@ func (c trunks) remove(ctx context.Context, t engine.Seen[trunk]) error {
 		return err
 	}
 	if err := c.delete(ctx, t); err != nil {
-		return cmp.Or(err, c.setUp(ctx, t.ID, false))
+		return errors.Join(err, c.setUp(ctx, t.ID, false))
 	}
 	return nil
 }
