@@ -229,7 +229,11 @@ func (f *fleet) deleteInstance(ctx context.Context, name string, flags rollFlags
 				continue
 			}
 			if !f.yes {
-				f.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is drained and replaced.", m.Name, cmp.Or(m.ServerID, "which has no server")))
+				outcome := "drained and replaced"
+				if roll.Cluster == nil {
+					outcome = "replaced without being drained"
+				}
+				f.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
 				return nil
 			}
 			roll.Forced[m.ServerID], roll.Surge = m.ServerID != "", &flags.surge

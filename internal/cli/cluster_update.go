@@ -32,9 +32,10 @@ func (a *app) updateCommand() *cobra.Command {
 		Use:   "cluster [NAME]",
 		Short: "Make the cloud equal to a cluster's spec",
 		Long: `Update cluster shows how the cloud differs from the stored spec, and with --yes
-mends that. It drains the nodes that it deletes, and leaves outdated servers to
-plumb rolling-update cluster. All else that loses data or interrupts a machine
-needs --allow-disruption, which also replaces those servers at once, undrained.
+corrects that. It drains the nodes that it deletes, and leaves outdated servers
+to plumb rolling-update cluster. Any other change with a "risk:" line needs
+--allow-disruption. Only with --cloudonly as well does it resize or replace
+servers itself, without draining them.
 
 With --ports-only it works on a cluster that kOps built and still runs. It gives
 each port the security groups that the spec says, and changes nothing else.`,
@@ -121,6 +122,9 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := j.withholdDisruptions(s, plan); err != nil {
+		return err
+	}
 	approved := slices.DeleteFunc(slices.Clone(plan.Changes), func(c *engine.Change) bool { return !j.approval.Covers(c) })
 	if j.yes && cluster.StrandsAPI(plan.Changes, j.approval) {
 		plan.Cluster = j.name
@@ -129,9 +133,6 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	}
 	if j.yes && len(approved) > 0 && s.SplitsControlPlane(passedOver) {
 		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
-	}
-	if j.yes && !j.cloudOnly && !j.sandbox && s.RisksQuorum(approved) {
-		return errors.New("this would restart servers of the control plane without waiting for etcd, so nothing was changed; run plumb rolling-update cluster first, or add --cloudonly")
 	}
 	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
 		stored.Home = j.home()
@@ -142,6 +143,24 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	return j.build(ctx, stored, s, plan, adviceYes)
 }
 
+// withholdDisruptions takes the changes that stop a member's server out of the approval, unless --cloudonly is given.
+func (j *clusterJob) withholdDisruptions(s *spec.Spec, plan *display.Plan) error {
+	if j.cloudOnly {
+		return nil
+	}
+	all, shared := rollout.Disruptions(plan.Changes, rollout.MembersIn(plan.Changes, s))
+	approved := slices.IndexFunc(shared, j.approval.Covers)
+	j.approval.Except = all
+	plan.Approval = j.approval
+	if !j.yes || approved < 0 {
+		return nil
+	}
+	// Without it, the rest of the plan would take the cluster apart around servers that stay.
+	plan.Cluster = j.name
+	j.show(plan)
+	return fmt.Errorf("replacing %s takes its servers out of service undrained, and a rolling update cannot do it, so nothing was changed; add --cloudonly, or undo the edit", shared[approved].Key)
+}
+
 // build is offer for a plan that may make servers, and delete some.
 func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.Spec, plan *display.Plan, advice string) error {
 	outdated := 0
@@ -149,7 +168,9 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	for _, m := range members {
 		outdated += min(len(m.Outdated), 1)
 	}
-	if outdated > 0 && !j.approval.All {
+	_, shared := rollout.Disruptions(plan.Changes, members)
+	replacesNow := j.cloudOnly && j.approval.All
+	if outdated > 0 && len(shared) == 0 && !replacesNow {
 		j.defers = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
 		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
 	}

@@ -15,13 +15,6 @@ func (c Cluster) LacksEtcd(changes []*engine.Change) bool {
 	})
 }
 
-// RisksQuorum reports whether a plan disrupts one of several members of etcd.
-func (c Cluster) RisksQuorum(changes []*engine.Change) bool {
-	return slices.ContainsFunc(changes, func(change *engine.Change) bool {
-		return change.Key.Kind == kind.Server && change.Risk != "" && c.HasEtcdPeers(change.Root.Name)
-	})
-}
-
 // SplitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
 func (c Cluster) SplitsControlPlane(passedOver []string) bool {
 	sides := map[bool]bool{}

@@ -32,8 +32,11 @@ func (plan *Plan) HasChanges() bool { return len(tallyOf(plan.Changes)) > 0 }
 func (plan *Plan) Stuck() int { return plan.count(stuck) }
 
 func (plan *Plan) lacksApproval(c *engine.Change) bool {
-	return c.Risk != "" && !plan.Approval.Covers(c)
+	return c.Risk != "" && !plan.Approval.Covers(c) && !plan.needsDraining(c)
 }
+
+// needsDraining reports whether a change takes a member of a cluster out of service.
+func (plan *Plan) needsDraining(c *engine.Change) bool { return plan.Approval.Except[c.Key] }
 
 func (plan *Plan) count(test func(*engine.Change) bool) int {
 	return len(slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool { return !test(c) }))
@@ -138,6 +141,9 @@ func (p *Printer) totals(plan *Plan) {
 	}
 	if n := plan.count(plan.lacksApproval); n > 0 {
 		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless --allow-disruption is given.")
+	}
+	if n := plan.count(plan.needsDraining); n > 0 {
+		p.line(p.red, "", count(n, "change is", "changes are")+" held back unless both --allow-disruption and --cloudonly are given.")
 	}
 	p.Say("Digest: " + plan.Digest)
 }

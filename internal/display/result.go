@@ -34,6 +34,8 @@ type Result struct {
 	unfinished []*engine.Change
 	// held are those that --allow-disruption would have let through, and unplanned those that nobody was shown.
 	held, unplanned []*engine.Change
+	// undrained are those that would take a member of a cluster out of service without draining it.
+	undrained []*engine.Change
 	// vanished are those whose data someone else deleted during the run.
 	vanished []*engine.Change
 	// begun are the unfinished ones that were written to, and missing those of them that a replacement has deleted.
@@ -69,6 +71,8 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 		case c.Standing != engine.Held:
 		case c.Vanished && !risky[c.Key]:
 			r.vanished = append(r.vanished, c)
+		case plan.needsDraining(c):
+			r.undrained = append(r.undrained, c)
 		case risky[c.Key] && plan.lacksApproval(c):
 			r.held = append(r.held, c)
 		default:
@@ -113,6 +117,10 @@ func (r *Result) Advice() string {
 		lines = append(lines, fmt.Sprintf("%s held back (%s); to go ahead, run the command again with --allow-disruption",
 			count(n, "change was", "changes were"), keysOf(r.held)))
 	}
+	if n := len(r.undrained); n > 0 {
+		lines = append(lines, fmt.Sprintf("%s held back (%s); to take servers out of service undrained, give both --allow-disruption and --cloudonly",
+			count(n, "change was", "changes were"), keysOf(r.undrained)))
+	}
 	if n := len(r.unplanned); n > 0 {
 		lines = append(lines, fmt.Sprintf("%s appeared after the plan was shown (%s); run the command again to review and go on",
 			count(n, "change", "changes"), keysOf(r.unplanned)))
@@ -121,7 +129,7 @@ func (r *Result) Advice() string {
 		lines = append(lines, "vanished from the cloud during this run: "+keysOf(r.vanished)+
 			"; the data is gone, and another run would start again from empty; to restore it instead, do that first and use --adopt")
 	}
-	failed, held := 0, len(r.held)+len(r.unplanned)+len(r.vanished)
+	failed, held := 0, len(r.held)+len(r.undrained)+len(r.unplanned)+len(r.vanished)
 	for _, c := range r.unfinished {
 		// What is blocked behind a held change has not failed.
 		if c.Standing != engine.Held && (c.Standing != engine.Blocked || held == 0) {

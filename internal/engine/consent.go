@@ -35,10 +35,15 @@ type Approval struct {
 	All bool
 	// Objects are spelt as [Key.String] spells them. A declared object stands for all that it expands into.
 	Objects []string
+	// Except names resources whose changes are not approved, whatever the other fields say.
+	Except map[Key]bool
 }
 
 // Covers reports whether the change is approved.
 func (a Approval) Covers(c *Change) bool {
+	if a.Except[c.Key] {
+		return false
+	}
 	return a.All || slices.ContainsFunc(a.Objects, func(object string) bool {
 		return c.Key.spelt(object) || c.Root.spelt(object)
 	})

@@ -38,6 +38,31 @@ func Check(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) error 
 	return nil
 }
 
+// Disruptions returns the changes that take a member's server out of service to keep the member, such as a resize or
+// a replacement. shared are the replacements among them of what the members stand on, such as a subnet, which no rolling
+// update can make.
+func Disruptions(changes []*engine.Change, members map[string]*Member) (all map[engine.Key]bool, shared []*engine.Change) {
+	all = map[engine.Key]bool{}
+	used := map[engine.Ref]bool{}
+	for _, c := range changes {
+		m := members[c.Key.Name]
+		hasServer := m != nil && m.ServerID != "" && c.Root.Kind == api.KindInstanceGroup
+		replaced := c.Action == engine.Replace && c.Risk != "" && slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind)
+		if hasServer && (replaced || len(cluster.Outdates(c)) > 0) {
+			all[c.Key] = true
+			for _, ref := range c.Seen.Uses {
+				used[ref] = true
+			}
+		}
+	}
+	for _, c := range changes {
+		if c.Action == engine.Replace && !all[c.Key] && used[engine.RefTo(c.Key.Kind, c.Seen.ID)] {
+			all[c.Key], shared = true, append(shared, c)
+		}
+	}
+	return all, shared
+}
+
 // WithoutRollable leaves out what a rolling update will do, and what waits for that.
 func WithoutRollable(changes []*engine.Change, members map[string]*Member) []*engine.Change {
 	return slices.DeleteFunc(changes, func(c *engine.Change) bool {

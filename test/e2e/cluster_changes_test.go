@@ -37,6 +37,41 @@ func (u *user) updateIsHeld() *run {
 	return held
 }
 
+func TestApprovingAnUpdateLeavesServersToTheRollingUpdate(t *testing.T) {
+	u := newClusterUser(t)
+	u.createCluster("")
+	u.edit("ig nodes-az1 --set spec.minSize=1 --set spec.maxSize=1")
+	u.update()
+	before, servers := u.serverOf("nodes-az1-1"), inventory(u.cloud.List(cloudtest.Server))
+	// Unlike sh, this adds no --cloudonly. No server is deleted, so the cluster's API is not needed.
+	update := func(approval string) *run {
+		return u.execute(t.Context(), []string{"update", "cluster", "--yes", approval}, "--timeout", u.patience)
+	}
+
+	t.Log("A resize and a replacement wait, and the change that the approval was meant for goes ahead.")
+	u.edit("ig nodes-az1 --set spec.machineType=medium")
+	u.edit("ig control-plane-az1 --set spec.kubelet.maxPods=50")
+	update("--allow-disruption=Server/nodes-az1-1,InstanceGroup/control-plane-az1").succeeds().writesNothing()
+	u.edit("ig nodes-az1 --set spec.associatePublicIp=false")
+	update("--allow-disruption").succeeds().says("use plumb rolling-update cluster")
+	equal(t, "the servers", inventory(u.cloud.List(cloudtest.Server)), servers)
+	equal(t, "the flavor", u.cloud.Read(before).Text("flavor.original_name"), "small")
+	equal(t, "the port of the one floating IP", u.only(cloudtest.FloatingIP).Text("port_id"), u.portOf("control-plane-az1-1").ID())
+
+	t.Log("A server group is replaced by the update, and its servers by the rolling update.")
+	u.edit("ig nodes-az1 --set %sserverGroupAffinity=anti-affinity --set spec.rollingUpdate.maxSurge=0", annotation)
+	update("--allow-disruption").succeeds()
+	equal(t, "the servers", inventory(u.cloud.List(cloudtest.Server)), servers)
+	u.sh("rolling-update cluster --yes --cloudonly --instance-group nodes-az1 --node-interval 0s").succeeds()
+	group := u.cloud.Named(cloudtest.ServerGroup, demo+"-nodes-az1")
+	equal(t, "the policy and members", group.Text("policy")+" "+group.Text("members"), "anti-affinity "+u.serverOf("nodes-az1-1").ID())
+
+	t.Log("A subnet cannot be replaced under running servers, so nothing is begun.")
+	u.edit("cluster --set spec.subnets[0].cidr=10.0.128.0/24")
+	update("--allow-disruption").fails().says("replacing Subnet/", "--cloudonly").writesNothing()
+	u.deleteClusterLeavesOnly()
+}
+
 // backendsAre checks that the API's load balancer sends to just these members' ports.
 func (u *user) backendsAre(members ...member) {
 	u.t.Helper()

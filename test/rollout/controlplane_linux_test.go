@@ -62,7 +62,7 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 		}
 	}
 	w.plumb(0, "edit cluster --set spec.kubeAPIServer.logLevel=4")
-	w.plumb(1, "update cluster --yes --allow-disruption", "without waiting for etcd")
+	w.plumb(0, "update cluster --yes --allow-disruption", "use plumb rolling-update cluster")
 	const roll = "rolling-update cluster" + briskly
 
 	t.Log("While the load balancer's members cannot be changed, no server goes.")
