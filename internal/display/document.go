@@ -56,6 +56,8 @@ type Resource struct {
 	Name
 	// ID is absent until the resource exists.
 	ID string `json:"id,omitempty"`
+	// Path is a VM's inventory path.
+	Path string `json:"path,omitempty"`
 	// Root is the declared object that it belongs to, which may be itself.
 	Root Name `json:"root,omitzero"`
 }
@@ -152,7 +154,14 @@ func (plan *Plan) Document(result *Result) Document {
 }
 
 func resourceOf(c *engine.Change) Resource {
-	return Resource{Name: Name(c.Key), ID: idOf(c), Root: Name(c.Root)}
+	return Resource{Name: Name(c.Key), ID: idOf(c), Path: pathOf(c), Root: Name(c.Root)}
+}
+
+func pathOf(c *engine.Change) string {
+	if c.Seen == nil {
+		return ""
+	}
+	return c.Seen.Path
 }
 
 func changeOf(c *engine.Change) Change {

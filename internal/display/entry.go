@@ -118,6 +118,9 @@ func details(c *engine.Change) []detail {
 	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
 	if c.Adopts {
 		add(normal, "id: "+idOf(c))
+		if path := pathOf(c); path != "" {
+			add(normal, "path: "+path)
+		}
 	}
 	for _, d := range diffs(c) {
 		switch {

@@ -89,7 +89,7 @@ func (p *planner) bindUnmarked(n *node) {
 	if theirs := p.marked[ownedKey{fit(n.root.AdoptFrom, ownerRoom), n.subject.key}]; len(theirs) > 0 {
 		p.adopt(n, theirs[0])
 	} else if identities := n.kind.identify(desired); len(identities) > 0 {
-		p.bindNamesake(n, p.identified(n.kind, identities[0]))
+		p.bindNamesake(n, desired, p.identified(n.kind, identities[0]))
 	}
 	adopts := n.root.Adopt || n.want.Adopt
 	if adopts && n.seen == nil && n.Standing == "" && n.kind.resembles != nil {
@@ -121,11 +121,15 @@ func (p *planner) veiled(kind *Driver, desired func() any) *unread {
 }
 
 // bindNamesake deals with resources that a person would take for the declared one. A name is no proof of ownership.
-func (p *planner) bindNamesake(n *node, namesakes []*resource) {
+func (p *planner) bindNamesake(n *node, desired any, namesakes []*resource) {
 	var unmarked, adoptable []*resource
 	for _, r := range namesakes {
 		switch {
 		case !r.in(n.scope, p.Scope):
+		case n.kind.elsewhere(desired, r.state):
+			if r.owner() != p.owner {
+				n.Notes = append(n.Notes, r.Path+" has the same name in another place, and is left alone")
+			}
 		case n.kind.FixedMark && r.owner() != p.owner && p.usedByOwner(n, r):
 			p.adopt(n, r)
 			return
@@ -298,7 +302,7 @@ func ids(resources []*resource) string {
 	const most = 3
 	var ids []string
 	for _, r := range resources[:min(most, len(resources))] {
-		ids = append(ids, r.ID)
+		ids = append(ids, strings.TrimSpace(r.Path+" "+r.ID))
 	}
 	if len(resources) > most {
 		ids = append(ids, "…")

@@ -40,7 +40,7 @@ func (p *planner) compare(n *node) {
 func (p *planner) diff(n *node, f *field) Diff {
 	have, want := f.show(n.seen.state, Ref.String), f.show(n.desired, Ref.String)
 	d := Diff{
-		Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.Note, field: f,
+		Field: f.Name, Effect: f.effectOf(n.seen.state, n.desired), Note: f.planNote(), field: f,
 		Old: f.show(n.seen.state, p.nameOf), New: f.show(n.desired, p.nameOf), exact: have + "→" + want,
 	}
 	if n.want != nil && slices.Contains(n.want.Fixed, f.Name) {
@@ -62,7 +62,7 @@ func (p *planner) compareDigest(n *node, f *field) {
 		n.Notes = append(n.Notes, f.Name+" cannot be read from the cloud, and is taken to be as declared")
 	default:
 		n.Diffs = append(n.Diffs, Diff{
-			Field: f.Name, Effect: Replacement, Note: f.Note, field: f,
+			Field: f.Name, Effect: Replacement, Note: f.planNote(), field: f,
 			Old: f.showDigest(n.seen.state, have), New: f.showDigest(n.desired, want), exact: have + "→" + want,
 		})
 	}

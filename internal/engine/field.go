@@ -52,7 +52,9 @@ type Field[S any] struct{ field }
 type field struct {
 	FieldInfo
 	followUp bool
-	effectOf func(have, want any) Effect
+	// referenceOnly keeps the Note out of plans.
+	referenceOnly bool
+	effectOf      func(have, want any) Effect
 
 	omitted func(state any) bool
 	equal   func(a, b any) bool
@@ -145,6 +147,19 @@ func (f Field[S]) Chosen() Field[S] {
 func (f Field[S]) Noted(note string) Field[S] {
 	f.Note = note
 	return f
+}
+
+// Documented adds a remark for the reference alone. It is for a rule with cases, where a plan states the one that applies.
+func (f Field[S]) Documented(note string) Field[S] {
+	f.Note, f.referenceOnly = note, true
+	return f
+}
+
+func (f *field) planNote() string {
+	if f.referenceOnly {
+		return ""
+	}
+	return f.Note
 }
 
 // Covering lets the field stand for further paths of the spec.

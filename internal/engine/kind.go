@@ -16,7 +16,10 @@ type Kind[P, F, S any] struct {
 	Complete func(want *S, have S)
 	// Identify says what makes two resources the same to a person, the most telling first: usually the name.
 	Identify func(S) []string
-	Fields   []Field[S]
+	// Elsewhere says that a resource with the declared identity is in another place, and so is not the one that is
+	// meant. It is optional.
+	Elsewhere func(want, have S) bool
+	Fields    []Field[S]
 	// Match turns an import filter into a test.
 	Match func(F, *Resolver) func(Seen[S]) bool
 
@@ -105,12 +108,13 @@ type Driver struct {
 	Traits
 	fields []field
 
-	desire   func(spec any, r *Resolver) any
-	complete func(want, have any)
-	identify func(state any) []string
-	match    func(filter any, r *Resolver) func(*resource) bool
-	clone    func(state any) any
-	zero     any
+	desire    func(spec any, r *Resolver) any
+	complete  func(want, have any)
+	identify  func(state any) []string
+	elsewhere func(want, have any) bool
+	match     func(filter any, r *Resolver) func(*resource) bool
+	clone     func(state any) any
+	zero      any
 
 	list func(context.Context, Query) ([]*resource, error)
 	get  func(context.Context, string) (*resource, error)
@@ -183,6 +187,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		}
 	}
 	d.identify = func(state any) []string { return k.Identify(*state.(*S)) }
+	d.elsewhere = func(want, have any) bool { return k.Elsewhere != nil && k.Elsewhere(*want.(*S), *have.(*S)) }
 	d.match = func(filter any, r *Resolver) func(*resource) bool {
 		matches := k.Match(filter.(F), r)
 		return func(r *resource) bool { return matches(typed[S](r)) }

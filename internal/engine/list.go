@@ -90,8 +90,6 @@ type sharedList struct {
 	selfMarked bool
 	// shed entries are removed before the resource is deleted.
 	shed bool
-	// dropRisk, if set, is what is at stake when a root removes an entry of its own.
-	dropRisk string
 	// attachments says that the entries are resources which are plugged into this one.
 	attachments    bool
 	protectsOthers bool
@@ -159,12 +157,6 @@ func Contrasting[S, T any](f Field[S], contrast func(have, want T, names Names) 
 	f.list.contrast = func(have, want Entry, names Names) (string, string, Effect) {
 		return contrast(have.item.(T), want.item.(T), names)
 	}
-	return f
-}
-
-// RiskyToDrop says that removing one of a root's own entries is disruptive, and why.
-func (f Field[S]) RiskyToDrop(risk string) Field[S] {
-	f.list.dropRisk = risk
 	return f
 }
 

@@ -253,7 +253,7 @@ func (m *merger) unwanted(e *Entry) {
 	claimed := slices.ContainsFunc(authors, func(by string) bool { return m.speaker(n, by) == nil })
 	if len(authors) > 0 && !claimed {
 		root := m.speaker(n, authors[0])
-		m.change(root, EntryChange{old: e, risk: cmp.Or(f.list.dropRisk, root.Losses[e.Ref.Kind])})
+		m.change(root, EntryChange{old: e, risk: root.Losses[e.Ref.Kind]})
 		for _, by := range authors {
 			m.book(e, by, booking{removes: e})
 		}

@@ -16,6 +16,8 @@ const (
 // Observed is what every kind reports about a resource in the cloud.
 type Observed struct {
 	ID, Name string
+	// Path is set by a cloud that arranges resources in a tree. Messages give it beside the id.
+	Path     string
 	Revision int
 	Created  time.Time
 	// Scope is the project or folder that holds the resource. Empty means the loop's own.

@@ -41,7 +41,7 @@ func TestDetachingADataDiskNeedsConsent(t *testing.T) {
 	s := newSite(t)
 	s.apply(s.declare(web, "dataDisks: [{name: etcd, sizeGiB: 1}]"))
 	s.needsConsent(s.declare(web))
-	s.contains(s.apply(s.declare(web, "dataDisks: [{name: other, sizeGiB: 1}]")).Risk, "detached")
+	s.contains(s.apply(s.declare(web, "dataDisks: [{name: other, sizeGiB: 1}]")).Risk, "detaches disk")
 	s.equal("disks", len(sizes(s.Properties(web))), 2)
 }
 

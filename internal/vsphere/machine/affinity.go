@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -102,6 +103,35 @@ func (d drs) rules(inv *client.Inventory) rules {
 	return rules{actual, membersOf(inv)}
 }
 
+// memberships names the rules and groups that hold a VM, apart from those that Plumb put it into.
+// vCenter takes a destroyed VM out of them, and nothing puts its successor in.
+func (d drs) memberships(cluster ref, m *machine) (names []string) {
+	config := d[cluster]
+	if config == nil {
+		return nil
+	}
+	for _, info := range config.Rule {
+		var members []ref
+		switch r := info.(type) {
+		case *types.ClusterAffinityRuleSpec:
+			members = r.Vm
+		case *types.ClusterAntiAffinityRuleSpec:
+			members = r.Vm
+		}
+		name := info.GetClusterRuleInfo().Name
+		if slices.Contains(members, m.vm.Self) && !strings.HasPrefix(name, engine.Format+":") {
+			names = append(names, "DRS rule "+strconv.Quote(name))
+		}
+	}
+	for _, info := range config.Group {
+		if g, ok := info.(*types.ClusterVmGroup); ok && g.Name != m.VMGroup.name && slices.Contains(g.Vm, m.vm.Self) {
+			names = append(names, "DRS group "+strconv.Quote(g.Name))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // membersOf gives a rule no more VMs than its cluster has hosts, or DRS would refuse to start the others.
 // The oldest count, so that a newcomer moves nobody.
 func membersOf(inv *client.Inventory) map[rule][]ref {
@@ -142,17 +172,16 @@ func (rs rules) wrongFor(vm ref, own rule) (wrong []rule) {
 	return wrong
 }
 
-// addRules reads once per sweep and after a write, and never unless one of the owner's machines has or had a group.
+// addRules reads once per sweep and after a write. A failure holds up only the machines that have or had a group.
 func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byID, owned []string) {
-	grouped, clusters := map[string]rule{}, map[ref]bool{}
+	clustered, clusters := map[string]rule{}, map[ref]bool{}
 	for _, id := range owned {
-		if m := all[id].State; m.notes[groupNote] != "" || m.VMGroup.name != "" {
-			if r := ruleOf(inv, m.vm, m.notes); r.cluster.Type == clusterType {
-				grouped[id], clusters[r.cluster] = r, true
-			}
+		m := all[id].State
+		if r := ruleOf(inv, m.vm, m.notes); r.cluster.Type == clusterType {
+			clustered[id], clusters[r.cluster] = r, true
 		}
 	}
-	if len(grouped) == 0 {
+	if len(clustered) == 0 {
 		return
 	}
 	c, needed := &ms.rules, slices.Collect(maps.Keys(clusters))
@@ -167,11 +196,18 @@ func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byI
 		c.read.done(ctx, err)
 	}
 	rs := c.actual.rules(inv)
-	for id, own := range grouped {
+	for id, own := range clustered {
 		seen := all[id]
-		if m := &seen.State; c.read.err != nil {
+		m := &seen.State
+		m.memberships = c.actual.memberships(own.cluster, m)
+		grouped := m.notes[groupNote] != "" || m.VMGroup.name != ""
+		switch {
+		case !grouped && c.read.err != nil:
+			m.memberships = []string{"its DRS rules and groups, which cannot be read"}
+		case !grouped:
+		case c.read.err != nil:
 			c.read.withhold(&seen)
-		} else {
+		default:
 			m.Group.astray = len(rs.wrongFor(m.vm.Self, own)) > 0
 			m.VMGroup.astray = m.VMGroup.name != "" && !c.actual.holds(own.cluster, m.VMGroup.name, m.vm.Self)
 			for bit, astray := range []bool{m.Group.astray, m.VMGroup.astray} {

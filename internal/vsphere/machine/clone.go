@@ -111,7 +111,7 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 	return c, nil
 }
 
-// vetName leaves out an unmarked VM, which has stopped the plan. One of the owner's may be about to go.
+// vetName refuses a name that is taken in the folder. One of the owner's VMs may be about to be deleted.
 func (p *place) vetName(want *machine, folder ref) error {
 	for r, vm := range p.inv.VMs {
 		if vm.Name != want.Name || orNone(vm.Parent) != folder || vm.Config == nil || r == want.predecessor {
@@ -119,6 +119,7 @@ func (p *place) vetName(want *machine, folder ref) error {
 		}
 		switch mark := notesOf(vm.Config).stamp().Mark; {
 		case mark == nil:
+			return refusal("the VM %s exists, and a folder holds only one of a name; choose another name or folder", p.inv.Path(r))
 		case mark.Owner != want.owner:
 			return refusal("the VM %s belongs to the owner %q, and a folder holds only one of a name; choose another name or folder", p.inv.Path(r), mark.Owner)
 		default:

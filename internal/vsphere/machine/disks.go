@@ -106,18 +106,7 @@ func (m *machine) mayOwn(d *types.VirtualDisk) bool {
 }
 
 // hasParent reports whether the disk holds only the changes to another: its template's, or a snapshot's.
-func hasParent(d *types.VirtualDisk) bool {
-	switch backing := d.Backing.(type) {
-	case *types.VirtualDiskFlatVer2BackingInfo:
-		return backing.Parent != nil
-	case *types.VirtualDiskSeSparseBackingInfo:
-		return backing.Parent != nil
-	case *types.VirtualDiskSparseVer2BackingInfo:
-		return backing.Parent != nil
-	default:
-		return false
-	}
-}
+func hasParent(d *types.VirtualDisk) bool { return len(chainOf(d)) > 1 }
 
 func (m *machine) observeDisks() {
 	free := disksOf(m.vm.Config.Hardware.Device)
@@ -170,30 +159,41 @@ func (m *machine) foreignDisks() (foreign []*types.VirtualDisk) {
 	return foreign
 }
 
-// ownAfter returns the VM's own disks. At adoption, additionalDisksGiB says how many more of them there are.
+// ownAfter returns the VM's own disks. At adoption, the spec says which others there are beside the first. They are
+// recorded with the mark, even if the rest of the change still waits for approval.
 func ownAfter(e *edit) []ownDisk {
 	own := slices.Clone(e.State.own)
 	for _, d := range e.State.foreignDisks() {
-		if e.State.notes[disksNote] == "" && e.State.mayOwn(d) && len(own) <= len(e.Next.MoreDisksGiB) {
+		if e.State.notes[disksNote] == "" && e.State.mayOwn(d) && len(own) <= len(e.Declared.MoreDisksGiB) {
 			own = append(own, claim(d))
+		}
+	}
+	if e.Declared.inherited && e.Stamp.Mark == nil {
+		for _, d := range e.Declared.Disks {
+			if !hasNamed(own, d.name) {
+				own = inherit(e, d, own)
+			}
 		}
 	}
 	return own
 }
 
-// inherit takes the first disk that could be the one which the VM's maker added for d, and reports whether there is one.
-func inherit(e *edit, d disk, own *[]ownDisk) bool {
+func hasNamed(own []ownDisk, name string) bool {
+	return slices.ContainsFunc(own, func(o ownDisk) bool { return o.Name == name })
+}
+
+// inherit adds to own the first disk that could be the one which the VM's creator added for d.
+func inherit(e *edit, d disk, own []ownDisk) []ownDisk {
 	for _, found := range e.State.foreignDisks() {
-		taken := slices.ContainsFunc(*own, func(o ownDisk) bool { return o.device == found })
+		taken := slices.ContainsFunc(own, func(o ownDisk) bool { return o.device == found })
 		removed := slices.ContainsFunc(engine.Removed[disk](e, "dataDisks"), func(gone disk) bool { return gone.device == found })
 		if !taken && !removed && e.State.mayOwn(found) && sizeOf(found) == d.sizeGiB {
 			o := claim(found)
 			o.Name, o.Mode = d.name, d.mode
-			*own = append(*own, o)
-			return true
+			return append(own, o)
 		}
 	}
-	return false
+	return own
 }
 
 func sizeField(i int) string {
@@ -240,7 +240,7 @@ func (r *request) changeDisks(e *edit, profile []types.BaseVirtualMachineProfile
 			r.refuse("dataDisks: the provisioningMode of %q cannot change; undo that, or declare a disk of another name", d.name)
 		case was != nil:
 			resize("dataDisks: "+d.name, was.device, d.sizeGiB)
-		case e.Declared.inherited && e.Stamp.Mark == nil && inherit(e, d, &own):
+		case hasNamed(own, d.name): // It was inherited.
 		default:
 			if device := r.addDisk(devices, d, profile); device != nil {
 				devices, own = append(devices, device), append(own, ownDisk{Name: d.name, Mode: d.mode, Slot: slotOf(device)})

@@ -85,6 +85,10 @@ type machine struct {
 	vm    *mo.VirtualMachine
 	notes notes
 	own   []ownDisk
+	// inDefaultDatacenter says that the VM is where a spec that names no datacenter would put it.
+	inDefaultDatacenter bool
+	// memberships names the DRS rules and groups that others have put the VM into.
+	memberships []string
 	// unread is why its tags or its DRS rule are not known.
 	unread error
 }
@@ -104,10 +108,7 @@ func Driver(s *client.Session) *engine.Driver {
 	ms := &machines{Session: s}
 	kind := engine.Kind[Spec, struct{}, machine]{
 		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, NoImport: true},
-		DeleteImpacts: func(m engine.Seen[machine], _ engine.Inventory) []engine.Impact {
-			return []engine.Impact{{Type: engine.Destroys, Description: "deletes VM " + m.Label() + " with its own disks", NeedsApproval: !m.Blank}}
-		},
-		Fields: fields(), Desire: desire, Complete: complete,
+		Fields: fields(), Desire: desire, Complete: complete, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
 		Identify: func(m machine) []string { return []string{m.Name} },
 		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet, Foresee: ms.foresee,
 	}
@@ -127,15 +128,21 @@ func fields() []field {
 	)
 	// cold is for what vSphere changes only while the VM is off, and in the exceptional cases.
 	cold := func(f field, note string, exceptions ...func(have, want *machine) bool) field {
-		return f.Noted(note).Unless(func(have, want *machine) bool {
+		staysUp := func(have, want *machine) bool {
 			return have.isOff() || slices.ContainsFunc(exceptions, func(applies func(have, want *machine) bool) bool { return applies(have, want) })
-		}, engine.InPlace)
+		}
+		return f.Documented(note).Unless(staysUp, engine.InPlace).WithImpacts(func(have engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+			if staysUp(&have.State, &want) {
+				return nil
+			}
+			return restartImpacts(have, want)
+		})
 	}
 	return []field{
 		engine.Scalar("name", engine.InPlace, func(m *machine) *string { return &m.Name }),
-		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").Noted("if it gives another name"),
+		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").Documented("if it gives another name"),
 		engine.WriteOnly("template", func(m *machine) string { return cmp.Or(m.firstSpelling, m.template) }).
-			Worded(func(m *machine) string { return m.template }).Noted("if it names another template"),
+			Worded(func(m *machine) string { return m.template }).Documented("if it names another template"),
 		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }).Worded(func(m *machine) string { return string(m.cloneMode) }),
 		engine.WriteOnly("snapshot", func(m *machine) string { return m.snapshot }),
 		engine.WriteOnly("userData", func(m *machine) string { return spell(m.userData) }),
@@ -158,24 +165,29 @@ func fields() []field {
 		engine.Scalar("resources.shares.cpu", engine.InPlace, func(m *machine) *int32 { return &m.CPU.shares }).Chosen(),
 		engine.Scalar("resources.shares.memory", engine.InPlace, func(m *machine) *int32 { return &m.Memory.shares }).Chosen(),
 
-		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Chosen().Noted(grows),
-		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Chosen().Noted(grows),
-		engine.Shared("dataDisks", "disks", engine.Keep, func(m *machine) *[]disk { return &m.Disks }, disk.entry).
-			RiskyToDrop("a disk is detached, even from a running guest; its file stays").
-			Noted("only to add or grow a disk: a smaller size or another provisioningMode is refused; dropping or renaming one is disruptive, as it is detached, and its file stays"),
+		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Chosen().Documented(grows),
+		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Chosen().Documented(grows),
+		engine.WithEntryImpacts(engine.Shared("dataDisks", "disks", engine.Keep, func(m *machine) *[]disk { return &m.Disks }, disk.entry), diskImpacts).
+			Documented("only to add or grow a disk: a smaller size or another provisioningMode is refused; dropping or renaming one is disruptive, as it is detached, and its file stays"),
 		engine.Fixed[machine]("dataDisks.provisioningMode").Noted("declare a disk of another name"),
 
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
-			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs),
+			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs).WithImpacts(nicImpacts),
 		engine.Scalar("network", engine.Replacement, func(m *machine) *metadata { return &m.Guest }).
 			Unless(keepsSettings, engine.InPlace).
 			Unless(func(have, want *machine) bool { return keepsSettings(have, want) && losesNICs(have, want) }, engine.Disruptive).
-			Noted("a guest takes a new static address or other settings for a NIC only at its first boot; for other changes its metadata is just rewritten"),
+			WithImpacts(func(have engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+				if !losesNICs(&have.State, &want) {
+					return nil
+				}
+				return restartImpacts(have, want)
+			}).
+			Documented("a guest takes a new static address or other settings for a NIC only at its first boot; for other changes its metadata is just rewritten"),
 
 		engine.Shared("tagIDs", "tags", engine.Keep, func(m *machine) *[]string { return &m.Tags }, engine.TextEntry),
 		engine.Scalar("foreign.tags", engine.InPlace, func(m *machine) *bool { return &m.WatchTags }).Chosen().Noted("Remove has the VM's tags read from then on"),
 		engine.Shared("customVMXKeys", "customVMXKeys", engine.Keep, func(m *machine) *[]option { return &m.Keys }, option.entry),
-		cold(engine.Sequence("pciDevices", engine.Disruptive, func(m *machine) *[]pci { return &m.PCI }), restarts),
+		cold(engine.Sequence("pciDevices", engine.Disruptive, func(m *machine) *[]pci { return &m.PCI }), restarts).WithImpacts(pciImpacts),
 		cold(engine.Scalar("hardwareVersion", engine.Disruptive, func(m *machine) *string { return &m.Version }).Chosen(), restarts+"; it can only go up", downgrades),
 		cold(engine.Switch("nestedHV", engine.Disruptive, func(m *machine) **bool { return &m.NestedHV }), restarts),
 		engine.Scalar("ftEncryptionMode", engine.InPlace, func(m *machine) *string { return &m.FTEncryption }).Chosen(),

@@ -27,7 +27,7 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 		addresses = append(addresses, n.IPAddrs...)
 	}
 	o := engine.Observed{
-		ID: strings.ToLower(config.Uuid), Name: vm.Name, Stamp: m.notes.stamp(), Word: status.PowerState,
+		ID: strings.ToLower(config.Uuid), Name: vm.Name, Path: inv.Path(vm.Self), Stamp: m.notes.stamp(), Word: status.PowerState,
 		Revision: int(crc32.ChecksumIEEE([]byte(config.ChangeVersion+status.PowerState+m.notes[shutdownNote]+m.notes[groupNote]+m.notes[vmGroupNote])) >> 1),
 		Stopped:  !m.isOn() && m.notes[startNote] == "", Settling: m.isOn() && len(addresses) == 0,
 		Detail: strings.Join(addresses, ", "), Status: status, Warning: m.missingAddresses(addresses),

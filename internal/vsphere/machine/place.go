@@ -83,6 +83,34 @@ func (p *place) findDatacenter(given string) (err error) {
 	return err
 }
 
+func (ms *machines) noteDefaultDatacenter(inv *client.Inventory, all byID) {
+	p := &place{Session: ms.Session, inv: inv}
+	if p.findDatacenter("") != nil {
+		return // There is no default.
+	}
+	datacenter := inv.Path(p.datacenter)
+	for id, seen := range all {
+		seen.State.inDefaultDatacenter = seen.State.Datacenter == datacenter
+		all[id] = seen
+	}
+}
+
+// elsewhere reports whether a VM is outside the datacenter or the folder in which want would be created.
+func elsewhere(want, have machine) bool {
+	if have.vm == nil {
+		return false // A clone that is under way has no place yet.
+	}
+	inDatacenter := have.inDefaultDatacenter
+	if want.Datacenter != "" {
+		inDatacenter = client.Names(want.Datacenter, have.Datacenter)
+	}
+	inFolder := have.Folder == have.Datacenter+"/vm"
+	if want.Folder != "" {
+		inFolder = client.Names(want.Folder, have.Folder)
+	}
+	return !inDatacenter || !inFolder
+}
+
 func (p *place) findFolder(given string) (ref, error) {
 	top := p.inv.Path(p.datacenter) + "/vm"
 	return p.find("folder", "folder", given, slices.DeleteFunc(p.all("Folder"), func(r ref) bool {

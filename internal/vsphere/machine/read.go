@@ -78,6 +78,8 @@ func (ms *machines) read(ctx context.Context) (byID, error) {
 			}
 		}
 		ms.noteRefs(inv, all, owned)
+		ms.noteDefaultDatacenter(inv, all)
+		protectSharedDisks(inv, all, owned)
 		ms.addTags(ctx, all, owned)
 		ms.addRules(ctx, inv, all, owned)
 		ms.addOwnTasks(all, open)
