@@ -179,7 +179,7 @@ func (p *planner) guard(n *node) {
 	}
 	for _, user := range users {
 		switch holder := p.holders[user.ref()]; {
-		case holder != nil && (holder.Action != None || holder.unresolved || holder.Standing != ""):
+		case holder != nil && holder.mayStopUsing(n.seen.ref()):
 			n.waits = append(n.waits, wait{on: holder, user: true})
 		case p.follow(user) != nil || user.Phase == Leaving || n.seen.dirty() || n.seen.Phase == Busy:
 			n.stand(Working, "waiting for "+user.kind+" "+user.Label())
@@ -187,6 +187,18 @@ func (p *planner) guard(n *node) {
 		default:
 			n.stand(Blocked, "still in use by "+user.kind+" "+user.Label())
 		}
+	}
+}
+
+// mayStopUsing reports whether n has, or may turn out to have, a change after which its resource no longer uses ref.
+func (n *node) mayStopUsing(ref Ref) bool {
+	switch {
+	case n.unresolved || n.Standing != "":
+		return true
+	case n.Action == Update && slices.Contains(n.seen.Attached, ref):
+		return n.drops(ref)
+	default:
+		return n.Action != None && n.Action != Release
 	}
 }
 

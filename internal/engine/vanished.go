@@ -55,23 +55,30 @@ func (p *planner) lossesOf(kind string) losses {
 // has existed before: its server still has the record of an attachment that no existing resource accounts for.
 func (p *planner) noticeVanishedAttachments(n *node) {
 	var holdingData []*node
-	others := 0
+	accountedFor, ambiguous := 0, false
 	for _, w := range n.waits {
-		switch missing := w.on; {
+		missing := w.on
+		switch m := p.memo(missing); {
 		case missing.Action != Create || !n.attaches(Ref{Kind: missing.Key.Kind, Pending: missing.Key.Name}):
-		case missing.kind.HoldsData && !missing.Vanished && p.memo(missing).deleted == "" && p.memo(missing).condemned == "":
+		case missing.lost != "" || m.deleted != "" || m.condemned != "":
+			accountedFor++
+		case missing.kind.HoldsData:
 			holdingData = append(holdingData, missing)
 		default:
-			others++
+			ambiguous = true
 		}
 	}
-	if len(holdingData) == 0 || p.danglingRecords(n) <= others {
+	if len(holdingData) == 0 || p.danglingRecords(n) <= accountedFor {
 		return
 	}
 	for _, missing := range holdingData {
-		missing.acts = nil
-		what := fmt.Sprintf("a %s of %s has vanished from the cloud", nounFor(missing.Key.Kind), n.Key)
-		if !p.approve(missing, missing.act(Create), missing.dataIsGone(what), missing.root) {
+		missing.acts, missing.approved = nil, nil
+		impacts := missing.dataIsGone(fmt.Sprintf("a %s of %s has vanished from the cloud", nounFor(missing.Key.Kind), n.Key))
+		if ambiguous {
+			// A record does not say which list it is about.
+			impacts[0].Description = fmt.Sprintf("an attachment of %s has vanished from the cloud, and any data on it is gone; the new one would be empty", n.Key)
+		}
+		if !p.approve(missing, missing.act(Create), impacts, missing.root) {
 			missing.step = nil
 		}
 	}

@@ -134,6 +134,9 @@ func TestSafetyThePlanSaysThatAVanishedVolumesDataIsGone(t *testing.T) {
 	for range 2 {
 		u.applyLacksConsent().says("its data is gone").writesNothing()
 	}
+	u.declare("Port/third: {resource: {networkRef: shop}}")
+	u.set("Server/web", "resource.ports", "[{portRef: web}, {portRef: second}, {portRef: third}]")
+	u.applyLacksConsent().says("data on it is gone")
 	u.apply("--allow-disruption=Volume/data")
 	equal(t, "the volumes", u.volumesOf(server), ids(u.cloud.Named(cloudtest.Volume, "data")))
 }

@@ -54,6 +54,20 @@ func TestAServerIsNotReplacedForAVolumeThatAnotherHas(t *testing.T) {
 	})
 }
 
+func TestThePlanShowsADeleteAsBlockedByAServerThatOnlyChangesOtherwise(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(shopNetwork + webServer + "Volume/data: {resource: {size: 1}}")
+		u.apply()
+		data := u.cloud.Named(cloudtest.Volume, "data")
+		u.cloud.Call(http.MethodPost, u.cloud.Named(cloudtest.Server, "web").URL+"/os-volume_attachments", "{volumeAttachment: {volumeId: %q}}", data.ID())
+		u.cloud.Await(data, "status", "in-use")
+
+		u.forget("Volume/data")
+		u.set("Server/web", "resource.tags", "[edited]")
+		u.planShowsChanges("--prune").says("blocked: still in use by Server web")
+	})
+}
+
 func TestAReplacementNeverAdoptsWhatHasTheSameName(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declare("Volume/data: {resource: {size: 2}}")
