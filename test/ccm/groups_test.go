@@ -104,6 +104,9 @@ const (
 	withOVN      = "lb-provider=ovn\nlb-method=SOURCE_IP_PORT"
 )
 
+// withQuickProvider is for tests to which the provider makes no difference. An amphora takes minutes on a busy lab.
+var withQuickProvider = ccmtest.Affordable(withOVN, "")
+
 func withNodeGroup(group cloudtest.Resource) string {
 	return withGroups + "\nnode-security-group=" + group.ID()
 }

@@ -14,7 +14,7 @@ func TestARestoredClusterChangesNothingOfTheOriginals(t *testing.T) {
 	flags := []string{"--owner=prod", "--cluster-cidr=10.244.0.0/16"}
 	first := c.AddNode("first")
 	routesAllocate(c, "first", "10.244.1.0/24")
-	configureBalancers(c, withGroups, "[Route]\nrouter-id="+c.Router.ID())
+	configureBalancers(c, withQuickProvider, withGroups, "[Route]\nrouter-id="+c.Router.ID())
 	original := c.Start(flags...)
 	c.Expose("deleted", 80)
 	c.Expose("changed", 80)
@@ -68,6 +68,7 @@ func TestARestoredClusterChangesNothingOfTheOriginals(t *testing.T) {
 func TestServicesFollowWhenEveryNodeIsReplacedOrStoppedDuringADowntime(t *testing.T) {
 	c := ccmtest.New(t)
 	stopped, deleted := c.AddNode("stopped"), c.AddNode("deleted")
+	configureBalancers(c, withQuickProvider)
 	controller := c.Start()
 	c.Expose("kept", 80)
 	c.Expose("dropped", 80)

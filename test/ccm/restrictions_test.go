@@ -12,14 +12,14 @@ const rangedService = `{spec: {type: LoadBalancer, ports: [{port: 80}], loadBala
 func TestAnUnreadableRestrictionExposesNothingAndRemovesNoProtection(t *testing.T) {
 	c := ccmtest.New(t)
 	n1 := c.AddNode("n1")
-	configureBalancers(c, "internal-lb=true", withGroups)
+	configureBalancers(c, withQuickProvider, "internal-lb=true", withGroups)
 	controller := c.Start()
 	group := awaitOwnGroup(c, c.Expose("web", 80))
 	address := c.AwaitServing("web", n1).Text("vip_address")
 	c.Settle()
 	controller.Stop()
 
-	configureBalancers(c, "internal-lb=ture", "manage-securty-groups=true")
+	configureBalancers(c, withQuickProvider, "internal-lb=ture", "manage-securty-groups=true")
 	c.Start()
 	c.AwaitEvent(processSelf, "ConfigError", "internal-lb")
 	c.AwaitEvent(processSelf, "ConfigError", "manage-security-groups")
@@ -37,7 +37,7 @@ func TestAnUnreadableRestrictionExposesNothingAndRemovesNoProtection(t *testing.
 	equal(t, "the address", c.Get("Service/web").Ingress(), address)
 
 	t.Log("With the file corrected, an unrelated unknown key stops nothing.")
-	configureBalancers(c, "internal-lb=true", withGroups, "colour=red")
+	configureBalancers(c, withQuickProvider, "internal-lb=true", withGroups, "colour=red")
 	c.AwaitServing("new", n1, n2)
 	equal(t, "the floating IPs", len(c.Cloud.List(cloudtest.FloatingIP)), 0)
 }
@@ -45,13 +45,13 @@ func TestAnUnreadableRestrictionExposesNothingAndRemovesNoProtection(t *testing.
 func TestAnUnreadableRestrictionInAReloadExposesNothing(t *testing.T) {
 	c := ccmtest.New(t)
 	n1 := c.AddNode("n1")
-	configureBalancers(c)
+	configureBalancers(c, withQuickProvider)
 	c.Start()
 	c.Expose("web", 80)
 	address := c.AwaitServing("web", n1).FloatingIP.Text("floating_ip_address")
 	c.Settle()
 
-	configureBalancers(c, "internal-lb=ture")
+	configureBalancers(c, withQuickProvider, "internal-lb=ture")
 	c.AwaitEvent(processSelf, "ConfigRejected", "internal-lb")
 	c.AwaitWarning("Service/web", "keeps serving")
 	c.Expose("new", 80)
@@ -62,7 +62,7 @@ func TestAnUnreadableRestrictionInAReloadExposesNothing(t *testing.T) {
 	equal(t, "the address", c.Get("Service/web").Ingress(), address)
 	equal(t, "the reloads", len(c.Events(processSelf, "ConfigReloaded")), 0)
 
-	configureBalancers(c)
+	configureBalancers(c, withQuickProvider)
 	c.AwaitServing("new", n1)
 	c.AwaitServing("web", n1)
 }
@@ -103,6 +103,7 @@ func TestAFloatingIPThatWasKeptAndThenBroughtIsNotDeleted(t *testing.T) {
 	n1 := c.AddNode("n1")
 	kept := c.Cloud.Create(cloudtest.FloatingIP,
 		"{floating_network_id: %q, description: Floating IP for Kubernetes external service default/old from cluster kubernetes}", c.Public.ID())
+	configureBalancers(c, withQuickProvider)
 	c.Start()
 	c.Create("Service/web", "{spec: {type: LoadBalancer, ports: [{port: 80}], loadBalancerIP: %s}}", kept.Text("floating_ip_address"))
 	equal(t, "the floating IP", c.AwaitServing("web", n1).FloatingIP.ID(), kept.ID())
