@@ -210,11 +210,30 @@ func (p *planner) consentToDiffs(n *node) (agreed map[part]bool, all bool) {
 		case n.Action == Replace:
 			// Its other values may only suit its successor, as an address suits one network.
 		default:
-			act.Field = d.Field
-			ask(part{diff: d}, act, p.diffImpacts(n, d), n.root)
+			_, gained := d.changedRefs(n)
+			act.Field, act.Imports = d.Field, p.importedIDs(gained...)
+			impacts := p.diffImpacts(n, d)
+			ask(part{diff: d}, act, impacts, n.root)
+			if !p.allowsRemovals(n, d, act, impacts) {
+				delete(agreed, part{diff: d})
+				all = false
+			}
 		}
 	}
 	return agreed, all
+}
+
+// allowsRemovals asks for consent to each item that a list which is owned as a whole loses, since someone may add one after the plan.
+func (p *planner) allowsRemovals(n *node, d *Diff, act Act, impacts []Impact) bool {
+	allowed := true
+	if d.field.removed != nil {
+		act.Risky = needsApproval(impacts)
+		for _, item := range d.field.removed(n.seen.state, n.desired) {
+			act.Removes = item
+			allowed = p.allows(n, act, n.root) && allowed
+		}
+	}
+	return allowed
 }
 
 // holdExchange withdraws the additions to a list of attachments if one of its removals is not agreed to.

@@ -12,8 +12,10 @@ type Act struct {
 	Action Action
 	// Field is empty where the act concerns the whole resource, or only follows from its other acts.
 	Field string
-	// Removes identifies the entry that a shared list loses.
+	// Removes identifies the entry that a list loses.
 	Removes string
+	// Imports holds the ids of the resources that the act adds, if an import has found them by name or filter.
+	Imports string
 	// Impact identifies one of the act's impacts. The act is put to a Consent once without it, and once for each.
 	Impact string
 	// Risky acts have an impact that needs approval.

@@ -61,6 +61,8 @@ type field struct {
 	show    func(state any, names Names) string
 	copy    func(to, from any)
 	list    *sharedList
+	// removed is nil unless the field is a list that is owned as a whole.
+	removed func(have, want any) []string
 	// impacts may be nil.
 	impacts func(have *resource, want any, cloud Inventory) []Impact
 	// text may be nil. It words a value that is compared by its digest.
@@ -104,14 +106,25 @@ func Switch[S any](name string, effect Effect, at func(*S) **bool) Field[S] {
 func Sequence[S any, T comparable](name string, effect Effect, at func(*S) *[]T) Field[S] {
 	return newField(name, effect, at, isEmpty[T], slices.Equal[[]T], func(items []T, names Names) string {
 		return strings.Join(describeEach(items, names), ", ")
-	})
+	}).withRemovals(removedItems(at))
 }
 
 // Set is a list whose order does not matter, owned as a whole.
 func Set[S any, T comparable](name string, effect Effect, at func(*S) *[]T) Field[S] {
 	return newField(name, effect, at, isEmpty[T], sameItems[T], func(items []T, names Names) string {
 		return joinSorted(describeEach(items, names))
-	})
+	}).withRemovals(removedItems(at))
+}
+
+func (f Field[S]) withRemovals(removed func(have, want any) []string) Field[S] {
+	f.removed = removed
+	return f
+}
+
+func removedItems[S any, T comparable](at func(*S) *[]T) func(have, want any) []string {
+	return func(have, want any) []string {
+		return describeEach(without(*at(have.(*S)), *at(want.(*S))), Ref.String)
+	}
 }
 
 // WriteOnly is a value that the cloud takes at creation and never shows. Its digest is kept with the mark,

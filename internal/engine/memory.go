@@ -21,7 +21,7 @@ type memo struct {
 	since time.Time
 	// id is the resource that the want was last bound to, and deleted the last one that this loop deleted.
 	id, deleted string
-	// condemned is one whose delete got no clear answer, or was under way when its replacement was planned.
+	// condemned is one whose delete got no clear answer, or whose replacement has been approved.
 	// If it goes, it has not vanished.
 	condemned string
 	// blank says that the resource with id has never held data, so that nothing is lost if it goes.

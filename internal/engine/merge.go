@@ -181,7 +181,7 @@ func (m *merger) change(root *Root, c EntryChange) {
 		m.diff.exact += " -" + list.label(*c.old, Ref.String)
 	}
 	if c.new != nil {
-		c.New = list.label(*c.new, m.nameOf)
+		c.New, c.act.Imports = list.label(*c.new, m.nameOf), m.importedIDs(c.new.Ref)
 		m.diff.exact += " +" + list.label(*c.new, Ref.String)
 	}
 	if c.old != nil && c.new != nil && list.contrast != nil {

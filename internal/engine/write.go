@@ -188,7 +188,8 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 		}
 		m := l.memory.of(n.subject)
 		m.doubt = time.Time{}
-		if n.replacing && n.seen.Phase == Leaving {
+		// With its replacement approved, it may go by a cascade before its own delete is sent.
+		if n.replacing && (!p.inputs.preview || n.seen.Phase == Leaving) {
 			m.condemned = n.seen.ID
 		}
 		m.doomed, m.bare = holding(n.doomed, m.doomed, now), holding(n.bare, m.bare, now)

@@ -68,6 +68,20 @@ func TestThePlanShowsADeleteAsBlockedByAServerThatOnlyChangesOtherwise(t *testin
 	})
 }
 
+func TestANovaPortStaysProtectedAfterAnInterruptedDelete(t *testing.T) {
+	inMemory(t, func(u *user) {
+		built := u.buildByHand()
+		u.declare(handBuiltManifests)
+		u.apply("--adopt")
+		u.cloud.Update(built.port, `{device_id: ""}`)
+		u.plumb("apply", "--yes")
+
+		u.set("Server/db", "resource.configDrive", "true")
+		u.apply("--allow-disruption")
+		u.stillHas(built.port)
+	})
+}
+
 func TestAReplacementNeverAdoptsWhatHasTheSameName(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declare("Volume/data: {resource: {size: 2}}")

@@ -28,11 +28,14 @@ type port struct {
 
 	binding binding
 	// These are only observed.
-	hasDevice, ofLoadBalancer bool
-	otherDevice               string
+	hasDevice, ofLoadBalancer, unlinked bool
+	otherDevice                         string
 	// subnetSize is that of the subnet of its last address. Only a create needs it.
 	subnetSize int
 }
+
+// Unlinked reports whether the port was taken from its server with [SetDevice], and not by Nova, which clears the owner too.
+func (p *port) Unlinked() bool { return p.unlinked }
 
 // FirstAddress is empty until the cloud has chosen one.
 func (p *port) FirstAddress() string {

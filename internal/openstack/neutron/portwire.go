@@ -168,6 +168,7 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		VNICType: w.VNICType, MAC: canonicalMAC(w.MAC), Host: w.Host, binding: binding{w.Trusted != nil, w.Profile},
 	}
 	p.hasDevice, p.ofLoadBalancer, p.otherDevice = w.DeviceID != "", w.ofLoadBalancer(), w.otherDevice()
+	p.unlinked = w.DeviceID == "" && strings.HasPrefix(w.DeviceOwner, "compute:")
 	// Neutron's own ports go with their network, and a router's is a RouterInterface.
 	if !strings.HasPrefix(w.DeviceOwner, "network:") && !w.ofLoadBalancer() {
 		o.Uses = append(append(kind.Map(p.Addresses, func(a address) engine.Ref { return a.Subnet }), p.Network), p.Groups...)

@@ -42,6 +42,8 @@ type server struct {
 	host string
 	// Nova deletes these with the server, unless it is kept from doing so.
 	doomedVolumes, doomedPorts []engine.Ref
+	// unlinkedPorts are those of a wanted server that an interrupted delete may have taken from this very server.
+	unlinkedPorts []engine.Ref
 	// notes are those of a server that is seen, and bootChange is how a wanted one differs from them.
 	notes      map[string]string
 	bootChange string
@@ -145,6 +147,9 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 	}
 	for i, p := range spec.Ports {
 		s.Ports = append(s.Ports, r.Ref(fmt.Sprintf("ports[%d].portRef", i), kind.Port, p.PortRef))
+		if port, known := engine.StateOf[interface{ Unlinked() bool }](r, s.Ports[i]); known && port.Unlinked() {
+			s.unlinkedPorts = append(s.unlinkedPorts, s.Ports[i])
+		}
 	}
 	for i, v := range spec.Volumes {
 		field := fmt.Sprintf("volumes[%d].volumeRef", i)

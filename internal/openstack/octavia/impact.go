@@ -1,6 +1,7 @@
 package octavia
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func listenerImpacts(_ engine.Seen[balancer], have listener, want *listener, _ e
 func openedSources(have, want listener) []engine.Impact {
 	allowed, next := restriction(have.CIDRs), restriction(want.CIDRs)
 	added := slices.DeleteFunc(slices.Clone(next), func(cidr string) bool { return slices.Contains(allowed, cidr) })
-	impact := engine.Impact{Type: engine.Opens, Part: have.key(), Description: "opens listener " + have.key() + " to "}
+	impact := engine.Impact{Type: engine.Opens, Part: fmt.Sprint(have.key(), allowed), Description: "opens listener " + have.key() + " to "}
 	switch {
 	case len(allowed) == 0:
 		return nil
