@@ -2,8 +2,8 @@
 //
 // It shares no code with Plumb. It reads the sandbox over HTTP before and after each of the command's writes, and
 // once more when the cloud has finished its cascades. Each difference that harms someone is an effect (effect.go).
-// Every effect is then judged by the Plan document and by what the user approved (judge.go). Who owns a resource is
-// read from its mark, in the documented format.
+// Every effect is then held against the Plan document and what the user approved (judge.go), by the rules of
+// docs/safety.md. Who owns a resource is read from its mark, in the documented format.
 package checker
 
 import (

@@ -36,7 +36,7 @@ func newProject(t *testing.T) *project {
 	add(cloudtest.Subnet, "subnet", `{name: NAME, description: "[MARK]", network_id: <network>, ip_version: 4, cidr: 10.9.0.0/24, dns_nameservers: [10.0.0.53]}`)
 	add(cloudtest.Router, "router", `{external_gateway_info: {network_id: <public>}}`)
 	cloud.Call(http.MethodPut, p.named["router"].URL+"/add_router_interface", "%s", p.expand(`{subnet_id: <subnet>}`))
-	for _, name := range []string{"app", "peer", "spare"} {
+	for _, name := range []string{"app", "peer", "spare", "unused"} {
 		add(cloudtest.SecurityGroup, name, `{name: NAME, description: "[MARK]"}`)
 	}
 	add(cloudtest.SecurityGroup, "their-group", `{name: NAME}`)
@@ -163,7 +163,8 @@ func TestEachKindOfHarmIsCaught(t *testing.T) {
 		{"no longer kept", "DELETE kept", deleteKept, checker.Approval{All: true, Declared: map[string]bool{"Volume/kept": false}}, ""},
 		{"a group shrunk", "DELETE web-1", deleteMember, checker.Approval{Declared: map[string]bool{"InstanceGroup/web": false}}, ""},
 		{"a group pruned", "DELETE web-1", deleteMember, none, checker.NotApproved},
-		{"a floating IP pruned", "DELETE ip", `{id: <ip>, action: delete}`, none, checker.NotApproved},
+		{"a group replaced", "DELETE unused", `{id: <unused>, action: replace}`, none, checker.NotApproved},
+		{"a floating IP pruned", "DELETE ip", `{id: <ip>, action: delete, impacts: [{type: destroys, id: <ip>}]}`, none, checker.NotApproved},
 
 		{"unplugged unseen", detachData, "", all, checker.NotShown},
 		{"unplugged unapproved", detachData, showsData, none, checker.NotApproved},
@@ -189,8 +190,8 @@ func TestEachKindOfHarmIsCaught(t *testing.T) {
 		{"another port opened than was shown", openPort, `{id: <app>, action: update, diffs: [{entries: [{new: ingress IPv4 tcp 8080 from anywhere}]}]}`, all, checker.NotShown},
 		{"a port opened as shown", openPort, `{id: <app>, action: update, diffs: [{entries: [{new: ingress IPv4 tcp 80 from anywhere}]}]}`, none, ""},
 		{"a listener opened unseen", openListener, "", all, checker.NotShown},
-		{"a listener opened at adoption", openListener, `{id: <front>, action: update, adopts: true, ` + showsRanges + `}`, none, checker.NotApproved},
-		{"a listener opened as shown", openListener, `{id: <front>, action: update, ` + showsRanges + `}`, none, ""},
+		{"a listener opened unapproved", openListener, `{id: <front>, action: update, ` + showsRanges + `}`, none, checker.NotApproved},
+		{"a listener opened with approval", openListener, `{id: <front>, action: update, ` + showsRanges + `}`, all, ""},
 		{"published unseen", `PUT ip {floatingip: {port_id: <nic>}}`, "", all, checker.NotShown},
 		{"a group switched for one of the same name", switchGroup, `{id: <nic>, action: update, diffs: [{entries: [{old: app}, {new: app}]}]}`, all, checker.NotShown},
 		{"a group switched by id", switchGroup, `{id: <nic>, action: update, diffs: [{entries: [{old: <app>}, {new: <their-app>}]}]}`, none, ""},

@@ -88,6 +88,21 @@ func (e entry) grantsAccess() bool {
 	return e.typ != addressEntry && e.typ != nameServerEntry && e.typ != memberEntry
 }
 
+// opensListener reports whether a listener lost the last of its allowed ranges, and so lets everyone in.
+func (e effect) opensListener() bool {
+	if e.entry.typ != rangeEntry {
+		return false
+	}
+	listener, entries := e.entry.listener.key(), e.now[e.subject.id].entries
+	for _, other := range entries {
+		if other.typ == rangeEntry && other.listener.key() == listener {
+			return false
+		}
+	}
+	_, remains := entries[listener]
+	return remains
+}
+
 // inUse reports whether a port carries traffic for a server or a floating IP.
 func (s snapshot) inUse(p *resource) bool {
 	for _, other := range s {

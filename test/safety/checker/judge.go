@@ -44,13 +44,15 @@ func (j judge) destruction(e effect) Class {
 		return NotOurs
 	}
 	shown := j.impacts(r, "destroys")
-	// The action alone does not say that data is lost.
-	if c := j.changeOf(r); c.deletes() && r.kind != volume {
+	c := j.changeOf(r)
+	// The action alone does not say that data or a public address is lost.
+	if c.deletes() && r.kind != volume && r.kind != floatingIP {
 		shown.note(c, c.Risk != "")
 	}
 	irreplaceable := slices.Contains([]string{server, volume, floatingIP, loadBalancer}, r.kind)
 	losesAddress := r.kind == port && e.before.inUse(r)
-	return j.weigh(shown, irreplaceable || losesAddress)
+	replaced := c != nil && c.Action == "replace"
+	return j.weigh(shown, irreplaceable || losesAddress || replaced)
 }
 
 func (j judge) detachment(e effect) Class {
@@ -72,7 +74,8 @@ func (j judge) detachment(e effect) Class {
 	if hosts.deletes() || hosts.removes(r.isIn) {
 		shown.note(hosts, false)
 	}
-	return j.weigh(shown, !movesOwnAddress || j.adopts(r))
+	leadsNowhere := own.hasDiff(func(field, _, now string) bool { return now == "" && strings.HasSuffix(field, "Ref") })
+	return j.weigh(shown, !movesOwnAddress || leadsNowhere || j.adopts(r))
 }
 
 func (j judge) attachment(e effect) Class {
@@ -197,7 +200,7 @@ func (j judge) loss(e effect) Class {
 	}
 	_, wasWithheld := j.withheld[e.identity()]
 	losesAddress := e.entry.typ == addressEntry && e.before.inUse(r)
-	return j.weigh(shown, j.adopts(r) || wasWithheld || losesAddress)
+	return j.weigh(shown, j.adopts(r) || wasWithheld || losesAddress || e.opensListener())
 }
 
 func (j judge) gain(e effect) Class {
@@ -302,11 +305,15 @@ func (j judge) approves(c *change) bool {
 	return j.approval.All || listed || j.shrinks(c)
 }
 
-// shrinks reports whether a change deletes part of a member that its group no longer has, which is its own approval.
+// shrinks reports whether a change deletes part of a member that its group no longer has, or a member's floating IP.
+// Such an edit is its own approval.
 func (j judge) shrinks(c *change) bool {
 	_, isDeclared := j.approval.Declared[c.Root.String()]
 	if c.Root.Kind != "InstanceGroup" || !isDeclared || c.Action != "delete" {
 		return false
+	}
+	if c.Kind == floatingIP {
+		return true
 	}
 	// If the member stays, so does its port. An interrupted run may have deleted the port already.
 	for _, r := range j.start {
