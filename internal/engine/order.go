@@ -25,7 +25,7 @@ func (p *planner) schedule() {
 	p.takeTurns()
 	p.holdTogether()
 	for _, n := range p.nodes {
-		if n.deletes() {
+		if n.deletes() || n.replacing {
 			p.guard(n)
 		}
 	}
