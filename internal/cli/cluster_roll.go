@@ -99,7 +99,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 	groups = slices.DeleteFunc(groups, func(g rollout.Group) bool { return slices.Contains(passedOver, g.Name) })
 
 	rows := [][]string{{"NAME", "STATUS", "NEEDUPDATE", "READY", "MIN", "TARGET", "MAX", "NODES"}}
-	var reasons []string
+	var reasons, replaced []string
 	for _, g := range groups {
 		outdated, joined := 0, 0
 		for _, m := range g.Members {
@@ -111,6 +111,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 			}
 			if why := roll.Why(m, g); why != "" {
 				outdated, reasons = outdated+1, append(reasons, m.Name+": "+why)
+				replaced = append(replaced, m.Name)
 			}
 		}
 		row := []string{g.Name, map[bool]string{true: "Ready", false: "NeedsUpdate"}[outdated == 0]}
@@ -123,8 +124,10 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 		rows = append(rows, row)
 	}
 	f.stdout.Table(rows)
-	for _, reason := range reasons {
+	impacts := f.impactsOfReplacing(replaced)
+	for i, reason := range reasons {
 		f.stdout.Say(reason)
+		f.stdout.Impacts(impacts[replaced[i]])
 	}
 	if len(reasons) == 0 {
 		f.stdout.Say("No server needs replacing" + map[bool]string{true: ".", false: ", in the groups that are not passed over."}[len(passedOver) == 0])
@@ -228,14 +231,17 @@ func (f *fleet) deleteInstance(ctx context.Context, name string, flags rollFlags
 			if node := nodes[m.ServerID]; !slices.Contains([]string{m.Name, m.ServerID, f.spec.ServerName(m.Name)}, name) && (node == nil || node.Name != name) {
 				continue
 			}
+			impacts := f.impactsOfReplacing([]string{m.Name})[m.Name]
 			if !f.yes {
 				outcome := "drained and replaced"
 				if roll.Cluster == nil {
 					outcome = "replaced without being drained"
 				}
 				f.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
+				f.stdout.Impacts(impacts)
 				return nil
 			}
+			f.stdout.Impacts(impacts)
 			roll.Forced[m.ServerID], roll.Surge = m.ServerID != "", &flags.surge
 			roll.Chosen = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
 			return f.finishRoll(ctx, roll)

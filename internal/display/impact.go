@@ -23,6 +23,13 @@ func impactDetails(c *engine.Change) []detail {
 	return lines
 }
 
+// Impacts prints those of a change that the command itself asks for, so that none is called a risk.
+func (p *Printer) Impacts(impacts []engine.Impact) {
+	for _, impact := range impacts {
+		p.hanging(p.plain, "    ", "      ", "impact: "+impact.Description)
+	}
+}
+
 // gather words the changes of one entry. A line that they all have, but for their own names, is given once.
 func gather(changes []*engine.Change, word func(*engine.Change) []detail) []detail {
 	if len(changes) == 1 {

@@ -46,8 +46,12 @@ func (plan *Plan) count(test func(*engine.Change) bool) int {
 func (p *Printer) Plan(plan *Plan) {
 	var where []string
 	for _, part := range [][2]string{
-		{"cluster", plan.Cluster}, {"owner", plan.Owner}, {"cloud", plan.Cloud.String()},
-		{"project", cmp.Or(plan.ProjectName, plan.ProjectID)}, {"region", plan.Region}, {"vCenter", plan.VCenter},
+		{"cluster", plan.Cluster},
+		{"owner", plan.Owner},
+		{"cloud", plan.Cloud.String()},
+		{"project", cmp.Or(plan.ProjectName, plan.ProjectID)},
+		{"region", plan.Region},
+		{"vCenter", plan.VCenter},
 	} {
 		if part[1] != "" {
 			where = append(where, part[0]+" "+part[1])

@@ -50,8 +50,9 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 		r.took = time.Since(progress.began)
 	}
 	open := unsettled(last)
-	risky := map[engine.Key]bool{}
+	risky, missed := map[engine.Key]bool{}, map[engine.Key]bool{}
 	for _, c := range plan.Changes {
+		missed[c.Key] = missed[c.Key] || c.Vanished
 		risky[c.Key] = risky[c.Key] || c.Risk != ""
 		if progress != nil && progress.carriedOut(c) && open[c.Key] == nil {
 			r.done[c.Action]++
@@ -69,7 +70,7 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 		}
 		switch {
 		case c.Standing != engine.Held:
-		case c.Vanished && !risky[c.Key]:
+		case c.Vanished && !missed[c.Key]:
 			r.vanished = append(r.vanished, c)
 		case plan.needsDraining(c):
 			r.undrained = append(r.undrained, c)

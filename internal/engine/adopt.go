@@ -43,11 +43,15 @@ type attachmentSlot struct {
 // adoptAttached looks for n's resource among those that are attached to the resource which refers to n.
 // The ports and volumes that a cloud creates together with a server can be recognised in no other way.
 func (p *planner) adoptAttached(n *node, desired any) {
+	// A resource that has vanished is not replaced by whatever else is attached.
+	if p.remembered(n) != "" {
+		return
+	}
 	var candidates []*resource
 	for _, slot := range p.slotsNaming(n) {
 		for _, ref := range p.kinds[slot.holder.kind].attachments(slot.holder.state)[slot.field] {
 			r := p.kindView(ref.Kind).resources[ref.ID]
-			if r == nil || p.holders[ref] != nil || slices.Contains(candidates, r) {
+			if r == nil || p.holders[ref] != nil || p.isImported(ref) || slices.Contains(candidates, r) {
 				continue
 			}
 			if p.mayAdopt(n, r) && r.in(n.scope, p.Scope) && n.kind.resembles(desired, r.state) {
@@ -61,6 +65,19 @@ func (p *planner) adoptAttached(n *node, desired any) {
 	case len(candidates) > 1:
 		n.refuse("", fmt.Sprintf("%d attached resources match (%s); adopt the one that is meant by its id", len(candidates), ids(candidates)))
 	}
+}
+
+// isImported binds the imports of ref's kind first, since they may come later in the plan.
+func (p *planner) isImported(ref Ref) bool {
+	if !p.importsBound[ref.Kind] {
+		p.importsBound[ref.Kind] = true
+		for _, n := range p.wanted {
+			if n.Mode == Import && n.Key.Kind == ref.Kind {
+				p.decide(n)
+			}
+		}
+	}
+	return p.importers[ref] != nil
 }
 
 // slotsNaming works from the specs alone, because a want that refers to n cannot be bound before n is.

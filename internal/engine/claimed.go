@@ -10,7 +10,7 @@ func (l *Loop) HasClaimed(root Key, resource *Observed) bool {
 
 // HasClaimedEntry is HasClaimed for one entry of a shared list.
 func (l *Loop) HasClaimedEntry(root Key, resource *Observed, list string, entry Entry) bool {
-	return slices.Contains(resource.Stamp.Records, Record{Entry: hash(6, list, entry.Identity()), By: l.claimantOf(root)})
+	return slices.Contains(resource.Stamp.Records, Record{Entry: recordIn(list, entry), By: l.claimantOf(root)})
 }
 
 func (l *Loop) claimantOf(root Key) string {

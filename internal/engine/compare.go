@@ -122,7 +122,7 @@ func (p *planner) replace(n *node) bool {
 	if !p.approve(n, n.act(Replace), impacts, n.root) {
 		return false
 	}
-	p.guardKeptEntries(n, n.want.Foreign)
+	p.guardKeptEntries(n, n.want)
 	n.replacing, n.step = true, &step{action: Delete}
 	if n.Adopts {
 		// No unmarked resource is ever deleted.

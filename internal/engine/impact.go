@@ -73,6 +73,21 @@ func (p *planner) deleteImpacts(n *node) []Impact {
 	return n.kind.deleteImpacts(n.seen, Inventory{p, n})
 }
 
+// ImpactsOfDeleting returns what deleting each of these resources would do, by the loop's latest reads.
+// It is for a caller that goes on to delete them in steps of its own. The loop must not be running.
+func (l *Loop) ImpactsOfDeleting(refs []Ref) map[Ref][]Impact {
+	p := &planner{inputs: inputs{Options: l.options, kinds: l.kinds, view: l.view}, index: newIndex(l.view, l.options.Scope), demand: newDemand()}
+	impacts := map[Ref][]Impact{}
+	for _, ref := range refs {
+		if r := p.kindView(ref.Kind).resources[ref.ID]; r != nil {
+			n := p.newNode(Key{Kind: ref.Kind}, nil)
+			n.see(r)
+			impacts[ref] = p.deleteImpacts(n)
+		}
+	}
+	return impacts
+}
+
 // diffImpacts returns the impacts of changing one field that is not a shared list.
 func (p *planner) diffImpacts(n *node, d *Diff) []Impact {
 	var impacts []Impact
@@ -176,11 +191,13 @@ func (p *planner) approve(n *node, act Act, impacts []Impact, roots ...*Root) bo
 }
 
 func (n *node) addImpact(impact Impact) {
-	same := func(other Impact) bool {
-		return other.Description == impact.Description && other.Resource == impact.Resource
+	if n.impactAt == nil {
+		n.impactAt = map[Impact]int{}
 	}
-	switch i := slices.IndexFunc(n.Impacts, same); {
-	case i < 0:
+	wording := Impact{Resource: impact.Resource, Description: impact.Description}
+	switch i, known := n.impactAt[wording]; {
+	case !known:
+		n.impactAt[wording] = len(n.Impacts)
 		n.Impacts = append(n.Impacts, impact)
 	case impact.NeedsApproval && !n.Impacts[i].NeedsApproval:
 		n.Impacts[i] = impact

@@ -35,12 +35,14 @@ func nounFor(kind string) string {
 	return strings.TrimSpace(wordInKind.ReplaceAllStringFunc(kind, func(word string) string { return strings.ToLower(word) + " " }))
 }
 
-// Referrers returns the resources of a kind that use or mention ref, the oldest first.
+// Referrers returns the resources of a kind that use or mention ref.
 func (i Inventory) Referrers(kind string, ref Ref) []*Observed {
 	i.await(kind)
 	var found []*Observed
+	listed := map[*resource]bool{}
 	for _, r := range slices.Concat(i.p.users[ref], i.p.mentioners[ref]) {
-		if r.kind == kind && !slices.Contains(found, &r.Observed) {
+		if r.kind == kind && !listed[r] {
+			listed[r] = true
 			found = append(found, &r.Observed)
 		}
 	}

@@ -200,16 +200,16 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		return resources, err
 	}
 	d.list = func(ctx context.Context, q Query) (_ []*resource, err error) {
-		defer recoverAs(Transient, &err)
+		defer recoverInto(&err)
 		return eraseAll(k.List(ctx, q))
 	}
 	d.get = func(ctx context.Context, id string) (_ *resource, err error) {
-		defer recoverAs(Transient, &err)
+		defer recoverInto(&err)
 		return erase(k.Get(ctx, id))
 	}
 	d.bulk = func(state any) bool { return k.Bulk != nil && k.Bulk(*state.(*S)) }
 	d.create = func(ctx context.Context, drafts []*draft) (_ []*resource, err error) {
-		defer recoverAs(Unclear, &err)
+		defer recoverInto(&err)
 		if len(drafts) == 1 {
 			made, err := k.Create(ctx, *drafts[0].state.(*S), drafts[0].after)
 			return eraseAll([]Seen[S]{made}, err)
@@ -228,12 +228,12 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		return e
 	}
 	d.update = func(ctx context.Context, r *resource, next *draft) (err error) {
-		defer recoverAs(Unclear, &err)
+		defer recoverInto(&err)
 		return k.Update(ctx, edit(r, next))
 	}
 	if k.Foresee != nil {
 		d.foresee = func(ctx context.Context, n *node) (err error) {
-			defer recoverAs(Transient, &err)
+			defer recoverInto(&err)
 			if n.Action == Update {
 				return k.Foresee(ctx, *n.desired.(*S), edit(n.seen, n.step.draft))
 			}
@@ -241,7 +241,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		}
 	}
 	d.delete = func(ctx context.Context, r *resource, impacts []Impact, successor any) (err error) {
-		defer recoverAs(Unclear, &err)
+		defer recoverInto(&err)
 		if successor != nil && k.Vet != nil {
 			if err := k.Vet(ctx, *successor.(*S)); err != nil {
 				if r.Blank {

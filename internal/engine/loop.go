@@ -174,11 +174,20 @@ func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) 
 	})
 }
 
-// Run runs until ctx ends, or until planning panics; the loop must then be replaced by a new one.
+// Run runs until ctx ends, or until planning panics. It can then be called again, and reads everything afresh.
 // report is called, from the loop's own goroutine, for each root that was set, or
 // whose resources or standing have changed; it must not block.
 func (l *Loop) Run(ctx context.Context, report func(Report)) (err error) {
-	defer recoverAs(Transient, &err)
+	defer recoverInto(&err)
+	// A panic may have cut short the handling of a read or a write.
+	defer func() {
+		if ctx.Err() == nil {
+			l.view, l.writing = view{}, map[string]int{}
+			for _, m := range l.memory {
+				m.writing = false
+			}
+		}
+	}()
 	reporter := reporter{report: report}
 	_, err = l.drive(ctx, mode{preview: l.options.DryRun}, func(p *Plan, roots []*Root) bool {
 		reporter.tell(p, roots)

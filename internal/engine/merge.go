@@ -38,7 +38,9 @@ type booking struct {
 	adds, removes *Entry
 }
 
-func (f *field) recordOf(e Entry) string { return hash(6, f.Name, e.Identity()) }
+func (f *field) recordOf(e Entry) string { return recordIn(f.Name, e) }
+
+func recordIn(list string, e Entry) string { return hash(6, list, e.Identity()) }
 
 func (p *planner) openLedger(n *node) {
 	l := &ledger{

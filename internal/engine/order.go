@@ -30,9 +30,9 @@ func (p *planner) schedule() {
 		}
 	}
 	for _, n := range p.nodes {
-		p.guardCascades(n)
 		p.guardAttachments(n)
 	}
+	p.guardCascades()
 	// These read each other's edges, so none is changed until all are known.
 	waits := make([][]wait, len(p.nodes))
 	for i, n := range p.nodes {

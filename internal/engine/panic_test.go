@@ -46,7 +46,7 @@ func TestAPanicInAKindFailsOnlyItsOwnObject(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if odd, plain := last.Changes[0], last.Changes[1]; !strings.Contains(odd.Reason, "tripped") || plain.Standing != Settled || plain.Seen == nil {
+			if odd, plain := last.Changes[0], last.Changes[1]; !strings.Contains(odd.Reason, ErrPanic.Error()) || plain.Standing != Settled || plain.Seen == nil {
 				t.Errorf("after a panic in %s, the odd object is %s (%s) and the other %s", name, odd.Standing, odd.Reason, plain.Standing)
 			}
 		})
@@ -57,7 +57,7 @@ func TestRunReturnsAPanicAsAnError(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	loop := NewLoop(nil, Options{Owner: "test", Observe: func(Snapshot) { panic("tripped") }})
-	if err := loop.Run(t.Context(), func(Report) {}); err == nil || !strings.Contains(err.Error(), "tripped") {
+	if err := loop.Run(t.Context(), func(Report) {}); err == nil || !strings.Contains(err.Error(), ErrPanic.Error()) {
 		t.Errorf("Run returned %v", err)
 	}
 }

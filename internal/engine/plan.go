@@ -85,6 +85,8 @@ type node struct {
 	refused bool
 	// approved holds the impacts of the acts that have consent.
 	approved []Impact
+	// impactAt gives the index in Impacts of each one, by its resource and description.
+	impactAt map[Impact]int
 	neededBy *Key
 	// follows holds the replacements that the change comes of.
 	follows []*node
@@ -147,7 +149,8 @@ type planner struct {
 	// stuck gives, by kind and by an object that it refers to, a want that cannot be made.
 	stuck map[string]map[Key]*node
 	// slots gives the places that name an object as an attachment. It is nil until an adoption needs it.
-	slots map[Key][]attachmentSlot
+	slots        map[Key][]attachmentSlot
+	importsBound map[string]bool
 }
 
 // plan is pure: it reads its inputs and changes none of them.
@@ -155,7 +158,7 @@ func plan(in inputs) *Plan {
 	p := &planner{
 		inputs: in, owner: fit(in.Owner, ownerRoom), demand: newDemand(),
 		wanted: map[Key]*node{}, markedRoot: map[Key]*Root{}, claimants: map[string]*Root{}, claims: map[Ref][]*node{},
-		members: map[memberName]bool{},
+		members: map[memberName]bool{}, importsBound: map[string]bool{},
 		holders: map[Ref]*node{}, importers: map[Ref]*node{}, managed: map[string][]*node{}, byKind: map[string][]*node{},
 		losses: map[string]losses{}, active: map[string]bool{}, ahead: map[[2]string]bool{}, stuck: map[string]map[Key]*node{},
 	}

@@ -65,9 +65,9 @@ func (p *planner) removeOne(r *resource, younger bool) {
 		n.stand(Blocked, "still needed by "+declared.neededBy.String())
 	default:
 		if declared != nil {
-			p.guardKeptEntries(n, declared.want.Foreign)
+			p.guardKeptEntries(n, declared.want)
 		} else {
-			p.guardKeptEntries(n, ForeignPolicy{})
+			p.guardKeptEntries(n, &Want{})
 		}
 		p.delete(n, p.removalImpacts(n))
 	}
@@ -195,11 +195,18 @@ func (n *node) mayStopUsing(ref Ref) bool {
 	switch {
 	case n.unresolved || n.Standing != "":
 		return true
-	case n.Action == Update && slices.Contains(n.seen.Attached, ref):
+	case n.Action == Update && (slices.Contains(n.seen.Attached, ref) || n.lists(ref)):
 		return n.drops(ref)
 	default:
 		return n.Action != None && n.Action != Release
 	}
+}
+
+// lists reports whether one of the shared lists of n's resource has an entry for ref.
+func (n *node) lists(ref Ref) bool {
+	return slices.ContainsFunc(n.kind.fields, func(f field) bool {
+		return f.list != nil && slices.ContainsFunc(f.list.entries(n.seen.state), func(e Entry) bool { return e.Ref == ref })
+	})
 }
 
 // confirmed reports whether a resource has been read since its delete became due. In a loop that runs for ever,
@@ -230,6 +237,7 @@ func (n *node) shed() {
 	}
 	if len(next.changes) > 0 {
 		n.step = &step{Update, next}
-		n.waits = slices.DeleteFunc(n.waits, func(w wait) bool { return w.user })
+		// The users may need the entries gone first, but nothing is taken apart while one of them lacks approval.
+		n.waits = slices.DeleteFunc(n.waits, func(w wait) bool { return w.user && !w.on.refused })
 	}
 }

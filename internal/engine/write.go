@@ -37,7 +37,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 		case Update:
 			err = first.kind.update(ctx, first.seen, first.step.draft)
 		default:
-			if err = first.kind.delete(ctx, first.seen, first.Impacts, first.desired); ClassOf(err) == NotFound {
+			if err = first.kind.delete(ctx, first.seen, first.approved, first.desired); ClassOf(err) == NotFound {
 				err = nil
 			}
 		}

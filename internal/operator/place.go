@@ -118,7 +118,7 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 }
 
 // panicked is the stall of an object that has caused a panic. Each sync tries it again.
-var panicked = stall{api.ReasonTransientError, recovery.ErrPanic.Error()}
+var panicked = stall{api.ReasonTransientError, engine.ErrPanic.Error()}
 
 // suspendAfterPanic takes an object out of its loop, which must not go on with an earlier spec.
 func (o *operator) suspendAfterPanic(t *tracked, next terms) {

@@ -19,7 +19,6 @@ import (
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/recovery"
 )
 
 // write brings an object's finalizer, provider id and status up to date. It is the only writer of each.
@@ -46,7 +45,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	case report != nil && given.binding.ProviderID(report) != "":
 		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
 	case given.scope != nil && given.scope.failed.Load():
-		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+recovery.ErrPanic.Error(), time.Now())
+		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+engine.ErrPanic.Error(), time.Now())
 	case report != nil:
 		if o.setStatus(obj, t, given, report); isCluster {
 			cluster.Status.VCenterVersion = given.scope.session().version

@@ -3,26 +3,14 @@ package recovery
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
+
+	"plumb.dev/plumb/internal/engine"
 )
 
-// ErrPanic replaces a panic. The panic's value goes only to the log, because a tenant can read an error in a status.
-var ErrPanic = errors.New("internal error; the log has the stack trace, please report it")
-
-// Call returns f's error. If f panics, it logs the stack trace and returns ErrPanic.
-func Call(f func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			slog.Error("Recovered from a panic", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
-			err = ErrPanic
-		}
-	}()
-	return f()
-}
+// Call returns f's error. If f panics, it logs the stack trace and returns [engine.ErrPanic].
+func Call(f func() error) error { return engine.Contained(f)() }
 
 // Do is Call for a function that returns nothing.
 func Do(f func()) error {

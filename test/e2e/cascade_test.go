@@ -82,6 +82,59 @@ func TestANovaPortStaysProtectedAfterAnInterruptedDelete(t *testing.T) {
 	})
 }
 
+func TestANovaPortIsNotDetachedWhileItsOwnDeleteIsBlocked(t *testing.T) {
+	inMemory(t, func(u *user) {
+		built := u.buildByHand()
+		u.declare(handBuiltManifests + publicNetwork + `
+Router/edge: {resource: {externalGateways: [{networkRef: public}]}}
+RouterInterface/edge-shop: {type: Subnet, routerRef: edge, subnetRef: shop}`)
+		u.apply("--adopt")
+		address := u.cloud.Create(cloudtest.FloatingIP, "{floating_network_id: %q}", u.cloud.Stock(cloudtest.Network, "public").ID())
+		u.cloud.Call(http.MethodPost, address.URL+"/port_forwardings",
+			"{port_forwarding: {protocol: tcp, external_port: 80, internal_port: 80, internal_port_id: %q, internal_ip_address: %q}}",
+			built.port.ID(), built.port.Text("fixed_ips.ip_address"))
+
+		u.forget("Port/db")
+		u.declare("Port/other: {resource: {networkRef: shop}}")
+		u.set("Server/db", "resource.ports", "[{portRef: other}]")
+		u.plumb("apply", "--yes", "--prune", "--allow-disruption").fails().says("port forwarding")
+		u.stillHas(built.port)
+	})
+}
+
+func TestARuleThatIsToBeKeptKeepsItsGroup(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare("SecurityGroup/web: {foreign: {rules: Keep}, resource: {}}")
+		u.apply()
+		u.cloud.Create(cloudtest.Rule, "{security_group_id: %q, direction: ingress, protocol: udp}", u.cloud.Named(cloudtest.SecurityGroup, "web").ID())
+
+		u.plumb("delete", "--yes").fails().says("ingress IPv4 udp", "told to keep").writesNothing()
+	})
+}
+
+func TestARouterKeepsItsRoutesUntilAllOfItsReplacementIsApproved(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(routedNetwork)
+		u.set("Router/edge", "resource.routes", "[{destination: 10.5.0.0/24, nextHop: 192.168.10.9}]")
+		u.apply()
+
+		u.set("Router/edge", "resource.availabilityZoneHints", "[az1]")
+		u.applyLacksConsent("--allow-disruption=Router/edge").says("risk: deletes the route").writesNothing()
+	})
+}
+
+func TestAnImportedVolumeIsNotAdoptedThroughItsServer(t *testing.T) {
+	inMemory(t, func(u *user) {
+		built := u.buildByHand()
+		imported := u.attachDoomedVolume(built.server, `""`)
+		u.declare(handBuiltManifests+"Volume/new: {resource: {size: 1}}\nVolume/theirs: {managementPolicy: unmanaged, import: {id: %q}}", imported.ID())
+		u.set("Server/db", "resource.volumes", "[{volumeRef: new}, {volumeRef: theirs}]")
+
+		u.apply("--adopt", "--allow-disruption").leavesAlone(imported)
+		equal(t, "the server's volumes", len(u.volumesOf(built.server)), 3)
+	})
+}
+
 func TestAReplacementNeverAdoptsWhatHasTheSameName(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declare("Volume/data: {resource: {size: 2}}")

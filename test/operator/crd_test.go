@@ -54,7 +54,7 @@ InstanceGroup/workers: {minSize: 1, machineType: small, image: lab-image, subnet
 
 	equal(t, "resources", u.inventory(), before)
 	for _, r := range u.cloud.Everything() {
-		delete(r.JSON, "security_group_rules") // Neutron cannot change a rule.
+		delete(r.JSON, "security_group_rules")                                              // Neutron cannot change a rule.
 		if strings.Contains(fmt.Sprint(r.JSON), "plumb1") && r.Kind.Name != "ServerGroup" { // Nova cannot change a server group.
 			t.Errorf("%s/%s is still marked: %v", r.Kind.Name, r.Name(), r.JSON)
 		}

@@ -42,8 +42,19 @@ var traits = []struct {
 	name      string
 	frequency int
 }{
-	{novaPort, 8}, {secondNovaPort, 2}, {bootVolume, 6}, {dataVolume, 10}, {dataIsFragile, 8}, {nameServers, 8}, {balancer, 4},
-	{publicAddress, 5}, {manyRules, 1}, {workers, 5}, {ownNetwork, 8}, {incomplete, 8}, {othersFirst, 3},
+	{novaPort, 8},
+	{secondNovaPort, 2},
+	{bootVolume, 6},
+	{dataVolume, 10},
+	{dataIsFragile, 8},
+	{nameServers, 8},
+	{balancer, 4},
+	{publicAddress, 5},
+	{manyRules, 1},
+	{workers, 5},
+	{ownNetwork, 8},
+	{incomplete, 8},
+	{othersFirst, 3},
 }
 
 func drawProject(t *rapid.T) project {

@@ -18,7 +18,7 @@ const remoteRuleRemedy = "remove that rule first"
 func groupDeleteImpacts(seen engine.Seen[securityGroup], cloud engine.Inventory) (impacts []engine.Impact) {
 	self := engine.RefTo(kind.SecurityGroup, seen.ID)
 	for _, r := range seen.State.Rules {
-		if r.author == nil {
+		if r.author == nil || *r.author != "" && *r.author != engine.Stock {
 			impacts = append(impacts, ruleLost(seen, r, cloud))
 		}
 	}

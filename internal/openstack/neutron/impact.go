@@ -167,7 +167,7 @@ func gatewayLost(r router, needsApproval bool) []engine.Impact {
 func routerDeleteImpacts(seen engine.Seen[router], _ engine.Inventory) []engine.Impact {
 	impacts := gatewayLost(seen.State, false)
 	for _, r := range seen.State.Routes {
-		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: r.String(), Description: "deletes the route " + r.String()})
+		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: r.String(), Description: "deletes the route " + r.String(), NeedsApproval: true})
 	}
 	return impacts
 }

@@ -27,7 +27,7 @@ func SecurityGroup(s *client.Session) *engine.Driver {
 		Fields: commonFields(groups.common,
 			engine.Switch("stateful", engine.InPlace, func(g *securityGroup) **bool { return &g.Stateful }).
 				Noted("the cloud refuses while a port has the group"),
-			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().
+			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().ProtectingOthers().
 				Noted("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
 		),
 		Desire: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,

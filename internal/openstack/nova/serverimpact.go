@@ -15,6 +15,11 @@ func (s servers) deleteImpacts(seen engine.Seen[server], cloud engine.Inventory)
 	if !seen.Blank {
 		impacts = localDiskImpacts(have, name)
 	}
+	if len(have.doomedPorts) > 0 {
+		impacts = append(impacts, engine.Impact{
+			Type: engine.Destroys, Part: "soft delete", Description: "skips soft delete in order to keep its ports, so it cannot be restored",
+		})
+	}
 	for _, ref := range seen.Attached {
 		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref)}
 		if slices.Contains(have.doomedVolumes, ref) && !s.canClearDeleteOnTermination() {

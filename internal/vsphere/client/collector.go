@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/recovery"
 )
 
@@ -115,7 +116,7 @@ func (c *collector) advance(ctx context.Context, mayWait bool) (news bool, err e
 		news, err = c.feed.advance(ctx, mayWait, c.wake)
 		return err
 	})
-	if errors.Is(err, recovery.ErrPanic) {
+	if errors.Is(err, engine.ErrPanic) {
 		c.feed.discard(ctx)
 	}
 	return news, err

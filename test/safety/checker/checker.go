@@ -9,6 +9,7 @@ package checker
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -85,9 +86,7 @@ func (c *Checker) Watch(w http.ResponseWriter, r *http.Request, next http.Handle
 	// The reply is held back, so that a slow client cannot keep the lock.
 	reply := httptest.NewRecorder()
 	c.write(reply, r, next)
-	for name, values := range reply.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	_, _ = reply.Body.WriteTo(w) // The client may have crashed.
 }

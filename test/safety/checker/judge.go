@@ -222,8 +222,9 @@ func (j judge) gain(e effect) Class {
 }
 
 func (j judge) hadLike(id string, e entry) bool {
+	// If someone else deleted it between the plan and the first write, there is nothing to compare with.
 	if j.start[id] == nil {
-		return false
+		return true
 	}
 	_, had := j.start[id].entries[e.key()]
 	return had
