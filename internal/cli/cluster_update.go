@@ -15,6 +15,7 @@ import (
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/openstack/kind"
 	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/store"
 )
@@ -166,11 +167,13 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	outdated := 0
 	members := rollout.MembersIn(plan.Changes, s)
 	for _, m := range members {
-		outdated += min(len(m.Outdated), 1)
+		server := engine.Change{Key: engine.Key{Kind: kind.Server, Name: m.Name}, Root: engine.Key{Kind: groupKind, Name: m.Group}}
+		if replacedNow := j.cloudOnly && j.approval.Covers(&server); len(m.Outdated) > 0 && !replacedNow {
+			outdated++
+		}
 	}
 	_, shared := rollout.Disruptions(plan.Changes, members)
-	replacesNow := j.cloudOnly && j.approval.All
-	if outdated > 0 && len(shared) == 0 && !replacesNow {
+	if outdated > 0 && len(shared) == 0 {
 		j.defers = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
 		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
 	}

@@ -105,6 +105,8 @@ func noArguments(cmd *cobra.Command, args []string) error {
 		return nil
 	case cmd.HasSubCommands() && !strings.ContainsAny(args[0], "./") && !exists(args[0]):
 		return unknownCommand(cmd, args)
+	case cmd.Flags().Changed("allow-disruption") && strings.Contains(args[0], "/") && !exists(args[0]):
+		return fmt.Errorf("%s takes no argument such as %q; to approve that object, write --allow-disruption=%s", cmd.CommandPath(), args[0], args[0])
 	case cmd.Flags().Lookup("filename") != nil:
 		return fmt.Errorf("%s takes no argument such as %q; put -f before each file or directory", cmd.CommandPath(), args[0])
 	default:

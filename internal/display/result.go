@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,6 +118,12 @@ func (r *Result) Advice() string {
 	if n := len(r.held); n > 0 {
 		lines = append(lines, fmt.Sprintf("%s held back (%s); to go ahead, run the command again with --allow-disruption",
 			count(n, "change was", "changes were"), keysOf(r.held)))
+		if n > 1 {
+			lines[len(lines)-1] += ", or for just one with --allow-disruption=" + r.held[0].Key.String()
+		}
+		if slices.ContainsFunc(r.held, func(c *engine.Change) bool { return c.Adopting }) {
+			lines = append(lines, "to keep what a resource had before adoption, declare it in the manifest instead")
+		}
 	}
 	if n := len(r.undrained); n > 0 {
 		lines = append(lines, fmt.Sprintf("%s held back (%s); to take servers out of service undrained, give both --allow-disruption and --cloudonly",

@@ -25,6 +25,7 @@ func (s Stamp) withoutNote(name string) Stamp {
 
 // holdAdoption plans the part of an adoption that needs no approval: the mark, and the entries that other objects claim.
 func (n *node) holdAdoption(agreed map[part]bool) {
+	n.Adopting = true
 	n.ledger.stamp = n.ledger.stamp.WithNote(adoptionNote, "1")
 	next := n.draft(func(d *Diff, e *EntryChange) bool { return e != nil && e.root != n.root && agreed[part{d, e}] })
 	mayMark := slices.ContainsFunc(slices.Collect(maps.Keys(agreed)), func(pt part) bool { return pt.diff.field == nil })
@@ -63,7 +64,7 @@ func (p *planner) adoptAttached(n *node, desired any) {
 	case len(candidates) == 1:
 		p.adopt(n, candidates[0])
 	case len(candidates) > 1:
-		n.refuse("", fmt.Sprintf("%d attached resources match (%s); adopt the one that is meant by its id", len(candidates), ids(candidates)))
+		n.refuse("", fmt.Sprintf("%d attached resources match (%s); give the id of the one that is meant in the annotation plumb.dev/adopt", len(candidates), ids(candidates)))
 	}
 }
 

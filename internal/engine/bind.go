@@ -74,6 +74,9 @@ func (p *planner) bindUnmarked(n *node) {
 		case n.want.Sole:
 			n.refuse("", fmt.Sprintf("the cloud has no %s with the id %s, and no other can take its place; restore it, or delete this and declare another", n.Key.Kind, id))
 			return
+		case found != nil && found.owner() == p.owner:
+			n.refuse("", fmt.Sprintf("%s is marked as %s; to move it to this object, release that one first", id, found.Stamp.Mark.Key))
+			return
 		case found != nil:
 			n.refuse("", fmt.Sprintf("%s exists but does not carry this object's mark, so it is neither changed nor made again; adopt it%s", id, n.kind.ifImportable(", or import it")))
 			return
@@ -149,7 +152,7 @@ func (p *planner) bindNamesake(n *node, desired any, namesakes []*resource) {
 		n.Notes = nil
 		p.adopt(n, adoptable[0])
 	case len(adoptable) > 1:
-		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; rename or delete all but one", len(adoptable), ids(adoptable)))
+		n.refuse("", fmt.Sprintf("%d resources match (%s), so none can be adopted; give the id of the one that is meant in the annotation plumb.dev/adopt, or rename the others", len(adoptable), ids(adoptable)))
 	case len(unmarked) > 0:
 		cure := "take it over with " + cmp.Or(p.AdoptHint, "--adopt") + n.kind.ifImportable(", import it") + ", or choose another name"
 		n.refuse("", fmt.Sprintf("the cloud already has such %s (%s), which Plumb did not make; %s", withArticle(n.Key.Kind), ids(unmarked), cmp.Or(p.NamesakeCure, cure)))

@@ -59,6 +59,8 @@ type Change struct {
 	Diffs  []Diff
 	// Adopts says that the resource is being taken over.
 	Adopts bool
+	// Adopting says that the resource is marked, and that the rest of its adoption awaits approval.
+	Adopting bool
 	// Impacts are what the change destroys, detaches, interrupts or opens.
 	Impacts []Impact
 	// Risk joins the descriptions of the impacts that need approval. It is empty if none does.

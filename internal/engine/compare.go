@@ -113,6 +113,7 @@ func (p *planner) replace(n *node) bool {
 		n.stand(Blocked, "it would have to be replaced, but is declared to be kept (onDelete: detach); undo the edit, or drop that option")
 		return true
 	}
+	n.noteDroppedAttachments()
 	impacts := p.deleteImpacts(n)
 	if stillborn {
 		impacts = approvedAlready(impacts)

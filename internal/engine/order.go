@@ -33,6 +33,7 @@ func (p *planner) schedule() {
 		p.guardAttachments(n)
 	}
 	p.guardCascades()
+	p.holdForAttachments()
 	// These read each other's edges, so none is changed until all are known.
 	waits := make([][]wait, len(p.nodes))
 	for i, n := range p.nodes {

@@ -46,6 +46,51 @@ func TestSafetyUnpluggingNeedsApproval(t *testing.T) {
 	u.stillHas(data, second)
 }
 
+func TestTrafficStaysWithAPortWhoseExchangeIsHeld(t *testing.T) {
+	for name, exists := range map[string]bool{"a new port": false, "an existing port": true} {
+		t.Run(name, func(t *testing.T) {
+			inMemory(t, func(u *user) {
+				const next = "Port/next: {resource: {networkRef: shop, addresses: [{subnetRef: shop}]}}"
+				u.declareOneOfEach()
+				if exists {
+					u.declare(next)
+				}
+				u.apply()
+
+				u.declare(next)
+				u.set("Server/web", "resource.ports", "[{portRef: next}]")
+				u.set("FloatingIP/web", "resource.portRef", "next")
+				u.applyLacksConsent().writesNothing()
+
+				u.apply("--allow-disruption=Server/web")
+				equal(t, "the floating IP's port", u.cloud.Named(cloudtest.FloatingIP, "web").Text("port_id"), u.cloud.Named(cloudtest.Port, "next").ID())
+			})
+		})
+	}
+}
+
+func TestARenamedServerIsNotCreatedWhileTheOldOneHasItsPort(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(shopNetwork + webServer)
+		u.apply()
+
+		u.forget("Server/web")
+		u.declare("Server/renamed: {resource: {flavorRef: small, imageRef: base, ports: [{portRef: web}]}}")
+		u.applyLacksConsent("--prune").writesNothing()
+		u.apply("--prune", "--allow-disruption")
+		equal(t, "servers", names(u.cloud.List(cloudtest.Server)), []string{"renamed"})
+	})
+}
+
+func TestThePlanShowsWhoCanReachANewListener(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declareBalancer("provider: amphora", "{protocol: TCP, port: 80, allowedCIDRs: [192.0.2.0/24]}")
+		u.apply()
+		u.listen("{protocol: TCP, port: 81}")
+		u.planShowsChanges().says("TCP 80=TCP from 192.0.2.0/24", "TCP 81=TCP from anywhere")
+	})
+}
+
 func TestCuttingAServerOffNeedsApproval(t *testing.T) {
 	for name, edit := range map[string]func(u *user){
 		"stops all traffic through port web":    func(u *user) { u.set("Port/web", "resource.adminStateUp", "false") },

@@ -28,7 +28,7 @@ func TestSafetyAnAdoptedServersPortAndVolumesSurviveItsReplacementAndDeletion(t 
 	u.set("Server/db", "resource.ports", "[{portRef: db}]")
 
 	u.set("Server/db", "resource.configDrive", "true")
-	u.applyLacksConsent().says("shuts down server db", "detaches volume theirs, 1 GiB").writesNothing()
+	u.applyLacksConsent().says("shuts down server db", "theirs is not declared, so it is not attached to the replacement", "detaches volume theirs, 1 GiB").writesNothing()
 	u.apply("--allow-disruption")
 	successor := u.cloud.Named(cloudtest.Server, "db")
 	u.stillHas(built.port, built.root, theirs)
@@ -234,16 +234,16 @@ SecurityGroup/db: {resource: {rules: [{ethertype: IPv4, remoteGroupRef: web}]}}`
 
 	t.Log("A rule that is added after the plan is found too.")
 	u.cloud.Delete(rule)
-	u.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Match(http.MethodGet, "/security-group-rules").Times(1), func() {
+	lastLook := sandbox.Matcher(func(r *http.Request) bool { return r.URL.Query().Get("remote_group_id") == web.ID() })
+	u.cloud.Proxy.Intercept(cloudtest.Before(lastLook.Times(1), func() {
 		rule = u.cloud.Create(cloudtest.Rule, remote, theirs.ID(), web.ID())
 	}))
-	u.forget("SecurityGroup/db")
 	u.plumb("delete", "--yes").fails()
 	u.stillHas(rule, web)
 
 	t.Log("Groups that only name each other are deleted.")
 	u.cloud.Delete(rule)
-	u.declare("SecurityGroup/db: {resource: {}}")
+	u.apply()
 	u.deleteLeavesOnly(theirs)
 }
 

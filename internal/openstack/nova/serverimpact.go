@@ -21,7 +21,7 @@ func (s servers) deleteImpacts(seen engine.Seen[server], cloud engine.Inventory)
 		})
 	}
 	for _, ref := range seen.Attached {
-		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref)}
+		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref) + ", from " + name}
 		if slices.Contains(have.doomedVolumes, ref) && !s.canClearDeleteOnTermination() {
 			impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
 			impact.Remedy = "it has delete_on_termination, which this cloud's Nova is too old to clear; detach it or copy it first"

@@ -101,7 +101,8 @@ func (l listener) describe() string {
 	for _, p := range append([]*pool{l.pool}, l.spares...) {
 		sum = digest(strconv.FormatUint(uint64(sum), 16), p.fingerprint())
 	}
-	return fmt.Sprintf("%s to %s #%08x", l.Protocol, cmp.Or(l.pool.summary(), "no pool"), sum>>32)
+	sources := cmp.Or(strings.Join(kind.SortedText(restriction(l.CIDRs)), " "), "anywhere")
+	return fmt.Sprintf("%s from %s to %s #%08x", l.Protocol, sources, cmp.Or(l.pool.summary(), "no pool"), sum>>32)
 }
 
 func (p *pool) summary() string {
