@@ -73,6 +73,7 @@ func TestOnlyANodesOwnRouteAndPairComeAndGo(t *testing.T) {
 	routesBecome(c, append(foreign, "10.244.1.0/24 via "+ours.Address)...)
 	routesPairsBecome(c, ours, "10.244.1.0/24", "10.40.0.249")
 
+	c.AwaitHeartbeat("ours")
 	c.Remove("Node/ours")
 	routesPairsBecome(c, ours, "10.40.0.249")
 	c.Settle()

@@ -86,3 +86,16 @@ func (c *Cluster) Restore() *Cluster {
 	}
 	return restored
 }
+
+// AwaitHeartbeat waits until a Node's Lease has been renewed, which a running controller needs to see before it trusts the Node.
+func (c *Cluster) AwaitHeartbeat(node string) {
+	c.T.Helper()
+	versions := map[string]bool{}
+	c.Cloud.Eventually(node+" has renewed its Lease", func() bool {
+		var lease coordinationv1.Lease
+		if err := c.Kube.Client.Get(c.T.Context(), client.ObjectKey{Namespace: corev1.NamespaceNodeLease, Name: node}, &lease); err == nil {
+			versions[lease.ResourceVersion] = true
+		}
+		return len(versions) > 2
+	})
+}
