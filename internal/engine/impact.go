@@ -37,9 +37,9 @@ type Impact struct {
 	NeedsApproval bool
 	// Remedy tells the user what to do if this cascade blocks the step.
 	Remedy string
-
-	// general says that the impact only restates the act, and so is approved with it.
-	general bool
+	// Inherent says that the act cannot be done without this, and that it destroys nothing of anyone else's. Consent to the act
+	// then covers it even if the plan could not show it, as for a machine that was still starting.
+	Inherent bool
 }
 
 // identity stays the same for as long as the impact does, even if a name in its description changes.
@@ -148,7 +148,7 @@ func requireApproval(impacts []Impact, reason Impact) []Impact {
 	if needsApproval(impacts) {
 		return impacts
 	}
-	reason.NeedsApproval, reason.general = true, true
+	reason.NeedsApproval, reason.Inherent = true, true
 	return append(impacts, reason)
 }
 
@@ -180,7 +180,7 @@ func (p *planner) approve(n *node, act Act, impacts []Impact, roots ...*Root) bo
 		}
 		n.addImpact(*impact)
 		act.Impact = impact.identity()
-		if !impact.general && !p.allows(n, act, roots...) {
+		if !impact.Inherent && !p.allows(n, act, roots...) {
 			approved = false
 		}
 	}

@@ -50,9 +50,7 @@ func (i Inventory) Referrers(kind string, ref Ref) []*Observed {
 }
 
 // Owns reports whether a resource carries the mark of this loop's owner.
-func (i Inventory) Owns(r *Observed) bool {
-	return r.Stamp.Mark != nil && r.Stamp.Mark.Owner == i.p.owner
-}
+func (i Inventory) Owns(ref Ref) bool { return i.p.owned(ref) }
 
 // Find returns a resource whose state has the type S, if the list of its kind has it.
 func Find[S any](i Inventory, ref Ref) (Seen[S], bool) {

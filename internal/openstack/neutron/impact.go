@@ -31,7 +31,7 @@ func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engin
 		if f.State.Port == port {
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
-				Description: "disassociates floating IP " + f.Name + " from port " + cloud.Name(port), NeedsApproval: !cloud.Owns(&f.Observed),
+				Description: "disassociates floating IP " + f.Name + " from port " + cloud.Name(port), NeedsApproval: !cloud.Owns(engine.RefTo(kind.FloatingIP, f.ID)),
 			})
 		}
 		impacts = append(impacts, forwardingsLost(f, port, "")...)
@@ -79,7 +79,7 @@ func strandedFloatingIPs(portID, ip string, cloud engine.Inventory) (impacts []e
 	port := engine.RefTo(kind.Port, portID)
 	for _, f := range floatingIPsOf(port, cloud) {
 		impacts = append(impacts, forwardingsLost(f, port, ip)...)
-		if f.State.FixedIP == ip && !cloud.Owns(&f.Observed) {
+		if f.State.FixedIP == ip && !cloud.Owns(engine.RefTo(kind.FloatingIP, f.ID)) {
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID), NeedsApproval: true,
 				Description: "cuts off floating IP " + f.Name + ", which still points at " + ip,

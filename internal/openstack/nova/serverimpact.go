@@ -21,9 +21,10 @@ func (s servers) deleteImpacts(seen engine.Seen[server], cloud engine.Inventory)
 		})
 	}
 	for _, ref := range seen.Attached {
-		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref) + ", from " + name}
+		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref) + ", from " + name, Inherent: cloud.Owns(ref)}
 		if slices.Contains(have.doomedVolumes, ref) && !s.canClearDeleteOnTermination() {
 			impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
+			impact.Inherent = false
 			impact.Remedy = "it has delete_on_termination, which this cloud's Nova is too old to clear; detach it or copy it first"
 		}
 		impacts = append(impacts, impact)

@@ -24,7 +24,7 @@ func deleteImpacts(seen engine.Seen[machine], _ engine.Inventory) []engine.Impac
 	}
 	var impacts []engine.Impact
 	add := func(kind engine.ImpactType, part, description string) {
-		impacts = append(impacts, engine.Impact{Type: kind, Part: part, Description: description, NeedsApproval: true})
+		impacts = append(impacts, engine.Impact{Type: kind, Part: part, Description: description, NeedsApproval: true, Inherent: true})
 	}
 	if m.isOn() {
 		add(engine.Interrupts, "power", m.Stop.or(api.PowerOffHard).verb(m)+" VM "+seen.Path)
@@ -36,7 +36,9 @@ func deleteImpacts(seen engine.Seen[machine], _ engine.Inventory) []engine.Impac
 		}
 	}
 	for _, snapshot := range snapshotsOf(m.vm) {
-		add(engine.Destroys, "snapshot "+snapshot.Snapshot.Value, fmt.Sprintf("deletes snapshot %q", snapshot.Name))
+		impacts = append(impacts, engine.Impact{
+			Type: engine.Destroys, Part: "snapshot " + snapshot.Snapshot.Value, Description: fmt.Sprintf("deletes snapshot %q", snapshot.Name), NeedsApproval: true,
+		})
 	}
 	for _, d := range m.foreignDisks() {
 		impacts = append(impacts, detachImpact(d))
