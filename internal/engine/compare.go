@@ -120,7 +120,7 @@ func (p *planner) replace(n *node) bool {
 	} else {
 		impacts = requireApproval(impacts, Impact{Type: Interrupts, Description: "it is deleted and made again"})
 	}
-	if !p.approve(n, n.act(Replace), impacts, n.root) {
+	if !p.approve(n, p.creation(n, Replace), impacts, n.root) {
 		return false
 	}
 	p.guardKeptEntries(n, n.want)

@@ -61,8 +61,8 @@ func (k Key) spelt(text string) bool {
 func Shown(changes []*Change, approval Approval) Consent {
 	acts := map[Act]bool{}
 	touched := map[Key]bool{}
-	// made holds, for each resource that will be new, the id of the one that it replaces.
-	made := map[Key]string{}
+	// made holds, for each resource that will be new, the act that creates it or replaces its predecessor.
+	made := map[Key]Act{}
 	for _, c := range changes {
 		approved := approval.Covers(c)
 		for _, act := range c.acts {
@@ -71,7 +71,7 @@ func Shown(changes []*Change, approval Approval) Consent {
 			}
 			touched[act.Key] = true
 			if act.Action == Create || act.Action == Replace {
-				made[act.Key] = act.ID
+				made[act.Key] = act
 			}
 			// After the first step the resource is marked, and what is left to do may be harmless.
 			for _, adopts := range []bool{act.Adopts, false} {
@@ -84,7 +84,9 @@ func Shown(changes []*Change, approval Approval) Consent {
 		}
 	}
 	return func(act Act) bool {
-		old, isNew := made[act.Key]
+		creation, isNew := made[act.Key]
+		// A new resource may use only the imports that the plan had found.
+		isNew = isNew && len(without(strings.Fields(act.Imports), strings.Fields(creation.Imports))) == 0
 		switch {
 		case acts[act]:
 			return true
@@ -93,7 +95,7 @@ func Shown(changes []*Change, approval Approval) Consent {
 		case act.Action == Create, act.UndoesCreate:
 			return isNew
 		case act.Action == Update:
-			return isNew && act.ID != old || act.Field == "" && touched[act.Key]
+			return isNew && act.ID != creation.ID || act.Field == "" && touched[act.Key]
 		default:
 			return false
 		}

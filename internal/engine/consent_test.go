@@ -25,6 +25,7 @@ func TestConsentCoversWhatWasShownAndNoMore(t *testing.T) {
 		"disrupting a new resource":        {Act{Key: fresh, ID: "n1", Action: Update, Field: "size", Risky: true}, false, false},
 		"adopting in place of creating":    {Act{Key: fresh, ID: "theirs", Action: Update, Adopts: true}, false, false},
 		"an impact that was not shown":     {Act{Key: server, ID: "s1", Action: Replace, Impact: "detaches Volume v1", Risky: true}, false, false},
+		"creating with another import":     {Act{Key: fresh, Action: Create, Imports: "other"}, false, false},
 		"deleting what was only to change": {Act{Key: port, ID: "p1", Action: Delete}, false, false},
 	} {
 		if plain, withRisk := Shown(shown, Approval{})(tc.act), Shown(shown, Approval{All: true})(tc.act); plain != tc.plain || withRisk != tc.withRisk {

@@ -152,7 +152,7 @@ func (p *planner) create(n *node) {
 			}
 		}
 	}
-	if p.approve(n, n.act(Create), p.vanishedImpacts(n), n.root) {
+	if p.approve(n, p.creation(n, Create), p.vanishedImpacts(n), n.root) {
 		n.step = &step{Create, &draft{state: n.desired, after: stamp}}
 	}
 }

@@ -64,6 +64,19 @@ func (p *planner) importedIDs(refs ...Ref) string {
 	return strings.Join(ids, " ")
 }
 
+// creation returns the act that creates or replaces n's resource, which uses all that the spec refers to.
+func (p *planner) creation(n *node, action Action) Act {
+	var refs []Ref
+	for _, nd := range n.refs {
+		if target := p.wanted[nd.key.Marked()]; target != nil && target.seen != nil {
+			refs = append(refs, target.seen.ref())
+		}
+	}
+	act := n.act(action)
+	act.Imports = p.importedIDs(refs...)
+	return act
+}
+
 // changedRefs returns the references that a diff drops and gains. Foreign entries are left out.
 func (d *Diff) changedRefs(n *node) (dropped, gained []Ref) {
 	var before, after []Ref

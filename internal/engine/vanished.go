@@ -78,7 +78,7 @@ func (p *planner) noticeVanishedAttachments(n *node) {
 			// A record does not say which list it is about.
 			impacts[0].Description = fmt.Sprintf("an attachment of %s has vanished from the cloud, and any data on it is gone; the new one would be empty", n.Key)
 		}
-		if !p.approve(missing, missing.act(Create), impacts, missing.root) {
+		if !p.approve(missing, p.creation(missing, Create), impacts, missing.root) {
 			missing.step = nil
 		}
 	}
