@@ -15,6 +15,17 @@ func (n *node) adopting() bool {
 	return n.Adopts || n.want != nil && n.seen.Stamp.Notes[adoptionNote] != ""
 }
 
+// Preserving is for a field whose value can be rewritten with no loss of meaning. Adoption then needs no approval for it.
+func (f Field[S]) Preserving(preserves func(have, want *S) bool) Field[S] {
+	f.preserves = func(have, want any) bool { return preserves(have.(*S), want.(*S)) }
+	return f
+}
+
+// takesAway reports whether changing the field loses something that the resource has.
+func (f *field) takesAway(have, want any) bool {
+	return !f.omitted(have) && (f.preserves == nil || !f.preserves(have, want))
+}
+
 func (s Stamp) withoutNote(name string) Stamp {
 	if _, noted := s.Notes[name]; noted {
 		s.Notes = maps.Clone(s.Notes)

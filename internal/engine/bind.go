@@ -86,7 +86,10 @@ func (p *planner) bindUnmarked(n *node) {
 		}
 	}
 	// A replacement that has deleted the old resource goes on to create the new one, whatever has its name by now.
-	if m := p.memo(n); m.id != "" && (m.id == m.deleted || m.id == m.condemned) {
+	// So does a command that has begun to.
+	m := p.memo(n)
+	replacing := m.id != "" && (m.id == m.deleted || m.id == m.condemned)
+	if retrying := p.once && m.id == "" && m.fault != nil; replacing || retrying {
 		return
 	}
 	if theirs := p.marked[ownedKey{fit(n.root.AdoptFrom, ownerRoom), n.subject.key}]; len(theirs) > 0 {

@@ -63,6 +63,8 @@ type field struct {
 	list    *sharedList
 	// removed is nil unless the field is a list that is owned as a whole.
 	removed func(have, want any) []string
+	// preserves may be nil. See [Field.Preserving].
+	preserves func(have, want any) bool
 	// impacts may be nil.
 	impacts func(have *resource, want any, cloud Inventory) []Impact
 	// text may be nil. It words a value that is compared by its digest.

@@ -100,7 +100,7 @@ func (p *planner) diffImpacts(n *node, d *Diff) []Impact {
 	if disruptive(impacts) {
 		d.Effect = Disruptive
 	}
-	if n.adopting() && !d.field.omitted(n.seen.state) {
+	if n.adopting() && d.field.takesAway(n.seen.state, n.desired) {
 		impacts = requireApproval(impacts, takenAtAdoption(d.Field, d.Old))
 	}
 	return impacts

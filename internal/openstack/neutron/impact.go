@@ -31,7 +31,8 @@ func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engin
 		if f.State.Port == port {
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
-				Description: "disassociates floating IP " + f.Name + " from port " + cloud.Name(port), NeedsApproval: true,
+				Description:   "disassociates floating IP " + f.Name + " from port " + cloud.Name(port),
+				NeedsApproval: !cloud.LetsGo(engine.RefTo(kind.FloatingIP, f.ID)),
 			})
 		}
 		impacts = append(impacts, forwardingsLost(f, port, "")...)

@@ -174,7 +174,7 @@ func fields() []field {
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
 			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs).WithImpacts(nicImpacts),
 		engine.Scalar("network", engine.Replacement, func(m *machine) *metadata { return &m.Guest }).
-			Unless(keepsSettings, engine.InPlace).
+			Unless(keepsSettings, engine.InPlace).Preserving(keepsSettings).
 			Unless(func(have, want *machine) bool { return keepsSettings(have, want) && losesNICs(have, want) }, engine.Disruptive).
 			WithImpacts(func(have engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
 				if !losesNICs(&have.State, &want) {

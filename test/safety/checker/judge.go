@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -137,6 +138,12 @@ func (j judge) knownDisks(end snapshot) map[string]*resource {
 		delete(volumes, r.mark.object)
 		if host := end[r.attachedTo]; host != nil && host.mark != nil {
 			volumes[r.mark.object] = r
+		}
+	}
+	// Releasing a server erases its record of them, even if that is interrupted before the mark is removed.
+	for _, c := range j.plan.Changes {
+		if c.Action == "release" {
+			maps.DeleteFunc(volumes, func(_ string, r *resource) bool { return r.attachedTo == c.ID })
 		}
 	}
 	return volumes
