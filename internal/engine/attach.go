@@ -6,6 +6,16 @@ import (
 	"slices"
 )
 
+// guardObstacle blocks a step that its kind knows the cloud would refuse.
+func (p *planner) guardObstacle(n *node) {
+	if n.step == nil || n.desired == nil || n.kind.obstacle == nil {
+		return
+	}
+	if why := n.kind.obstacle(n.desired, n.act(n.Action).ID, Inventory{p, n}); why != "" {
+		n.stand(Blocked, why)
+	}
+}
+
 // guardAttachments blocks a step that would plug in something which another resource has and is not giving up.
 // The cloud would refuse that, and for a replacement only after the old resource was deleted.
 func (p *planner) guardAttachments(n *node) {

@@ -15,6 +15,11 @@ func (p *planner) guardCascades() {
 				if impact.Type == Destroys && impact.Resource != n.seen.ref() {
 					p.guardCascade(n, impact)
 				}
+				// A delete that needs no approval because another resource is moving away waits until it has.
+				moving := p.holders[impact.Resource]
+				if n.Action == Delete && moving != nil && moving.Action == Update && (Inventory{p, n}).LetsGo(impact.Resource, n.seen.ref()) {
+					n.waitFor(wait{on: moving})
+				}
 			}
 			again = again || n.Standing != ""
 		}

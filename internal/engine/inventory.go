@@ -52,18 +52,18 @@ func (i Inventory) Referrers(kind string, ref Ref) []*Observed {
 // Owns reports whether a resource carries the mark of this loop's owner.
 func (i Inventory) Owns(ref Ref) bool { return i.p.owned(ref) }
 
-// LetsGo reports whether the plan deletes a resource, or makes it stop referring to the one that is being changed, and has consent to.
-func (i Inventory) LetsGo(ref Ref) bool {
+// LetsGo reports whether the plan deletes a resource, or makes it stop referring to target, and has consent to.
+func (i Inventory) LetsGo(ref, target Ref) bool {
 	other := i.p.holders[ref]
 	if other == nil || other.step == nil || other.refused {
 		return false
 	}
-	return other.deletes() || slices.ContainsFunc(other.Diffs, func(d Diff) bool {
+	return other.deletes() || other.replacing || slices.ContainsFunc(other.Diffs, func(d Diff) bool {
 		if d.field == nil || d.field.WriteOnly {
 			return false
 		}
 		dropped, _ := d.changedRefs(other)
-		return slices.Contains(dropped, i.n.seen.ref())
+		return slices.Contains(dropped, target)
 	})
 }
 

@@ -40,6 +40,9 @@ type Kind[P, F, S any] struct {
 	DeleteImpacts func(Seen[S], Inventory) []Impact
 	// Recheck reads the cloud just before a delete, and fails if it finds a cascade that the impacts lack. It is optional.
 	Recheck func(context.Context, Seen[S], []Impact) error
+	// Obstacle says what in the cloud is sure to refuse a resource with this state, or nothing. id is that of the resource,
+	// if it exists. It is pure, and optional.
+	Obstacle func(want S, id string, cloud Inventory) string
 	// Attachments returns, by field, the resources that are plugged into one with this state. At adoption, an object that such
 	// a field names is matched with the attached resource that it Resembles, which has to have no name of its own. Both are optional.
 	Attachments func(S) map[string][]Ref
@@ -125,7 +128,8 @@ type Driver struct {
 	// delete takes the impacts that were approved, and the successor's state or nil.
 	delete        func(context.Context, *resource, []Impact, any) error
 	deleteImpacts func(*resource, Inventory) []Impact
-	// attachments and resembles may be nil.
+	// These three may be nil.
+	obstacle    func(want any, id string, cloud Inventory) string
 	attachments func(state any) map[string][]Ref
 	resembles   func(want, have any) bool
 	notify      func(changed func()) (stop func())
@@ -173,6 +177,9 @@ func (k Kind[P, F, S]) Driver() *Driver {
 			return nil
 		}
 		return k.DeleteImpacts(typed[S](r), cloud)
+	}
+	if k.Obstacle != nil {
+		d.obstacle = func(want any, id string, cloud Inventory) string { return k.Obstacle(*want.(*S), id, cloud) }
 	}
 	if k.Attachments != nil {
 		d.attachments = func(state any) map[string][]Ref { return k.Attachments(*state.(*S)) }

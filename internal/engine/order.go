@@ -30,6 +30,7 @@ func (p *planner) schedule() {
 		}
 	}
 	for _, n := range p.nodes {
+		p.guardObstacle(n)
 		p.guardAttachments(n)
 	}
 	p.guardCascades()

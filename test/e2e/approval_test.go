@@ -82,6 +82,18 @@ func TestARenamedServerIsNotCreatedWhileTheOldOneHasItsPort(t *testing.T) {
 	})
 }
 
+func TestAFloatingIPIsNotMovedToAPortThatHasOne(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(routedNetwork + webPort + "FloatingIP/web: {resource: {description: web, floatingNetworkRef: public}}")
+		u.apply()
+		theirs := u.cloud.Create(cloudtest.FloatingIP, "{floating_network_id: %q, port_id: %q}",
+			u.cloud.Stock(cloudtest.Network, "public").ID(), u.cloud.Named(cloudtest.Port, "web").ID())
+
+		u.set("FloatingIP/web", "resource.portRef", "web")
+		u.plumb("apply", "--yes").fails().says("blocked: port web already has the floating IP " + theirs.Text("floating_ip_address")).writesNothing()
+	})
+}
+
 func TestThePlanShowsWhoCanReachANewListener(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declareBalancer("provider: amphora", "{protocol: TCP, port: 80, allowedCIDRs: [192.0.2.0/24]}")

@@ -41,7 +41,7 @@ func FloatingIP(s *client.Session) *engine.Driver {
 		)[1:], // It has no name.
 		Desire: desireFloatingIP, Complete: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
-		DeleteImpacts: floatingIPDeleteImpacts,
+		DeleteImpacts: floatingIPDeleteImpacts, Obstacle: floatingIPObstacle,
 	}.Driver()
 }
 
@@ -92,6 +92,20 @@ func completeFloatingIP(want *floatingIP, have floatingIP) {
 	if addr, err := netip.ParseAddr(have.Address); err == nil && want.within.Contains(addr) && want.Subnet.Pending == "" {
 		want.Subnet = engine.Ref{}
 	}
+}
+
+// floatingIPObstacle finds another floating IP on the wanted address. Neutron allows only one.
+func floatingIPObstacle(want floatingIP, id string, cloud engine.Inventory) string {
+	if want.Port.ID == "" {
+		return ""
+	}
+	for _, other := range floatingIPsOf(want.Port, cloud) {
+		sameAddress := other.State.Port == want.Port && kind.Is(want.FixedIP, other.State.FixedIP)
+		if other.ID != id && sameAddress && !cloud.LetsGo(engine.RefTo(kind.FloatingIP, other.ID), want.Port) {
+			return "port " + cloud.Name(want.Port) + " already has the floating IP " + other.Name + "; disassociate that first"
+		}
+	}
+	return ""
 }
 
 // identifyFloatingIP has no name to go by, so it takes the address, or else the port.

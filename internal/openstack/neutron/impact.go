@@ -32,7 +32,7 @@ func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engin
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
 				Description:   "disassociates floating IP " + f.Name + " from port " + cloud.Name(port),
-				NeedsApproval: !cloud.LetsGo(engine.RefTo(kind.FloatingIP, f.ID)),
+				NeedsApproval: !cloud.LetsGo(engine.RefTo(kind.FloatingIP, f.ID), port),
 			})
 		}
 		impacts = append(impacts, forwardingsLost(f, port, "")...)
