@@ -180,7 +180,10 @@ func (p *planner) approve(n *node, act Act, impacts []Impact, roots ...*Root) bo
 		}
 		n.addImpact(*impact)
 		act.Impact = impact.identity()
-		if !impact.Inherent && !p.allows(n, act, roots...) {
+		if impact.Inherent {
+			// It counts as shown, since a later plan may no longer find it inherent.
+			n.acts = append(n.acts, act)
+		} else if !p.allows(n, act, roots...) {
 			approved = false
 		}
 	}

@@ -12,14 +12,14 @@ const rangedService = `{spec: {type: LoadBalancer, ports: [{port: 80}], loadBala
 func TestAnUnreadableRestrictionExposesNothingAndRemovesNoProtection(t *testing.T) {
 	c := ccmtest.New(t)
 	n1 := c.AddNode("n1")
-	configureBalancers(c, withQuickProvider, "internal-lb=true", withGroups)
+	configureBalancers(c, "internal-lb=true", withGroups)
 	controller := c.Start()
 	group := awaitOwnGroup(c, c.Expose("web", 80))
 	address := c.AwaitServing("web", n1).Text("vip_address")
 	c.Settle()
 	controller.Stop()
 
-	configureBalancers(c, withQuickProvider, "internal-lb=ture", "manage-securty-groups=true")
+	configureBalancers(c, "internal-lb=ture", "manage-securty-groups=true")
 	c.Start()
 	c.AwaitEvent(processSelf, "ConfigError", "internal-lb")
 	c.AwaitEvent(processSelf, "ConfigError", "manage-security-groups")
@@ -37,7 +37,7 @@ func TestAnUnreadableRestrictionExposesNothingAndRemovesNoProtection(t *testing.
 	equal(t, "the address", c.Get("Service/web").Ingress(), address)
 
 	t.Log("With the file corrected, an unrelated unknown key stops nothing.")
-	configureBalancers(c, withQuickProvider, "internal-lb=true", withGroups, "colour=red")
+	configureBalancers(c, "internal-lb=true", withGroups, "colour=red")
 	c.AwaitServing("new", n1, n2)
 	equal(t, "the floating IPs", len(c.Cloud.List(cloudtest.FloatingIP)), 0)
 }
