@@ -12,7 +12,7 @@ import (
 func TestSafetyAnAdoptedServersPortAndVolumesSurviveItsReplacementAndDeletion(t *testing.T) {
 	u := newUser(t)
 	built := u.buildByHand()
-	theirs := u.attachDoomedVolume(built.server, "theirs")
+	theirs := u.attachVolumeDeletedOnTermination(built.server, "theirs")
 	u.declare(handBuiltManifests)
 
 	t.Log("The nameless port and boot volume are found through the server.")
@@ -126,7 +126,7 @@ func TestARouterKeepsItsRoutesUntilAllOfItsReplacementIsApproved(t *testing.T) {
 func TestAnImportedVolumeIsNotAdoptedThroughItsServer(t *testing.T) {
 	inMemory(t, func(u *user) {
 		built := u.buildByHand()
-		imported := u.attachDoomedVolume(built.server, `""`)
+		imported := u.attachVolumeDeletedOnTermination(built.server, `""`)
 		u.declare(handBuiltManifests+"Volume/new: {resource: {size: 1}}\nVolume/theirs: {managementPolicy: unmanaged, import: {id: %q}}", imported.ID())
 		u.set("Server/db", "resource.volumes", "[{volumeRef: new}, {volumeRef: theirs}]")
 
@@ -164,7 +164,7 @@ func TestSafetyAStrangersVolumeSurvivesScalingDown(t *testing.T) {
 	u := newUser(t)
 	u.declare(shopNetwork + soleWorker)
 	u.apply()
-	theirs := u.attachDoomedVolume(u.cloud.Named(cloudtest.Server, "workers-1"), "theirs")
+	theirs := u.attachVolumeDeletedOnTermination(u.cloud.Named(cloudtest.Server, "workers-1"), "theirs")
 
 	u.set(workers, "minSize", "0")
 	u.apply().says("deletes the root disk of server workers-1, 10 GiB", "detaches volume theirs, 1 GiB")
@@ -179,7 +179,7 @@ func TestAVolumeAttachedAfterThePlanHoldsItsServersDeletion(t *testing.T) {
 		server := u.cloud.Named(cloudtest.Server, "web")
 		var theirs cloudtest.Resource
 		u.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Match(http.MethodGet, "/servers/"+server.ID()).Times(1), func() {
-			theirs = u.attachDoomedVolume(server, "theirs")
+			theirs = u.attachVolumeDeletedOnTermination(server, "theirs")
 		}))
 
 		u.plumb("delete", "--yes").fails().says("appeared after the plan was shown")
@@ -192,7 +192,7 @@ func TestWhereNovaCannotClearTheFlagTheVolumeBlocksTheDelete(t *testing.T) {
 		u.declare(shopNetwork + webServer)
 		u.apply()
 		server := u.cloud.Named(cloudtest.Server, "web")
-		u.attachDoomedVolume(server, "theirs")
+		u.attachVolumeDeletedOnTermination(server, "theirs")
 		u.cloud.Proxy.Intercept(versionsUpTo(map[string]int{"compute 2.": 79}))
 
 		u.plumb("delete", "--yes").fails().says("blocked", "deletes volume theirs, 1 GiB", "delete_on_termination").writesNothing()

@@ -34,8 +34,8 @@ func (u *user) buildByHand() handBuilt {
 	return b
 }
 
-// attachDoomedVolume attaches a volume of someone else's, which Nova is to delete with the server.
-func (u *user) attachDoomedVolume(server cloudtest.Resource, name string) cloudtest.Resource {
+// attachVolumeDeletedOnTermination attaches a volume of someone else's, which Nova is to delete with the server.
+func (u *user) attachVolumeDeletedOnTermination(server cloudtest.Resource, name string) cloudtest.Resource {
 	u.t.Helper()
 	volume := u.cloud.Await(u.cloud.Create(cloudtest.Volume, "{name: %s, size: 1}", name), "status", "available")
 	u.cloud.Call(http.MethodPost, server.URL+"/os-volume_attachments", "{volumeAttachment: {volumeId: %q, delete_on_termination: true}}", volume.ID())

@@ -41,7 +41,7 @@ type server struct {
 
 	host string
 	// Nova deletes these with the server, unless it is kept from doing so.
-	doomedVolumes, doomedPorts []engine.Ref
+	volumesAtRisk, portsAtRisk []engine.Ref
 	// unlinkedPorts are those of a wanted server that an interrupted delete may have taken from this very server.
 	unlinkedPorts []engine.Ref
 	// notes are those of a server that is seen, and bootChange is how a wanted one differs from them.

@@ -32,10 +32,10 @@ func (s servers) delete(ctx context.Context, planned engine.Seen[server]) error 
 		if err := s.keepVolumes(ctx, now); err != nil {
 			return err
 		}
-	} else if !subset(now.State.doomedVolumes, planned.State.doomedVolumes) {
+	} else if !subset(now.State.volumesAtRisk, planned.State.volumesAtRisk) {
 		return &engine.Error{Class: engine.Stale, Message: "the server's volumes have changed since it was read"}
 	}
-	if len(now.State.doomedPorts) > 0 {
+	if len(now.State.portsAtRisk) > 0 {
 		return s.deleteKeepingPorts(ctx, now)
 	}
 	return s.Compute.Delete(ctx, client.Path("servers", now.ID))
@@ -50,7 +50,7 @@ func (s servers) keepVolumes(ctx context.Context, seen engine.Seen[server]) erro
 		VolumeID            string `json:"volumeId"`
 		DeleteOnTermination bool   `json:"delete_on_termination"`
 	}
-	for _, volume := range seen.State.doomedVolumes {
+	for _, volume := range seen.State.volumesAtRisk {
 		path := client.Path("servers", seen.ID, "os-volume_attachments", volume.ID)
 		if err := client.Put(ctx, s.Compute, path, "volumeAttachment", attachment{VolumeID: volume.ID}); err != nil {
 			return notDeleted("clear delete_on_termination of the volume "+volume.ID, err)
@@ -63,7 +63,7 @@ func (s servers) keepVolumes(ctx context.Context, seen engine.Seen[server]) erro
 func (s servers) deleteKeepingPorts(ctx context.Context, seen engine.Seen[server]) error {
 	var unlinked []engine.Ref
 	var err error
-	for _, port := range seen.State.doomedPorts {
+	for _, port := range seen.State.portsAtRisk {
 		unlinked = append(unlinked, port)
 		if err = kind.Gone(neutron.SetDevice(ctx, s.Session, port.ID, "")); err != nil {
 			err = notDeleted("protect the port "+port.ID, err)

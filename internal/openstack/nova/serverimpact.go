@@ -15,14 +15,14 @@ func (s servers) deleteImpacts(seen engine.Seen[server], cloud engine.Inventory)
 	if !seen.Blank {
 		impacts = localDiskImpacts(have, name)
 	}
-	if len(have.doomedPorts) > 0 {
+	if len(have.portsAtRisk) > 0 {
 		impacts = append(impacts, engine.Impact{
 			Type: engine.Destroys, Part: "soft delete", Description: "skips soft delete in order to keep its ports, so it cannot be restored",
 		})
 	}
 	for _, ref := range seen.Attached {
 		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref) + ", from " + name, Inherent: cloud.Owns(ref)}
-		if slices.Contains(have.doomedVolumes, ref) && !s.canClearDeleteOnTermination() {
+		if slices.Contains(have.volumesAtRisk, ref) && !s.canClearDeleteOnTermination() {
 			impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
 			impact.Inherent = false
 			impact.Remedy = "it has delete_on_termination, which this cloud's Nova is too old to clear; detach it or copy it first"
@@ -54,7 +54,7 @@ func localDiskImpacts(have server, name string) []engine.Impact {
 // when that is detached, and nothing can prevent it.
 func detachImpacts(seen engine.Seen[server], ref engine.Ref, _ *engine.Ref, cloud engine.Inventory) []engine.Impact {
 	impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref), NeedsApproval: true}
-	if slices.Contains(seen.State.doomedPorts, ref) {
+	if slices.Contains(seen.State.portsAtRisk, ref) {
 		impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
 		impact.Remedy = "Nova deletes the ports that it created when they are detached, and Plumb cannot rule out that it created this one; " +
 			"keep it on the server, have it deleted too, or detach it with `openstack server remove port`"

@@ -63,7 +63,7 @@ func notePlugged(e *engine.Edit[server]) {
 	ports := kind.Map(added, func(a engine.Addition[engine.Ref]) engine.Ref { return a.Item })
 	ports = slices.DeleteFunc(ports, func(port engine.Ref) bool { return slices.Contains(e.Declared.unlinkedPorts, port) })
 	for _, port := range e.State.Ports {
-		if !slices.Contains(e.State.doomedPorts, port) {
+		if !slices.Contains(e.State.portsAtRisk, port) {
 			ports = append(ports, port)
 		}
 	}

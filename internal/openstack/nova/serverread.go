@@ -199,12 +199,12 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	s.notes = o.Stamp.Notes
 	for _, v := range kind.Sorted(w.Volumes, func(v attachedVolume) string { return v.ID }) {
 		if v.DeleteOnTermination {
-			s.doomedVolumes = append(s.doomedVolumes, engine.RefTo(kind.Volume, v.ID))
+			s.volumesAtRisk = append(s.volumesAtRisk, engine.RefTo(kind.Volume, v.ID))
 		}
 	}
 	for _, port := range around.interfaces[w.ID] {
 		if mayBeNovas(port, o.Stamp, o.Created) {
-			s.doomedPorts = append(s.doomedPorts, engine.RefTo(kind.Port, port.PortID))
+			s.portsAtRisk = append(s.portsAtRisk, engine.RefTo(kind.Port, port.PortID))
 		}
 	}
 	if w.Locked {
