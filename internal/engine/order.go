@@ -108,9 +108,14 @@ func (n *node) effectiveWaits() []wait {
 		old := w.on.seen.ref()
 		agreed := n.step.draft.changes
 		letGo := n.draft(func(d *Diff, e *EntryChange) bool {
-			return e != nil && e.new == nil && e.old.Ref == old && slices.Contains(agreed[d.Field], *e)
+			if e == nil {
+				// The cloud may take nothing else until an earlier change is finished.
+				_, isAgreed := agreed[d.Field]
+				return d.field.followUp && isAgreed
+			}
+			return e.new == nil && e.old.Ref == old && slices.Contains(agreed[d.Field], *e)
 		})
-		if len(letGo.changes) > 0 {
+		if len(letGo.dropped()) > 0 {
 			n.step, n.after = &step{Update, letGo}, nil
 			return append(w.on.prerequisites(), w.on.obstacles()...)
 		}

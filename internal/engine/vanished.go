@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -55,20 +56,29 @@ func (p *planner) lossesOf(kind string) losses {
 // has existed before: its server still has the record of an attachment that no existing resource accounts for.
 func (p *planner) noticeVanishedAttachments(n *node) {
 	var holdingData []*node
-	accountedFor, ambiguous := 0, false
+	accountedFor, ambiguous, vanished := 0, false, false
 	for _, w := range n.waits {
 		missing := w.on
 		switch m := p.memo(missing); {
 		case missing.Action != Create || !n.attaches(Ref{Kind: missing.Key.Kind, Pending: missing.Key.Name}):
 		case missing.lost != "" || m.deleted != "" || m.condemned != "":
 			accountedFor++
+			vanished = vanished || missing.Vanished
 		case missing.kind.HoldsData:
 			holdingData = append(holdingData, missing)
 		default:
 			ambiguous = true
 		}
 	}
-	if len(holdingData) == 0 || p.danglingRecords(n) <= accountedFor {
+	if len(holdingData) == 0 && !vanished {
+		return
+	}
+	dangling := p.danglingRecords(n)
+	// The records are the only evidence that a later run has, so they stay until the volume exists.
+	for _, entry := range dangling {
+		n.ledger.bookings = append(n.ledger.bookings, booking{Record: Record{Entry: entry}})
+	}
+	if len(dangling) <= accountedFor {
 		return
 	}
 	for _, missing := range holdingData {
@@ -91,9 +101,9 @@ func (n *node) attaches(ref Ref) bool {
 	})
 }
 
-// danglingRecords counts the holder's records of entries that are not wanted, that this loop has not removed,
+// danglingRecords returns the holder's records of entries that are not wanted, that this loop has not removed,
 // and that do not name a resource which still exists.
-func (p *planner) danglingRecords(n *node) int {
+func (p *planner) danglingRecords(n *node) []string {
 	dangling := map[string]bool{}
 	for _, record := range n.seen.Stamp.Records {
 		if record.By == "" && !slices.Contains(p.memo(n).removed, record) {
@@ -114,5 +124,5 @@ func (p *planner) danglingRecords(n *node) int {
 			}
 		}
 	}
-	return len(dangling)
+	return slices.Sorted(maps.Keys(dangling))
 }
