@@ -16,6 +16,8 @@ import (
 // the story of the shortest sequence that fails.
 func TestAnySequenceHarmsOnlyWhatWasApproved(t *testing.T) {
 	debug.SetGCPercent(1000) // The heap is small, and collecting it would take a quarter of the time.
+	// Cobra keeps every command that has a completion function, so the heap does grow in a long soak.
+	debug.SetMemoryLimit(3 << 30)
 	dir := t.TempDir()
 	played, converged := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
