@@ -44,35 +44,35 @@ linters:
             - {pkg: k8s.io, desc: the engine knows no Kubernetes}
             - {pkg: sigs.k8s.io, desc: the engine knows no Kubernetes}
         safety-checker:
-          files: ["**/test/safety/checker/**", "!$test"]
+          files: ["**/test/e2e/safety/checker/**", "!$test"]
           list-mode: strict
           allow: [$gostd] # so that it cannot share a mistake with Plumb
         below-the-ways-in:
-          files: ["**/internal/**", "!$test", "!**/internal/ccm/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/controller/ccm/**"]
           deny:
             - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/ccm, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/controller/operator, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/controller/ccm, desc: only cmd imports a way in}
         recipes:
-          files: ["**/internal/cluster/**", "**/internal/clusterapi/**", "**/internal/loadbalancer/**"]
+          files: ["**/internal/cluster/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
           deny:
             - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
             - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}
-            - {pkg: plumb.dev/plumb/internal/openstack/client, desc: a recipe expands into resources and has no cloud code}
+            - {pkg: plumb.dev/plumb/internal/cloud/openstack/client, desc: a recipe expands into resources and has no cloud code}
         cloud-controller-manager:
-          files: ["**/internal/ccm/**"]
+          files: ["**/internal/controller/ccm/**"]
           deny:
             - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/operator, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/controller/operator, desc: only cmd imports a way in}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the cloud controller manager stands on k8s.io/cloud-provider}
         cloud-neutral:
-          files: ["**/internal/ccm/*.go"]
+          files: ["**/internal/controller/ccm/*.go"]
           list-mode: lax
-          allow: [plumb.dev/plumb/internal/ccm/duty]
+          allow: [plumb.dev/plumb/internal/controller/ccm/duty]
           deny:
-            - {pkg: plumb.dev/plumb/internal/ccm/, desc: a cloud comes in as a Provider}
-            - {pkg: plumb.dev/plumb/internal/openstack, desc: a cloud comes in as a Provider}
-            - {pkg: plumb.dev/plumb/internal/vsphere, desc: a cloud comes in as a Provider}
+            - {pkg: plumb.dev/plumb/internal/controller/ccm/, desc: a cloud comes in as a Provider}
+            - {pkg: plumb.dev/plumb/internal/cloud/openstack, desc: a cloud comes in as a Provider}
+            - {pkg: plumb.dev/plumb/internal/cloud/vsphere, desc: a cloud comes in as a Provider}
             - {pkg: github.com/gophercloud, desc: a cloud comes in as a Provider}
             - {pkg: github.com/vmware, desc: a cloud comes in as a Provider}
         light-command-line:
@@ -81,9 +81,9 @@ linters:
             - "!$test"
             - "!**/test/**"
             - "!**/bench/**"
-            - "!**/internal/operator/**"
-            - "!**/internal/clusterapi/**"
-            - "!**/internal/ccm/**"
+            - "!**/internal/controller/operator/**"
+            - "!**/internal/controller/operator/clusterapi/**"
+            - "!**/internal/controller/ccm/**"
             - "!**/cmd/plumb-controller/**"
           deny:
             - {pkg: sigs.k8s.io/controller-runtime, desc: it belongs to plumb-controller so that plumb compiles quickly}

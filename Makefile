@@ -7,14 +7,14 @@ SEQUENCES ?= 10000
 RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 
 # The race detector makes a test several times slower, so make test has it on these alone.
-RACED := $(addprefix ./internal/,ccm/... cli engine openstack/... sandbox/... vsphere/...) ./test/loop
+RACED := $(addprefix ./internal/,controller/ccm/... cli engine/... cloud/openstack/... sandbox/... cloud/vsphere/...) ./test/e2e/loop
 # These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 # These have the model tests, which play random sequences.
-MODELS := ./test/safety ./test/loop
+MODELS := ./test/e2e/safety ./test/e2e/loop
 
 # Scripts are found by their first line, so that a new one is linted without being listed.
-SHELL_SCRIPTS = $(wildcard internal/bootstrap/guest/*.sh test/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
+SHELL_SCRIPTS = $(wildcard internal/cluster/bootstrap/guest/*.sh test/compat/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
 .PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-race test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
@@ -43,7 +43,7 @@ test-race: kube-assets ## Run all but the exhaustive tests under the race detect
 	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)|TestLimits' ./... # the detector allocates
 
 test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
-	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/dist
+	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/compat/dist
 
 soak: ## Run each model test on 10,000 random sequences (or SEQUENCES)
 	$(MAKE) -j 2 soak-1 soak-2
@@ -56,14 +56,14 @@ fuzz: ## Fuzz each parser for a minute (or FUZZTIME)
 	hack/fuzz $(FUZZTIME)
 
 test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
-	go -C test/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .
+	go -C test/e2e/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .
 
 test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half an hour)
 	hack/test-boot
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up
 	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' -skip '$(SKIP)' \
-		./test/ccm ./test/cloudtest ./test/e2e ./test/loop ./test/operator ./test/store ./internal/sandbox
+		./test/e2e/ccm ./test/harness/cloudtest ./test/e2e/cli ./test/e2e/loop ./test/e2e/operator ./test/e2e/store ./internal/sandbox/openstack
 
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:
@@ -76,7 +76,7 @@ bench: build lab ## Time Plumb, OpenTofu and a bare client on the lab (a quarter
 	hack/bench
 
 bench-services: lab kube-assets ## Time ten Services on the lab, at once and in turn
-	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -timeout 30m -v -run TenServices ./test/ccm -measure
+	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -timeout 30m -v -run TenServices ./test/e2e/ccm -measure
 
 bench-scale: build ## Measure the command line on a distant sandbox, and with 10,000 resources
 	@go run ./bench/scale
@@ -96,7 +96,7 @@ lint: lint-go lint-shell lint-python lint-deploy ## Lint the Go, shell and Pytho
 lint-go:
 	go vet ./...
 	hack/tool golangci-lint run ./...
-	cd test/clusterapi && go vet . && ../../hack/tool golangci-lint run .
+	cd test/e2e/clusterapi && go vet . && ../../../hack/tool golangci-lint run .
 
 lint-shell:
 	hack/tool shellcheck --source-path=SCRIPTDIR $(SHELL_SCRIPTS)

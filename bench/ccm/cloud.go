@@ -16,7 +16,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/subnets"
 	"github.com/gophercloud/gophercloud/v2/pagination"
 
-	"plumb.dev/plumb/test/rig"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // A cluster is a rig whose cloud has the machines of one run.

@@ -14,7 +14,7 @@ import (
 	cloudapi "k8s.io/cloud-provider/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"plumb.dev/plumb/test/rig"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // imagesPerNode make a Node as heavy as one that has run workloads.

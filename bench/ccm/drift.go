@@ -13,8 +13,8 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 
-	"plumb.dev/plumb/internal/sandbox"
-	"plumb.dev/plumb/test/rig"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 type condition func() (bool, error)

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"plumb.dev/plumb/internal/sandbox"
-	"plumb.dev/plumb/test/cloudtest"
-	"plumb.dev/plumb/test/rig"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/cloudtest"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // figures are what one run measures.

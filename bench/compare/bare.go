@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"plumb.dev/plumb/bench/workload"
-	"plumb.dev/plumb/internal/cloudconfig"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 )
 
 // item has every attribute that the bare client sends or reads, of any kind.

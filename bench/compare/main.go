@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/bench/workload"
-	"plumb.dev/plumb/test/cloudtest"
+	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
 type step string

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"plumb.dev/plumb/test/cloudtest"
+	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
 // tracer is the profile of one step, by the form of its requests.

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/test/rig"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // timeRepair takes the security groups off a port behind the operator's back, and times their return.

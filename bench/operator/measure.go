@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"plumb.dev/plumb/internal/sandbox"
-	"plumb.dev/plumb/test/rig"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // figures are what one run measures.

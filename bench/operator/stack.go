@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/test/kubetest"
-	"plumb.dev/plumb/test/rig"
+	"plumb.dev/plumb/test/harness/kubetest"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 // stackSize is how many objects one stack has.

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"plumb.dev/plumb/bench/workload"
-	"plumb.dev/plumb/internal/sandbox"
-	"plumb.dev/plumb/test/rig"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 var program = flag.String("plumb", "bin/plumb", "the program to measure")

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
-	"plumb.dev/plumb/internal/ccm"
-	"plumb.dev/plumb/internal/ccm/openstack"
-	"plumb.dev/plumb/internal/ccm/vsphere"
+	"plumb.dev/plumb/internal/controller/ccm"
+	"plumb.dev/plumb/internal/controller/ccm/openstack"
+	"plumb.dev/plumb/internal/controller/ccm/vsphere"
+	"plumb.dev/plumb/internal/controller/operator"
 	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/operator"
 	"plumb.dev/plumb/internal/version"
 )
 

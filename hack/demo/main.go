@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"plumb.dev/plumb/internal/sandbox"
-	"plumb.dev/plumb/test/rig"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 const story = `

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
-	"plumb.dev/plumb/internal/address"
+	"plumb.dev/plumb/internal/cloud/address"
+	"plumb.dev/plumb/internal/cloud/vsphere/guest"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/vsphere/guest"
 )
 
 func (a *app) addressesCommand() *cobra.Command {

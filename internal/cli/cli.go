@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/dial"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/version"
 )

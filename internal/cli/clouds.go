@@ -5,15 +5,15 @@ import (
 	"errors"
 	"slices"
 
-	"plumb.dev/plumb/internal/cloudconfig"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack"
+	osclient "plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/vsphere"
+	vcclient "plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/openstack"
-	osclient "plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/version"
-	"plumb.dev/plumb/internal/vsphere"
-	vcclient "plumb.dev/plumb/internal/vsphere/client"
 )
 
 // clouds are what one command has logged in to: a project, a vCenter, or both.

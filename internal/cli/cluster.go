@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 // clusterOptions are the flags of the commands that work on a state store.

@@ -14,12 +14,12 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kubeconfig "k8s.io/client-go/tools/clientcmd/api"
 
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/rollout"
 	"plumb.dev/plumb/internal/safefile"
-	"plumb.dev/plumb/internal/store"
 )
 
 func (o *clusterOptions) addAPIServer(cmd *cobra.Command) {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 // createFlags are those of create cluster. What the outline cannot take as it comes is beside it.

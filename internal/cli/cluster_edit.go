@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/internal/safefile"
-	"plumb.dev/plumb/internal/store"
 )
 
 func (a *app) editCommand() *cobra.Command {

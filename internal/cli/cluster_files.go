@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 func (a *app) createCommand() *cobra.Command {

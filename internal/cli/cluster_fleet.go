@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/rollout"
-	"plumb.dev/plumb/internal/store"
 )
 
 // fleet is a cluster's servers, for a command that follows them for a while. It changes them by changing the roster.

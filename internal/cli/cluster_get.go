@@ -14,7 +14,7 @@ import (
 
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 func (a *app) getStoredCommands() []*cobra.Command {

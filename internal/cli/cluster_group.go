@@ -10,7 +10,7 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 const (

@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // impactsOfReplacing returns, by member, what is lost with its server and root volume, going by the latest preview.

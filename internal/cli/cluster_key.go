@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 func (a *app) createKeyCommand() *cobra.Command {

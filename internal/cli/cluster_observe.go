@@ -8,14 +8,14 @@ import (
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/rollout"
-	"plumb.dev/plumb/internal/store"
 )
 
 // home stands for the project and the region, without being an id of the cloud.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/store"
 )
 
 // nobody is the owner of a run that marks nothing. No real owner can have this name.

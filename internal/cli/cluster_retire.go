@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/rollout"
-	"plumb.dev/plumb/internal/store"
 )
 
 // retire drains the servers that a plan deletes for good, and takes those of the control plane out of etcd. It returns

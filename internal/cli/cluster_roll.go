@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
 	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/rollout"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/rollout"
 )
 
 const roleControlPlane = api.RoleControlPlane

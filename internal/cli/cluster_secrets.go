@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"slices"
 
-	"plumb.dev/plumb/internal/bootstrap"
-	"plumb.dev/plumb/internal/cloudconfig"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack/keystone"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/keystone"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/rollout"
-	"plumb.dev/plumb/internal/store"
 )
 
 func credentialName(owner string) string { return "plumb-" + owner }

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	osclient "plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cluster/spec"
-	"plumb.dev/plumb/internal/manifest"
-	osclient "plumb.dev/plumb/internal/openstack/client"
-	"plumb.dev/plumb/internal/spelling"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/text/spelling"
 )
 
 // openStack logs in once, for the store and the cluster both.

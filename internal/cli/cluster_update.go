@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/rollout"
-	"plumb.dev/plumb/internal/store"
 )
 
 // updateFlags are those of update cluster.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/rollout"
+	"plumb.dev/plumb/internal/cluster/rollout"
 )
 
 // errInvalid is how validate ends when the cluster fails its checks, which it has printed.

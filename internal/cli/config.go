@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cloudconfig"
-	"plumb.dev/plumb/internal/cloudconfig/ini"
-	"plumb.dev/plumb/internal/cloudconfig/verify"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/config/ini"
+	"plumb.dev/plumb/internal/cloud/config/verify"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	vsphereclient "plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/openstack/client"
 	"plumb.dev/plumb/internal/version"
-	vsphereclient "plumb.dev/plumb/internal/vsphere/client"
 )
 
 // errReported ends a command that has already said why it fails. It is never printed.

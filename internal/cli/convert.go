@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/convert"
-	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/object/convert"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 func (a *app) convertCommand() *cobra.Command {

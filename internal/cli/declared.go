@@ -9,8 +9,8 @@ import (
 	openstackv1 "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 // maxResources bounds what a few lines of instance groups can ask for.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/reference"
-	"plumb.dev/plumb/internal/schema"
+	"plumb.dev/plumb/internal/object/reference"
+	"plumb.dev/plumb/internal/object/schema"
 )
 
 func (a *app) explainCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"plumb.dev/plumb/internal/spelling"
+	"plumb.dev/plumb/internal/text/spelling"
 	"plumb.dev/plumb/internal/version"
 )
 

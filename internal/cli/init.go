@@ -14,7 +14,7 @@ import (
 
 	"plumb.dev/plumb/examples"
 	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/schema"
+	"plumb.dev/plumb/internal/object/schema"
 )
 
 // schemaFile is in a folder of its own, or it would be read as one of the manifests.

@@ -8,9 +8,9 @@ import (
 
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/spelling"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/text/spelling"
 )
 
 const secretKind = "Secret"

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cloudconfig"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/safefile"
-	"plumb.dev/plumb/internal/sandbox"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 	"plumb.dev/plumb/internal/sandbox/vcenter"
 )
 

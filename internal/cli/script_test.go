@@ -17,7 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"plumb.dev/plumb/internal/cli"
-	"plumb.dev/plumb/internal/sandbox"
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 )
 
 func TestMain(m *testing.M) {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // The notes that a server is made with. Servers in the field carry them.

@@ -7,7 +7,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/engine"
 )
 

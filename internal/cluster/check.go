@@ -14,7 +14,7 @@ import (
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/spelling"
+	"plumb.dev/plumb/internal/text/spelling"
 )
 
 // Findings are what a Cluster and its groups get wrong beyond their schemas. The Root of each is the guilty object.

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
 
 var (

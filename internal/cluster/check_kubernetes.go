@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
 
 // oldestMinor is the first Kubernetes whose kubeadm reads v1beta4.

@@ -15,11 +15,11 @@ import (
 
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/manifest"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/schema"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/object/schema"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -7,7 +7,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/bootstrap"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
 
 // The security groups, by the names that kOps gives them before the cluster's.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // LacksEtcd reports whether a plan has found none of etcd's volumes.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"plumb.dev/plumb/internal/address"
+	"plumb.dev/plumb/internal/cloud/address"
 	"plumb.dev/plumb/internal/engine"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"plumb.dev/plumb/internal/cloudconfig/ini"
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 // Check is the report on a config file, as -o json prints it. Within one apiVersion, fields are only ever added.

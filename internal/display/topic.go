@@ -3,7 +3,7 @@ package display
 import (
 	"strings"
 
-	"plumb.dev/plumb/internal/reference"
+	"plumb.dev/plumb/internal/object/reference"
 )
 
 // Kinds prints each kind with what it is.

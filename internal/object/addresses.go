@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
-	"plumb.dev/plumb/internal/address"
+	"plumb.dev/plumb/internal/cloud/address"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // ConditionAddressRules is on a machine that has address rules. It is false while they draw a warning, and on any

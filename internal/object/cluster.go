@@ -2,9 +2,9 @@ package object
 
 import (
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
 )
 
 // ExpandUnit returns one root of a Cluster. Its keys have no namespace: the cluster's cloud controller manager

@@ -11,12 +11,12 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/cinder"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/openstack/nova"
+	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/cinder"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/openstack/nova"
-	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 // Inputs give the objects that others name, and that have no resource of their own.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 const instanceGroup = "InstanceGroup"

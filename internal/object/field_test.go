@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"plumb.dev/plumb/internal/openstack"
-	"plumb.dev/plumb/internal/schema"
+	"plumb.dev/plumb/internal/cloud/openstack"
+	"plumb.dev/plumb/internal/object/schema"
 )
 
 // stateOf returns the paths of the values that a kind's spec declares of the cloud.

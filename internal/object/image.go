@@ -7,8 +7,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/glance"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/glance"
 )
 
 func imageBinding() binding {

@@ -15,10 +15,10 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	vms "plumb.dev/plumb/internal/cloud/vsphere"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack"
-	"plumb.dev/plumb/internal/openstack/kind"
-	vms "plumb.dev/plumb/internal/vsphere"
 )
 
 // Object is a pointer to one of the API's kinds.

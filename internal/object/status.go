@@ -7,10 +7,10 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/openstack/kind"
-	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 // SyncStatus returns the part of an object's status that every kind has.

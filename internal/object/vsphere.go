@@ -8,9 +8,9 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/vsphere/machine"
 )
 
 // TemplateKind is an input to instance groups, as a Secret is to servers. It has no resource of its own.

@@ -9,9 +9,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/schema"
-	"plumb.dev/plumb/internal/spelling"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/spelling"
 )
 
 // Edit applies --unset PATH and then --set PATH=VALUE to a manifest. As in kOps, setting a list adds to it.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 const written = `apiVersion: kops.k8s.io/v1alpha2

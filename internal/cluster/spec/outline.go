@@ -14,7 +14,7 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/manifest"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 // Outline is a new cluster as the flags of create cluster describe it.

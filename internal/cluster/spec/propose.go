@@ -5,8 +5,8 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 // Propose returns what a cluster would be with the revised objects, or why it may not become that.

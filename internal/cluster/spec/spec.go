@@ -13,9 +13,9 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/manifest"
-	"plumb.dev/plumb/internal/store"
+	"plumb.dev/plumb/internal/object/manifest"
 )
 
 // Spec is a cluster with the manifests that it was read from.

@@ -21,7 +21,7 @@ import (
 	"github.com/vmware/govmomi/vim25/soap"
 	"github.com/vmware/govmomi/vim25/types"
 
-	"plumb.dev/plumb/internal/cloudconfig"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 
 	"plumb.dev/plumb/internal/sandbox/dirlock"
 	"plumb.dev/plumb/internal/sandbox/vcenter"
-	"plumb.dev/plumb/test/vspheretest"
+	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
 func must[T any](value T, err error) T {

@@ -1,0 +1,45 @@
+package config
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+)
+
+//go:embed vsphere_intro.md
+var vsphereIntro string
+
+// VSphereConfReference returns docs/vsphere-conf.md.
+func VSphereConfReference() string {
+	code := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		return "`" + text + "`"
+	}
+	var keys, unsupported strings.Builder
+	for _, section := range new(vsphereDraft).table().Sections {
+		switch {
+		case section.Unsupported != "":
+			fmt.Fprintf(&unsupported, "- `%s`, `[%s]` %s.\n", yamlName(section.Name), section.Name, section.Unsupported)
+		case section.Labelled != nil:
+			fmt.Fprintf(&keys, "\n## %s, [%s \"name\"]\n\n%s\n\n| YAML | INI | Variable |\n|---|---|---|\n", yamlName(section.Name), section.Name, section.Doc)
+			for _, key := range section.Labelled("name") {
+				fmt.Fprintf(&keys, "| %s | %s | %s |\n", code(yamlName(key.Name)), code(key.Name), code(key.Variable))
+			}
+		default:
+			fmt.Fprintf(&keys, "\n## %s, [%s]\n\n%s\n\n| YAML, INI | Value | Default | Meaning |\n|---|---|---|---|\n", yamlName(section.Name), section.Name, section.Doc)
+			for _, key := range section.Keys {
+				names, doc := code(key.Name), key.Doc
+				if yamlName(key.Name) != key.Name {
+					names = code(yamlName(key.Name)) + ", " + names
+				}
+				if key.Variable != "" {
+					doc += " Variable: " + code(key.Variable) + "."
+				}
+				fmt.Fprintf(&keys, "| %s | %s | %s | %s |\n", names, key.Value.Type, code(key.Default), doc)
+			}
+		}
+	}
+	return vsphereIntro + keys.String() + "\n## NSX-T\n\n" + unsupported.String()
+}

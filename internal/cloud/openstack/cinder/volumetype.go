@@ -1,0 +1,130 @@
+package cinder
+
+import (
+	"context"
+	"net/url"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+type volumeType struct {
+	Name, Description string
+	Public            bool
+	ExtraSpecs        kind.ExtraSpecs
+	marked            bool
+}
+
+type volumeTypeWire struct {
+	ID          string            `json:"id"`
+	Name        string            `json:"name"`
+	Description string            `json:"description"`
+	Public      bool              `json:"is_public"`
+	ExtraSpecs  map[string]string `json:"extra_specs"`
+}
+
+// volumeTypeBody is a create, which has a name of its own for Public.
+type volumeTypeBody struct {
+	Name        string            `json:"name"`
+	Description string            `json:"description"`
+	Public      bool              `json:"os-volume-type-access:is_public"`
+	ExtraSpecs  map[string]string `json:"extra_specs,omitempty"`
+}
+
+type volumeTypeEdit struct {
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description"`
+	Public      *bool  `json:"is_public,omitempty"`
+}
+
+// VolumeType is the kind of that name. Its mark ends its description.
+func VolumeType(s *client.Session) *engine.Driver {
+	observe := func(w volumeTypeWire) engine.Seen[volumeType] {
+		seen := observeVolumeType(w)
+		if seen.State.marked && !s.Admin {
+			seen.Warning = "without the role admin, Cinder hides most extra specs, so none is compared"
+		}
+		return seen
+	}
+	return engine.Kind[api.VolumeTypeResource, api.VolumeTypeFilter, volumeType]{
+		// Before Cinder 3.63, a volume does not show its type's id.
+		Traits: engine.Traits{
+			Name: kind.VolumeType, UniqueNames: true, HoldsData: true,
+			UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume},
+		},
+		DeleteImpacts: func(t engine.Seen[volumeType], _ engine.Inventory) []engine.Impact {
+			return []engine.Impact{{Type: engine.Destroys, Description: "every project loses volume type " + t.Label(), NeedsApproval: true}}
+		},
+		Fields: []engine.Field[volumeType]{
+			engine.Scalar("name", engine.InPlace, func(t *volumeType) *string { return &t.Name }),
+			engine.Scalar("description", engine.InPlace, func(t *volumeType) *string { return &t.Description }),
+			engine.OnByDefault("isPublic", engine.InPlace, func(t *volumeType) *bool { return &t.Public }),
+			engine.Set("extraSpecs", engine.InPlace, func(t *volumeType) *kind.ExtraSpecs { return &t.ExtraSpecs }).
+				Unless(func(have, want *volumeType) bool {
+					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
+				}, engine.Disruptive).
+				Noted("Cinder refuses the change while a volume has the type; dropping one at adoption needs consent"),
+		},
+		Desire: func(spec api.VolumeTypeResource, r *engine.Resolver) volumeType {
+			kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
+			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs), true}
+		},
+		Complete: func(want *volumeType, have volumeType) {
+			if !s.Admin {
+				want.ExtraSpecs = have.ExtraSpecs
+			}
+		},
+		Identify: func(t volumeType) []string { return []string{t.Name} },
+		Match: func(f api.VolumeTypeFilter, _ *engine.Resolver) func(engine.Seen[volumeType]) bool {
+			return func(t engine.Seen[volumeType]) bool {
+				return kind.Is(f.Name, t.Name) && kind.Is(f.Description, t.State.Description) && kind.IsSet(f.IsPublic, t.State.Public)
+			}
+		},
+		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[volumeType], error) {
+			if q.Cursory && !s.Admin {
+				return nil, nil
+			}
+			types, err := client.List[volumeTypeWire](ctx, s.Volume, "types", "volume_types", url.Values{"is_public": {"None"}})
+			return kind.Map(types, observe), err
+		},
+		Get: func(ctx context.Context, id string) (engine.Seen[volumeType], error) {
+			return kind.Observer(observe)(client.Get[volumeTypeWire](ctx, s.Volume, client.Path("types", id), "volume_type"))
+		},
+		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Seen[volumeType], error) {
+			return kind.Observer(observe)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
+				Name: t.Name, Description: engine.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
+			}))
+		},
+		Update: func(ctx context.Context, e *engine.Edit[volumeType]) error { return updateVolumeType(ctx, s, e) },
+		Delete: func(ctx context.Context, t engine.Seen[volumeType]) error {
+			return s.Volume.Delete(ctx, client.Path("types", t.ID))
+		},
+	}.Driver()
+}
+
+func updateVolumeType(ctx context.Context, s *client.Session, e *engine.Edit[volumeType]) error {
+	path, body := client.Path("types", e.ID), volumeTypeEdit{Description: engine.AppendWords(e.Next.Description, e.After.Words())}
+	if e.Changed("name") {
+		body.Name = e.Next.Name
+	}
+	if e.Changed("isPublic") {
+		body.Public = &e.Next.Public
+	}
+	if body != (volumeTypeEdit{Description: engine.AppendWords(e.State.Description, e.Stamp.Words())}) {
+		if err := client.Put(ctx, s.Volume, path, "volume_type", body); err != nil {
+			return err
+		}
+	}
+	return kind.UpdateExtraSpecs(ctx, s.Volume, path+"/extra_specs", e.State.ExtraSpecs, e.Next.ExtraSpecs)
+}
+
+func observeVolumeType(w volumeTypeWire) engine.Seen[volumeType] {
+	description, words := engine.CutWords(w.Description)
+	status := &api.VolumeTypeResourceStatus{Name: w.Name, Description: description, IsPublic: &w.Public, ExtraSpecs: kind.NameValues(w.ExtraSpecs)}
+	return engine.Seen[volumeType]{
+		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: engine.ParseStamp(words), Status: status},
+		State:    volumeType{w.Name, description, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), len(words) > 0},
+	}
+}

@@ -1,0 +1,159 @@
+// Package client talks to OpenStack: one Session per credential, and a few generic calls over the
+// caller's own wire structs.
+//
+// Every error is an *engine.Error whose class says what should happen next and whose message is one line
+// with no secret in it. Reads are tried again after a transient fault. A write is sent again only when the
+// cloud has said that it did nothing, so a create is never doubled here.
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+	"golang.org/x/time/rate"
+
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/dial"
+	"plumb.dev/plumb/internal/engine"
+)
+
+const defaultTimeout = time.Minute
+
+// Options tunes a Session. The zero value is ready to use.
+type Options struct {
+	// QPS limits requests per second over all services. Zero means no limit.
+	QPS float64
+	// UserAgent goes before gophercloud's own. It may be several words.
+	UserAgent string
+	// Observe, if set, hears of every request that was tried, logins and repeats included.
+	// It is called from many goroutines.
+	Observe func(Request)
+	// Network carries every request.
+	Network dial.Network
+}
+
+// Session is a login to one project in one region. It is safe for concurrent use.
+type Session struct {
+	ProjectID, ProjectName, Region, UserID string
+	// KeystoneHost is the host, with any port, that the session logged in at.
+	KeystoneHost string
+	// Admin says that the token has the admin role, whose lists span projects.
+	Admin bool
+
+	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
+	Network, Compute, Volume, Image, Identity, LoadBalancer, ObjectStore *Service
+
+	link *link
+}
+
+// link is what all services of a session share.
+type link struct {
+	provider *gophercloud.ProviderClient
+	limiter  *rate.Limiter
+	timeout  time.Duration
+	observe  func(Request)
+	network  dial.Network
+	secrets  secrets
+	terms    cloudconfig.Terms
+	// throttled follows a 429, which is about the caller and so holds back every service.
+	throttled pause
+	// largeReplies are read one at a time, which bounds the memory that all of them take.
+	largeReplies chan struct{}
+}
+
+// Connect logs in, with one request, and finds the services in the catalogue that comes with the token.
+func Connect(ctx context.Context, config cloudconfig.OpenStack, options Options) (*Session, error) {
+	link, err := newLink(config, options)
+	if err != nil {
+		return nil, err
+	}
+	session, err := link.open(ctx, config)
+	if err != nil {
+		link.provider.HTTPClient.CloseIdleConnections()
+	}
+	return session, err
+}
+
+// Close drops the session's idle connections. Calls in flight are not disturbed.
+func (s *Session) Close() { s.link.provider.HTTPClient.CloseIdleConnections() }
+
+// Outside returns the way to what a manifest names, such as an image's source. No credential goes with it.
+func (s *Session) Outside() dial.Network { return s.link.network.Guarded() }
+
+func newLink(config cloudconfig.OpenStack, options Options) (*link, error) {
+	httpClient, err := newHTTPClient(config, options.Network)
+	if err != nil {
+		return nil, err
+	}
+	l := &link{
+		provider:     &gophercloud.ProviderClient{HTTPClient: httpClient},
+		limiter:      rate.NewLimiter(rate.Inf, 0),
+		timeout:      cmp.Or(config.Timeout, defaultTimeout),
+		observe:      options.Observe,
+		network:      options.Network,
+		largeReplies: make(chan struct{}, 1),
+		terms:        config.Terms(),
+		secrets:      secrets{string(config.Password), string(config.ApplicationCredentialSecret), string(config.Token)},
+	}
+	if options.QPS > 0 {
+		l.limiter = rate.NewLimiter(rate.Limit(options.QPS), int(math.Ceil(min(options.QPS, math.MaxInt32))))
+	}
+	if options.UserAgent != "" {
+		l.provider.UserAgent.Prepend(options.UserAgent)
+	}
+	return l, nil
+}
+
+func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session, error) {
+	authURL, err := keystone.baseURL(config.AuthURL, "")
+	if err != nil {
+		return nil, err
+	}
+	auth := newAuthenticator(config, &Service{api: keystone, link: l, base: authURL})
+	grant, err := auth.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := grant.checkExpected(config); err != nil {
+		return nil, err
+	}
+	catalogue, err := newCatalogue(grant, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := catalogue.checkOverrides(); err != nil {
+		return nil, err
+	}
+	service := func(a *api) *Service {
+		s := &Service{api: a, link: l, auth: auth, version: a.wanted}
+		s.base, s.missing = catalogue.locate(a)
+		return s
+	}
+	return &Session{
+		ProjectID:    grant.Project.ID,
+		ProjectName:  grant.Project.Name,
+		Region:       catalogue.region,
+		UserID:       grant.User.ID,
+		KeystoneHost: authURL.Host,
+		Admin:        slices.ContainsFunc(grant.Roles, func(r tokens.Role) bool { return r.Name == "admin" }),
+		Network:      service(neutron),
+		Compute:      service(nova),
+		Volume:       service(cinder),
+		Image:        service(glance),
+		Identity:     service(keystone),
+		LoadBalancer: service(octavia),
+		ObjectStore:  service(swift),
+		link:         l,
+	}, nil
+}
+
+// failf makes the only type of error that leaves this package.
+func failf(class engine.Class, format string, args ...any) error {
+	return &engine.Error{Class: class, Message: oneLine(fmt.Sprintf(format, args...))}
+}

@@ -1,0 +1,48 @@
+// Package keystone has the kind of OpenStack's identity service.
+package keystone
+
+import (
+	"context"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+type project struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	DomainID    string   `json:"domain_id"`
+	Enabled     bool     `json:"enabled"`
+	Tags        []string `json:"tags"`
+}
+
+// Project is the kind of that name. It can only be imported.
+func Project(s *client.Session) *engine.Driver {
+	return engine.Kind[struct{}, api.ProjectFilter, project]{
+		Traits: engine.Traits{Name: kind.Project},
+		Match: func(f api.ProjectFilter, _ *engine.Resolver) func(engine.Seen[project]) bool {
+			return func(p engine.Seen[project]) bool {
+				return kind.Is(f.Name, p.Name) && kind.Tagged(f.TagFilter, p.State.Tags)
+			}
+		},
+		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[project], error) {
+			path := "auth/projects"
+			if s.Admin {
+				path = "projects"
+			}
+			projects, err := client.List[project](ctx, s.Identity, path, "projects", nil)
+			return kind.Map(projects, observeProject), err
+		},
+		Get: func(ctx context.Context, id string) (engine.Seen[project], error) {
+			return kind.Observer(observeProject)(client.Get[project](ctx, s.Identity, client.Path("projects", id), "project"))
+		},
+	}.Driver()
+}
+
+func observeProject(p project) engine.Seen[project] {
+	status := &api.ProjectResourceStatus{Name: p.Name, Description: p.Description, DomainID: p.DomainID, Enabled: &p.Enabled, Tags: kind.SortedText(p.Tags)}
+	return engine.Seen[project]{Observed: engine.Observed{ID: p.ID, Name: p.Name, Status: status}, State: p}
+}

@@ -1,0 +1,209 @@
+// Package neutron has the kinds of OpenStack's networking service.
+package neutron
+
+import (
+	"context"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// collection reads and writes one of Neutron's collections. W is a resource as replies have it, S its state,
+// and B the body of a request.
+type collection[W, S, B any] struct {
+	session *client.Session
+	// path is the collection's, and key the name of one resource in a body.
+	path, key string
+	// extension is the alias of the one that brings the collection, unless that is part of every Neutron.
+	extension string
+	optional  bool
+	observe   func(W) engine.Seen[S]
+	common    func(*S) *common
+	body      func(S, writing) B
+	// unguarded says when an update must go without If-Match. It is optional.
+	unguarded func(*engine.Edit[S]) bool
+}
+
+// fetch lists the collection once for all the kinds that are being read together.
+func (c collection[W, S, B]) fetch(ctx context.Context, query url.Values) ([]W, error) {
+	return engine.Once(ctx, c.path+"?"+query.Encode(), func() ([]W, error) {
+		query["fields"] = kind.Attributes[W]()
+		wires, err := client.List[W](ctx, c.session.Network, c.path, c.key+"s", query)
+		if engine.ClassOf(err) == engine.Refused && c.lacking(ctx) {
+			err = &engine.Error{Class: engine.NoService, Message: "this cloud's Neutron does not offer " + c.path}
+		}
+		return wires, err
+	})
+}
+
+// lacking tells a cloud without the collection from a failure: what does not exist holds up no delete.
+func (c collection[W, S, B]) lacking(ctx context.Context) bool {
+	if c.extension == "" {
+		return false
+	}
+	type extension struct {
+		Alias string `json:"alias"`
+	}
+	offered, err := client.List[extension](ctx, c.session.Network, "extensions", "extensions", nil)
+	return err == nil && !slices.Contains(offered, extension{c.extension})
+}
+
+// inProjects narrows a list, which for an administrator would span the cloud.
+func (c collection[W, S, B]) inProjects(q engine.Query) url.Values {
+	return url.Values{"project_id": append([]string{c.session.ProjectID}, q.Scopes...)}
+}
+
+func (c collection[W, S, B]) list(ctx context.Context, q engine.Query) ([]engine.Seen[S], error) {
+	// One count stands in for the lists of the collections that many projects do without.
+	if q.Cursory && c.optional && c.unused(ctx) {
+		return nil, nil
+	}
+	wires, err := c.fetch(ctx, c.inProjects(q))
+	return kind.Map(wires, c.observe), err
+}
+
+type usage struct {
+	Used *int `json:"used"`
+}
+
+// unused is false if the cloud does not say.
+func (c collection[W, S, B]) unused(ctx context.Context) bool {
+	path := client.Path("quotas", c.session.ProjectID, "details")
+	quotas, _ := engine.Once(ctx, path, func() (map[string]usage, error) {
+		return client.Get[map[string]usage](ctx, c.session.Network, path, "quota")
+	})
+	return quotas[c.key].Used != nil && *quotas[c.key].Used == 0
+}
+
+// listShared is list for a collection in which other projects can share resources.
+func (c collection[W, S, B]) listShared(ctx context.Context, q engine.Query) ([]engine.Seen[S], error) {
+	if !q.Public {
+		return c.list(ctx, q)
+	}
+	wires, err := c.fetch(ctx, url.Values{})
+	return c.inReach(kind.Map(wires, c.observe), q), err
+}
+
+func (c collection[W, S, B]) inReach(seen []engine.Seen[S], q engine.Query) []engine.Seen[S] {
+	return slices.DeleteFunc(seen, func(s engine.Seen[S]) bool {
+		return !s.Public && s.Scope != c.session.ProjectID && !slices.Contains(q.Scopes, s.Scope)
+	})
+}
+
+func (c collection[W, S, B]) get(ctx context.Context, id string) (engine.Seen[S], error) {
+	return kind.Observer(c.observe)(client.Get[W](ctx, c.session.Network, client.Path(c.path, id), c.key))
+}
+
+// create sends no tags, because Neutron takes none. They are the first update.
+func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.Stamp) (engine.Seen[S], error) {
+	return kind.Observer(c.observe)(client.Create[W](ctx, c.session.Network, c.path, c.key, c.firstBody(state, stamp)))
+}
+
+func (c collection[W, S, B]) firstBody(state S, stamp engine.Stamp) B {
+	common := c.common(&state)
+	w := writing{commonBody: commonBody{ProjectID: common.Project.ID}}
+	w.Name, w.Description = value(w, "name", common.Name), new(kind.LayOut(common.Description, stamp).Description)
+	return c.body(state, w)
+}
+
+// update sends what has changed, with the stamp, in one guarded request. Tags need requests of their own.
+func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) error {
+	have, next := c.common(&e.State), c.common(&e.Next)
+	path, stamp := client.Path(c.path, e.ID), e.After
+	dropped := engine.Removed[string](e, "tags")
+	// These lists are not in the guarded request, so their records stay until a later step finds the entries gone.
+	if e.Removes("tags", "rules", "subports") {
+		stamp = e.During
+	}
+	laid := have.layOut(next.Description, stamp)
+	tags := tagger{c.session.Network, path, slices.Concat(have.Tags, have.stored.Tags())}
+
+	// Records that do not fit the description go ahead of their entries. That raises the revision, so it ends the step.
+	if ahead := without(laid.Overflow, tags.have); len(ahead) > 0 {
+		return tags.edit(ctx, ahead, nil)
+	}
+
+	w := writing{changed: e.Changed}
+	w.Name = value(w, "name", next.Name)
+	if laid.Description != have.stored.Description {
+		w.Description = &laid.Description
+	}
+	if body := c.body(e.Next, w); !reflect.ValueOf(body).IsZero() {
+		var guard []client.Option
+		if c.unguarded == nil || !c.unguarded(e) {
+			guard = append(guard, client.IfRevision(e.Revision))
+		}
+		if err := client.Put(ctx, c.session.Network, path, c.key, body, guard...); err != nil {
+			return err
+		}
+	}
+	return tags.edit(ctx,
+		without(slices.Concat(next.Tags, laid.Tags()), tags.have),
+		slices.Concat(dropped, without(have.stored.Tags(), laid.Tags())))
+}
+
+func (c collection[W, S, B]) delete(ctx context.Context, seen engine.Seen[S]) error {
+	return c.session.Network.Delete(ctx, client.Path(c.path, seen.ID))
+}
+
+// tagger changes a resource's tags. Neutron cannot guard that, so each goes singly and leaves the others alone.
+type tagger struct {
+	service *client.Service
+	path    string
+	have    []string
+}
+
+func (t tagger) edit(ctx context.Context, add, remove []string) error {
+	kept := without(t.have, remove)
+	for _, tag := range add {
+		if i := slices.IndexFunc(kept, func(other string) bool { return strings.EqualFold(other, tag) }); i >= 0 {
+			return &engine.Error{Class: engine.Refused, Message: "Neutron cannot hold the tag " + tag + " beside " + kept[i] + "; remove one of them"}
+		}
+	}
+	if slices.ContainsFunc(slices.Concat(add, remove), func(tag string) bool { return !fitsPath(tag) }) {
+		return t.rewrite(ctx, add, remove)
+	}
+	// The user's tags go first, in case one comes back in another case; the stamp's only when their successors are there.
+	for _, tag := range slices.DeleteFunc(slices.Clone(remove), kind.IsStampTag) {
+		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
+			return err
+		}
+	}
+	for _, tag := range add {
+		if err := t.service.Touch(ctx, t.pathOf(tag)); err != nil {
+			return err
+		}
+	}
+	for _, tag := range slices.DeleteFunc(remove, func(tag string) bool { return !kind.IsStampTag(tag) }) {
+		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t tagger) pathOf(tag string) string { return t.path + "/" + client.Path("tags", tag) }
+
+// fitsPath reports whether Neutron reads a tag back from a URL as it was meant.
+func fitsPath(tag string) bool {
+	return !strings.Contains(tag, "/") && !strings.HasSuffix(tag, ".json") && strings.Trim(tag, ".") != ""
+}
+
+// rewrite replaces all tags, from a read made just before so as to lose nobody's.
+func (t tagger) rewrite(ctx context.Context, add, remove []string) error {
+	now, err := client.Get[[]string](ctx, t.service, t.path+"/tags", "tags")
+	if err != nil {
+		return err
+	}
+	return client.Put(ctx, t.service, t.path+"/tags", "tags", append(without(now, slices.Concat(add, remove)), add...))
+}
+
+// without never returns nil.
+func without(items, unwanted []string) []string {
+	return slices.DeleteFunc(append([]string{}, items...), func(item string) bool { return slices.Contains(unwanted, item) })
+}

@@ -1,0 +1,226 @@
+package neutron
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// This file declares what changes to Neutron's resources destroy, detach, interrupt or open.
+// Those of a security group are in groupdelete.go.
+
+func portDeleteImpacts(seen engine.Seen[port], cloud engine.Inventory) []engine.Impact {
+	impacts := kind.Map(seen.State.Addresses, func(a address) engine.Impact { return addressLost(a.IP, false) })
+	// A server, a trunk or a load balancer holds the delete up. Neutron takes the port from any other device.
+	if device := seen.State.otherDevice; device != "" {
+		impacts = append(impacts, engine.Impact{Type: engine.Detaches, Description: "takes the port away from " + device, NeedsApproval: true})
+	}
+	return append(impacts, FloatingIPImpacts(engine.RefTo(kind.Port, seen.ID), cloud)...)
+}
+
+func addressLost(ip string, needsApproval bool) engine.Impact {
+	return engine.Impact{Type: engine.Destroys, Part: ip, Description: "releases the address " + ip, NeedsApproval: needsApproval}
+}
+
+// FloatingIPImpacts lists what deleting a port does to floating IPs.
+func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engine.Impact) {
+	for _, f := range floatingIPsOf(port, cloud) {
+		if f.State.Port == port {
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
+				Description:   "disassociates floating IP " + f.Name + " from port " + cloud.Name(port),
+				NeedsApproval: !cloud.LetsGo(engine.RefTo(kind.FloatingIP, f.ID), port),
+			})
+		}
+		impacts = append(impacts, forwardingsLost(f, port, "")...)
+	}
+	return impacts
+}
+
+func floatingIPsOf(port engine.Ref, cloud engine.Inventory) []engine.Seen[floatingIP] {
+	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(referrer *engine.Observed) engine.Seen[floatingIP] {
+		f, _ := engine.Find[floatingIP](cloud, engine.RefTo(kind.FloatingIP, referrer.ID))
+		return f
+	})
+}
+
+// forwardingsLost lists a floating IP's port forwardings to one address of a port, or with none named, to any.
+func forwardingsLost(f engine.Seen[floatingIP], port engine.Ref, ip string) (impacts []engine.Impact) {
+	for _, fw := range f.State.forwardings {
+		if fw.PortID == port.ID && kind.Is(ip, fw.Address) {
+			name := fmt.Sprintf("%s %s:%d", fw.Protocol, f.Name, fw.External)
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Destroys, Resource: engine.RefTo(kind.FloatingIP, f.ID), Part: name,
+				Description: "deletes the port forwarding of " + name, Remedy: "remove that port forwarding first",
+			})
+		}
+	}
+	return impacts
+}
+
+func portInUse(seen engine.Seen[port], cloud engine.Inventory) bool {
+	return seen.State.hasDevice || len(cloud.Referrers(kind.FloatingIP, engine.RefTo(kind.Port, seen.ID))) > 0
+}
+
+func portAddressImpacts(have engine.Seen[port], want port, cloud engine.Inventory) (impacts []engine.Impact) {
+	for _, a := range have.State.Addresses {
+		if !slices.Contains(want.Addresses, a) {
+			impacts = append(impacts, addressLost(a.IP, portInUse(have, cloud)))
+			impacts = append(impacts, strandedFloatingIPs(have.ID, a.IP, cloud)...)
+		}
+	}
+	return impacts
+}
+
+// strandedFloatingIPs lists the floating IPs of others that point at an address which a port gives up. Plumb's own follow the port.
+func strandedFloatingIPs(portID, ip string, cloud engine.Inventory) (impacts []engine.Impact) {
+	port := engine.RefTo(kind.Port, portID)
+	for _, f := range floatingIPsOf(port, cloud) {
+		impacts = append(impacts, forwardingsLost(f, port, ip)...)
+		if f.State.FixedIP == ip && !cloud.Owns(engine.RefTo(kind.FloatingIP, f.ID)) {
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID), NeedsApproval: true,
+				Description: "cuts off floating IP " + f.Name + ", which still points at " + ip,
+			})
+		}
+	}
+	return impacts
+}
+
+func portDownImpacts(have engine.Seen[port], want port, cloud engine.Inventory) []engine.Impact {
+	if want.Up {
+		return nil
+	}
+	return interruption("stops all traffic through port "+have.Label(), portInUse(have, cloud))
+}
+
+func portSecurityImpacts(have engine.Seen[port], want port, _ engine.Inventory) []engine.Impact {
+	if set(want.Security) {
+		return nil
+	}
+	return opening("opens port " + have.Label() + " to all traffic")
+}
+
+func interruption(description string, needsApproval bool) []engine.Impact {
+	return []engine.Impact{{Type: engine.Interrupts, Description: description, NeedsApproval: needsApproval}}
+}
+
+// opening needs no approval: it is for a setting that says in so many words that access is to be wider.
+func opening(description string) []engine.Impact {
+	return []engine.Impact{{Type: engine.Opens, Description: description}}
+}
+
+// carriesServers reports whether a server has a port in a network or a subnet.
+func carriesServers(ref engine.Ref, cloud engine.Inventory) bool {
+	return slices.ContainsFunc(cloud.Referrers(kind.Port, ref), func(port *engine.Observed) bool { return len(port.HeldBy) > 0 })
+}
+
+func networkDownImpacts(have engine.Seen[network], want network, cloud engine.Inventory) []engine.Impact {
+	if want.Up {
+		return nil
+	}
+	return interruption("takes network "+have.Label()+" down", carriesServers(engine.RefTo(kind.Network, have.ID), cloud))
+}
+
+func networkSharingImpacts(have engine.Seen[network], want network, _ engine.Inventory) []engine.Impact {
+	if !want.Shared {
+		return nil
+	}
+	return opening("opens network " + have.Label() + " to every project")
+}
+
+func subnetDHCPImpacts(have engine.Seen[subnet], want subnet, cloud engine.Inventory) []engine.Impact {
+	if want.DHCP {
+		return nil
+	}
+	return interruption("stops renewing the DHCP leases in "+have.State.CIDR, carriesServers(engine.RefTo(kind.Subnet, have.ID), cloud))
+}
+
+func routerHasInterfaces(id string, cloud engine.Inventory) bool {
+	return len(cloud.Referrers(kind.RouterInterface, engine.RefTo(kind.Router, id))) > 0
+}
+
+func routerDownImpacts(have engine.Seen[router], want router, cloud engine.Inventory) []engine.Impact {
+	if want.Up {
+		return nil
+	}
+	return interruption("stops all traffic through router "+have.Label(), routerHasInterfaces(have.ID, cloud))
+}
+
+func routerGatewayImpacts(have engine.Seen[router], _ router, cloud engine.Inventory) []engine.Impact {
+	return gatewayLost(have.State, routerHasInterfaces(have.ID, cloud))
+}
+
+func gatewayLost(r router, needsApproval bool) []engine.Impact {
+	if r.Gateway.IsZero() {
+		return nil
+	}
+	description := "deletes the router's external gateway"
+	if len(r.gatewayIPs) > 0 {
+		description += ", and releases the address " + strings.Join(r.gatewayIPs, ", ")
+	}
+	return []engine.Impact{{Type: engine.Destroys, Part: "gateway", Description: description, NeedsApproval: needsApproval}}
+}
+
+func routerDeleteImpacts(seen engine.Seen[router], _ engine.Inventory) []engine.Impact {
+	impacts := gatewayLost(seen.State, false)
+	for _, r := range seen.State.Routes {
+		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: r.String(), Description: "deletes the route " + r.String(), NeedsApproval: true})
+	}
+	return impacts
+}
+
+func routerInterfaceDeleteImpacts(seen engine.Seen[routerInterface], cloud engine.Inventory) (impacts []engine.Impact) {
+	if seen.State.Router.IsZero() {
+		return nil
+	}
+	// One interface can serve several IPv6 subnets.
+	for _, ref := range seen.Uses {
+		if ref.Kind == kind.Subnet {
+			impacts = append(impacts, engine.Impact{
+				Type: engine.Detaches, Resource: ref, NeedsApproval: carriesServers(ref, cloud),
+				Description: "disconnects subnet " + cloud.Name(ref) + " from router " + cloud.Name(seen.State.Router),
+			})
+		}
+	}
+	return impacts
+}
+
+func floatingIPDeleteImpacts(seen engine.Seen[floatingIP], _ engine.Inventory) []engine.Impact {
+	return []engine.Impact{addressLost(seen.State.Address, true)}
+}
+
+// floatingIPPortImpacts needs no approval for a move from one port to another, which is what a floating IP is for.
+func floatingIPPortImpacts(have engine.Seen[floatingIP], want floatingIP, cloud engine.Inventory) (impacts []engine.Impact) {
+	if old := have.State.Port; !old.IsZero() {
+		impacts = append(impacts, engine.Impact{
+			Type: engine.Detaches, Part: old.ID, NeedsApproval: want.Port.IsZero(),
+			Description: "disassociates floating IP " + have.State.Address + " from port " + cloud.Name(old),
+		})
+	}
+	return impacts
+}
+
+func subportImpacts(have engine.Seen[trunk], sub subport, _ *subport, cloud engine.Inventory) []engine.Impact {
+	parent, found := engine.Find[port](cloud, have.State.Parent)
+	return []engine.Impact{{
+		Type: engine.Detaches, Resource: sub.Port, NeedsApproval: !found || parent.State.hasDevice,
+		Description: "detaches subport " + cloud.Name(sub.Port) + " from trunk " + have.Label(),
+	}}
+}
+
+func trunkDeleteImpacts(seen engine.Seen[trunk], cloud engine.Inventory) (impacts []engine.Impact) {
+	for _, sub := range seen.State.Subports {
+		impacts = append(impacts, subportImpacts(seen, sub, nil, cloud)...)
+	}
+	return impacts
+}
+
+// CreatedByOctavia reports whether a load balancer's port is Octavia's own, and not one that it was given.
+func CreatedByOctavia(ref engine.Ref, cloud engine.Inventory) bool {
+	seen, found := engine.Find[port](cloud, ref)
+	return !found || seen.State.ofLoadBalancer
+}

@@ -1,0 +1,143 @@
+package neutron
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// rule is a security group rule, spelt so that two are equal whenever Neutron would call them duplicates.
+type rule struct {
+	Direction, Ethertype, Protocol string
+	// Min and Max are ports, or ICMP's type and code.
+	Min, Max             *int
+	Prefix, AddressGroup string
+	Group                engine.Ref
+	Description          string
+
+	id     string
+	author *string
+}
+
+// authorNote names the claimant in a rule's mark. Without it, the rule belongs to whoever holds its group.
+const authorNote = "by"
+
+var protocolNames = map[string]string{
+	"1": "icmp", "2": "igmp", "4": "ipip", "6": "tcp", "8": "egp", "17": "udp", "33": "dccp", "41": "ipv6-encap",
+	"43": "ipv6-route", "44": "ipv6-frag", "46": "rsvp", "47": "gre", "50": "esp", "51": "ah", "58": "ipv6-icmp",
+	"59": "ipv6-nonxt", "60": "ipv6-opts", "89": "ospf", "112": "vrrp", "113": "pgm", "132": "sctp", "136": "udplite",
+	"icmpv6": "ipv6-icmp",
+}
+
+func (r rule) normalised() rule {
+	r.Protocol = strings.ToLower(r.Protocol)
+	r.Protocol = cmp.Or(protocolNames[r.Protocol], r.Protocol)
+	if r.Protocol == "icmp" && r.Ethertype == string(api.IPv6) {
+		r.Protocol = "ipv6-icmp"
+	}
+	if r.Min != nil && r.Max != nil && *r.Min == 1 && *r.Max == 65535 {
+		r.Min, r.Max = nil, nil
+	}
+	if r.Prefix = canonical(r.Prefix); r.Prefix == "0.0.0.0/0" || r.Prefix == "::/0" {
+		r.Prefix = ""
+	}
+	return r
+}
+
+func (r rule) entry() engine.Entry {
+	words := []string{r.Direction, r.Ethertype, cmp.Or(r.Protocol, "any")}
+	switch {
+	case r.Min == nil:
+	case strings.HasSuffix(r.Protocol, "icmp") && r.Max != nil:
+		words = append(words, fmt.Sprintf("type %d code %d", *r.Min, *r.Max))
+	case strings.HasSuffix(r.Protocol, "icmp"):
+		words = append(words, fmt.Sprintf("type %d", *r.Min))
+	case r.Max == nil || *r.Max == *r.Min:
+		words = append(words, strconv.Itoa(*r.Min))
+	default:
+		words = append(words, fmt.Sprintf("%d-%d", *r.Min, *r.Max))
+	}
+	side := "from"
+	if r.Direction == string(api.Egress) {
+		side = "to"
+	}
+	switch {
+	case !r.Group.IsZero():
+		words = append(words, side, "group")
+	case r.AddressGroup != "":
+		words = append(words, side, "address group", r.AddressGroup)
+	default:
+		words = append(words, side, cmp.Or(r.Prefix, "anywhere"))
+	}
+	return engine.Entry{Key: strings.Join(words, " "), Ref: r.Group, Value: r.Description, Author: r.author}
+}
+
+func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) rule {
+	kind.Describable(r, field+".description", spec.Description, kind.TextRoom-len(" "+engine.AppendWords("", ruleMark("sixsix"))))
+	want := rule{
+		Direction: string(cmp.Or(spec.Direction, api.Ingress)), Ethertype: string(spec.Ethertype), Protocol: spec.Protocol,
+		Prefix: spec.RemoteIPPrefix, Group: r.LateRef(field+".remoteGroupRef", kind.SecurityGroup, spec.RemoteGroupRef),
+		Description: spec.Description,
+	}
+	if ports := spec.PortRange; ports != nil {
+		want.Min, want.Max = &ports.Min, &ports.Max
+	}
+	return want.normalised()
+}
+
+func ruleMark(author string) []string {
+	if author == "" {
+		return []string{engine.Format}
+	}
+	return []string{engine.Format, authorNote + "=" + author}
+}
+
+type ruleWire struct {
+	ID           string  `json:"id,omitempty"`
+	GroupID      string  `json:"security_group_id"`
+	ProjectID    string  `json:"project_id,omitempty"`
+	Direction    string  `json:"direction"`
+	Ethertype    string  `json:"ethertype"`
+	Protocol     string  `json:"protocol,omitempty"`
+	Min          *int    `json:"port_range_min,omitempty"`
+	Max          *int    `json:"port_range_max,omitempty"`
+	Prefix       string  `json:"remote_ip_prefix,omitempty"`
+	RemoteGroup  string  `json:"remote_group_id,omitempty"`
+	AddressGroup string  `json:"remote_address_group_id,omitempty"`
+	Description  *string `json:"description"`
+}
+
+func observeRule(w ruleWire, ownsStock bool) rule {
+	r := rule{
+		Direction: w.Direction, Ethertype: w.Ethertype, Protocol: w.Protocol, Min: w.Min, Max: w.Max,
+		Prefix: w.Prefix, AddressGroup: w.AddressGroup, Group: engine.RefTo(kind.SecurityGroup, w.RemoteGroup), id: w.ID,
+	}
+	var words []string
+	if w.Description != nil {
+		r.Description, words = engine.CutWords(*w.Description)
+	}
+	switch {
+	case len(words) > 0:
+		r.author = new(engine.ParseStamp(words).Notes[authorNote])
+	// A rule made through the API has a description, if only an empty one. Later releases describe their own.
+	case ownsStock && (w.Description == nil || strings.HasPrefix(r.Description, "Legacy default SG rule")):
+		r.author = new(engine.Stock)
+	}
+	return r.normalised()
+}
+
+func (w ruleWire) status(description string) api.SecurityGroupRuleStatus {
+	status := api.SecurityGroupRuleStatus{
+		ID: w.ID, Description: description, Direction: w.Direction, RemoteGroupID: w.RemoteGroup,
+		RemoteIPPrefix: w.Prefix, Protocol: w.Protocol, Ethertype: w.Ethertype,
+	}
+	if w.Min != nil {
+		status.PortRange = &api.PortRange{Min: *w.Min, Max: *cmp.Or(w.Max, w.Min)}
+	}
+	return status
+}

@@ -1,0 +1,103 @@
+package neutron
+
+import (
+	"context"
+	"fmt"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+type securityGroup struct {
+	common
+	Stateful *bool
+	Rules    []rule
+}
+
+// stockNote is on the groups that Plumb created. In those, the rules that Neutron puts into a new group are Plumb's.
+const stockNote = "stock"
+
+// SecurityGroup is the kind of that name.
+func SecurityGroup(s *client.Session) *engine.Driver {
+	groups := securityGroups(s)
+	return engine.Kind[api.SecurityGroupResource, api.SecurityGroupFilter, securityGroup]{
+		Traits: engine.Traits{Name: kind.SecurityGroup, UsedBy: []string{kind.Port}},
+		Fields: commonFields(groups.common,
+			engine.Switch("stateful", engine.InPlace, func(g *securityGroup) **bool { return &g.Stateful }).
+				Noted("the cloud refuses while a port has the group"),
+			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().ProtectingOthers().
+				Noted("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
+		),
+		Desire: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,
+		List: groups.listShared, Get: groups.get, Delete: groups.delete, DeleteImpacts: groupDeleteImpacts,
+		Recheck: func(ctx context.Context, g engine.Seen[securityGroup], impacts []engine.Impact) error {
+			return recheckRemoteRules(ctx, s, g.ID, impacts)
+		},
+		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Seen[securityGroup], error) {
+			return groups.create(ctx, g, stamp.WithNote(stockNote, "1"))
+		},
+		Update: func(ctx context.Context, e *engine.Edit[securityGroup]) error {
+			// The guarded request goes first, because every change to a rule raises the group's revision.
+			if err := groups.update(ctx, e); err != nil {
+				return err
+			}
+			return updateRules(ctx, s, e)
+		},
+	}.Driver()
+}
+
+func desireSecurityGroup(spec api.SecurityGroupResource, r *engine.Resolver) securityGroup {
+	g := securityGroup{common: desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef), Stateful: spec.Stateful}
+	for i, declared := range spec.Rules {
+		g.Rules = append(g.Rules, desireRule(declared, r, fmt.Sprintf("rules[%d]", i)))
+	}
+	return g
+}
+
+func matchSecurityGroup(f api.SecurityGroupFilter, r *engine.Resolver) func(engine.Seen[securityGroup]) bool {
+	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
+	return func(g engine.Seen[securityGroup]) bool { return matches(g.State.common) }
+}
+
+type securityGroupWire struct {
+	attributes
+	Stateful *bool      `json:"stateful"`
+	Shared   bool       `json:"shared"`
+	Rules    []ruleWire `json:"security_group_rules"`
+}
+
+type securityGroupBody struct {
+	commonBody
+	Stateful *bool `json:"stateful,omitempty"`
+}
+
+func securityGroups(s *client.Session) collection[securityGroupWire, securityGroup, securityGroupBody] {
+	return collection[securityGroupWire, securityGroup, securityGroupBody]{
+		session: s, path: "security-groups", key: "security_group", extension: "security-group",
+		common:  func(g *securityGroup) *common { return &g.common },
+		observe: func(w securityGroupWire) engine.Seen[securityGroup] { return observeSecurityGroup(s, w) },
+		body: func(g securityGroup, w writing) securityGroupBody {
+			return securityGroupBody{w.commonBody, choice(w, "stateful", g.Stateful)}
+		},
+	}
+}
+
+func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Seen[securityGroup] {
+	o, c := w.observe(s)
+	// A cloud without the extension has only stateful groups.
+	g := securityGroup{common: c, Stateful: new(on(w.Stateful))}
+	status := &api.SecurityGroupResourceStatus{
+		Name: w.Name, Description: c.Description, ProjectID: w.ProjectID, Tags: c.Tags, Stateful: w.Stateful, NeutronTimes: w.times(),
+	}
+	for _, wire := range kind.Sorted(w.Rules, func(r ruleWire) string { return r.ID }) {
+		seen := observeRule(wire, o.Stamp.Notes[stockNote] != "")
+		g.Rules, status.Rules = append(g.Rules, seen), append(status.Rules, wire.status(seen.Description))
+		if !seen.Group.IsZero() && seen.Group.ID != w.ID {
+			o.Mentions = append(o.Mentions, seen.Group)
+		}
+	}
+	o.Public, o.Status, o.Detail = w.Shared, status, fmt.Sprintf("rules: %d", len(w.Rules))
+	return engine.Seen[securityGroup]{Observed: o, State: g}
+}

@@ -1,0 +1,163 @@
+// Package nova has the kinds of OpenStack's compute service.
+package nova
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+type flavor struct {
+	ID, Name, Description string
+	flavorSize
+	Public     bool
+	ExtraSpecs kind.ExtraSpecs
+	// marked says that Plumb manages the flavor, and so may make it anew under the same name.
+	marked bool
+}
+
+// flavorSize has the names under which a server shows its copy.
+type flavorSize struct {
+	VCPUs     int `json:"vcpus"`
+	RAM       int `json:"ram"`
+	Disk      int `json:"disk"`
+	Ephemeral int `json:"ephemeral"`
+	Swap      int `json:"swap"`
+}
+
+func (s flavorSize) String() string {
+	return fmt.Sprintf("%d vCPU, %d MiB, %d GiB", s.VCPUs, s.RAM, s.Disk)
+}
+
+type flavorWire struct {
+	ID          string            `json:"id,omitempty"`
+	Name        string            `json:"name"`
+	Description string            `json:"description"`
+	VCPUs       int               `json:"vcpus"`
+	RAM         int               `json:"ram"`
+	Disk        int               `json:"disk"`
+	Ephemeral   int               `json:"OS-FLV-EXT-DATA:ephemeral"`
+	Public      bool              `json:"os-flavor-access:is_public"`
+	ExtraSpecs  map[string]string `json:"extra_specs,omitempty"`
+	// Swap is a number, or for none the empty string.
+	Swap json.RawMessage `json:"swap"`
+}
+
+// flavorTextRoom is the most characters that a flavor's description holds.
+const flavorTextRoom = 65535
+
+// Flavor is the kind of that name. Its mark ends its description.
+func Flavor(s *client.Session) *engine.Driver {
+	const note = "servers keep the old size until they are resized"
+	return engine.Kind[api.FlavorResource, api.FlavorFilter, flavor]{
+		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, HoldsData: true},
+		DeleteImpacts: func(f engine.Seen[flavor], _ engine.Inventory) []engine.Impact {
+			description := "every project loses flavor " + f.Label()
+			if !f.State.Public {
+				description = "deletes flavor " + f.Label() + " with its list of projects"
+			}
+			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: true}}
+		},
+		Fields: []engine.Field[flavor]{
+			engine.Scalar("name", engine.Replacement, func(f *flavor) *string { return &f.Name }),
+			engine.Scalar("id", engine.Replacement, func(f *flavor) *string { return &f.ID }).Chosen(),
+			engine.Scalar("description", engine.InPlace, func(f *flavor) *string { return &f.Description }),
+			engine.Scalar("vcpus", engine.Replacement, func(f *flavor) *int { return &f.VCPUs }).Noted(note),
+			engine.Scalar("ram", engine.Replacement, func(f *flavor) *int { return &f.RAM }).Noted(note),
+			engine.Scalar("disk", engine.Replacement, func(f *flavor) *int { return &f.Disk }).Noted(note),
+			engine.Scalar("ephemeral", engine.Replacement, func(f *flavor) *int { return &f.Ephemeral }).Noted(note),
+			engine.Scalar("swap", engine.Replacement, func(f *flavor) *int { return &f.Swap }).Noted(note),
+			engine.OnByDefault("isPublic", engine.Replacement, func(f *flavor) *bool { return &f.Public }),
+			engine.Set("extraSpecs", engine.InPlace, func(f *flavor) *kind.ExtraSpecs { return &f.ExtraSpecs }).
+				Unless(func(have, want *flavor) bool {
+					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
+				}, engine.Disruptive).
+				Noted("servers keep the settings that they were made with; dropping one at adoption needs consent"),
+		},
+		Desire:   desireFlavor,
+		Identify: func(f flavor) []string { return []string{f.Name} },
+		Match: func(f api.FlavorFilter, _ *engine.Resolver) func(engine.Seen[flavor]) bool {
+			return func(seen engine.Seen[flavor]) bool {
+				have := seen.State
+				return kind.Is(f.Name, have.Name) && kind.Is(f.RAM, have.RAM) && kind.Is(f.VCPUs, have.VCPUs) && kind.IsSet(f.Disk, have.Disk)
+			}
+		},
+		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[flavor], error) {
+			if q.Cursory && !s.Admin {
+				return nil, nil
+			}
+			flavors, err := listFlavors(ctx, s)
+			return kind.Map(flavors, observeFlavor), err
+		},
+		Get: func(ctx context.Context, id string) (engine.Seen[flavor], error) {
+			return kind.Observer(observeFlavor)(client.Get[flavorWire](ctx, s.Compute, client.Path("flavors", id), "flavor"))
+		},
+		Create: func(ctx context.Context, f flavor, stamp engine.Stamp) (engine.Seen[flavor], error) {
+			return kind.Observer(observeFlavor)(createFlavor(ctx, s, f, stamp))
+		},
+		Update: func(ctx context.Context, e *engine.Edit[flavor]) error {
+			path, description := client.Path("flavors", e.ID), engine.AppendWords(e.Next.Description, e.After.Words())
+			if description != engine.AppendWords(e.State.Description, e.Stamp.Words()) {
+				if err := client.Put(ctx, s.Compute, path, "flavor", map[string]string{"description": description}); err != nil {
+					return err
+				}
+			}
+			return kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", e.State.ExtraSpecs, e.Next.ExtraSpecs)
+		},
+		Delete: func(ctx context.Context, f engine.Seen[flavor]) error {
+			return s.Compute.Delete(ctx, client.Path("flavors", f.ID))
+		},
+	}.Driver()
+}
+
+func desireFlavor(spec api.FlavorResource, r *engine.Resolver) flavor {
+	kind.Describable(r, "description", spec.Description, flavorTextRoom-kind.TextRoom+kind.DescriptionRoom(r.Mark()))
+	return flavor{
+		ID: spec.ID, Name: r.Name(spec.Name), Description: spec.Description, Public: spec.IsPublic == nil || *spec.IsPublic,
+		flavorSize: flavorSize{spec.VCPUs, spec.RAM, spec.Disk, spec.Ephemeral, spec.Swap},
+		ExtraSpecs: kind.DesireExtraSpecs(spec.ExtraSpecs), marked: true,
+	}
+}
+
+// createFlavor takes back a flavor whose extra specs are refused, or servers would be made without them for good.
+// Nova takes none in the create itself. After any other failure they are the first update.
+func createFlavor(ctx context.Context, s *client.Session, f flavor, stamp engine.Stamp) (flavorWire, error) {
+	made, err := client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
+		ID: f.ID, Name: f.Name, Description: engine.AppendWords(f.Description, stamp.Words()), Public: f.Public,
+		VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: json.RawMessage(strconv.Itoa(f.Swap)),
+	})
+	if err != nil {
+		return made, err
+	}
+	path := client.Path("flavors", made.ID)
+	err = kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", nil, f.ExtraSpecs)
+	if engine.ClassOf(err) == engine.Refused && s.Compute.Delete(ctx, path) == nil {
+		return made, err
+	}
+	return made, nil
+}
+
+func listFlavors(ctx context.Context, s *client.Session) ([]flavorWire, error) {
+	// Without is_public, an administrator sees no private flavor.
+	return client.List[flavorWire](ctx, s.Compute, "flavors/detail", "flavors", url.Values{"is_public": {"None"}})
+}
+
+func observeFlavor(w flavorWire) engine.Seen[flavor] {
+	swap, _ := strconv.Atoi(string(w.Swap))
+	description, words := engine.CutWords(w.Description)
+	size, stamp := flavorSize{w.VCPUs, w.RAM, w.Disk, w.Ephemeral, swap}, engine.ParseStamp(words)
+	return engine.Seen[flavor]{
+		State: flavor{w.ID, w.Name, description, size, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), stamp.Mark != nil},
+		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: stamp, Detail: size.String(), Status: &api.FlavorResourceStatus{
+			Name: w.Name, Description: description, RAM: w.RAM, VCPUs: w.VCPUs, Disk: w.Disk, Swap: swap,
+			IsPublic: &w.Public, Ephemeral: w.Ephemeral, ExtraSpecs: kind.NameValues(w.ExtraSpecs),
+		}},
+	}
+}

@@ -1,0 +1,119 @@
+package nova
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"plumb.dev/plumb/internal/cloud/address"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/openstack/neutron"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// InstanceStatus is what a Node takes from its server.
+type InstanceStatus struct {
+	Zone string
+	// Flavor is the flavor's name, or its id if the name cannot be a label and the flavor still exists.
+	Flavor    string
+	Addresses address.Server
+}
+
+// Instance is a server as a Node sees it. It can only be imported by id. Unlike Server it reads neither volumes
+// nor server groups, so that Nodes can join while Cinder is down.
+func Instance(s *client.Session) *engine.Driver {
+	return engine.Kind[struct{}, struct{}, struct{}]{
+		Traits: engine.Traits{Name: kind.Instance},
+		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[struct{}], error) {
+			wires, err := client.List[instanceWire](ctx, s.Compute, "servers/detail", "servers", nil)
+			if err != nil || len(wires) == 0 {
+				return nil, err
+			}
+			return observeInstances(ctx, s, wires, q, "")
+		},
+		Get: func(ctx context.Context, id string) (engine.Seen[struct{}], error) {
+			wire, err := client.Get[instanceWire](ctx, s.Compute, client.Path("servers", id), "server")
+			if err != nil {
+				return engine.Seen[struct{}]{}, err
+			}
+			if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
+				return engine.Seen[struct{}]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
+			}
+			seen, err := observeInstances(ctx, s, []instanceWire{wire}, engine.Query{}, id)
+			if err != nil {
+				return engine.Seen[struct{}]{}, err
+			}
+			return seen[0], nil
+		},
+	}.Driver()
+}
+
+type instanceWire struct {
+	serverWire
+	AccessIPv4 string `json:"accessIPv4"`
+	AccessIPv6 string `json:"accessIPv6"`
+	Addresses  map[string][]struct {
+		IP   string `json:"addr"`
+		Type string `json:"OS-EXT-IPS:type"`
+	} `json:"addresses"`
+}
+
+func observeInstances(ctx context.Context, s *client.Session, wires []instanceWire, q engine.Query, only string) ([]engine.Seen[struct{}], error) {
+	interfaces, err := neutron.Interfaces(ctx, s, q, only)
+	if err != nil {
+		return nil, err
+	}
+	subports, err := neutron.SubportAddresses(ctx, s, q)
+	if err != nil {
+		return nil, err
+	}
+	var flavors []flavorWire
+	if slices.ContainsFunc(wires, func(w instanceWire) bool { return !fitsLabel(w.Flavor.Name) }) {
+		if flavors, err = listFlavors(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return kind.Map(wires, func(w instanceWire) engine.Seen[struct{}] {
+		status := &InstanceStatus{Zone: w.Zone, Flavor: w.Flavor.Name, Addresses: w.addresses()}
+		if i := slices.IndexFunc(flavors, func(f flavorWire) bool { return f.Name == w.Flavor.Name }); i >= 0 && !fitsLabel(w.Flavor.Name) {
+			status.Flavor = flavors[i].ID
+		}
+		addresses := &status.Addresses
+		for _, port := range interfaces[w.ID] {
+			for _, fixed := range port.FixedIPs {
+				if port.PortState == "ACTIVE" {
+					addresses.OnActivePorts = append(addresses.OnActivePorts, fixed.IPAddress)
+				}
+			}
+			for _, sub := range subports[port.PortID] {
+				addresses.Fixed[sub.Network] = append(addresses.Fixed[sub.Network], sub.IP)
+			}
+		}
+		return engine.Seen[struct{}]{Observed: engine.Observed{
+			ID: w.ID, Name: w.Name, Scope: w.ProjectID, Word: w.Status, Status: status,
+			// While a cell is down, Nova shows little more of its servers than their ids.
+			Sketch: w.Status == "UNKNOWN" && w.Metadata == nil,
+		}}
+	}), nil
+}
+
+func fitsLabel(text string) bool { return len(validation.IsValidLabelValue(text)) == 0 }
+
+func (w instanceWire) addresses() address.Server {
+	server := address.Server{
+		Access:   slices.DeleteFunc([]string{w.AccessIPv4, w.AccessIPv6}, func(ip string) bool { return ip == "" }),
+		Hostname: w.Metadata["hostname"], Fixed: map[string][]string{}, Floating: map[string][]string{},
+	}
+	for network, addresses := range w.Addresses {
+		for _, a := range addresses {
+			if a.Type == "floating" {
+				server.Floating[network] = append(server.Floating[network], a.IP)
+			} else {
+				server.Fixed[network] = append(server.Fixed[network], a.IP)
+			}
+		}
+	}
+	return server
+}

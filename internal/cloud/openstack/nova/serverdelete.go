@@ -1,0 +1,103 @@
+package nova
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/openstack/neutron"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// canClearDeleteOnTermination is only meaningful after a call to Nova, which settles the API version.
+func (s servers) canClearDeleteOnTermination() bool { return s.Compute.Offers(2, 85) }
+
+// delete deletes a server and nothing else: it first keeps Nova from deleting any volume or port along with it.
+// The server is read again for that, because there is no revision with which to guard the delete.
+func (s servers) delete(ctx context.Context, planned engine.Seen[server]) error {
+	now, err := s.get(ctx, planned.ID)
+	if err != nil {
+		return err
+	}
+	if now.Phase == engine.Leaving {
+		return nil
+	}
+	if now.Protection != "" || !subset(now.Attached, planned.Attached) {
+		return &engine.Error{Class: engine.Stale, Message: "the server has changed since it was read"}
+	}
+	if s.canClearDeleteOnTermination() {
+		if err := s.keepVolumes(ctx, now); err != nil {
+			return err
+		}
+	} else if !subset(now.State.volumesAtRisk, planned.State.volumesAtRisk) {
+		return &engine.Error{Class: engine.Stale, Message: "the server's volumes have changed since it was read"}
+	}
+	if len(now.State.portsAtRisk) > 0 {
+		return s.deleteKeepingPorts(ctx, now)
+	}
+	return s.Compute.Delete(ctx, client.Path("servers", now.ID))
+}
+
+func subset(some, all []engine.Ref) bool {
+	return !slices.ContainsFunc(some, func(ref engine.Ref) bool { return !slices.Contains(all, ref) })
+}
+
+func (s servers) keepVolumes(ctx context.Context, seen engine.Seen[server]) error {
+	type attachment struct {
+		VolumeID            string `json:"volumeId"`
+		DeleteOnTermination bool   `json:"delete_on_termination"`
+	}
+	for _, volume := range seen.State.volumesAtRisk {
+		path := client.Path("servers", seen.ID, "os-volume_attachments", volume.ID)
+		if err := client.Put(ctx, s.Compute, path, "volumeAttachment", attachment{VolumeID: volume.ID}); err != nil {
+			return notDeleted("clear delete_on_termination of the volume "+volume.ID, err)
+		}
+	}
+	return nil
+}
+
+// deleteKeepingPorts relies on Nova looking up the ports to delete by their device id.
+func (s servers) deleteKeepingPorts(ctx context.Context, seen engine.Seen[server]) error {
+	var unlinked []engine.Ref
+	var err error
+	for _, port := range seen.State.portsAtRisk {
+		unlinked = append(unlinked, port)
+		if err = kind.Gone(neutron.SetDevice(ctx, s.Session, port.ID, "")); err != nil {
+			err = notDeleted("protect the port "+port.ID, err)
+			break
+		}
+	}
+	if err == nil {
+		err = s.forceDelete(ctx, seen.ID)
+		if class := engine.ClassOf(err); err == nil || class == engine.Unclear || class == engine.NotFound {
+			return err
+		}
+	}
+	// The server stays, so its ports have to name it again.
+	for _, port := range unlinked {
+		err = errors.Join(err, kind.Gone(neutron.SetDevice(ctx, s.Session, port.ID, seen.ID)))
+	}
+	return err
+}
+
+// forceDelete skips the cloud's soft delete, at whose end Nova would unbind the ports from whichever server has them by then.
+func (s servers) forceDelete(ctx context.Context, id string) error {
+	path := client.Path("servers", id)
+	err := client.Post(ctx, s.Compute, path+"/action", "forceDelete", (*struct{})(nil))
+	if engine.ClassOf(err) == engine.Refused {
+		return s.Compute.Delete(ctx, path)
+	}
+	return err
+}
+
+// notDeleted keeps the failure of a preparatory write from being taken for the server's own absence or deletion.
+func notDeleted(task string, err error) error {
+	class := engine.ClassOf(err)
+	if class == engine.NotFound || class == engine.Unclear {
+		class = engine.Stale
+	}
+	return &engine.Error{Class: class, Message: fmt.Sprintf("the server is kept, because Plumb could not %s: %v", task, err)}
+}

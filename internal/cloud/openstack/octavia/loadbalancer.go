@@ -1,0 +1,155 @@
+// Package octavia has the one kind of OpenStack's load balancing service. Listeners, pools, members and monitors
+// are parts of it, because Octavia locks the whole load balancer for a write to any of them.
+package octavia
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+type balancer struct {
+	Name, Description               string
+	Tags                            []string
+	Subnet, Network, Port           engine.Ref
+	Address, Provider, Flavor, Zone string
+	Up, Serial                      bool
+	PartByPart                      partByPart
+	Listeners                       []listener
+	// Strays are the pools that Plumb made for listeners which someone has since deleted.
+	Strays []*pool
+
+	stored kind.Layout
+	// pools are all that it has, and spares those that no listener uses.
+	pools, spares []*pool
+}
+
+// partByPart is the opposite of cascadeDelete, so that the default is its zero and stays out of plans.
+type partByPart bool
+
+func (p partByPart) String() string { return strconv.FormatBool(!bool(p)) }
+
+// LoadBalancer is the kind of that name.
+func LoadBalancer(s *client.Session) *engine.Driver {
+	cloud := &cloud{session: s, rosters: rosters{byPool: map[string]keptRoster{}}, latest: map[string]contents{}}
+	const moves = "its address is lost, unless vipAddress or portRef names it"
+	fixed := func(name string, at func(*balancer) *string) engine.Field[balancer] {
+		return engine.Scalar(name, engine.Replacement, at).Chosen().Noted(moves)
+	}
+	place := func(name string, at func(*balancer) *engine.Ref) engine.Field[balancer] {
+		return engine.Scalar(name, engine.Replacement, at).Chosen()
+	}
+	listeners := engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry)
+	return engine.Kind[api.LoadBalancerResource, api.LoadBalancerFilter, balancer]{
+		Traits: engine.Traits{Name: kind.LoadBalancer, SlowDelete: true},
+		Fields: []engine.Field[balancer]{
+			engine.Scalar("name", engine.InPlace, func(b *balancer) *string { return &b.Name }),
+			engine.Scalar("description", engine.InPlace, func(b *balancer) *string { return &b.Description }),
+			engine.Shared("tags", "tags", engine.Keep, func(b *balancer) *[]string { return &b.Tags }, engine.TextEntry),
+			place("subnetRef", func(b *balancer) *engine.Ref { return &b.Subnet }),
+			place("networkRef", func(b *balancer) *engine.Ref { return &b.Network }),
+			place("portRef", func(b *balancer) *engine.Ref { return &b.Port }),
+			engine.Scalar("vipAddress", engine.Replacement, func(b *balancer) *string { return &b.Address }).Chosen(),
+			fixed("provider", func(b *balancer) *string { return &b.Provider }),
+			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
+			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
+			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }).WithImpacts(downImpacts),
+			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
+			engine.WithEntryImpacts(engine.Contrasting(listeners, contrast), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
+				Noted("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
+			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.Strays }).FollowUp(),
+		},
+		Desire: desireBalancer, Complete: completeBalancer, Match: matchBalancer,
+		Identify: func(b balancer) []string { return []string{b.Name} },
+		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.vet,
+		DeleteImpacts: deleteImpacts,
+	}.Driver()
+}
+
+// VIPPort is the port that holds the load balancer's address.
+func (b balancer) VIPPort() engine.Ref {
+	return cmp.Or(b.Port, engine.Ref{Kind: kind.Port, Pending: "the port of " + b.Name})
+}
+
+func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer {
+	kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
+	b := balancer{
+		Name: r.Name(spec.Name), Description: spec.Description, Tags: spec.Tags,
+		Subnet:  r.Ref("subnetRef", kind.Subnet, spec.SubnetRef),
+		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef),
+		Port:    r.Ref("portRef", kind.Port, spec.PortRef),
+		Address: canonical(spec.VIPAddress), Provider: spec.Provider, Flavor: spec.FlavorID, Zone: spec.AvailabilityZone,
+		Up: on(spec.AdminStateUp), PartByPart: partByPart(!on(spec.CascadeDelete)), Serial: spec.SerialAPICalls,
+	}
+	if spec.NetworkRef != "" && spec.SubnetRef == "" {
+		r.After(kind.Subnet)
+	}
+	keys := kind.Map(spec.Listeners, func(l api.Listener) string { return ListenerKey(l.Protocol, l.Port) })
+	for i, declared := range spec.Listeners {
+		l := desireListener(declared, r, fmt.Sprintf("listeners[%d]", i))
+		l.serial, l.siblings = spec.SerialAPICalls, keys
+		b.Listeners = append(b.Listeners, l)
+	}
+	return b
+}
+
+func completeBalancer(want *balancer, have balancer) {
+	if sameProvider(want.Provider, have.Provider) {
+		want.Provider = have.Provider
+	}
+	for i := range want.Listeners {
+		l := &want.Listeners[i]
+		l.pool.completeMethod(cmp.Or(want.Provider, have.Provider))
+		if j := slices.IndexFunc(have.Listeners, l.sameKey); j >= 0 && len(differences(have.Listeners[j], *l)) == 0 {
+			l.value = have.Listeners[j].value
+		} else {
+			// While the listener is absent, its spares are all that can show a step's effect.
+			l.spares = have.sparesOf(*l)
+			l.value = l.describe()
+		}
+	}
+	// A listener that is put back takes its pool again.
+	want.Strays = slices.DeleteFunc(slices.Clone(have.Strays), func(p *pool) bool { return !want.serves(p.home) })
+}
+
+func (b balancer) serves(key string) bool {
+	return slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.key() == key })
+}
+
+// isAmphora knows the names that Octavia's own provider has had.
+func isAmphora(provider string) bool {
+	return provider == "amphora" || provider == "amphorav2" || provider == "octavia"
+}
+
+func sameProvider(a, b string) bool { return a == b || isAmphora(a) && isAmphora(b) }
+
+func matchBalancer(f api.LoadBalancerFilter, r *engine.Resolver) func(engine.Seen[balancer]) bool {
+	subnet, network := r.Ref("subnetRef", kind.Subnet, f.SubnetRef), r.Ref("networkRef", kind.Network, f.NetworkRef)
+	return func(seen engine.Seen[balancer]) bool {
+		b := seen.State
+		return kind.Is(f.Name, b.Name) && kind.Is(f.Description, b.Description) && kind.Tagged(f.TagFilter, b.Tags) &&
+			kind.Is(subnet, b.Subnet) && kind.Is(network, b.Network) && kind.Is(canonical(f.VIPAddress), b.Address) &&
+			(f.Provider == "" || sameProvider(f.Provider, b.Provider))
+	}
+}
+
+func on(v *bool) bool { return v == nil || *v }
+
+// canonical spells an address in the one way that IPv4 has anyhow.
+func canonical(address string) string {
+	if !strings.Contains(address, ":") {
+		return address
+	}
+	if addr, err := netip.ParseAddr(address); err == nil {
+		return addr.String()
+	}
+	return address
+}

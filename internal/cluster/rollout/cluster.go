@@ -1,0 +1,106 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/store"
+)
+
+// Cluster is a cluster's side in Kubernetes.
+type Cluster struct {
+	config *rest.Config
+	wire   *http.Client
+	client kubernetes.Interface
+	etcdCA store.Authority
+}
+
+// requestLimit keeps a server that has gone silent from holding a command up.
+const requestLimit = 30 * time.Second
+
+// Connect makes no request yet.
+func Connect(config *rest.Config, keys store.Keys) (*Cluster, error) {
+	config = rest.CopyConfig(config)
+	config.Timeout, config.QPS, config.WarningHandler = requestLimit, -1, rest.NoWarnings{}
+	// One HTTP/2 connection would go on to a deleted server for most of a minute.
+	config.NextProtos = []string{"http/1.1"}
+	wire, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	client, err := kubernetes.NewForConfigAndClient(config, wire)
+	return &Cluster{config, wire, client, keys.EtcdCA}, err
+}
+
+// Close ends the idle connections.
+func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.wire.Transport) }
+
+// Nodes holds a cluster's Nodes by the ids of their servers.
+type Nodes map[string]*corev1.Node
+
+// Nodes reads them.
+func (c *Cluster) Nodes(ctx context.Context) (Nodes, error) {
+	list, err := c.client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		err = failed.Err // The rest has a port that differs at each try.
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the cluster's API does not answer: %w", err)
+	}
+	nodes := Nodes{}
+	for i, node := range list.Items {
+		if id := node.Spec.ProviderID; id != "" {
+			nodes[id[strings.LastIndex(id, "/")+1:]] = &list.Items[i]
+		}
+	}
+	return nodes, nil
+}
+
+// needsUpdate on a Node asks for its server to be replaced.
+var needsUpdate = []string{"plumb.dev/needs-update", "kops.k8s.io/needs-update"}
+
+// Annotate adds to the members' reasons those that their Nodes give.
+func (n Nodes) Annotate(groups []Group) {
+	for _, g := range groups {
+		for i, m := range g.Members {
+			for _, annotation := range needsUpdate {
+				if node := n[m.ServerID]; node != nil && metav1.HasAnnotation(node.ObjectMeta, annotation) {
+					g.Members[i].Outdated = append(g.Members[i].Outdated, "the annotation "+annotation)
+				}
+			}
+		}
+	}
+}
+
+// checkVersion refuses a release that servers of a role cannot have beside the one that the control plane runs.
+func (n Nodes) checkVersion(groups []Group, role api.Role, wanted string) error {
+	to, err := version.ParseGeneric(wanted)
+	if err != nil {
+		return err
+	}
+	for _, m := range MembersOf(groups, api.RoleControlPlane) {
+		runs := cmp.Or(n[m.ServerID], &corev1.Node{}).Status.NodeInfo.KubeletVersion
+		switch from, unknown := version.ParseGeneric(runs); {
+		case unknown != nil:
+		case role == api.RoleNode && to.Minor() > from.Minor():
+			return fmt.Errorf("%s runs Kubernetes %s, so nodes cannot go to %s; roll the control plane first", m.Name, runs, wanted)
+		case role == api.RoleControlPlane && to.Minor() != from.Minor() && to.Minor() != from.Minor()+1:
+			return fmt.Errorf("%s runs Kubernetes %s, and cannot go to %s; set spec.kubernetesVersion to a release of 1.%d or 1.%d", m.Name, runs, wanted, from.Minor(), from.Minor()+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package rollout
+
+import (
+	"cmp"
+	"slices"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// GroupsIn returns a cluster's groups as a plan shows them.
+func GroupsIn(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) (groups []Group) {
+	members := MembersIn(changes, s)
+	for _, g := range s.Groups {
+		group := Group{Name: g.Name, Role: g.Role()}
+		group.Min, group.Max = g.Sizes()
+		group.Surge, group.Unavailable = s.Pace(g)
+		for _, n := range roster.Numbers[g.Name] {
+			if m := members[cluster.MemberName(g.Name, n)]; m != nil {
+				group.Members = append(group.Members, *m)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// MembersIn returns, by name, the members that have or are to have something in the cloud.
+func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
+	members := map[string]*Member{}
+	for _, c := range changes {
+		g, inGroup := s.Object(c.Root).Value.(*api.InstanceGroup)
+		if !inGroup || c.Mode != engine.Manage || c.Key.Kind == kind.ServerGroup {
+			continue
+		}
+		m := cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name, Group: g.Name, Role: g.Role()})
+		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.Outdates(c)...)
+		switch {
+		case c.Seen == nil:
+		case c.Key.Kind == kind.Port:
+			m.Address = cluster.AddressOf(c.Seen)
+		case c.Key.Kind == kind.Server:
+			m.ServerID, m.State, m.Predecessor = c.Seen.ID, c.Seen.Word, cluster.Predecessor(c.Seen)
+			if m.Running = c.Seen.Phase == engine.Ready && !c.Seen.Stopped; c.Seen.Phase == engine.Failed {
+				m.Outdated = append(m.Outdated, "the state "+m.State)
+			}
+		}
+		m.Outdated = slices.Compact(slices.Sorted(slices.Values(m.Outdated)))
+	}
+	return members
+}
+
+// SuccessorsIn returns, by a member's name, that of the one which was made to take its place.
+func SuccessorsIn(changes []*engine.Change) map[string]string {
+	names, successors := map[string]string{}, map[string]string{}
+	servers := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
+		return c.Key.Kind != kind.Server || c.Seen == nil || c.Seen.Phase == engine.Leaving
+	})
+	for _, c := range servers {
+		names[c.Seen.ID] = c.Key.Name
+	}
+	for _, c := range servers {
+		if predecessor := names[cluster.Predecessor(c.Seen)]; predecessor != "" {
+			successors[predecessor] = c.Key.Name
+		}
+	}
+	return successors
+}
+
+// APIURLs returns where a cluster's API is: at its load balancer, or else at each server of the control plane.
+func APIURLs(changes []*engine.Change, s *spec.Spec, internal bool) (urls []string) {
+	addresses := map[engine.Key]string{}
+	for _, c := range changes {
+		if c.Seen != nil && c.Action != engine.Delete {
+			addresses[c.Key] = cluster.AddressOf(c.Seen)
+		}
+	}
+	for _, front := range s.Fronts() {
+		address := addresses[engine.Key{Kind: kind.FloatingIP, Name: front.Name}]
+		if address == "" || internal {
+			address = addresses[front]
+		}
+		if address != "" {
+			urls = append(urls, URL(address))
+		}
+	}
+	return urls
+}

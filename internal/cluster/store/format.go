@@ -1,0 +1,110 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"plumb.dev/plumb/internal/cluster/store/bucket"
+)
+
+// format is the version of the objects that this Plumb writes, and the highest that it reads.
+const format = 1
+
+type pointerObject struct {
+	Format int    `yaml:"format"`
+	ID     string `yaml:"id"`
+}
+
+type revisionObject struct {
+	Format int `yaml:"format"`
+	// Write is random, so that two writers of the same change can tell whose was stored.
+	Write     string           `yaml:"write"`
+	Removing  bool             `yaml:"removing,omitempty"`
+	Name      text             `yaml:"name"`
+	Owner     text             `yaml:"owner"`
+	Home      text             `yaml:"home"`
+	Founder   text             `yaml:"founder,omitempty"`
+	Documents []documentObject `yaml:"documents"`
+}
+
+type documentObject struct {
+	Kind text `yaml:"kind"`
+	Name text `yaml:"name"`
+	Text text `yaml:"text"`
+}
+
+// text is a string that comes back byte for byte.
+type text string
+
+// MarshalYAML quotes the few strings that the library's more readable styles would change.
+func (t text) MarshalYAML() (any, error) {
+	type nested struct{ List []map[string]string }
+	var back nested
+	data, err := marshal(nested{[]map[string]string{{"text": string(t)}}})
+	survives := err == nil && yaml.Unmarshal(data, &back) == nil &&
+		slices.ContainsFunc(back.List, func(m map[string]string) bool { return m["text"] == string(t) })
+	if survives || !utf8.ValidString(string(t)) { // the latter goes as !!binary
+		return string(t), nil
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(t)}, nil
+}
+
+func marshal[T any](object T) ([]byte, error) {
+	var data bytes.Buffer
+	encoder := yaml.NewEncoder(&data)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(object); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
+	return data.Bytes(), err
+}
+
+func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
+	object := revisionObject{Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner), Home: text(c.Home), Founder: text(c.Founder)}
+	for _, d := range c.Documents {
+		object.Documents = append(object.Documents, documentObject{text(d.Kind), text(d.Name), text(d.Text)})
+	}
+	data, err := marshal(object)
+	if len(data) > bucket.MaxSize {
+		return nil, fmt.Errorf("its manifests are larger than the %d MiB that a store holds", bucket.MaxSize>>20)
+	}
+	return data, err
+}
+
+func (r *revisionObject) cluster(of series, number int) *Cluster {
+	c := &Cluster{Name: of.name, Owner: string(r.Owner), Home: string(r.Home), Founder: string(r.Founder), read: position{of, number, r.Removing}}
+	for _, d := range r.Documents {
+		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), string(d.Text)})
+	}
+	return c
+}
+
+// read decodes an object. It drops the parser's errors, which may quote a key or a password.
+func read[T any](ctx context.Context, b bucket.Bucket, key string) (*T, error) {
+	data, err := b.Get(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	var header struct{ Format int }
+	if yaml.Unmarshal(data, &header) != nil || header.Format < 1 {
+		return nil, damaged(key)
+	}
+	if header.Format > format {
+		return nil, fmt.Errorf("%s has format %d, and this Plumb reads only up to %d; upgrade Plumb", key, header.Format, format)
+	}
+	var object T
+	if yaml.Unmarshal(data, &object) != nil {
+		return nil, damaged(key)
+	}
+	return &object, nil
+}
+
+func damaged(key string) error {
+	return fmt.Errorf("%s is missing or damaged; restore it from a backup", key)
+}

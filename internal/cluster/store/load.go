@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"plumb.dev/plumb/internal/cluster/store/bucket"
+)
+
+// Load returns the newest revision of a cluster, or ErrNotFound.
+func (s *Store) Load(ctx context.Context, name string) (_ *Cluster, err error) {
+	defer s.explain(name, &err)
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	if c, err := s.loadFromKOps(ctx, name); !errors.Is(err, ErrNotFound) {
+		return c, err
+	}
+	return s.loadOwn(ctx, name)
+}
+
+func (s *Store) loadOwn(ctx context.Context, name string) (*Cluster, error) {
+	// A removal can take a revision away between the listing and the read. The next try sees further.
+	for tries := 3; ; tries-- {
+		current, err := s.current(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		c, err := s.newest(ctx, current)
+		if !errors.Is(err, bucket.ErrAbsent) {
+			return c, err
+		}
+		if tries == 1 {
+			return nil, damaged(current.revisionsFolder())
+		}
+	}
+}
+
+// current returns the series that has a name now, or ErrNotFound.
+func (s *Store) current(ctx context.Context, name string) (series, error) {
+	pointer, err := read[pointerObject](ctx, s.bucket, pointerKey(name))
+	switch {
+	case errors.Is(err, bucket.ErrAbsent):
+		return series{}, ErrNotFound
+	case err != nil:
+		return series{}, err
+	case !validID.MatchString(pointer.ID):
+		return series{}, damaged(pointerKey(name))
+	}
+	return series{name, pointer.ID}, nil
+}
+
+// isCurrent reports whether a series has not yet been removed.
+func (s *Store) isCurrent(ctx context.Context, of series) (bool, error) {
+	current, err := s.current(ctx, of.name)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return current == of, err
+}
+
+// newest takes the listing as a hint only, and reads on until a revision is absent.
+func (s *Store) newest(ctx context.Context, of series) (*Cluster, error) {
+	files, err := s.bucket.List(ctx, of.revisionsFolder())
+	if err != nil {
+		return nil, err
+	}
+	number := 1
+	for _, file := range files {
+		number = max(number, revisionNumber(file))
+	}
+	for {
+		found, err := s.has(ctx, of.revisionKey(number+1))
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			break
+		}
+		number++
+	}
+	revision, err := read[revisionObject](ctx, s.bucket, of.revisionKey(number))
+	if err != nil {
+		return nil, err
+	}
+	if revision.Owner == "" {
+		return nil, damaged(of.revisionKey(number))
+	}
+	return revision.cluster(of, number), nil
+}

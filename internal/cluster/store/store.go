@@ -1,0 +1,114 @@
+// Package store keeps clusters' manifests and keys in a folder, in Swift or in S3. It holds no cloud ids.
+//
+// Swift cannot replace an object on condition that it is unchanged, so nothing is ever replaced: a cluster
+// is a series of revisions, and of two writers only one can create the next. docs/state-store.md has the layout.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"plumb.dev/plumb/internal/cluster/store/bucket"
+)
+
+// The errors that callers tell apart, with errors.Is. Each comes wrapped in the names of the cluster and the store.
+var (
+	ErrNotFound = errors.New("there is no such cluster")
+	ErrExists   = errors.New("it exists already")
+	ErrConflict = errors.New("someone else has changed or removed it since it was read")
+	ErrKOps     = errors.New("kOps stored it, and Plumb does not write to kOps's state")
+	// ErrRemoving follows a Remove that was cut short. Such a cluster can only be loaded and removed.
+	ErrRemoving = errors.New("its deletion was begun and not finished; delete it again")
+)
+
+// readers is how many objects are read at once.
+const readers = 8
+
+// Store is a place that holds clusters. It is safe for concurrent use.
+type Store struct {
+	location string
+	bucket   bucket.Bucket
+}
+
+// Document is one YAML manifest, byte for byte as the user wrote it.
+type Document struct{ Kind, Name, Text string }
+
+// Cluster is what is stored under one name.
+type Cluster struct {
+	Name string
+	// Owner marks the cluster's resources in the cloud.
+	Owner string
+	// Home and Founder are opaque digests that the caller sets and the store keeps.
+	Home, Founder string
+	Documents     []Document
+	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.
+	ByKOps bool
+
+	read position
+}
+
+// Removing reports whether a Remove of the cluster was cut short.
+func (c *Cluster) Removing() bool { return c.read.removing }
+
+// NewOwner returns an owner that no other cluster has.
+func NewOwner() string { return "c-" + randomID() }
+
+func randomID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// String returns the location as it was given.
+func (s *Store) String() string { return s.location }
+
+// explain adds to an error, if there is one, what it is about.
+func (s *Store) explain(name string, err *error) {
+	if *err != nil {
+		*err = fmt.Errorf("cluster %q in %s: %w", name, s, *err)
+	}
+}
+
+// Names returns the names of Plumb's and kOps's clusters, sorted.
+func (s *Store) Names(ctx context.Context) ([]string, error) {
+	entries, err := s.bucket.List(ctx, "")
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the clusters in %s: %w", s, err)
+	}
+	names := make([]string, len(entries))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for i, entry := range entries {
+		name, isFolder := strings.CutSuffix(entry, "/")
+		if !isFolder || checkName(name) != nil {
+			continue
+		}
+		group.Go(func() (err error) {
+			defer s.explain(name, &err)
+			found, err := s.has(ctx, pointerKey(name))
+			if err == nil && !found {
+				found, err = s.has(ctx, kopsConfigKey(name))
+			}
+			if found {
+				names[i] = name
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	slices.Sort(names)
+	return names, nil
+}
+
+func (s *Store) has(ctx context.Context, key string) (bool, error) {
+	_, err := s.bucket.Get(ctx, key)
+	if errors.Is(err, bucket.ErrAbsent) {
+		return false, nil
+	}
+	return err == nil, err
+}

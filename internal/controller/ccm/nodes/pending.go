@@ -1,0 +1,135 @@
+package nodes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "k8s.io/api/core/v1"
+	cloudapi "k8s.io/cloud-provider/api"
+
+	"plumb.dev/plumb/internal/cloud/address"
+)
+
+// Pending words what the Keeper and the framework's controllers would write to each Node.
+func (k *Keeper) Pending() []string {
+	nodes := k.List()
+	slices.SortFunc(nodes, func(a, b *v1.Node) int { return cmp.Compare(a.Name, b.Name) })
+	var lines []string
+	for _, node := range nodes {
+		for _, change := range k.pendingFor(node) {
+			lines = append(lines, "Node/"+node.Name+": "+change)
+		}
+	}
+	return lines
+}
+
+func (k *Keeper) pendingFor(node *v1.Node) (changes []string) {
+	switch marked := tainted(node, cloudapi.TaintNodeShutdown); {
+	case !ready(node):
+		if exists, err := k.machines.Exists(node); err == nil && !exists {
+			return []string{"delete it, as its " + k.noun + " is gone"}
+		}
+		if off, _ := k.machines.ShutDown(node); off && !marked {
+			changes = append(changes, "add the taint "+cloudapi.TaintNodeShutdown)
+		}
+	case marked:
+		changes = append(changes, "remove the taint "+cloudapi.TaintNodeShutdown)
+	}
+	if k.LifecycleOnly {
+		return changes
+	}
+
+	described, err := k.machines.Describe(node)
+	var addresses []v1.NodeAddress
+	if err == nil {
+		addresses, err = described.addressesOf(node)
+	}
+	if err != nil {
+		if last, _ := k.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, ErrUnread) {
+			k.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		}
+		return changes
+	}
+	if Uninitialized(node) {
+		changes = append(changes, described.initialization(node)...)
+	}
+	if len(described.NodeAddresses) > 0 && !slices.Equal(addresses, node.Status.Addresses) {
+		changes = append(changes, described.contrast(node.Status.Addresses, addresses))
+	}
+	return changes
+}
+
+// initialization words what is only ever set as the taint is lifted.
+func (d *Description) initialization(node *v1.Node) (changes []string) {
+	if node.Spec.ProviderID == "" {
+		changes = append(changes, "set the provider id "+d.ProviderID)
+	}
+	for _, label := range [][2]string{
+		{v1.LabelInstanceTypeStable, d.InstanceType},
+		{v1.LabelInstanceType, d.InstanceType},
+		{v1.LabelTopologyZone, d.Zone},
+		{v1.LabelFailureDomainBetaZone, d.Zone},
+		{v1.LabelTopologyRegion, d.Region},
+		{v1.LabelFailureDomainBetaRegion, d.Region},
+	} {
+		if key, value := label[0], label[1]; value != "" && node.Labels[key] != value {
+			changes = append(changes, "set the label "+key+"="+value)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.AdditionalLabels)) {
+		if _, set := node.Labels[key]; !set {
+			changes = append(changes, "set the label "+key+"="+d.AdditionalLabels[key])
+		}
+	}
+	return append(changes, "remove the taint "+cloudapi.TaintExternalCloudProvider)
+}
+
+// contrast words a change of addresses, with the reason for each that comes or goes.
+func (d *Description) contrast(before, after []v1.NodeAddress) string {
+	var parts []string
+	for _, a := range after {
+		if !slices.Contains(before, a) {
+			parts = append(parts, fmt.Sprintf("add %s %s (%s)", a.Type, a.Address, d.why(a, true)))
+		}
+	}
+	for _, a := range before {
+		if !slices.Contains(after, a) {
+			parts = append(parts, fmt.Sprintf("remove %s %s (%s)", a.Type, a.Address, d.why(a, false)))
+		}
+	}
+	if len(parts) > 0 {
+		return "addresses: " + strings.Join(parts, ", ")
+	}
+	for _, a := range after {
+		parts = append(parts, a.Address)
+	}
+	return "addresses: order them " + strings.Join(parts, ", ")
+}
+
+func (d *Description) why(a v1.NodeAddress, comes bool) string {
+	why := "the " + d.noun + " does not have it"
+	for _, decision := range d.decisions {
+		switch same := decision.Type == address.Type(a.Type); {
+		case decision.Value != a.Address:
+		case same && comes:
+			return decision.Why
+		case same:
+			return "the kubelet's --node-ip takes its place"
+		default:
+			why = decision.Why
+		}
+	}
+	return why
+}
+
+func (d *Description) explainAll() string {
+	var parts []string
+	for _, decision := range d.decisions {
+		parts = append(parts, fmt.Sprintf("%s is %s (%s)", decision.Value, cmp.Or(decision.Type, "left out"), decision.Why))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "it has none")
+}

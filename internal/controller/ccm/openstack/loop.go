@@ -1,0 +1,127 @@
+package openstack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/nova"
+	"plumb.dev/plumb/internal/controller/ccm"
+	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/engine"
+)
+
+func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *duty.Cloud {
+	drivers := append(openstack.Drivers(session), nova.Instance(session))
+	return &duty.Cloud{Config: config, Session: session, Loop: engine.NewLoop(drivers, engine.Options{
+		Owner: m.Owner, Scope: session.ProjectID, Concurrency: m.Concurrency, Timing: m.Timing(), DryRun: m.DryRun,
+		Watch: m.duties.watch(config), Observe: m.observe, OnWrite: m.wrote,
+		AdoptHint: "the annotation loadbalancer.openstack.org/load-balancer-id",
+	})}
+}
+
+func (m *manager) startLoop(ctx context.Context, cloud *duty.Cloud) {
+	m.cloud.Store(cloud)
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	m.stopLoop = func() {
+		cancel()
+		<-ended
+	}
+	go func() {
+		defer close(ended)
+		recovery.Restart(ctx, m.Log.With("component", "loop"), m.Timing().Pace, func() error { return cloud.Loop.Run(ctx, m.report) })
+	}()
+}
+
+func (m *manager) replan() {
+	if cloud := m.cloud.Load(); cloud != nil {
+		cloud.Loop.Replan()
+	}
+}
+
+func (m *manager) observe(snapshot engine.Snapshot) {
+	m.noteUnread(snapshot)
+	cloud := m.cloud.Load()
+	m.duties.each(func(d duty.Duty) { d.Observe(cloud, snapshot) })
+	if m.DryRun && !m.Once {
+		m.dryRunLog.Kubernetes(m.duties.pending())
+	}
+}
+
+// noteUnread logs when a kind can no longer be listed, and when it can again.
+func (m *manager) noteUnread(snapshot engine.Snapshot) {
+	for kind, listing := range snapshot {
+		switch failed := m.unread[kind] != nil; {
+		case listing.Err != nil:
+			if m.unread[kind] = listing.Err; !failed {
+				m.Log.Warn("The cloud cannot be read", "kind", kind, "error", listing.Err)
+			}
+		case failed && !listing.ListedAt.IsZero():
+			delete(m.unread, kind)
+			m.Log.Info("The cloud can be read again", "kind", kind)
+		}
+	}
+}
+
+func (m *manager) report(r engine.Report) {
+	m.duties.report(r)
+	if m.DryRun {
+		m.dryRunLog.Cloud(r.Root, writable(r.Changes))
+	} else {
+		m.reconciles.report(r)
+	}
+}
+
+func (m *manager) wrote(w engine.Write) {
+	m.duties.each(func(d duty.Duty) { d.Wrote(w) })
+	m.reconciles.wrote(w)
+}
+
+// mostPreviews bounds the rounds of a preview, in case someone keeps changing the cloud.
+const mostPreviews = 5
+
+// Preview plans until the duties, told of the last plan, ask for nothing else.
+func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
+	config := (<-m.configs).Value
+	m.checkRoutes(config)
+	session, err := m.sessionFor(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	cloud := m.newCloud(config, session)
+	m.cloud.Store(cloud)
+
+	shown := &display.Plan{Owner: m.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, Approval: engine.Approval{All: true}}
+	for range mostPreviews {
+		plan, err := cloud.Loop.Preview(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range plan.Reports() {
+			m.duties.report(r)
+		}
+		last := shown.Digest
+		shown.Changes = writable(plan.Changes)
+		if shown.Digest = engine.Digest(m.Owner, session.ProjectID, shown.Changes); shown.Digest == last {
+			break
+		}
+	}
+
+	faults := m.duties.faults()
+	for _, kind := range slices.Sorted(maps.Keys(m.unread)) {
+		// A cloud without Octavia still has Nodes to plan for.
+		if err := m.unread[kind]; engine.ClassOf(err) != engine.NoService {
+			faults = append(faults, fmt.Errorf("listing each %s: %w", kind, err))
+		}
+	}
+	return &ccm.Preview{Cloud: shown, Kubernetes: m.duties.pending(), Faults: errors.Join(faults...)}, nil
+}

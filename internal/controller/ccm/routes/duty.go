@@ -1,0 +1,249 @@
+// Package routes keeps a route to each Node's pod ranges on the router, and those ranges among the address pairs
+// of the Node's port. Both are claims, so nobody else's entry is ever touched.
+package routes
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	listers "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/nodes"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Root holds the claims of all Nodes. Being one, it still speaks for the entries of a Node that left unobserved.
+// Its key is hashed into records in the cloud, and must not change.
+var Root = engine.Key{Kind: "Nodes", Name: "routes"}
+
+// Duty is the route controller.
+type Duty struct {
+	env   duty.Env
+	nodes listers.NodeLister
+	// news wakes Run.
+	news chan struct{}
+	// told holds the warnings that have been given. It belongs to Run, or in a dry run to Pending.
+	told map[warning]bool
+
+	// These belong to the loop's goroutine.
+	loop     *engine.Loop
+	wants    []engine.Want
+	cloud    cloud
+	refusals refusals
+	// shown has the wanted entries that the cloud has ever had, and says whether it has them now.
+	shown map[entry]bool
+	// sought holds, by route, when its next hop or its port was first missed.
+	sought map[string]time.Time
+	// heldSince is when writes were last stopped because no next hop reports. It is zero while they are not.
+	heldSince time.Time
+
+	mu    sync.Mutex
+	paths []path
+	// faults says, by id, why the router or a port cannot be written.
+	faults map[string]string
+}
+
+// entry is a route or an address pair, worded as in a plan, with the id of the resource that has it.
+type entry struct{ on, text string }
+
+// New returns the duty. The informers must not have been started.
+func New(env duty.Env) *Duty {
+	informer := env.Informers.Core().V1().Nodes()
+	// Adding a handler only fails once the informer has stopped.
+	_, _ = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    func(any) { env.Replan() },
+		DeleteFunc: func(any) { env.Replan() },
+		UpdateFunc: func(before, after any) {
+			if !routedAlike(before.(*v1.Node), after.(*v1.Node)) {
+				env.Replan()
+			}
+		},
+	})
+	return &Duty{env: env, nodes: informer.Lister(), news: make(chan struct{}, 1), refusals: refusals{}}
+}
+
+func routedAlike(a, b *v1.Node) bool {
+	return slices.Equal(a.Spec.PodCIDRs, b.Spec.PodCIDRs) && slices.Equal(a.Status.Addresses, b.Status.Addresses) &&
+		nodes.Uninitialized(a) == nodes.Uninitialized(b)
+}
+
+// Watch names nothing unless there is a router.
+func (*Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+	if config.Route.RouterID == "" {
+		return nil
+	}
+	return map[string]engine.Query{kind.Router: {}, kind.Port: {}, kind.Instance: {}}
+}
+
+// Observe claims what the Nodes need.
+func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
+	if d.loop != now.Loop {
+		d.loop, d.wants = now.Loop, nil
+		d.publish(nil)
+	}
+	routerID, routers, ports := now.Config.Route.RouterID, snapshot[kind.Router], snapshot[kind.Port]
+	// Until the ports are known, a claim would lack the pairs, and so give them up.
+	if routerID == "" || routers == nil || ports == nil || routers.ListedAt.IsZero() || ports.ListedAt.IsZero() {
+		return
+	}
+	d.cloud.update(routerID, routers, ports, func(router *engine.Observed) bool { return d.loop.HasClaimed(Root, router) })
+
+	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
+	paths := d.cloud.pathsTo(all)
+	d.suspendJudgement(paths, ports.ListedAt)
+	admitted := d.refusals.admit(paths, routers.ListedAt)
+	if d.hold(snapshot, paths) {
+		d.wants = nil
+		d.loop.Forget(Root)
+	} else if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
+		d.wants = wants
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, NotBefore: now.NotBefore})
+	}
+
+	for i := range paths {
+		p := &paths[i]
+		p.fault = cmp.Or(d.refusals.reason(p.route()), p.fault)
+		p.unknown = p.unknown || routers.Err != nil || ports.Err != nil
+	}
+	d.tellOfRepairs(paths)
+	d.publish(paths)
+}
+
+// tellOfRepairs goes by what the cloud shows, since a write can take effect and still get no answer.
+func (d *Duty) tellOfRepairs(paths []path) {
+	shown := make(map[entry]bool, 2*len(paths))
+	follow := func(node *v1.Node, e entry, there bool, words string) {
+		was, known := d.shown[e]
+		if known && !was && there {
+			d.env.Events.Eventf(node, v1.EventTypeNormal, "RouteRepaired", words, e.text, e.on)
+		}
+		if known || there {
+			shown[e] = there
+		}
+	}
+	for _, p := range paths {
+		follow(p.node, entry{p.router, p.route()}, p.routed, "The route to %s was missing from the router %s, and is back")
+		follow(p.node, entry{p.port, p.cidr}, p.paired, "The address pair %s was missing from the port %s, and is back")
+	}
+	d.shown = shown
+}
+
+// addressGrace is the time that a Node has to get its addresses, which come after its taint has gone.
+const addressGrace = 10 * time.Second
+
+// suspendJudgement gives a missing next hop time to turn up, and a missing port one more list.
+func (d *Duty) suspendJudgement(paths []path, portsListedAt time.Time) {
+	sought := map[string]time.Time{}
+	for i := range paths {
+		p := &paths[i]
+		if p.unknown || p.hop != "" && !p.portless {
+			continue
+		}
+		since, known := d.sought[p.route()]
+		if !known {
+			since = time.Now()
+			d.loop.Refresh(kind.Port)
+		}
+		sought[p.route()] = since
+		p.unknown = portsListedAt.Before(since) || p.hop == "" && time.Since(since) < addressGrace
+	}
+	d.sought = sought
+}
+
+func claims(routerID string, paths []path, admitted map[string]bool) []engine.Want {
+	routes, pairs := map[string][]api.Route{routerID: nil}, map[string][]api.AllowedAddressPair{}
+	var deadEnds []string
+	for _, p := range paths {
+		route := api.Route{Destination: p.cidr, NextHop: p.hop}
+		if p.routed || admitted[p.route()] {
+			routes[routerID] = append(routes[routerID], route)
+		}
+		// A route leaves its old router only once the new one has it, so a mistyped router-id cuts no traffic.
+		for _, id := range p.former {
+			routes[id] = append(routes[id], route)
+		}
+		for _, hop := range p.deadEnds {
+			deadEnds = append(deadEnds, path{cidr: p.cidr, hop: hop}.route())
+		}
+		if p.port != "" {
+			pairs[p.port] = append(pairs[p.port], api.AllowedAddressPair{IP: p.cidr})
+		}
+	}
+	var wants []engine.Want
+	for _, id := range slices.Sorted(maps.Keys(routes)) {
+		want := engine.Want{Key: engine.Key{Kind: kind.Router, Name: id}, Mode: engine.Claim, ID: id, Spec: api.RouterResource{Routes: routes[id]}}
+		if id == routerID {
+			want.Adopt, want.Inherits = true, deadEnds
+		}
+		wants = append(wants, want)
+	}
+	for _, id := range slices.Sorted(maps.Keys(pairs)) {
+		wants = append(wants, engine.Want{
+			Key: engine.Key{Kind: kind.Port, Name: id}, Mode: engine.Claim, Adopt: true, ID: id,
+			Spec: api.PortResource{AllowedAddressPairs: pairs[id]},
+		})
+	}
+	return wants
+}
+
+func (d *Duty) publish(paths []path) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.paths = paths
+	d.wake()
+}
+
+func (d *Duty) wake() {
+	select {
+	case d.news <- struct{}{}:
+	default:
+	}
+}
+
+// Report notes what cannot be written.
+func (d *Duty) Report(report engine.Report) {
+	if report.Root != Root {
+		return
+	}
+	faults := map[string]string{}
+	for _, c := range report.Changes {
+		switch {
+		case c.Standing != engine.Failing && c.Standing != engine.Invalid:
+		case c.Seen != nil:
+			faults[c.Seen.ID] = c.Reason
+		default:
+			faults[c.Key.Name] = c.Reason
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.faults = faults
+	d.wake()
+}
+
+// Wrote learns which routes Neutron refuses.
+func (d *Duty) Wrote(w engine.Write) {
+	if class := engine.ClassOf(w.Err); w.Change.Key.Kind != kind.Router || class != engine.Refused && class != engine.OverQuota {
+		return
+	}
+	var added []string
+	for _, diff := range w.Diffs {
+		for _, e := range diff.Entries {
+			if e.Root == Root && e.New != "" {
+				added = append(added, e.New)
+			}
+		}
+	}
+	d.refusals.note(added, w.Err)
+}

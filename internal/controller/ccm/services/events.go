@@ -1,0 +1,130 @@
+package services
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// retell is well within the hour for which Kubernetes keeps an Event.
+const retell = 20 * time.Minute
+
+// tellStanding warns of all that is amiss with a Service, and says when it has become as it was asked.
+func (d *Duty) tellStanding(t *tracked) {
+	var warnings []loadbalancer.Warning
+	fail := func(message string) {
+		warnings = append(warnings, loadbalancer.Warning{Reason: loadbalancer.ReasonFailed, Message: message})
+	}
+	if t.expansion != nil {
+		warnings = append(warnings, t.expansion.Warnings...)
+	}
+	if t.unserved != nil {
+		fail(t.unserved.Error())
+	}
+	if t.paused() {
+		warnings = append(warnings, loadbalancer.Warning{
+			Reason: "LoadBalancerPaused", Message: "nothing is made, repaired or deleted in the cloud until the annotation " + api.AnnotationPaused + " is removed",
+		})
+	}
+	if t.report != nil {
+		for _, trouble := range t.report.troubles {
+			fail(trouble)
+		}
+	}
+	warned := make(map[loadbalancer.Warning]time.Time, len(warnings))
+	for _, w := range warnings {
+		if warned[w] = t.warned[w]; time.Since(warned[w]) > retell {
+			warned[w] = time.Now()
+			d.tell(t, corev1.EventTypeWarning, w.Reason, w.Message)
+		}
+	}
+	t.warned = warned
+
+	if t.met || !t.settled() || !t.cleared() && t.expansion.Address == "" {
+		return
+	}
+	switch t.met, t.lastWrite = true, ""; {
+	case t.cleared():
+		d.tell(t, corev1.EventTypeNormal, "DeletedLoadBalancer", "the cloud has nothing left of the Service's")
+	case t.begun:
+		d.tell(t, corev1.EventTypeNormal, "EnsuredLoadBalancer", "the Service is reached at "+t.expansion.Address)
+	}
+	t.begun = false
+}
+
+// Wrote implements [duty.Duty]. Each Service is told of its own part in a write.
+func (d *Duty) Wrote(w engine.Write) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if w.Err != nil {
+		if w.Step == engine.Create && w.Change.Key.Kind == kind.FloatingIP && engine.ClassOf(w.Err) == engine.Conflict {
+			d.exhausted[w.Change.Root]++
+			d.stirred.Store(true)
+		}
+		return
+	}
+	for _, root := range append([]engine.Key{w.Change.Root}, w.Change.Claimants...) {
+		t, part := d.tracked[root], partOf(w, root)
+		if t != nil && (len(part.Diffs) > 0 || root == w.Change.Root && (w.Step != engine.Update || part.Adopts || part.Action == engine.Release)) {
+			d.tellWrite(t, part)
+		}
+	}
+}
+
+// partOf leaves out of a write what others asked for, and what only keeps Plumb's marks in order.
+func partOf(w engine.Write, root engine.Key) *engine.Change {
+	part := *w.Change
+	part.Diffs, part.Impacts = nil, w.Impacts()
+	for _, diff := range w.Diffs {
+		entries := slices.DeleteFunc(slices.Clone(diff.Entries), func(e engine.EntryChange) bool { return e.Root != root })
+		if w.Step == engine.Create || len(entries) > 0 || len(diff.Entries) == 0 && root == part.Root && diff.Field != engine.MarkField {
+			diff.Entries = entries
+			part.Diffs = append(part.Diffs, diff)
+		}
+	}
+	return &part
+}
+
+func (d *Duty) tellWrite(t *tracked, c *engine.Change) {
+	if t.met && !loadbalancer.Leaving(t.service) {
+		d.tell(t, corev1.EventTypeNormal, "Repaired", display.Describe(c))
+		return
+	}
+	switch {
+	case t.begun:
+	case loadbalancer.Leaving(t.service):
+		d.tell(t, corev1.EventTypeNormal, "DeletingLoadBalancer", "removing what the Service has in the cloud")
+	default:
+		d.tell(t, corev1.EventTypeNormal, "EnsuringLoadBalancer", "making the cloud equal to the Service")
+	}
+	if c.Key.Kind == kind.Port {
+		c.Key, c.Seen = engine.Key{Kind: kind.Port, Name: "of each member"}, nil
+	}
+	if message := display.Describe(c); message != t.lastWrite {
+		t.lastWrite = message
+		d.tell(t, corev1.EventTypeNormal, "UpdatedLoadBalancer", message)
+	}
+	t.begun = true
+}
+
+// longestMessage is what the API server takes in an Event's note.
+const longestMessage = 1000
+
+func (d *Duty) tell(t *tracked, severity, reason, message string) {
+	if len(message) > longestMessage {
+		message = strings.ToValidUTF8(message[:longestMessage], "") + "…"
+	}
+	if t.goneAt.IsZero() {
+		d.env.Events.Event(t.service, severity, reason, message)
+	} else if reason != "DeletedLoadBalancer" {
+		d.env.Log.Info(reason, "service", t.service.Namespace+"/"+t.service.Name, "message", message)
+	}
+}

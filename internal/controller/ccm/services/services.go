@@ -1,0 +1,270 @@
+// Package services is the Service controller. It hands each Service's expansion to the loop, and writes down in
+// Kubernetes what the cloud shows.
+package services
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	listers "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cloud/openstack/octavia"
+	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
+	"plumb.dev/plumb/internal/controller/ccm/liveness"
+	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// Duty looks after the Services of type LoadBalancer.
+type Duty struct {
+	env      duty.Env
+	services listers.ServiceLister
+	nodes    listers.NodeLister
+	// stirred says that a Service or a Node has changed since the last expansion.
+	stirred atomic.Bool
+	due     workqueue.TypedRateLimitingInterface[engine.Key]
+
+	// mu guards the rest. The loop's goroutine changes it, and the writers read it.
+	mu      sync.Mutex
+	tracked map[engine.Key]*tracked
+	// These are what the Services were last expanded with.
+	cloud     duty.Cloud
+	snapshot  engine.Snapshot
+	members   *loadbalancer.Nodes
+	reporting []liveness.Node
+	// trustedFrom is when a create that the last leader sent has had time to show.
+	trustedFrom time.Time
+	// exhausted is the recipe's Exhausted.
+	exhausted map[engine.Key]int
+}
+
+// New must be called before the informers start.
+func New(env duty.Env) *Duty {
+	core := env.Informers.Core().V1()
+	d := &Duty{
+		env: env, services: core.Services().Lister(), nodes: core.Nodes().Lister(),
+		due:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[engine.Key](50*time.Millisecond, 30*time.Second)),
+		tracked: map[engine.Key]*tracked{}, exhausted: map[engine.Key]int{},
+	}
+	follow(d, core.Services().Informer(), func(old, now *corev1.Service) bool { return handled(old) || handled(now) })
+	follow(d, core.Nodes().Informer(), func(old, now *corev1.Node) bool {
+		return old == now || !loadbalancer.NewNodes([]*corev1.Node{old}).Equal(loadbalancer.NewNodes([]*corev1.Node{now}))
+	})
+	return d
+}
+
+// follow expands again after each event that matters. An object that comes or goes is both old and now.
+func follow[T any](d *Duty, informer cache.SharedIndexInformer, matters func(old, now *T) bool) {
+	changed := func(old, now any) {
+		before, _ := old.(*T)
+		after, known := now.(*T)
+		relevant := true
+		if known {
+			_ = recovery.Do(func() { relevant = matters(before, after) })
+		}
+		if relevant {
+			d.stirred.Store(true)
+			d.env.Replan()
+		}
+	}
+	cameOrWent := func(obj any) { changed(obj, obj) }
+	// It fails only for an informer that has been stopped.
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: cameOrWent, UpdateFunc: changed, DeleteFunc: cameOrWent})
+}
+
+func handled(s *corev1.Service) bool {
+	return s.Spec.LoadBalancerClass == nil && (!loadbalancer.Leaving(s) || slices.Contains(s.Finalizers, finalizer))
+}
+
+// Watch implements [duty.Duty].
+func (d *Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+	if !config.LoadBalancer.Enabled {
+		return nil
+	}
+	return loadbalancer.Watch()
+}
+
+// Observe implements [duty.Duty].
+func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stirred, reporting := d.stirred.Swap(false), d.env.Reporting()
+	if !stirred && *cloud == d.cloud && maps.Equal(snapshot, d.snapshot) && slices.Equal(reporting, d.reporting) {
+		return
+	}
+	if d.trustedFrom.IsZero() && !d.env.DryRun {
+		d.trustedFrom = time.Now().Add(min(d.env.Timing.Period, 10*time.Second))
+	}
+	if cloud.Loop != d.cloud.Loop {
+		for _, t := range d.tracked {
+			t.given, t.report = nil, nil
+		}
+	}
+	d.cloud, d.snapshot, d.reporting = *cloud, snapshot, reporting
+	if !cloud.Config.LoadBalancer.Enabled {
+		for key := range d.tracked {
+			d.drop(key)
+		}
+		return
+	}
+
+	services := d.gather()
+	readable, err := loadbalancer.Readable(snapshot, &cloud.Config.LoadBalancer)
+	if err != nil {
+		for _, t := range d.tracked {
+			t.unserved = err
+			d.tellStanding(t)
+		}
+	}
+	if !readable {
+		return
+	}
+	features, _ := octavia.FeaturesOf(context.Background(), cloud.Session) // The list has asked already.
+	cluster := loadbalancer.Cluster{
+		Name: d.env.ClusterName, Owner: d.env.Owner, Config: cloud.Config, Features: features, Nodes: d.currentMembers(), Exhausted: d.exhausted,
+		Reporting: reporting, HasClaimed: cloud.Loop.HasClaimed,
+	}
+	for key, expansion := range cluster.Expand(services, snapshot) {
+		d.hand(d.tracked[key], expansion)
+	}
+}
+
+// gather brings tracked up to date, and returns the Services to expand.
+func (d *Duty) gather() []*corev1.Service {
+	all, _ := d.services.List(labels.Everything()) // A cache cannot fail.
+	present := map[engine.Key]bool{}
+	for _, s := range all {
+		if key := loadbalancer.KeyOf(s); handled(s) {
+			if present[key] = true; d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
+				d.tracked[key] = &tracked{service: s}
+				// The process that set the finalizer may have died with a create on its way.
+				if d.tracked[key].guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 && !d.env.DryRun {
+					d.tracked[key].notBefore = time.Now().Add(d.env.Timing.Doubt())
+				}
+			}
+			d.tracked[key].see(s)
+		}
+	}
+	var services []*corev1.Service
+	for key, t := range d.tracked {
+		switch {
+		case present[key]:
+			services = append(services, t.service)
+		case !loadbalancer.Leaving(t.service):
+			// Its finalizer was taken off, or the API server has lost its memory. Neither asks for a delete.
+			d.env.Log.Warn("The Service went without being deleted first, so what it has in the cloud stays", "service", key.String())
+			d.drop(key)
+		case t.linger(d.env.Timing.Period):
+			services = append(services, t.service)
+		default:
+			d.drop(key)
+		}
+	}
+	return services
+}
+
+func (d *Duty) drop(key engine.Key) {
+	d.cloud.Loop.Forget(key)
+	delete(d.tracked, key)
+	delete(d.exhausted, key)
+}
+
+// currentMembers keeps the same Nodes while it can, so that roots which have not changed are quickly seen not to have.
+func (d *Duty) currentMembers() *loadbalancer.Nodes {
+	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail.
+	if members := loadbalancer.NewNodes(all); !members.Equal(d.members) {
+		if d.members != nil {
+			// A new Node's port is newer than the list.
+			d.cloud.Loop.Refresh(kind.Port)
+		}
+		d.members = members
+	}
+	return d.members
+}
+
+// hand gives the loop a Service's root, if it differs from the last.
+func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
+	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
+	if e.Root.NotBefore = d.cloud.NotBefore; e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
+		e.Root.NotBefore = d.trustedFrom
+	}
+	if t.notBefore.After(e.Root.NotBefore) {
+		e.Root.NotBefore = t.notBefore
+	}
+	t.expansion, t.unserved = e, e.Err
+	switch {
+	case e.Hold == nil:
+		t.heldSince = time.Time{}
+	case t.heldSince.IsZero():
+		t.heldSince = time.Now()
+	}
+	// Every Service is held from the start of the process until the first heartbeat, which is no cause for a warning.
+	if e.Hold != nil && (d.env.DryRun || time.Since(t.heldSince) > heartbeat.GracePeriod) {
+		t.unserved = cmp.Or(e.Err, e.Hold)
+	}
+	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {
+		t.asked, t.met = asked, false
+		t.generation++
+	}
+	e.Root.Generation = t.generation
+
+	switch {
+	// Nothing is made before the finalizer makes sure that it will be deleted.
+	case e.Err != nil, e.Hold != nil, t.paused(), !t.guarded() && !d.env.DryRun:
+		d.cloud.Loop.Forget(e.Root.Key)
+		t.given, t.report = nil, nil
+	case t.given == nil || t.given.Limits != e.Limits || !reflect.DeepEqual(t.given.Root, e.Root):
+		t.given, t.reported = e, false
+		root := e.Root
+		root.Consent = e.Limits.Allows
+		d.cloud.Loop.Set(root)
+	}
+	d.review(t)
+}
+
+// Report implements [duty.Duty].
+func (d *Duty) Report(report engine.Report) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if t := d.tracked[report.Root]; t != nil && t.given != nil {
+		t.report, t.reported = standingOf(report), true
+		d.review(t)
+	}
+}
+
+// review tells what there is to tell of a Service, and has it written if it is not as it should be.
+func (d *Duty) review(t *tracked) {
+	d.tellStanding(t)
+	// A write that has failed is on its way back to the queue.
+	if key := loadbalancer.KeyOf(t.service); !d.env.DryRun && d.due.NumRequeues(key) == 0 && len(t.edit().words) > 0 {
+		d.due.Add(key)
+	}
+}
+
+// Faults implements [duty.Faulting].
+func (d *Duty) Faults() (faults []error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, key := range slices.SortedFunc(maps.Keys(d.tracked), engine.Key.Compare) {
+		if t := d.tracked[key]; t.unserved != nil && !t.paused() {
+			faults = append(faults, fmt.Errorf("%s: %w", key, t.unserved))
+		}
+	}
+	return faults
+}

@@ -1,0 +1,149 @@
+package services
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// finalizer is the one of Kubernetes' own Service controller, so that either can take over from the other.
+const finalizer = "service.kubernetes.io/load-balancer-cleanup"
+
+// tracked is one Service and how it stands.
+type tracked struct {
+	service *corev1.Service
+	// written is the latest patch that was answered. Sending it again would change nothing. It is the writers' alone.
+	written string
+	// edits counts the changes to what the Service asks for.
+	edits int
+	// goneAt is when the Service left Kubernetes, or stopped being this controller's.
+	goneAt time.Time
+	// notBefore is until when a create of an earlier process may still turn up.
+	notBefore time.Time
+
+	// expansion is the latest, and given the one that the loop has. report is about an earlier one until reported.
+	expansion, given *loadbalancer.Expansion
+	report           *standing
+	reported         bool
+	// unserved says why there is no root.
+	unserved error
+	// heldSince is when the expansion began to have a Hold. It is zero while it has none.
+	heldSince time.Time
+
+	// met says that the cloud has been as asked, so that any further write is a repair. begun says that work on it was told.
+	// generation counts the requests.
+	asked      request
+	generation int64
+	met, begun bool
+	// warned holds when each warning that still applies was last told.
+	warned map[loadbalancer.Warning]time.Time
+	// lastWrite keeps the same write to many ports from being told for each.
+	lastWrite string
+}
+
+// request is all that people can change about a Service's resources. It is only compared.
+type request struct {
+	edits   int
+	members *loadbalancer.Nodes
+	config  *cloudconfig.CloudConf
+}
+
+func (t *tracked) see(s *corev1.Service) {
+	asks := func(s *corev1.Service) map[string]string {
+		annotations := maps.Clone(s.Annotations)
+		maps.DeleteFunc(annotations, func(name, _ string) bool {
+			return name == loadbalancer.AnnotationID || name == loadbalancer.AnnotationAddress || name == api.AnnotationPaused
+		})
+		return annotations
+	}
+	if s != t.service && (!maps.Equal(asks(s), asks(t.service)) || !reflect.DeepEqual(s.Spec, t.service.Spec) || loadbalancer.Leaving(s) != loadbalancer.Leaving(t.service)) {
+		t.edits++
+		t.begun = false
+	}
+	t.service, t.goneAt = s, time.Time{}
+}
+
+// linger reports whether to keep the root of a Service that has gone: until all is deleted,
+// and a little longer in case a write for it was still under way.
+func (t *tracked) linger(period time.Duration) bool {
+	if t.goneAt.IsZero() {
+		t.goneAt = time.Now()
+	}
+	return !t.paused() && (!t.cleared() || time.Since(t.goneAt) < 2*period)
+}
+
+func (t *tracked) paused() bool {
+	value, annotated := t.service.Annotations[api.AnnotationPaused]
+	return annotated && value != "false"
+}
+
+func (t *tracked) guarded() bool { return slices.Contains(t.service.Finalizers, finalizer) }
+
+func (t *tracked) settled() bool {
+	return t.report != nil && t.reported && t.report.settled
+}
+
+// cleared reports whether the cloud has nothing left of a Service that is leaving.
+func (t *tracked) cleared() bool {
+	return loadbalancer.Leaving(t.service) && t.settled() && t.given.Root.Fate == engine.Deleted
+}
+
+// standing is what a report says of the Service itself. A port or a group that it shares can be in trouble for another's sake.
+type standing struct {
+	settled  bool
+	troubles []string
+}
+
+func standingOf(report engine.Report) *standing {
+	s := &standing{settled: true}
+	var causes, effects []string
+	for _, c := range report.Changes {
+		if c.Standing == engine.Settled || !concerns(c, report.Root) {
+			continue
+		}
+		switch s.settled = false; {
+		// What is held without a risk only waits for its turn.
+		case c.Standing.Progressing(), c.Standing == engine.Held && c.Risk == "":
+		case c.Standing == engine.Blocked:
+			effects = append(effects, trouble(c))
+		default:
+			causes = append(causes, trouble(c))
+		}
+	}
+	if len(causes) == 0 {
+		causes = effects
+	}
+	s.troubles = causes[:min(len(causes), mostTroubles)]
+	return s
+}
+
+// mostTroubles keeps a fault of every Node's port from burying the Service in Events.
+const mostTroubles = 3
+
+func concerns(c *engine.Change, root engine.Key) bool {
+	if c.Root == root || c.OutOfDate || c.Seen != nil && c.Seen.Phase != engine.Ready {
+		return true
+	}
+	return slices.ContainsFunc(c.Diffs, func(d engine.Diff) bool {
+		return d.Field == engine.MarkField || slices.ContainsFunc(d.Entries, func(e engine.EntryChange) bool { return e.Root == root })
+	})
+}
+
+func trouble(c *engine.Change) string {
+	switch {
+	case c.Seen != nil:
+		return c.Key.Kind + " " + c.Seen.ID + ": " + c.Reason
+	case c.Standing == engine.Held:
+		return c.Key.Kind + ": " + c.Reason + "; to make it again, annotate the Service with " + api.AnnotationAllowDisruption + "=true"
+	default:
+		return c.Key.Kind + ": " + c.Reason
+	}
+}

@@ -1,0 +1,70 @@
+package vsphere
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+)
+
+// credentials returns an entry's login, which its Secret completes if it names one.
+func credentials(ctx context.Context, kube kubernetes.Interface, entry cloudconfig.VSphereEntry) (cloudconfig.VCenter, error) {
+	if entry.Secret.Name == "" {
+		return entry.VCenter, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	secret, err := kube.CoreV1().Secrets(entry.Secret.Namespace).Get(ctx, entry.Secret.Name, metav1.GetOptions{})
+	if apierrors.IsForbidden(err) {
+		return cloudconfig.VCenter{}, fmt.Errorf("this account may not read the Secret %s; name it in deploy/ccm/vsphere-secret.yaml, and apply that", entry.Secret)
+	}
+	var login cloudconfig.VCenter
+	if err == nil {
+		login, err = entry.WithSecret(secret.Data)
+	}
+	if err != nil {
+		return cloudconfig.VCenter{}, fmt.Errorf("the Secret %s: %w", entry.Secret, err)
+	}
+	return login, nil
+}
+
+// A secretWatch tells when one Secret changes. It asks for it by name, so it needs no right to any other.
+type secretWatch struct {
+	ref    cloudconfig.SecretRef
+	cancel context.CancelFunc
+}
+
+// point moves the watch to ref, or ends it if that has no name.
+func (w *secretWatch) point(ctx context.Context, kube kubernetes.Interface, ref cloudconfig.SecretRef, changed func()) {
+	if ref == w.ref {
+		return
+	}
+	w.stop()
+	if w.ref = ref; ref.Name == "" {
+		return
+	}
+	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
+		ListerWatcher: cache.NewListWatchFromClient(kube.CoreV1().RESTClient(), "secrets", ref.Namespace, fields.OneTermEqualSelector(metav1.ObjectNameField, ref.Name)),
+		ObjectType:    &corev1.Secret{},
+		Handler: cache.ResourceEventHandlerFuncs{
+			AddFunc:    func(any) { changed() },
+			UpdateFunc: func(_, _ any) { changed() },
+		},
+	})
+	ctx, w.cancel = context.WithCancel(ctx)
+	go informer.RunWithContext(ctx)
+}
+
+func (w *secretWatch) stop() {
+	if w.cancel != nil {
+		w.cancel()
+	}
+}

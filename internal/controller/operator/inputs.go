@@ -1,0 +1,112 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"plumb.dev/plumb/internal/controller/operator/clusterapi"
+	"plumb.dev/plumb/internal/object"
+)
+
+// input is every object of a kind that others refer to, and that has no loop: templates, zones, Cluster API's own.
+type input struct {
+	mu     sync.Mutex
+	latest clusterapi.Objects
+	// frozen is a copy of latest, or nil if that has changed since.
+	frozen clusterapi.Objects
+
+	// The rest belongs to the goroutine that syncs. synced is nil until the kind is followed, and err says why.
+	synced  toolscache.InformerSynced
+	triedAt time.Time
+	err     error
+}
+
+// view stands still for a whole sync. A kind is followed from when it is first needed, so the operator needs neither
+// the CRD nor the rights for one that nothing uses.
+func (o *operator) view(ctx context.Context) *clusterapi.View {
+	type reading struct {
+		objects clusterapi.Objects
+		err     error
+	}
+	taken := map[string]reading{}
+	return &clusterapi.View{All: func(like object.Object) (clusterapi.Objects, error) {
+		kind := object.KeyOf(like).Kind
+		if r, known := taken[kind]; known {
+			return r.objects, r.err
+		}
+		if o.inputs[kind] == nil {
+			o.inputs[kind] = &input{latest: clusterapi.Objects{}}
+		}
+		in := o.inputs[kind]
+		if in.synced == nil && time.Since(in.triedAt) >= min(o.Timing.Period, 30*o.Timing.Pace) {
+			o.followInput(ctx, in, like)
+		}
+		var r reading
+		switch {
+		case in.err != nil:
+			r.err = fmt.Errorf("%w %s: %w", clusterapi.ErrUnread, kind, in.err)
+		case in.synced != nil && !in.synced():
+			r.err = fmt.Errorf("%w %s yet", clusterapi.ErrUnread, kind)
+		default:
+			r.objects = in.snapshot()
+		}
+		taken[kind] = r
+		return r.objects, r.err
+	}}
+}
+
+// followInput waits a little for what exists to be seen, which spares the objects that need it a passing complaint.
+func (o *operator) followInput(ctx context.Context, in *input, like object.Object) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	kind, _ := o.client.GroupVersionKindFor(like) // The scheme has every kind that is asked for.
+
+	// An informer would hide a refusal, and try for ever.
+	probe, where := &metav1.PartialObjectMetadataList{}, &client.ListOptions{Limit: 1}
+	probe.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if len(o.Namespaces) > 0 {
+		where.Namespace = o.Namespaces[0]
+	}
+	if in.err = o.reader.List(ctx, probe, where); in.err == nil {
+		in.synced, in.err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
+			in.see(obj, gone)
+			o.poke()
+		})
+	}
+	switch {
+	case in.err == nil:
+		toolscache.WaitForCacheSync(ctx.Done(), in.synced)
+	case meta.IsNoMatchError(in.err):
+		if in.err = nil; in.triedAt.IsZero() && strings.HasSuffix(kind.Group, "plumb.dev") {
+			o.warnOfMissing(kind.Kind)
+		}
+	}
+	in.triedAt = time.Now()
+}
+
+func (in *input) see(obj client.Object, gone bool) {
+	name := client.ObjectKeyFromObject(obj)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.latest[name], in.frozen = obj, nil; gone {
+		delete(in.latest, name)
+	}
+}
+
+func (in *input) snapshot() clusterapi.Objects {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.frozen == nil {
+		in.frozen = maps.Clone(in.latest)
+	}
+	return in.frozen
+}

@@ -1,0 +1,148 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/controller/operator/clusterapi"
+	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+)
+
+// write brings an object's finalizer, provider id and status up to date. It is the only writer of each.
+func (o *operator) write(ctx context.Context, key engine.Key) error {
+	t := o.tracker(key)
+	if t == nil {
+		return nil
+	}
+	cached, given, report := t.state()
+	if given.request != requestOf(cached) || !clusterapi.Watched(cached, o.WatchFilter) {
+		return nil // The sync that is due will ask again.
+	}
+	// Status follows from all that the spec inherits. The API server takes no notice of the spec that is sent with it.
+	cached = given.binding.Bound(cached)
+	obj := cached.DeepCopyObject().(object.Object)
+	cluster, isCluster := obj.(*vsphere.VSphereCluster)
+	// A cluster has nothing in the cloud, so it can go without credentials.
+	cleanedUp := report != nil && report.Fate != engine.Wanted && report.Settled() || isCluster && given.deleting && !given.guarded()
+	switch {
+	case given.scope != nil && !given.finalized && !given.suspended():
+		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
+	case cleanedUp && !given.suspended():
+		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
+	case report != nil && given.binding.ProviderID(report) != "":
+		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
+	case given.scope != nil && given.scope.failed.Load():
+		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+engine.ErrPanic.Error(), time.Now())
+	case report != nil:
+		if o.setStatus(obj, t, given, report); isCluster {
+			cluster.Status.VCenterVersion = given.scope.session().version
+		}
+	case given.stall != stall{}:
+		object.SetUnreached(obj, given.stall.reason, given.stall.message, time.Now())
+	default:
+		return nil
+	}
+	given.binding.SetStatus(obj, time.Now())
+
+	status := object.SyncStatus(obj)
+	now := status.LastSyncTime
+	if status.LastSyncTime = object.SyncStatus(cached).LastSyncTime; equality.Semantic.DeepEqual(obj, cached) {
+		return nil
+	}
+	status.LastSyncTime = now
+	err := o.client.Status().Update(ctx, obj)
+	if warning := addressWarning(obj); err == nil && warning != "" && warning != addressWarning(cached) {
+		o.tell(t, corev1.EventTypeWarning, "AddressRules", warning)
+	}
+	return unlessSuperseded(err)
+}
+
+func addressWarning(obj object.Object) string {
+	c := meta.FindStatusCondition(object.SyncStatus(obj).Conditions, object.ConditionAddressRules)
+	if c == nil || c.Status != metav1.ConditionFalse {
+		return ""
+	}
+	return c.Message
+}
+
+func (o *operator) setStatus(obj object.Object, t *tracked, given order, report *engine.Report) {
+	status := object.SyncStatus(obj)
+	var changes []*engine.Change
+	if given.guarded() {
+		changes = append(changes, &engine.Change{
+			Key: t.key, Root: t.key, Standing: engine.Held, Reason: given.whyGuarded(),
+		})
+	}
+	if lacking := given.binding.Lacking(obj, report); lacking != "" {
+		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Standing: engine.Waiting, Reason: lacking})
+	}
+	why := ""
+	for _, c := range report.Changes {
+		if c.Seen != nil {
+			status.Scope = given.scope.name()
+		}
+		if c.Standing == engine.Held {
+			if why == "" {
+				why = o.whyHeld(given, report)
+			}
+			explained := *c
+			explained.Reason, c = why, &explained
+		}
+		changes = append(changes, c)
+	}
+	object.SetStatus(obj, changes, time.Now())
+	status.SettledGeneration = t.settled.Load()
+}
+
+// whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.
+func (o *operator) whyHeld(given order, report *engine.Report) string {
+	switch {
+	case given.suspended():
+		return given.binding.Paused + ":\n" + display.DescribeAll(report.Changes)
+	case given.paused:
+		return "paused by the annotation " + api.AnnotationPaused + ":\n" + display.DescribeAll(report.Changes)
+	case report.Proposal != nil:
+		return fmt.Sprintf("this plan needs consent; to give it, annotate the object with %s=%s\n%s",
+			api.AnnotationAllowDisruption, o.digest(given.scope, report.Proposal), display.DescribeAll(report.Proposal))
+	default:
+		return "drift is left as it is, because managedOptions.onDrift is Report:\n" + display.DescribeAll(report.Changes)
+	}
+}
+
+func setFinalizer(ctx context.Context, c client.Client, obj client.Object, finalizer string, present bool) error {
+	return patch(ctx, c, obj, func() {
+		if present {
+			controllerutil.AddFinalizer(obj, finalizer)
+		} else {
+			controllerutil.RemoveFinalizer(obj, finalizer)
+		}
+	})
+}
+
+// patch sends what change does to obj, which must not be the cache's own.
+func patch(ctx context.Context, c client.Client, obj client.Object, change func()) error {
+	from := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
+	change()
+	return unlessSuperseded(c.Patch(ctx, obj, from))
+}
+
+// unlessSuperseded drops the error of a write to an object that has changed or gone: that event is on its way.
+func unlessSuperseded(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"plumb.dev/plumb/internal/object/schema"
+)
+
+// typeMeta is what the items of a typed list are, unless they say otherwise.
+type typeMeta struct {
+	apiVersion, kind string
+}
+
+type identity struct {
+	kind, namespace, name string
+}
+
+// document loads an object, a Secret, or a list of them.
+func (l *loader) document(file string, root *node, implied typeMeta) {
+	if len(l.problems) > maxProblems {
+		return
+	}
+	if root.shape == list {
+		for _, item := range root.items {
+			l.document(file, item, implied)
+		}
+		return
+	}
+	if l.objects++; l.objects > maxObjects {
+		if l.objects == maxObjects+1 {
+			l.problems.add(Position{file, root.line}, "%v", errTooManyObjects)
+		}
+		return
+	}
+	if root.shape != mapping {
+		l.problems.add(Position{file, root.line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
+		return
+	}
+
+	apiVersion := cmp.Or(root.spelled("apiVersion"), implied.apiVersion)
+	c := &checker{object: Object{
+		Kind:      cmp.Or(root.spelled("kind"), implied.kind),
+		Namespace: cmp.Or(root.get("metadata").spelled("namespace"), metav1.NamespaceDefault),
+		Name:      root.get("metadata").spelled("name"),
+		file:      file,
+		root:      root,
+	}}
+	kind := c.object.Kind
+	itemKind, isList := strings.CutSuffix(kind, "List")
+	switch {
+	case isList && (itemKind == "" || isKnown(itemKind)):
+		c.discreet = true
+		c.check(listSchema)
+		for _, item := range root.elements("items") {
+			l.document(file, item, typeMeta{apiVersion, itemKind})
+		}
+	case kind == secretKind:
+		c.discreet = true
+		l.declare(c, apiVersion)
+		l.set.Secrets[SecretName{c.object.Namespace, c.object.Name}] = c.secret()
+	case isStored(root):
+		c.reportAt("kind", "this belongs in a cluster's state store; put it there with plumb create -f, or take it out with plumb delete cluster or plumb delete ig")
+	case isKnown(kind):
+		l.declare(c, apiVersion)
+		l.set.Objects = append(l.set.Objects, c.decode())
+	default:
+		c.reportAt("kind", "%s", explainKind(kind, apiVersion))
+	}
+	l.problems = append(l.problems, c.problems...)
+}
+
+// declare checks what identifies an object, and that no other shares it.
+func (l *loader) declare(c *checker, apiVersion string) {
+	o := c.object
+	if mistake := explainAPIVersion(o.Kind, apiVersion); mistake != "" {
+		c.reportAt("apiVersion", "%s", mistake)
+	}
+	if len(validation.IsDNS1123Label(o.Namespace)) > 0 {
+		c.reportAt("metadata.namespace", "metadata.namespace: %s is not a valid namespace; use at most 63 lower-case letters, digits and inner '-'", quote(o.Namespace))
+	}
+	if o.Name == "" {
+		return
+	}
+	if len(validation.IsDNS1123Subdomain(o.Name)) > 0 {
+		c.reportAt("metadata.name", "metadata.name: %s is not a valid object name; %s", quote(o.Name), nameCure(o.Name))
+	}
+	id := identity{o.Kind, o.Namespace, o.Name}
+	if first, taken := l.declared[id]; taken {
+		c.reportAt("metadata.name", "already declared at %s; rename or remove one of the two", first)
+	} else {
+		l.declared[id] = o.Position("metadata.name")
+	}
+}
+
+var notInNames = regexp.MustCompile(`[^a-z0-9.]+`)
+
+func nameCure(name string) string {
+	const rule = "use at most 253 lower-case letters, digits and inner '-' or '.'"
+	example := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(name), "-"), "-.")
+	if len(validation.IsDNS1123Subdomain(example)) > 0 {
+		return rule
+	}
+	return fmt.Sprintf("%s, as in %q", rule, example)
+}
+
+// decode checks an object of one of Plumb's kinds and fills in its Value.
+func (c *checker) decode() Object {
+	o := c.object
+	k := kinds()[o.Kind]
+	sound := c.check(k.schema())
+	if o.Kind == "Subnet" {
+		c.checkPools(o.root.get("spec").get("resource"))
+	}
+
+	o.Value = k.newValue()
+	if err := json.Unmarshal(sound, o.Value); err != nil {
+		c.reportAt("", "cannot be decoded: %v", err)
+	}
+	o.Value.GetObjectKind().SetGroupVersionKind(k.id)
+	o.Value.SetName(o.Name)
+	o.Value.SetNamespace(o.Namespace)
+	o.Invalid = len(c.problems) > 0
+	return o
+}
+
+// The schemas that no CRD gives.
+var (
+	// ignored takes any value, and passes none on.
+	ignored   = &schema.Node{}
+	anyText   = &schema.Node{Type: schema.String}
+	textByKey = &schema.Node{Type: schema.Object, Values: anyText}
+
+	metadataSchema = &schema.Node{
+		Type:     schema.Object,
+		Required: []string{"name"},
+		Properties: map[string]*schema.Node{
+			"name":        {Type: schema.String, MinLength: new(1)},
+			"namespace":   anyText,
+			"labels":      textByKey,
+			"annotations": textByKey,
+			// These mean something only inside a Kubernetes cluster.
+			"creationTimestamp": ignored, "deletionGracePeriodSeconds": ignored, "deletionTimestamp": ignored,
+			"finalizers": ignored, "generateName": ignored, "generation": ignored, "managedFields": ignored,
+			"ownerReferences": ignored, "resourceVersion": ignored, "selfLink": ignored, "uid": ignored,
+		},
+	}
+
+	listSchema = &schema.Node{
+		Type: schema.Object,
+		Properties: map[string]*schema.Node{
+			"apiVersion": ignored, "kind": ignored, "metadata": ignored,
+			"items": {Type: schema.Array, Items: ignored},
+		},
+	}
+)

@@ -1,0 +1,218 @@
+package manifest
+
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"plumb.dev/plumb/internal/object/schema"
+)
+
+// twin is a CEL rule of the CRDs written again in Go, because the command line
+// is too light to link CEL. The schema says where it applies. A twin finds
+// nothing in a malformed value, which has been reported already.
+type twin func(self *node) []breach
+
+// breach is one way in which a value breaks a rule.
+type breach struct {
+	// line is that of the guilty part, or 0 for the value as a whole.
+	line int
+	// cure goes after the rule's message, if that can be bettered.
+	cure string
+}
+
+const onlyImport = "only import is supported for this kind; set import and managementPolicy: unmanaged"
+
+// twins holds the twin of each rule, by the rule's message.
+var twins = map[string]twin{
+	// Most kinds.
+	"set exactly one of resource and import": resourceOrImport,
+	onlyImport:                               func(spec *node) []breach { return spec.breaks(!spec.has("import"), "") },
+	"import and managementPolicy: unmanaged go together; set both or neither": together("import", equals("managementPolicy", "unmanaged")),
+	"managedOptions is only for managed objects; remove it":                   needs("managedOptions", not(equals("managementPolicy", "unmanaged"))),
+	"the prefix plumb1 is reserved for ownership marks; choose another":       reservedPrefix,
+	"tags may not differ only by case":                                        tagsDifferByCase,
+
+	// Subnet, Router and RouterInterface.
+	"cidr has host bits set":                            hostBits,
+	"cidr and ipVersion disagree":                       cidrVersion,
+	"ipv6 is only for ipVersion 6; remove it":           needs("ipv6", not(equals("ipVersion", "4"))),
+	"the gateway is outside cidr":                       gatewayOutside,
+	"an allocation pool is outside cidr":                poolOutside,
+	"a host route and ipVersion disagree":               hostRouteVersion,
+	"ip and type: IP go together; set both or neither":  together("ip", equals("type", "IP")),
+	"destination and nextHop must be of one IP version": routeVersion,
+	"type: Subnet needs subnetRef; add it":              needs("type", present("subnetRef")),
+
+	// SecurityGroup.
+	"remoteIPPrefix and remoteGroupRef exclude each other; write a rule for each": needs("remoteGroupRef", not(present("remoteIPPrefix"))),
+	"remoteIPPrefix and ethertype disagree":                                       prefixEthertype,
+	"this protocol needs ethertype: IPv6":                                         protocolEthertype,
+	"portRange needs a protocol; add one, such as tcp":                            needs("portRange", present("protocol")),
+	"portRange.min is above portRange.max; swap them":                             portRange(portProtocols, func(low, high int) bool { return low > high }),
+	"ports start at 1; omit portRange to allow all ports":                         portRange(portProtocols, func(low, _ int) bool { return low == 0 }),
+	"for ICMP, min is the type and max the code; each is at most 255":             portRange(icmpProtocols, func(kind, code int) bool { return max(kind, code) > 255 }),
+
+	// Port, FloatingIP, Server and ServerGroup.
+	"portSecurity: Disabled excludes securityGroupRefs; remove one of them":   needsPortSecurity("securityGroupRefs"),
+	"portSecurity: Disabled excludes allowedAddressPairs; remove one of them": needsPortSecurity("allowedAddressPairs"),
+	"set exactly one of floatingNetworkRef and floatingSubnetRef":             together("floatingSubnetRef", not(present("floatingNetworkRef"))),
+	"set at most one of portRef and loadBalancerRef":                          needs("loadBalancerRef", not(present("portRef"))),
+	"set exactly one of imageRef and bootVolume":                              together("bootVolume", not(present("imageRef"))),
+	"maxServerPerHost needs policy: anti-affinity":                            maxServerPerHost,
+
+	// LoadBalancer.
+	"set at least one of subnetRef, networkRef and portRef":                                  balancerPlace,
+	"two listeners may share a port only if they differ in being over TCP, UDP or SCTP":      listenersClash,
+	"defaultTLSContainerRef and protocol: TERMINATED_HTTPS go together; set both or neither": together("defaultTLSContainerRef", equals("protocol", "TERMINATED_HTTPS")),
+	"insertHeaders needs the protocol HTTP or TERMINATED_HTTPS":                              headersProtocol,
+	"set memberPort, or a port on every member":                                              memberPorts,
+	"set exactly one of address and portRef":                                                 together("portRef", not(present("address"))),
+	"httpMethod, urlPath and expectedCodes need the type HTTP or HTTPS":                      monitorHTTP,
+
+	// Image.
+	"must begin with http:// or https://":     webAddress,
+	"value is not a digest of that algorithm": digestShape,
+
+	// InstanceGroup.
+	"floatingNetworkRef needs associatePublicIp: true":                         needs("floatingNetworkRef", enabled("associatePublicIp")),
+	"rootVolumeSize and bootFromVolume: true go together; set both or neither": together("rootVolumeSize", enabled("bootFromVolume")),
+	"rootVolumeType needs bootFromVolume: true":                                needs("rootVolumeType", enabled("bootFromVolume")),
+	"a key takes 1 to 255 letters, digits, spaces and the signs - _ : .":       eachEntry(func(f field) bool { return !novaKey.MatchString(f.key) }),
+	"a value takes at most 255 characters":                                     eachEntry(func(f field) bool { return utf8.RuneCountInString(f.value.text) > 255 }),
+
+	"set machineType, image and subnetRefs, or for vSphere, machineTemplateRef":                                             openStackMembers,
+	"with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it": templateMembers,
+
+	// VSphereMachine and its template.
+	"providerID names one VM, so a template cannot have it; remove it":    func(spec *node) []breach { return spec.breaks(spec.has("providerID"), "providerID") },
+	"identityRef needs server, which says where its credentials are sent": needs("identityRef", present("server")),
+	"set either deviceId with vendorId, or vGPUProfile":                   pciDevice,
+	"must be an IPv4 address":                                             addressOfFamily(netip.Addr.Is4),
+	"must be an IPv6 address":                                             addressOfFamily(netip.Addr.Is6),
+	"must be an IP address, a CIDR or default":                            routeDestination,
+}
+
+var novaKey = regexp.MustCompile(`^[a-zA-Z0-9_:. -]{1,255}$`)
+
+// rules applies the rules of s, but for those that read a doubtful field.
+func (c *checker) rules(n *node, s *schema.Node, at place, doubtful []string) {
+	for _, rule := range s.Rules {
+		if slices.ContainsFunc(doubtful, func(name string) bool { return reads(rule, name) }) {
+			continue
+		}
+		for _, b := range twins[rule.Message](n) {
+			message, guilty := rule.Message, at
+			if b.cure != "" {
+				message += "; " + b.cure
+			}
+			if b.line != 0 {
+				guilty.line = b.line
+			}
+			c.report(guilty, "%s", message)
+		}
+	}
+}
+
+// selfField finds the fields that an expression reads. CEL wraps a reserved
+// word, such as import, in underscores.
+var selfField = regexp.MustCompile(`self\.(?:__)?([A-Za-z0-9]+)`)
+
+func reads(rule schema.Rule, name string) bool {
+	return slices.ContainsFunc(selfField.FindAllStringSubmatch(rule.Expression, -1), func(match []string) bool { return match[1] == name })
+}
+
+// blame returns a breach on the line of key, or of n if key is not written.
+func (n *node) blame(key, cure string) []breach {
+	if f := n.field(key); f != nil {
+		return []breach{{f.line, cure}}
+	}
+	return []breach{{cure: cure}}
+}
+
+// breaks blames key if broken is true.
+func (n *node) breaks(broken bool, key string) []breach {
+	if !broken {
+		return nil
+	}
+	return n.blame(key, "")
+}
+
+type condition func(*node) bool
+
+func present(key string) condition { return func(n *node) bool { return n.has(key) } }
+
+func enabled(key string) condition { return func(n *node) bool { return n.get(key).isTrue() } }
+
+func equals(key, value string) condition {
+	return func(n *node) bool { return n.spelled(key) == value }
+}
+
+func not(holds condition) condition { return func(n *node) bool { return !holds(n) } }
+
+// needs allows key only where the condition holds.
+func needs(key string, holds condition) twin {
+	return func(n *node) []breach { return n.breaks(n.has(key) && !holds(n), key) }
+}
+
+// together wants key exactly where the condition holds.
+func together(key string, holds condition) twin {
+	return func(n *node) []breach { return n.breaks(n.has(key) != holds(n), key) }
+}
+
+// eachEntry blames every entry of a map that is bad.
+func eachEntry(bad func(field) bool) twin {
+	return func(n *node) (found []breach) {
+		for _, f := range n.fields {
+			if f.value.shape != null && bad(f) {
+				found = append(found, breach{f.line, "change the entry " + quote(f.key)})
+			}
+		}
+		return found
+	}
+}
+
+func resourceOrImport(spec *node) []breach {
+	if !spec.has("resource") && !spec.has("import") {
+		return spec.blame("resource", "resource: {} asks for all the defaults")
+	}
+	return spec.breaks(spec.has("resource") && spec.has("import"), "import")
+}
+
+// reservedPrefix checks a string, or the keys of a map.
+func reservedPrefix(n *node) (found []breach) {
+	reserved := func(s string) bool { return strings.HasPrefix(strings.ToLower(s), "plumb1") }
+	for _, f := range n.fields {
+		if reserved(f.key) {
+			found = append(found, breach{line: f.line})
+		}
+	}
+	return append(found, n.breaks(reserved(n.text), "")...)
+}
+
+func tagsDifferByCase(tags *node) (found []breach) {
+	spellings := map[string]string{}
+	for _, tag := range tags.items {
+		folded := strings.ToLower(tag.text)
+		if first, seen := spellings[folded]; !seen {
+			spellings[folded] = tag.text
+		} else if first != tag.text {
+			found = append(found, breach{tag.line, fmt.Sprintf("keep one of %s and %s", quote(first), quote(tag.text))})
+		}
+	}
+	return found
+}
+
+func needsPortSecurity(key string) twin {
+	return func(port *node) []breach {
+		return port.breaks(port.spelled("portSecurity") == "Disabled" && len(port.elements(key)) > 0, key)
+	}
+}
+
+func maxServerPerHost(group *node) []breach {
+	limit, _ := group.get("rules").get("maxServerPerHost").integer()
+	return group.breaks(limit > 0 && group.spelled("policy") != "anti-affinity", "rules")
+}

@@ -1,0 +1,82 @@
+package reference
+
+import (
+	"fmt"
+	"strings"
+
+	"plumb.dev/plumb/internal/object/schema"
+)
+
+// Type words the type of a field, such as "list of strings".
+func (t Topic) Type() string {
+	switch n := t.node; {
+	case n.Items != nil:
+		return "list of " + n.Items.Type + "s"
+	case n.Values != nil:
+		return "map of " + n.Values.Type + "s"
+	default:
+		return n.Type
+	}
+}
+
+var formats = map[string]string{
+	"cidr":       "a CIDR",
+	"date-time":  "a time in RFC 3339",
+	"duration":   "a duration",
+	"ip":         "an IP address",
+	"ip-or-cidr": "an IP address or a CIDR",
+	"mac":        "a MAC address",
+	"uuid":       "a UUID",
+}
+
+// Values words what a field, or each item of a list, may hold. It is empty if the type says enough.
+func (t Topic) Values() string {
+	n := t.node
+	if n.Items != nil {
+		n = n.Items
+	}
+	switch {
+	case len(n.Enum) > 0:
+		return strings.Join(n.Enum, ", ")
+	case n.Type == schema.Integer:
+		return between(n.Minimum, n.Maximum)
+	default:
+		return formats[n.Format]
+	}
+}
+
+// Limits words how long a text or a list may be. It is empty if there is no limit.
+func (t Topic) Limits() string {
+	n := t.node
+	if size := between(n.MinItems, n.MaxItems); size != "" {
+		return "items: " + size
+	}
+	if size := between(n.MinLength, n.MaxLength); size != "" {
+		return "characters: " + size
+	}
+	return ""
+}
+
+// Rules returns what the schema says when each of its further constraints is broken.
+func (t Topic) Rules() []string {
+	var messages []string
+	for n := t.node; n != nil; n = n.Items {
+		for _, rule := range n.Rules {
+			messages = append(messages, rule.Message)
+		}
+	}
+	return messages
+}
+
+func between(least, most *int) string {
+	switch {
+	case least != nil && most != nil:
+		return fmt.Sprintf("%d to %d", *least, *most)
+	case least != nil:
+		return fmt.Sprintf("at least %d", *least)
+	case most != nil:
+		return fmt.Sprintf("at most %d", *most)
+	default:
+		return ""
+	}
+}

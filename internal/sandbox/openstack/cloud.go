@@ -1,0 +1,154 @@
+// Package openstack is an HTTP stand-in for the parts of Keystone, Neutron, Nova,
+// Cinder, Glance and Octavia that Plumb uses. It is seeded like the lab and behaves
+// as hack/lab/api-facts.md describes, bugs included: where the two differ, the
+// sandbox is wrong.
+//
+// Every request is a transaction on a set of indexed tables (table.go): it is
+// undone if its handler fails, and else appended to a journal (journal.go).
+// Nothing runs in the background. What a real cloud does later is a row with a
+// due time (steps.go), carried out by the first request that arrives after it.
+//
+// A service is a [service] value with its routes, in files that bear its name.
+package openstack
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// Options configure a Cloud. The zero value is a usable cloud in memory.
+type Options struct {
+	// Dir is where the state is kept between runs. If empty, nothing is kept.
+	Dir string
+	// Port is where Start listens. Zero means the last one used with Dir, or any that is free.
+	Port int
+	// Transition is how long each late step takes, such as a server's going
+	// from BUILD to ACTIVE, or its port's following it. The default is 100ms.
+	Transition time.Duration
+	// PageSize caps every page of a list. The default is 1000.
+	PageSize int
+	// Shuffle reorders every unordered list in every reply.
+	Shuffle bool
+	// TokenLife is how long a token is valid. The default is an hour.
+	TokenLife time.Duration
+	// Latency delays every request.
+	Latency time.Duration
+	// Record keeps every request for [Cloud.Requests].
+	Record bool
+}
+
+const (
+	defaultTransition = 100 * time.Millisecond
+	defaultPageSize   = 1000
+	defaultTokenLife  = time.Hour
+)
+
+var errClosed = errors.New("the sandbox is closed")
+
+// Cloud serves all the services from one handler, each under its own path
+// prefix: /identity, /network, /compute, /volume, /image and /load-balancer.
+// It is safe for concurrent use.
+type Cloud struct {
+	mux     *http.ServeMux
+	latency time.Duration
+	tap     tap
+
+	mu      sync.Mutex
+	state   *state
+	journal *journal // nil without a Dir
+	closed  bool
+}
+
+// New returns the cloud kept in opts.Dir, or a freshly seeded one. It fails if
+// another Cloud, in any process, has that directory open.
+func New(opts Options) (*Cloud, error) {
+	opts.Transition = cmp.Or(opts.Transition, defaultTransition)
+	opts.TokenLife = cmp.Or(opts.TokenLife, defaultTokenLife)
+	c := &Cloud{mux: http.NewServeMux(), latency: opts.Latency, state: newState(opts)}
+	c.tap.recording = opts.Record
+	c.SetPageSize(opts.PageSize)
+
+	if opts.Dir != "" {
+		var err error
+		if c.journal, err = openJournal(opts.Dir, &c.state.database); err != nil {
+			return nil, err
+		}
+		c.state.requeue()
+	}
+	if err := c.transact((*state).seed); err != nil {
+		return nil, errors.Join(fmt.Errorf("seeding the sandbox: %w", err), c.Close())
+	}
+	for _, svc := range []service{keystone(), neutron(c.state), nova(), cinder(), glance(), octavia()} {
+		c.mount(svc)
+	}
+	return c, nil
+}
+
+// Close saves the state and releases its directory. Later requests fail.
+func (c *Cloud) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wasClosed := c.closed
+	c.closed = true
+	if wasClosed || c.journal == nil {
+		return nil
+	}
+	return c.journal.close()
+}
+
+// ServeHTTP answers a request to any of the services.
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if pause(r, c.latency) {
+		c.tap.serve(w, r, c.mux)
+	}
+}
+
+// SetShuffle changes [Options.Shuffle].
+func (c *Cloud) SetShuffle(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state.options.Shuffle = on
+}
+
+// SetPageSize changes [Options.PageSize]. Zero restores the default.
+func (c *Cloud) SetPageSize(n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state.options.PageSize = cmp.Or(max(n, 0), defaultPageSize)
+}
+
+// RevokeTokens makes every token issued so far invalid.
+func (c *Cloud) RevokeTokens() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range c.state.tokens.all() {
+		c.state.tokens.remove(t.ID)
+	}
+	c.state.commit() // the next transaction, or Close, saves it
+}
+
+// transact brings the cloud up to the present, then runs work on it: all of
+// its changes stand, or none.
+func (c *Cloud) transact(work func(*state) error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return errClosed
+	}
+	defer c.state.rollback()
+
+	c.state.advance(time.Now())
+	err := work(c.state)
+	if err != nil {
+		c.state.rollback()
+	}
+	c.state.commit()
+	if changed := c.state.takeUnsaved(); c.journal != nil {
+		return cmp.Or(c.journal.append(changed), err)
+	}
+	return err
+}

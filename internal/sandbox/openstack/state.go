@@ -1,0 +1,37 @@
+package openstack
+
+import "time"
+
+// state is the whole cloud. Only a transaction may touch it.
+type state struct {
+	database
+	options Options
+	quotas  map[string]int
+
+	// now is when the present request arrived or, during a late step, when
+	// that step was due.
+	now   time.Time
+	steps *table[step]
+	queue stepQueue
+
+	keystoneTables
+	neutronTables
+	novaTables
+	cinderTables
+	glanceTables
+	octaviaTables
+}
+
+func newState(opts Options) *state {
+	s := &state{options: opts, quotas: map[string]int{}}
+	db := &s.database
+	db.tables = map[string]storedTable{}
+	s.steps = newTable[step](db, "steps")
+	s.keystoneTables = newKeystoneTables(db)
+	s.neutronTables = newNeutronTables(db)
+	s.novaTables = newNovaTables(db)
+	s.cinderTables = newCinderTables(db)
+	s.glanceTables = newGlanceTables(db)
+	s.octaviaTables = newOctaviaTables(db)
+	return s
+}

@@ -1,0 +1,217 @@
+// Package loop tests the engine as a controller uses it: running for ever, while wants and the cloud change under it.
+package loop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/test/harness/cloudtest"
+)
+
+// test is a test, or one run of a property.
+type test interface {
+	cloudtest.T
+	Context() context.Context
+	Logf(format string, args ...any)
+}
+
+// controller is a running loop and the latest report of each of its roots.
+type controller struct {
+	*engine.Loop
+	t          test
+	cloud      *cloudtest.Cloud
+	timing     engine.Timing
+	newLoop    func() *engine.Loop
+	stop       func()
+	generation atomic.Int64
+
+	mu      sync.Mutex
+	roots   map[engine.Key]engine.Root
+	reports map[engine.Key]engine.Report
+}
+
+func quick() engine.Timing {
+	if cloudtest.OnLab() {
+		return engine.Timing{Pace: 500 * time.Millisecond, Period: 3 * time.Second}
+	}
+	return engine.Timing{Pace: 20 * time.Millisecond, Period: 200 * time.Millisecond}
+}
+
+func start(t test, cloud *cloudtest.Cloud, owner string, timing engine.Timing) *controller {
+	t.Helper()
+	config, _, err := cloudconfig.ParseCloudsYAML("clouds.yaml", cloud.CloudsYAML(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	session, err := client.Connect(t.Context(), config, client.Options{Network: cloud.Network})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &controller{t: t, cloud: cloud, timing: timing, roots: map[engine.Key]engine.Root{}, reports: map[engine.Key]engine.Report{}}
+	c.newLoop = func() *engine.Loop {
+		return engine.NewLoop(openstack.Drivers(session), engine.Options{Owner: owner, Scope: session.ProjectID, Timing: timing})
+	}
+	c.Loop = c.newLoop()
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() {
+		_ = c.Run(ctx, func(r engine.Report) {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.reports[r.Root] = r
+		})
+	})
+	c.stop = func() {
+		cancel()
+		running.Wait()
+		session.Close()
+	}
+	t.Cleanup(c.stop)
+	return c
+}
+
+func (c *controller) set(root engine.Root) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	root.Generation = c.generation.Add(1)
+	c.roots[root.Key] = root
+	c.Set(root)
+}
+
+// declare sets one object, given as its kind, its name and its spec in YAML's flow style.
+func (c *controller) declare(kind, name, spec string, args ...any) engine.Key {
+	c.t.Helper()
+	group := "openstack.plumb.dev"
+	if kind == "InstanceGroup" {
+		group = "plumb.dev"
+	}
+	text := fmt.Sprintf("{apiVersion: %s/v1alpha1, kind: %s, metadata: {name: %s}, spec: %s}", group, kind, name, fmt.Sprintf(spec, args...))
+	set, problems := manifest.Load([]string{"-"}, strings.NewReader(text))
+	if len(problems) > 0 {
+		c.t.Fatal(problems)
+	}
+	root := object.Expand(set.Objects[0].Value, object.Inputs{Secrets: set.Secret}).Root
+	c.set(root)
+	return root.Key
+}
+
+func (c *controller) declareNetwork() {
+	c.declare("Network", "net", `{resource: {}}`)
+	c.declare("Subnet", "net", `{resource: {networkRef: net, ipVersion: 4, cidr: 10.9.0.0/24}}`)
+}
+
+// amend sets a root again with a change.
+func (c *controller) amend(key engine.Key, change func(*engine.Root)) {
+	c.mu.Lock()
+	root := c.roots[key]
+	c.mu.Unlock()
+	change(&root)
+	c.set(root)
+}
+
+func (c *controller) drop(keys ...engine.Key) {
+	for _, key := range keys {
+		c.amend(key, func(root *engine.Root) { root.Fate = engine.Deleted })
+	}
+}
+
+func (c *controller) forget(key engine.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.roots, key)
+	c.Forget(key)
+}
+
+func (c *controller) keys() (keys []engine.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key := range c.roots {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// await waits until the report of a root's latest version passes a test, and returns it.
+func (c *controller) await(key engine.Key, what string, holds func(engine.Report) bool) engine.Report {
+	c.t.Helper()
+	for deadline := time.Now().Add(600*quick().Pace + 20*time.Second); ; time.Sleep(5 * time.Millisecond) {
+		c.mu.Lock()
+		report, current := c.reports[key], c.reports[key].Generation == c.roots[key].Generation
+		c.mu.Unlock()
+		if current && holds(report) {
+			return report
+		}
+		if time.Now().After(deadline) {
+			for _, change := range report.Changes {
+				c.t.Logf("%s: %s, %s: %s %+v", change.Key, change.Action, change.Standing, change.Reason, change.Diffs)
+			}
+			c.t.Fatalf("%s never got to: %s", key, what)
+		}
+	}
+}
+
+func (c *controller) awaitSettled() {
+	c.t.Helper()
+	for _, key := range c.keys() {
+		c.await(key, "settled", engine.Report.Settled)
+	}
+}
+
+// awaitStanding waits until one of a root's changes has a standing whose reason says something.
+func (c *controller) awaitStanding(key engine.Key, standing engine.Standing, reason string) engine.Report {
+	c.t.Helper()
+	return c.await(key, string(standing)+": "+reason, func(r engine.Report) bool {
+		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool {
+			return change.Standing == standing && strings.Contains(change.Reason, reason)
+		})
+	})
+}
+
+// writes returns the writes since the last call.
+func (c *controller) writes() (writes []string) {
+	for _, r := range c.cloud.Proxy.Drain() {
+		if r.IsWrite() {
+			writes = append(writes, r.Method+" "+r.Path)
+		}
+	}
+	return writes
+}
+
+// staysQuiet fails if anything is written during the next few periods.
+func (c *controller) staysQuiet() {
+	c.t.Helper()
+	c.writes()
+	time.Sleep(3 * c.timing.Period)
+	if writes := c.writes(); len(writes) > 0 {
+		c.t.Fatalf("a loop with nothing to do wrote %q", writes)
+	}
+}
+
+func (c *controller) groupsOf(port string) []string {
+	var names []string
+	groups := c.cloud.List(cloudtest.SecurityGroup)
+	for _, id := range c.cloud.Named(cloudtest.Port, port).Texts("security_groups") {
+		if i := slices.IndexFunc(groups, func(g cloudtest.Resource) bool { return g.ID() == id }); i >= 0 {
+			names = append(names, groups[i].Name())
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (c *controller) awaitGroups(port string, want ...string) {
+	c.t.Helper()
+	c.cloud.Eventually(fmt.Sprintf("%s has the groups %q", port, want), func() bool { return slices.Equal(c.groupsOf(port), want) })
+}

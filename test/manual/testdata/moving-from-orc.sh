@@ -1,7 +1,0 @@
-# shellcheck shell=bash
-mkdir orc
-cp "$CHECKOUT/internal/convert/testdata/manifests.yaml" orc
-kubectl() { cat "$CHECKOUT/internal/convert/testdata/live.yaml"; }
-run 'plumb convert'
-says 'orc-controller-manager'
-grep -q openstack.plumb.dev plumb.yaml
