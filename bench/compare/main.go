@@ -52,7 +52,8 @@ func main() {
 	} else {
 		err = cloudtest.Outside(func(t cloudtest.T) error { return compare(ctx, t, s) })
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -89,7 +90,8 @@ func compare(ctx context.Context, t cloudtest.T, s settings) error {
 				}
 				one := sample{time.Since(began), len(cloud.Proxy.Drain())}
 				found[cell{c.name, st}] = append(found[cell{c.name, st}], one)
-				if log.Printf("round %d, %s, %s: %.2f s, %d requests", round+1, c.name, st, one.took.Seconds(), one.requests); s.trace {
+				log.Printf("round %d, %s, %s: %.2f s, %d requests", round+1, c.name, st, one.took.Seconds(), one.requests)
+				if s.trace {
 					tracer.print(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime())
 				}
 				if err := verify(cloud, st); err != nil {

@@ -66,7 +66,8 @@ func (r results) report(all []contender, chart string) error {
 		faster, slower := theirs.seconds/ours.seconds, ours.seconds/least.seconds
 		line := fmt.Sprintf("| %s | %.2f times as fast as OpenTofu (%v) | %.2f times the bare client's time (%v) | %d requests (%d) |",
 			st, faster, bound.faster, slower, bound.slower, ours.requests, bound.requests)
-		if fmt.Println(line); faster < bound.faster || slower > bound.slower || ours.requests > bound.requests {
+		fmt.Println(line)
+		if faster < bound.faster || slower > bound.slower || ours.requests > bound.requests {
 			misses = append(misses, fmt.Errorf("%s misses a bound", st))
 		}
 	}

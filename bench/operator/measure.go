@@ -53,7 +53,8 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 			// Each round follows the last at once, and so starts just after a read, which is the worst moment.
 			for _, port := range ports[1:] {
 				took, err := timeRepair(ctx, r, port, func(await func(context.Context) error) error { return await(ctx) })
-				if f.repair = max(f.repair, took); err != nil {
+				f.repair = max(f.repair, took)
+				if err != nil {
 					return err
 				}
 			}

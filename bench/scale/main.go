@@ -52,7 +52,8 @@ func run(env []string, args ...string) (cost, error) {
 	})
 	err := cmd.Wait()
 	wall := time.Since(began)
-	if watcher.Wait(); err != nil {
+	watcher.Wait()
+	if err != nil {
 		return cost{}, fmt.Errorf("plumb %s: %w\n%s", args[0], err, out.Bytes()[max(0, out.Len()-2048):])
 	}
 	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakMB}, nil
@@ -73,7 +74,8 @@ func median(runs int, once func() (cost, error)) (cost, error) {
 
 // within prints a figure, and fails if it is past its bound.
 func within(what string, got, bound float64) error {
-	if fmt.Printf("| %s | %.3g | %v |\n", what, got, bound); got > bound {
+	fmt.Printf("| %s | %.3g | %v |\n", what, got, bound)
+	if got > bound {
 		return fmt.Errorf("%s is past its bound", what)
 	}
 	return nil

@@ -156,7 +156,8 @@ func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Prin
 	last, err := j.loop.Settle(ctx, j.progress.Update)
 	j.progress.Stop()
 	j.warnOfAddresses(last.Changes)
-	if j.hideSpared(last); j.defers != nil {
+	j.hideSpared(last)
+	if j.defers != nil {
 		last.Changes = j.defers(last.Changes)
 	}
 

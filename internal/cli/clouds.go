@@ -83,13 +83,15 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	var err error
 	if j.sandbox {
 		var release func() error
-		if config, release, err = j.openSandbox(); err == nil {
+		config, release, err = j.openSandbox()
+		if err == nil {
 			j.closers = append(j.closers, release)
 		}
 	} else {
 		config, warnings, err = cloudconfig.LoadOpenStack(j.cloud, j.Getenv)
 	}
-	if j.warn(warnings); err != nil {
+	j.warn(warnings)
+	if err != nil {
 		return err
 	}
 	if j.project, err = osclient.Connect(ctx, config, osclient.Options{QPS: j.qps, UserAgent: "plumb/" + version.String(), Network: j.Network}); err != nil {
@@ -124,7 +126,8 @@ func (j *job) vcenterEntry() (entry cloudconfig.VSphereEntry, err error) {
 			load = cloudconfig.LoadForSandbox
 		}
 		entries, warnings, err := load(j.vsphereConfig, j.Getenv)
-		if j.warn(warnings); err != nil {
+		j.warn(warnings)
+		if err != nil {
 			return entry, err
 		}
 		if len(entries) == 0 {
@@ -138,7 +141,8 @@ func (j *job) vcenterEntry() (entry cloudconfig.VSphereEntry, err error) {
 	}
 	if j.sandbox {
 		var release func() error
-		if entry.VCenter, release, err = j.openSandboxVCenter(); err == nil {
+		entry.VCenter, release, err = j.openSandboxVCenter()
+		if err == nil {
 			j.closers = append(j.closers, release)
 		}
 		return entry, err

@@ -112,7 +112,8 @@ func (f *createFlags) add(cmd *cobra.Command) {
 // complete fills in the outline from the flags that mean something only if they were given.
 func (f *createFlags) complete(cmd *cobra.Command, j *clusterJob) error {
 	o, given := &f.outline, cmd.Flags().Changed
-	if o.Name = j.name; given("control-plane-count") || given("master-count") {
+	o.Name = j.name
+	if given("control-plane-count") || given("master-count") {
 		o.ControlPlane.Count = &f.controlPlaneCount
 	}
 	o.ControllerImage = cmp.Or(o.ControllerImage, j.Getenv("PLUMB_IMAGE"))
@@ -175,13 +176,15 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 	stored := &store.Cluster{Name: j.name, Owner: store.NewOwner()}
 	objects, problems := manifest.ParseStored(files...)
 	var s *spec.Spec
-	if err = problems.Err(); err == nil {
+	err = problems.Err()
+	if err == nil {
 		s, err = j.propose(stored, stored, objects...)
 	}
 	if err != nil {
 		return withoutLines(err)
 	}
-	if stored.Documents = s.Documents(); f.dryRun {
+	stored.Documents = s.Documents()
+	if f.dryRun {
 		return j.printDocuments(stored.Documents)
 	}
 

@@ -76,7 +76,8 @@ func (j *clusterJob) deleteResources(ctx context.Context, stored *store.Cluster)
 		j.stderr.Say(fmt.Sprintf("The state of %s stays in %s until nothing of the cluster is left.", j.name, j.opened))
 		return err
 	}
-	if owned, err = j.leftovers(ctx); len(owned) > 0 {
+	owned, err = j.leftovers(ctx)
+	if len(owned) > 0 {
 		return fmt.Errorf("%s was made for the cluster meanwhile, so its state is kept; run the command again", owned[0].Key)
 	} else if err != nil {
 		return err

@@ -86,7 +86,8 @@ func (j *clusterJob) readStored(portsOnly bool) ([]manifest.Object, error) {
 		case twin >= 0:
 			refuse(o, "metadata.name", "already declared at %s; remove one of the two", objects[twin].Position("metadata.name"))
 		default:
-			if objects = append(objects, o); spec.ClusterOf(o) != "" {
+			objects = append(objects, o)
+			if spec.ClusterOf(o) != "" {
 				j.name, j.named = spec.ClusterOf(o), true
 			}
 		}

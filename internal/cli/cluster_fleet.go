@@ -76,13 +76,15 @@ func (f *fleet) Remove(ctx context.Context, members []rollout.Member) error {
 func (f *fleet) Renew(ctx context.Context, members []rollout.Member) error {
 	var names, occupied []string
 	for _, m := range members {
-		if names = append(names, m.Name); m.ServerID != "" {
+		names = append(names, m.Name)
+		if m.ServerID != "" {
 			f.roster.Vacant[m.Name], occupied = true, append(occupied, m.Name)
 		}
 		delete(f.roster.Succeeds, m.Name)
 	}
 	err := f.converge(ctx, "Deleting the server of", occupied)
-	if clear(f.roster.Vacant); err != nil {
+	clear(f.roster.Vacant)
+	if err != nil {
 		return err
 	}
 	return f.converge(ctx, "Making a server for", names)
@@ -102,7 +104,8 @@ func (f *fleet) converge(ctx context.Context, doing string, members []string) er
 }
 
 func (f *fleet) Route(ctx context.Context, except string) error {
-	if f.roster.Unrouted = except; !f.spec.HasLoadBalancer() {
+	f.roster.Unrouted = except
+	if !f.spec.HasLoadBalancer() {
 		return nil
 	}
 	if except != "" {

@@ -112,7 +112,8 @@ func (j *clusterJob) getGroups(ctx context.Context, names []string) error {
 	}
 	var documents []store.Document
 	for _, name := range names {
-		if documents = append(documents, stored.Document(groupKind, name)); documents[len(documents)-1].Name == "" {
+		documents = append(documents, stored.Document(groupKind, name))
+		if documents[len(documents)-1].Name == "" {
 			return errNoGroup(stored, name)
 		}
 	}

@@ -95,7 +95,8 @@ func (j *clusterJob) declareCluster(s *spec.Spec, passedOver []string) error {
 	var expansions []object.Expansion
 	for _, unit := range s.Expand(j.roster, cluster.Booter{Secrets: j.preparedSecrets, Founder: j.founder}) {
 		e := object.ExpandUnit(unit)
-		if expansions = append(expansions, e); unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
+		expansions = append(expansions, e)
+		if unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
 			spared = append(spared, e.Root.Key.Marked())
 		}
 	}

@@ -164,7 +164,8 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	if f.cloudOnly {
 		return &roll, groups, nil, nil
 	}
-	if roll.Cluster, err = f.connectKubernetes(ctx, f.saved, f.spec, plan.Changes); errors.Is(err, errNoGuests) {
+	roll.Cluster, err = f.connectKubernetes(ctx, f.saved, f.spec, plan.Changes)
+	if errors.Is(err, errNoGuests) {
 		f.stderr.Warn(err.Error() + "; nothing is drained or validated")
 		return &roll, groups, nil, nil
 	} else if err != nil {
@@ -172,7 +173,8 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	}
 	f.closers = append(f.closers, func() error { roll.Cluster.Close(); return nil })
 	nodes, err := roll.Cluster.Nodes(ctx)
-	if nodes.Annotate(groups); err != nil {
+	nodes.Annotate(groups)
+	if err != nil {
 		f.stderr.Warn(err.Error())
 	} else {
 		f.founder = cluster.NoFounder

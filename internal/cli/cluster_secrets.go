@@ -34,7 +34,8 @@ func (j *clusterJob) prepareSecrets(ctx context.Context, saved *store.Cluster, c
 	name, secret := credentialName(saved.Owner), bootstrap.CredentialSecret(j.secrets.Keys)
 	id, err := keystone.FindCredential(ctx, j.project, name)
 	if id == "" && err == nil {
-		if id, err = keystone.CreateCredential(ctx, j.project, name, "The cloud controller manager of "+saved.Name, string(secret)); err == nil {
+		id, err = keystone.CreateCredential(ctx, j.project, name, "The cloud controller manager of "+saved.Name, string(secret))
+		if err == nil {
 			j.stderr.Say("Made the application credential " + name + ", for the cluster's cloud controller manager.")
 		}
 	}

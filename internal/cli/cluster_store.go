@@ -122,11 +122,13 @@ func (j *clusterJob) revise(ctx context.Context, stored *store.Cluster, revised 
 			return err
 		}
 		next := *stored
-		if next.Documents = s.Documents(); slices.Equal(next.Documents, stored.Documents) {
+		next.Documents = s.Documents()
+		if slices.Equal(next.Documents, stored.Documents) {
 			j.stdout.Say("Nothing has changed.")
 			return nil
 		}
-		if err = j.opened.Save(ctx, &next); err == nil {
+		err = j.opened.Save(ctx, &next)
+		if err == nil {
 			j.tellChanges(stored, &next)
 			return nil
 		} else if !errors.Is(err, store.ErrConflict) {

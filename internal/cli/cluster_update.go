@@ -197,7 +197,8 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	if err != nil {
 		return err
 	}
-	if err = j.offer(ctx, plan, advice); err == nil {
+	err = j.offer(ctx, plan, advice)
+	if err == nil {
 		forget()
 	}
 	return errors.Join(err, j.noteFounder(context.WithoutCancel(ctx), stored, s, j.whole))
@@ -207,10 +208,12 @@ const adviceYes = "To carry this out, add --yes."
 
 // offer carries a plan out if --yes was given, and else only shows it.
 func (j *clusterJob) offer(ctx context.Context, plan *display.Plan, advice string) error {
-	if plan.Cluster = j.name; j.yes {
+	plan.Cluster = j.name
+	if j.yes {
 		return j.carryOut(ctx, plan)
 	}
-	if j.show(plan); plan.HasChanges() && advice != "" {
+	j.show(plan)
+	if plan.HasChanges() && advice != "" {
 		j.stderr.Say(advice)
 	}
 	return nil

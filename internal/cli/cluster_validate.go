@@ -62,7 +62,8 @@ func (f *fleet) validate(ctx context.Context, flags validateFlags) error {
 		}
 		v := kube.Validate(ctx, rollout.GroupsIn(changes, f.spec, f.roster), rollout.Leniency{UnreadyNodes: flags.unready})
 		kube.Close()
-		if passes++; len(v.Failures) > 0 {
+		passes++
+		if len(v.Failures) > 0 {
 			passes = 0
 		}
 		if passes >= max(flags.count, 1) || passes == 0 && time.Now().After(deadline) {

@@ -65,7 +65,8 @@ func askOn(ctx context.Context, screen io.Writer, keyboard io.Reader, question s
 		fmt.Fprintln(screen)
 		return errDeclined
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errDeclined
 	}
 	return nil

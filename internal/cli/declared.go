@@ -57,7 +57,8 @@ func (a *app) declare(o *options) (*declarations, error) {
 	resources := 0
 	for _, obj := range objects {
 		d := &declaration{obj, object.Expand(obj.Value, ds.inputs)}
-		if resources += len(d.Root.Wants); resources > maxResources {
+		resources += len(d.Root.Wants)
+		if resources > maxResources {
 			return nil, manifest.Problems{{
 				Position: obj.Position("kind"), Object: obj.String(),
 				Message: fmt.Sprintf("with this, the manifests stand for more than %d resources; split them among several owners", maxResources),
@@ -83,7 +84,8 @@ func (a *app) declare(o *options) (*declarations, error) {
 	if o.fate != engine.Released {
 		problems = append(problems, ds.mixedCredentials()...)
 	}
-	if problems = append(problems, ds.agreeOnVCenter()...); len(problems) > 0 {
+	problems = append(problems, ds.agreeOnVCenter()...)
+	if len(problems) > 0 {
 		problems.Sort()
 		return nil, problems
 	}
@@ -109,7 +111,8 @@ func (ds *declarations) agreeOnVCenter() (problems manifest.Problems) {
 			name, own string
 			agreed    *string
 		}{{"server", target.Server, &ds.vcenter.Server}, {"thumbprint", target.Thumbprint, &ds.vcenter.Thumbprint}} {
-			if *field.agreed = cmp.Or(*field.agreed, field.own); field.own != "" && !strings.EqualFold(field.own, *field.agreed) {
+			*field.agreed = cmp.Or(*field.agreed, field.own)
+			if field.own != "" && !strings.EqualFold(field.own, *field.agreed) {
 				problems = append(problems, manifest.Problem{
 					Position: d.Position("spec." + field.name), Object: d.Object.String(),
 					Message: fmt.Sprintf("an earlier machine has the %s %s, and one command works on one vCenter; run it once for each", field.name, *field.agreed),

@@ -122,7 +122,8 @@ func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
 }
 
 func (j *job) hideSpared(plan *engine.Plan) {
-	if j.whole = plan.Changes; j.spares != nil {
+	j.whole = plan.Changes
+	if j.spares != nil {
 		spared := func(c *engine.Change) bool { return j.spares(c.Root) }
 		plan.Leftovers, plan.Changes = slices.DeleteFunc(plan.Leftovers, spared), slices.DeleteFunc(slices.Clone(plan.Changes), spared)
 	}

@@ -75,7 +75,8 @@ func tolerate(cmd *cobra.Command, flags []kOpsFlag) {
 			shorthand = f.name
 		}
 		added := cmd.Flags().VarPF(&ignored{kOpsFlag: f}, f.name, shorthand, f.why)
-		if added.Hidden = true; f.bare {
+		added.Hidden = true
+		if f.bare {
 			added.NoOptDefVal = "true"
 		}
 	}

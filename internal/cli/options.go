@@ -121,7 +121,8 @@ func (o *options) completeOwner(getenv func(string) string) error {
 func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error {
 	if pace := getenv("PLUMB_PACE"); pace != "" {
 		var err error
-		if o.pace, err = time.ParseDuration(pace); err != nil || o.pace <= 0 {
+		o.pace, err = time.ParseDuration(pace)
+		if err != nil || o.pace <= 0 {
 			return fmt.Errorf("PLUMB_PACE is %q; set it to a duration such as 100ms", pace)
 		}
 	}

@@ -160,7 +160,8 @@ func (j *job) openSandbox() (config cloudconfig.OpenStack, release func() error,
 		j.pace = cmp.Or(j.pace, sandboxPace)
 		j.stderr.Aside("Using the sandbox, not a real cloud. Its state is in " + dir)
 	case errors.Is(err, sandbox.ErrLocked):
-		if clouds, err = os.ReadFile(filepath.Join(dir, cloudsFile)); err != nil || !bytes.HasPrefix(clouds, []byte(cloudsHeader)) {
+		clouds, err = os.ReadFile(filepath.Join(dir, cloudsFile))
+		if err != nil || !bytes.HasPrefix(clouds, []byte(cloudsHeader)) {
 			return config, nil, errSandboxInUse(dir)
 		}
 		release = func() error { return nil }

@@ -64,7 +64,8 @@ func expandIn(s setting, group *v1alpha1.InstanceGroup) Recipe {
 	for i, name := range spec.AdditionalSecurityGroups {
 		shared.groups = append(shared.groups, r.lookUp("SecurityGroup", name, fmt.Sprintf("spec.additionalSecurityGroups[%d]", i)))
 	}
-	if shared.floatingNetwork = spec.FloatingNetworkRef; spec.AssociatePublicIP && shared.floatingNetwork == "" {
+	shared.floatingNetwork = spec.FloatingNetworkRef
+	if spec.AssociatePublicIP && shared.floatingNetwork == "" {
 		shared.floatingNetwork = group.Name + ":external"
 		r.importNetwork(shared.floatingNetwork, api.NetworkImport{Filter: &api.NetworkFilter{External: new(true)}}, "spec.associatePublicIp")
 	}

@@ -48,7 +48,8 @@ func (p *Printer) Addresses(all Addresses) {
 			types, why := typesOf(m.Machine, value)
 			row, style := []string{name, value, types, why}, p.plain
 			if nodeTypes, nodeWhy := typesOf(m.Node, value); all.WithNodes {
-				if row = append(row, nodeWhy, nodeTypes); nodeTypes != types && strings.Contains(types+nodeTypes, "IP") {
+				row = append(row, nodeWhy, nodeTypes)
+				if nodeTypes != types && strings.Contains(types+nodeTypes, "IP") {
 					style = p.yellow
 				}
 			}

@@ -188,7 +188,8 @@ func changed(c *engine.Change, d engine.Diff) []detail {
 func entryByEntry(d engine.Diff) []detail {
 	lines := make([]detail, len(d.Entries))
 	for i, e := range d.Entries {
-		switch lines[i].depth = 1; {
+		lines[i].depth = 1
+		switch {
 		case e.Old == "":
 			lines[i].text = "+ " + e.New
 		case e.New == "":

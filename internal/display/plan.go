@@ -68,7 +68,8 @@ func (p *Printer) Plan(plan *Plan) {
 			p.blank()
 		}
 		p.entry(e)
-		if spaced = len(e.details) > 0; spaced {
+		spaced = len(e.details) > 0
+		if spaced {
 			p.blank()
 		}
 	}

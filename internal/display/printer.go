@@ -36,7 +36,8 @@ type Printer struct {
 // NewPrinter returns a Printer for w that honours NO_COLOR, TERM=dumb and COLUMNS.
 func NewPrinter(w io.Writer, getenv func(string) string) *Printer {
 	p := &Printer{w: w, live: IsTerminal(w) && getenv("TERM") != "dumb"}
-	if p.width, _ = p.size(); p.width == 0 {
+	p.width, _ = p.size()
+	if p.width == 0 {
 		columns, _ := strconv.Atoi(getenv("COLUMNS"))
 		p.width = max(columns, 0)
 	}
@@ -119,7 +120,8 @@ func (p *Printer) JSON(value any) {
 func (p *Printer) YAML(value any) {
 	text, err := yaml.Marshal(value)
 	// The encoder leaves some such characters as they are, and JSON is YAML too.
-	if p.fail(err); bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && steers(r) }) {
+	p.fail(err)
+	if bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && steers(r) }) {
 		p.JSON(value)
 		return
 	}

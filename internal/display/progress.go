@@ -127,7 +127,8 @@ func (pr *Progress) Update(plan *engine.Plan) {
 			if made {
 				b.done = append(b.done, c)
 			}
-			if b.open--; b.open == 0 {
+			b.open--
+			if b.open == 0 {
 				pr.tellDone(b)
 			}
 		case made:

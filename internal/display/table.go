@@ -81,7 +81,8 @@ func (p *Printer) columns(rows [][]string, styles []lipgloss.Style) {
 		for j, cell := range row[:len(row)-1] {
 			line += cell + strings.Repeat(" ", widths[j]-lipgloss.Width(cell)+columnGap)
 		}
-		if line += styles[i].Render(row[len(row)-1]); i == 0 {
+		line += styles[i].Render(row[len(row)-1])
+		if i == 0 {
 			line = p.bold.Render(line)
 		}
 		fmt.Fprintln(p, line)

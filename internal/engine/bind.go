@@ -22,7 +22,8 @@ func (p *planner) bind(n *node) {
 		return
 	}
 	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
-		if n.see(p.keeper(n, marked)); n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
+		n.see(p.keeper(n, marked))
+		if n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
 			n.refuse("", fmt.Sprintf("it is declared to be %s, but its mark is on %s; declare that one", n.want.ID, n.seen.ID))
 		}
 	}
@@ -297,7 +298,8 @@ func (p *planner) makerOf(like Key, name string) *node {
 		if other.Key.Namespace != like.Namespace {
 			continue
 		}
-		if p.decide(other); other.desired != nil && slices.Contains(other.kind.identify(other.desired), name) {
+		p.decide(other)
+		if other.desired != nil && slices.Contains(other.kind.identify(other.desired), name) {
 			return other
 		}
 	}

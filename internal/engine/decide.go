@@ -26,7 +26,8 @@ func (p *planner) bindAndCompare(n *node) {
 	if n.Mode == Import || n.root.Fate != Wanted || n.Standing != "" {
 		return
 	}
-	if n.desired, _ = p.declare(n, true); n.unresolved || n.Standing != "" {
+	n.desired, _ = p.declare(n, true)
+	if n.unresolved || n.Standing != "" {
 		return
 	}
 	switch {
@@ -68,7 +69,8 @@ func (p *planner) declare(n *node, late bool) (desired any, matches func(*resour
 			n.refs = append(n.refs, nd)
 		}
 	}
-	if n.Problems = append(n.Problems, r.problems...); len(r.problems) > 0 {
+	n.Problems = append(n.Problems, r.problems...)
+	if len(r.problems) > 0 {
 		n.stand(Invalid, r.problems[0].Message)
 	}
 	return desired, matches

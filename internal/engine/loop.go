@@ -159,7 +159,8 @@ func (l *Loop) Preview(ctx context.Context) (*Plan, error) {
 func (l *Loop) Settle(ctx context.Context, progress func(*Plan)) (*Plan, error) {
 	var lookedAt time.Time
 	return l.drive(ctx, mode{once: true}, func(p *Plan, _ []*Root) bool {
-		if progress(p); p.Progressing() {
+		progress(p)
+		if p.Progressing() {
 			return false
 		}
 		// One write can do another's work, as when two VMs share a rule, so what is held gets a last look.

@@ -41,7 +41,8 @@ func (p *planner) schedule() {
 		waits[i] = n.effectiveWaits()
 	}
 	for i, n := range p.nodes {
-		if n.waits = waits[i]; n.deletes() {
+		n.waits = waits[i]
+		if n.deletes() {
 			n.shed()
 		}
 		p.standAlone(n)
@@ -185,7 +186,8 @@ func (p *planner) standInLine(n *node) {
 			blocked = cmp.Or(blocked, w.on.Key.String()+" is stopped, and only one member may be out of service at a time; start it first")
 		}
 	}
-	if waiting = cmp.Or(waiting, p.kindAhead(n), p.attachmentAhead(n)); waiting == "" && blocked == "" && n.Action == Create {
+	waiting = cmp.Or(waiting, p.kindAhead(n), p.attachmentAhead(n))
+	if waiting == "" && blocked == "" && n.Action == Create {
 		if sibling := p.stuckSibling(n); sibling != nil {
 			blocked = "it depends on " + sibling.Key.String()
 		}

@@ -246,7 +246,8 @@ func (p *planner) noteNeeds() {
 				n.neededBy = &root.Key
 			}
 			if nd.scope {
-				if p.decide(n); n.seen != nil && n.seen.ID != p.Scope {
+				p.decide(n)
+				if n.seen != nil && n.seen.ID != p.Scope {
 					scopes = append(scopes, n.seen.ID)
 				}
 			}

@@ -137,7 +137,8 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 	l.call(func() finish {
 		listed := map[string]bool{}
 		if query != nil {
-			if r.listed, r.listErr = driver.list(ctx, *query); r.listErr != nil {
+			r.listed, r.listErr = driver.list(ctx, *query)
+			if r.listErr != nil {
 				ids = nil
 			}
 			for _, res := range r.listed {
@@ -160,7 +161,8 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 		}
 		_ = group.Wait() // Each id has its own error.
 		return func() bool {
-			if kv.reading, kv.listTook = false, 0; query != nil && r.listErr == nil {
+			kv.reading, kv.listTook = false, 0
+			if query != nil && r.listErr == nil {
 				kv.listTook = time.Since(r.began)
 			}
 			// A read that has outlasted its round leaves the next one's still to be started.

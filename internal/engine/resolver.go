@@ -97,7 +97,8 @@ func (r *Resolver) UpdateAfter(kind string) {
 // Scope resolves the project or folder that field names. The loop's own is the zero Ref.
 func (r *Resolver) Scope(field, kind, name string) Ref {
 	ref := r.resolve(kind, name, need{field: field, scope: true})
-	if r.Within(ref); ref.ID == r.scope && ref.Pending == "" {
+	r.Within(ref)
+	if ref.ID == r.scope && ref.Pending == "" {
 		return Ref{}
 	}
 	return ref
@@ -128,7 +129,8 @@ func StateOf[T any](r *Resolver, ref Ref) (state T, known bool) {
 // the state that the resource is to have, and the want waits for the change.
 func PlannedStateOf[T any](r *Resolver, ref Ref, field string) (state T, known bool) {
 	if r.follow != nil {
-		if state, known = r.follow(ref, field).(T); known {
+		state, known = r.follow(ref, field).(T)
+		if known {
 			return state, true
 		}
 	}

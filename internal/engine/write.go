@@ -37,7 +37,8 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 		case Update:
 			err = first.kind.update(ctx, first.seen, first.step.draft)
 		default:
-			if err = first.kind.delete(ctx, first.seen, first.approved, first.desired); ClassOf(err) == NotFound {
+			err = first.kind.delete(ctx, first.seen, first.approved, first.desired)
+			if ClassOf(err) == NotFound {
 				err = nil
 			}
 		}
@@ -45,8 +46,10 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 			l.writing[first.kind.Name] -= slots(batch)
 			for i, n := range batch {
 				m := memos[i]
-				if m.writing = false; err != nil && len(batch) > 1 {
-					if m.alone = true; ClassOf(err) != Unclear {
+				m.writing = false
+				if err != nil && len(batch) > 1 {
+					m.alone = true
+					if ClassOf(err) != Unclear {
 						continue
 					}
 				}
@@ -55,7 +58,8 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 					one = made[i]
 				}
 				// The cloud shows nothing of a batch until it has done all of it.
-				if l.record(n, m, gists[i], one, err); err != nil && len(batch) > 1 {
+				l.record(n, m, gists[i], one, err)
+				if err != nil && len(batch) > 1 {
 					m.doubt = m.doubt.Add(time.Duration(len(batch)/2) * l.options.Timing.Doubt())
 				}
 				if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
@@ -106,7 +110,8 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		return
 	}
 
-	if m.last.repeats++; m.last.gist != gist {
+	m.last.repeats++
+	if m.last.gist != gist {
 		m.last.repeats = 0
 	}
 	m.fault, m.failed, m.last.gist, m.last.at = nil, "", gist, now

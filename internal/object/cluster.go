@@ -14,7 +14,8 @@ func ExpandUnit(unit cluster.Unit) Expansion {
 	e.addRecipe(unit.Recipe)
 	for i := range e.Root.Wants {
 		want := &e.Root.Wants[i]
-		if want.Key.Namespace = ""; want.Key.Kind == kind.Port {
+		want.Key.Namespace = ""
+		if want.Key.Kind == kind.Port {
 			// A running server that lost its address would be cut off, and a floating IP keeps Neutron from changing it.
 			want.Fixed = []string{"addresses"}
 		}

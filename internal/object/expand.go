@@ -210,7 +210,8 @@ func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 func policies(foreign api.Foreign) map[string]engine.Policy {
 	lists := make(map[string]engine.Policy, len(foreign.Remove))
 	for list, remove := range foreign.Remove {
-		if lists[list] = engine.Keep; remove {
+		lists[list] = engine.Keep
+		if remove {
 			lists[list] = engine.Remove
 		}
 	}

@@ -17,7 +17,8 @@ func imageBinding() binding {
 		observed, exists := status.(glance.Status)
 		image := obj.(*api.Image)
 		// Between two attempts there is no image, and the count stays.
-		if image.SetObserved(observed.Resource); exists {
+		image.SetObserved(observed.Resource)
+		if exists {
 			image.Status.DownloadAttempts = observed.Attempts
 		}
 	}

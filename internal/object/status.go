@@ -98,7 +98,8 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 			member.Outdated = member.Outdated || c.Effect() != engine.InPlace
 			if c.Key.Kind == kind.Server || c.Key.Kind == machine.Kind && !c.Seen.Sketch {
 				member.ServerID, member.Status = c.Seen.ID, c.Seen.Word
-				if status.Replicas++; available(c.Seen) {
+				status.Replicas++
+				if available(c.Seen) {
 					status.ReadyReplicas++
 				}
 			}

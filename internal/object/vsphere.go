@@ -127,7 +127,8 @@ func (e *Expansion) addMachines(group *v1alpha1.InstanceGroup) {
 			}
 			return strings.TrimSuffix(field+"."+inTemplate, ".")
 		})
-		if want.Member, want.Vital = m.Name, true; problem.Message != "" {
+		want.Member, want.Vital = m.Name, true
+		if problem.Message != "" {
 			want.Unmet = problem.Message
 		}
 		e.Parts = append(e.Parts, typed(m))

@@ -72,7 +72,8 @@ func stepByStep(s Server, n Networking) (list []Address) {
 				add(Internal, ip)
 				continue
 			}
-			if list = slices.DeleteFunc(list, func(a Address) bool { return a.Value == ip }); public {
+			list = slices.DeleteFunc(list, func(a Address) bool { return a.Value == ip })
+			if public {
 				add(External, ip)
 			}
 		}

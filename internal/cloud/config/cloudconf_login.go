@@ -128,7 +128,8 @@ func (l login) reportIncomplete(r globalReport) {
 var defaultDomain = Domain{ID: "default"}
 
 func (l login) resolveUser(c *OpenStack) {
-	if c.UserID = l.userID; c.UserID == "" {
+	c.UserID = l.userID
+	if c.UserID == "" {
 		c.Username, c.UserDomain = l.username, cmp.Or(l.userDomain, l.domain, defaultDomain)
 	}
 }

@@ -149,7 +149,8 @@ func checkSelector(text string) error {
 
 func checkSearchOrder(text string) error {
 	for source := range strings.SplitSeq(text, ",") {
-		if source = strings.TrimSpace(source); text != "" && source != "configDrive" && source != "metadataService" {
+		source = strings.TrimSpace(source)
+		if text != "" && source != "configDrive" && source != "metadataService" {
 			return ini.Doubt("is of no use to Plumb, but Cinder CSI needs configDrive, metadataService or both, with a comma")
 		}
 	}

@@ -169,7 +169,8 @@ func (l loader) load(stem, variable, key string) file {
 	var paths []string
 	var chosen string
 	if variable != "" {
-		if chosen = l.getenv(variable); chosen != "" {
+		chosen = l.getenv(variable)
+		if chosen != "" {
 			paths = append(paths, chosen)
 		}
 	}

@@ -41,7 +41,8 @@ func TestGovcsVariablesAreReadAsGovcDoes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, warnings, err := LoadVCenters("", func(name string) string { return c.env[name] })
-			if wantError(t, err, c.fails); err != nil {
+			wantError(t, err, c.fails)
+			if err != nil {
 				return
 			}
 			want := leastEntry().VCenter

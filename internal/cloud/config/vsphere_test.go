@@ -182,7 +182,8 @@ func TestASecretGivesItsCredentialsInEachFormat(t *testing.T) {
 		{want: VCenter{Server: "fd00::1"}, fails: "add server_0"},
 	} {
 		got, err := VCenter{Server: c.want.Server, User: "old", Password: "old"}.WithSecret(secretData(c.data))
-		if wantError(t, err, c.fails); err == nil {
+		wantError(t, err, c.fails)
+		if err == nil {
 			wantSame(t, got, c.want)
 		}
 	}

@@ -31,7 +31,8 @@ const (
 func items(text string) []string {
 	var all []string
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" && !slices.Contains(all, item) {
+		item = strings.TrimSpace(item)
+		if item != "" && !slices.Contains(all, item) {
 			all = append(all, item)
 		}
 	}

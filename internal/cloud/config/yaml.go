@@ -233,7 +233,8 @@ func (b *builder) merge(members []member, value *node, at *token.Token) ([]membe
 		if !source.is(mapping) {
 			return nil, b.errorAt(at, "<< must name keys and values to merge")
 		}
-		if b.merged += len(source.members) + 1; b.merged > maxMerged {
+		b.merged += len(source.members) + 1
+		if b.merged > maxMerged {
 			return nil, b.errorAt(at, fmt.Sprintf("<< copies more than %d keys", maxMerged))
 		}
 		for _, m := range source.members {

@@ -53,7 +53,8 @@ var awsMetadata = netip.MustParseAddr("fd00:ec2::254")
 var nat64 = netip.MustParsePrefix("64:ff9b::/96")
 
 func forbidden(addr netip.Addr) bool {
-	if addr = addr.Unmap().WithZone(""); nat64.Contains(addr) {
+	addr = addr.Unmap().WithZone("")
+	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
 	return addr.IsLinkLocalUnicast() || addr.IsLinkLocalMulticast() || addr == awsMetadata

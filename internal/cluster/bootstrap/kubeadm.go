@@ -85,7 +85,8 @@ func (f flags) list() (arguments []argument) {
 }
 
 func (f flags) with(c api.Component) flags {
-	if f["feature-gates"] = pairs(c.FeatureGates); c.LogLevel != nil {
+	f["feature-gates"] = pairs(c.FeatureGates)
+	if c.LogLevel != nil {
 		f["v"] = strconv.Itoa(*c.LogLevel)
 	}
 	maps.Copy(f, c.ExtraArgs)

@@ -37,7 +37,8 @@ type Taint struct {
 func ParseTaint(text string) (t Taint, err error) {
 	rest, effect, _ := strings.Cut(text, ":")
 	t.Key, t.Value, _ = strings.Cut(rest, "=")
-	if t.Effect = effect; !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect) ||
+	t.Effect = effect
+	if !slices.Contains([]string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, effect) ||
 		len(validation.IsQualifiedName(t.Key))+len(validation.IsValidLabelValue(t.Value)) > 0 {
 		return t, errors.New("is not a taint; write it like key=value:NoSchedule, or with PreferNoSchedule or NoExecute")
 	}
@@ -49,7 +50,8 @@ func ParseEviction(text string) (map[string]string, error) {
 	thresholds := map[string]string{}
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' }) {
 		signal, amount, _ := strings.Cut(part, "<")
-		if thresholds[signal] = amount; signal == "" || amount == "" {
+		thresholds[signal] = amount
+		if signal == "" || amount == "" {
 			return nil, errors.New("is not a list of thresholds; write it like memory.available<100Mi,nodefs.available<10%")
 		}
 	}

@@ -103,7 +103,8 @@ func readByCloudInit(t *testing.T, userData []byte) (u understood, files map[str
 	}
 	files = map[string]string{}
 	for _, f := range u.Config.WriteFiles {
-		if files[f.Path] = f.Content; f.Content == "" {
+		files[f.Path] = f.Content
+		if f.Content == "" {
 			t.Errorf("%s is empty", f.Path)
 		}
 	}

@@ -81,7 +81,8 @@ func (c *Cluster) etcdWithout(ctx context.Context, staying []Member) (members []
 			return nil, "", fmt.Errorf("%s has no Node, so its etcd cannot be asked", m.Name)
 		}
 		var list etcdReply
-		if _, err = c.askEtcd(ctx, node.Name, http.MethodGet, "/health", ""); err == nil {
+		_, err = c.askEtcd(ctx, node.Name, http.MethodGet, "/health", "")
+		if err == nil {
 			list, err = c.askEtcd(ctx, node.Name, http.MethodPost, "/v3/cluster/member/list", "{}")
 		}
 		if err != nil {

@@ -44,7 +44,8 @@ func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
 			m.Address = cluster.AddressOf(c.Seen)
 		case c.Key.Kind == kind.Server:
 			m.ServerID, m.State, m.Predecessor = c.Seen.ID, c.Seen.Word, cluster.Predecessor(c.Seen)
-			if m.Running = c.Seen.Phase == engine.Ready && !c.Seen.Stopped; c.Seen.Phase == engine.Failed {
+			m.Running = c.Seen.Phase == engine.Ready && !c.Seen.Stopped
+			if c.Seen.Phase == engine.Failed {
 				m.Outdated = append(m.Outdated, "the state "+m.State)
 			}
 		}

@@ -92,7 +92,8 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 }
 
 func (r *Roll) look(ctx context.Context, role api.Role) (groups []Group, nodes Nodes, err error) {
-	if groups, err = r.Fleet.Groups(ctx); err != nil || r.Cluster == nil || role == api.RoleBastion {
+	groups, err = r.Fleet.Groups(ctx)
+	if err != nil || r.Cluster == nil || role == api.RoleBastion {
 		return groups, nil, err
 	}
 	// Without its only server the API cannot answer, and making that server harms nothing.
@@ -155,7 +156,8 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 	g := groups[slices.IndexFunc(groups, func(g Group) bool { return g.Name == due[0].Group })]
 	due = filter(due, func(m Member) bool { return m.Group == g.Name })
 	if r.Surge != nil {
-		if g.Surge, g.Unavailable = 0, 1; *r.Surge && role == api.RoleNode {
+		g.Surge, g.Unavailable = 0, 1
+		if *r.Surge && role == api.RoleNode {
 			g.Surge, g.Unavailable = 1, 0
 		}
 	}
@@ -283,7 +285,8 @@ func (r *Roll) validate(ctx context.Context, going []Member) error {
 			passes = 0
 			return errors.New(v.String())
 		}
-		if passes++; passes < r.ValidateCount {
+		passes++
+		if passes < r.ValidateCount {
 			return errNotYet
 		}
 		return nil

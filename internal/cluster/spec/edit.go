@@ -95,7 +95,8 @@ func (c cursor) walk(path string, value *string) error {
 		become(c.node, yaml.MappingNode)
 		at, c.node.Content = len(c.node.Content), append(c.node.Content, manifest.Text(key), &yaml.Node{})
 	}
-	if next.node = c.node.Content[at+1]; rest == "" {
+	next.node = c.node.Content[at+1]
+	if rest == "" {
 		return next.set(*value)
 	}
 	return next.walk(rest, value)
@@ -155,7 +156,8 @@ func (c cursor) walkList(path string, value *string) error {
 }
 
 func (c cursor) item(n *yaml.Node) cursor {
-	if c.node = n; c.schema != nil {
+	c.node = n
+	if c.schema != nil {
 		c.schema = c.schema.Items
 	}
 	return c
@@ -205,7 +207,8 @@ func (c cursor) extend(values string) error {
 	}
 	become(c.node, yaml.SequenceNode)
 	for value := range strings.SplitSeq(values, ",") {
-		if value = strings.TrimSpace(value); !slices.ContainsFunc(c.node.Content, func(n *yaml.Node) bool { return n.Value == value }) {
+		value = strings.TrimSpace(value)
+		if !slices.ContainsFunc(c.node.Content, func(n *yaml.Node) bool { return n.Value == value }) {
 			item := &yaml.Node{}
 			if err := c.item(item).set(value); err != nil {
 				return err

@@ -110,7 +110,8 @@ func (o Outline) Manifests() ([]manifest.File, error) {
 		CloudProvider: "openstack", KubernetesVersion: o.KubernetesVersion, CloudLabels: o.CloudLabels, NetworkCIDR: o.NetworkCIDR, NetworkID: o.NetworkID, Subnets: o.subnets(),
 		Networking: networkings[o.Networking], MasterPublicName: o.APIName, KubernetesAPIAccess: o.AdminAccess, SSHAccess: o.SSHAccess,
 	}}
-	if c.Spec.CloudConfig.OpenStack.Router = o.Router; o.NetworkID == "" {
+	c.Spec.CloudConfig.OpenStack.Router = o.Router
+	if o.NetworkID == "" {
 		c.Spec.NetworkCIDR = cmp.Or(o.NetworkCIDR, defaultNetworkCIDR)
 	}
 	c.Spec.CloudControllerManager.Image = o.ControllerImage

@@ -22,7 +22,8 @@ func (s *Spec) AssignRanges(earlier *Spec) (err error) {
 			if subnet.CIDR != "" || subnet.ID != "" {
 				continue
 			}
-			if subnets[i].CIDR = choose(subnet); subnets[i].CIDR == "" {
+			subnets[i].CIDR = choose(subnet)
+			if subnets[i].CIDR == "" {
 				continue
 			}
 			set := fmt.Sprintf("spec.subnets[%d].cidr=%s", i, subnets[i].CIDR)

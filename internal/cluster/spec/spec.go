@@ -107,7 +107,8 @@ func (s *Spec) Check() Findings {
 			refuse("metadata.labels", fmt.Sprintf("it is labelled for the cluster %s; make that %s", name, s.Name))
 		}
 		if o.Kind == api.KindSSHCredential {
-			if keys = append(keys, o.Name); len(keys) > 1 {
+			keys = append(keys, o.Name)
+			if len(keys) > 1 {
 				refuse("", "a server takes one key, and the cluster has "+keys[0]+"; replace or delete that one")
 			}
 			if err := CheckPublicKey(o.Value.(*api.SSHCredential).Spec.PublicKey); err != nil {

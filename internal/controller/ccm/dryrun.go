@@ -89,7 +89,8 @@ func (l *DryRunLog) Cloud(root engine.Key, forecast display.Forecast) {
 	if text != l.cloud[root] {
 		forecast.Log(l.log, root)
 	}
-	if l.cloud[root] = text; text == "" {
+	l.cloud[root] = text
+	if text == "" {
 		delete(l.cloud, root)
 	}
 }
@@ -98,7 +99,8 @@ func (l *DryRunLog) Cloud(root engine.Key, forecast display.Forecast) {
 func (l *DryRunLog) Kubernetes(lines []string) {
 	due := make(map[string]bool, len(lines))
 	for _, line := range lines {
-		if due[line] = true; !l.kubernetes[line] {
+		due[line] = true
+		if !l.kubernetes[line] {
 			l.log.Info("would write", "change", line)
 		}
 	}

@@ -53,7 +53,8 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 			}
 			// A file that is half written may well parse, so a change counts once it has been read twice.
 			before := now
-			if now = read(); !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, judged) {
+			now = read()
+			if !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, judged) {
 				continue
 			}
 			judged = now

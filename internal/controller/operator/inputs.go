@@ -76,7 +76,8 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	if len(o.Namespaces) > 0 {
 		where.Namespace = o.Namespaces[0]
 	}
-	if in.err = o.reader.List(ctx, probe, where); in.err == nil {
+	in.err = o.reader.List(ctx, probe, where)
+	if in.err == nil {
 		in.synced, in.err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
 			in.see(obj, gone)
 			o.poke()
@@ -86,7 +87,8 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	case in.err == nil:
 		toolscache.WaitForCacheSync(ctx.Done(), in.synced)
 	case meta.IsNoMatchError(in.err):
-		if in.err = nil; in.triedAt.IsZero() && strings.HasSuffix(kind.Group, "plumb.dev") {
+		in.err = nil
+		if in.triedAt.IsZero() && strings.HasSuffix(kind.Group, "plumb.dev") {
 			o.warnOfMissing(kind.Kind)
 		}
 	}
@@ -97,7 +99,8 @@ func (in *input) see(obj client.Object, gone bool) {
 	name := client.ObjectKeyFromObject(obj)
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.latest[name], in.frozen = obj, nil; gone {
+	in.latest[name], in.frozen = obj, nil
+	if gone {
 		delete(in.latest, name)
 	}
 }

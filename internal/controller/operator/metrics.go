@@ -57,7 +57,8 @@ func (d *driftCensus) Collect(out chan<- prometheus.Metric) {
 	counts := map[string]float64{}
 	for _, t := range objects {
 		count := counts[t.key.Kind]
-		if t.mu.Lock(); t.drifting {
+		t.mu.Lock()
+		if t.drifting {
 			count++
 		}
 		t.mu.Unlock()

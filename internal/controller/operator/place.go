@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // looping returns the scope whose loop is to have the object. That takes the finalizer, or its deletion could be
@@ -91,7 +91,8 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	next := *w.terms[t]
 	s := o.looping(next)
 	if s == nil {
-		if t.give(order{terms: next}); o.DryRun && next.stall != (stall{}) && !o.Once {
+		t.give(order{terms: next})
+		if o.DryRun && next.stall != (stall{}) && !o.Once {
 			o.Log.Warn("cannot plan", "object", t.key.String(), "reason", next.stall.message)
 		}
 		return

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // scope is one session and one loop, shared by all objects with the same credentials, whichever Secrets hold them.
@@ -76,7 +76,8 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 			})
 		}
 		s.login.Store(l)
-		if o.poke(); err == nil {
+		o.poke()
+		if err == nil {
 			return
 		}
 		if engine.ClassOf(err) == engine.Refused {
@@ -139,7 +140,8 @@ func (o *operator) runLoop(ctx context.Context, s *scope) error {
 // drain stops the loop, and reports whether its writes under way have ended. It never waits:
 // one slow cloud must not hold up the others.
 func (s *scope) drain() bool {
-	if s.draining = s.running(); s.draining {
+	s.draining = s.running()
+	if s.draining {
 		s.cancel()
 	}
 	return !s.draining
@@ -147,7 +149,8 @@ func (s *scope) drain() bool {
 
 // close waits for the loop, if that has not drained. It does not wait for the logout, which a cloud may be slow over.
 func (o *operator) close(s *scope) {
-	if s.hangUp(); !s.drain() {
+	s.hangUp()
+	if !s.drain() {
 		<-s.ended
 	}
 	views.remove(s)

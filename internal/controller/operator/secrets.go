@@ -41,7 +41,8 @@ func (s *secrets) see(obj client.Object, gone bool) {
 	name := client.ObjectKeyFromObject(obj)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.metadata[name] = obj; gone {
+	s.metadata[name] = obj
+	if gone {
 		delete(s.metadata, name)
 	}
 	if s.asked[name] != nil || s.before[name] != nil || guarded(obj) {

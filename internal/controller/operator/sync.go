@@ -14,9 +14,9 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 func (o *operator) syncForEver(ctx context.Context) {
@@ -91,7 +91,8 @@ func (o *operator) survey(ctx context.Context) *world {
 	}
 	for _, t := range all {
 		obj := t.object()
-		if t.request = requestOf(obj); t.request.deleting && !t.request.finalized {
+		t.request = requestOf(obj)
+		if t.request.deleting && !t.request.finalized {
 			continue
 		}
 		t.current = obj

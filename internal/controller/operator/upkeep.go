@@ -77,7 +77,8 @@ func (o *operator) ownSecrets(ctx context.Context, w *world) error {
 		err := patch(ctx, o.client, secret, func() {
 			secret.SetOwnerReferences(append(secret.GetOwnerReferences(), clusterapi.OwnerReference(owner)))
 		})
-		if errs = append(errs, err); err != nil && t.key.Kind == object.ClusterKind {
+		errs = append(errs, err)
+		if err != nil && t.key.Kind == object.ClusterKind {
 			w.terms[t].scope, w.terms[t].stall = nil, stall{api.ReasonTransientError, fmt.Sprintf("giving %s its owner: %v", key.secretName(), err)}
 		}
 	}

@@ -47,7 +47,8 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	case given.scope != nil && given.scope.failed.Load():
 		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+engine.ErrPanic.Error(), time.Now())
 	case report != nil:
-		if o.setStatus(obj, t, given, report); isCluster {
+		o.setStatus(obj, t, given, report)
+		if isCluster {
 			cluster.Status.VCenterVersion = given.scope.session().version
 		}
 	case given.stall != stall{}:
@@ -59,7 +60,8 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 
 	status := object.SyncStatus(obj)
 	now := status.LastSyncTime
-	if status.LastSyncTime = object.SyncStatus(cached).LastSyncTime; equality.Semantic.DeepEqual(obj, cached) {
+	status.LastSyncTime = object.SyncStatus(cached).LastSyncTime
+	if equality.Semantic.DeepEqual(obj, cached) {
 		return nil
 	}
 	status.LastSyncTime = now

@@ -49,7 +49,8 @@ func (c *converter) checkExport() {
 	for _, s := range c.capv {
 		if ref := get(s.node, "spec", "identityRef"); s.live && text(ref, "kind") == vsphere.KindIdentity {
 			name, server := text(ref, "name"), text(s.node, "spec", "server")
-			if servers[name] = cmp.Or(servers[name], server); servers[name] != server {
+			servers[name] = cmp.Or(servers[name], server)
+			if servers[name] != server {
 				s.refuse(ref, fmt.Sprintf("the identity %q also serves %s, and Plumb's serves one server; spell the server alike, or give each an identity", name, servers[name]))
 			}
 		}
@@ -67,7 +68,8 @@ func (c *converter) checkExport() {
 		}
 		for _, ref := range r.references {
 			// A MachineSet of an earlier rollout may name a template that is long gone.
-			if ownersOf(r.subject); r.kind != "MachineSet" {
+			ownersOf(r.subject)
+			if r.kind != "MachineSet" {
 				lacks(r.subject, capvGroup, ref.kind, ref.name)
 			}
 		}

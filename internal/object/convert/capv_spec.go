@@ -107,7 +107,8 @@ func (s *subject) convertFailureDomain(spec *yaml.Node) {
 // dropBlanks removes the fields that CAPV takes for omitted, and that its stock templates are full of.
 func dropBlanks(mappings ...*yaml.Node) {
 	for _, n := range mappings {
-		if n = resolved(n); n == nil || n.Kind != yaml.MappingNode {
+		n = resolved(n)
+		if n == nil || n.Kind != yaml.MappingNode {
 			continue
 		}
 		for pair := range slices.Chunk(slices.Clone(n.Content), 2) {

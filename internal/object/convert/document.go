@@ -112,7 +112,8 @@ func (d *document) offsetOf(n *yaml.Node) int {
 		if line == n.Line && column == n.Column {
 			return offset
 		}
-		if column++; r == '\n' {
+		column++
+		if r == '\n' {
 			line, column = line+1, 1
 		}
 	}

@@ -14,7 +14,8 @@ func get(n *yaml.Node, path ...string) *yaml.Node {
 	for _, key := range path {
 		n = lookUp(n, key, maxMerges)
 	}
-	if n = resolved(n); n == nil || n.Tag == "!!null" {
+	n = resolved(n)
+	if n == nil || n.Tag == "!!null" {
 		return nil
 	}
 	return n
@@ -28,7 +29,8 @@ func resolved(n *yaml.Node) *yaml.Node {
 }
 
 func lookUp(n *yaml.Node, key string, merges int) *yaml.Node {
-	if n = resolved(n); n == nil || n.Kind != yaml.MappingNode || merges < 0 {
+	n = resolved(n)
+	if n == nil || n.Kind != yaml.MappingNode || merges < 0 {
 		return nil
 	}
 	var bases []*yaml.Node
@@ -137,7 +139,8 @@ func retain(list *yaml.Node, keep func(*yaml.Node) bool) (shrunk bool) {
 
 // unquote turns JSON's style into YAML's.
 func unquote(n *yaml.Node) {
-	if n.Style = 0; n.Tag == "!!str" {
+	n.Style = 0
+	if n.Tag == "!!str" {
 		n.Style = scalar(n.Value).Style
 	}
 	for _, child := range n.Content {

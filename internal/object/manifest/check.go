@@ -113,7 +113,8 @@ func (c *checker) mapping(n *node, s *schema.Node, at place) {
 		if f.value.shape == null {
 			continue
 		}
-		if written++; written > 1 {
+		written++
+		if written > 1 {
 			c.sound = append(c.sound, ',')
 		}
 		c.sound = append(appendString(c.sound, f.key), ':')

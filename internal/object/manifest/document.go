@@ -33,7 +33,8 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 		}
 		return
 	}
-	if l.objects++; l.objects > maxObjects {
+	l.objects++
+	if l.objects > maxObjects {
 		if l.objects == maxObjects+1 {
 			l.problems.add(Position{file, root.line}, "%v", errTooManyObjects)
 		}

@@ -66,11 +66,13 @@ func checkDocument(source string) error {
 func checkSize(files []File) (name string, err error) {
 	var tokens, objects int
 	for _, file := range files {
-		if tokens += mostTokens(file.Text); tokens > maxTokens {
+		tokens += mostTokens(file.Text)
+		if tokens > maxTokens {
 			return file.Name, fmt.Errorf("the input has more than %d words and signs; split it among several owners", maxTokens)
 		}
 		// The items of a typed list need no apiVersion, and are counted when they are loaded.
-		if objects += strings.Count(file.Text, "apiVersion"); objects > maxObjects {
+		objects += strings.Count(file.Text, "apiVersion")
+		if objects > maxObjects {
 			return file.Name, errTooManyObjects
 		}
 	}

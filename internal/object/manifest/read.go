@@ -103,7 +103,8 @@ func (r *reader) stream(name, source string, in io.Reader) {
 		r.unreadable(name, err)
 		return
 	}
-	if r.size += len(data); r.size > maxInputBytes {
+	r.size += len(data)
+	if r.size > maxInputBytes {
 		r.files = nil
 		r.problems.add(Position{File: name}, "the input is larger than %d MiB; check that it holds only manifests", maxInputBytes>>20)
 		return

@@ -37,7 +37,8 @@ func parseYAML(source string) (documents []*node, mistakes []*syntaxError) {
 		if err != nil {
 			mistake := explainSyntax(err, document.Text)
 			mistake.line += document.Before
-			if mistakes = append(mistakes, mistake); len(mistakes) > maxProblems {
+			mistakes = append(mistakes, mistake)
+			if len(mistakes) > maxProblems {
 				break
 			}
 		} else if root != nil && root.shape != null {

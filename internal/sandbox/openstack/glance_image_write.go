@@ -70,7 +70,8 @@ func (c *call) saveImage(img, was image) error {
 func (c *call) tagImage() (reply, error) {
 	was, err := c.ownImage("modify_image")
 	img, tag := was, c.param("tag")
-	switch img.Tags = without(was.Tags, tag); {
+	img.Tags = without(was.Tags, tag)
+	switch {
 	case strings.Contains(tag, "/"):
 		return reply{}, errNoSuchPath
 	case err != nil:

@@ -30,7 +30,8 @@ func TestGophercloudFindsEveryService(t *testing.T) {
 		service, err := connect(provider, gophercloud.EndpointOpts{Region: "RegionOne"})
 		if err == nil {
 			var reply *http.Response
-			if reply, err = service.Get(t.Context(), service.ServiceURL(path), nil, nil); err == nil {
+			reply, err = service.Get(t.Context(), service.ServiceURL(path), nil, nil)
+			if err == nil {
 				err = reply.Body.Close()
 			}
 		}

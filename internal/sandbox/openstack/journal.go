@@ -62,7 +62,8 @@ func openJournal(dir string, db *database) (*journal, error) {
 		return nil, fmt.Errorf("the sandbox in %s: %w", dir, err)
 	}
 	j := &journal{db: db, path: filepath.Join(dir, stateFile), lock: lock}
-	if err = j.load(); err == nil {
+	err = j.load()
+	if err == nil {
 		err = j.rewrite()
 	}
 	if err != nil {

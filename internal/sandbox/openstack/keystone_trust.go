@@ -27,7 +27,8 @@ func (c *call) createTrust() (reply, error) {
 		return reply{}, notAuthorizedTo("create_trust")
 	}
 	for i, role := range t.Roles {
-		if t.Roles[i] = roleView(cmp.Or(role.ID, role.Name)); !slices.Contains(c.token.Roles, t.Roles[i].Name) {
+		t.Roles[i] = roleView(cmp.Or(role.ID, role.Name))
+		if !slices.Contains(c.token.Roles, t.Roles[i].Name) {
 			return reply{}, notFound("Could not find role: %s.", t.Roles[i].Name)
 		}
 	}

@@ -127,8 +127,10 @@ func (k *neutronKind[T, In, V]) list(c *call) (reply, error) {
 	var page []T
 	var r T
 	for _, id := range ids {
-		if r = k.rows.at(id); selected(&r) {
-			if page = append(page, r); len(page) == limit {
+		r = k.rows.at(id)
+		if selected(&r) {
+			page = append(page, r)
+			if len(page) == limit {
 				break
 			}
 		}

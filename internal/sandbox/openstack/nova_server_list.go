@@ -83,7 +83,8 @@ func (c *call) serverFilter(name, value string) (func(server) bool, error) {
 	case "marker": // may name a server that has just gone
 		last, ok := c.servers.get(value)
 		if !ok {
-			if last, ok = c.deletedServers.get(value); !ok {
+			last, ok = c.deletedServers.get(value)
+			if !ok {
 				return nil, badRequest("marker [%s] not found", value)
 			}
 		}

@@ -17,7 +17,8 @@ func decodeOctavia[T any](c *call, name string) (in T, err error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body[name]))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&in); err == nil {
+	err = decoder.Decode(&in)
+	if err == nil {
 		return in, nil
 	}
 	if field, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
@@ -115,7 +116,8 @@ func (in describedInput) applyTo(p *part, description *string) error {
 }
 
 func assignText(dst *string, name string, text optional[string]) error {
-	if text.assign(dst); longerThan(maxText, *dst) {
+	text.assign(dst)
+	if longerThan(maxText, *dst) {
 		return tooLong(name, *dst)
 	}
 	return nil

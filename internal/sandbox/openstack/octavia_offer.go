@@ -77,7 +77,8 @@ func (c *call) postOffer(kind string) (reply, error) {
 	if err := cmp.Or(err, mandatory("name", o.Name != "")); err != nil {
 		return reply{}, err
 	}
-	if o.Kind, o.ID = kind, newUUID(); kind == zoneOffer {
+	o.Kind, o.ID = kind, newUUID()
+	if kind == zoneOffer {
 		o.ID = ""
 	}
 	if kind == flavorOffer || kind == zoneOffer {

@@ -87,7 +87,8 @@ func (s *state) settleBalancer(id string) {
 			return false
 		}
 		s.provision(p, outcome)
-		if p.Operating = operating; !p.AdminStateUp || outcome == partFailed {
+		p.Operating = operating
+		if !p.AdminStateUp || outcome == partFailed {
 			p.Operating = statusOffline
 		}
 		return true
@@ -135,11 +136,13 @@ func (s *state) walk(b balancer, visit func(p *part, operating string) (keep boo
 		members := make([]member, 0, len(p.Members))
 		for _, m := range p.Members {
 			keep, changed := step(&m.part, s.memberStatus(p.ID))
-			if poolChanged = poolChanged || changed || !keep; keep {
+			poolChanged = poolChanged || changed || !keep
+			if keep {
 				members = append(members, m)
 			}
 		}
-		if p.Members = members; !keepPool {
+		p.Members = members
+		if !keepPool {
 			s.removePool(p.ID)
 		} else if poolChanged {
 			s.pools.put(p)

@@ -49,7 +49,8 @@ func newScript(t *testing.T, user, admin *client, poll time.Duration) *script {
 func (s *script) run(text string) {
 	s.t.Helper()
 	for row := range strings.Lines(regexp.MustCompile(`\n[ \t]+`).ReplaceAllString(text, " ")) {
-		if row = strings.TrimSpace(row); row != "" && !strings.HasPrefix(row, "#") {
+		row = strings.TrimSpace(row)
+		if row != "" && !strings.HasPrefix(row, "#") {
 			s.runRow(row)
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Server) clone(source *simulator.VirtualMachine, folder *simulator.Folde
 	}
 	datastore := s.datastore
 	if ref := spec.Location.Datastore; ref != nil {
-		if datastore, _ = s.registry.Get(*ref).(*simulator.Datastore); datastore == nil {
+		datastore, _ = s.registry.Get(*ref).(*simulator.Datastore)
+		if datastore == nil {
 			return nil, &types.InvalidArgument{InvalidProperty: "spec.location.datastore"}
 		}
 	}

@@ -211,7 +211,8 @@ func selection(ctx *simulator.Context, spec types.PropertyFilterSpec) map[types.
 }
 
 func references(field reflect.Value) []types.ManagedObjectReference {
-	if field = reflect.Indirect(field); !field.IsValid() {
+	field = reflect.Indirect(field)
+	if !field.IsValid() {
 		return nil
 	}
 	if ref, ok := field.Interface().(types.ManagedObjectReference); ok {

@@ -100,7 +100,8 @@ func (s *Server) start() error {
 
 	turn.Lock()
 	defer turn.Unlock()
-	if err = s.build(); err == nil {
+	err = s.build()
+	if err == nil {
 		err = s.load()
 	}
 	if err != nil {

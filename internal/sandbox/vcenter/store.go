@@ -56,7 +56,8 @@ func openStore(dir string) (*store, error) {
 	if dir == "" {
 		s.dir, err = os.MkdirTemp("", "plumb-vcenter-")
 	} else if s.dir, err = filepath.Abs(dir); err == nil {
-		if err = os.MkdirAll(filepath.Join(dir, vmsDir), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Join(dir, vmsDir), 0o700)
+		if err == nil {
 			s.lock, err = dirlock.Acquire(filepath.Join(dir, lockFile))
 		}
 	}

@@ -110,7 +110,8 @@ func (s *Server) await(response soap.HasFault) (result types.AnyType, fault type
 	manager := s.registry.Get(*s.content().TaskManager).(*simulator.TaskManager)
 	for _, task := range s.settle() {
 		if task.Self == started {
-			if result = task.Info.Result; task.Info.Error != nil {
+			result = task.Info.Result
+			if task.Info.Error != nil {
 				fault = task.Info.Error.Fault
 			}
 		}

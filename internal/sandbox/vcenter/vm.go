@@ -93,7 +93,8 @@ func (s *Server) prepareDevices(vm *simulator.VirtualMachine, changes []types.Ba
 		}
 		key := change.Device.GetVirtualDevice().Key
 		if change.Operation == types.VirtualDeviceConfigSpecOperationRemove {
-			if change.Device = devices.FindByKey(key); change.Device == nil {
+			change.Device = devices.FindByKey(key)
+			if change.Device == nil {
 				return invalid
 			}
 			delete(taken, key)

@@ -76,7 +76,8 @@ func (h *host) sync() {
 	ports, wanted := h.cloud.List(cloudtest.Port), map[string]bool{}
 	for _, server := range h.cloud.List(cloudtest.Server) {
 		id := server.ID()
-		if wanted[id] = true; h.firstSeen[id].IsZero() {
+		wanted[id] = true
+		if h.firstSeen[id].IsZero() {
 			h.firstSeen[id] = time.Now()
 		}
 		for _, port := range ports {

@@ -99,7 +99,8 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case parts[1] == "release":
 		name, wantsSum := strings.CutSuffix(last, ".sha256")
 		program, _ := exec.LookPath(name)
-		if content, _ = os.ReadFile(program); wantsSum && content != nil {
+		content, _ = os.ReadFile(program)
+		if wantsSum && content != nil {
 			content = fmt.Appendf(nil, "%x", sha256.Sum256(content))
 		}
 	case len(parts) == 5 && parts[3] == "manifests":

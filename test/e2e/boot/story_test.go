@@ -58,7 +58,8 @@ func (h *host) servedFrom() (node string) {
 	for address := range strings.FieldsSeq(h.run(`kubectl get nodes -o 'jsonpath={..addresses[?(@.type=="InternalIP")].address}'`)) {
 		for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(2 * time.Second) {
 			response, err := client.Get("http://" + address + ":30080/")
-			if h.sync(); err == nil {
+			h.sync()
+			if err == nil {
 				body, _ := io.ReadAll(response.Body)
 				response.Body.Close()
 				node = strings.TrimSpace(string(body))
@@ -120,7 +121,8 @@ plumb update cluster --yes`, outside)
 	running := slices.Sorted(maps.Keys(h.guests))
 	h.cloud.Create(cloudtest.SecurityGroup, "{name: monitoring}")
 	h.expect(h.run("plumb edit ig nodes-az1 --set spec.additionalSecurityGroups=monitoring; plumb update cluster --yes; plumb rolling-update cluster"), "No server needs replacing")
-	if h.sync(); !slices.Equal(slices.Sorted(maps.Keys(h.guests)), running) || h.boots != 2 {
+	h.sync()
+	if !slices.Equal(slices.Sorted(maps.Keys(h.guests)), running) || h.boots != 2 {
 		t.Fatalf("the guests were %v, and after %d boots are %v", running, h.boots, h.guests)
 	}
 

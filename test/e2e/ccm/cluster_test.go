@@ -27,7 +27,8 @@ func shellOn(c *ccmtest.Cluster) func(line string) string {
 		code := cli.Main(c.T.Context(), strings.Fields(line), cli.IO{
 			In: strings.NewReader(""), Out: &stdout, Err: &stderr, Getenv: func(name string) string { return env[name] },
 		})
-		if c.T.Logf("$ plumb %s\n%s%s", line, &stdout, &stderr); code != 0 {
+		c.T.Logf("$ plumb %s\n%s%s", line, &stdout, &stderr)
+		if code != 0 {
 			c.T.Fatalf("plumb %s: exit code %d", line, code)
 		}
 		return stdout.String() + stderr.String()

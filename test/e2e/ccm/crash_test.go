@@ -51,12 +51,14 @@ func TestAControllerThatIsKilledAtEveryWriteLosesNothing(t *testing.T) {
 			controller.Doom()
 			started <- controller
 			c.Eventually("it is killed or done", func() bool { return crash.Happened() || done() })
-			if controller.Stop(); !crash.Happened() {
+			controller.Stop()
+			if !crash.Happened() {
 				return
 			}
 		}
 	})
-	if t.Logf("%d processes were killed", kills); kills < 10 {
+	t.Logf("%d processes were killed", kills)
+	if kills < 10 {
 		t.Error("too few to have tested every write")
 	}
 }

@@ -180,7 +180,8 @@ func TestIdleRequestsDoNotGrowWithServicesOrNodes(t *testing.T) {
 		most := 2 + int(1.5*float64(time.Since(began))/float64(ccmtest.Period))
 		for _, request := range slices.Sorted(maps.Keys(times)) {
 			path, _, _ := strings.Cut(request, "?")
-			if paths = append(paths, path); times[request] > most {
+			paths = append(paths, path)
+			if times[request] > most {
 				t.Errorf("with %d Services, %s was made %d times, where the periods allow %d", len(machines), path, times[request], most)
 			}
 		}

@@ -162,7 +162,8 @@ func walk(t *testing.T, settings []live, apply func(c *ccmtest.Cluster, values m
 	c.Start()
 	balancers := map[string]string{}
 	for i := range settings {
-		if settings[i].service = cmp.Or(settings[i].service, "web"); balancers[settings[i].service] == "" {
+		settings[i].service = cmp.Or(settings[i].service, "web")
+		if balancers[settings[i].service] == "" {
 			c.Expose(settings[i].service, 80)
 			balancers[settings[i].service] = c.AwaitServing(settings[i].service, n1, n2).ID()
 		}
@@ -172,7 +173,8 @@ func walk(t *testing.T, settings []live, apply func(c *ccmtest.Cluster, values m
 		values, want := map[*live]string{}, map[string]string{}
 		for i := range settings {
 			s := &settings[i]
-			if want[s.annotation] = ids.Replace(s.unset); step == 0 || step == 1 {
+			want[s.annotation] = ids.Replace(s.unset)
+			if step == 0 || step == 1 {
 				values[s], want[s.annotation] = ids.Replace(s.steps[step][0]), ids.Replace(s.steps[step][1])
 			} else {
 				values[s] = ""
@@ -201,7 +203,8 @@ func walk(t *testing.T, settings []live, apply func(c *ccmtest.Cluster, values m
 func byAnnotations(c *ccmtest.Cluster, values map[*live]string) {
 	patches := map[string][]string{}
 	for s, value := range values {
-		if value = fmt.Sprintf("%q", value); value == `""` {
+		value = fmt.Sprintf("%q", value)
+		if value == `""` {
 			value = "null"
 		}
 		patches[s.service] = append(patches[s.service], fmt.Sprintf("%q: %s", fullAnnotation(s.annotation), value))

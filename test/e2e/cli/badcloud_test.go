@@ -90,7 +90,8 @@ func revoking(requests int) sandbox.Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 		mu.Lock()
 		token := r.Header.Get("X-Auth-Token")
-		if uses[token]++; token != "" && uses[token] > requests {
+		uses[token]++
+		if token != "" && uses[token] > requests {
 			r.Header.Set("X-Auth-Token", "revoked")
 		}
 		mu.Unlock()
@@ -164,7 +165,8 @@ func TestNoCommandWaitsForEver(t *testing.T) {
 			t.Run(name+" get "+mishap, func(t *testing.T) {
 				inMemory(t, func(u *user) {
 					declareEveryKind(u)
-					if u.patience = "20m"; mishap == "no answer" || mishap == "429 with Retry-After" {
+					u.patience = "20m"
+					if mishap == "no answer" || mishap == "429 with Retry-After" {
 						u.patience = "5h"
 					}
 					// A whole service fails in mid-run, once it has taken a write.

@@ -66,7 +66,8 @@ func resumeEverywhere(t *testing.T, r rehearsal) {
 					time.Sleep(time.Duration(steps) * cloudtest.Step)
 					before := u.cloud.Everything()
 					time.Sleep(cloudtest.Step)
-					if moved = !reflect.DeepEqual(u.cloud.Everything(), before); !moved {
+					moved = !reflect.DeepEqual(u.cloud.Everything(), before)
+					if !moved {
 						return
 					}
 					resumed.Add(1)

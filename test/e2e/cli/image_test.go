@@ -103,7 +103,8 @@ func TestAnImageWithTheWrongHashNeverTurnsActive(t *testing.T) {
 		if _, password, _ := r.BasicAuth(); password != "hush" || r.URL.RawQuery != "signature=hush" {
 			w.WriteHeader(http.StatusForbidden)
 		}
-		if _, _ = w.Write(disk); !mended.Load() {
+		_, _ = w.Write(disk)
+		if !mended.Load() {
 			_, _ = w.Write([]byte("and more"))
 		}
 	})
@@ -140,7 +141,8 @@ func TestAnInterruptedTransferIsMadeAgain(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	web := u.serve(func(w http.ResponseWriter, r *http.Request) {
-		if _, _ = w.Write(disk); ctx.Err() == nil {
+		_, _ = w.Write(disk)
+		if ctx.Err() == nil {
 			interrupt()
 			<-r.Context().Done()
 		}

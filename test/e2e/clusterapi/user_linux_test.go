@@ -99,7 +99,8 @@ func (u *user) stub(key string) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	obj.SetAPIVersion(cmp.Or(schema.APIVersion(kind), apiVersions[kind], "cluster.x-k8s.io/v1beta2"))
 	kind, isCAPV := strings.CutPrefix(kind, "capv.")
-	if obj.SetKind(kind); isCAPV {
+	obj.SetKind(kind)
+	if isCAPV {
 		obj.SetAPIVersion(capv + "/v1beta2")
 	}
 	obj.SetNamespace(u.namespace)
@@ -176,7 +177,8 @@ func (u *user) get(key string) object {
 	u.Helper()
 	obj := u.stub(key)
 	err := u.Client.Get(u.Context(), client.ObjectKeyFromObject(obj), obj)
-	if u.must(client.IgnoreNotFound(err)); err != nil {
+	u.must(client.IgnoreNotFound(err))
+	if err != nil {
 		return object{}
 	}
 	return object{obj.Object}

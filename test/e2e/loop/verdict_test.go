@@ -23,7 +23,8 @@ func (m *model) check() {
 			m.set(service("claimant"))
 		}
 		time.Sleep(time.Minute)
-		if amiss = m.unsettled() + m.differences() + m.staleStatus(); amiss == "" {
+		amiss = m.unsettled() + m.differences() + m.staleStatus()
+		if amiss == "" {
 			break
 		}
 	}
@@ -82,7 +83,8 @@ func (m *model) differences() string {
 	for name, groups := range m.groups {
 		entries := slices.Concat(groups, m.tags[name], []string{"up=true"})
 		for _, port := range m.named(cloudtest.Port, name) {
-			if entries = append(entries, m.theirs[port.ID()]...); port.ID() == m.claimed {
+			entries = append(entries, m.theirs[port.ID()]...)
+			if port.ID() == m.claimed {
 				entries = append(entries, "claimant")
 			}
 		}

@@ -117,7 +117,8 @@ func (u *tenant) watchFor(key string, want state) (last object, err error) {
 		if err := u.kube.Client.List(ctx, list, namespace, name); err != nil {
 			return last, err
 		}
-		if last = (object{}); len(list.Items) > 0 {
+		last = (object{})
+		if len(list.Items) > 0 {
 			last = object{list.Items[0].Object}
 		}
 		if want.holds(last) {

@@ -43,7 +43,8 @@ func (u *tenant) dieAtEachWrite(done func() bool) (deaths int) {
 		}
 		r.start()
 		u.eventually("the operator dies or is done", func() bool { return dead.Load() || done() })
-		if r.stop(); !dead.Load() {
+		r.stop()
+		if !dead.Load() {
 			return deaths
 		}
 	}
@@ -53,7 +54,8 @@ func (u *tenant) allAre(want state, keys []string) bool {
 	return !slices.ContainsFunc(keys, func(key string) bool {
 		obj := u.stub(key)
 		err := kube.Client.Get(u.t.Context(), client.ObjectKeyFromObject(obj), obj)
-		if must(u.t, client.IgnoreNotFound(err)); err != nil {
+		must(u.t, client.IgnoreNotFound(err))
+		if err != nil {
 			obj.Object = nil
 		}
 		return !want.holds(object{obj.Object})
@@ -82,7 +84,8 @@ Server/web: {resource: {flavorRef: small, imageRef: os, ports: [{portRef: web}]}
 	u.delete(keys...)
 	deaths += u.dieAtEachWrite(func() bool { return u.allAre(gone, keys) })
 	equal(t, "what is left", u.inventory(), nil)
-	if t.Logf("%d operators died", deaths); deaths < 20 {
+	t.Logf("%d operators died", deaths)
+	if deaths < 20 {
 		t.Error("too few to have tested every write")
 	}
 }

@@ -46,7 +46,8 @@ func TestTheProgramPlansRunsReportsAndStops(t *testing.T) {
 
 	for _, c := range []struct{ onDrift, drifted string }{{"Report", "1"}, {"Repair", "0"}} {
 		u.apply(`Network/net: {managedOptions: {onDrift: %s}, resource: {}}`, c.onDrift)
-		if u.settle(); c.onDrift == "Report" {
+		u.settle()
+		if c.onDrift == "Report" {
 			u.cloud.Update(u.cloud.Named(cloudtest.Network, "net"), `{name: renamed}`)
 		}
 		sample := `plumb_drifted_objects{kind="Network"} ` + c.drifted + "\n"

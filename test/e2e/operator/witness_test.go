@@ -98,7 +98,8 @@ func (w *witness) overdue(r cloudtest.JSON) (overdue []news) {
 	defer w.mu.Unlock()
 	for n := range w.told {
 		if r.Text("id") == n.id && r.Text("status") == n.status {
-			if w.told[n]++; w.told[n] > allowedReads {
+			w.told[n]++
+			if w.told[n] > allowedReads {
 				overdue = append(overdue, n)
 			}
 		}

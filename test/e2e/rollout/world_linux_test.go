@@ -72,7 +72,8 @@ func newWorld(t *testing.T, flags string) *world {
 func (w *world) intercept(reply http.ResponseWriter, r *http.Request, cloud http.Handler) {
 	if g := filepath.Base(r.URL.Path); r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, "/servers/"+g) {
 		w.meanwhile(func() {
-			if w.deleted = append(w.deleted, w.guests[g].member); w.beforeDelete != nil {
+			w.deleted = append(w.deleted, w.guests[g].member)
+			if w.beforeDelete != nil {
 				w.beforeDelete(w.guests[g])
 			}
 		})
@@ -131,7 +132,8 @@ func (w *world) plumb(code int, line string, phrases ...string) string {
 			w.playGuests()
 		case got := <-ended:
 			text := stdout.String() + stderr.String()
-			if w.Logf("$ plumb %s\n%s", line, text[max(0, len(text)-3000):]); got != code {
+			w.Logf("$ plumb %s\n%s", line, text[max(0, len(text)-3000):])
+			if got != code {
 				w.Fatalf("it exits with %d, want %d", got, code)
 			}
 			for _, phrase := range phrases {
@@ -160,7 +162,8 @@ func (w *world) start(line string) (stop func()) {
 	w.must(cmd.Start())
 	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
 	w.Cleanup(func() {
-		if stop(); w.Failed() {
+		stop()
+		if w.Failed() {
 			w.Logf("%s ends:\n%s", words[0], output.Bytes()[max(0, output.Len()-600):])
 		}
 	})

@@ -80,12 +80,14 @@ func (l life) crash(root engine.Root, nth int) bool {
 	defer l.Fail("", func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		mu.Lock()
 		if vspheretest.IsWrite(r) {
-			if nth--; nth == 0 {
+			nth--
+			if nth == 0 {
 				next.ServeHTTP(httptest.NewRecorder(), r)
 			}
 		}
 		dead := nth <= 0
-		if mu.Unlock(); dead {
+		mu.Unlock()
+		if dead {
 			kill()
 			panic(http.ErrAbortHandler)
 		}
@@ -105,7 +107,8 @@ func TestACrashAtEveryInstant(t *testing.T) {
 			t.Parallel()
 			begin := func(t *testing.T) (l life, empty []string) {
 				l = newLife(t)
-				if empty = l.portrait(); i > 0 {
+				empty = l.portrait()
+				if i > 0 {
 					l.apply(l.root(0))
 				}
 				return l, empty
@@ -155,10 +158,12 @@ func oneInFive(v *vspheretest.VCenter, seed uint64) vspheretest.Failure {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		mu.Lock()
 		failure, unlucky := failures[random.IntN(len(failures))], respite <= 0 && random.IntN(3) == 0
-		if respite--; unlucky {
+		respite--
+		if unlucky {
 			respite = 2
 		}
-		if mu.Unlock(); unlucky {
+		mu.Unlock()
+		if unlucky {
 			failure(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)
@@ -186,7 +191,8 @@ func TestAControllerConvergesThoughOneCallInFiveFails(t *testing.T) {
 				c.Set(root)
 				var r engine.Report
 				for deadline := time.Now().Add(6 * patience); r.Generation != root.Generation || !r.Settled(); time.Sleep(10 * time.Millisecond) {
-					if r, _ = c.report(web); time.Now().After(deadline) {
+					r, _ = c.report(web)
+					if time.Now().After(deadline) {
 						t.Fatalf("%s never settled: %s", stage.name, describe(r.Changes))
 					}
 				}

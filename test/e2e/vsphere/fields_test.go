@@ -197,7 +197,8 @@ func TestEachFieldChangesAsTheTableSays(t *testing.T) {
 			}
 			s.apply(s.declare(web, fields...))
 			for _, e := range edits {
-				if fields = append(fields, e.fields); e.prepare != nil {
+				fields = append(fields, e.fields)
+				if e.prepare != nil {
 					fields = append(fields, e.prepare(s))
 				}
 				t.Run(e.row, func(t *testing.T) { s.in(t).checkEdit(e, effect, s.declare(web, fields...)) })

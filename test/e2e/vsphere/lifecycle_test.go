@@ -89,8 +89,10 @@ func TestACloneUnderWayIsNeitherRepeatedNorLeftBehind(t *testing.T) {
 				c := s.run(root)
 				s.awaitReason(c, web, busy)
 
-				if root = fated(fate, root); strings.HasPrefix(mishap, "restart") {
-					if c.stop(); mishap != "restart" {
+				root = fated(fate, root)
+				if strings.HasPrefix(mishap, "restart") {
+					c.stop()
+					if mishap != "restart" {
 						s.VCenter.Fail("QueryEvents", vspheretest.Fault(&types.NoPermission{}))
 					}
 					c, busy = s.run(root), "a clone that may be this machine's"

@@ -26,7 +26,8 @@ func (s *site) detachDisk(name string, unit int32) {
 func (s *site) onRulesRead(how vspheretest.Failure) (restore func()) {
 	return s.VCenter.Fail("RetrieveProperties", func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		body, _ := io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("configurationEx")) {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte("configurationEx")) {
 			how(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)

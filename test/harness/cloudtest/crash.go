@@ -72,7 +72,8 @@ func (c *Crash) Happened() bool {
 func (c *Crash) serve(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 	c.mu.Lock()
 	if !c.dead && Writes(r) && (c.at.Write == "" || FormOf(r.Method, r.URL.Path) == c.at.Write) {
-		if c.seen++; c.seen == c.at.Nth {
+		c.seen++
+		if c.seen == c.at.Nth {
 			if c.at.After {
 				cloud.ServeHTTP(httptest.NewRecorder(), r)
 			}
@@ -81,7 +82,8 @@ func (c *Crash) serve(w http.ResponseWriter, r *http.Request, cloud http.Handler
 		}
 	}
 	dead := c.dead
-	if c.mu.Unlock(); dead {
+	c.mu.Unlock()
+	if dead {
 		panic(http.ErrAbortHandler)
 	}
 	cloud.ServeHTTP(w, r)

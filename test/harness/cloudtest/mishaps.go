@@ -85,10 +85,12 @@ func OneIn(n int, seed uint64, names ...string) sandbox.Interceptor {
 		request, name := r.Method+r.URL.Path, names[random.IntN(len(names))]
 		// To a login, 401 means a wrong password, which is not tried again for fear of locking the account.
 		unlucky := random.IntN(n) == 0 && inARow[request] < 2 && !(name == "401" && isLogin(r.URL.Path))
-		if inARow[request]++; !unlucky {
+		inARow[request]++
+		if !unlucky {
 			delete(inARow, request)
 		}
-		if mu.Unlock(); unlucky {
+		mu.Unlock()
+		if unlucky {
 			Mishaps[name](w, r, cloud)
 		} else {
 			cloud.ServeHTTP(w, r)

@@ -46,12 +46,14 @@ func (r *Rig) WatchIdle(ctx context.Context, period time.Duration, periods int) 
 		return idle, err
 	}
 	last, err := r.cpuTime()
-	if idle.CPU = last - first; err != nil {
+	idle.CPU = last - first
+	if err != nil {
 		return idle, err
 	}
 	distinct := map[string]bool{}
 	for _, request := range r.Cloud.Requests() {
-		if idle.Bytes += request.ReplyBytes; request.IsWrite() {
+		idle.Bytes += request.ReplyBytes
+		if request.IsWrite() {
 			idle.CloudWrites++
 		}
 		if query, err := url.ParseQuery(request.Query); err == nil && query.Has("marker") {
@@ -71,7 +73,8 @@ func (r *Rig) awaitQuiet(ctx context.Context, period time.Duration) (int, error)
 	count, err := r.KubeWrites(ctx)
 	for tries, quiet := 0, false; err == nil && !quiet && tries < 12; tries++ {
 		r.Cloud.ResetRequests()
-		if err = sleep(ctx, period); err == nil {
+		err = sleep(ctx, period)
+		if err == nil {
 			last := count
 			count, err = r.KubeWrites(ctx)
 			quiet = count == last && !slices.ContainsFunc(r.Cloud.Requests(), sandbox.Request.IsWrite)

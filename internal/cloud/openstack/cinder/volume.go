@@ -95,7 +95,8 @@ func desireVolume(spec VolumeSpec, r *engine.Resolver) volume {
 		Image: r.Ref("imageRef", kind.Image, spec.ImageRef), nearZone: spec.NearZone,
 	}
 	if image, known := engine.StateOf[interface{ LeastDisk() int }](r, v.Image); known && v.Size == 0 {
-		if v.Size = image.LeastDisk(); v.Size == 0 {
+		v.Size = image.LeastDisk()
+		if v.Size == 0 {
 			r.Refuse("size", "the image has no minimum disk to go by; give the volume's size")
 		}
 	}
@@ -216,7 +217,8 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 		Shareable: w.Multiattach,
 		HeldBy:    kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
 	}
-	if v.typeRef = engine.RefTo(kind.VolumeType, w.TypeID); !v.typeRef.IsZero() {
+	v.typeRef = engine.RefTo(kind.VolumeType, w.TypeID)
+	if !v.typeRef.IsZero() {
 		o.Uses = []engine.Ref{v.typeRef}
 	}
 	v.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
@@ -230,7 +232,8 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 	case "creating", "downloading":
 		o.Phase, o.Sketch = engine.Busy, true
 	default:
-		if o.Phase = engine.Busy; strings.HasPrefix(w.Status, "error") {
+		o.Phase = engine.Busy
+		if strings.HasPrefix(w.Status, "error") {
 			o.Phase, o.Reason = engine.Failed, "Cinder shows "+w.Status+"; `openstack volume message list` may say why"
 			// Cinder does not say whether a volume was ever usable. One that failed within moments of its creation was not.
 			o.Blank = w.Status == "error" && len(attachments) == 0 && !w.UpdatedAt.IsZero() && w.UpdatedAt.Sub(w.CreatedAt.Time) < 30*time.Second

@@ -118,7 +118,8 @@ func (s *Service) read(ctx context.Context, path string, query url.Values, parse
 		if err != nil {
 			return reply, err
 		}
-		if err = parse(reply.body); err == nil {
+		err = parse(reply.body)
+		if err == nil {
 			return reply, nil
 		}
 		if !again {

@@ -44,7 +44,8 @@ func TestTheTLSKeysOfACloudConf(t *testing.T) {
 	}
 	_, err = Connect(t.Context(), c.cloudConf(t, "tls-insecure=yes", pair), Options{})
 	wantError(t, err, engine.Refused, "set ca-file")
-	if _, err = Connect(t.Context(), c.cloudConf(t, "tls-insecure=true"), Options{}); err == nil {
+	_, err = Connect(t.Context(), c.cloudConf(t, "tls-insecure=true"), Options{})
+	if err == nil {
 		t.Error("the cloud let in a client without a certificate")
 	}
 	wantEqual(t, "logins", c.logins.Load(), 3)

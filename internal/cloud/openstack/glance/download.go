@@ -88,7 +88,8 @@ func (d *download) Read(p []byte) (int, error) {
 	}
 	n, err := d.data.Read(p)
 	if errors.Is(err, io.EOF) {
-		if err = d.verify(); err == nil {
+		err = d.verify()
+		if err == nil {
 			d.finished.Store(true)
 		}
 	}

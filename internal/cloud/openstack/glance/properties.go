@@ -54,7 +54,8 @@ func desireProperties(spec declared) (values propertyValues) {
 
 func observeProperties(raw map[string]string) (values propertyValues) {
 	for n, p := range properties {
-		if values[n] = raw[p.key]; p.key == guestAgentKey {
+		values[n] = raw[p.key]
+		if p.key == guestAgentKey {
 			values[n] = canonicalFlag(values[n])
 		}
 	}

@@ -72,7 +72,8 @@ func (ts *transfers) failures(mark engine.Mark) int {
 func (ts *transfers) setFailures(mark engine.Mark, n int) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.failed[mark.Key] = n; n == 0 {
+	ts.failed[mark.Key] = n
+	if n == 0 {
 		delete(ts.failed, mark.Key)
 	}
 }
@@ -128,7 +129,8 @@ func (t *transfer) persist(ctx context.Context, glance *client.Service, id strin
 			case w.Status == "active" && !t.broken.Load():
 				return nil
 			case w.Status != "queued":
-				if err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status)); unread == nil || !sleep(ctx, time.Second<<attempt) {
+				err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status))
+				if unread == nil || !sleep(ctx, time.Second<<attempt) {
 					return err
 				}
 				continue

@@ -16,7 +16,8 @@ var ErrNoZone = errors.New("there is no zone")
 // VetZone refuses a zone that Nova or Cinder does not have.
 func VetZone(ctx context.Context, s *client.Service, zone string) error {
 	// An administrator may add a host after a colon.
-	if zone, _, _ = strings.Cut(zone, ":"); zone == "" {
+	zone, _, _ = strings.Cut(zone, ":")
+	if zone == "" {
 		return nil
 	}
 	type zoneWire struct {

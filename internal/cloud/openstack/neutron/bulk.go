@@ -62,7 +62,8 @@ func (b *bulkPorts) reserve(ports []port) (room bool, done func(made bool)) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for _, p := range ports {
-			if b.coming[p.Addresses[0].Subnet]--; made {
+			b.coming[p.Addresses[0].Subnet]--
+			if made {
 				b.taken[p.Addresses[0].Subnet]++
 			}
 		}

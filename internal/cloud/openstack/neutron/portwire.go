@@ -121,7 +121,8 @@ func portRequest(p port, w writing) portBody {
 		// Neutron would leave the old MAC in the pairs that follow the port's own.
 		body.Pairs = new(kind.Map(p.Pairs, func(pr pair) pair { return pair{pr.IP, cmp.Or(pr.MAC, p.MAC)} }))
 	}
-	if body.Trusted = choice(w, "trustedVIF", p.Trusted); body.Trusted != nil && !p.binding.hasAttribute {
+	body.Trusted = choice(w, "trustedVIF", p.Trusted)
+	if body.Trusted != nil && !p.binding.hasAttribute {
 		body.Profile = profile{}
 		maps.Copy(body.Profile, p.binding.profile)
 		body.Profile["trusted"], body.Trusted = json.RawMessage(strconv.FormatBool(*body.Trusted)), nil

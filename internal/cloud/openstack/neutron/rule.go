@@ -43,7 +43,8 @@ func (r rule) normalised() rule {
 	if r.Min != nil && r.Max != nil && *r.Min == 1 && *r.Max == 65535 {
 		r.Min, r.Max = nil, nil
 	}
-	if r.Prefix = canonical(r.Prefix); r.Prefix == "0.0.0.0/0" || r.Prefix == "::/0" {
+	r.Prefix = canonical(r.Prefix)
+	if r.Prefix == "0.0.0.0/0" || r.Prefix == "::/0" {
 		r.Prefix = ""
 	}
 	return r

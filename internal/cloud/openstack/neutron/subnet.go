@@ -90,7 +90,8 @@ func completeSubnet(want *subnet, have subnet) {
 	}
 	if want.Gateway == automaticGateway {
 		// For IPv6, some releases choose the network's own address.
-		if want.Gateway = prefix.Addr().Next().String(); have.Gateway == prefix.Addr().String() {
+		want.Gateway = prefix.Addr().Next().String()
+		if have.Gateway == prefix.Addr().String() {
 			want.Gateway = have.Gateway
 		}
 	}

@@ -158,7 +158,8 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 	going := engine.Removed[subport](e, "subports")
 	var coming []subport
 	for _, added := range engine.Added[subport](e, "subports") {
-		if coming = append(coming, added.Item); added.Replaces != nil {
+		coming = append(coming, added.Item)
+		if added.Replaces != nil {
 			going = append(going, *added.Replaces)
 		}
 	}

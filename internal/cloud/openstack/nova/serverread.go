@@ -219,7 +219,8 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 	}
 	o.Mentions = []engine.Ref{s.Group, s.Image, engine.RefTo(kind.KeyPair, w.KeyPair)}
 	var fault string
-	if o.Reason = w.Task; o.Phase == engine.Failed {
+	o.Reason = w.Task
+	if o.Phase == engine.Failed {
 		fault = strings.TrimSpace(w.Fault.Message)
 		o.Reason = fault
 	}

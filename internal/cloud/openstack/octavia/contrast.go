@@ -37,7 +37,8 @@ func poolDifferences(have, want *pool) []change {
 		p.note(membersField, strconv.Itoa(len(have.members.all)), members.describe(have.members))
 	}
 	retyped := exact(&p, "monitor", have.monitor.sort(), want.monitor.sort()) != nil
-	if p.pool(have, want); !retyped && have.monitor != nil {
+	p.pool(have, want)
+	if !retyped && have.monitor != nil {
 		p.monitor(have.monitor, want.monitor)
 	}
 	return p.changes

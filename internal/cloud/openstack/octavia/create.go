@@ -72,7 +72,8 @@ func (b balancer) request(features Features, stamp engine.Stamp) (balancerBody, 
 // layOut adds the note on how the load balancer is deleted to its stamp, unless that is only of claims.
 func (b balancer) layOut(features Features, stamp engine.Stamp) kind.Layout {
 	stamp.Notes = maps.Clone(stamp.Notes)
-	if delete(stamp.Notes, cascadeNote); b.PartByPart && stamp.Mark != nil {
+	delete(stamp.Notes, cascadeNote)
+	if b.PartByPart && stamp.Mark != nil {
 		stamp = stamp.WithNote(cascadeNote, "no")
 	}
 	return features.layOut(b.Description, stamp)
@@ -112,7 +113,8 @@ func (p *pool) populated(b balancer) *poolBody {
 	body := p.request()
 	members := kind.Map(compareMembers(&pool{members: &roster{}}, p.wanted).add, wantedMember.request)
 	if b.Provider != ovn {
-		if body.Members = members; p.monitor != nil {
+		body.Members = members
+		if p.monitor != nil {
 			body.Monitor = new(p.monitor.request())
 		}
 		return &body

@@ -77,7 +77,8 @@ func restriction(cidrs []string) []string {
 	open := true
 	masked := kind.Map(cidrs, func(cidr string) string {
 		prefix, err := netip.ParsePrefix(cidr)
-		if open = open && prefix.Bits() == 0; err != nil {
+		open = open && prefix.Bits() == 0
+		if err != nil {
 			return cidr
 		}
 		return prefix.Masked().String()

@@ -77,7 +77,8 @@ func (found parts) contentsOf(w *balancerWire) contents {
 		c.listeners = append(c.listeners, *l)
 	}
 	for _, p := range c.pools {
-		if p.shared = uses[p] > 1; uses[p] == 0 && len(p.Users) == 0 {
+		p.shared = uses[p] > 1
+		if uses[p] == 0 && len(p.Users) == 0 {
 			c.spares = append(c.spares, p)
 		}
 	}

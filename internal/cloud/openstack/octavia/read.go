@@ -127,7 +127,8 @@ func (c *cloud) get(ctx context.Context, id string) (engine.Seen[balancer], erro
 func (c *cloud) steady(id string, inside contents) contents {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if inside.readAt = time.Now(); !inside.torn {
+	inside.readAt = time.Now()
+	if !inside.torn {
 		c.latest[id] = inside
 	} else if last, known := c.latest[id]; known {
 		last.torn = true

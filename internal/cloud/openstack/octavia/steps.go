@@ -196,7 +196,8 @@ func (w writer) tendMonitor(in *pool, want *monitor) []step {
 
 func (w writer) createListener(ctx context.Context, l listener, with *pool) error {
 	body := l.request()
-	if body.ParentID = w.id; with != nil {
+	body.ParentID = w.id
+	if with != nil {
 		body.PoolID = &nullable[string]{with.ID}
 	}
 	if err := w.features.vetListener(body); err != nil {
@@ -221,7 +222,8 @@ func (w writer) attach(l listener, poolID string) []step {
 // createPool makes a listener's pool, or without a listener's id, one that is not in service yet.
 func (w writer) createPool(p *pool, listenerID string) []step {
 	body := p.request()
-	if body.ListenerID = listenerID; listenerID == "" {
+	body.ListenerID = listenerID
+	if listenerID == "" {
 		body.ParentID = w.id
 	}
 	return one(func(ctx context.Context) error {

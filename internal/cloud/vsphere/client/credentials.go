@@ -36,12 +36,14 @@ func (s *Session) logIn(ctx context.Context) (err error) {
 		return failure(engine.Refused, "%s does not answer as a vCenter does", s.Server)
 	case s.usesBroker():
 		var ticket string
-		if ticket, err = s.fetchTicket(ctx); err == nil {
+		ticket, err = s.fetchTicket(ctx)
+		if err == nil {
 			_, err = methods.CloneSession(ctx, s.direct, &types.CloneSession{This: *manager, CloneTicket: ticket})
 		}
 	case s.usesToken():
 		var signer *sts.Signer
-		if signer, err = s.issueToken(ctx); err == nil {
+		signer, err = s.issueToken(ctx)
+		if err == nil {
 			signed := s.direct.WithHeader(ctx, soap.Header{Security: signer})
 			_, err = methods.LoginByToken(signed, s.direct, &types.LoginByToken{This: *manager, Locale: locale})
 		}

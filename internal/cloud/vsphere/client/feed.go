@@ -37,14 +37,17 @@ type feed struct {
 // advance brings the inventory up to date. If it may wait, it does so until there is a change or a wake.
 func (f *feed) advance(ctx context.Context, mayWait bool, wake <-chan struct{}) (news bool, err error) {
 	if f.inventory != nil && f.login == f.session.soapLogin.count() {
-		if news, err = f.follow(ctx, mayWait, wake); !soap.IsSoapFault(err) {
+		news, err = f.follow(ctx, mayWait, wake)
+		if !soap.IsSoapFault(err) {
 			return news, Explain(err) // after a lost answer, vCenter can carry on from the same version
 		}
 	}
-	if err = f.open(ctx); err == nil {
+	err = f.open(ctx)
+	if err == nil {
 		_, err = f.follow(ctx, false, nil)
 	}
-	if err = Explain(err); err != nil && engine.ClassOf(err) != engine.Refused && engine.ClassOf(err) != engine.Transient {
+	err = Explain(err)
+	if err != nil && engine.ClassOf(err) != engine.Refused && engine.ClassOf(err) != engine.Transient {
 		// Neither a collector that is gone nor one that may have been made says anything about a VM.
 		err = failure(engine.Transient, "reading the inventory: %v", err)
 	}
@@ -139,7 +142,8 @@ func (f *feed) poll(ctx context.Context, wake <-chan struct{}) (set *types.Updat
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if set, err = f.fetch(polling, pollSeconds); isCancelledWait(err) {
+		set, err = f.fetch(polling, pollSeconds)
+		if isCancelledWait(err) {
 			err = nil
 		}
 	}()

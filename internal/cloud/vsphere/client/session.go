@@ -84,7 +84,8 @@ func Connect(ctx context.Context, config cloudconfig.VCenter, options Options) (
 	}
 	s.direct = &vim25.Client{Client: wire, RoundTripper: bounded{s, wire}}
 	var err error
-	if s.direct.ServiceContent, err = methods.GetServiceContent(ctx, s.direct); err == nil {
+	s.direct.ServiceContent, err = methods.GetServiceContent(ctx, s.direct)
+	if err == nil {
 		err = s.logIn(ctx)
 	}
 	if err != nil {

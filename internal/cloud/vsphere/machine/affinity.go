@@ -151,7 +151,8 @@ func membersOf(inv *client.Inventory) map[rule][]ref {
 	created := func(vm ref) time.Time { return *cmp.Or(inv.VMs[vm].Config.CreateDate, new(time.Time)) }
 	for r, vms := range members {
 		slices.SortFunc(vms, func(a, b ref) int { return cmp.Or(created(a).Compare(created(b)), cmp.Compare(a.Value, b.Value)) })
-		if members[r] = vms[:min(len(vms), hosts[r.cluster])]; len(members[r]) < 2 {
+		members[r] = vms[:min(len(vms), hosts[r.cluster])]
+		if len(members[r]) < 2 {
 			delete(members, r)
 		}
 	}

@@ -138,7 +138,8 @@ func (p *place) findTemplate(given string) (*mo.VirtualMachine, error) {
 		case strings.EqualFold(vm.Config.InstanceUuid, given):
 			return vm, nil
 		case client.Names(given, p.inv.Path(r)):
-			if named = append(named, r); p.inv.DatacenterOf(r) == p.datacenter {
+			named = append(named, r)
+			if p.inv.DatacenterOf(r) == p.datacenter {
 				near = append(near, r)
 			}
 		case vm.Config.Template:
@@ -181,7 +182,8 @@ func (c *clone) chooseOrigin(ctx context.Context, p *place, want *machine) (obje
 			return then.Config.Hardware.Device, nil
 		}
 	}
-	if c.doing = "making a full clone of " + source.Name; snapshot == nil && want.cloneMode == "" {
+	c.doing = "making a full clone of " + source.Name
+	if snapshot == nil && want.cloneMode == "" {
 		c.doing += ", which has no snapshot"
 	}
 	c.spec.Location.DiskMoveType = string(types.VirtualMachineRelocateDiskMoveOptionsMoveAllDiskBackingsAndDisallowSharing)
@@ -207,7 +209,8 @@ func findSnapshot(source *mo.VirtualMachine, want *machine) (*ref, error) {
 	var all []string
 	var found []*ref
 	for _, tree := range trees {
-		if all = append(all, tree.Name); tree.Name == want.snapshot {
+		all = append(all, tree.Name)
+		if tree.Name == want.snapshot {
 			found = append(found, new(tree.Snapshot))
 		}
 	}

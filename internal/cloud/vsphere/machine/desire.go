@@ -121,7 +121,8 @@ func complete(want *machine, have machine) {
 			*given = actual
 		}
 	}
-	if want.predecessor = have.vm.Self; client.Names(want.template, have.notes[templatePathNote]) {
+	want.predecessor = have.vm.Self
+	if client.Names(want.template, have.notes[templatePathNote]) {
 		want.firstSpelling = have.template
 	}
 	if n := len(want.MoreDisksGiB); n < len(have.MoreDisksGiB) {
@@ -134,7 +135,8 @@ func complete(want *machine, have machine) {
 	}
 	for i := range min(len(want.NICs), len(have.NICs)) {
 		w, h := &want.NICs[i], have.NICs[i]
-		if w.mac = cmp.Or(w.mac, h.mac); client.Names(w.network, h.network) {
+		w.mac = cmp.Or(w.mac, h.mac)
+		if client.Names(w.network, h.network) {
 			w.network = h.network
 		}
 	}

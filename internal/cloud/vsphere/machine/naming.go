@@ -16,7 +16,8 @@ const nameRoom, windowsNameRoom = 63, 15
 
 // Name derives the VM's name as CAPV does, so that a machine that moves from there keeps its own.
 func Name(spec api.VSphereMachineSpec, object string) (name string, err error) {
-	if name = object; spec.Naming.Template != "" {
+	name = object
+	if spec.Naming.Template != "" {
 		if name, err = render(spec.Naming.Template, object); err != nil {
 			return "", fmt.Errorf("%w; it can use .machine.name, if, printf, trimSuffix and trunc", err)
 		}

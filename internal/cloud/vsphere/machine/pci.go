@@ -47,7 +47,8 @@ func observePCI(devices object.VirtualDeviceList) (all []pci) {
 		case *types.VirtualPCIPassthroughVmiopBackingInfo:
 			p = pci{vGPU: backing.Vgpu}
 		case *types.VirtualPCIPassthroughDynamicBackingInfo:
-			if p.label = backing.CustomLabel; len(backing.AllowedDevice) > 0 {
+			p.label = backing.CustomLabel
+			if len(backing.AllowedDevice) > 0 {
 				p.vendor, p.device = backing.AllowedDevice[0].VendorId, backing.AllowedDevice[0].DeviceId
 			}
 		}

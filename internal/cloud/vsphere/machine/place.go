@@ -62,7 +62,8 @@ func (p *place) paths(refs []ref) string {
 
 func someOf(words []string) string {
 	const most = 10
-	if slices.Sort(words); len(words) > most {
+	slices.Sort(words)
+	if len(words) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
 	}
 	return strings.Join(words, ", ")

@@ -109,7 +109,8 @@ func (r *sideRead) lasting() bool {
 
 func (r *sideRead) done(ctx context.Context, err error) {
 	r.sweptAt, r.err = engine.RoundOf(ctx).SweptAt, err
-	if r.failures++; err == nil {
+	r.failures++
+	if err == nil {
 		r.failures = 0
 	}
 }

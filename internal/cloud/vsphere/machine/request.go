@@ -48,7 +48,8 @@ func copyOf(device types.BaseVirtualDevice) types.BaseVirtualDevice {
 }
 
 func (r *request) encrypt(key types.CryptoKeyId, encrypted bool) {
-	if r.Crypto = (&types.CryptoSpecEncrypt{CryptoKeyId: key}); encrypted {
+	r.Crypto = (&types.CryptoSpecEncrypt{CryptoKeyId: key})
+	if encrypted {
 		r.Crypto = &types.CryptoSpecShallowRecrypt{NewKeyId: key}
 	}
 }
@@ -148,7 +149,8 @@ func (r *request) changeNotes(e *edit) {
 	if next.WatchTags || len(next.Tags) > 0 {
 		r.notes[tagsNote] = yes
 	}
-	if r.notes[stopNote] = next.Stop.note(); have.isOff() {
+	r.notes[stopNote] = next.Stop.note()
+	if have.isOff() {
 		r.notes[shutdownNote] = ""
 	}
 }

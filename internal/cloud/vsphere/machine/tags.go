@@ -56,14 +56,16 @@ func (ms *machines) addTags(ctx context.Context, all byID, owned []string) {
 			c.byID = map[string][]string{}
 		}
 		for _, id := range watched {
-			if c.byID[id] = attached[all[id].State.vm.Self.Value]; err != nil {
+			c.byID[id] = attached[all[id].State.vm.Self.Value]
+			if err != nil {
 				delete(c.byID, id)
 			}
 		}
 	}
 	for _, id := range watched {
 		seen := all[id]
-		if seen.State.Tags = c.byID[id]; c.read.err != nil {
+		seen.State.Tags = c.byID[id]
+		if c.read.err != nil {
 			c.read.withhold(&seen)
 		}
 		all[id] = seen

@@ -109,7 +109,8 @@ func (ms *machines) track(id, doing string) func(*object.Task, error) error {
 
 // failedTo never says NotFound: what vCenter misses may be a network or a disk, and only a read shows that a VM is gone.
 func failedTo(doing string, err error) error {
-	if err = client.Explain(err); err == nil {
+	err = client.Explain(err)
+	if err == nil {
 		return nil
 	}
 	explained := engine.Error{Class: engine.ClassOf(err), Message: doing + ": " + err.Error()}
@@ -166,7 +167,8 @@ func (ms *machines) follow(ctx context.Context) (*client.Inventory, map[string]s
 		}
 		s.fault = failedTo(s.doing, client.TaskError(info))
 		ms.tasks.end(id, s)
-		if open[id] = s; s.fault == nil {
+		open[id] = s
+		if s.fault == nil {
 			delete(open, id)
 		}
 	}
@@ -206,7 +208,8 @@ func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []
 			// An account that may not read events has to wait for every suspect.
 			s.name, _ = ms.CloneTarget(ctx, info)
 		}
-		if now[task] = s; s.name != "" || s.suspect {
+		now[task] = s
+		if s.name != "" || s.suspect {
 			veiled = append(veiled, veil(task, s.name, engine.Busy, "waiting for vCenter's "+task.Value+", a clone that may be this machine's"))
 		}
 	}

@@ -75,7 +75,8 @@ func (f Folder) Claim(ctx context.Context, key string, data []byte) error {
 // temporaryIn tries more than once, because a Delete may prune the folder while it is still empty.
 func temporaryIn(folder string) (file *os.File, err error) {
 	for range 5 {
-		if err = os.MkdirAll(folder, 0o700); err == nil {
+		err = os.MkdirAll(folder, 0o700)
+		if err == nil {
 			file, err = os.CreateTemp(folder, ".writing-")
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

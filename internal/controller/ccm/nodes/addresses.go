@@ -24,7 +24,8 @@ func (k *Keeper) Run(ctx context.Context) {
 		initialized := map[types.UID]bool{}
 		for _, node := range k.List() {
 			// A Node's first addresses are the framework's to write, just after it lifts the taint.
-			if initialized[node.UID] = !Uninitialized(node); before[node.UID] && ctx.Err() == nil {
+			initialized[node.UID] = !Uninitialized(node)
+			if before[node.UID] && ctx.Err() == nil {
 				k.updateAddresses(node)
 			}
 		}

@@ -13,9 +13,9 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/nova"
 	"plumb.dev/plumb/internal/controller/ccm"
 	"plumb.dev/plumb/internal/controller/ccm/duty"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *duty.Cloud {
@@ -61,7 +61,8 @@ func (m *manager) noteUnread(snapshot engine.Snapshot) {
 	for kind, listing := range snapshot {
 		switch failed := m.unread[kind] != nil; {
 		case listing.Err != nil:
-			if m.unread[kind] = listing.Err; !failed {
+			m.unread[kind] = listing.Err
+			if !failed {
 				m.Log.Warn("The cloud cannot be read", "kind", kind, "error", listing.Err)
 			}
 		case failed && !listing.ListedAt.IsZero():
@@ -111,7 +112,8 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 		}
 		last := shown.Digest
 		shown.Changes = writable(plan.Changes)
-		if shown.Digest = engine.Digest(m.Owner, session.ProjectID, shown.Changes); shown.Digest == last {
+		shown.Digest = engine.Digest(m.Owner, session.ProjectID, shown.Changes)
+		if shown.Digest == last {
 			break
 		}
 	}

@@ -96,7 +96,8 @@ func (m *manager) Run(ctx context.Context) {
 		}
 		session, err := m.sessionFor(ctx, config.Value)
 		if last := m.cloud.Load(); err == nil && last != nil {
-			if err = checkNames(ctx, session, config); err != nil && session != last.Session {
+			err = checkNames(ctx, session, config)
+			if err != nil && session != last.Session {
 				session.Close()
 			}
 		}
@@ -191,7 +192,8 @@ func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, sessio
 			last.Session.Close()
 		}
 		next := m.newCloud(config, session)
-		if next.NotBefore = last.Loop.Doubt(); last.NotBefore.After(next.NotBefore) {
+		next.NotBefore = last.Loop.Doubt()
+		if last.NotBefore.After(next.NotBefore) {
 			next.NotBefore = last.NotBefore
 		}
 		m.startLoop(ctx, next)

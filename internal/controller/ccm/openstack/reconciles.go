@@ -55,7 +55,8 @@ func (rs reconciles) report(r engine.Report) {
 		if !known || !c.began.IsZero() {
 			c.end(false)
 		}
-		if c.settled, c.failing = &r.Generation, false; r.Fate != engine.Wanted {
+		c.settled, c.failing = &r.Generation, false
+		if r.Fate != engine.Wanted {
 			delete(rs, r.Root)
 		}
 	case has(engine.Failing, engine.Invalid):

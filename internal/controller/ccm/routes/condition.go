@@ -96,7 +96,8 @@ func (d *Duty) judge(act func(*v1.Node, verdict)) {
 		}
 		act(node, v)
 		for _, w := range v.warnings {
-			if standing[w] = true; !d.told[w] {
+			standing[w] = true
+			if !d.told[w] {
 				d.env.Events.Event(node, v1.EventTypeWarning, w.reason, w.message)
 			}
 		}

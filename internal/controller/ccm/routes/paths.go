@@ -132,7 +132,8 @@ func (c *cloud) pathTo(node *v1.Node, cidr netip.Prefix) path {
 	}
 
 	port := c.portOf(node, p.hop)
-	if p.portless = port == nil; p.portless {
+	p.portless = port == nil
+	if p.portless {
 		return p
 	}
 	// Without port security nothing is filtered, and Neutron refuses pairs. A cloud that has none shows no list.

@@ -41,7 +41,8 @@ func (d *Duty) tellStanding(t *tracked) {
 	}
 	warned := make(map[loadbalancer.Warning]time.Time, len(warnings))
 	for _, w := range warnings {
-		if warned[w] = t.warned[w]; time.Since(warned[w]) > retell {
+		warned[w] = t.warned[w]
+		if time.Since(warned[w]) > retell {
 			warned[w] = time.Now()
 			d.tell(t, corev1.EventTypeWarning, w.Reason, w.Message)
 		}
@@ -51,7 +52,8 @@ func (d *Duty) tellStanding(t *tracked) {
 	if t.met || !t.settled() || !t.cleared() && t.expansion.Address == "" {
 		return
 	}
-	switch t.met, t.lastWrite = true, ""; {
+	t.met, t.lastWrite = true, ""
+	switch {
 	case t.cleared():
 		d.tell(t, corev1.EventTypeNormal, "DeletedLoadBalancer", "the cloud has nothing left of the Service's")
 	case t.begun:

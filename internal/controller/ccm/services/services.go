@@ -27,8 +27,8 @@ import (
 	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
 	"plumb.dev/plumb/internal/controller/ccm/liveness"
 	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Duty looks after the Services of type LoadBalancer.
@@ -151,7 +151,8 @@ func (d *Duty) gather() []*corev1.Service {
 	present := map[engine.Key]bool{}
 	for _, s := range all {
 		if key := loadbalancer.KeyOf(s); handled(s) {
-			if present[key] = true; d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
+			present[key] = true
+			if d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
 				d.tracked[key] = &tracked{service: s}
 				// The process that set the finalizer may have died with a create on its way.
 				if d.tracked[key].guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 && !d.env.DryRun {
@@ -201,7 +202,8 @@ func (d *Duty) currentMembers() *loadbalancer.Nodes {
 // hand gives the loop a Service's root, if it differs from the last.
 func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
-	if e.Root.NotBefore = d.cloud.NotBefore; e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
+	e.Root.NotBefore = d.cloud.NotBefore
+	if e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
 		e.Root.NotBefore = d.trustedFrom
 	}
 	if t.notBefore.After(e.Root.NotBefore) {

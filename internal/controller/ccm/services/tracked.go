@@ -109,7 +109,8 @@ func standingOf(report engine.Report) *standing {
 		if c.Standing == engine.Settled || !concerns(c, report.Root) {
 			continue
 		}
-		switch s.settled = false; {
+		s.settled = false
+		switch {
 		// What is held without a risk only waits for its turn.
 		case c.Standing.Progressing(), c.Standing == engine.Held && c.Risk == "":
 		case c.Standing == engine.Blocked:

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // edit is a merge patch of a Service. It goes to the status subresource, which takes metadata too, and is all
@@ -89,7 +89,8 @@ func (e *edit) annotate(s *corev1.Service, name, value string) {
 	if e.Metadata.Annotations == nil {
 		e.Metadata.Annotations = map[string]*string{}
 	}
-	if e.Metadata.Annotations[name] = nil; value != "" {
+	e.Metadata.Annotations[name] = nil
+	if value != "" {
 		e.Metadata.Annotations[name] = &value
 	}
 	e.words = append(e.words, fmt.Sprintf("%s: %s → %s", name, cmp.Or(s.Annotations[name], "(none)"), cmp.Or(value, "(none)")))

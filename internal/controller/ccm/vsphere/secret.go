@@ -48,7 +48,8 @@ func (w *secretWatch) point(ctx context.Context, kube kubernetes.Interface, ref 
 		return
 	}
 	w.stop()
-	if w.ref = ref; ref.Name == "" {
+	w.ref = ref
+	if ref.Name == "" {
 		return
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{

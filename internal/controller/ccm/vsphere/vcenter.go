@@ -12,8 +12,8 @@ import (
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // settings is all that the config says about one vCenter.
@@ -174,13 +174,15 @@ func (v *vcenter) logIn(ctx context.Context) error {
 		return nil
 	}
 	login, err := credentials(ctx, v.Client(), v.settings.VSphereEntry)
-	if v.loginDue = err != nil; err == nil {
+	v.loginDue = err != nil
+	if err == nil {
 		v.complaint = ""
 	} else {
 		if v.session == nil && !v.settings.HasLogin() {
 			return err
 		}
-		if login = v.settings.VCenter; v.complaint != err.Error() {
+		login = v.settings.VCenter
+		if v.complaint != err.Error() {
 			v.complaint = err.Error()
 			v.Tell(corev1.EventTypeWarning, "ConfigWarning", "The login that there is stays in use, in place of the Secret's: "+v.complaint)
 		}

@@ -100,7 +100,8 @@ func assign(v *View, claim *ipam.IPAddressClaim, device *vsphere.NetworkDevice) 
 	if !prefix.IsValid() || address.Spec.Gateway != "" && gateway.BitLen() != ip.BitLen() {
 		return fmt.Errorf("the address, prefix and gateway of the IPAddress %q do not fit together; mend its pool", address.Name)
 	}
-	if device.IPAddrs = append(device.IPAddrs, prefix.String()); ip.Is4() {
+	device.IPAddrs = append(device.IPAddrs, prefix.String())
+	if ip.Is4() {
 		device.Gateway4 = cmp.Or(device.Gateway4, address.Spec.Gateway)
 	} else {
 		device.Gateway6 = cmp.Or(device.Gateway6, address.Spec.Gateway)

@@ -11,14 +11,16 @@ import (
 func (b *Binding) bindCluster(v *View, c *vsphere.VSphereCluster) error {
 	_, annotated := c.Annotations[core.ManagedByAnnotation]
 	_, labelled := c.Labels[core.ManagedByAnnotation]
-	if b.Member, b.External = true, annotated || labelled; b.External {
+	b.Member, b.External = true, annotated || labelled
+	if b.External {
 		return nil
 	}
 	owner, err := get[core.Cluster](v, c.Namespace, ownerOf(c, core.ClusterKind))
 	if err != nil {
 		return err
 	}
-	if b.Paused = whyPaused(c, owner); owner == nil {
+	b.Paused = whyPaused(c, owner)
+	if owner == nil {
 		return errors.New("waiting for a Cluster to own it; name it in the Cluster's spec.infrastructureRef, with the apiGroup " + vsphere.GroupVersion.Group)
 	}
 	if b.Paused == "" && c.DeletionTimestamp == nil {

@@ -16,7 +16,8 @@ import (
 func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	owner, clusterName := v.machineNaming(m), m.Labels[core.ClusterNameLabel]
 	ownerName := ownerOf(m, "Machine")
-	if b.Member = owner != nil || ownerName != "" || clusterName != ""; !b.Member {
+	b.Member = owner != nil || ownerName != "" || clusterName != ""
+	if !b.Member {
 		return nil
 	}
 	if ownerName != "" {
@@ -31,7 +32,8 @@ func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.Paused = whyPaused(m, cluster); b.Paused == "" && owner != nil {
+	b.Paused = whyPaused(m, cluster)
+	if b.Paused == "" && owner != nil {
 		b.Paused = unclaimed(m, owner, owner.Spec.InfrastructureRef)
 	}
 

@@ -26,7 +26,8 @@ func (b *Binding) offerZones(v *View, cluster vsphere.VSphereClusterSpec) (unusa
 			continue
 		}
 		domain, err := domainOf(v, zone)
-		if unusable = cmp.Or(unusable, err); err == nil {
+		unusable = cmp.Or(unusable, err)
+		if err == nil {
 			b.domains = append(b.domains, vsphere.FailureDomain{
 				Name: zone.Name, ControlPlane: *cmp.Or(zone.Spec.ControlPlane, new(true)),
 				Attributes: map[string]string{domain.Region.TagCategory: domain.Region.Name, domain.Zone.TagCategory: domain.Zone.Name},

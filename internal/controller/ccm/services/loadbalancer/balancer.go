@@ -20,7 +20,8 @@ func (r *recipe) wantBalancer() error {
 		r.warnOfFixed(spec)
 		spec = api.LoadBalancerResource{}
 	} else if spec.PortRef == "" && spec.SubnetRef == "" && spec.NetworkRef == "" {
-		if spec.SubnetRef = r.subnetOfFirstMember(); spec.SubnetRef == "" {
+		spec.SubnetRef = r.subnetOfFirstMember()
+		if spec.SubnetRef == "" {
 			return errors.New("no Node's address shows which subnet the load balancer belongs on; wait for a Node, or set subnet-id in the config")
 		}
 	}

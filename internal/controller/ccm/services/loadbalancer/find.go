@@ -18,7 +18,8 @@ import (
 // If it finds none and no fault, the Service is to make one.
 func (r *recipe) findBalancer() error {
 	named := r.cloud.balancers.byID[r.id]
-	switch r.lb = r.ownBalancer(r.service); {
+	r.lb = r.ownBalancer(r.service)
+	switch {
 	case r.lb != nil && named != nil && named != r.lb:
 		r.warn(ReasonSettingIgnored, "%s names %s, but the Service has the load balancer %s; %s", AnnotationID, r.id, r.lb.ID, startAfresh)
 		return nil
@@ -108,7 +109,8 @@ func (r *recipe) vacated(lb *balancer) bool {
 func (r *recipe) findSuccessor() error {
 	users := r.users[r.id]
 	for _, user := range users {
-		if r.lb = r.ownBalancer(user); r.lb != nil {
+		r.lb = r.ownBalancer(user)
+		if r.lb != nil {
 			r.Shares = true
 			return nil
 		}

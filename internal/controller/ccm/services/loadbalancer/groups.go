@@ -31,7 +31,8 @@ func (r *recipe) wantGroups() error {
 	}
 	if r.memberSubnetID == "" {
 		// Octavia has yet to choose, and most likely chooses this one.
-		if r.memberSubnetID = r.subnetOfFirstMember(); r.memberSubnetID == "" {
+		r.memberSubnetID = r.subnetOfFirstMember()
+		if r.memberSubnetID == "" {
 			return nil
 		}
 	}
@@ -82,7 +83,8 @@ func (r *recipe) useNodeGroup(rules []api.SecurityGroupRule, ports []*port, own 
 
 // nodeGroup finds the configured group by its id or its name, or says why it cannot.
 func (r *recipe) nodeGroup() (found *group, missing string) {
-	if found = r.cloud.groups.byID[r.NodeSecurityGroup]; found != nil {
+	found = r.cloud.groups.byID[r.NodeSecurityGroup]
+	if found != nil {
 		return found, ""
 	}
 	named := slices.DeleteFunc(slices.Clone(r.cloud.groups.all), func(g *group) bool { return g.Name != r.NodeSecurityGroup })

@@ -22,7 +22,8 @@ func (r *recipe) leave() {
 		want := r.floatingIPWant(held, api.FloatingIPResource{PortRef: engine.ByID(held.status.PortID)})
 		want.Retain = want.Retain || r.servesOthers(held)
 		// What is to stay need not be taken over.
-		if want.Remembered = held.ID; !held.unmarked() || !want.Retain {
+		want.Remembered = held.ID
+		if !held.unmarked() || !want.Retain {
 			r.want(want)
 			done = done && !held.unmarked()
 		}

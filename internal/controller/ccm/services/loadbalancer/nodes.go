@@ -105,7 +105,8 @@ func selects(selector string, labels map[string]string) bool {
 	for _, term := range splitList(selector) {
 		key, wanted, _ := strings.Cut(term, "=")
 		value, present := labels[strings.TrimSpace(key)]
-		if wanted = strings.TrimSpace(wanted); !present || wanted != "" && value != wanted {
+		wanted = strings.TrimSpace(wanted)
+		if !present || wanted != "" && value != wanted {
 			return false
 		}
 	}
@@ -120,7 +121,8 @@ func (n *Nodes) serverOf(name string) string {
 func splitList(text string) []string {
 	var items []string
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" && !slices.Contains(items, item) {
+		item = strings.TrimSpace(item)
+		if item != "" && !slices.Contains(items, item) {
 			items = append(items, item)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/octavia"
 	"plumb.dev/plumb/internal/controller/ccm/liveness"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // RootKind is the kind of a Service's root.
@@ -168,7 +168,8 @@ func (r *recipe) serve() error {
 
 // chooseMembers empties no pool for a selector that matches nothing, which is more likely a slip than a wish.
 func (r *recipe) chooseMembers() error {
-	switch r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector}); {
+	r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector})
+	switch {
 	case len(r.members) > 0:
 		r.skipSilentNodes()
 	case r.hasMembersBeyond(0) && len(r.Nodes.members(selection{ipv6: r.ipv6})) > 0:

@@ -83,7 +83,8 @@ func (r *recipe) noteUnreadable(name string) {
 // checkSettings refuses what has no safe default to fall back on.
 func (r *recipe) checkSettings() error {
 	var known bool
-	if r.ofClass, known = r.Config.Classes[r.class]; !known && r.class != "" {
+	r.ofClass, known = r.Config.Classes[r.class]
+	if !known && r.class != "" {
 		return fmt.Errorf("the config has no [LoadBalancerClass %q]; add it, or mend the annotation %sclass", r.class, Prefix)
 	}
 	if r.forwardedFor && r.proxyProtocol != "" {
