@@ -89,7 +89,7 @@ func (j *job) apply(ctx context.Context) error {
 func (j *job) warnOfUnfound(plan *display.Plan) {
 	found := map[engine.Key]bool{}
 	for _, c := range plan.Changes {
-		found[c.Root] = found[c.Root] || c.Seen != nil
+		found[c.Root] = found[c.Root] || c.Observed != nil
 	}
 	var unfound []string
 	for _, root := range j.roots {
@@ -139,12 +139,12 @@ func (j *job) consent(ctx context.Context, plan *display.Plan) error {
 
 // settle carries out the changes that were shown, and waits for them and for whatever else is under way.
 func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Printer) *display.Result {
-	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Standing.Progressing() })
+	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Status.Progressing() })
 	if !plan.HasChanges() && !underWay {
 		j.warnOfAddresses(plan.Changes)
 		return plan.Result(plan.Changes, nil)
 	}
-	consent := engine.Shown(plan.Changes, j.approval)
+	consent := engine.Reviewed(plan.Changes, j.approval)
 	for _, root := range j.roots {
 		root.Consent = consent
 		j.loop.Set(root)

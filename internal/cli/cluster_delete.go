@@ -149,7 +149,7 @@ func (j *clusterJob) deleteGroup(ctx context.Context, name string) error {
 	if err := j.enter(ctx, stored); err != nil {
 		return err
 	}
-	j.add(engine.Root{Key: engine.Key{Kind: groupKind, Name: name}, Fate: engine.Deleted, Kinds: cluster.Kinds})
+	j.add(engine.Root{Key: engine.Key{Kind: groupKind, Name: name}, Intent: engine.Deleted, Kinds: cluster.Kinds})
 	plan, err := j.preview(ctx)
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (f *fleet) changes(ctx context.Context) ([]*engine.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Unread = nil // No leftovers are looked for.
+	plan.ListErrors = nil // No leftovers are looked for.
 	return plan.Changes, f.unknown(plan, false)
 }
 
@@ -123,8 +123,8 @@ func (f *fleet) checkRouted(ctx context.Context) error {
 	changes, err := f.changes(ctx)
 	var pending []string
 	for _, c := range changes {
-		if c.Key.Kind == kind.LoadBalancer && c.Key.Namespace == "" && c.Seen != nil {
-			pending = append(pending, cluster.PendingBackends(c.Seen)...)
+		if c.Key.Kind == kind.LoadBalancer && c.Key.Namespace == "" && c.Observed != nil {
+			pending = append(pending, cluster.PendingBackends(c.Observed)...)
 		}
 	}
 	for _, m := range rollout.MembersOf(rollout.GroupsIn(changes, f.spec, f.roster), roleControlPlane) {
@@ -152,8 +152,8 @@ func (f *fleet) settleOnly(ctx context.Context, allowed engine.Consent) error {
 	}
 	var open []error
 	for _, c := range last.Changes {
-		if c.Standing != engine.Settled && allowed(engine.Act{Key: c.Key}) {
-			open = append(open, fmt.Errorf("%s: %s", c.Key, cmp.Or(c.Reason, string(c.Standing))))
+		if c.Status != engine.Settled && allowed(engine.Act{Key: c.Key}) {
+			open = append(open, fmt.Errorf("%s: %s", c.Key, cmp.Or(c.Reason, string(c.Status))))
 		}
 	}
 	if len(open) > 0 && err != nil {

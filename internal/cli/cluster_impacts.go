@@ -12,10 +12,10 @@ func (f *fleet) impactsOfReplacing(members []string) map[string][]engine.Impact 
 	var deleted []engine.Ref
 	memberOf := map[engine.Ref]string{}
 	for _, c := range f.whole {
-		if c.Seen == nil || c.Root.Kind != groupKind || !slices.Contains(members, c.Key.Name) {
+		if c.Observed == nil || c.Root.Kind != groupKind || !slices.Contains(members, c.Key.Name) {
 			continue
 		}
-		ref := engine.RefTo(c.Key.Kind, c.Seen.ID)
+		ref := engine.RefTo(c.Key.Kind, c.Observed.ID)
 		memberOf[ref] = c.Key.Name
 		if ref.Kind == kind.Server || ref.Kind == kind.Volume {
 			deleted = append(deleted, ref)

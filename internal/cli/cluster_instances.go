@@ -72,20 +72,20 @@ func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
 	addresses, differs := map[engine.Key]string{}, map[string]bool{}
 	for _, c := range changes {
 		if c.Root.Kind == groupKind && c.Key.Kind != kind.ServerGroup {
-			addresses[c.Key] = cluster.AddressOf(cmp.Or(c.Seen, &engine.Observed{}))
-			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || c.Standing != engine.Settled && !c.Standing.Progressing()
+			addresses[c.Key] = cluster.AddressOf(cmp.Or(c.Observed, &engine.Observed{}))
+			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || c.Status != engine.Settled && !c.Status.Progressing()
 		}
 	}
 	instances := []instance{}
 	for _, c := range changes {
 		group, inGroup := s.Object(c.Root).Value.(*stored.InstanceGroup)
-		if c.Key.Kind != kind.Server || c.Seen == nil || !inGroup {
+		if c.Key.Kind != kind.Server || c.Observed == nil || !inGroup {
 			continue
 		}
-		status, _ := c.Seen.Status.(*api.ServerResourceStatus)
+		status, _ := c.Observed.Status.(*api.ServerResourceStatus)
 		status = cmp.Or(status, &api.ServerResourceStatus{})
 		i := instance{
-			ID: c.Seen.ID, Name: c.Seen.Name, InstanceGroup: group.Name, Role: string(group.Role()), State: c.Seen.Word,
+			ID: c.Observed.ID, Name: c.Observed.Name, InstanceGroup: group.Name, Role: string(group.Role()), State: c.Observed.CloudStatus,
 			Zone: status.AvailabilityZone, MachineType: status.Flavor, Status: "UpToDate",
 			InternalIP: addresses[engine.Key{Kind: kind.Port, Name: c.Key.Name}], ExternalIP: addresses[engine.Key{Kind: kind.FloatingIP, Name: c.Key.Name}],
 		}

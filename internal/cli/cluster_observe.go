@@ -72,7 +72,7 @@ func (j *clusterJob) observeCluster(ctx context.Context, stored *store.Cluster, 
 		return err
 	}
 	for _, c := range j.whole {
-		exists[c.Key.Marked()] = c.Seen != nil && c.Seen.Phase != engine.Leaving
+		exists[c.Key.Marked()] = c.Observed != nil && c.Observed.Phase != engine.Deleting
 	}
 	j.roster = s.Census(has, rollout.SuccessorsIn(j.whole), j.keepsAll)
 	return j.redeclare(s, passedOver)

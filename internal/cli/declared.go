@@ -68,7 +68,7 @@ func (a *app) declare(o *options) (*declarations, error) {
 			// The loader has reported the duplicate.
 			continue
 		}
-		d.Root.Fate, d.Root.Adopt, d.Root.AdoptFrom = o.fate, o.adopt, o.adoptFrom
+		d.Root.Intent, d.Root.Adopt, d.Root.AdoptFrom = o.fate, o.adopt, o.adoptFrom
 		ds.objects, ds.byKey[d.Root.Key] = append(ds.objects, d), d
 		found, warnings = append(found, d.Problems...), append(warnings, d.Warnings...)
 	}

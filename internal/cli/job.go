@@ -75,7 +75,7 @@ func (j *job) connect(ctx context.Context) error {
 }
 
 func (j *job) startLoop(options engine.Options) {
-	options.Owner, options.Concurrency, options.Timing = j.owner, j.concurrency, engine.Timing{Pace: j.pace}
+	options.Owner, options.Concurrency, options.Timing = j.owner, j.concurrency, engine.Timing{PollInterval: j.pace}
 	options.OnWrite = func(w engine.Write) {
 		if j.progress != nil {
 			j.progress.Wrote(w)
@@ -115,7 +115,7 @@ func (j *job) observe(ctx context.Context) (*engine.Plan, error) {
 	defer cancel()
 	plan, err := j.loop.Preview(ctx)
 	if err != nil {
-		return nil, errors.Join(j.explainTimeout(ctx, err, "reading the cloud"), unreadable(plan.Unread))
+		return nil, errors.Join(j.explainTimeout(ctx, err, "reading the cloud"), unreadable(plan.ListErrors))
 	}
 	j.hideSpared(plan)
 	return plan, nil
@@ -130,7 +130,9 @@ func (j *job) hideSpared(plan *engine.Plan) {
 }
 
 // unit is the engine's pace.
-func (j *job) unit() time.Duration { return engine.Timing{Pace: j.pace}.WithDefaults().Pace }
+func (j *job) unit() time.Duration {
+	return engine.Timing{PollInterval: j.pace}.WithDefaults().PollInterval
+}
 
 // preview returns the plan to show, or what keeps it from being carried out.
 func (j *job) preview(ctx context.Context) (*display.Plan, error) {
@@ -155,7 +157,7 @@ func (j *job) preview(ctx context.Context) (*display.Plan, error) {
 }
 
 // rootsOf returns a root that is to go for each one that leftovers are marked with.
-func rootsOf(leftovers []*engine.Change, fate engine.Fate) []engine.Root {
+func rootsOf(leftovers []*engine.Change, fate engine.Intent) []engine.Root {
 	kinds := map[engine.Key][]string{}
 	for _, c := range leftovers {
 		if !slices.Contains(kinds[c.Root], c.Key.Kind) {
@@ -164,7 +166,7 @@ func rootsOf(leftovers []*engine.Change, fate engine.Fate) []engine.Root {
 	}
 	var roots []engine.Root
 	for key := range kinds {
-		roots = append(roots, engine.Root{Key: key, Fate: fate, Kinds: kinds[key], MayHaveClaims: true})
+		roots = append(roots, engine.Root{Key: key, Intent: fate, Kinds: kinds[key], MayHaveClaims: true})
 	}
 	return roots
 }
@@ -173,7 +175,7 @@ func rootsOf(leftovers []*engine.Change, fate engine.Fate) []engine.Root {
 func (j *job) invalid(plan *engine.Plan) error {
 	var found []engine.Problem
 	for _, c := range plan.Changes {
-		if c.Standing == engine.Invalid {
+		if c.Status == engine.Invalid {
 			found = append(found, c.Problems...)
 		}
 	}
@@ -185,11 +187,11 @@ func (j *job) invalid(plan *engine.Plan) error {
 func (j *job) unknown(plan *engine.Plan, exhaustive bool) error {
 	needed, others := map[string]error{}, map[string]error{}
 	for _, c := range plan.Changes {
-		if c.Standing == engine.Unknown {
+		if c.Status == engine.Unknown {
 			needed[c.Key.Kind] = errors.New(c.Reason)
 		}
 	}
-	for kind, err := range plan.Unread {
+	for kind, err := range plan.ListErrors {
 		switch {
 		case needed[kind] != nil || engine.ClassOf(err) == engine.NoService:
 		case exhaustive:

@@ -23,7 +23,7 @@ const (
 // options are the flags of the commands that work on a cloud. Each command registers those that it takes.
 type options struct {
 	// fate is what the command does with the declared objects.
-	fate engine.Fate
+	fate engine.Intent
 
 	files   []string
 	output  string

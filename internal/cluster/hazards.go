@@ -11,7 +11,7 @@ import (
 // LacksEtcd reports whether a plan has found none of etcd's volumes.
 func (c Cluster) LacksEtcd(changes []*engine.Change) bool {
 	return !slices.ContainsFunc(changes, func(change *engine.Change) bool {
-		return change.Key.Kind == kind.Volume && change.Seen != nil && c.HoldsEtcd(change.Key.Name)
+		return change.Key.Kind == kind.Volume && change.Observed != nil && c.HoldsEtcd(change.Key.Name)
 	})
 }
 

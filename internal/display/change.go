@@ -20,11 +20,11 @@ func listed(changes []*engine.Change) []*engine.Change {
 }
 
 // stuck reports whether c will stay short of what is wanted until someone helps.
-func stuck(c *engine.Change) bool { return c.Standing != engine.Settled && !c.Standing.Progressing() }
+func stuck(c *engine.Change) bool { return c.Status != engine.Settled && !c.Status.Progressing() }
 
 // noteworthy reports whether a plan has anything to say about c.
 func noteworthy(c *engine.Change) bool {
-	return c.Action != engine.None || c.Standing != engine.Settled || len(c.Foreign) > 0 || len(c.Notes) > 0
+	return c.Action != engine.None || c.Status != engine.Settled || len(c.Foreign) > 0 || len(c.Notes) > 0
 }
 
 // diffs leaves out Plumb's own bookkeeping where it only follows from the rest.
@@ -36,10 +36,10 @@ func diffs(c *engine.Change) []engine.Diff {
 }
 
 func idOf(c *engine.Change) string {
-	if c.Seen == nil {
+	if c.Observed == nil {
 		return ""
 	}
-	return c.Seen.ID
+	return c.Observed.ID
 }
 
 // actions are in the order in which they are counted.

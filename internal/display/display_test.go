@@ -26,27 +26,27 @@ func printed(columns string, show func(*Printer)) string {
 func TestPlanText(t *testing.T) {
 	rule := "ingress IPv4 tcp 22 from 198.51.100.0/24"
 	changes := []*engine.Change{
-		{Key: key("Flavor", "web:small"), Mode: engine.Import, Action: engine.None, Standing: engine.Working},
-		{Key: key("Network", "quiet"), Action: engine.None, Standing: engine.Settled},
-		{Key: key("Port", "db"), Action: engine.None, Standing: engine.Settled, Foreign: []engine.ForeignEntry{
+		{Key: key("Flavor", "web:small"), Mode: engine.Import, Action: engine.None, Status: engine.Working},
+		{Key: key("Network", "quiet"), Action: engine.None, Status: engine.Settled},
+		{Key: key("Port", "db"), Action: engine.None, Status: engine.Settled, Foreign: []engine.ForeignEntry{
 			{Field: "tags", Entry: "billing", Kept: true, Why: "foreign.tags is Keep"},
 		}},
-		{Key: key("SecurityGroup", "db"), Action: engine.Update, Standing: engine.Due, Diffs: []engine.Diff{
+		{Key: key("SecurityGroup", "db"), Action: engine.Update, Status: engine.Due, Diffs: []engine.Diff{
 			{Field: "rules", Old: rule + ", " + rule, New: rule, Entries: []engine.EntryChange{{Old: rule}}},
 			{Field: engine.MarkField, Old: "out of date", New: "current"},
 		}},
-		{Key: key("Server", "db"), Action: engine.Replace, Standing: engine.Due, Risk: "its root disk is lost", Impacts: []engine.Impact{
+		{Key: key("Server", "db"), Action: engine.Replace, Status: engine.Due, Risk: "its root disk is lost", Impacts: []engine.Impact{
 			{Description: "its root disk is lost", NeedsApproval: true}, {Description: "detaches volume db, 40 GiB"},
 		}, Diffs: []engine.Diff{
 			{Field: "imageRef", Old: "old", New: "new", Effect: engine.Replacement},
 			{Field: "tags", New: "a"},
 		}},
-		{Key: key("Volume", "db"), Action: engine.None, Standing: engine.Failing, Reason: "no space"},
+		{Key: key("Volume", "db"), Action: engine.None, Status: engine.Failing, Reason: "no space"},
 	}
 	for i := 1; i <= 6; i++ {
 		name := fmt.Sprint("web-", i)
 		changes = append(changes, &engine.Change{
-			Key: key("Server", name), Root: group, Action: engine.Create, Standing: engine.Due,
+			Key: key("Server", name), Root: group, Action: engine.Create, Status: engine.Due,
 			Diffs: []engine.Diff{{Field: "name", New: name}, {Field: "ports", New: name + " (new)"}},
 		})
 	}
@@ -86,7 +86,7 @@ func TestMembersThatDifferAreShownApart(t *testing.T) {
 	var changes []*engine.Change
 	for i, old := range []string{"a", "b", "a"} {
 		changes = append(changes, &engine.Change{
-			Key: key("Port", fmt.Sprint("web-", i+1)), Root: group, Action: engine.Update, Standing: engine.Due,
+			Key: key("Port", fmt.Sprint("web-", i+1)), Root: group, Action: engine.Update, Status: engine.Due,
 			Diffs: []engine.Diff{{Field: "tags", Old: old, New: "c"}},
 		})
 	}
@@ -102,8 +102,8 @@ func TestMembersThatDifferAreShownApart(t *testing.T) {
 func TestTheCloudsTextCannotControlTheTerminal(t *testing.T) {
 	const text = "a\x1b[2J\r\u009b\u202e\nb"
 	c := &engine.Change{
-		Key: key("Port", text), Seen: &engine.Observed{ID: text, Word: text, Detail: text},
-		Action: engine.Update, Standing: engine.Failing, Reason: text, Notes: []string{text},
+		Key: key("Port", text), Observed: &engine.Observed{ID: text, CloudStatus: text, Detail: text},
+		Action: engine.Update, Status: engine.Failing, Reason: text, Notes: []string{text},
 		Diffs: []engine.Diff{{Field: "description", Old: text}}, Foreign: []engine.ForeignEntry{{Entry: text}},
 	}
 	changes := []*engine.Change{c}
@@ -126,7 +126,7 @@ func TestTheCloudsTextCannotControlTheTerminal(t *testing.T) {
 
 func TestAdviceTellsHeldChangesFromNewOnes(t *testing.T) {
 	held := func(name, risk string) *engine.Change {
-		return &engine.Change{Key: key("Server", name), Action: engine.Update, Standing: engine.Held, Risk: risk}
+		return &engine.Change{Key: key("Server", name), Action: engine.Update, Status: engine.Held, Risk: risk}
 	}
 	shown := []*engine.Change{held("shown", "it restarts"), held("worse", "")}
 	last := []*engine.Change{held("shown", "it restarts"), held("worse", "it restarts"), held("new", "")}
@@ -143,8 +143,8 @@ func TestAdviceTellsHeldChangesFromNewOnes(t *testing.T) {
 
 func TestANarrowTableShortensIDs(t *testing.T) {
 	changes := []*engine.Change{{
-		Key: key("SecurityGroup", "web"), Action: engine.None, Standing: engine.Settled,
-		Seen: &engine.Observed{ID: "0c9d3f0e-5b7a-4c55-9f43-0a1b2c3d4e5f", Detail: "2 rules"},
+		Key: key("SecurityGroup", "web"), Action: engine.None, Status: engine.Settled,
+		Observed: &engine.Observed{ID: "0c9d3f0e-5b7a-4c55-9f43-0a1b2c3d4e5f", Detail: "2 rules"},
 	}}
 	want := "KIND           NAME  ID         STATUS  DETAIL   SYNC\n" +
 		"SecurityGroup  web   0c9d3f0e…  -       2 rules  in sync\n"

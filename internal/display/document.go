@@ -70,13 +70,13 @@ type Change struct {
 	Effect string `json:"effect,omitempty"`
 	Adopts bool   `json:"adopts,omitempty"`
 	// Risk says what would be lost or interrupted. A change that has one needs --allow-disruption.
-	Risk     string          `json:"risk,omitempty"`
-	Impacts  []Impact        `json:"impacts,omitempty"`
-	Diffs    []Diff          `json:"diffs,omitempty"`
-	Foreign  []Foreign       `json:"foreign,omitempty"`
-	Notes    []string        `json:"notes,omitempty"`
-	Standing engine.Standing `json:"standing"`
-	Reason   string          `json:"reason,omitempty"`
+	Risk     string        `json:"risk,omitempty"`
+	Impacts  []Impact      `json:"impacts,omitempty"`
+	Diffs    []Diff        `json:"diffs,omitempty"`
+	Foreign  []Foreign     `json:"foreign,omitempty"`
+	Notes    []string      `json:"notes,omitempty"`
+	Standing engine.Status `json:"standing"`
+	Reason   string        `json:"reason,omitempty"`
 }
 
 // Impact is something that a change destroys, detaches, interrupts or opens.
@@ -158,16 +158,16 @@ func resourceOf(c *engine.Change) Resource {
 }
 
 func pathOf(c *engine.Change) string {
-	if c.Seen == nil {
+	if c.Observed == nil {
 		return ""
 	}
-	return c.Seen.Path
+	return c.Observed.Path
 }
 
 func changeOf(c *engine.Change) Change {
 	change := Change{
 		Resource: resourceOf(c), Action: c.Action, Adopts: c.Adopts, Risk: c.Risk, Notes: c.Notes,
-		Standing: c.Standing, Reason: c.Reason,
+		Standing: c.Status, Reason: c.Reason,
 	}
 	alters := c.Action == engine.Update || c.Action == engine.Replace
 	if alters {

@@ -41,7 +41,7 @@ func (f Forecast) Log(log *slog.Logger, root engine.Key) {
 func (plan *Plan) Err() error {
 	var problems []error
 	for _, c := range plan.Changes {
-		if troubled(c) && c.Standing != engine.Blocked || len(c.Problems) > 0 {
+		if troubled(c) && c.Status != engine.Blocked || len(c.Problems) > 0 {
 			problems = append(problems, fmt.Errorf("%s: %s", c.Key, c.Reason))
 		}
 	}
@@ -49,5 +49,5 @@ func (plan *Plan) Err() error {
 }
 
 func troubled(c *engine.Change) bool {
-	return c.Standing != engine.Settled && !c.Standing.Progressing()
+	return c.Status != engine.Settled && !c.Status.Progressing()
 }

@@ -101,8 +101,8 @@ func headline(c *engine.Change) string {
 	case c.Action != engine.None:
 		what = string(c.Action)
 	case stuck(c):
-		what = string(c.Standing)
-	case c.Standing.Progressing():
+		what = string(c.Status)
+	case c.Status.Progressing():
 		what = "under way"
 	default:
 		what = "no change"
@@ -149,10 +149,10 @@ func troubles(c *engine.Change) []detail {
 	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
 	switch {
 	case stuck(c) && c.Action != engine.None:
-		add(alarm, string(c.Standing)+": "+c.Reason)
+		add(alarm, string(c.Status)+": "+c.Reason)
 	case stuck(c):
 		add(alarm, c.Reason)
-	case c.Action == engine.None && c.Standing.Progressing():
+	case c.Action == engine.None && c.Status.Progressing():
 		add(aside, c.Reason)
 	}
 	return lines

@@ -69,14 +69,14 @@ func nodeOf(c *engine.Change) graphNode {
 	}
 	switch {
 	case stuck(c):
-		return graphNode{[]string{name, string(c.Standing), c.Reason}, stuckLook}
+		return graphNode{[]string{name, string(c.Status), c.Reason}, stuckLook}
 	case c.Action == engine.Create:
 		return graphNode{[]string{name, headline(c)}, absentLook}
 	case c.Action != engine.None:
 		return graphNode{[]string{name, strings.TrimSuffix(headline(c)+": "+strings.Join(fields, ", "), ": ")}, driftedLook}
 	case c.Mode == engine.Import:
 		return graphNode{[]string{name, "imported"}, importedLook}
-	case c.Standing.Progressing():
+	case c.Status.Progressing():
 		return graphNode{[]string{name, headline(c)}, settledLook}
 	default:
 		return graphNode{[]string{name}, settledLook}

@@ -14,8 +14,8 @@ func Describe(c *engine.Change) string {
 	if c.Adopts {
 		head = "adopt and " + head
 	}
-	if c.Seen != nil {
-		head += " (" + c.Seen.ID + ")"
+	if c.Observed != nil {
+		head += " (" + c.Observed.ID + ")"
 	}
 	var parts []string
 	for _, d := range c.Diffs {

@@ -59,7 +59,7 @@ type batch struct {
 // StartProgress begins to show how a plan is being carried out. The Printer belongs to it until Stop.
 func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	pending := slices.DeleteFunc(listed(plan.Changes), func(c *engine.Change) bool {
-		return c.Action == engine.None && !c.Standing.Progressing()
+		return c.Action == engine.None && !c.Status.Progressing()
 	})
 	now := time.Now()
 	pr := &Progress{
@@ -139,23 +139,23 @@ func (pr *Progress) Update(plan *engine.Plan) {
 
 	pr.working = nil
 	for _, c := range listed(plan.Changes) {
-		switch c.Standing {
+		switch c.Status {
 		case engine.Failing:
 			pr.tell(c.Key, c.Reason, alarm)
 		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
-			if !pr.p.live && !pr.batched[c.Key] && c.Seen != nil && (c.Seen.Phase == engine.Busy || c.Seen.Phase == engine.Leaving) {
-				pr.tell(c.Key, transition(c.Seen), aside)
+			if !pr.p.live && !pr.batched[c.Key] && c.Observed != nil && (c.Observed.Phase == engine.Busy || c.Observed.Phase == engine.Deleting) {
+				pr.tell(c.Key, transition(c.Observed), aside)
 			}
 		}
 	}
 }
 
 func transition(seen *engine.Observed) string {
-	if seen.Phase == engine.Leaving {
+	if seen.Phase == engine.Deleting {
 		return "the cloud is deleting it"
 	}
-	return "the cloud shows " + seen.Word
+	return "the cloud shows " + seen.CloudStatus
 }
 
 // Wrote takes in the end of a write. One that fails is told at once, though it may yet be tried again.
@@ -238,7 +238,7 @@ func (pr *Progress) underWay(most int) []string {
 	var lines []string
 	for _, c := range pr.working[:min(most, len(pr.working))] {
 		switch {
-		case c.Standing != engine.Due:
+		case c.Status != engine.Due:
 			lines = append(lines, c.Key.String()+": "+c.Reason)
 		case pr.written[c.Key]:
 			lines = append(lines, c.Key.String()+": waiting its turn for the next request")

@@ -70,7 +70,7 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 			}
 		}
 		switch {
-		case c.Standing != engine.Held:
+		case c.Status != engine.Held:
 		case c.Vanished && !missed[c.Key]:
 			r.vanished = append(r.vanished, c)
 		case plan.needsDraining(c):
@@ -88,12 +88,12 @@ func unfinished(changes []*engine.Change) []*engine.Change {
 	var rest []*engine.Change
 	for _, c := range changes {
 		switch {
-		case c.Standing == engine.Settled:
+		case c.Status == engine.Settled:
 		case !IsLookup(c.Key):
 			rest = append(rest, c)
 		case stuck(c):
 			// A look-up is never listed, but its reason may be the only one there is.
-			rest = append(rest, &engine.Change{Key: c.Root, Root: c.Root, Action: engine.None, Standing: c.Standing, Reason: c.Reason})
+			rest = append(rest, &engine.Change{Key: c.Root, Root: c.Root, Action: engine.None, Status: c.Status, Reason: c.Reason})
 		}
 	}
 	return rest
@@ -102,7 +102,7 @@ func unfinished(changes []*engine.Change) []*engine.Change {
 func unsettled(changes []*engine.Change) map[engine.Key]*engine.Change {
 	open := map[engine.Key]*engine.Change{}
 	for _, c := range changes {
-		if c.Standing != engine.Settled {
+		if c.Status != engine.Settled {
 			open[c.Key] = c
 		}
 	}
@@ -140,7 +140,7 @@ func (r *Result) Advice() string {
 	failed, held := 0, len(r.held)+len(r.undrained)+len(r.unplanned)+len(r.vanished)
 	for _, c := range r.unfinished {
 		// What is blocked behind a held change has not failed.
-		if c.Standing != engine.Held && (c.Standing != engine.Blocked || held == 0) {
+		if c.Status != engine.Held && (c.Status != engine.Blocked || held == 0) {
 			failed++
 		}
 	}
@@ -180,7 +180,7 @@ func (p *Printer) Unfinished(r *Result) { p.reasons(r.unfinished) }
 func (p *Printer) Troubles(changes []*engine.Change) {
 	var troubled []*engine.Change
 	for _, c := range unfinished(changes) {
-		if stuck(c) && c.Standing != engine.Unknown {
+		if stuck(c) && c.Status != engine.Unknown {
 			troubled = append(troubled, c)
 		}
 	}
@@ -190,16 +190,16 @@ func (p *Printer) Troubles(changes []*engine.Change) {
 // reasons gives each reason once, under all the resources that share it. Causes come before what they block.
 func (p *Printer) reasons(changes []*engine.Change) {
 	type cause struct {
-		standing engine.Standing
+		standing engine.Status
 		reason   string
 	}
 	var causes, consequences []cause
 	sharing := map[cause][]*engine.Change{}
 	for _, c := range changes {
-		why := cause{c.Standing, c.Reason}
+		why := cause{c.Status, c.Reason}
 		switch {
 		case sharing[why] != nil:
-		case stuck(c) && c.Standing != engine.Blocked:
+		case stuck(c) && c.Status != engine.Blocked:
 			causes = append(causes, why)
 		default:
 			consequences = append(consequences, why)

@@ -23,10 +23,10 @@ func (p *Printer) DeclaredTable(changes []*engine.Change) {
 		_, style := p.symbol(c)
 		switch {
 		case stuck(c):
-			return string(c.Standing), p.red
+			return string(c.Status), p.red
 		case c.Action != engine.None:
 			return "to " + string(c.Action), style
-		case c.Standing.Progressing():
+		case c.Status.Progressing():
 			return "under way", p.yellow
 		default:
 			return "in sync", p.green
@@ -54,9 +54,9 @@ func (p *Printer) table(changes []*engine.Change, title string, last func(*engin
 	rows := [][]string{{"KIND", "NAME", "ID", "STATUS", "DETAIL", title}}
 	styles := []lipgloss.Style{p.plain}
 	for _, c := range changes {
-		seen := cmp.Or(c.Seen, &engine.Observed{})
+		seen := cmp.Or(c.Observed, &engine.Observed{})
 		text, style := last(c)
-		row := []string{c.Key.Kind, strings.TrimPrefix(c.Key.String(), c.Key.Kind+"/"), seen.ID, seen.Word, seen.Detail, text}
+		row := []string{c.Key.Kind, strings.TrimPrefix(c.Key.String(), c.Key.Kind+"/"), seen.ID, seen.CloudStatus, seen.Detail, text}
 		rows, styles = append(rows, row), append(styles, style)
 	}
 

@@ -41,7 +41,7 @@ func (p *planner) guardAttachment(n *node, ref Ref) {
 		case user.kind != n.kind.Name:
 		case holder != nil && holder.Action == Delete:
 			n.waitFor(wait{on: holder})
-		case user.dirty(), user.Phase == Busy, user.Phase == Leaving:
+		case user.dirty(), user.Phase == Busy, user.Phase == Deleting:
 		case holder != nil && holder.mayLetGo(ref):
 			// Two that exchange attachments must not wait for each other.
 		default:
@@ -52,7 +52,7 @@ func (p *planner) guardAttachment(n *node, ref Ref) {
 
 func (n *node) mayLetGo(ref Ref) bool {
 	if n.step == nil {
-		return n.unresolved || n.Standing.Progressing()
+		return n.unresolved || n.Status.Progressing()
 	}
 	return n.replacing || slices.Contains(n.step.draft.dropped(), ref)
 }
@@ -62,7 +62,7 @@ func (n *node) mayLetGo(ref Ref) bool {
 func (p *planner) holdForAttachments() {
 	heldBy := map[Key]*node{}
 	for _, n := range p.nodes {
-		if n.replacing || !n.refused && n.Standing != Blocked {
+		if n.replacing || !n.refused && n.Status != Blocked {
 			continue
 		}
 		for _, ref := range n.unmadeAttachments() {
@@ -91,7 +91,7 @@ func (n *node) unmadeAttachments() (refs []Ref) {
 			continue
 		}
 		for _, e := range d.Entries {
-			made := n.Standing != Blocked && n.step != nil && n.step.draft != nil && slices.Contains(n.step.draft.changes[d.Field], e)
+			made := n.Status != Blocked && n.step != nil && n.step.draft != nil && slices.Contains(n.step.draft.changes[d.Field], e)
 			if e.old == nil && e.new != nil && !made {
 				refs = append(refs, e.new.Ref)
 			}

@@ -10,29 +10,29 @@ import (
 
 // bind finds the resource that a want is about. If it leaves neither that nor a standing, the resource is absent.
 func (p *planner) bind(n *node) {
-	if n.bound || n.Standing != "" {
+	if n.bound || n.Status != "" {
 		return
 	}
 	n.bound = true
 	if n.Mode == Import {
 		p.bindImport(n)
-		if n.seen != nil && n.root.Fate == Wanted {
+		if n.seen != nil && n.root.Intent == Wanted {
 			p.importers[n.seen.ref()] = n
 		}
 		return
 	}
 	if marked := p.marked[ownedKey{p.owner, n.subject.key}]; len(marked) > 0 {
 		n.see(p.keeper(n, marked))
-		if n.want.Sole && n.seen.ID != n.want.ID && n.root.Fate == Wanted {
+		if n.want.Sole && n.seen.ID != n.want.ID && n.root.Intent == Wanted {
 			n.refuse("", fmt.Sprintf("it is declared to be %s, but its mark is on %s; declare that one", n.want.ID, n.seen.ID))
 		}
 	}
 	if u := p.listed(n.Key.Kind, false, time.Time{}); u != nil {
 		n.await(u)
-	} else if n.seen == nil && n.root.Fate == Wanted && n.want.Unmet == "" {
+	} else if n.seen == nil && n.root.Intent == Wanted && n.want.MissingInput == "" {
 		p.bindUnmarked(n)
 	}
-	if n.seen != nil && n.root.Fate == Wanted && n.Mode == Manage {
+	if n.seen != nil && n.root.Intent == Wanted && n.Mode == Manage {
 		p.holders[n.seen.ref()] = n
 		// Nothing keeps two commands apart, so each lists what it has made before it builds on it.
 		if p.once {
@@ -50,7 +50,7 @@ func (p *planner) bindUnmarked(n *node) {
 	if u := p.veiled(n.kind, func() any { return desired }); u != nil {
 		n.await(u)
 	}
-	if n.unresolved || n.Standing != "" {
+	if n.unresolved || n.Status != "" {
 		return
 	}
 	id := cmp.Or(p.remembered(n), n.want.ID)
@@ -99,7 +99,7 @@ func (p *planner) bindUnmarked(n *node) {
 		p.bindNamesake(n, desired, p.identified(n.kind, identities[0]))
 	}
 	adopts := n.root.Adopt || n.want.Adopt
-	if adopts && n.seen == nil && n.Standing == "" && n.kind.resembles != nil {
+	if adopts && n.seen == nil && n.Status == "" && n.kind.resembles != nil {
 		p.adoptAttached(n, desired)
 	}
 }
@@ -137,7 +137,7 @@ func (p *planner) bindNamesake(n *node, desired any, namesakes []*resource) {
 			if r.owner() != p.owner {
 				n.Notes = append(n.Notes, r.Path+" has the same name in another place, and is left alone")
 			}
-		case n.kind.FixedMark && r.owner() != p.owner && p.usedByOwner(n, r):
+		case n.kind.ImmutableMark && r.owner() != p.owner && p.usedByOwner(n, r):
 			p.adopt(n, r)
 			return
 		case p.mayAdopt(n, r):
@@ -197,7 +197,7 @@ func (p *planner) adopt(n *node, r *resource) {
 		return
 	}
 	n.see(r)
-	if n.kind.FixedMark {
+	if n.kind.ImmutableMark {
 		n.Mode = Import
 		n.Notes = append(n.Notes, fmt.Sprintf("the cloud cannot change the mark of a %s, so %s is used as it is, and is never changed or deleted", r.kind, r.ID))
 		return
@@ -207,15 +207,15 @@ func (p *planner) adopt(n *node, r *resource) {
 
 func (p *planner) bindImport(n *node) {
 	switch want := n.want; {
-	case want.Unmet != "":
-		n.stand(Blocked, want.Unmet)
+	case want.MissingInput != "":
+		n.stand(Blocked, want.MissingInput)
 	case want.ID != "":
 		p.importID(n, want.ID, "id", fmt.Sprintf("these credentials see no %s with the id %s; check the id, and the project", n.Key.Kind, want.ID))
 	case want.Lookup != "":
 		p.importNamed(n, want.Lookup)
-	case want.Remembered != "":
-		p.importID(n, want.Remembered, "id", fmt.Sprintf(
-			"the imported %s %s no longer exists; to import another, edit the filter or name its id", n.Key.Kind, want.Remembered))
+	case want.LastID != "":
+		p.importID(n, want.LastID, "id", fmt.Sprintf(
+			"the imported %s %s no longer exists; to import another, edit the filter or name its id", n.Key.Kind, want.LastID))
 	default:
 		p.importMatching(n)
 	}
@@ -239,7 +239,7 @@ func (p *planner) importMatching(n *node) {
 	_, matches := p.declare(n, true)
 	var found []*resource
 	for _, r := range p.inOrder[n.Key.Kind] {
-		if (r.in(n.scope, p.Scope) || r.Public && n.scope == "") && !r.Sketch && matches(r) {
+		if (r.in(n.scope, p.Scope) || r.Public && n.scope == "") && !r.Partial && matches(r) {
 			found = append(found, r)
 		}
 	}

@@ -8,7 +8,7 @@ func (p *planner) guardCascades() {
 	for again := true; again; {
 		again = false
 		for _, n := range p.nodes {
-			if n.step == nil || n.seen == nil || n.seen.dirty() || n.Standing != "" {
+			if n.step == nil || n.seen == nil || n.seen.dirty() || n.Status != "" {
 				continue
 			}
 			for _, impact := range n.approved {
@@ -21,7 +21,7 @@ func (p *planner) guardCascades() {
 					n.waitFor(wait{on: moving})
 				}
 			}
-			again = again || n.Standing != ""
+			again = again || n.Status != ""
 		}
 	}
 }
@@ -34,16 +34,16 @@ func (p *planner) guardCascade(n *node, impact Impact) {
 	}
 	deleted := victim.Action == Delete || victim.Action == Replace
 	switch {
-	case deleted && victim.deletes() && victim.Standing == "":
+	case deleted && victim.deletes() && victim.Status == "":
 		// The victim is about to be deleted anyway, so the cascade waits for whatever that delete does.
 		for _, w := range victim.waits {
 			if w.on != n && (w.user || victim.Action == Delete) {
 				n.waitFor(w)
 			}
 		}
-	case deleted && victim.Standing != "" && !victim.Standing.Progressing():
+	case deleted && victim.Status != "" && !victim.Status.Progressing():
 		n.stand(Blocked, "it depends on "+victim.Key.String())
-	case deleted, victim.unresolved, victim.Standing.Progressing(), victim.removesEntry(impact.Part):
+	case deleted, victim.unresolved, victim.Status.Progressing(), victim.removesEntry(impact.Part):
 		n.waitFor(wait{on: victim})
 	default:
 		n.blockedBy(impact)

@@ -18,32 +18,32 @@ const (
 	Release Action = "release"
 )
 
-// Standing is how near a resource is to what is wanted of it.
-type Standing string
+// Status is how near a resource is to what is wanted of it.
+type Status string
 
 const (
 	// Settled needs nothing.
-	Settled Standing = "settled"
+	Settled Status = "settled"
 	// Due has a write that can start now.
-	Due Standing = "due"
+	Due Status = "due"
 	// Working has a write, a read or a transition in the cloud under way.
-	Working Standing = "working"
+	Working Status = "working"
 	// Waiting depends on another change that is making progress.
-	Waiting Standing = "waiting"
+	Waiting Status = "waiting"
 	// Held lacks consent.
-	Held Standing = "held"
+	Held Status = "held"
 	// Blocked depends on something that is not making progress.
-	Blocked Standing = "blocked"
+	Blocked Status = "blocked"
 	// Failing was refused by the cloud, or is broken there.
-	Failing Standing = "failed"
+	Failing Status = "failed"
 	// Unknown could not be read.
-	Unknown Standing = "unknown"
+	Unknown Status = "unknown"
 	// Invalid has Problems.
-	Invalid Standing = "invalid"
+	Invalid Status = "invalid"
 )
 
 // Progressing reports whether the standing will change without anyone's help.
-func (s Standing) Progressing() bool { return s == Due || s == Working || s == Waiting }
+func (s Status) Progressing() bool { return s == Due || s == Working || s == Waiting }
 
 // Change is the plan for one resource. A resource that needs nothing has one too.
 type Change struct {
@@ -52,8 +52,8 @@ type Change struct {
 	// Root is zero for a resource that is only claimed.
 	Root      Key
 	Claimants []Key
-	// Seen is nil while the resource is absent or unknown.
-	Seen *Observed
+	// Observed is nil while the resource is absent or unknown.
+	Observed *Observed
 
 	Action Action
 	Diffs  []Diff
@@ -70,7 +70,7 @@ type Change struct {
 	Foreign  []ForeignEntry
 	Notes    []string
 
-	Standing Standing
+	Status Status
 	// Reason explains any standing but Settled and Due, in the cloud's own words where it has any.
 	Reason   string
 	Problems []Problem
@@ -143,8 +143,8 @@ type ForeignEntry struct {
 // gist is equal for two changes exactly if they would do the same.
 func (c *Change) gist() string {
 	parts := []string{c.Key.String(), string(c.Action), strconv.FormatBool(c.Risk != ""), c.lost}
-	if c.Seen != nil {
-		parts = append(parts, c.Seen.ID)
+	if c.Observed != nil {
+		parts = append(parts, c.Observed.ID)
 	}
 	for _, d := range c.Diffs {
 		parts = append(parts, d.Field, d.exact)

@@ -18,7 +18,7 @@ func (p *planner) noteRecalls() {
 	p.recalled = map[Ref]*Root{}
 	for key, marked := range p.marked {
 		for _, r := range marked {
-			if root := p.markedRoot[r.Stamp.Mark.Root]; key.owner == p.owner && root != nil && root.Recalls && root.Fate != Released {
+			if root := p.markedRoot[r.Stamp.Mark.Root]; key.owner == p.owner && root != nil && root.Recalls && root.Intent != Released {
 				p.recalled[r.ref()] = root
 			}
 		}
@@ -43,7 +43,7 @@ func (p *planner) prepareClaim(claim *node, target *resource) bool {
 		if len(claim.want.Also) == 0 {
 			claim.kind.complete(claim.desired, target.state)
 		}
-		if len(claim.waits) > 0 || claim.Standing != "" {
+		if len(claim.waits) > 0 || claim.Status != "" {
 			claim.unresolved = true
 			p.add(claim)
 		}
@@ -107,7 +107,7 @@ func (p *planner) mergeClaims() {
 	for _, kind := range slices.Sorted(maps.Keys(p.inOrder)) {
 		for _, r := range p.inOrder[kind] {
 			holder := p.holders[r.ref()]
-			if (holder == nil || holder.ledger == nil) && !r.Sketch && (len(p.claims[r.ref()]) > 0 || p.onceClaimed(r)) {
+			if (holder == nil || holder.ledger == nil) && !r.Partial && (len(p.claims[r.ref()]) > 0 || p.onceClaimed(r)) {
 				p.mergeClaimsOn(r)
 			}
 		}
@@ -137,12 +137,12 @@ func (p *planner) mergeClaimsOn(r *resource) {
 
 // onceClaimed reports whether one of the loop's roots has an entry on r.
 func (p *planner) onceClaimed(r *resource) bool {
-	if slices.ContainsFunc(r.Stamp.Records, func(record Record) bool { return p.claimants[record.By] != nil }) {
+	if slices.ContainsFunc(r.Stamp.Records, func(record Record) bool { return p.claimants[record.Manager] != nil }) {
 		return true
 	}
 	return slices.ContainsFunc(p.kinds[r.kind].fields, func(f field) bool {
 		return f.list != nil && (f.list.selfMarked || len(p.recalled) > 0) && slices.ContainsFunc(f.list.entries(r.state), func(e Entry) bool {
-			return e.Author != nil && p.claimants[*e.Author] != nil || p.recaller(e) != nil
+			return e.Manager != nil && p.claimants[*e.Manager] != nil || p.recaller(e) != nil
 		})
 	})
 }

@@ -20,7 +20,7 @@ func TestARootThatNeverClaimsDoesNotTakeAnothersEntriesForItsOwn(t *testing.T) {
 		}
 		byClaimant[hash] = name
 	}
-	record := Record{Entry: kind.Fields[1].recordOf(TextEntry("claimed")), By: claimant}
+	record := Record{Entry: kind.Fields[1].recordOf(TextEntry("claimed")), Manager: claimant}
 	cloud.put(thing{Name: "shared", Tags: []string{"claimed"}}, Stamp{Records: []Record{record}})
 	loop.Set(thingRoot(name))
 

@@ -15,18 +15,18 @@ func (p *planner) compare(n *node) {
 			p.merge(n, f)
 		case f.WriteOnly:
 			p.compareDigest(n, f)
-		case f.FieldInfo.Chosen && f.omitted(n.desired), f.equal(n.seen.state, n.desired):
+		case f.FieldInfo.Computed && f.omitted(n.desired), f.equal(n.seen.state, n.desired):
 		default:
 			n.Diffs = append(n.Diffs, p.diff(n, f))
 		}
 	}
 	if n.seen.Stopped {
-		n.Notes = append(n.Notes, "the cloud shows "+n.seen.Word+"; Plumb does not start or stop machines")
+		n.Notes = append(n.Notes, "the cloud shows "+n.seen.CloudStatus+"; Plumb does not start or stop machines")
 	}
 	if n.seen.Warning != "" {
 		n.Notes = append(n.Notes, "warning: "+n.seen.Warning)
 	}
-	if n.Standing != "" {
+	if n.Status != "" {
 		n.Diffs = nil
 		return
 	}
@@ -71,8 +71,8 @@ func (p *planner) compareDigest(n *node, f *field) {
 // compareStamp adds a diff if the stamp has to be written whatever else happens.
 func (p *planner) compareStamp(n *node) {
 	have, want := n.seen.Stamp, n.draft(nothing).after
-	untidy := n.seen.Untidy && n.want != nil
-	if n.kind.FixedMark || !untidy && slices.Equal(have.Words(), want.Words()) {
+	untidy := n.seen.StampNeedsRepair && n.want != nil
+	if n.kind.ImmutableMark || !untidy && slices.Equal(have.Words(), want.Words()) {
 		return
 	}
 	d := Diff{Field: MarkField, exact: strings.Join(want.Words(), " ")}
@@ -94,7 +94,7 @@ func (p *planner) compareStamp(n *node) {
 
 // replace plans a replacement if the resource needs one, and reports whether that leaves nothing else to plan.
 func (p *planner) replace(n *node) bool {
-	stillborn := n.seen.Phase == Failed && n.seen.Blank && !n.adopting()
+	stillborn := n.seen.Phase == Failed && n.seen.NeverHeldData && !n.adopting()
 	under := p.replacedUnder(n)
 	switch {
 	case stillborn:

@@ -56,9 +56,9 @@ func (k Key) spelt(text string) bool {
 	return strings.EqualFold(text, k.String()) || strings.EqualFold(text, k.Kind+"/"+k.Namespace+"/"+k.Name)
 }
 
-// Shown is consent to the changes that someone has reviewed and to the steps that complete them, and
+// Reviewed is consent to the changes that someone has reviewed and to the steps that complete them, and
 // to nothing that a later plan adds. The risky ones among them are covered only as far as they are approved.
-func Shown(changes []*Change, approval Approval) Consent {
+func Reviewed(changes []*Change, approval Approval) Consent {
 	acts := map[Act]bool{}
 	touched := map[Key]bool{}
 	// made holds, for each resource that will be new, the act that creates it or replaces its predecessor.

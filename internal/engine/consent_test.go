@@ -28,7 +28,7 @@ func TestConsentCoversWhatWasShownAndNoMore(t *testing.T) {
 		"creating with another import":     {Act{Key: fresh, Action: Create, Imports: "other"}, false, false},
 		"deleting what was only to change": {Act{Key: port, ID: "p1", Action: Delete}, false, false},
 	} {
-		if plain, withRisk := Shown(shown, Approval{})(tc.act), Shown(shown, Approval{All: true})(tc.act); plain != tc.plain || withRisk != tc.withRisk {
+		if plain, withRisk := Reviewed(shown, Approval{})(tc.act), Reviewed(shown, Approval{All: true})(tc.act); plain != tc.plain || withRisk != tc.withRisk {
 			t.Errorf("%s: allowed = %v, and with risk %v; want %v and %v", name, plain, withRisk, tc.plain, tc.withRisk)
 		}
 	}

@@ -8,7 +8,7 @@ func (p *planner) decide(n *node) {
 		return
 	}
 	n.decided = true
-	err := Contained(func() error {
+	err := Recovering(func() error {
 		p.bindAndCompare(n)
 		return nil
 	})()
@@ -20,20 +20,20 @@ func (p *planner) decide(n *node) {
 
 func (p *planner) bindAndCompare(n *node) {
 	p.bind(n)
-	if n.want.Unmet != "" && n.root.Fate == Wanted {
-		n.stand(Blocked, n.want.Unmet)
+	if n.want.MissingInput != "" && n.root.Intent == Wanted {
+		n.stand(Blocked, n.want.MissingInput)
 	}
-	if n.Mode == Import || n.root.Fate != Wanted || n.Standing != "" {
+	if n.Mode == Import || n.root.Intent != Wanted || n.Status != "" {
 		return
 	}
 	n.desired, _ = p.declare(n, true)
-	if n.unresolved || n.Standing != "" {
+	if n.unresolved || n.Status != "" {
 		return
 	}
 	switch {
 	case n.seen == nil:
 		p.create(n)
-	case !n.seen.Sketch:
+	case !n.seen.Partial:
 		p.compare(n)
 	case n.seen.Phase == Failed:
 		p.replace(n)
@@ -95,7 +95,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 		target = target.standIn
 		pending.Pending = target.Key.Name
 	}
-	if target.root.Fate != Wanted && target.seen == nil && target.Standing == "" {
+	if target.root.Intent != Wanted && target.seen == nil && target.Status == "" {
 		n.stand(Blocked, target.Key.String()+" is being deleted")
 	}
 	if target.replacing && !nd.late {
@@ -106,7 +106,7 @@ func (p *planner) resolve(n *node, r *Resolver, nd need) (Ref, any) {
 	switch {
 	case target.seen == nil || target.replacing && !nd.late:
 		// Without a resource or a plan to make one, there is no telling what the reference will be.
-		made := target.Mode == Manage && target.Standing == "" && !target.unresolved
+		made := target.Mode == Manage && target.Status == "" && !target.unresolved
 		n.unresolved = n.unresolved || !made
 		n.waits = append(n.waits, on)
 		return pending, target.desired
@@ -126,7 +126,9 @@ func (n *node) changesBeforeUse(user *node) bool {
 	if n.Action != Update || n.step == nil {
 		return false
 	}
-	dropsStock := func(e EntryChange) bool { return e.new == nil && e.old.Author != nil && *e.old.Author == Stock }
+	dropsStock := func(e EntryChange) bool {
+		return e.new == nil && e.old.Manager != nil && *e.old.Manager == CloudManager
+	}
 	return slices.ContainsFunc(n.Diffs, func(d Diff) bool {
 		return d.field != nil && d.field.impacts != nil || user.seen != nil && slices.ContainsFunc(d.Entries, dropsStock)
 	})
@@ -193,7 +195,7 @@ func (p *planner) remembered(n *node) string {
 	m := p.memo(n)
 	id := m.id
 	if id == "" {
-		id = n.want.Remembered
+		id = n.want.LastID
 	}
 	if id == m.deleted || id == m.condemned {
 		return ""

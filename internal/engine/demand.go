@@ -158,7 +158,7 @@ func (p *planner) follow(r *resource) *unread {
 		u := p.unread(cmp.Or(p.kindView(r.kind).faults[""], f))
 		u.again = true
 		return u
-	case r.Phase == Busy || r.Phase == Leaving || r.Settling:
+	case r.Phase == Busy || r.Phase == Deleting || r.Transitional:
 		p.poll(r, r.movedAt)
 	}
 	return nil
@@ -166,7 +166,7 @@ func (p *planner) follow(r *resource) *unread {
 
 func (p *planner) poll(r *resource, since time.Time) {
 	// At the steady pace a controller's list will do, and a single preview waits for nothing.
-	if pace := p.Timing.poll(p.now.Sub(since)); p.once && !p.preview || !p.once && pace < p.Timing.Period {
+	if pace := p.Timing.poll(p.now.Sub(since)); p.once && !p.preview || !p.once && pace < p.Timing.ResyncPeriod {
 		p.demand.ids[r.ref()] = earlier(p.demand.ids[r.ref()], r.readAt.Add(pace))
 	}
 }

@@ -4,7 +4,7 @@ import "slices"
 
 // Edit asks a kind to take a resource from the state in which it was seen towards Next.
 type Edit[S any] struct {
-	Seen[S]
+	Resource[S]
 	// Next differs from State in just what is to change. Its shared lists include everyone else's entries.
 	Next S
 	// Declared is the want's whole state, for the inputs that no field compares. It is zero if nothing wants the resource.
@@ -40,8 +40,8 @@ func (e *Edit[S]) Slow() { e.draft.slow = true }
 
 // Addition is an item for a shared list. Author is what an item with a mark of its own must carry.
 type Addition[T any] struct {
-	Item   T
-	Author string
+	Item    T
+	Manager string
 	// Replaces is the item that has the same identity now, if there is one.
 	Replaces *T
 }
@@ -53,7 +53,7 @@ func Added[T, S any](e *Edit[S], field string) []Addition[T] {
 		if c.new == nil {
 			continue
 		}
-		addition := Addition[T]{Item: c.new.item.(T), Author: *c.new.Author}
+		addition := Addition[T]{Item: c.new.item.(T), Manager: *c.new.Manager}
 		if c.old != nil {
 			addition.Replaces = new(c.old.item.(T))
 		}

@@ -31,8 +31,8 @@ type FieldInfo struct {
 	// Effect is the usual one. Note says when it is another, or what the change costs.
 	Effect Effect
 	Note   string
-	// Chosen says that the cloud chooses the value when the spec omits it.
-	Chosen bool
+	// Computed says that the cloud chooses the value when the spec omits it.
+	Computed bool
 	// WriteOnly says that the cloud never shows the value, so a digest is compared.
 	WriteOnly bool
 	// List is the name under spec.foreign of a list that is owned entry by entry, and Foreign its default.
@@ -101,7 +101,7 @@ func Switch[S any](name string, effect Effect, at func(*S) **bool) Field[S] {
 		func(v *bool) bool { return v == nil },
 		func(a, b *bool) bool { return on(a) == on(b) },
 		func(v *bool, _ Names) string { return strconv.FormatBool(on(v)) },
-	).Chosen()
+	).Computed()
 }
 
 // Sequence is a list whose order matters, owned as a whole.
@@ -141,31 +141,31 @@ func WriteOnly[S any](name string, value func(*S) string) Field[S] {
 	return Field[S]{field{FieldInfo: FieldInfo{Name: name, Effect: Replacement, WriteOnly: true}, show: digest}}
 }
 
-// Fixed is a row for a part of another field that the kind refuses to change. That field does the comparing.
-func Fixed[S any](name string) Field[S] {
+// Immutable is a row for a part of another field that the kind refuses to change. That field does the comparing.
+func Immutable[S any](name string) Field[S] {
 	return Scalar(name, Never, func(*S) *struct{} { return &struct{}{} })
 }
 
-// Worded is for a WriteOnly value that is no secret: a plan shows this text, where there is one, in place of the digest.
-func (f Field[S]) Worded(text func(*S) string) Field[S] {
+// WithText is for a WriteOnly value that is no secret: a plan shows this text, where there is one, in place of the digest.
+func (f Field[S]) WithText(text func(*S) string) Field[S] {
 	f.text = func(state any) string { return text(state.(*S)) }
 	return f
 }
 
-// Chosen makes the field the cloud's choice when the spec omits it.
-func (f Field[S]) Chosen() Field[S] {
-	f.FieldInfo.Chosen = true
+// Computed makes the field the cloud's choice when the spec omits it.
+func (f Field[S]) Computed() Field[S] {
+	f.FieldInfo.Computed = true
 	return f
 }
 
-// Noted adds a remark for the plan and the reference.
-func (f Field[S]) Noted(note string) Field[S] {
+// WithNote adds a remark for the plan and the reference.
+func (f Field[S]) WithNote(note string) Field[S] {
 	f.Note = note
 	return f
 }
 
-// Documented adds a remark for the reference alone. It is for a rule with cases, where a plan states the one that applies.
-func (f Field[S]) Documented(note string) Field[S] {
+// WithDocNote adds a remark for the reference alone. It is for a rule with cases, where a plan states the one that applies.
+func (f Field[S]) WithDocNote(note string) Field[S] {
 	f.Note, f.referenceOnly = note, true
 	return f
 }

@@ -22,7 +22,7 @@ func (l *Loop) foresee(ctx context.Context, p *Plan) {
 					field, message = "", err.Error()
 				}
 				n.Problems = append(n.Problems, n.want.problem(n.Root, field, message))
-				n.Standing, n.Reason = Invalid, err.Error()
+				n.Status, n.Reason = Invalid, err.Error()
 			}
 			return nil
 		})

@@ -48,7 +48,7 @@ func (i Impact) identity() string {
 }
 
 // WithImpacts declares what changing a field in place destroys, detaches, interrupts or opens.
-func (f Field[S]) WithImpacts(impacts func(have Seen[S], want S, cloud Inventory) []Impact) Field[S] {
+func (f Field[S]) WithImpacts(impacts func(have Resource[S], want S, cloud Inventory) []Impact) Field[S] {
 	f.impacts = func(have *resource, want any, cloud Inventory) []Impact {
 		return impacts(typed[S](have), *want.(*S), cloud)
 	}
@@ -57,7 +57,7 @@ func (f Field[S]) WithImpacts(impacts func(have Seen[S], want S, cloud Inventory
 
 // WithEntryImpacts declares the impacts of removing an entry from a shared list, or of changing it.
 // The replacement is nil if the entry is removed.
-func WithEntryImpacts[S, T any](f Field[S], impacts func(have Seen[S], item T, replacement *T, cloud Inventory) []Impact) Field[S] {
+func WithEntryImpacts[S, T any](f Field[S], impacts func(have Resource[S], item T, replacement *T, cloud Inventory) []Impact) Field[S] {
 	f.list.impacts = func(have *resource, change *EntryChange, cloud Inventory) []Impact {
 		var replacement *T
 		if change.new != nil {
@@ -216,7 +216,7 @@ func (n *node) addImpact(impact Impact) {
 func (p *planner) omitRedundantImpacts(n *node) {
 	n.Impacts = slices.DeleteFunc(n.Impacts, func(i Impact) bool {
 		other := p.holders[i.Resource]
-		deleted := other != nil && other != n && other.Action == Delete && other.Standing.Progressing()
+		deleted := other != nil && other != n && other.Action == Delete && other.Status.Progressing()
 		return deleted && i.Type == Detaches && !i.NeedsApproval
 	})
 }

@@ -38,7 +38,7 @@ func newIndex(v view, scope string) index {
 				key := ownedKey{owner, r.Stamp.Mark.Key}
 				ix.marked[key] = append(ix.marked[key], r)
 			}
-			if r.Veiled {
+			if r.OwnerUnknown {
 				ix.unstamped[kind] = append(ix.unstamped[kind], r)
 			}
 			for _, refs := range [][]Ref{r.Uses, r.Attached} {
@@ -64,7 +64,7 @@ func (r *resource) uses(ref Ref) bool {
 func (r *resource) refersTo(ref Ref) bool { return r.uses(ref) || slices.Contains(r.Mentions, ref) }
 
 func (ix index) inUse(r *resource) bool {
-	return len(ix.users[r.ref()])+len(ix.mentioners[r.ref()])+len(r.HeldBy) > 0
+	return len(ix.users[r.ref()])+len(ix.mentioners[r.ref()])+len(r.AttachedTo) > 0
 }
 
 func (ix index) identified(kind *Driver, identity string) []*resource {

@@ -68,11 +68,11 @@ func (i Inventory) LetsGo(ref, target Ref) bool {
 }
 
 // Find returns a resource whose state has the type S, if the list of its kind has it.
-func Find[S any](i Inventory, ref Ref) (Seen[S], bool) {
+func Find[S any](i Inventory, ref Ref) (Resource[S], bool) {
 	i.await(ref.Kind)
 	r := i.p.kindView(ref.Kind).resources[ref.ID]
 	if r == nil {
-		return Seen[S]{}, false
+		return Resource[S]{}, false
 	}
 	return typed[S](r), true
 }

@@ -30,16 +30,16 @@ func (p *planner) guardKeptEntries(n *node, declared *Want) {
 
 // whyKept is empty for an entry that may be deleted with its resource.
 func (p *planner) whyKept(n *node, f *field, e Entry, declared *Want) string {
-	foreign := e.Author == nil && !slices.Contains(declared.Inherits, e.Key)
+	foreign := e.Manager == nil && !slices.Contains(declared.Inherits, e.Key)
 	entry := f.recordOf(e)
 	for _, record := range n.seen.Stamp.Records {
 		if record.Entry != entry {
 			continue
 		}
 		foreign = false
-		claimant := p.claimants[record.By]
-		leaving := claimant != nil && (claimant == n.root || claimant.Fate != Wanted)
-		if record.By != "" && !leaving {
+		claimant := p.claimants[record.Manager]
+		leaving := claimant != nil && (claimant == n.root || claimant.Intent != Wanted)
+		if record.Manager != "" && !leaving {
 			return "another object has claimed"
 		}
 	}

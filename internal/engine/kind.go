@@ -10,10 +10,10 @@ import (
 type Kind[P, F, S any] struct {
 	Traits
 
-	// Desire turns a spec into the state that it asks for, normalised as the cloud would. It is pure.
-	Desire func(P, *Resolver) S
-	// Complete fills in, from what the cloud has, values that the spec left to the cloud. It is optional.
-	Complete func(want *S, have S)
+	// Desired turns a spec into the state that it asks for, normalised as the cloud would. It is pure.
+	Desired func(P, *Resolver) S
+	// LateInitialize fills in, from what the cloud has, values that the spec left to the cloud. It is optional.
+	LateInitialize func(want *S, have S)
 	// Identify says what makes two resources the same to a person, the most telling first: usually the name.
 	Identify func(S) []string
 	// Elsewhere says that a resource with the declared identity is in another place, and so is not the one that is
@@ -21,25 +21,25 @@ type Kind[P, F, S any] struct {
 	Elsewhere func(want, have S) bool
 	Fields    []Field[S]
 	// Match turns an import filter into a test.
-	Match func(F, *Resolver) func(Seen[S]) bool
+	Match func(F, *Resolver) func(Resource[S]) bool
 
 	// List returns every resource in reach of the query, or an error: never a part.
-	List func(context.Context, Query) ([]Seen[S], error)
-	Get  func(ctx context.Context, id string) (Seen[S], error)
+	List func(context.Context, Query) ([]Resource[S], error)
+	Get  func(ctx context.Context, id string) (Resource[S], error)
 	// Create makes one request, which carries the stamp. Whatever it cannot set is the next pass's update.
-	Create func(context.Context, S, Stamp) (Seen[S], error)
+	Create func(context.Context, S, Stamp) (Resource[S], error)
 	// Bulk says whether a state may be created together with others, and CreateAll does that in one request: all or none,
 	// with the results in order. Both are optional.
 	Bulk      func(S) bool
-	CreateAll func(context.Context, []S, []Stamp) ([]Seen[S], error)
+	CreateAll func(context.Context, []S, []Stamp) ([]Resource[S], error)
 	// Update takes the next step towards the edit, and never waits.
 	Update func(context.Context, *Edit[S]) error
-	Delete func(context.Context, Seen[S]) error
+	Delete func(context.Context, Resource[S]) error
 	// DeleteImpacts lists what deleting a resource destroys or detaches, the cloud's cascades included. It is pure,
 	// and optional for a kind whose resources hold no data and take nothing with them.
-	DeleteImpacts func(Seen[S], Inventory) []Impact
+	DeleteImpacts func(Resource[S], Inventory) []Impact
 	// Recheck reads the cloud just before a delete, and fails if it finds a cascade that the impacts lack. It is optional.
-	Recheck func(context.Context, Seen[S], []Impact) error
+	Recheck func(context.Context, Resource[S], []Impact) error
 	// Obstacle says what in the cloud is sure to refuse a resource with this state, or nothing. id is that of the resource,
 	// if it exists. It is pure, and optional.
 	Obstacle func(want S, id string, cloud Inventory) string
@@ -63,8 +63,8 @@ type Traits struct {
 	// HoldsData says that a new resource is no substitute for one that is lost. Such a resource is not created again
 	// without approval if it vanishes, and a duplicate of it is left to the user.
 	HoldsData bool
-	// FixedMark says that the mark cannot be changed once the resource exists.
-	FixedMark bool
+	// ImmutableMark says that the mark cannot be changed once the resource exists.
+	ImmutableMark bool
 	// UniqueNames says that another owner's resource of the same name stands in the way.
 	UniqueNames bool
 	// NoImport says that a manifest cannot import the kind.
@@ -86,14 +86,14 @@ type Query struct {
 	// Public asks for what other scopes share, too.
 	Public bool
 	Scopes []string
-	// Cursory says that the list only serves to mention leftovers. It may be answered with nothing
+	// BestEffort says that the list only serves to mention leftovers. It may be answered with nothing
 	// if a read that other kinds share shows no trace of the kind.
-	Cursory bool
+	BestEffort bool
 }
 
 func (q Query) covers(other Query) bool {
 	outside := func(scope string) bool { return !slices.Contains(q.Scopes, scope) }
-	return (q.Public || !other.Public) && (!q.Cursory || other.Cursory) && !slices.ContainsFunc(other.Scopes, outside)
+	return (q.Public || !other.Public) && (!q.BestEffort || other.BestEffort) && !slices.ContainsFunc(other.Scopes, outside)
 }
 
 // Union asks for all that either query does.
@@ -103,7 +103,7 @@ func (q Query) Union(other Query) Query {
 	}
 	scopes := slices.Concat(q.Scopes, other.Scopes)
 	slices.Sort(scopes)
-	return Query{q.Public || other.Public, slices.Compact(scopes), q.Cursory && other.Cursory}
+	return Query{q.Public || other.Public, slices.Compact(scopes), q.BestEffort && other.BestEffort}
 }
 
 // Driver is a Kind with its types erased.
@@ -137,8 +137,8 @@ type Driver struct {
 	foresee func(context.Context, *node) error
 }
 
-// Fields describes the kind's field table.
-func (d *Driver) Fields() []FieldInfo {
+// FieldTable describes the kind's field table.
+func (d *Driver) FieldTable() []FieldInfo {
 	var infos []FieldInfo
 	for _, f := range d.fields {
 		if !f.followUp {
@@ -150,7 +150,7 @@ func (d *Driver) Fields() []FieldInfo {
 
 // Driver erases the kind's types. From here on a state is a *S.
 func (k Kind[P, F, S]) Driver() *Driver {
-	erase := func(s Seen[S], err error) (*resource, error) {
+	erase := func(s Resource[S], err error) (*resource, error) {
 		if err != nil {
 			return nil, err
 		}
@@ -163,8 +163,8 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	}
 	d.desire = func(spec any, r *Resolver) any {
 		var state S
-		err := Contained(func() error {
-			state = k.Desire(spec.(P), r)
+		err := Recovering(func() error {
+			state = k.Desired(spec.(P), r)
 			return nil
 		})()
 		if err != nil {
@@ -189,8 +189,8 @@ func (k Kind[P, F, S]) Driver() *Driver {
 	}
 	d.clone = func(state any) any { return new(*state.(*S)) }
 	d.complete = func(want, have any) {
-		if k.Complete != nil {
-			k.Complete(want.(*S), *have.(*S))
+		if k.LateInitialize != nil {
+			k.LateInitialize(want.(*S), *have.(*S))
 		}
 	}
 	d.identify = func(state any) []string { return k.Identify(*state.(*S)) }
@@ -199,7 +199,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		matches := k.Match(filter.(F), r)
 		return func(r *resource) bool { return matches(typed[S](r)) }
 	}
-	eraseAll := func(seen []Seen[S], err error) ([]*resource, error) {
+	eraseAll := func(seen []Resource[S], err error) ([]*resource, error) {
 		resources := make([]*resource, len(seen))
 		for i, s := range seen {
 			resources[i], _ = erase(s, nil)
@@ -219,7 +219,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		defer recoverInto(&err)
 		if len(drafts) == 1 {
 			made, err := k.Create(ctx, *drafts[0].state.(*S), drafts[0].after)
-			return eraseAll([]Seen[S]{made}, err)
+			return eraseAll([]Resource[S]{made}, err)
 		}
 		states, stamps := make([]S, len(drafts)), make([]Stamp, len(drafts))
 		for i, next := range drafts {
@@ -228,7 +228,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		return eraseAll(k.CreateAll(ctx, states, stamps))
 	}
 	edit := func(r *resource, next *draft) *Edit[S] {
-		e := &Edit[S]{Seen: typed[S](r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
+		e := &Edit[S]{Resource: typed[S](r), Next: *next.state.(*S), During: next.during, After: next.after, draft: next}
 		if declared, wanted := next.declared.(*S); wanted {
 			e.Declared = *declared
 		}
@@ -251,7 +251,7 @@ func (k Kind[P, F, S]) Driver() *Driver {
 		defer recoverInto(&err)
 		if successor != nil && k.Vet != nil {
 			if err := k.Vet(ctx, *successor.(*S)); err != nil {
-				if r.Blank {
+				if r.NeverHeldData {
 					return &Error{Class: Refused, Message: err.Error()}
 				}
 				return &Error{Class: Refused, Message: "it is kept, because its replacement could not be made: " + err.Error()}

@@ -40,9 +40,9 @@ func (f ForeignPolicy) keeping(names ...string) (string, bool) {
 	return "", false
 }
 
-// Stock is the Author of the entries that the cloud put into a resource when Plumb created it.
+// CloudManager is the Author of the entries that the cloud put into a resource when Plumb created it.
 // They are removed, and if they are wanted, added again as the root's own.
-const Stock = "stock"
+const CloudManager = "stock"
 
 // Entry is one item of a shared list.
 type Entry struct {
@@ -51,8 +51,8 @@ type Entry struct {
 	Ref Ref
 	// Value is what can change while the entry stays the same one.
 	Value string
-	// Author is set for an entry that bears a mark of its own, to the By that it was given when it was added.
-	Author *string
+	// Manager is set for an entry that bears a mark of its own, to the By that it was given when it was added.
+	Manager *string
 
 	item any
 }
@@ -151,9 +151,9 @@ func (f Field[S]) SelfMarked() Field[S] {
 	return f
 }
 
-// Contrasting is for a shared list whose entries have many settings: contrast words just those that differ.
+// WithEntryDiff is for a shared list whose entries have many settings: contrast words just those that differ.
 // It may find the change Disruptive.
-func Contrasting[S, T any](f Field[S], contrast func(have, want T, names Names) (was, now string, effect Effect)) Field[S] {
+func WithEntryDiff[S, T any](f Field[S], contrast func(have, want T, names Names) (was, now string, effect Effect)) Field[S] {
 	f.list.contrast = func(have, want Entry, names Names) (string, string, Effect) {
 		return contrast(have.item.(T), want.item.(T), names)
 	}

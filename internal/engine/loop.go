@@ -201,7 +201,7 @@ type mode struct{ preview, once bool }
 
 func (l *Loop) drive(ctx context.Context, m mode, enough func(*Plan, []*Root) bool) (*Plan, error) {
 	// Someone may have taken their time over the last plan.
-	if time.Since(l.stoppedAt) > 2*l.options.Timing.Pace {
+	if time.Since(l.stoppedAt) > 2*l.options.Timing.PollInterval {
 		l.notBefore, l.sweptAt = later(l.notBefore, l.clock.now()), time.Time{}
 	}
 	reads, stopReads := context.WithCancel(ctx)
@@ -310,14 +310,14 @@ func (l *Loop) call(work func() finish) {
 }
 
 func (l *Loop) period(roots []*Root, m mode) time.Duration {
-	period := l.options.Timing.Period
+	period := l.options.Timing.ResyncPeriod
 	if m.once {
 		// A command follows what it has set going, and has no consent to mend what else it would find.
 		return 10 * period
 	}
 	for _, root := range roots {
-		if root.Period > 0 {
-			period = min(period, max(root.Period, l.options.Timing.Pace))
+		if root.ResyncPeriod > 0 {
+			period = min(period, max(root.ResyncPeriod, l.options.Timing.PollInterval))
 		}
 	}
 	return period

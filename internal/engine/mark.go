@@ -91,12 +91,12 @@ func parseMark(word string) (Mark, bool) {
 type Record struct {
 	// Entry is a hash of the list's name and the entry's key.
 	Entry string
-	// By is a hash of the claiming owner and root. It is empty for whoever holds the resource's mark,
+	// Manager is a hash of the claiming owner and root. It is empty for whoever holds the resource's mark,
 	// so that a resource changes hands together with its entries.
-	By string
+	Manager string
 }
 
-func (r Record) String() string { return strings.TrimSuffix("+"+r.Entry+"."+r.By, ".") }
+func (r Record) String() string { return strings.TrimSuffix("+"+r.Entry+"."+r.Manager, ".") }
 
 // Stamp is all that Plumb writes on a resource about itself.
 type Stamp struct {

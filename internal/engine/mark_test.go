@@ -18,9 +18,9 @@ func TestStoredStampsAreReadAndWrittenAsReleased(t *testing.T) {
 		"[plumb1:prod:default:Port:workers-1:InstanceGroup:workers userData=abcdefghij +3odgdk +3odgdk.x2y3z4]": {
 			Mark:    &Mark{Owner: "prod", Key: port, Root: group},
 			Notes:   map[string]string{"userData": "abcdefghij"},
-			Records: []Record{{Entry: "3odgdk"}, {Entry: "3odgdk", By: "x2y3z4"}},
+			Records: []Record{{Entry: "3odgdk"}, {Entry: "3odgdk", Manager: "x2y3z4"}},
 		},
-		"[plumb1 +3odgdk.x2y3z4]": {Records: []Record{{Entry: "3odgdk", By: "x2y3z4"}}},
+		"[plumb1 +3odgdk.x2y3z4]": {Records: []Record{{Entry: "3odgdk", Manager: "x2y3z4"}}},
 	} {
 		_, words := CutWords(text)
 		if diff := cmp.Diff(want, ParseStamp(words)); diff != "" {

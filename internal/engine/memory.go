@@ -143,39 +143,43 @@ func (f *fault) retryAt(t Timing) time.Time {
 
 // Timing sets the loop's paces. Zero values mean the defaults.
 type Timing struct {
-	// Period is the steady pace of reads: 30 s.
-	Period time.Duration
-	// Pace is the pace for what has just entered a transition: 1 s. The loop's other waits are multiples of it.
-	Pace time.Duration
+	// ResyncPeriod is the steady pace of reads: 30 s.
+	ResyncPeriod time.Duration
+	// PollInterval is the pace for what has just entered a transition: 1 s. The loop's other waits are multiples of it.
+	PollInterval time.Duration
 }
 
 // WithDefaults fills in the zero values.
 func (t Timing) WithDefaults() Timing {
-	if t.Period == 0 {
-		t.Period = 30 * time.Second
+	if t.ResyncPeriod == 0 {
+		t.ResyncPeriod = 30 * time.Second
 	}
-	if t.Pace == 0 {
-		t.Pace = time.Second
+	if t.PollInterval == 0 {
+		t.PollInterval = time.Second
 	}
 	return t
 }
 
 // backoff doubles from half a pace up to two periods.
 func (t Timing) backoff(failures int) time.Duration {
-	return min(t.Pace/4<<min(failures, 16), 2*t.Period)
+	return min(t.PollInterval/4<<min(failures, 16), 2*t.ResyncPeriod)
 }
 
 // poll is the pace for a transition of this age, which slows to the steady one if it lingers.
-func (t Timing) poll(age time.Duration) time.Duration { return min(max(age/20, t.Pace), t.Period) }
+func (t Timing) poll(age time.Duration) time.Duration {
+	return min(max(age/20, t.PollInterval), t.ResyncPeriod)
+}
 
 // rebirth is the wait before a resource that keeps failing at birth is made again, which can cost a whole download.
-func (t Timing) rebirth(births int) time.Duration { return min(4*t.Pace<<min(births, 16), 30*t.Period) }
+func (t Timing) rebirth(births int) time.Duration {
+	return min(4*t.PollInterval<<min(births, 16), 30*t.ResyncPeriod)
+}
 
-// Doubt is how long a create with no clear answer may take to show in a list.
-func (t Timing) Doubt() time.Duration { return 10 * t.Pace }
+// CreationGracePeriod is how long a create with no clear answer may take to show in a list.
+func (t Timing) CreationGracePeriod() time.Duration { return 10 * t.PollInterval }
 
 // settle is how long a usable resource that is about to change counts as not yet settled.
-func (t Timing) settle() time.Duration { return 15 * t.Pace }
+func (t Timing) settle() time.Duration { return 15 * t.PollInterval }
 
 // patience is how long an accepted write may show no effect.
-func (t Timing) patience() time.Duration { return 120 * t.Pace }
+func (t Timing) patience() time.Duration { return 120 * t.PollInterval }

@@ -70,8 +70,8 @@ func (p *planner) openLedger(n *node) {
 		}
 	}
 	for _, record := range n.seen.Stamp.Records {
-		l.authors[record.Entry] = append(l.authors[record.Entry], record.By)
-		if p.speaker(n, record.By) == nil {
+		l.authors[record.Entry] = append(l.authors[record.Entry], record.Manager)
+		if p.speaker(n, record.Manager) == nil {
 			l.stamp.Records = append(l.stamp.Records, record)
 		}
 	}
@@ -87,7 +87,7 @@ func (n *node) involve(claimant *Root) {
 
 // speaker returns the root that can give up the entries recorded under by. It is nil for another program's.
 func (p *planner) speaker(n *node, by string) *Root {
-	if by == "" || by == Stock {
+	if by == "" || by == CloudManager {
 		if n.want == nil {
 			return nil
 		}
@@ -154,8 +154,8 @@ func (m *merger) authors(e *Entry) []string {
 	if recorded := m.n.ledger.authors[m.diff.field.recordOf(*e)]; len(recorded) > 0 {
 		return recorded
 	}
-	if e.Author != nil {
-		return []string{*e.Author}
+	if e.Manager != nil {
+		return []string{*e.Manager}
 	}
 	if heir, inherited := m.n.ledger.heirs[e.Key]; inherited {
 		return []string{heir}
@@ -168,7 +168,7 @@ func (m *merger) book(e *Entry, by string, b booking) {
 	if d := m.n.ledger.dictator; m.recaller(*e) != nil || d != nil && d.by == by {
 		return
 	}
-	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Author == nil || *e.Author != by) {
+	if !m.diff.field.list.selfMarked || b.adds == nil && (e.Manager == nil || *e.Manager != by) {
 		b.Record = Record{m.diff.field.recordOf(*e), by}
 		m.n.ledger.bookings = append(m.n.ledger.bookings, b)
 	}
@@ -209,7 +209,7 @@ func (m *merger) change(root *Root, c EntryChange) {
 
 func (m *merger) add(wished []wish) {
 	first := wished[0]
-	first.entry.Author = &first.by
+	first.entry.Manager = &first.by
 	m.change(first.root, EntryChange{new: first.entry})
 	for _, w := range wished {
 		m.book(first.entry, w.by, booking{adds: first.entry})
@@ -219,7 +219,7 @@ func (m *merger) add(wished []wish) {
 // keep deals with an entry that is present and wanted.
 func (m *merger) keep(e *Entry, wished []wish) {
 	authors, first := m.authors(e), wished[0]
-	first.entry.Author = &first.by
+	first.entry.Manager = &first.by
 	if !m.diff.field.list.selfMarked {
 		// What the holder declares is its own. What a claimant merely finds is not.
 		takes := func(w wish) bool { return w.by == "" || w.want.Adopt || len(authors) > 0 }
@@ -236,15 +236,15 @@ func (m *merger) keep(e *Entry, wished []wish) {
 	if len(authors) == 0 || m.speaker(m.n, authors[0]) == nil {
 		return
 	}
-	if authors[0] == Stock {
+	if authors[0] == CloudManager {
 		m.change(first.root, EntryChange{old: e, new: first.entry})
 		return
 	}
 	// If its author has let go of it, the next to want it inherits it.
 	heir := wished[max(0, slices.IndexFunc(wished, func(w wish) bool { return w.by == authors[0] }))]
 	m.book(e, heir.by, booking{})
-	if e.Value != heir.entry.Value && e.Author != nil && *e.Author == heir.by {
-		heir.entry.Author = e.Author
+	if e.Value != heir.entry.Value && e.Manager != nil && *e.Manager == heir.by {
+		heir.entry.Manager = e.Manager
 		m.change(heir.root, EntryChange{old: e, new: heir.entry, risk: m.diff.field.Note})
 	}
 }

@@ -54,7 +54,7 @@ func (p *planner) schedule() {
 	for _, n := range p.nodes {
 		// What waits for a create holds up no delete, since that create may itself be waiting for the delete.
 		behind := slices.ContainsFunc(n.after, func(nd need) bool { return coming[nd.key.Kind] && n.yieldsTo(nd) })
-		if n.substantial() && (n.Standing == Working || n.runnable && len(n.waits) == 0 && !behind) {
+		if n.substantial() && (n.Status == Working || n.runnable && len(n.waits) == 0 && !behind) {
 			p.active[n.Key.Kind] = true
 		}
 	}
@@ -63,7 +63,7 @@ func (p *planner) schedule() {
 	}
 	measureChains(p.lined)
 	for _, n := range p.nodes {
-		if n.height > 0 && !n.runnable && n.Standing == Working && !p.memo(n).writing {
+		if n.height > 0 && !n.runnable && n.Status == Working && !p.memo(n).writing {
 			p.demand.awaited[n.Key.Kind] = true
 		}
 	}
@@ -79,7 +79,7 @@ func (n *node) substantial() bool {
 // holdTogether keeps a stack from being half pruned, its servers running without their router:
 // while one delete lacks consent, the others wait.
 func (p *planner) holdTogether() {
-	pruned := func(n *node) bool { return n.Action == Delete && n.root.Fate == Pruned }
+	pruned := func(n *node) bool { return n.Action == Delete && n.root.Intent == Pruned }
 	held := slices.IndexFunc(p.nodes, func(n *node) bool { return pruned(n) && n.refused })
 	for _, n := range p.nodes {
 		if held >= 0 && pruned(n) && n.step != nil {
@@ -103,7 +103,7 @@ func (n *node) effectiveWaits() []wait {
 		return append(n.prerequisites(), slices.DeleteFunc(slices.Clone(n.waits), func(w wait) bool { return !w.user })...)
 	}
 	for _, w := range n.waits {
-		if !w.on.replacing || w.on.Standing != "" || n.step.draft == nil {
+		if !w.on.replacing || w.on.Status != "" || n.step.draft == nil {
 			continue
 		}
 		old := w.on.seen.ref()
@@ -135,7 +135,7 @@ func (n *node) prerequisites() []wait {
 	for _, w := range n.waits {
 		switch {
 		case w.user || w.late:
-		case w.on.replacing && w.on.Standing == "" && !w.turn:
+		case w.on.replacing && w.on.Status == "" && !w.turn:
 			waits = slices.Concat(waits, w.on.prerequisites(), w.on.obstacles())
 		default:
 			waits = append(waits, w)
@@ -151,7 +151,7 @@ func (n *node) obstacles() []wait {
 	for _, w := range n.waits {
 		switch user := w.on; {
 		case !w.user:
-		case user.step == nil || user.Standing != "" || user.Action == Replace && !user.replacing:
+		case user.step == nil || user.Status != "" || user.Action == Replace && !user.replacing:
 			waits = append(waits, wait{on: user})
 		case user.deletes():
 			waits = append(waits, user.obstacles()...)
@@ -167,7 +167,7 @@ func (p *planner) standInLine(n *node) {
 	}
 	n.visit = visiting
 	defer func() { n.visit, p.lined = visited, append(p.lined, n) }()
-	if !n.runnable && n.Standing != "" {
+	if !n.runnable && n.Status != "" {
 		return
 	}
 
@@ -178,9 +178,9 @@ func (p *planner) standInLine(n *node) {
 		switch {
 		case w.on.visit == visiting:
 			blocked = cmp.Or(blocked, "it and "+w.on.Key.String()+" each wait for the other")
-		case w.on.Standing.Progressing():
+		case w.on.Status.Progressing():
 			waiting = cmp.Or(waiting, w.on.Key.String())
-		case w.on.Standing != Settled:
+		case w.on.Status != Settled:
 			blocked = cmp.Or(blocked, "it depends on "+w.on.Key.String())
 		case w.turn && w.on.seen != nil && w.on.seen.Stopped:
 			blocked = cmp.Or(blocked, w.on.Key.String()+" is stopped, and only one member may be out of service at a time; start it first")
@@ -194,9 +194,9 @@ func (p *planner) standInLine(n *node) {
 	}
 	switch {
 	case blocked != "":
-		n.runnable, n.Standing, n.Reason = false, Blocked, blocked
+		n.runnable, n.Status, n.Reason = false, Blocked, blocked
 	case waiting != "":
-		n.runnable, n.Standing, n.Reason = false, Waiting, "waiting for "+waiting
+		n.runnable, n.Status, n.Reason = false, Waiting, "waiting for "+waiting
 	case n.runnable && n.deletes() && !p.preview && !p.confirmed(n):
 		n.runnable = false
 		n.stand(Working, "reading it once more before it is deleted")
@@ -231,7 +231,7 @@ func (p *planner) kindAhead(n *node) string {
 				}
 				p.standInLine(other)
 				pending := other.substantial() && other.Action != Delete || other.seen == nil
-				return pending && other.Standing.Progressing()
+				return pending && other.Status.Progressing()
 			})
 			p.ahead[pair] = ahead
 		}
@@ -254,7 +254,7 @@ func (p *planner) attachmentAhead(n *node) string {
 			continue
 		}
 		p.standInLine(other)
-		if f := p.memo(other).fault; (other.Standing == Due || other.Standing == Working) && (f == nil || f.conflictAt.IsZero()) {
+		if f := p.memo(other).fault; (other.Status == Due || other.Status == Working) && (f == nil || f.conflictAt.IsZero()) {
 			return other.Key.String()
 		}
 	}
@@ -273,7 +273,7 @@ func (p *planner) stuckSibling(n *node) *node {
 		if !known {
 			stuck = map[Key]*node{}
 			for _, other := range slices.Backward(p.byKind[kind.key.Kind]) {
-				if other.seen == nil && other.Mode == Manage && other.Standing != "" && !other.Standing.Progressing() {
+				if other.seen == nil && other.Mode == Manage && other.Status != "" && !other.Status.Progressing() {
 					for _, ref := range other.refs {
 						stuck[ref.key] = other
 					}

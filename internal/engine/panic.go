@@ -10,9 +10,9 @@ import (
 // It is Unclear, since a write may have been sent.
 var ErrPanic error = &Error{Class: Unclear, Message: "internal error; the log has the stack trace, please report it"}
 
-// Contained turns a panic in call into an error, so that one odd reply or object does not end a process that
+// Recovering turns a panic in call into an error, so that one odd reply or object does not end a process that
 // serves many. The loop does this for each of a kind's functions; a kind needs it for the goroutines that it starts.
-func Contained(call func() error) func() error {
+func Recovering(call func() error) func() error {
 	return func() (err error) {
 		defer recoverInto(&err)
 		return call()

@@ -18,17 +18,17 @@ func TestAPanicInAKindFailsOnlyItsOwnObject(t *testing.T) {
 	}
 	for name, spoil := range map[string]func(*Kind[thing, struct{}, thing]){
 		"Desire": func(k *Kind[thing, struct{}, thing]) {
-			k.Desire = func(_ thing, r *Resolver) thing {
+			k.Desired = func(_ thing, r *Resolver) thing {
 				trip(r.Name(""))
 				return thing{Name: r.Name("")}
 			}
 		},
 		"Complete": func(k *Kind[thing, struct{}, thing]) {
-			k.Complete = func(want *thing, _ thing) { trip(want.Name) }
+			k.LateInitialize = func(want *thing, _ thing) { trip(want.Name) }
 		},
 		"Create": func(k *Kind[thing, struct{}, thing]) {
 			create := k.Create
-			k.Create = func(ctx context.Context, t thing, stamp Stamp) (Seen[thing], error) {
+			k.Create = func(ctx context.Context, t thing, stamp Stamp) (Resource[thing], error) {
 				trip(t.Name)
 				return create(ctx, t, stamp)
 			}
@@ -46,8 +46,8 @@ func TestAPanicInAKindFailsOnlyItsOwnObject(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if odd, plain := last.Changes[0], last.Changes[1]; !strings.Contains(odd.Reason, ErrPanic.Error()) || plain.Standing != Settled || plain.Seen == nil {
-				t.Errorf("after a panic in %s, the odd object is %s (%s) and the other %s", name, odd.Standing, odd.Reason, plain.Standing)
+			if odd, plain := last.Changes[0], last.Changes[1]; !strings.Contains(odd.Reason, ErrPanic.Error()) || plain.Status != Settled || plain.Observed == nil {
+				t.Errorf("after a panic in %s, the odd object is %s (%s) and the other %s", name, odd.Status, odd.Reason, plain.Status)
 			}
 		})
 	}

@@ -13,8 +13,8 @@ type Plan struct {
 	Changes []*Change
 	// Leftovers are the owner's resources under roots that the loop has not been given. They are left alone.
 	Leftovers []*Change
-	// Unread holds, by kind, why a list is failing.
-	Unread map[string]error
+	// ListErrors holds, by kind, why a list is failing.
+	ListErrors map[string]error
 
 	nodes  []*node
 	demand demand
@@ -25,13 +25,13 @@ type Plan struct {
 
 // Progressing reports whether anything is still under way that needs nobody's help.
 func (p *Plan) Progressing() bool {
-	return p.demand.open || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Standing.Progressing() })
+	return p.demand.open || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Status.Progressing() })
 }
 
 // held returns the resources whose changes lack consent.
 func (p *Plan) held() (refs []Ref) {
 	for _, n := range p.nodes {
-		if n.Standing == Held && n.seen != nil {
+		if n.Status == Held && n.seen != nil {
 			refs = append(refs, n.seen.ref())
 		}
 	}
@@ -167,7 +167,7 @@ func plan(in inputs) *Plan {
 	p.noteRecalls()
 	p.noteNeeds()
 	for _, n := range declared {
-		if n.Mode != Claim && n.root.Fate == Wanted {
+		if n.Mode != Claim && n.root.Intent == Wanted {
 			p.decide(n)
 			p.add(n)
 		}
@@ -188,7 +188,7 @@ func (p *planner) collect() []*node {
 	var declared []*node
 	for _, root := range p.roots {
 		p.markedRoot[root.Key.Marked()] = root
-		if root.Fate != Released && root.claims() {
+		if root.Intent != Released && root.claims() {
 			p.claimants[root.claimant] = root
 		}
 		for i := range root.Wants {
@@ -196,7 +196,7 @@ func (p *planner) collect() []*node {
 			n := p.newNode(want.Key, root)
 			n.want, n.Mode = want, want.Mode
 			if want.Mode == Claim {
-				if root.Fate == Wanted {
+				if root.Intent == Wanted {
 					p.noteClaim(n)
 				}
 				continue
@@ -206,7 +206,7 @@ func (p *planner) collect() []*node {
 			if want.Member != "" {
 				p.members[memberName{root, fit(want.Member, nameRoom)}] = true
 			}
-			if want.Mode == Manage && root.Fate == Wanted {
+			if want.Mode == Manage && root.Intent == Wanted {
 				p.managed[want.Key.Kind] = append(p.managed[want.Key.Kind], n)
 			}
 		}
@@ -225,7 +225,7 @@ func (p *planner) name(n *node) {
 	made := slices.ContainsFunc(p.marked[ownedKey{p.owner, key}], func(r *resource) bool {
 		return r.Stamp.Mark.Root == n.Root.Marked()
 	})
-	if n.root.Fate == Wanted && (made || rival.root.Fate != Wanted) {
+	if n.root.Intent == Wanted && (made || rival.root.Intent != Wanted) {
 		p.wanted[key], n, rival = n, rival, n
 	}
 	n.decided, n.subject.id = true, n.Root.String()
@@ -242,7 +242,7 @@ func (p *planner) noteNeeds() {
 			if n == nil {
 				continue
 			}
-			if root.Fate == Wanted && n.root.Fate != Wanted {
+			if root.Intent == Wanted && n.root.Intent != Wanted {
 				n.neededBy = &root.Key
 			}
 			if nd.scope {
@@ -264,7 +264,7 @@ func (p *planner) survey(declared []*node) {
 		for name, kind := range p.kinds {
 			// What can only be imported is never left over.
 			if len(kind.fields) > 0 {
-				p.listedFor(name, Query{Scopes: p.scopes, Cursory: p.Cursory && len(p.scopes) == 0}, time.Time{})
+				p.listedFor(name, Query{Scopes: p.scopes, BestEffort: p.Cursory && len(p.scopes) == 0}, time.Time{})
 			}
 		}
 	}
@@ -277,11 +277,11 @@ func (p *planner) survey(declared []*node) {
 		}
 	}
 	for _, n := range declared {
-		if n.neededBy != nil && n.Mode == Import && n.root.Fate != Released {
+		if n.neededBy != nil && n.Mode == Import && n.root.Intent != Released {
 			n.stand(Blocked, "still needed by "+n.neededBy.String())
 			p.add(n)
 		}
-		if n.want.Sole && n.root.Fate == Deleted && !n.want.Retain {
+		if n.want.Sole && n.root.Intent == Deleted && !n.want.Retain {
 			p.awaitUnmarked(n)
 		}
 	}
@@ -290,15 +290,15 @@ func (p *planner) survey(declared []*node) {
 // unsurveyed returns why something of a root's may exist that the view does not show.
 func (p *planner) unsurveyed(root *Root) (missing *unread) {
 	var notBefore time.Time
-	if root.Fate != Wanted {
-		notBefore = root.NotBefore
+	if root.Intent != Wanted {
+		notBefore = root.CreatePendingUntil
 	}
 	for _, kind := range root.Kinds {
 		if u := p.listed(kind, false, notBefore); u != nil && !u.noService() {
 			missing = u
 		}
 	}
-	if root.Fate == Wanted {
+	if root.Intent == Wanted {
 		return missing
 	}
 	for i := range root.Wants {
@@ -313,7 +313,7 @@ func (p *planner) unsurveyed(root *Root) (missing *unread) {
 			missing = cmp.Or(u, missing)
 		case !p.once && m.deleted == "" && n.want.Mode == Manage:
 			// The process before this one may have died with a create under way.
-			since = m.since.Add(p.Timing.Doubt())
+			since = m.since.Add(p.Timing.CreationGracePeriod())
 		}
 		missing = cmp.Or(p.listed(n.want.Key.Kind, false, since), missing)
 		if kind := p.kinds[n.want.Key.Kind]; len(p.marked[ownedKey{p.owner, n.subject.key}]) == 0 {
@@ -337,14 +337,14 @@ func (p *planner) add(n *node) {
 }
 
 func (p *planner) result() *Plan {
-	result := &Plan{Leftovers: p.leftovers, Unread: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs, rivalled: p.rivalled}
+	result := &Plan{Leftovers: p.leftovers, ListErrors: map[string]error{}, nodes: p.nodes, demand: p.demand, inputs: p.inputs, rivalled: p.rivalled}
 	for _, n := range p.nodes {
 		p.omitRedundantImpacts(n)
 		result.Changes = append(result.Changes, n.Change)
 	}
 	for kind := range p.demand.lists {
 		if f := p.kindView(kind).faults[""]; f != nil {
-			result.Unread[kind] = f.err
+			result.ListErrors[kind] = f.err
 		}
 	}
 	byKey := func(a, b *Change) int { return a.Key.Compare(b.Key) }
@@ -369,18 +369,18 @@ func (n *node) act(action Action) Act {
 	return act
 }
 
-func (n *node) see(r *resource) { n.seen, n.Seen = r, &r.Observed }
+func (n *node) see(r *resource) { n.seen, n.Observed = r, &r.Observed }
 
 // stand gives the node its standing, unless it has one: the first reason found is the one told.
-func (n *node) stand(standing Standing, reason string) {
-	if n.Standing == "" {
-		n.Standing, n.Reason = standing, reason
+func (n *node) stand(standing Status, reason string) {
+	if n.Status == "" {
+		n.Status, n.Reason = standing, reason
 	}
 }
 
-func (n *node) fail(standing Standing, err error) {
-	if n.Standing == "" {
-		n.Standing, n.Reason, n.Err = standing, err.Error(), err
+func (n *node) fail(standing Status, err error) {
+	if n.Status == "" {
+		n.Status, n.Reason, n.Err = standing, err.Error(), err
 	}
 }
 

@@ -30,7 +30,7 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 		l.sweptAt, l.nextSweep = now, now.Add(period-rand.N(period/10+1))
 	}
 	next = earlier(l.nextSweep, l.sweptAt.Add(period))
-	ctx = context.WithValue(ctx, roundKey{}, &Round{Owner: fit(l.options.Owner, ownerRoom), SweptAt: l.sweptAt})
+	ctx = context.WithValue(ctx, roundKey{}, &ReadCycle{Owner: fit(l.options.Owner, ownerRoom), ResyncedAt: l.sweptAt})
 	for kind, list := range p.demand.lists {
 		kv := l.view.of(kind)
 		if kv.reading {
@@ -64,7 +64,7 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 		var due []string
 		for id, at := range ids[kind] {
 			// Taking along what is nearly due brings the polls into step.
-			if !at.IsZero() && at.Before(now.Add(l.options.Timing.Pace/2)) {
+			if !at.IsZero() && at.Before(now.Add(l.options.Timing.PollInterval/2)) {
 				due = append(due, id)
 			}
 		}
@@ -80,7 +80,7 @@ func (l *Loop) startReads(ctx context.Context, p *Plan, period time.Duration) (n
 
 // spacing is the least time from one read of a kind to the next, so that each serves several resources.
 func (l *Loop) spacing(kind string, p *Plan) time.Duration {
-	pace, kv := l.options.Timing.Pace, l.view[kind]
+	pace, kv := l.options.Timing.PollInterval, l.view[kind]
 	// Lists that only watch a transition take at most a quarter of the time. Those of a busy cloud are slow, and slow it.
 	polite := min(4*kv.listTook, 4*pace)
 	switch {
@@ -98,7 +98,7 @@ func (l *Loop) spacing(kind string, p *Plan) time.Duration {
 
 // retryRead goes on after a fault has come to count as lasting, for as long as there is other work.
 func (l *Loop) retryRead(f *fault) time.Time {
-	return earlier(f.retryAt(l.options.Timing), f.at.Add(l.options.Timing.Period))
+	return earlier(f.retryAt(l.options.Timing), f.at.Add(l.options.Timing.ResyncPeriod))
 }
 
 // toConfirm returns the ids that count as absent only on the service's own word, should a list lack them.
@@ -171,25 +171,25 @@ func (l *Loop) read(ctx context.Context, kind string, query *Query, ids []string
 	})
 }
 
-// Round is the reads that the loop starts together. A kind can use it to read what is costly only for the owner's
+// ReadCycle is the reads that the loop starts together. A kind can use it to read what is costly only for the owner's
 // resources, and only once per period.
-type Round struct {
+type ReadCycle struct {
 	// Owner is as marks store it.
 	Owner string
-	// SweptAt is when the steady round of lists last began.
-	SweptAt time.Time
+	// ResyncedAt is when the steady round of lists last began.
+	ResyncedAt time.Time
 
 	shared sync.Map
 }
 
 type roundKey struct{}
 
-// RoundOf returns the round of a List or a Get. Outside the loop, each call is a round of its own.
-func RoundOf(ctx context.Context) *Round {
-	if round, ok := ctx.Value(roundKey{}).(*Round); ok {
+// ReadCycleOf returns the round of a List or a Get. Outside the loop, each call is a round of its own.
+func ReadCycleOf(ctx context.Context) *ReadCycle {
+	if round, ok := ctx.Value(roundKey{}).(*ReadCycle); ok {
 		return round
 	}
-	return &Round{SweptAt: time.Now()}
+	return &ReadCycle{ResyncedAt: time.Now()}
 }
 
 // Once shares one call among the reads that the loop starts together, for kinds that are built from the same list.
@@ -200,10 +200,10 @@ func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, er
 		value T
 		err   error
 	}
-	stored, begun := RoundOf(ctx).shared.LoadOrStore(key, &outcome{done: make(chan struct{})})
+	stored, begun := ReadCycleOf(ctx).shared.LoadOrStore(key, &outcome{done: make(chan struct{})})
 	shared := stored.(*outcome)
 	if !begun {
-		shared.err = Contained(func() (err error) {
+		shared.err = Recovering(func() (err error) {
 			shared.value, err = call()
 			return err
 		})()

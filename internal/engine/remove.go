@@ -32,12 +32,12 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	if declared != nil && (declared.want.Elsewhere || declared.want.Sole && declared.want.ID != r.ID) {
 		return
 	}
-	held := declared != nil && declared.root.Fate == Wanted
+	held := declared != nil && declared.root.Intent == Wanted
 	if declared != nil && (held || declared.root == root) {
 		key, root, retain = declared.Key, declared.root, declared.want.Retain
 	}
 	if root == nil {
-		p.leftovers = append(p.leftovers, &Change{Key: key, Root: mark.Root, Seen: &r.Observed, Action: None, Standing: Settled})
+		p.leftovers = append(p.leftovers, &Change{Key: key, Root: mark.Root, Observed: &r.Observed, Action: None, Status: Settled})
 		return
 	}
 
@@ -54,7 +54,7 @@ func (p *planner) removeOne(r *resource, younger bool) {
 	switch importer := p.importers[r.ref()]; {
 	case held && declared.want.Mode == Manage:
 		p.removeTwin(n, declared.seen)
-	case held || retain || root.Fate == Released || p.imported(root.Key):
+	case held || retain || root.Intent == Released || p.imported(root.Key):
 		// An object that has become an import gives up all that it had.
 		p.release(n)
 	case importer != nil:
@@ -78,16 +78,16 @@ func (p *planner) removeOne(r *resource, younger bool) {
 func (p *planner) removalImpacts(n *node) []Impact {
 	root, impacts := n.root, p.deleteImpacts(n)
 	switch {
-	case root.Fate == Deleted:
+	case root.Intent == Deleted:
 		return approvedAlready(impacts)
-	case root.Fate != Wanted:
+	case root.Intent != Wanted:
 		return impacts
 	case root.Elastic && !p.members[memberName{root, n.seen.Stamp.Mark.Key.Name}]:
 		impacts = approvedAlready(impacts)
 	default:
 		impacts = root.waive(n.Key.Kind, impacts)
 	}
-	if loss := root.Losses[n.Key.Kind]; loss != "" && !(n.kind.HoldsData && n.seen.Blank) {
+	if loss := root.Losses[n.Key.Kind]; loss != "" && !(n.kind.HoldsData && n.seen.NeverHeldData) {
 		impacts = append(impacts, Impact{Type: Interrupts, Description: loss, NeedsApproval: true})
 	}
 	return impacts
@@ -106,12 +106,12 @@ func (p *planner) delete(n *node, impacts []Impact) {
 }
 
 func (p *planner) release(n *node) {
-	if n.kind.FixedMark {
+	if n.kind.ImmutableMark {
 		n.Notes = append(n.Notes, "the cloud cannot remove the mark of a "+n.kind.Name+", so it stays as it is")
 		return
 	}
 	n.Action = Release
-	claims := slices.DeleteFunc(slices.Clone(n.seen.Stamp.Records), func(r Record) bool { return r.By == "" })
+	claims := slices.DeleteFunc(slices.Clone(n.seen.Stamp.Records), func(r Record) bool { return r.Manager == "" })
 	if p.allows(n, n.act(Release), n.root) {
 		rest := Stamp{Records: claims}
 		n.step = &step{Update, &draft{state: n.seen.state, during: rest, after: rest}}
@@ -166,10 +166,10 @@ func (p *planner) guard(n *node) {
 	p.awaitUsers(n)
 	users := slices.Clone(p.users[n.seen.ref()])
 	// Such a mark outlasts a release, and so says less about whether the resource is still wanted.
-	if n.kind.FixedMark && n.Action == Delete && n.root.Fate != Deleted {
+	if n.kind.ImmutableMark && n.Action == Delete && n.root.Intent != Deleted {
 		users = append(users, p.mentioners[n.seen.ref()]...)
 	}
-	for _, ref := range n.seen.HeldBy {
+	for _, ref := range n.seen.AttachedTo {
 		switch holder, u := p.lookup(ref); {
 		case u != nil:
 			n.await(u)
@@ -181,7 +181,7 @@ func (p *planner) guard(n *node) {
 		switch holder := p.holders[user.ref()]; {
 		case holder != nil && holder.mayStopUsing(n.seen.ref()):
 			n.waits = append(n.waits, wait{on: holder, user: true})
-		case p.follow(user) != nil || user.Phase == Leaving || n.seen.dirty() || n.seen.Phase == Busy:
+		case p.follow(user) != nil || user.Phase == Deleting || n.seen.dirty() || n.seen.Phase == Busy:
 			n.stand(Working, "waiting for "+user.kind+" "+user.Label())
 			p.follow(n.seen)
 		default:
@@ -193,7 +193,7 @@ func (p *planner) guard(n *node) {
 // mayStopUsing reports whether n has, or may turn out to have, a change after which its resource no longer uses ref.
 func (n *node) mayStopUsing(ref Ref) bool {
 	switch {
-	case n.unresolved || n.Standing != "":
+	case n.unresolved || n.Status != "":
 		return true
 	case n.Action == Update && (slices.Contains(n.seen.Attached, ref) || n.lists(ref)):
 		return n.drops(ref)
@@ -213,7 +213,7 @@ func (n *node) lists(ref Ref) bool {
 // the view can be a period old, and the resource may have changed hands since.
 // A command, whose plan was shown, goes by any read of the last period.
 func (p *planner) confirmed(n *node) bool {
-	if p.once && p.now.Sub(n.seen.readAt) < p.Timing.Period {
+	if p.once && p.now.Sub(n.seen.readAt) < p.Timing.ResyncPeriod {
 		return true
 	}
 	n.doomed = true

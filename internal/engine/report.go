@@ -5,7 +5,7 @@ import "slices"
 // Report is how one root stands. It is a pure function of the root and the latest reads and writes.
 type Report struct {
 	Root       Key
-	Fate       Fate
+	Intent     Intent
 	Generation int64
 	// Changes covers the root's wants, what it is removing, and the resources on which it has claims.
 	Changes []*Change
@@ -16,7 +16,7 @@ type Report struct {
 
 // Settled reports whether nothing is left to do. For a root that is going, that means it is gone.
 func (r Report) Settled() bool {
-	return !slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Standing != Settled })
+	return !slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Status != Settled })
 }
 
 // ByRoot groups the changes by the roots that they concern.
@@ -81,7 +81,7 @@ func (r *reporter) tell(p *Plan, roots []*Root) {
 	byRoot, proposals, told := p.ByRoot(), p.proposals(), make(map[*Root]Report, len(roots))
 	for _, root := range roots {
 		before, known := r.told[root]
-		now := Report{root.Key, root.Fate, root.Generation, byRoot[root.Key], proposals[root.Key]}
+		now := Report{root.Key, root.Intent, root.Generation, byRoot[root.Key], proposals[root.Key]}
 		switch {
 		case slices.ContainsFunc(now.Changes, func(c *Change) bool { return c.provisional }):
 			if known {
@@ -98,7 +98,7 @@ func (r *reporter) tell(p *Plan, roots []*Root) {
 
 // sameNews compares Seen by address: each read with news makes a new one.
 func sameNews(a, b *Change) bool {
-	return a.Key == b.Key && a.Seen == b.Seen && a.Action == b.Action && a.Standing == b.Standing && a.Reason == b.Reason &&
+	return a.Key == b.Key && a.Observed == b.Observed && a.Action == b.Action && a.Status == b.Status && a.Reason == b.Reason &&
 		slices.Equal(a.Impacts, b.Impacts) &&
 		slices.EqualFunc(a.Diffs, b.Diffs, func(a, b Diff) bool { return a.exact == b.exact })
 }

@@ -9,7 +9,7 @@ type Phase int
 const (
 	Ready Phase = iota
 	Busy
-	Leaving
+	Deleting
 	Failed
 )
 
@@ -26,36 +26,36 @@ type Observed struct {
 	Public bool
 
 	Stamp Stamp
-	// Untidy says that a copy of the stamp is missing, or not as Plumb would write it.
-	Untidy bool
+	// StampNeedsRepair says that a copy of the stamp is missing, or not as Plumb would write it.
+	StampNeedsRepair bool
 
 	Phase Phase
-	// Word is the cloud's own name for the phase, such as ACTIVE, and Reason what it adds to that,
+	// CloudStatus is the cloud's own name for the phase, such as ACTIVE, and Reason what it adds to that,
 	// such as the cause of a failure.
-	Word, Reason string
-	// Settling says that the resource is usable but about to change, as a bound port that is still DOWN.
-	Settling bool
+	CloudStatus, Reason string
+	// Transitional says that the resource is usable but about to change, as a bound port that is still DOWN.
+	Transitional bool
 	// Stopped says that a machine is as it should be, but not running.
 	Stopped bool
 	// Warning is something amiss that no write would mend. Plans show it.
 	Warning string
-	// Blank says that the resource has never held data, as a server that failed to boot.
-	Blank bool
+	// NeverHeldData says that the resource has never held data, as a server that failed to boot.
+	NeverHeldData bool
 	// Protection, if set, says why the resource must not be deleted or replaced, and what lifts that.
 	Protection string
-	// Sketch says that nothing but the id and the stamp is known yet.
-	Sketch bool
-	// Veiled says that the resource's stamp cannot be read yet, so that it may prove to be that of any want with its
+	// Partial says that nothing but the id and the stamp is known yet.
+	Partial bool
+	// OwnerUnknown says that the resource's stamp cannot be read yet, so that it may prove to be that of any want with its
 	// identity, or if it has no Name, of any want at all. Reason says why. Unless it has Failed, that will pass.
-	Veiled bool
-	// Fault is why the latest write failed after the cloud had accepted it.
-	Fault error
+	OwnerUnknown bool
+	// WriteError is why the latest write failed after the cloud had accepted it.
+	WriteError error
 
 	// Uses lists what cannot be deleted while this resource exists. Attached does too, and names
 	// resources whose own state changes with the link, so that they are read again when it is made or broken.
 	Uses, Attached []Ref
-	// HeldBy is Attached as the other side sees it.
-	HeldBy []Ref
+	// AttachedTo is Attached as the other side sees it.
+	AttachedTo []Ref
 	// Shareable says that the resource can be attached to several others at once.
 	Shareable bool
 	// Mentions lists what the resource refers to and can do without, such as the image that it was made from.
@@ -69,8 +69,8 @@ type Observed struct {
 	Extra any
 }
 
-// Seen is a resource as it was read. Nothing that is wanted can reach the functions that make one.
-type Seen[S any] struct {
+// Resource is a resource as it was read. Nothing that is wanted can reach the functions that make one.
+type Resource[S any] struct {
 	Observed
 	State S
 }
@@ -92,7 +92,7 @@ func (r *resource) ref() Ref    { return RefTo(r.kind, r.ID) }
 func (r *resource) dirty() bool { return r.readAt.Before(r.dirtyAt) }
 
 // typed undoes the erasure of a resource's type.
-func typed[S any](r *resource) Seen[S] { return Seen[S]{r.Observed, *r.state.(*S)} }
+func typed[S any](r *resource) Resource[S] { return Resource[S]{r.Observed, *r.state.(*S)} }
 
 // owner is empty for a resource that is unmarked, or marked as another kind that shares its API.
 func (r *resource) owner() string {

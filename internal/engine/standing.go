@@ -22,7 +22,7 @@ func (p *planner) standAlone(n *node) {
 		}
 	}
 	switch {
-	case n.Standing != "":
+	case n.Status != "":
 	case m.writing && m.fault != nil && m.fault.lasting():
 		n.fail(Failing, m.fault.err)
 	case m.writing:
@@ -50,9 +50,9 @@ func (p *planner) awaitsEntry(n *node, m *memo) bool {
 	}
 	n.bare = slices.ContainsFunc(n.seen.Stamp.Records, func(r Record) bool {
 		booked := slices.ContainsFunc(n.ledger.bookings, func(b booking) bool { return b.Record == r })
-		return r.By == "" && !booked && !slices.Contains(m.removed, r)
+		return r.Manager == "" && !booked && !slices.Contains(m.removed, r)
 	})
-	due := cmp.Or(m.bare, p.now).Add(p.Timing.Doubt())
+	due := cmp.Or(m.bare, p.now).Add(p.Timing.CreationGracePeriod())
 	if !n.bare || n.seen.readAt.After(due) {
 		return false
 	}
@@ -63,7 +63,7 @@ func (p *planner) awaitsEntry(n *node, m *memo) bool {
 // awaitUnclearCreate watches the list for a resource whose create got no clear answer: a second would be a twin.
 func (p *planner) awaitUnclearCreate(n *node, m *memo) {
 	kv := p.kindView(n.Key.Kind)
-	p.demand.list(n.Key.Kind, Query{Scopes: p.scopes}, earlier(kv.listedAt.Add(p.Timing.Pace), m.doubt))
+	p.demand.list(n.Key.Kind, Query{Scopes: p.scopes}, earlier(kv.listedAt.Add(p.Timing.PollInterval), m.doubt))
 	if f := kv.faults[""]; f != nil {
 		n.await(p.unread(f))
 	}
@@ -73,21 +73,21 @@ func (p *planner) awaitUnclearCreate(n *node, m *memo) {
 // standByPhase reports whether the cloud's phase rules out a write for now.
 func (p *planner) standByPhase(n *node) bool {
 	switch r := n.seen; {
-	case r.Phase == Leaving:
+	case r.Phase == Deleting:
 		n.stand(Working, "the cloud is deleting it")
 	case r.Phase == Busy && (!n.deletes() || !n.kind.DeleteWhileBusy):
-		n.stand(Working, strings.TrimSuffix("the cloud shows "+r.Word+", "+r.Reason, ", "))
+		n.stand(Working, strings.TrimSuffix("the cloud shows "+r.CloudStatus+", "+r.Reason, ", "))
 	case r.Phase == Failed && n.Adopts && !n.substantial():
 		// Only with the mark can it be deleted.
 	case r.Phase == Failed && !n.deletes() && n.Action != Release && n.Action != Delete:
-		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.Word))
+		n.stand(Failing, cmp.Or(r.Reason, "the cloud shows "+r.CloudStatus))
 	case n.step != nil && n.step.action == Update:
 		if busy := p.busyEntry(n.step.draft); busy != nil {
 			p.follow(busy)
-			n.stand(Working, "waiting for "+busy.kind+" "+busy.Label()+", which shows "+busy.Word)
+			n.stand(Working, "waiting for "+busy.kind+" "+busy.Label()+", which shows "+busy.CloudStatus)
 		}
 	}
-	return n.Standing != ""
+	return n.Status != ""
 }
 
 // busyEntry returns a resource that the draft takes out of a list while the cloud is still at work on it.
@@ -113,9 +113,9 @@ func (d *draft) dropped() (refs []Ref) {
 }
 
 func (p *planner) standAtRest(n *node) {
-	if r := n.seen; r != nil && r.Settling && r.stirred {
+	if r := n.seen; r != nil && r.Transitional && r.stirred {
 		if until := r.movedAt.Add(p.Timing.settle()); p.now.Before(until) {
-			n.stand(Working, "the cloud still shows "+r.Word)
+			n.stand(Working, "the cloud still shows "+r.CloudStatus)
 			p.demand.replanAt = earlier(p.demand.replanAt, until)
 		}
 	}
@@ -143,8 +143,8 @@ func (p *planner) standByHistory(n *node, m *memo) {
 	case n.replacing && n.seen.Phase == Failed && n.seen.ID == m.made:
 		f = &fault{err: &Error{Class: OverQuota, Message: n.seen.Reason, RetryAfter: p.Timing.rebirth(m.births)}, at: n.seen.movedAt, count: m.births}
 	case m.last.gist != gist || n.seen == nil:
-	case n.seen.Fault != nil:
-		f = &fault{err: n.seen.Fault, at: m.last.at, count: m.last.repeats + 1}
+	case n.seen.WriteError != nil:
+		f = &fault{err: n.seen.WriteError, at: m.last.at, count: m.last.repeats + 1}
 	case m.last.slow && !n.seen.movedAt.After(m.last.at) && n.seen.readAt.Before(m.last.at.Add(p.Timing.patience())):
 		n.stand(Working, "waiting for the cloud to show the change")
 		p.poll(n.seen, m.last.at)

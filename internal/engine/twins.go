@@ -17,7 +17,7 @@ func (p *planner) keeper(n *node, marked []*resource) *resource {
 		return marked[0]
 	}
 	p.awaitUsers(n)
-	if staying := slices.DeleteFunc(slices.Clone(marked), func(r *resource) bool { return r.Phase == Leaving }); len(staying) == 1 {
+	if staying := slices.DeleteFunc(slices.Clone(marked), func(r *resource) bool { return r.Phase == Deleting }); len(staying) == 1 {
 		return staying[0]
 	}
 	m := p.memo(n)
@@ -50,7 +50,7 @@ func (p *planner) isSpare(r *resource) bool {
 // awaitSpare keeps anything from being built on a resource until this loop has taken back its own twin of it.
 // The rival may be doing the same, and so be about to delete the one that is kept here.
 func (p *planner) awaitSpare(n *node) *unread {
-	goes := func(r *resource) bool { return r != n.seen && r.Phase != Leaving && p.isSpare(r) && !p.inUse(r) }
+	goes := func(r *resource) bool { return r != n.seen && r.Phase != Deleting && p.isSpare(r) && !p.inUse(r) }
 	if p.preview || n.seen.Phase == Failed || !slices.ContainsFunc(p.marked[ownedKey{p.owner, n.subject.key}], goes) {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (p *planner) awaitSpare(n *node) *unread {
 // giveWay has a loop that has made twins leave the cloud to its rival for a while, and then read all of it afresh.
 // The while is random, so that two which do the same do not stay in step.
 func (l *Loop) giveWay(rivalled []*memo, now time.Time) {
-	wait := l.options.Timing.Doubt()
+	wait := l.options.Timing.CreationGracePeriod()
 	l.notBefore = now.Add(wait/2 + rand.N(wait))
 	for _, m := range rivalled {
 		m.spare.id, m.spare.until = m.made, m.madeAt.Add(l.options.Timing.patience())
@@ -73,9 +73,9 @@ func (p *planner) removeTwin(n *node, kept *resource) {
 	p.awaitUsers(n)
 	n.Notes = append(n.Notes, "it has the same mark as "+kept.ID+", which is kept")
 	switch spare := p.isSpare(n.seen) && kept.Phase != Failed; {
-	case n.seen.Phase == Leaving:
+	case n.seen.Phase == Deleting:
 		p.delete(n, nil)
-	case p.inUse(n.seen) || n.kind.HoldsData && !n.seen.Blank && !spare || n.seen.Name != kept.Name:
+	case p.inUse(n.seen) || n.kind.HoldsData && !n.seen.NeverHeldData && !spare || n.seen.Name != kept.Name:
 		n.stand(Blocked, "the twin "+n.seen.ID+" is in use or may hold data; delete it by hand, or else "+kept.ID)
 	case spare:
 		n.Action = Delete

@@ -106,7 +106,7 @@ func (n *node) attaches(ref Ref) bool {
 func (p *planner) danglingRecords(n *node) []string {
 	dangling := map[string]bool{}
 	for _, record := range n.seen.Stamp.Records {
-		if record.By == "" && !slices.Contains(p.memo(n).removed, record) {
+		if record.Manager == "" && !slices.Contains(p.memo(n).removed, record) {
 			dangling[record.Entry] = true
 		}
 	}

@@ -131,7 +131,7 @@ func (v view) put(res *resource, began, now time.Time) {
 	res.readAt, res.movedAt = began, now
 	switch {
 	case old == nil:
-	case old.Phase == res.Phase && old.Word == res.Word && old.Settling == res.Settling:
+	case old.Phase == res.Phase && old.CloudStatus == res.CloudStatus && old.Transitional == res.Transitional:
 		res.movedAt, res.stirred = old.movedAt, old.stirred
 	default:
 		res.stirred = true

@@ -41,8 +41,8 @@ type Want struct {
 	Inherits []string
 	// Elsewhere says that an import stands for an object which another loop looks after, perhaps in this very scope.
 	Elsewhere bool
-	// Unmet names an input that the spec lacks. The resource is read, but not compared or written.
-	Unmet string
+	// MissingInput names an input that the spec lacks. The resource is read, but not compared or written.
+	MissingInput string
 
 	// Fixed names fields whose change replaces the resource, although the cloud could make it in place.
 	Fixed []string
@@ -52,9 +52,9 @@ type Want struct {
 	Foreign ForeignPolicy
 	// Retain leaves the resource in the cloud, unmarked, when it is no longer wanted.
 	Retain bool
-	// Remembered is the id that the resource last had. It can veto a create, and authorises nothing.
+	// LastID is the id that the resource last had. It can veto a create, and authorises nothing.
 	// An import by filter keeps to it, whatever else matches.
-	Remembered string
+	LastID string
 
 	// Member groups the wants of one of a root's like parts, which are disrupted one at a time.
 	// The part is out of service while its Vital resource is.
@@ -65,12 +65,12 @@ type Want struct {
 	Source func(field string) string
 }
 
-// Fate is what is to become of a root's resources.
-type Fate int
+// Intent is what is to become of a root's resources.
+type Intent int
 
 const (
 	// Wanted resources are kept as declared.
-	Wanted Fate = iota
+	Wanted Intent = iota
 	// Deleted resources go because someone deleted their root.
 	Deleted
 	// Pruned resources go because their root is no longer declared. Those that hold data need consent.
@@ -82,9 +82,9 @@ const (
 // Root is a declared object with all that it expands into. The loop only ever removes what is marked
 // as belonging to a root that it has been given: nothing is inferred from silence.
 type Root struct {
-	Key   Key
-	Wants []Want
-	Fate  Fate
+	Key    Key
+	Wants  []Want
+	Intent Intent
 	// Generation comes back in reports, to say which version of the object they are about.
 	Generation int64
 	// Kinds names further kinds in which the root may have resources or claims from earlier wants.
@@ -109,10 +109,10 @@ type Root struct {
 	// Adopt takes over unmarked resources of the declared names, and AdoptFrom those of that owner.
 	Adopt     bool
 	AdoptFrom string
-	// NotBefore is when a create that another loop sent for this root can no longer turn up. See [Loop.Doubt].
-	NotBefore time.Time
-	// Period, if it is shorter than the loop's, is how often the cloud is read while this root is set.
-	Period time.Duration
+	// CreatePendingUntil is when a create that another loop sent for this root can no longer turn up. See [Loop.Doubt].
+	CreatePendingUntil time.Time
+	// ResyncPeriod, if it is shorter than the loop's, is how often the cloud is read while this root is set.
+	ResyncPeriod time.Duration
 
 	// claimant is the root's By in records.
 	claimant string

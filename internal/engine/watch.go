@@ -54,7 +54,7 @@ func (p *planner) watch() {
 	}
 	for kind, list := range p.demand.lists {
 		if kv := p.kindView(kind); kv.listedAt.Before(p.refreshed[kind]) {
-			p.demand.list(kind, list.query, kv.listedAt.Add(p.Timing.Pace))
+			p.demand.list(kind, list.query, kv.listedAt.Add(p.Timing.PollInterval))
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (l *Loop) write(ctx context.Context, batch []*node) {
 				// The cloud shows nothing of a batch until it has done all of it.
 				l.record(n, m, gists[i], one, err)
 				if err != nil && len(batch) > 1 {
-					m.doubt = m.doubt.Add(time.Duration(len(batch)/2) * l.options.Timing.Doubt())
+					m.doubt = m.doubt.Add(time.Duration(len(batch)/2) * l.options.Timing.CreationGracePeriod())
 				}
 				if l.options.OnWrite != nil && !errors.Is(err, ErrPartDeleted) {
 					l.options.OnWrite(Write{n.Change, n.step.action, n.stepDiffs(), err})
@@ -103,7 +103,7 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		}
 		m.fault, m.failed = m.fault.again(err, now), gist
 		if unclear := ClassOf(err) == Unclear; unclear && n.step.action == Create {
-			m.doubt = now.Add(l.options.Timing.Doubt())
+			m.doubt = now.Add(l.options.Timing.CreationGracePeriod())
 		} else if unclear && n.step.action == Delete {
 			m.condemned = n.seen.ID
 		}
@@ -138,7 +138,7 @@ func (l *Loop) record(n *node, m *memo, gist string, made *resource, err error) 
 		m.deleted, m.last.slow = n.seen.ID, n.kind.SlowDelete
 		// A later list has to show that the rival has not taken back the other twin.
 		if kept := l.memory[subject{key: n.subject.key}]; kept != nil && kept.spare.id == n.seen.ID {
-			kept.madeAt = now.Add(l.options.Timing.Pace)
+			kept.madeAt = now.Add(l.options.Timing.PollInterval)
 		}
 		if !n.kind.SlowDelete {
 			l.view.remove(n.seen.ref(), now, now)
@@ -153,8 +153,8 @@ func (m memory) of(s subject) *memo {
 	return m[s]
 }
 
-// Doubt returns until when a create that got no clear answer may still take effect. The loop must not be running.
-func (l *Loop) Doubt() (until time.Time) {
+// CreatePendingUntil returns until when a create that got no clear answer may still take effect. The loop must not be running.
+func (l *Loop) CreatePendingUntil() (until time.Time) {
 	for _, m := range l.memory {
 		if m.doubt.After(until) {
 			until = m.doubt
@@ -172,7 +172,7 @@ func (l *Loop) greet(roots []*Root, now time.Time) {
 				m.generation, m.births = root.Generation, 0
 			}
 			if m.since.IsZero() {
-				m.since = later(now, root.NotBefore)
+				m.since = later(now, root.CreatePendingUntil)
 			}
 		}
 	}
@@ -194,16 +194,16 @@ func (l *Loop) remember(p *Plan, roots []*Root, now time.Time) {
 		m := l.memory.of(n.subject)
 		m.doubt = time.Time{}
 		// With its replacement approved, it may go by a cascade before its own delete is sent.
-		if n.replacing && (!p.inputs.preview || n.seen.Phase == Leaving) {
+		if n.replacing && (!p.inputs.preview || n.seen.Phase == Deleting) {
 			m.condemned = n.seen.ID
 		}
 		m.doomed, m.bare = holding(n.doomed, m.doomed, now), holding(n.bare, m.bare, now)
 		if n.want == nil {
 			m.id = ""
 		} else if n.Mode == Manage && !n.Adopts && (n.seen.ID != m.released || !n.seen.dirty()) {
-			m.id, m.blank = n.seen.ID, n.seen.Blank
+			m.id, m.blank = n.seen.ID, n.seen.NeverHeldData
 		}
-		if n.Standing == Settled {
+		if n.Status == Settled {
 			m.forgetDeletion(n.seen.ID)
 			*m = memo{since: m.since, id: m.id, deleted: m.deleted, spare: m.spare}
 		}

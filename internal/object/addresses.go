@@ -50,7 +50,7 @@ func prefixes(cidrs []string) []netip.Prefix {
 // setMachineStatus types the addresses anew even if the VM cannot be read, since the rules may have changed.
 // A clone that is under way is not remembered: were it to fail, it would seem to have vanished.
 func setMachineStatus(m *vsphere.VSphereMachine, seen *engine.Observed, outOfDate bool, now time.Time) {
-	if observed, ok := seen.Status.(*vsphere.VirtualMachineStatus); ok && !seen.Sketch {
+	if observed, ok := seen.Status.(*vsphere.VirtualMachineStatus); ok && !seen.Partial {
 		m.Status.ID, m.Status.VirtualMachineStatus = seen.ID, *observed
 	} else if !outOfDate {
 		m.Status.VirtualMachineStatus = vsphere.VirtualMachineStatus{}

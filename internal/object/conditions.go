@@ -28,14 +28,14 @@ func SetUnreached(obj Object, reason, message string, now time.Time) {
 }
 
 // urgency lists the standings that speak for an object, the most telling first.
-var urgency = []engine.Standing{
+var urgency = []engine.Status{
 	engine.Unknown, engine.Invalid, engine.Failing, engine.Held, engine.Working, engine.Due, engine.Blocked, engine.Waiting,
 }
 
 // judge sums up an object's changes in the one that matters most.
 func judge(key engine.Key, changes []*engine.Change) verdict {
 	for _, standing := range urgency {
-		i := slices.IndexFunc(changes, func(c *engine.Change) bool { return c.Standing == standing })
+		i := slices.IndexFunc(changes, func(c *engine.Change) bool { return c.Status == standing })
 		if i < 0 {
 			continue
 		}
@@ -52,13 +52,13 @@ func judge(key engine.Key, changes []*engine.Change) verdict {
 // reasonFor gives the reason that ORC would. Plumb tries again after every one of them.
 func reasonFor(c *engine.Change) string {
 	switch class := engine.ClassOf(c.Err); {
-	case c.Standing == engine.Invalid && class == engine.NotFound && c.Problems[0].Path == "spec.import.id":
+	case c.Status == engine.Invalid && class == engine.NotFound && c.Problems[0].Path == "spec.import.id":
 		return api.ReasonUnrecoverableError
-	case c.Standing == engine.Invalid && class == engine.NotFound:
+	case c.Status == engine.Invalid && class == engine.NotFound:
 		return api.ReasonProgressing
-	case c.Standing == engine.Invalid, c.Standing == engine.Failing && class == engine.Refused:
+	case c.Status == engine.Invalid, c.Status == engine.Failing && class == engine.Refused:
 		return api.ReasonInvalidConfiguration
-	case c.Standing == engine.Failing && c.Err == nil:
+	case c.Status == engine.Failing && c.Err == nil:
 		return api.ReasonUnrecoverableError
 	case c.Err != nil:
 		return api.ReasonTransientError

@@ -37,7 +37,7 @@ type Expansion struct {
 
 // Expand is pure. An object that is not valid expands as far as it can, so that all its faults are found at once.
 func Expand(obj Object, in Inputs) Expansion {
-	e := Expansion{Root: engine.Root{Key: KeyOf(obj), Period: SettingsOf(obj).Period}, in: in}
+	e := Expansion{Root: engine.Root{Key: KeyOf(obj), ResyncPeriod: SettingsOf(obj).Period}, in: in}
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
 		if obj.Spec.MachineTemplateRef != "" {
@@ -95,7 +95,7 @@ func (e *Expansion) recall(obj Object) {
 		}
 	}
 	for i := range e.Root.Wants {
-		e.Root.Wants[i].Remembered = ids[e.Root.Wants[i].Key]
+		e.Root.Wants[i].LastID = ids[e.Root.Wants[i].Key]
 	}
 }
 
@@ -135,7 +135,7 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 	switch spec := want.Spec.(type) {
 	case api.ServerResource:
 		data, unmet := e.userData(spec.UserData, source)
-		want.Spec, want.Unmet = nova.ServerSpec{ServerResource: spec, UserData: data}, unmet
+		want.Spec, want.MissingInput = nova.ServerSpec{ServerResource: spec, UserData: data}, unmet
 		for i, volume := range spec.Volumes {
 			if volume.Device != "" {
 				e.Warnings = append(e.Warnings, engine.Problem{

@@ -53,7 +53,7 @@ func Field(kindName, path string) (engine.FieldInfo, bool) {
 func table(kindName string) []engine.FieldInfo {
 	for _, driver := range Drivers() {
 		if driver.Name == kindName {
-			return driver.Fields()
+			return driver.FieldTable()
 		}
 	}
 	return nil

@@ -54,7 +54,7 @@ func TestEveryRowOfAFieldTableIsAFieldOfTheSpec(t *testing.T) {
 			row, _ := Field(driver.Name, path)
 			governing[row.Name] = true
 		}
-		for _, row := range driver.Fields() {
+		for _, row := range driver.FieldTable() {
 			if !governing[row.Name] {
 				t.Errorf("%s's table has a row %s that governs nothing", driver.Name, row.Name)
 			}
@@ -65,7 +65,7 @@ func TestEveryRowOfAFieldTableIsAFieldOfTheSpec(t *testing.T) {
 func TestEachSharedListHasItsPolicyInTheSpecWithTheTablesDefault(t *testing.T) {
 	for _, driver := range openstack.Drivers(nil) {
 		defaults := policies(bindings[driver.Name].empty.Common().Foreign)
-		for _, row := range driver.Fields() {
+		for _, row := range driver.FieldTable() {
 			if row.List != "" && defaults[row.List] != row.Foreign {
 				t.Errorf("%s: foreign.%s defaults to %q, and the table says %q", driver.Name, row.List, defaults[row.List], row.Foreign)
 			}

@@ -37,7 +37,7 @@ func setDownloading(obj api.Object, seen *engine.Observed, now time.Time) {
 		ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
 	}
 	switch {
-	case !seen.Blank:
+	case !seen.NeverHeldData:
 	case seen.Phase == engine.Busy:
 		c.Status, c.Reason, c.Message = metav1.ConditionTrue, api.ReasonProgressing, seen.Reason
 	default:

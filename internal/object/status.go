@@ -33,11 +33,11 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 	key := KeyOf(obj)
 	own := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Key != key && c.Root != key })
 	verdict := judge(key, own)
-	blind := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Seen == nil })
+	blind := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Observed == nil })
 	// A twin has the same key, and comes later.
 	seen := &engine.Observed{}
-	if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Seen != nil }); i >= 0 {
-		seen = own[i].Seen
+	if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Observed != nil }); i >= 0 {
+		seen = own[i].Observed
 	}
 	switch obj := obj.(type) {
 	case *vsphere.VSphereMachine:
@@ -92,18 +92,18 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 			member.ServerID = group.Status.Members[n].ServerID
 		}
 		for _, c := range byName[member.Name] {
-			if c.Seen == nil {
+			if c.Observed == nil {
 				continue
 			}
 			member.Outdated = member.Outdated || c.Effect() != engine.InPlace
-			if c.Key.Kind == kind.Server || c.Key.Kind == machine.Kind && !c.Seen.Sketch {
-				member.ServerID, member.Status = c.Seen.ID, c.Seen.Word
+			if c.Key.Kind == kind.Server || c.Key.Kind == machine.Kind && !c.Observed.Partial {
+				member.ServerID, member.Status = c.Observed.ID, c.Observed.CloudStatus
 				status.Replicas++
-				if available(c.Seen) {
+				if available(c.Observed) {
 					status.ReadyReplicas++
 				}
 			}
-			switch observed := c.Seen.Status.(type) {
+			switch observed := c.Observed.Status.(type) {
 			case *api.ServerResourceStatus:
 				member.Status, member.Zone = observed.Status, observed.AvailabilityZone
 			case *vsphere.VirtualMachineStatus:

@@ -95,7 +95,7 @@ func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) st
 		want.ID, want.Sole = strings.ToLower(id), true
 	}
 	if ref := m.Spec.UserData; ref != nil {
-		spec.UserData, want.Unmet = e.userData(&api.UserData{SecretRef: ref.SecretRef}, source)
+		spec.UserData, want.MissingInput = e.userData(&api.UserData{SecretRef: ref.SecretRef}, source)
 		secret, _ := e.in.Secrets(want.Key.Namespace, ref.SecretRef)
 		spec.Format = string(secret[formatKey])
 	}
@@ -129,7 +129,7 @@ func (e *Expansion) addMachines(group *v1alpha1.InstanceGroup) {
 		})
 		want.Member, want.Vital = m.Name, true
 		if problem.Message != "" {
-			want.Unmet = problem.Message
+			want.MissingInput = problem.Message
 		}
 		e.Parts = append(e.Parts, typed(m))
 	}

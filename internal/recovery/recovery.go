@@ -10,7 +10,7 @@ import (
 )
 
 // Call returns f's error. If f panics, it logs the stack trace and returns [engine.ErrPanic].
-func Call(f func() error) error { return engine.Contained(f)() }
+func Call(f func() error) error { return engine.Recovering(f)() }
 
 // Do is Call for a function that returns nothing.
 func Do(f func()) error {

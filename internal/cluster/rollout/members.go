@@ -39,13 +39,13 @@ func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
 		m := cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name, Group: g.Name, Role: g.Role()})
 		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.Outdates(c)...)
 		switch {
-		case c.Seen == nil:
+		case c.Observed == nil:
 		case c.Key.Kind == kind.Port:
-			m.Address = cluster.AddressOf(c.Seen)
+			m.Address = cluster.AddressOf(c.Observed)
 		case c.Key.Kind == kind.Server:
-			m.ServerID, m.State, m.Predecessor = c.Seen.ID, c.Seen.Word, cluster.Predecessor(c.Seen)
-			m.Running = c.Seen.Phase == engine.Ready && !c.Seen.Stopped
-			if c.Seen.Phase == engine.Failed {
+			m.ServerID, m.State, m.Predecessor = c.Observed.ID, c.Observed.CloudStatus, cluster.Predecessor(c.Observed)
+			m.Running = c.Observed.Phase == engine.Ready && !c.Observed.Stopped
+			if c.Observed.Phase == engine.Failed {
 				m.Outdated = append(m.Outdated, "the state "+m.State)
 			}
 		}
@@ -58,13 +58,13 @@ func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
 func SuccessorsIn(changes []*engine.Change) map[string]string {
 	names, successors := map[string]string{}, map[string]string{}
 	servers := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
-		return c.Key.Kind != kind.Server || c.Seen == nil || c.Seen.Phase == engine.Leaving
+		return c.Key.Kind != kind.Server || c.Observed == nil || c.Observed.Phase == engine.Deleting
 	})
 	for _, c := range servers {
-		names[c.Seen.ID] = c.Key.Name
+		names[c.Observed.ID] = c.Key.Name
 	}
 	for _, c := range servers {
-		if predecessor := names[cluster.Predecessor(c.Seen)]; predecessor != "" {
+		if predecessor := names[cluster.Predecessor(c.Observed)]; predecessor != "" {
 			successors[predecessor] = c.Key.Name
 		}
 	}
@@ -75,8 +75,8 @@ func SuccessorsIn(changes []*engine.Change) map[string]string {
 func APIURLs(changes []*engine.Change, s *spec.Spec, internal bool) (urls []string) {
 	addresses := map[engine.Key]string{}
 	for _, c := range changes {
-		if c.Seen != nil && c.Action != engine.Delete {
-			addresses[c.Key] = cluster.AddressOf(c.Seen)
+		if c.Observed != nil && c.Action != engine.Delete {
+			addresses[c.Key] = cluster.AddressOf(c.Observed)
 		}
 	}
 	for _, front := range s.Fronts() {

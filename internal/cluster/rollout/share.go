@@ -50,13 +50,13 @@ func Disruptions(changes []*engine.Change, members map[string]*Member) (all map[
 		replaced := c.Action == engine.Replace && c.Risk != "" && slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind)
 		if hasServer && (replaced || len(cluster.Outdates(c)) > 0) {
 			all[c.Key] = true
-			for _, ref := range c.Seen.Uses {
+			for _, ref := range c.Observed.Uses {
 				used[ref] = true
 			}
 		}
 	}
 	for _, c := range changes {
-		if c.Action == engine.Replace && !all[c.Key] && used[engine.RefTo(c.Key.Kind, c.Seen.ID)] {
+		if c.Action == engine.Replace && !all[c.Key] && used[engine.RefTo(c.Key.Kind, c.Observed.ID)] {
 			all[c.Key], shared = true, append(shared, c)
 		}
 	}
@@ -68,8 +68,8 @@ func WithoutRollable(changes []*engine.Change, members map[string]*Member) []*en
 	return slices.DeleteFunc(changes, func(c *engine.Change) bool {
 		m := members[c.Key.Name]
 		outdated := m != nil && len(m.Outdated) > 0 && c.Root.Kind == api.KindInstanceGroup
-		return c.Standing == engine.Held && outdated && c.Effect() != engine.InPlace ||
-			c.Standing == engine.Blocked && (outdated || c.Key.Kind == kind.KeyPair && c.Action == engine.Delete)
+		return c.Status == engine.Held && outdated && c.Effect() != engine.InPlace ||
+			c.Status == engine.Blocked && (outdated || c.Key.Kind == kind.KeyPair && c.Action == engine.Delete)
 	})
 }
 
@@ -83,9 +83,9 @@ func Leavers(s *spec.Spec, planned []*engine.Change, members map[string]*Member,
 		// etcd remembers a member whose server is lost, or has failed.
 		case c.Key.Kind == kind.Port && c.Action == engine.Delete && votes && m.ServerID == "":
 			going = append(going, m)
-		case c.Key.Kind != kind.Server || c.Seen == nil || c.Seen.Blank && !votes:
+		case c.Key.Kind != kind.Server || c.Observed == nil || c.Observed.NeverHeldData && !votes:
 		case c.Action == engine.Delete || c.Action == engine.Replace && votes && !s.HasEtcd(m.Group):
-			m.ServerID = c.Seen.ID
+			m.ServerID = c.Observed.ID
 			going = append(going, m)
 		}
 	}

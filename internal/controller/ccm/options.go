@@ -58,7 +58,7 @@ func (o *Options) check() error {
 
 // Timing follows transitions every second, or faster if the period itself is that short.
 func (o *Options) Timing() engine.Timing {
-	return engine.Timing{Period: o.Period, Pace: min(time.Second, o.Period/10)}
+	return engine.Timing{ResyncPeriod: o.Period, PollInterval: min(time.Second, o.Period/10)}
 }
 
 // reservedLabel matches the labels that the framework refuses to take from a cloud.

@@ -125,7 +125,7 @@ func (p *Process) clusterOwner(ctx context.Context) (string, error) {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
-		case <-time.After(2 * p.Timing().Pace):
+		case <-time.After(2 * p.Timing().PollInterval):
 		}
 	}
 }

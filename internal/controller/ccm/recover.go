@@ -11,7 +11,7 @@ import (
 
 // Supervise runs a long-lived part of the process, and restarts it after a panic until ctx ends.
 func (p *Process) Supervise(ctx context.Context, name string, run func(context.Context)) {
-	recovery.Restart(ctx, p.Log.With("component", name), p.Timing().Pace, func() error {
+	recovery.Restart(ctx, p.Log.With("component", name), p.Timing().PollInterval, func() error {
 		run(ctx)
 		return nil
 	})

@@ -44,7 +44,7 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 	latest <- good
 
 	go func() {
-		ticks := time.Tick(p.Timing().Pace)
+		ticks := time.Tick(p.Timing().PollInterval)
 		for now, judged := good, good; ; {
 			select {
 			case <-ctx.Done():

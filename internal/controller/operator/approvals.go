@@ -34,7 +34,7 @@ func (a *approvals) grant(root engine.Key, plan []*engine.Change) bool {
 	if a.plans == nil {
 		a.plans = map[engine.Key]approval{}
 	}
-	a.plans[root] = approval{engine.Shown(plan, engine.Approval{All: true}), slices.Collect(maps.Keys(roots))}
+	a.plans[root] = approval{engine.Reviewed(plan, engine.Approval{All: true}), slices.Collect(maps.Keys(roots))}
 	return true
 }
 

@@ -57,7 +57,7 @@ func Command() *cobra.Command {
 	flags.StringSliceVar(&o.Namespaces, "namespace", nil, "watch only this `NAMESPACE`; repeatable (default: all)")
 	flags.StringVar(&o.WatchFilter, "watch-filter", "", "act only on objects whose label cluster.x-k8s.io/watch-filter has this `VALUE`")
 	flags.StringVar(&o.IdentityNamespace, "identity-namespace", "", "the `NAMESPACE` of the Secrets that VSphereClusterIdentities name (default: the pod's, or the kubeconfig's)")
-	flags.DurationVar(&o.Timing.Period, "resync-period", 30*time.Second, "how often each project or vCenter is read while nothing is in transition")
+	flags.DurationVar(&o.Timing.ResyncPeriod, "resync-period", 30*time.Second, "how often each project or vCenter is read while nothing is in transition")
 	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
 	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: GOVC_URL and its kin)")
 	flags.IntVar(&o.Concurrency, "concurrency", 8, "the most writes under way at once, for each credential")
@@ -76,7 +76,7 @@ func (o *Options) check() error {
 	switch {
 	case o.Once && !o.DryRun:
 		return errors.New("--once only prints a plan; add --dry-run")
-	case o.Timing.Period < time.Second:
+	case o.Timing.ResyncPeriod < time.Second:
 		return errors.New("--resync-period must be at least 1s")
 	case o.Concurrency < 1 || o.QPS < 0:
 		return errors.New("--concurrency must be at least 1, and --cloud-qps at least 0")

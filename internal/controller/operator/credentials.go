@@ -79,7 +79,7 @@ func (o *operator) load(ctx context.Context, key credentialsKey, last *credentia
 }
 
 // thisPeriod is the source of what is read from files. They give no events, so they are read again each period.
-func (o *operator) thisPeriod() string { return time.Now().Truncate(o.Timing.Period).String() }
+func (o *operator) thisPeriod() string { return time.Now().Truncate(o.Timing.ResyncPeriod).String() }
 
 func (o *operator) loadSecret(ctx context.Context, key credentialsKey, last *credentials) *credentials {
 	s := o.secrets.get(ctx, key.secret)

@@ -28,8 +28,8 @@ func (o *operator) wrote(w engine.Write) {
 	_, given, _ := t.state()
 	reason := map[engine.Action]string{engine.Create: "Created", engine.Update: "Updated", engine.Delete: "Deleted"}[w.Step]
 	switch {
-	case w.Step == engine.Delete && c.Action == engine.Replace && c.Seen.Blank:
-		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s is made again, because it failed: %s", c.Key, c.Seen.Reason))
+	case w.Step == engine.Delete && c.Action == engine.Replace && c.Observed.NeverHeldData:
+		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s is made again, because it failed: %s", c.Key, c.Observed.Reason))
 		return
 	case c.Action == engine.Release:
 		reason = "Released"

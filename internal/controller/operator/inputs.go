@@ -47,7 +47,7 @@ func (o *operator) view(ctx context.Context) *clusterapi.View {
 			o.inputs[kind] = &input{latest: clusterapi.Objects{}}
 		}
 		in := o.inputs[kind]
-		if in.synced == nil && time.Since(in.triedAt) >= min(o.Timing.Period, 30*o.Timing.Pace) {
+		if in.synced == nil && time.Since(in.triedAt) >= min(o.Timing.ResyncPeriod, 30*o.Timing.PollInterval) {
 			o.followInput(ctx, in, like)
 		}
 		var r reading

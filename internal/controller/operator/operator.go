@@ -31,9 +31,9 @@ import (
 	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/controller/lease"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Options configure the operator.
@@ -159,7 +159,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 }
 
 func retries[T comparable](t engine.Timing) workqueue.TypedRateLimiter[T] {
-	return workqueue.NewTypedItemExponentialFailureRateLimiter[T](t.Pace/20, t.Period)
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[T](t.PollInterval/20, t.ResyncPeriod)
 }
 
 func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager, error) {

@@ -40,7 +40,7 @@ func (o *operator) withdraw(w *world) {
 				*next, used[was.scope] = was.terms, true
 				continue
 			}
-			t.notBefore = was.scope.loop().Doubt()
+			t.notBefore = was.scope.loop().CreatePendingUntil()
 		}
 		was.scope.loop().Forget(key)
 		was.scope.approvals.drop(key)
@@ -104,9 +104,9 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	given := order{next, o.version}
 	root := o.expand(ctx, w, t)
 	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
-	root.NotBefore = t.notBefore
+	root.CreatePendingUntil = t.notBefore
 	if !next.guarded() {
-		root.Fate = next.fate
+		root.Intent = next.fate
 	}
 	t.give(given)
 	// A changed template or zone is an edit, not drift, though the object's generation stays.
@@ -144,7 +144,7 @@ func referenceRoot(key engine.Key) engine.Key {
 func (r reference) root(key engine.Key) engine.Root {
 	want := engine.Want{Key: key, Mode: engine.Import, ID: r.id, Elsewhere: true}
 	if r.id == "" {
-		want.Unmet = "it has no resource yet"
+		want.MissingInput = "it has no resource yet"
 	}
 	return engine.Root{Key: referenceRoot(key), Wants: []engine.Want{want}}
 }

@@ -53,8 +53,8 @@ func (t *tracked) note(r engine.Report) (given order, current, moved bool) {
 	}
 	ids := map[engine.Key]string{}
 	for _, c := range slices.Backward(r.Changes) {
-		if c.Seen != nil {
-			ids[c.Key] = c.Seen.ID
+		if c.Observed != nil {
+			ids[c.Key] = c.Observed.ID
 		}
 	}
 	moved = !maps.Equal(t.ids, ids)
@@ -88,7 +88,7 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 		driftRepaired.WithLabelValues(t.key.Kind).Inc()
 	}
 	// Drift that is repaired gets its Event with the repair.
-	if slices.ContainsFunc(drift, func(c *engine.Change) bool { return c.Standing == engine.Held }) {
+	if slices.ContainsFunc(drift, func(c *engine.Change) bool { return c.Status == engine.Held }) {
 		o.tell(t, corev1.EventTypeWarning, "DriftFound", display.DescribeAll(drift))
 	}
 }

@@ -61,7 +61,7 @@ func (o *operator) scopeFor(ctx context.Context, a account) *scope {
 
 // connect spaces out its attempts, since a cloud may lock an account. New credentials are a new scope, and do not wait.
 func (o *operator) connect(ctx context.Context, s *scope) {
-	for wait := 5 * o.Timing.Pace; ; wait = min(2*wait, 10*o.Timing.Period) {
+	for wait := 5 * o.Timing.PollInterval; ; wait = min(2*wait, 10*o.Timing.ResyncPeriod) {
 		var session *session
 		err := recovery.Call(func() (err error) {
 			session, err = s.account.connect(ctx, o.Network, o.QPS)
@@ -81,7 +81,7 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 			return
 		}
 		if engine.ClassOf(err) == engine.Refused {
-			wait = max(wait, 30*o.Timing.Pace)
+			wait = max(wait, 30*o.Timing.PollInterval)
 		}
 		select {
 		case <-ctx.Done():
@@ -109,7 +109,7 @@ func (o *operator) start(ctx context.Context, s *scope) {
 	s.ended = ended
 	views.add(s)
 	go func() {
-		recovery.Restart(ctx, o.Log.With("scope", s.name()), o.Timing.Pace, func() error { return o.runLoop(ctx, s) })
+		recovery.Restart(ctx, o.Log.With("scope", s.name()), o.Timing.PollInterval, func() error { return o.runLoop(ctx, s) })
 		close(ended)
 		o.poke()
 	}()

@@ -34,7 +34,7 @@ func TestALoopIsRestartedAfterAPanic(t *testing.T) {
 		if !s.failed.Load() {
 			t.Error("the scope does not show the failure")
 		}
-		time.Sleep(2 * o.Timing.Pace)
+		time.Sleep(2 * o.Timing.PollInterval)
 		if s.failed.Load() {
 			t.Error("the loop has not reported since its failure")
 		}

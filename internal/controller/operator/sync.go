@@ -23,15 +23,15 @@ func (o *operator) syncForEver(ctx context.Context) {
 	for {
 		began := time.Now()
 		if err := recovery.Do(func() { o.sync(ctx) }); err != nil {
-			time.AfterFunc(5*o.Timing.Pace, o.poke)
+			time.AfterFunc(5*o.Timing.PollInterval, o.poke)
 		}
 		// Resting gathers a burst of events into one sync.
-		time.Sleep(min(time.Since(began), o.Timing.Pace))
+		time.Sleep(min(time.Since(began), o.Timing.PollInterval))
 		select {
 		case <-ctx.Done():
 			return
 		case <-o.wake:
-		case <-time.After(o.Timing.Period):
+		case <-time.After(o.Timing.ResyncPeriod):
 		}
 	}
 }
@@ -61,7 +61,7 @@ func (o *operator) sync(ctx context.Context) *world {
 		o.orphanClaims(ctx, w)
 		if err := recovery.Call(func() error { return o.upkeep(ctx, w) }); err != nil && ctx.Err() == nil {
 			o.Log.Warn("writing to a Secret, a template or a claim failed, and will be tried again", "error", err)
-			time.AfterFunc(5*o.Timing.Pace, o.poke)
+			time.AfterFunc(5*o.Timing.PollInterval, o.poke)
 		}
 	}
 	o.withdraw(w)

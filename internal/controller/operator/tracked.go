@@ -46,7 +46,7 @@ type tracked struct {
 	// notBefore carries a doubtful create from one loop, or process, to the next.
 	notBefore time.Time
 	// fate is Wanted until the object is deleted and its CRD has been read. Released is final.
-	fate engine.Fate
+	fate engine.Intent
 }
 
 // request is all of an object that bears on what it asks for, but for the spec, which its generation stands for.
@@ -90,7 +90,7 @@ type terms struct {
 	neededBy engine.Key
 	// fate says whether a deleted object's resources are deleted or released.
 	// While deletionHeld gives a reason, neither begins.
-	fate         engine.Fate
+	fate         engine.Intent
 	deletionHeld string
 }
 

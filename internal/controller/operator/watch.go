@@ -55,7 +55,7 @@ func (o *operator) warnOfMissing(kind string) {
 
 func (o *operator) followOnceInstalled(ctx context.Context, kind client.Object) {
 	// It fails only by the operator's end.
-	_ = wait.PollUntilContextCancel(ctx, o.Timing.Period, false, func(ctx context.Context) (bool, error) {
+	_ = wait.PollUntilContextCancel(ctx, o.Timing.ResyncPeriod, false, func(ctx context.Context) (bool, error) {
 		_, err := follow(ctx, o.informers, kind, o.see)
 		return err == nil, nil
 	})
@@ -110,7 +110,7 @@ func (o *operator) see(obj client.Object, gone bool) {
 		t = track(key, obj)
 		// The process that set the finalizer may have died with a create on its way.
 		if requestOf(obj).finalized && !o.DryRun {
-			t.notBefore = time.Now().Add(o.Timing.Doubt())
+			t.notBefore = time.Now().Add(o.Timing.CreationGracePeriod())
 		}
 		o.objects[key] = t
 		o.poke()

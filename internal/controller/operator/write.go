@@ -36,7 +36,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	obj := cached.DeepCopyObject().(object.Object)
 	cluster, isCluster := obj.(*vsphere.VSphereCluster)
 	// A cluster has nothing in the cloud, so it can go without credentials.
-	cleanedUp := report != nil && report.Fate != engine.Wanted && report.Settled() || isCluster && given.deleting && !given.guarded()
+	cleanedUp := report != nil && report.Intent != engine.Wanted && report.Settled() || isCluster && given.deleting && !given.guarded()
 	switch {
 	case given.scope != nil && !given.finalized && !given.suspended():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
@@ -85,18 +85,18 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 	var changes []*engine.Change
 	if given.guarded() {
 		changes = append(changes, &engine.Change{
-			Key: t.key, Root: t.key, Standing: engine.Held, Reason: given.whyGuarded(),
+			Key: t.key, Root: t.key, Status: engine.Held, Reason: given.whyGuarded(),
 		})
 	}
 	if lacking := given.binding.Lacking(obj, report); lacking != "" {
-		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Standing: engine.Waiting, Reason: lacking})
+		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Status: engine.Waiting, Reason: lacking})
 	}
 	why := ""
 	for _, c := range report.Changes {
-		if c.Seen != nil {
+		if c.Observed != nil {
 			status.Scope = given.scope.name()
 		}
-		if c.Standing == engine.Held {
+		if c.Status == engine.Held {
 			if why == "" {
 				why = o.whyHeld(given, report)
 			}

@@ -25,7 +25,7 @@ func (t Topic) Remarks() []string {
 	if field.Note != "" {
 		remarks = append(remarks, field.Note)
 	}
-	if field.Chosen {
+	if field.Computed {
 		remarks = append(remarks, "the cloud's choice if omitted")
 	}
 	if field.WriteOnly {

@@ -207,7 +207,7 @@ func TestEveryRowOfEveryFieldTableHasACase(t *testing.T) {
 		}
 	}
 	for _, driver := range openstack.Drivers(nil) {
-		for _, field := range driver.Fields() {
+		for _, field := range driver.FieldTable() {
 			if name := driver.Name + "." + field.Name; !covered[name] {
 				t.Errorf("%s has no case", name)
 			}

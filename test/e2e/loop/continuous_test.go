@@ -39,14 +39,14 @@ func TestTheLoopConvergesWhileWantsAndTheCloudChangeUnderIt(t *testing.T) {
 	vandal.Go(func() {
 		for i := range 12 {
 			cloud.Update(first, []string{`{name: renamed, description: "%s %s"}`, `{security_groups: [%s, %s]}`}[i%2], base.ID(), stray.ID())
-			time.Sleep(4 * c.timing.Pace)
+			time.Sleep(4 * c.timing.PollInterval)
 		}
 	})
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 16 {
 		c.declare("InstanceGroup", "web", workers, 1+random.IntN(3), strings.Join(extras[:random.IntN(4)], ", "))
 		c.declare("SecurityGroup", "base", `{resource: {rules: [{ethertype: IPv4, protocol: tcp, portRange: {min: %[1]d, max: %[1]d}}]}}`, 1+random.IntN(3))
-		time.Sleep(time.Duration(random.IntN(6)) * c.timing.Pace)
+		time.Sleep(time.Duration(random.IntN(6)) * c.timing.PollInterval)
 	}
 	vandal.Wait()
 
@@ -77,7 +77,7 @@ func TestTheLoopConvergesWhileWantsAndTheCloudChangeUnderIt(t *testing.T) {
 
 func TestStatusFollowsALateTransitionWithoutWaitingForThePeriod(t *testing.T) {
 	t.Parallel()
-	c := start(t, cloudtest.New(t, cloudtest.Member), "test", engine.Timing{Pace: quick().Pace, Period: time.Hour})
+	c := start(t, cloudtest.New(t, cloudtest.Member), "test", engine.Timing{PollInterval: quick().PollInterval, ResyncPeriod: time.Hour})
 	c.declareNetwork()
 	c.declare("Flavor", "small", `{managementPolicy: unmanaged, import: {filter: {name: small}}}`)
 	c.declare("Image", "os", `{managementPolicy: unmanaged, import: {filter: {name: lab-image}}}`)
@@ -91,10 +91,10 @@ func TestStatusFollowsALateTransitionWithoutWaitingForThePeriod(t *testing.T) {
 		c.amend(c.declare("Server", "db", `{resource: {flavorRef: small, imageRef: os, %s}}`, step.attached), approveAll)
 		c.awaitSettled()
 		c.await(port, step.port, func(r engine.Report) bool {
-			return r.Changes[0].Seen.Status.(*api.PortResourceStatus).Status == step.port
+			return r.Changes[0].Observed.Status.(*api.PortResourceStatus).Status == step.port
 		})
 		c.await(volume, step.volume, func(r engine.Report) bool {
-			return r.Changes[0].Seen.Status.(*api.VolumeResourceStatus).Status == step.volume
+			return r.Changes[0].Observed.Status.(*api.VolumeResourceStatus).Status == step.volume
 		})
 	}
 }
@@ -118,7 +118,7 @@ func TestARootThatIsDroppedInMidCreateLeavesNothing(t *testing.T) {
 		if r.Method == http.MethodPost {
 			c.drop(key)
 			close(dropped)
-			time.Sleep(3 * c.timing.Pace)
+			time.Sleep(3 * c.timing.PollInterval)
 		}
 		sandbox.DropReply(sandbox.Match("POST", "/networks"))(w, r, next)
 	})
@@ -163,7 +163,7 @@ func TestAReplacementWaitsForConsentAndHoldsUpNoRepair(t *testing.T) {
 	held := c.awaitStanding(subnet, engine.Held, "")
 	c.staysQuiet()
 
-	c.amend(subnet, func(root *engine.Root) { root.Consent = engine.Shown(held.Changes, engine.Approval{All: true}) })
+	c.amend(subnet, func(root *engine.Root) { root.Consent = engine.Reviewed(held.Changes, engine.Approval{All: true}) })
 	c.awaitSettled()
 	if now := c.cloud.Named(cloudtest.Subnet, "net"); now.ID() == old.ID() || now.Text("cidr") != "10.8.0.0/24" {
 		t.Errorf("the subnet is %v", now)
@@ -218,7 +218,7 @@ func TestUnknownNeverLeadsToACreateAndIsReported(t *testing.T) {
 			http.Error(w, "<html>Not Found</html>", http.StatusNotFound)
 		}
 	})
-	c.await(network, "out of date", func(r engine.Report) bool { return r.Changes[0].OutOfDate && r.Changes[0].Seen != nil })
+	c.await(network, "out of date", func(r engine.Report) bool { return r.Changes[0].OutOfDate && r.Changes[0].Observed != nil })
 	c.cloud.Proxy.Intercept(nil)
 	c.awaitSettled()
 	if writes := c.writes(); len(writes) > 0 {
@@ -239,7 +239,7 @@ func TestOfTwinsTheOneInUseStays(t *testing.T) {
 	c.cloud.Create(cloudtest.Subnet, `{network_id: %s, ip_version: 4, cidr: 10.7.0.0/24}`, twin.ID())
 	c.await(network, "seeing the subnet", func(r engine.Report) bool {
 		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool {
-			return change.Action == engine.Delete && change.Seen.ID == older.ID()
+			return change.Action == engine.Delete && change.Observed.ID == older.ID()
 		})
 	})
 

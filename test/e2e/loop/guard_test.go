@@ -15,7 +15,7 @@ import (
 
 func TestAnObjectThatBecomesAnImportGivesUpAllItHadAndDeletesNothing(t *testing.T) {
 	t.Parallel()
-	for name, fate := range map[string]engine.Fate{"kept": engine.Wanted, "deleted at once": engine.Deleted} {
+	for name, fate := range map[string]engine.Intent{"kept": engine.Wanted, "deleted at once": engine.Deleted} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := start(t, cloudtest.New(t, cloudtest.Member), "test", quick())
@@ -27,7 +27,7 @@ func TestAnObjectThatBecomesAnImportGivesUpAllItHadAndDeletesNothing(t *testing.
 			before := len(c.cloud.Everything())
 
 			c.declare("Subnet", "net", `{managementPolicy: unmanaged, import: {filter: {name: net}}}`)
-			c.amend(subnet, func(root *engine.Root) { root.Fate = fate })
+			c.amend(subnet, func(root *engine.Root) { root.Intent = fate })
 			if _, err := c.Settle(t.Context(), func(*engine.Plan) {}); err != nil {
 				t.Fatal(err)
 			}
@@ -42,7 +42,7 @@ func TestAnObjectThatBecomesAnImportGivesUpAllItHadAndDeletesNothing(t *testing.
 func TestWhatHasChangedHandsSinceTheLastReadIsNotDeleted(t *testing.T) {
 	t.Parallel()
 	cloud := cloudtest.New(t, cloudtest.Member)
-	seldom := engine.Timing{Pace: quick().Pace, Period: time.Hour}
+	seldom := engine.Timing{PollInterval: quick().PollInterval, ResyncPeriod: time.Hour}
 	old := start(t, cloud, "old", seldom)
 	volume := old.declare("Volume", "data", `{resource: {size: 1}}`)
 	old.awaitSettled()
@@ -97,7 +97,7 @@ func TestAReplacementStartsOnlyWhenAllThatComesOfItIsAgreed(t *testing.T) {
 		t.Fatalf("proposed %q, want %q", shown, want)
 	}
 
-	agree := func(root *engine.Root) { root.Consent = engine.Shown(proposal, engine.Approval{All: true}) }
+	agree := func(root *engine.Root) { root.Consent = engine.Reviewed(proposal, engine.Approval{All: true}) }
 	c.amend(subnet, agree)
 	c.amend(a, agree)
 	c.awaitStanding(a, engine.Blocked, "Port/b")
@@ -123,7 +123,7 @@ func TestAStoppedMemberIsReplacedBeforeARunningOne(t *testing.T) {
 	stopped := c.cloud.Named(cloudtest.Server, "web-2")
 	c.cloud.Call("POST", stopped.URL+"/action", `{os-stop: null}`)
 	c.await(web, "seeing it stopped", func(r engine.Report) bool {
-		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool { return change.Seen != nil && change.Seen.Stopped })
+		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool { return change.Observed != nil && change.Observed.Stopped })
 	})
 
 	c.cloud.CreateImage("next")
@@ -157,7 +157,7 @@ func TestARootIsNotGoneUntilTheServiceSaysSoOfWhatItRemembers(t *testing.T) {
 		_, _ = w.Write([]byte(`{"networks": []}`))
 	})
 	root := first.roots[key]
-	root.Fate, root.Wants[0].Remembered = engine.Deleted, cloud.Named(cloudtest.Network, "net").ID()
+	root.Intent, root.Wants[0].LastID = engine.Deleted, cloud.Named(cloudtest.Network, "net").ID()
 	second := start(t, cloud, "test", quick())
 	second.set(root)
 	second.awaitSettled()

@@ -43,9 +43,9 @@ type controller struct {
 
 func quick() engine.Timing {
 	if cloudtest.OnLab() {
-		return engine.Timing{Pace: 500 * time.Millisecond, Period: 3 * time.Second}
+		return engine.Timing{PollInterval: 500 * time.Millisecond, ResyncPeriod: 3 * time.Second}
 	}
-	return engine.Timing{Pace: 20 * time.Millisecond, Period: 200 * time.Millisecond}
+	return engine.Timing{PollInterval: 20 * time.Millisecond, ResyncPeriod: 200 * time.Millisecond}
 }
 
 func start(t test, cloud *cloudtest.Cloud, owner string, timing engine.Timing) *controller {
@@ -123,7 +123,7 @@ func (c *controller) amend(key engine.Key, change func(*engine.Root)) {
 
 func (c *controller) drop(keys ...engine.Key) {
 	for _, key := range keys {
-		c.amend(key, func(root *engine.Root) { root.Fate = engine.Deleted })
+		c.amend(key, func(root *engine.Root) { root.Intent = engine.Deleted })
 	}
 }
 
@@ -146,7 +146,7 @@ func (c *controller) keys() (keys []engine.Key) {
 // await waits until the report of a root's latest version passes a test, and returns it.
 func (c *controller) await(key engine.Key, what string, holds func(engine.Report) bool) engine.Report {
 	c.t.Helper()
-	for deadline := time.Now().Add(600*quick().Pace + 20*time.Second); ; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(600*quick().PollInterval + 20*time.Second); ; time.Sleep(5 * time.Millisecond) {
 		c.mu.Lock()
 		report, current := c.reports[key], c.reports[key].Generation == c.roots[key].Generation
 		c.mu.Unlock()
@@ -155,7 +155,7 @@ func (c *controller) await(key engine.Key, what string, holds func(engine.Report
 		}
 		if time.Now().After(deadline) {
 			for _, change := range report.Changes {
-				c.t.Logf("%s: %s, %s: %s %+v", change.Key, change.Action, change.Standing, change.Reason, change.Diffs)
+				c.t.Logf("%s: %s, %s: %s %+v", change.Key, change.Action, change.Status, change.Reason, change.Diffs)
 			}
 			c.t.Fatalf("%s never got to: %s", key, what)
 		}
@@ -170,11 +170,11 @@ func (c *controller) awaitSettled() {
 }
 
 // awaitStanding waits until one of a root's changes has a standing whose reason says something.
-func (c *controller) awaitStanding(key engine.Key, standing engine.Standing, reason string) engine.Report {
+func (c *controller) awaitStanding(key engine.Key, standing engine.Status, reason string) engine.Report {
 	c.t.Helper()
 	return c.await(key, string(standing)+": "+reason, func(r engine.Report) bool {
 		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool {
-			return change.Standing == standing && strings.Contains(change.Reason, reason)
+			return change.Status == standing && strings.Contains(change.Reason, reason)
 		})
 	})
 }
@@ -193,7 +193,7 @@ func (c *controller) writes() (writes []string) {
 func (c *controller) staysQuiet() {
 	c.t.Helper()
 	c.writes()
-	time.Sleep(3 * c.timing.Period)
+	time.Sleep(3 * c.timing.ResyncPeriod)
 	if writes := c.writes(); len(writes) > 0 {
 		c.t.Fatalf("a loop with nothing to do wrote %q", writes)
 	}

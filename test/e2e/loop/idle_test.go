@@ -17,7 +17,7 @@ func TestAnIdleLoopPlansOnceAPeriodAndAtOnceOnNews(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := start(t, cloudtest.InMemory(t, cloudtest.Member), "test", engine.Timing{}.WithDefaults())
 		c.declareNetwork()
-		time.Sleep(c.timing.Period)
+		time.Sleep(c.timing.ResyncPeriod)
 
 		// Each plan asks about this edit, and is refused.
 		var plans, rounds atomic.Int32
@@ -31,13 +31,13 @@ func TestAnIdleLoopPlansOnceAPeriodAndAtOnceOnNews(t *testing.T) {
 		// The lists of a round arrive apart, as a real cloud's do.
 		c.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Match(http.MethodGet, "/subnets"), func() {
 			rounds.Add(1)
-			time.Sleep(c.timing.Pace)
+			time.Sleep(c.timing.PollInterval)
 		}))
 		nextRound := func() {
 			for before := rounds.Load(); rounds.Load() == before; {
-				time.Sleep(c.timing.Pace)
+				time.Sleep(c.timing.PollInterval)
 			}
-			time.Sleep(3 * c.timing.Pace)
+			time.Sleep(3 * c.timing.PollInterval)
 		}
 		nextRound()
 
@@ -48,7 +48,7 @@ func TestAnIdleLoopPlansOnceAPeriodAndAtOnceOnNews(t *testing.T) {
 		if got := plans.Load(); got != 10 {
 			t.Errorf("10 idle rounds took %d plans", got)
 		}
-		if age := time.Since(c.ListedAt()["Subnet"]); age > 5*c.timing.Pace {
+		if age := time.Since(c.ListedAt()["Subnet"]); age > 5*c.timing.PollInterval {
 			t.Errorf("the list that has just come is said to be %s old", age)
 		}
 

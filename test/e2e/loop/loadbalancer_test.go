@@ -26,7 +26,7 @@ func TestIdleLoadBalancersCostFourListsAndAMemberEditedByHandIsStillSeen(t *test
 
 	cloud.Eventually("a period reads only the four lists", func() bool {
 		cloud.Proxy.Drain()
-		time.Sleep(2 * c.timing.Period)
+		time.Sleep(2 * c.timing.ResyncPeriod)
 		var read []string
 		for _, r := range cloud.Proxy.Drain() {
 			if strings.Contains(r.Path, "/lbaas/") {
@@ -85,7 +85,7 @@ func TestListenersThatAreClaimedSurviveTheHolderAndGoWithTheirRoot(t *testing.T)
 
 	claimant.stop()
 	claimant = start(t, cloud, "guests", quick())
-	root.Fate = engine.Deleted
+	root.Intent = engine.Deleted
 	claimant.set(root)
 	claimant.awaitSettled()
 	after := cloud.Read(before)

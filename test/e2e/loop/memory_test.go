@@ -45,7 +45,7 @@ func TestARunningMemberIsNotResizedWhileAnotherIsStopped(t *testing.T) {
 	stopped := c.cloud.Named(cloudtest.Server, "web-2")
 	c.cloud.Call(http.MethodPost, stopped.URL+"/action", `{os-stop: null}`)
 	c.cloud.Await(stopped, "status", "SHUTOFF")
-	time.Sleep(2 * c.timing.Period)
+	time.Sleep(2 * c.timing.ResyncPeriod)
 
 	c.declare("InstanceGroup", "web", group, "medium")
 	c.amend(web, approveAll)
@@ -62,7 +62,7 @@ func TestARunningMemberIsNotResizedWhileAnotherIsStopped(t *testing.T) {
 func TestAPausedObjectDoesNotDeleteItsOwnDuplicate(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		c := start(t, cloudtest.InMemory(t, cloudtest.Member, cloudtest.Transition(5*time.Second)), "test", engine.Timing{Pace: time.Second, Period: time.Second})
+		c := start(t, cloudtest.InMemory(t, cloudtest.Member, cloudtest.Transition(5*time.Second)), "test", engine.Timing{PollInterval: time.Second, ResyncPeriod: time.Second})
 		var paused atomic.Bool
 		c.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Match(http.MethodPost, "/volumes"), sync.OnceFunc(func() {
 			c.cloud.Create(cloudtest.Volume, `{name: data, size: 1, metadata: {plumb1: "plumb1:test:default:Volume:data"}}`)

@@ -326,7 +326,7 @@ func (m *model) restart() {
 	m.controller = start(m.t, m.cloud, "model", m.timing)
 	m.weather(fault)
 	for _, root := range roots {
-		root.NotBefore = time.Now().Add(m.timing.Doubt())
+		root.CreatePendingUntil = time.Now().Add(m.timing.CreationGracePeriod())
 		m.set(root)
 	}
 }

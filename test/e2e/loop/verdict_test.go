@@ -62,8 +62,8 @@ func (m *model) changes() (changes []*engine.Change) {
 
 func (m *model) unsettled() (text string) {
 	for _, c := range m.changes() {
-		if c.Standing != engine.Settled {
-			text += fmt.Sprintf("%s: %s, %s: %s\n", c.Key, c.Action, c.Standing, c.Reason)
+		if c.Status != engine.Settled {
+			text += fmt.Sprintf("%s: %s, %s: %s\n", c.Key, c.Action, c.Status, c.Reason)
 		}
 	}
 	return text
@@ -123,11 +123,11 @@ func (m *model) staleStatus() (text string) {
 		actual[r.ID()] = r
 	}
 	for _, c := range m.changes() {
-		if c.Seen == nil {
+		if c.Observed == nil {
 			continue
 		}
 		var told, is string
-		switch r := actual[c.Seen.ID]; status := c.Seen.Status.(type) {
+		switch r := actual[c.Observed.ID]; status := c.Observed.Status.(type) {
 		case *api.PortResourceStatus:
 			told, is = line(status.Status+status.DeviceID, status.SecurityGroups), line(r.Text("status")+r.Text("device_id"), r.Texts("security_groups"))
 		case *api.VolumeResourceStatus:

@@ -146,7 +146,7 @@ func (u *tenant) watchFor(key string, want state) (last object, err error) {
 
 func (u *tenant) eventually(what string, holds func() bool) {
 	u.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * quick.Pace) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * quick.PollInterval) {
 		if time.Now().After(deadline) {
 			u.t.Fatalf("gave up waiting until %s", what)
 		}

@@ -108,7 +108,7 @@ func TestAWrongPasswordIsReportedWithoutBeingShownOrTriedOften(t *testing.T) {
 	mistaken := *u.cloud.Account
 	mistaken.Credentials.Password = wrong
 	u.setCredentials((&cloudtest.Cloud{Account: &mistaken, Proxy: u.cloud.Proxy}).CloudsYAML())
-	op := u.startOperator(func(o *operator.Options) { o.Timing.Pace, o.Timing.Period = time.Minute, time.Hour })
+	op := u.startOperator(func(o *operator.Options) { o.Timing.PollInterval, o.Timing.ResyncPeriod = time.Minute, time.Hour })
 	for i := range 5 {
 		u.apply(`SecurityGroup/g%d: {resource: {}}`, i)
 		refused := u.await(fmt.Sprint("SecurityGroup/g", i), explains("login"))

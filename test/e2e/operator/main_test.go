@@ -47,10 +47,10 @@ func affordable[T any](onLab, onSandbox T) T {
 var (
 	// quick is the timing of most tests.
 	quick = affordable(
-		engine.Timing{Pace: 500 * time.Millisecond, Period: 2 * time.Second},
-		engine.Timing{Pace: 25 * time.Millisecond, Period: 250 * time.Millisecond})
+		engine.Timing{PollInterval: 500 * time.Millisecond, ResyncPeriod: 2 * time.Second},
+		engine.Timing{PollInterval: 25 * time.Millisecond, ResyncPeriod: 250 * time.Millisecond})
 	// unhurried has no steady round within a test's life, so only polling can bring news.
-	unhurried = engine.Timing{Pace: quick.Pace, Period: time.Hour}
+	unhurried = engine.Timing{PollInterval: quick.PollInterval, ResyncPeriod: time.Hour}
 	// patience ends a wait that has failed. It says nothing about how fast anything should be.
 	patience = affordable(3*time.Minute, time.Minute)
 )

@@ -66,7 +66,7 @@ func TestAnObjectsShorterPeriodQuickensItsProject(t *testing.T) {
 	u.startOperator(pollingOnly)
 	u.apply(`
 Network/watched: {resyncPeriod: %s, resource: {}}
-Network/other: {resource: {}}`, quick.Period)
+Network/other: {resource: {}}`, quick.ResyncPeriod)
 	u.settle()
 
 	other := u.cloud.Named(cloudtest.Network, "other")

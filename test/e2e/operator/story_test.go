@@ -88,7 +88,7 @@ func (s *story) end() {
 }
 
 func TestStatusFollowsATransitionThatComesJustAfterARead(t *testing.T) {
-	s := beginStory(newTenant(t, cloudtest.Transition(4*quick.Pace)), pollingOnly)
+	s := beginStory(newTenant(t, cloudtest.Transition(4*quick.PollInterval)), pollingOnly)
 	s.witness.stale.Store(true)
 
 	s.apply(loadedServer)
@@ -114,7 +114,7 @@ func TestStatusFollowsWhatIsAttachedByHand(t *testing.T) {
 }
 
 func TestStatusFollowsWhenTheOperatorRestartsInBetween(t *testing.T) {
-	s := beginStory(newTenant(t, cloudtest.Transition(12*quick.Pace)), pollingOnly)
+	s := beginStory(newTenant(t, cloudtest.Transition(12*quick.PollInterval)), pollingOnly)
 	// restartAfter restarts the operator as soon as it has sent a request about the port.
 	restartAfter := func(method string) {
 		s.eventually("the operator sends a "+method, func() bool {
@@ -157,7 +157,7 @@ func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			upTo := func(paces int64) time.Duration {
-				return time.Duration(1 + random.Int64N(paces*int64(quick.Pace)))
+				return time.Duration(1 + random.Int64N(paces*int64(quick.PollInterval)))
 			}
 			s := beginStory(newTenant(t, cloudtest.Transition(upTo(4))), pollingOnly)
 

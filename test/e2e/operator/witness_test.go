@@ -79,7 +79,7 @@ func (w *witness) serve(out http.ResponseWriter, r *http.Request, cloud http.Han
 
 	if r.Method == http.MethodGet {
 		for now := reply; w.stale.Load() && w.u.t.Context().Err() == nil && inTransition(polled(now)); now = ask() {
-			time.Sleep(quick.Pace)
+			time.Sleep(quick.PollInterval)
 		}
 		for _, n := range w.overdue(polled(reply)) {
 			if _, err := w.u.watchFor(n.key, shows(n.status)); err != nil && w.u.t.Context().Err() == nil {

@@ -34,7 +34,7 @@ type life struct {
 
 func newLife(t *testing.T) life {
 	v := vspheretest.NewWith(t, vcenter.Options{Transition: 15 * time.Millisecond})
-	s := &site{t, v, v.Connect(), engine.Timing{Pace: 10 * time.Millisecond, Period: time.Second}}
+	s := &site{t, v, v.Connect(), engine.Timing{PollInterval: 10 * time.Millisecond, ResyncPeriod: time.Second}}
 	s.AddFolder("team")
 	s.Clone("theirs")
 	s.apply(s.declare("peer", "antiAffinityGroup: front"))
@@ -66,7 +66,7 @@ func (l life) attempt(ctx context.Context, root engine.Root) {
 	s.session = l.Connect()
 	loop := s.loop(root)
 	if shown, err := loop.Preview(ctx); err == nil {
-		root.Consent = engine.Shown(shown.Changes, engine.Approval{All: true})
+		root.Consent = engine.Reviewed(shown.Changes, engine.Approval{All: true})
 		loop.Set(root)
 		_, _ = loop.Settle(ctx, func(*engine.Plan) {}) // what it leaves is for the caller to judge
 	}

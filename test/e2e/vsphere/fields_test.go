@@ -215,10 +215,10 @@ func (s *site) checkEdit(e edit, effect engine.Effect, root engine.Root) {
 	}
 	writes, after := s.Writes(), s.plan(root)
 	s.equal("interrupted", writes["PowerOffVM_Task"] > 0 || writes["ShutdownGuest"] > 0, effect != engine.InPlace)
-	s.equal("made again", after.Seen.ID != shown.Seen.ID, effect == engine.Replacement)
+	s.equal("made again", after.Observed.ID != shown.Observed.ID, effect == engine.Replacement)
 	s.equal("the next plan", describe([]*engine.Change{after}), "VSphereMachine/web: none, settled: \n")
 
-	vm := s.Properties(after.Seen.Name)
+	vm := s.Properties(after.Observed.Name)
 	s.equal("in vCenter", e.got(s, vm), e.want)
 	s.equal("power", vm.Runtime.PowerState, types.VirtualMachinePowerStatePoweredOn)
 }
@@ -229,7 +229,7 @@ func TestEveryRowOfTheTableHasACase(t *testing.T) {
 	for _, e := range slices.Concat(inPlace, disruptive, replacing) {
 		covered[e.row] = true
 	}
-	for _, row := range vsphere.Drivers(nil)[0].Fields() {
+	for _, row := range vsphere.Drivers(nil)[0].FieldTable() {
 		if !covered[row.Name] {
 			t.Errorf("no case changes %s", row.Name)
 		}
@@ -277,7 +277,7 @@ func TestAMachineWithEverythingIsCompleteBeforeItsOnlyStart(t *testing.T) {
 
 	s.equal("tags", s.tagsOf(web), []string{tag})
 	s.equal("starts and stops", []int{s.Writes()["PowerOnVM_Task"], s.Writes()["PowerOffVM_Task"]}, []int{1, 0})
-	s.equal("addresses", s.plan(root).Seen.Detail, "192.168.20.11")
+	s.equal("addresses", s.plan(root).Observed.Detail, "192.168.20.11")
 	s.staysAsItIs(root)
 }
 

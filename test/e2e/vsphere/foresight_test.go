@@ -20,7 +20,7 @@ func (s *site) needsConsent(root engine.Root) {
 	s.ResetCalls()
 	last, err := s.loop(root).Settle(s.deadline(), func(*engine.Plan) {})
 	s.must(err)
-	s.equal("without consent", []any{last.Changes[0].Standing, s.Writes()}, []any{engine.Held, map[string]int{}})
+	s.equal("without consent", []any{last.Changes[0].Status, s.Writes()}, []any{engine.Held, map[string]int{}})
 }
 
 func TestAnotherStaticAddressNeedsConsentAndReachesTheGuest(t *testing.T) {
@@ -30,7 +30,7 @@ func TestAnotherStaticAddressNeedsConsentAndReachesTheGuest(t *testing.T) {
 	s.needsConsent(root)
 	s.apply(root)
 	after := s.plan(root)
-	s.equal("address, notes", []any{after.Seen.Detail, after.Notes}, []any{"192.168.20.12", []string{}})
+	s.equal("address, notes", []any{after.Observed.Detail, after.Notes}, []any{"192.168.20.12", []string{}})
 
 	nic := devicesOf[*types.VirtualVmxnet3](s.Properties(web))[0]
 	s.SetGuest(web, web, []types.GuestNicInfo{{DeviceConfigId: nic.Key, IpAddress: []string{"192.168.20.11"}}})

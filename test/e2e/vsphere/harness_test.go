@@ -43,7 +43,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Parallel()
 	v := vspheretest.New(t)
-	return &site{t, v, v.Connect(), engine.Timing{Pace: 20 * time.Millisecond, Period: time.Hour}}
+	return &site{t, v, v.Connect(), engine.Timing{PollInterval: 20 * time.Millisecond, ResyncPeriod: time.Hour}}
 }
 
 // in is the same site for a subtest.
@@ -108,8 +108,8 @@ func (s *site) declare(name string, fragments ...string) engine.Root {
 	return engine.Root{Key: key, Wants: []engine.Want{want}, Kinds: []string{machine.Kind}}
 }
 
-func fated(fate engine.Fate, root engine.Root) engine.Root {
-	root.Fate = fate
+func fated(fate engine.Intent, root engine.Root) engine.Root {
+	root.Intent = fate
 	return root
 }
 
@@ -145,7 +145,7 @@ func (s *site) try(roots ...engine.Root) (shown, last *engine.Plan) {
 	shown, err := loop.Preview(s.deadline())
 	s.must(err)
 	for _, root := range roots {
-		root.Consent = engine.Shown(shown.Changes, engine.Approval{All: true})
+		root.Consent = engine.Reviewed(shown.Changes, engine.Approval{All: true})
 		loop.Set(root)
 	}
 	if last, err = loop.Settle(s.deadline(), func(*engine.Plan) {}); err != nil {
@@ -158,7 +158,7 @@ func (s *site) try(roots ...engine.Root) (shown, last *engine.Plan) {
 func (s *site) apply(roots ...engine.Root) *engine.Change {
 	s.Helper()
 	shown, last := s.try(roots...)
-	if slices.ContainsFunc(last.Changes, func(c *engine.Change) bool { return c.Standing != engine.Settled }) {
+	if slices.ContainsFunc(last.Changes, func(c *engine.Change) bool { return c.Status != engine.Settled }) {
 		s.Fatal(describe(last.Changes))
 	}
 	return shown.Changes[0]
@@ -168,7 +168,7 @@ func (s *site) apply(roots ...engine.Root) *engine.Change {
 func (s *site) failure(root engine.Root) string {
 	s.Helper()
 	_, last := s.try(root)
-	if len(last.Changes) == 0 || last.Changes[0].Standing == engine.Settled {
+	if len(last.Changes) == 0 || last.Changes[0].Status == engine.Settled {
 		s.Fatal("it settled")
 	}
 	return last.Changes[0].Reason
@@ -184,7 +184,7 @@ func (s *site) staysAsItIs(roots ...engine.Root) {
 
 func describe(changes []*engine.Change) (text string) {
 	for _, c := range changes {
-		text += fmt.Sprintf("%s: %s, %s: %s", c.Key, c.Action, c.Standing, c.Reason)
+		text += fmt.Sprintf("%s: %s, %s: %s", c.Key, c.Action, c.Status, c.Reason)
 		for _, d := range c.Diffs {
 			text += fmt.Sprintf("; %s: %s → %s", d.Field, d.Old, d.New)
 		}
@@ -233,11 +233,11 @@ func (s *site) awaitReason(c *controller, name, reason string) {
 	})
 }
 
-func (s *site) awaitSettled(c *controller, name string, fate engine.Fate) {
+func (s *site) awaitSettled(c *controller, name string, fate engine.Intent) {
 	s.Helper()
 	s.eventually(name+" has settled", func() bool {
 		r, told := c.report(name)
-		return told && r.Fate == fate && r.Settled()
+		return told && r.Intent == fate && r.Settled()
 	})
 }
 

@@ -63,7 +63,7 @@ func TestASnapshotThatThePlanDidNotShowHoldsUpADelete(t *testing.T) {
 	s := newSite(t)
 	s.apply(s.declare(web))
 	root := deleted(s.declare(web))
-	root.Consent = engine.Shown([]*engine.Change{s.plan(root)}, engine.Approval{All: true})
+	root.Consent = engine.Reviewed([]*engine.Change{s.plan(root)}, engine.Approval{All: true})
 	s.Wait(s.VM(web).CreateSnapshot(s.Context(), "backup", "", false, false))
 	_, err := s.loop(root).Settle(s.deadline(), func(*engine.Plan) {})
 	s.must(err)
@@ -119,7 +119,7 @@ func TestAVMOfTheSameNameInAnotherFolderIsNotAdopted(t *testing.T) {
 	s.apply(fated(engine.Released, root))
 	root = s.declare(web)
 	root.Adopt = true
-	s.equal("the VM for the top folder", s.plan(root).Seen.ID, theirs.UUID(s.Context()))
+	s.equal("the VM for the top folder", s.plan(root).Observed.ID, theirs.UUID(s.Context()))
 
 	root = s.declare(web, "folder: staging, datacenter: elsewhere")
 	root.Adopt = true
@@ -128,7 +128,7 @@ func TestAVMOfTheSameNameInAnotherFolderIsNotAdopted(t *testing.T) {
 	root = s.declare(web, "folder: staging")
 	s.contains(s.failure(root), "/DC0/vm/staging/web", "--adopt")
 	root.Adopt = true
-	s.equal("the adopted VM", s.apply(root).Seen.Path, "/DC0/vm/staging/web")
+	s.equal("the adopted VM", s.apply(root).Observed.Path, "/DC0/vm/staging/web")
 	s.apply(deleted(root))
 	s.equal("the VM that is left", s.VM(web).Reference(), theirs.Reference())
 }

@@ -77,7 +77,7 @@ func TestAMachineIsNotDeletedWhileItsSnapshotsMayHoldSomeoneElsesDisk(t *testing
 }
 
 func TestACloneUnderWayIsNeitherRepeatedNorLeftBehind(t *testing.T) {
-	for _, fate := range []engine.Fate{engine.Wanted, engine.Deleted} {
+	for _, fate := range []engine.Intent{engine.Wanted, engine.Deleted} {
 		for _, mishap := range []string{"none", "restart", "restart without events", "lost answer"} {
 			t.Run(fmt.Sprintf("deleted %t/%s", fate == engine.Deleted, mishap), func(t *testing.T) {
 				s := newSite(t)
@@ -100,12 +100,12 @@ func TestACloneUnderWayIsNeitherRepeatedNorLeftBehind(t *testing.T) {
 				c.Set(root)
 				s.eventually("the clone holds it up", func() bool {
 					r, _ := c.report(web)
-					return r.Fate == fate && strings.Contains(describe(r.Changes), busy)
+					return r.Intent == fate && strings.Contains(describe(r.Changes), busy)
 				})
 				release()
 				s.awaitSettled(c, web, fate)
 				s.equal("clones", s.Writes()["CloneVM_Task"], 1)
-				s.equal("VMs", s.VMNames(), map[engine.Fate][]string{engine.Wanted: {web}}[fate])
+				s.equal("VMs", s.VMNames(), map[engine.Intent][]string{engine.Wanted: {web}}[fate])
 			})
 		}
 	}
@@ -183,7 +183,7 @@ func TestAMachineThatSomeoneStoppedIsChangedButNotStarted(t *testing.T) {
 	s.Wait(s.VM(web).PowerOff(s.Context()))
 	s.staysAsItIs(s.declare(web))
 	shown := s.apply(s.declare(web, "numCPUs: 4"))
-	s.equal("shown", []any{shown.Seen.Stopped, shown.Effect(), shown.Seen.Detail}, []any{true, engine.InPlace, ""})
+	s.equal("shown", []any{shown.Observed.Stopped, shown.Effect(), shown.Observed.Detail}, []any{true, engine.InPlace, ""})
 	s.equal("in vCenter", []any{s.Properties(web).Config.Hardware.NumCPU, s.power(web)}, []any{int32(4), off})
 }
 
@@ -225,7 +225,7 @@ func TestOnlyTheRoutableAddressesOfVirtualNICsAppearAndNoPollIsNeeded(t *testing
 	s := newSite(t)
 	s.Hold("Boot")
 	s.apply(s.declare(web))
-	s.equal("settling", s.plan(s.declare(web)).Seen.Settling, true)
+	s.equal("settling", s.plan(s.declare(web)).Observed.Transitional, true)
 	vm := s.Properties(web)
 	nic := devicesOf[*types.VirtualVmxnet3](vm)[0]
 	s.SetGuest(web, web, []types.GuestNicInfo{{DeviceConfigId: nic.Key, IpAddress: []string{"192.168.20.5"}}})
@@ -240,10 +240,10 @@ func TestOnlyTheRoutableAddressesOfVirtualNICsAppearAndNoPollIsNeeded(t *testing
 	var seen *engine.Observed
 	s.eventually("the addresses change", func() bool {
 		r, _ := c.report(web)
-		seen = r.Changes[0].Seen
+		seen = r.Changes[0].Observed
 		return seen.Detail != "192.168.20.5"
 	})
-	s.equal("observed", []any{seen.ID, seen.Detail, seen.Settling}, []any{vm.Config.Uuid, "192.168.20.7, 2001:db8::7", false})
+	s.equal("observed", []any{seen.ID, seen.Detail, seen.Transitional}, []any{vm.Config.Uuid, "192.168.20.7, 2001:db8::7", false})
 	s.equal("status", seen.Status, &api.VirtualMachineStatus{
 		Name: web, ProviderID: "vsphere://" + vm.Config.Uuid, PowerState: "poweredOn", Host: s.NameOf(*vm.Runtime.Host), NumCPUs: 2, MemoryMiB: 2048, HardwareVersion: "vmx-15",
 		Network: []api.NetworkStatus{{MACAddr: nic.MacAddress, NetworkName: "cluster-net", Connected: true, IPAddrs: []string{"192.168.20.7", "2001:db8::7"}}},
@@ -445,7 +445,7 @@ func TestTagsAreReadOncePerPeriodAndOnlyIfTheOwnerHasSome(t *testing.T) {
 	s.apply(a, b, s.declare("c"))
 	s.equal("reads in a period of many lists", reads(), 1)
 
-	s.timing.Period = 50 * time.Millisecond
+	s.timing.ResyncPeriod = 50 * time.Millisecond
 	s.awaitSettled(s.run(a), "a", engine.Wanted)
 	s.must(tags.NewManager(s.REST()).DetachTag(s.Context(), tag, s.VM("a")))
 	s.eventually("the tag is back", func() bool { return len(s.tagsOf("a")) == 1 })
@@ -454,7 +454,7 @@ func TestTagsAreReadOncePerPeriodAndOnlyIfTheOwnerHasSome(t *testing.T) {
 func TestFiftyMachinesShareOneSessionThroughItsExpiry(t *testing.T) {
 	s := newSite(t)
 	s.VCenter.Fail("SessionIsActive", vspheretest.Fault(&types.NoPermission{}))
-	s.timing.Pace = 250 * time.Millisecond
+	s.timing.PollInterval = 250 * time.Millisecond
 	var roots []engine.Root
 	for i := range 50 {
 		roots = append(roots, s.declare(fmt.Sprint("m", i)))

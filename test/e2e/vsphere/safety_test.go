@@ -139,7 +139,7 @@ func TestUnreadableTagsOrRulesHoldUpOnlyTheMachinesThatHaveThem(t *testing.T) {
 	s.ResetCalls()
 	for name, fields := range uses {
 		root := s.declare(name, fields, "numCPUs: 4")
-		for _, fate := range []engine.Fate{engine.Wanted, engine.Deleted, engine.Released} {
+		for _, fate := range []engine.Intent{engine.Wanted, engine.Deleted, engine.Released} {
 			s.contains(s.failure(fated(fate, root)), "reading", name)
 		}
 	}

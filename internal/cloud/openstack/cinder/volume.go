@@ -44,32 +44,32 @@ func Volume(s *client.Session) *engine.Driver {
 			engine.Scalar("description", engine.InPlace, func(v *volume) *string { return &v.Description }),
 			engine.Scalar("size", engine.InPlace, func(v *volume) *int { return &v.Size }).
 				Unless(func(have, want *volume) bool { return want.Size < have.Size }, engine.Replacement).
-				Noted("a volume grows in place, and shrinks only by replacement"),
-			engine.Scalar("volumeTypeRef", engine.InPlace, func(v *volume) *string { return &v.Type }).Chosen().
-				Noted("the cloud may move the data to another back end"),
-			engine.Scalar("imageRef", engine.Replacement, func(v *volume) *engine.Ref { return &v.Image }).Chosen(),
-			engine.Scalar("availabilityZone", engine.Replacement, func(v *volume) *string { return &v.Zone }).Chosen(),
+				WithNote("a volume grows in place, and shrinks only by replacement"),
+			engine.Scalar("volumeTypeRef", engine.InPlace, func(v *volume) *string { return &v.Type }).Computed().
+				WithNote("the cloud may move the data to another back end"),
+			engine.Scalar("imageRef", engine.Replacement, func(v *volume) *engine.Ref { return &v.Image }).Computed(),
+			engine.Scalar("availabilityZone", engine.Replacement, func(v *volume) *string { return &v.Zone }).Computed(),
 			engine.Shared("metadata", "metadata", engine.Keep, func(v *volume) *[]kind.Item { return &v.Metadata.Items }, kind.Item.Entry),
 		},
-		Desire: desireVolume,
-		Complete: func(want *volume, have volume) {
+		Desired: desireVolume,
+		LateInitialize: func(want *volume, have volume) {
 			// While a type is being renamed, the two lists may differ on its name.
 			if !want.typeRef.IsZero() && want.typeRef == have.typeRef {
 				want.Type = have.Type
 			}
 		},
 		Identify: func(v volume) []string { return []string{v.Name} },
-		Match: func(f api.VolumeFilter, _ *engine.Resolver) func(engine.Seen[volume]) bool {
-			return func(seen engine.Seen[volume]) bool {
+		Match: func(f api.VolumeFilter, _ *engine.Resolver) func(engine.Resource[volume]) bool {
+			return func(seen engine.Resource[volume]) bool {
 				v := seen.State
 				return kind.Is(f.Name, v.Name) && kind.Is(f.Description, v.Description) && kind.Is(f.Size, v.Size) && kind.Is(f.AvailabilityZone, v.Zone)
 			}
 		},
-		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[volume], error) {
+		List: func(ctx context.Context, _ engine.Query) ([]engine.Resource[volume], error) {
 			wires, err := volumes.fetch(ctx)
 			return kind.Map(wires, observeVolume), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[volume], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[volume], error) {
 			return kind.Observer(observeVolume)(client.Get[volumeWire](ctx, s.Volume, client.Path("volumes", id), "volume"))
 		},
 		Create: volumes.create, Update: volumes.update,
@@ -79,11 +79,11 @@ func Volume(s *client.Session) *engine.Driver {
 			nameless := have.Name == "" || strings.HasSuffix(have.Name, "-blank-vol")
 			return nameless && want.Size == have.Size
 		},
-		DeleteImpacts: func(v engine.Seen[volume], cloud engine.Inventory) []engine.Impact {
+		DeleteImpacts: func(v engine.Resource[volume], cloud engine.Inventory) []engine.Impact {
 			description := "deletes " + cloud.Describe(engine.RefTo(kind.Volume, v.ID))
-			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: !v.Blank}}
+			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: !v.NeverHeldData}}
 		},
-		Delete: func(ctx context.Context, v engine.Seen[volume]) error {
+		Delete: func(ctx context.Context, v engine.Resource[volume]) error {
 			return s.Volume.Delete(ctx, client.Path("volumes", v.ID))
 		},
 	}.Driver()
@@ -120,7 +120,7 @@ type volumeBody struct {
 	Metadata    map[string]string `json:"metadata,omitempty"`
 }
 
-func (s volumes) create(ctx context.Context, v volume, stamp engine.Stamp) (engine.Seen[volume], error) {
+func (s volumes) create(ctx context.Context, v volume, stamp engine.Stamp) (engine.Resource[volume], error) {
 	body := volumeBody{v.Name, v.Description, v.Size, v.Type, v.Image.ID, cmp.Or(v.Zone, v.nearZone), v.Metadata.Request(stamp)}
 	made, err := client.Create[volumeWire](ctx, s.Volume, "volumes", "volume", body)
 	// Many clouds have several compute zones and one for storage.
@@ -209,13 +209,13 @@ func RootVolumes(ctx context.Context, s *client.Session) (map[string]string, err
 	return roots, err
 }
 
-func observeVolume(w volumeWire) engine.Seen[volume] {
+func observeVolume(w volumeWire) engine.Resource[volume] {
 	v := volume{Name: w.Name, Description: w.Description, Size: w.Size, Type: w.Type, Zone: w.Zone, Image: engine.RefTo(kind.Image, w.Image.ID)}
 	attachments := kind.Sorted(w.Attachments, func(a attachmentWire) string { return a.ID })
 	o := engine.Observed{
-		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.CreatedAt.Time, Word: w.Status, Detail: fmt.Sprintf("%d GiB", w.Size),
-		Shareable: w.Multiattach,
-		HeldBy:    kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
+		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.CreatedAt.Time, CloudStatus: w.Status, Detail: fmt.Sprintf("%d GiB", w.Size),
+		Shareable:  w.Multiattach,
+		AttachedTo: kind.Map(attachments, func(a attachmentWire) engine.Ref { return engine.RefTo(kind.Server, a.ServerID) }),
 	}
 	v.typeRef = engine.RefTo(kind.VolumeType, w.TypeID)
 	if !v.typeRef.IsZero() {
@@ -226,17 +226,17 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 	case "available", "in-use":
 	case "reserved":
 		// This usually passes, but a server that failed to boot leaves its volume so.
-		o.Settling = true
+		o.Transitional = true
 	case "deleting":
-		o.Phase = engine.Leaving
+		o.Phase = engine.Deleting
 	case "creating", "downloading":
-		o.Phase, o.Sketch = engine.Busy, true
+		o.Phase, o.Partial = engine.Busy, true
 	default:
 		o.Phase = engine.Busy
 		if strings.HasPrefix(w.Status, "error") {
 			o.Phase, o.Reason = engine.Failed, "Cinder shows "+w.Status+"; `openstack volume message list` may say why"
 			// Cinder does not say whether a volume was ever usable. One that failed within moments of its creation was not.
-			o.Blank = w.Status == "error" && len(attachments) == 0 && !w.UpdatedAt.IsZero() && w.UpdatedAt.Sub(w.CreatedAt.Time) < 30*time.Second
+			o.NeverHeldData = w.Status == "error" && len(attachments) == 0 && !w.UpdatedAt.IsZero() && w.UpdatedAt.Sub(w.CreatedAt.Time) < 30*time.Second
 		}
 	}
 	o.Status = &api.VolumeResourceStatus{
@@ -249,5 +249,5 @@ func observeVolume(w volumeWire) engine.Seen[volume] {
 		ImageID: w.Image.ID, Encrypted: &w.Encrypted, ReplicationStatus: w.Replication, ConsistencyGroupID: w.ConsistencyGroup,
 		Multiattach: &w.Multiattach, Host: w.Host, TenantID: w.ProjectID, CreatedAt: w.CreatedAt.Status(), UpdatedAt: w.UpdatedAt.Status(),
 	}
-	return engine.Seen[volume]{Observed: o, State: v}
+	return engine.Resource[volume]{Observed: o, State: v}
 }

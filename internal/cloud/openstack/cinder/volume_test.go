@@ -23,7 +23,7 @@ func TestOnlyAVolumeThatFailedAtBirthIsBlank(t *testing.T) {
 		"new and well":          {volumeWire{Status: "available", UpdatedAt: after(time.Second)}, false},
 	} {
 		tc.wire.CreatedAt = after(0)
-		if got := observeVolume(tc.wire).Blank; got != tc.want {
+		if got := observeVolume(tc.wire).NeverHeldData; got != tc.want {
 			t.Errorf("%s: blank is %v, want %v", name, got, tc.want)
 		}
 	}

@@ -41,7 +41,7 @@ type volumeTypeEdit struct {
 
 // VolumeType is the kind of that name. Its mark ends its description.
 func VolumeType(s *client.Session) *engine.Driver {
-	observe := func(w volumeTypeWire) engine.Seen[volumeType] {
+	observe := func(w volumeTypeWire) engine.Resource[volumeType] {
 		seen := observeVolumeType(w)
 		if seen.State.marked && !s.Admin {
 			seen.Warning = "without the role admin, Cinder hides most extra specs, so none is compared"
@@ -54,7 +54,7 @@ func VolumeType(s *client.Session) *engine.Driver {
 			Name: kind.VolumeType, UniqueNames: true, HoldsData: true,
 			UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume},
 		},
-		DeleteImpacts: func(t engine.Seen[volumeType], _ engine.Inventory) []engine.Impact {
+		DeleteImpacts: func(t engine.Resource[volumeType], _ engine.Inventory) []engine.Impact {
 			return []engine.Impact{{Type: engine.Destroys, Description: "every project loses volume type " + t.Label(), NeedsApproval: true}}
 		},
 		Fields: []engine.Field[volumeType]{
@@ -65,40 +65,40 @@ func VolumeType(s *client.Session) *engine.Driver {
 				Unless(func(have, want *volumeType) bool {
 					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
 				}, engine.Disruptive).
-				Noted("Cinder refuses the change while a volume has the type; dropping one at adoption needs consent"),
+				WithNote("Cinder refuses the change while a volume has the type; dropping one at adoption needs consent"),
 		},
-		Desire: func(spec api.VolumeTypeResource, r *engine.Resolver) volumeType {
+		Desired: func(spec api.VolumeTypeResource, r *engine.Resolver) volumeType {
 			kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
 			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs), true}
 		},
-		Complete: func(want *volumeType, have volumeType) {
+		LateInitialize: func(want *volumeType, have volumeType) {
 			if !s.Admin {
 				want.ExtraSpecs = have.ExtraSpecs
 			}
 		},
 		Identify: func(t volumeType) []string { return []string{t.Name} },
-		Match: func(f api.VolumeTypeFilter, _ *engine.Resolver) func(engine.Seen[volumeType]) bool {
-			return func(t engine.Seen[volumeType]) bool {
+		Match: func(f api.VolumeTypeFilter, _ *engine.Resolver) func(engine.Resource[volumeType]) bool {
+			return func(t engine.Resource[volumeType]) bool {
 				return kind.Is(f.Name, t.Name) && kind.Is(f.Description, t.State.Description) && kind.IsSet(f.IsPublic, t.State.Public)
 			}
 		},
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[volumeType], error) {
-			if q.Cursory && !s.Admin {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[volumeType], error) {
+			if q.BestEffort && !s.Admin {
 				return nil, nil
 			}
 			types, err := client.List[volumeTypeWire](ctx, s.Volume, "types", "volume_types", url.Values{"is_public": {"None"}})
 			return kind.Map(types, observe), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[volumeType], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[volumeType], error) {
 			return kind.Observer(observe)(client.Get[volumeTypeWire](ctx, s.Volume, client.Path("types", id), "volume_type"))
 		},
-		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Seen[volumeType], error) {
+		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Resource[volumeType], error) {
 			return kind.Observer(observe)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
 				Name: t.Name, Description: engine.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
 			}))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[volumeType]) error { return updateVolumeType(ctx, s, e) },
-		Delete: func(ctx context.Context, t engine.Seen[volumeType]) error {
+		Delete: func(ctx context.Context, t engine.Resource[volumeType]) error {
 			return s.Volume.Delete(ctx, client.Path("types", t.ID))
 		},
 	}.Driver()
@@ -120,10 +120,10 @@ func updateVolumeType(ctx context.Context, s *client.Session, e *engine.Edit[vol
 	return kind.UpdateExtraSpecs(ctx, s.Volume, path+"/extra_specs", e.State.ExtraSpecs, e.Next.ExtraSpecs)
 }
 
-func observeVolumeType(w volumeTypeWire) engine.Seen[volumeType] {
+func observeVolumeType(w volumeTypeWire) engine.Resource[volumeType] {
 	description, words := engine.CutWords(w.Description)
 	status := &api.VolumeTypeResourceStatus{Name: w.Name, Description: description, IsPublic: &w.Public, ExtraSpecs: kind.NameValues(w.ExtraSpecs)}
-	return engine.Seen[volumeType]{
+	return engine.Resource[volumeType]{
 		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: engine.ParseStamp(words), Status: status},
 		State:    volumeType{w.Name, description, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), len(words) > 0},
 	}

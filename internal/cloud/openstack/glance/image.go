@@ -15,8 +15,8 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 type image struct {
@@ -48,14 +48,14 @@ func Image(s *client.Session) *engine.Driver {
 			// Some stores keep an image for as long as a disk is a clone of it.
 			DeleteAfter: []string{kind.Server, kind.Volume},
 		},
-		DeleteImpacts: func(i engine.Seen[image], _ engine.Inventory) []engine.Impact {
-			return []engine.Impact{{Type: engine.Destroys, Description: "deletes image " + i.Label() + " and its data", NeedsApproval: !i.Blank}}
+		DeleteImpacts: func(i engine.Resource[image], _ engine.Inventory) []engine.Impact {
+			return []engine.Impact{{Type: engine.Destroys, Description: "deletes image " + i.Label() + " and its data", NeedsApproval: !i.NeverHeldData}}
 		},
 		Fields: append([]engine.Field[image]{
 			engine.Scalar("name", engine.InPlace, func(i *image) *string { return &i.Name }),
 			engine.Scalar("protected", engine.InPlace, func(i *image) *bool { return &i.Protected }),
 			engine.Shared("tags", "tags", engine.Keep, func(i *image) *[]string { return &i.Tags }, engine.TextEntry),
-			engine.Scalar("visibility", engine.InPlace, func(i *image) *api.ImageVisibility { return &i.Visibility }).Chosen(),
+			engine.Scalar("visibility", engine.InPlace, func(i *image) *api.ImageVisibility { return &i.Visibility }).Computed(),
 			engine.Scalar("content.containerFormat", engine.Replacement, func(i *image) *string { return &i.Container }),
 			engine.Scalar("content.diskFormat", engine.Replacement, func(i *image) *string { return &i.Disk }),
 			engine.WriteOnly("content.download.url", func(i *image) string { return i.source.identity() }),
@@ -64,10 +64,10 @@ func Image(s *client.Session) *engine.Driver {
 			engine.Scalar("properties.minDiskGB", engine.InPlace, func(i *image) *int { return &i.MinDisk }),
 			engine.Scalar("properties.minMemoryMB", engine.InPlace, func(i *image) *int { return &i.MinRAM }),
 		}, propertyFields()...),
-		Desire:   desireImage,
+		Desired:  desireImage,
 		Identify: func(i image) []string { return []string{i.Name} },
-		Match: func(f api.ImageFilter, _ *engine.Resolver) func(engine.Seen[image]) bool {
-			return func(i engine.Seen[image]) bool {
+		Match: func(f api.ImageFilter, _ *engine.Resolver) func(engine.Resource[image]) bool {
+			return func(i engine.Resource[image]) bool {
 				return kind.Is(f.Name, i.Name) && kind.Is(f.Visibility, i.State.Visibility) && kind.Tagged(api.TagFilter{Tags: f.Tags}, i.State.Tags)
 			}
 		},
@@ -93,18 +93,18 @@ type images struct {
 	transfers *transfers
 }
 
-func (c images) list(ctx context.Context, _ engine.Query) ([]engine.Seen[image], error) {
+func (c images) list(ctx context.Context, _ engine.Query) ([]engine.Resource[image], error) {
 	// Glance's pages hold 25 unless it is asked for more.
 	wires, err := client.List[imageWire](ctx, c.session.Image, "images", "images", url.Values{"limit": {"1000"}})
 	return kind.Map(wires, c.observe), err
 }
 
-func (c images) get(ctx context.Context, id string) (engine.Seen[image], error) {
+func (c images) get(ctx context.Context, id string) (engine.Resource[image], error) {
 	return kind.Observer(c.observe)(read(ctx, c.session.Image, id))
 }
 
 // create makes the record and sets the transfer going. That lasts as long as ctx, which is the loop's.
-func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (engine.Seen[image], error) {
+func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (engine.Resource[image], error) {
 	id := newID()
 	body := imageBody{
 		settings: settings{
@@ -204,13 +204,13 @@ func changes(have, want map[string]string) (ops []client.Operation) {
 	return ops
 }
 
-func (c images) delete(ctx context.Context, seen engine.Seen[image]) error {
-	if err := discard(ctx, c.session.Image, seen.ID, seen.Blank && seen.State.Protected); kind.Gone(err) != nil {
+func (c images) delete(ctx context.Context, seen engine.Resource[image]) error {
+	if err := discard(ctx, c.session.Image, seen.ID, seen.NeverHeldData && seen.State.Protected); kind.Gone(err) != nil {
 		return err
 	}
 	c.transfers.drop(seen.ID)
 	failures := 0
-	if seen.Blank && seen.Phase == engine.Failed {
+	if seen.NeverHeldData && seen.Phase == engine.Failed {
 		failures = seen.State.attempt
 	}
 	c.transfers.setFailures(*seen.Stamp.Mark, failures)

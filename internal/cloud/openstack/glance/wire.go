@@ -111,7 +111,7 @@ func stampProperties(id string, stamp engine.Stamp) map[string]string {
 	return keys
 }
 
-func (c images) observe(w imageWire) engine.Seen[image] {
+func (c images) observe(w imageWire) engine.Resource[image] {
 	i := image{
 		Name: w.Name, Protected: w.Protected, Tags: w.Tags, Visibility: w.Visibility, Container: w.Container, Disk: w.Disk,
 		MinDisk: w.MinDisk, MinRAM: w.MinRAM, Properties: observeProperties(w.texts), stamp: map[string]string{},
@@ -119,21 +119,21 @@ func (c images) observe(w imageWire) engine.Seen[image] {
 	maps.Copy(i.stamp, w.texts)
 	maps.DeleteFunc(i.stamp, func(key, _ string) bool { return key != selfKey && !strings.HasPrefix(key, engine.Format) })
 
-	o := engine.Observed{ID: w.ID, Name: w.Name, Scope: w.Owner, Created: w.CreatedAt.Time, Word: w.Status, Detail: string(w.Visibility)}
+	o := engine.Observed{ID: w.ID, Name: w.Name, Scope: w.Owner, Created: w.CreatedAt.Time, CloudStatus: w.Status, Detail: string(w.Visibility)}
 	if i.stamp[selfKey] == w.ID {
 		_, o.Stamp = kind.ReadMetadata(i.stamp)
 		i.attempt, _ = strconv.Atoi(w.texts[attemptKey])
 	}
 	// Others see only the images that were shared with them and accepted. An administrator sees everyone's.
 	o.Public = w.Visibility == api.ImagePublic || w.Visibility == api.ImageShared && !c.session.Admin
-	o.Blank = i.attempt > 0 && slices.Contains([]string{"queued", "saving", "uploading", "importing", "killed"}, w.Status)
-	if t := c.transfers.of(w.ID); t != nil && (o.Blank || t.broken.Load()) {
-		o.Blank = true
+	o.NeverHeldData = i.attempt > 0 && slices.Contains([]string{"queued", "saving", "uploading", "importing", "killed"}, w.Status)
+	if t := c.transfers.of(w.ID); t != nil && (o.NeverHeldData || t.broken.Load()) {
+		o.NeverHeldData = true
 		o.Phase, o.Reason = t.standing()
 	} else {
-		o.Phase, o.Reason = phaseOf(w, o.Blank)
+		o.Phase, o.Reason = phaseOf(w, o.NeverHeldData)
 	}
-	if w.Protected && !o.Blank {
+	if w.Protected && !o.NeverHeldData {
 		o.Protection = "the image is protected, so it is not deleted; first apply protected: false alone, or lift the protection in Glance"
 	}
 
@@ -145,7 +145,7 @@ func (c images) observe(w imageWire) engine.Seen[image] {
 		status.Hash = &api.ImageHash{Algorithm: w.Algorithm, Value: w.Hash}
 	}
 	o.Status = Status{status, i.attempt}
-	return engine.Seen[image]{Observed: o, State: i}
+	return engine.Resource[image]{Observed: o, State: i}
 }
 
 // phaseOf judges an image that this process is not filling. unfinished says that some run of Plumb began to.

@@ -23,12 +23,12 @@ type project struct {
 func Project(s *client.Session) *engine.Driver {
 	return engine.Kind[struct{}, api.ProjectFilter, project]{
 		Traits: engine.Traits{Name: kind.Project},
-		Match: func(f api.ProjectFilter, _ *engine.Resolver) func(engine.Seen[project]) bool {
-			return func(p engine.Seen[project]) bool {
+		Match: func(f api.ProjectFilter, _ *engine.Resolver) func(engine.Resource[project]) bool {
+			return func(p engine.Resource[project]) bool {
 				return kind.Is(f.Name, p.Name) && kind.Tagged(f.TagFilter, p.State.Tags)
 			}
 		},
-		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[project], error) {
+		List: func(ctx context.Context, _ engine.Query) ([]engine.Resource[project], error) {
 			path := "auth/projects"
 			if s.Admin {
 				path = "projects"
@@ -36,13 +36,13 @@ func Project(s *client.Session) *engine.Driver {
 			projects, err := client.List[project](ctx, s.Identity, path, "projects", nil)
 			return kind.Map(projects, observeProject), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[project], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[project], error) {
 			return kind.Observer(observeProject)(client.Get[project](ctx, s.Identity, client.Path("projects", id), "project"))
 		},
 	}.Driver()
 }
 
-func observeProject(p project) engine.Seen[project] {
+func observeProject(p project) engine.Resource[project] {
 	status := &api.ProjectResourceStatus{Name: p.Name, Description: p.Description, DomainID: p.DomainID, Enabled: &p.Enabled, Tags: kind.SortedText(p.Tags)}
-	return engine.Seen[project]{Observed: engine.Observed{ID: p.ID, Name: p.Name, Status: status}, State: p}
+	return engine.Resource[project]{Observed: engine.Observed{ID: p.ID, Name: p.Name, Status: status}, State: p}
 }

@@ -74,10 +74,10 @@ func NameValues(m map[string]string) []api.NameValue {
 func ID(ref engine.Ref) string { return ref.ID }
 
 // Observer returns a function that turns the outcome of a read by id into a Seen.
-func Observer[W, S any](observe func(W) engine.Seen[S]) func(W, error) (engine.Seen[S], error) {
-	return func(wire W, err error) (engine.Seen[S], error) {
+func Observer[W, S any](observe func(W) engine.Resource[S]) func(W, error) (engine.Resource[S], error) {
+	return func(wire W, err error) (engine.Resource[S], error) {
 		if err != nil {
-			return engine.Seen[S]{}, err
+			return engine.Resource[S]{}, err
 		}
 		return observe(wire), nil
 	}

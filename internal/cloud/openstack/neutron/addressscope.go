@@ -33,7 +33,7 @@ type addressScopeEdit struct {
 
 // AddressScope is the kind of that name. It has no description, tags or revision, so its mark ends its name.
 func AddressScope(s *client.Session) *engine.Driver {
-	observe := func(w addressScopeWire) engine.Seen[addressScope] { return observeAddressScope(s, w) }
+	observe := func(w addressScopeWire) engine.Resource[addressScope] { return observeAddressScope(s, w) }
 	scopes := collection[addressScopeWire, addressScope, struct{}]{
 		session: s, path: "address-scopes", key: "address_scope", extension: "address-scope", observe: observe,
 	}
@@ -44,29 +44,29 @@ func AddressScope(s *client.Session) *engine.Driver {
 			engine.Scalar("ipVersion", engine.Replacement, func(a *addressScope) *int { return &a.Version }),
 			engine.Scalar("shared", engine.InPlace, func(a *addressScope) *bool { return &a.Shared }).
 				Unless(func(have, _ *addressScope) bool { return have.Shared }, engine.Replacement).
-				Noted("sharing starts in place, and ends only by replacement"),
+				WithNote("sharing starts in place, and ends only by replacement"),
 			engine.Scalar("projectRef", engine.Replacement, func(a *addressScope) *engine.Ref { return &a.Project }),
 		},
-		Desire: func(spec api.AddressScopeResource, r *engine.Resolver) addressScope {
+		Desired: func(spec api.AddressScopeResource, r *engine.Resolver) addressScope {
 			kind.Nameable(r, r.Name(spec.Name))
 			return addressScope{r.Name(spec.Name), spec.IPVersion, set(spec.Shared), r.Scope("projectRef", kind.Project, spec.ProjectRef)}
 		},
 		Identify: func(a addressScope) []string { return []string{a.Name} },
-		Match: func(f api.AddressScopeFilter, r *engine.Resolver) func(engine.Seen[addressScope]) bool {
+		Match: func(f api.AddressScopeFilter, r *engine.Resolver) func(engine.Resource[addressScope]) bool {
 			r.Scope("projectRef", kind.Project, f.ProjectRef)
-			return func(a engine.Seen[addressScope]) bool {
+			return func(a engine.Resource[addressScope]) bool {
 				return kind.Is(f.Name, a.Name) && kind.Is(f.IPVersion, a.State.Version) && kind.IsSet(f.Shared, a.State.Shared)
 			}
 		},
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[addressScope], error) {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[addressScope], error) {
 			// No quota counts them, and they are too rare to be worth a request in every plan.
-			if q.Cursory {
+			if q.BestEffort {
 				return nil, nil
 			}
 			return scopes.listShared(ctx, q)
 		},
 		Get: scopes.get, Delete: scopes.delete,
-		Create: func(ctx context.Context, a addressScope, stamp engine.Stamp) (engine.Seen[addressScope], error) {
+		Create: func(ctx context.Context, a addressScope, stamp engine.Stamp) (engine.Resource[addressScope], error) {
 			body := addressScopeWire{Name: engine.AppendWords(a.Name, stamp.Words()), Version: a.Version, Shared: a.Shared, ProjectID: a.Project.ID}
 			return kind.Observer(observe)(client.Create[addressScopeWire](ctx, s.Network, scopes.path, scopes.key, body))
 		},
@@ -77,13 +77,13 @@ func AddressScope(s *client.Session) *engine.Driver {
 	}.Driver()
 }
 
-func observeAddressScope(s *client.Session, w addressScopeWire) engine.Seen[addressScope] {
+func observeAddressScope(s *client.Session, w addressScopeWire) engine.Resource[addressScope] {
 	name, words := engine.CutWords(w.Name)
 	a := addressScope{Name: name, Version: w.Version, Shared: w.Shared}
 	if w.ProjectID != s.ProjectID {
 		a.Project = engine.RefTo(kind.Project, w.ProjectID)
 	}
-	return engine.Seen[addressScope]{State: a, Observed: engine.Observed{
+	return engine.Resource[addressScope]{State: a, Observed: engine.Observed{
 		ID: w.ID, Name: name, Scope: w.ProjectID, Public: w.Shared, Stamp: engine.ParseStamp(words), Detail: "IPv" + strconv.Itoa(w.Version),
 		Status: &api.AddressScopeResourceStatus{Name: name, ProjectID: w.ProjectID, IPVersion: w.Version, Shared: &w.Shared},
 	}}

@@ -42,10 +42,10 @@ func (c common) layOut(text string, stamp engine.Stamp) kind.Layout {
 
 func (a attributes) observe(s *client.Session) (engine.Observed, common) {
 	c := common{Name: a.Name}
-	o := engine.Observed{ID: a.ID, Name: a.Name, Revision: a.Revision, Created: a.CreatedAt.Time, Scope: a.ProjectID, Word: a.Status}
+	o := engine.Observed{ID: a.ID, Name: a.Name, Revision: a.Revision, Created: a.CreatedAt.Time, Scope: a.ProjectID, CloudStatus: a.Status}
 	c.Description, c.Tags, o.Stamp, c.stored = kind.ReadStamp(a.Description, a.Tags)
 	c.tagless = a.Tags == nil
-	o.Untidy = !c.stored.Equal(c.layOut(c.Description, o.Stamp))
+	o.StampNeedsRepair = !c.stored.Equal(c.layOut(c.Description, o.Stamp))
 	if a.ProjectID != s.ProjectID {
 		c.Project = engine.RefTo(kind.Project, a.ProjectID)
 	}

@@ -27,7 +27,7 @@ type bulkPorts struct {
 // headroom is for the addresses that the counts miss, such as those of load balancers' machines.
 const headroom = 64
 
-func (b *bulkPorts) note(ports []engine.Seen[port]) {
+func (b *bulkPorts) note(ports []engine.Resource[port]) {
 	taken := map[engine.Ref]int{}
 	for _, p := range ports {
 		for _, a := range p.State.Addresses {
@@ -70,7 +70,7 @@ func (b *bulkPorts) reserve(ports []port) (room bool, done func(made bool)) {
 	}
 }
 
-func (b *bulkPorts) createAll(ctx context.Context, ports []port, stamps []engine.Stamp) ([]engine.Seen[port], error) {
+func (b *bulkPorts) createAll(ctx context.Context, ports []port, stamps []engine.Stamp) ([]engine.Resource[port], error) {
 	room, done := b.reserve(ports)
 	defer done(room)
 	if !room {

@@ -22,7 +22,7 @@ type collection[W, S, B any] struct {
 	// extension is the alias of the one that brings the collection, unless that is part of every Neutron.
 	extension string
 	optional  bool
-	observe   func(W) engine.Seen[S]
+	observe   func(W) engine.Resource[S]
 	common    func(*S) *common
 	body      func(S, writing) B
 	// unguarded says when an update must go without If-Match. It is optional.
@@ -58,9 +58,9 @@ func (c collection[W, S, B]) inProjects(q engine.Query) url.Values {
 	return url.Values{"project_id": append([]string{c.session.ProjectID}, q.Scopes...)}
 }
 
-func (c collection[W, S, B]) list(ctx context.Context, q engine.Query) ([]engine.Seen[S], error) {
+func (c collection[W, S, B]) list(ctx context.Context, q engine.Query) ([]engine.Resource[S], error) {
 	// One count stands in for the lists of the collections that many projects do without.
-	if q.Cursory && c.optional && c.unused(ctx) {
+	if q.BestEffort && c.optional && c.unused(ctx) {
 		return nil, nil
 	}
 	wires, err := c.fetch(ctx, c.inProjects(q))
@@ -81,7 +81,7 @@ func (c collection[W, S, B]) unused(ctx context.Context) bool {
 }
 
 // listShared is list for a collection in which other projects can share resources.
-func (c collection[W, S, B]) listShared(ctx context.Context, q engine.Query) ([]engine.Seen[S], error) {
+func (c collection[W, S, B]) listShared(ctx context.Context, q engine.Query) ([]engine.Resource[S], error) {
 	if !q.Public {
 		return c.list(ctx, q)
 	}
@@ -89,18 +89,18 @@ func (c collection[W, S, B]) listShared(ctx context.Context, q engine.Query) ([]
 	return c.inReach(kind.Map(wires, c.observe), q), err
 }
 
-func (c collection[W, S, B]) inReach(seen []engine.Seen[S], q engine.Query) []engine.Seen[S] {
-	return slices.DeleteFunc(seen, func(s engine.Seen[S]) bool {
+func (c collection[W, S, B]) inReach(seen []engine.Resource[S], q engine.Query) []engine.Resource[S] {
+	return slices.DeleteFunc(seen, func(s engine.Resource[S]) bool {
 		return !s.Public && s.Scope != c.session.ProjectID && !slices.Contains(q.Scopes, s.Scope)
 	})
 }
 
-func (c collection[W, S, B]) get(ctx context.Context, id string) (engine.Seen[S], error) {
+func (c collection[W, S, B]) get(ctx context.Context, id string) (engine.Resource[S], error) {
 	return kind.Observer(c.observe)(client.Get[W](ctx, c.session.Network, client.Path(c.path, id), c.key))
 }
 
 // create sends no tags, because Neutron takes none. They are the first update.
-func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.Stamp) (engine.Seen[S], error) {
+func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.Stamp) (engine.Resource[S], error) {
 	return kind.Observer(c.observe)(client.Create[W](ctx, c.session.Network, c.path, c.key, c.firstBody(state, stamp)))
 }
 
@@ -147,7 +147,7 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 		slices.Concat(dropped, without(have.stored.Tags(), laid.Tags())))
 }
 
-func (c collection[W, S, B]) delete(ctx context.Context, seen engine.Seen[S]) error {
+func (c collection[W, S, B]) delete(ctx context.Context, seen engine.Resource[S]) error {
 	return c.session.Network.Delete(ctx, client.Path(c.path, seen.ID))
 }
 

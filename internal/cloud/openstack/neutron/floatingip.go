@@ -32,14 +32,14 @@ func FloatingIP(s *client.Session) *engine.Driver {
 	return engine.Kind[api.FloatingIPResource, api.FloatingIPFilter, floatingIP]{
 		Traits: engine.Traits{Name: kind.FloatingIP},
 		Fields: commonFields(addresses.common,
-			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).Noted(lost),
-			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).Noted(lost),
-			engine.Scalar("floatingIP", engine.Replacement, func(f *floatingIP) *string { return &f.Address }).Chosen(),
+			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).WithNote(lost),
+			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).WithNote(lost),
+			engine.Scalar("floatingIP", engine.Replacement, func(f *floatingIP) *string { return &f.Address }).Computed(),
 			engine.Scalar("portRef", engine.InPlace, func(f *floatingIP) *engine.Ref { return &f.Port }).Covering("loadBalancerRef").
 				WithImpacts(floatingIPPortImpacts),
-			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Chosen(),
+			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Computed(),
 		)[1:], // It has no name.
-		Desire: desireFloatingIP, Complete: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
+		Desired: desireFloatingIP, LateInitialize: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
 		DeleteImpacts: floatingIPDeleteImpacts, Obstacle: floatingIPObstacle,
 	}.Driver()
@@ -120,13 +120,13 @@ func identifyFloatingIP(f floatingIP) []string {
 	return slices.Compact(identities)
 }
 
-func matchFloatingIP(f api.FloatingIPFilter, r *engine.Resolver) func(engine.Seen[floatingIP]) bool {
+func matchFloatingIP(f api.FloatingIPFilter, r *engine.Resolver) func(engine.Resource[floatingIP]) bool {
 	matches := commonFilter{"", f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network, port := r.Ref("floatingNetworkRef", kind.Network, f.FloatingNetworkRef), r.Ref("portRef", kind.Port, f.PortRef)
-	return func(seen engine.Seen[floatingIP]) bool {
+	return func(seen engine.Resource[floatingIP]) bool {
 		s := seen.State
 		return matches(s.common) && kind.Is(network, s.Network) && kind.Is(port, s.Port) &&
-			kind.Is(canonical(f.FloatingIP), s.Address) && kind.Is(f.Status, seen.Word)
+			kind.Is(canonical(f.FloatingIP), s.Address) && kind.Is(f.Status, seen.CloudStatus)
 	}
 }
 
@@ -161,7 +161,7 @@ func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, float
 	return collection[floatingIPWire, floatingIP, floatingIPBody]{
 		session: s, path: "floatingips", key: "floatingip", extension: "router", optional: true,
 		common:  func(f *floatingIP) *common { return &f.common },
-		observe: func(w floatingIPWire) engine.Seen[floatingIP] { return observeFloatingIP(s, w) },
+		observe: func(w floatingIPWire) engine.Resource[floatingIP] { return observeFloatingIP(s, w) },
 		body: func(f floatingIP, w writing) floatingIPBody {
 			body := floatingIPBody{
 				commonBody: w.commonBody, NetworkID: value(w, "floatingNetworkRef", f.Network.ID),
@@ -175,7 +175,7 @@ func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, float
 	}
 }
 
-func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Seen[floatingIP] {
+func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Resource[floatingIP] {
 	o, c := w.observe(s)
 	f := floatingIP{
 		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), Port: engine.RefTo(kind.Port, w.PortID),
@@ -183,10 +183,10 @@ func observeFloatingIP(s *client.Session, w floatingIPWire) engine.Seen[floating
 	}
 	o.Name, o.Detail, o.Uses, o.Phase = w.Address, w.Address, []engine.Ref{f.Network}, phaseOf(w.Status)
 	o.Mentions = append(kind.Map(w.Forwardings, func(f forwarding) engine.Ref { return engine.RefTo(kind.Port, f.PortID) }), f.Port)
-	o.Settling = (w.PortID != "") == (w.Status == "DOWN")
+	o.Transitional = (w.PortID != "") == (w.Status == "DOWN")
 	o.Status = &api.FloatingIPResourceStatus{
 		Description: c.Description, FloatingNetworkID: w.NetworkID, FloatingIP: w.Address, PortID: w.PortID, FixedIP: w.FixedIP,
 		TenantID: w.ProjectID, ProjectID: w.ProjectID, Status: w.Status, RouterID: w.RouterID, Tags: c.Tags, NeutronTimes: w.times(),
 	}
-	return engine.Seen[floatingIP]{Observed: o, State: f}
+	return engine.Resource[floatingIP]{Observed: o, State: f}
 }

@@ -15,10 +15,10 @@ const remoteRuleRemedy = "remove that rule first"
 
 // groupDeleteImpacts lists the rules that someone else added to a group, and the rules of other groups that name it
 // as their remote, which Neutron deletes with it.
-func groupDeleteImpacts(seen engine.Seen[securityGroup], cloud engine.Inventory) (impacts []engine.Impact) {
+func groupDeleteImpacts(seen engine.Resource[securityGroup], cloud engine.Inventory) (impacts []engine.Impact) {
 	self := engine.RefTo(kind.SecurityGroup, seen.ID)
 	for _, r := range seen.State.Rules {
-		if r.author == nil || *r.author != "" && *r.author != engine.Stock {
+		if r.author == nil || *r.author != "" && *r.author != engine.CloudManager {
 			impacts = append(impacts, ruleLost(seen, r, cloud))
 		}
 	}
@@ -33,7 +33,7 @@ func groupDeleteImpacts(seen engine.Seen[securityGroup], cloud engine.Inventory)
 	return impacts
 }
 
-func ruleLost(group engine.Seen[securityGroup], r rule, cloud engine.Inventory) engine.Impact {
+func ruleLost(group engine.Resource[securityGroup], r rule, cloud engine.Inventory) engine.Impact {
 	entry := r.entry()
 	text := entry.Key
 	if !r.Group.IsZero() {

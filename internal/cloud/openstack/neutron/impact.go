@@ -12,7 +12,7 @@ import (
 // This file declares what changes to Neutron's resources destroy, detach, interrupt or open.
 // Those of a security group are in groupdelete.go.
 
-func portDeleteImpacts(seen engine.Seen[port], cloud engine.Inventory) []engine.Impact {
+func portDeleteImpacts(seen engine.Resource[port], cloud engine.Inventory) []engine.Impact {
 	impacts := kind.Map(seen.State.Addresses, func(a address) engine.Impact { return addressLost(a.IP, false) })
 	// A server, a trunk or a load balancer holds the delete up. Neutron takes the port from any other device.
 	if device := seen.State.otherDevice; device != "" {
@@ -40,15 +40,15 @@ func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engin
 	return impacts
 }
 
-func floatingIPsOf(port engine.Ref, cloud engine.Inventory) []engine.Seen[floatingIP] {
-	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(referrer *engine.Observed) engine.Seen[floatingIP] {
+func floatingIPsOf(port engine.Ref, cloud engine.Inventory) []engine.Resource[floatingIP] {
+	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(referrer *engine.Observed) engine.Resource[floatingIP] {
 		f, _ := engine.Find[floatingIP](cloud, engine.RefTo(kind.FloatingIP, referrer.ID))
 		return f
 	})
 }
 
 // forwardingsLost lists a floating IP's port forwardings to one address of a port, or with none named, to any.
-func forwardingsLost(f engine.Seen[floatingIP], port engine.Ref, ip string) (impacts []engine.Impact) {
+func forwardingsLost(f engine.Resource[floatingIP], port engine.Ref, ip string) (impacts []engine.Impact) {
 	for _, fw := range f.State.forwardings {
 		if fw.PortID == port.ID && kind.Is(ip, fw.Address) {
 			name := fmt.Sprintf("%s %s:%d", fw.Protocol, f.Name, fw.External)
@@ -61,11 +61,11 @@ func forwardingsLost(f engine.Seen[floatingIP], port engine.Ref, ip string) (imp
 	return impacts
 }
 
-func portInUse(seen engine.Seen[port], cloud engine.Inventory) bool {
+func portInUse(seen engine.Resource[port], cloud engine.Inventory) bool {
 	return seen.State.hasDevice || len(cloud.Referrers(kind.FloatingIP, engine.RefTo(kind.Port, seen.ID))) > 0
 }
 
-func portAddressImpacts(have engine.Seen[port], want port, cloud engine.Inventory) (impacts []engine.Impact) {
+func portAddressImpacts(have engine.Resource[port], want port, cloud engine.Inventory) (impacts []engine.Impact) {
 	for _, a := range have.State.Addresses {
 		if !slices.Contains(want.Addresses, a) {
 			impacts = append(impacts, addressLost(a.IP, portInUse(have, cloud)))
@@ -90,14 +90,14 @@ func strandedFloatingIPs(portID, ip string, cloud engine.Inventory) (impacts []e
 	return impacts
 }
 
-func portDownImpacts(have engine.Seen[port], want port, cloud engine.Inventory) []engine.Impact {
+func portDownImpacts(have engine.Resource[port], want port, cloud engine.Inventory) []engine.Impact {
 	if want.Up {
 		return nil
 	}
 	return interruption("stops all traffic through port "+have.Label(), portInUse(have, cloud))
 }
 
-func portSecurityImpacts(have engine.Seen[port], want port, _ engine.Inventory) []engine.Impact {
+func portSecurityImpacts(have engine.Resource[port], want port, _ engine.Inventory) []engine.Impact {
 	if set(want.Security) {
 		return nil
 	}
@@ -115,24 +115,24 @@ func opening(description string) []engine.Impact {
 
 // carriesServers reports whether a server has a port in a network or a subnet.
 func carriesServers(ref engine.Ref, cloud engine.Inventory) bool {
-	return slices.ContainsFunc(cloud.Referrers(kind.Port, ref), func(port *engine.Observed) bool { return len(port.HeldBy) > 0 })
+	return slices.ContainsFunc(cloud.Referrers(kind.Port, ref), func(port *engine.Observed) bool { return len(port.AttachedTo) > 0 })
 }
 
-func networkDownImpacts(have engine.Seen[network], want network, cloud engine.Inventory) []engine.Impact {
+func networkDownImpacts(have engine.Resource[network], want network, cloud engine.Inventory) []engine.Impact {
 	if want.Up {
 		return nil
 	}
 	return interruption("takes network "+have.Label()+" down", carriesServers(engine.RefTo(kind.Network, have.ID), cloud))
 }
 
-func networkSharingImpacts(have engine.Seen[network], want network, _ engine.Inventory) []engine.Impact {
+func networkSharingImpacts(have engine.Resource[network], want network, _ engine.Inventory) []engine.Impact {
 	if !want.Shared {
 		return nil
 	}
 	return opening("opens network " + have.Label() + " to every project")
 }
 
-func subnetDHCPImpacts(have engine.Seen[subnet], want subnet, cloud engine.Inventory) []engine.Impact {
+func subnetDHCPImpacts(have engine.Resource[subnet], want subnet, cloud engine.Inventory) []engine.Impact {
 	if want.DHCP {
 		return nil
 	}
@@ -143,14 +143,14 @@ func routerHasInterfaces(id string, cloud engine.Inventory) bool {
 	return len(cloud.Referrers(kind.RouterInterface, engine.RefTo(kind.Router, id))) > 0
 }
 
-func routerDownImpacts(have engine.Seen[router], want router, cloud engine.Inventory) []engine.Impact {
+func routerDownImpacts(have engine.Resource[router], want router, cloud engine.Inventory) []engine.Impact {
 	if want.Up {
 		return nil
 	}
 	return interruption("stops all traffic through router "+have.Label(), routerHasInterfaces(have.ID, cloud))
 }
 
-func routerGatewayImpacts(have engine.Seen[router], _ router, cloud engine.Inventory) []engine.Impact {
+func routerGatewayImpacts(have engine.Resource[router], _ router, cloud engine.Inventory) []engine.Impact {
 	return gatewayLost(have.State, routerHasInterfaces(have.ID, cloud))
 }
 
@@ -165,7 +165,7 @@ func gatewayLost(r router, needsApproval bool) []engine.Impact {
 	return []engine.Impact{{Type: engine.Destroys, Part: "gateway", Description: description, NeedsApproval: needsApproval}}
 }
 
-func routerDeleteImpacts(seen engine.Seen[router], _ engine.Inventory) []engine.Impact {
+func routerDeleteImpacts(seen engine.Resource[router], _ engine.Inventory) []engine.Impact {
 	impacts := gatewayLost(seen.State, false)
 	for _, r := range seen.State.Routes {
 		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: r.String(), Description: "deletes the route " + r.String(), NeedsApproval: true})
@@ -173,7 +173,7 @@ func routerDeleteImpacts(seen engine.Seen[router], _ engine.Inventory) []engine.
 	return impacts
 }
 
-func routerInterfaceDeleteImpacts(seen engine.Seen[routerInterface], cloud engine.Inventory) (impacts []engine.Impact) {
+func routerInterfaceDeleteImpacts(seen engine.Resource[routerInterface], cloud engine.Inventory) (impacts []engine.Impact) {
 	if seen.State.Router.IsZero() {
 		return nil
 	}
@@ -189,12 +189,12 @@ func routerInterfaceDeleteImpacts(seen engine.Seen[routerInterface], cloud engin
 	return impacts
 }
 
-func floatingIPDeleteImpacts(seen engine.Seen[floatingIP], _ engine.Inventory) []engine.Impact {
+func floatingIPDeleteImpacts(seen engine.Resource[floatingIP], _ engine.Inventory) []engine.Impact {
 	return []engine.Impact{addressLost(seen.State.Address, true)}
 }
 
 // floatingIPPortImpacts needs no approval for a move from one port to another, which is what a floating IP is for.
-func floatingIPPortImpacts(have engine.Seen[floatingIP], want floatingIP, cloud engine.Inventory) (impacts []engine.Impact) {
+func floatingIPPortImpacts(have engine.Resource[floatingIP], want floatingIP, cloud engine.Inventory) (impacts []engine.Impact) {
 	if old := have.State.Port; !old.IsZero() {
 		impacts = append(impacts, engine.Impact{
 			Type: engine.Detaches, Part: old.ID, NeedsApproval: want.Port.IsZero(),
@@ -204,7 +204,7 @@ func floatingIPPortImpacts(have engine.Seen[floatingIP], want floatingIP, cloud 
 	return impacts
 }
 
-func subportImpacts(have engine.Seen[trunk], sub subport, _ *subport, cloud engine.Inventory) []engine.Impact {
+func subportImpacts(have engine.Resource[trunk], sub subport, _ *subport, cloud engine.Inventory) []engine.Impact {
 	parent, found := engine.Find[port](cloud, have.State.Parent)
 	return []engine.Impact{{
 		Type: engine.Detaches, Resource: sub.Port, NeedsApproval: !found || parent.State.hasDevice,
@@ -212,7 +212,7 @@ func subportImpacts(have engine.Seen[trunk], sub subport, _ *subport, cloud engi
 	}}
 }
 
-func trunkDeleteImpacts(seen engine.Seen[trunk], cloud engine.Inventory) (impacts []engine.Impact) {
+func trunkDeleteImpacts(seen engine.Resource[trunk], cloud engine.Inventory) (impacts []engine.Impact) {
 	for _, sub := range seen.State.Subports {
 		impacts = append(impacts, subportImpacts(seen, sub, nil, cloud)...)
 	}

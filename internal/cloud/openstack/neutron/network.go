@@ -29,13 +29,13 @@ func Network(s *client.Session) *engine.Driver {
 			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }).WithImpacts(networkSharingImpacts),
 			engine.Switch("external", engine.InPlace, func(n *network) **bool { return &n.External }),
 			engine.Switch("portSecurityEnabled", engine.InPlace, func(n *network) **bool { return &n.PortSecurity }),
-			engine.Scalar("mtu", engine.InPlace, func(n *network) *int { return &n.MTU }).Chosen(),
+			engine.Scalar("mtu", engine.InPlace, func(n *network) *int { return &n.MTU }).Computed(),
 			engine.Scalar("dnsDomain", engine.InPlace, func(n *network) *string { return &n.DNSDomain }),
-			engine.Set("availabilityZoneHints", engine.Replacement, func(n *network) *[]string { return &n.Zones }).Chosen(),
+			engine.Set("availabilityZoneHints", engine.Replacement, func(n *network) *[]string { return &n.Zones }).Computed(),
 		),
-		Desire: desireNetwork, Identify: network.identify, Match: matchNetwork,
+		Desired: desireNetwork, Identify: network.identify, Match: matchNetwork,
 		List: networks.listShared, Get: networks.get, Create: networks.create, Update: networks.update, Delete: networks.delete,
-		Recheck: func(ctx context.Context, n engine.Seen[network], _ []engine.Impact) error {
+		Recheck: func(ctx context.Context, n engine.Resource[network], _ []engine.Impact) error {
 			return recheckNetwork(ctx, s, n.ID)
 		},
 	}.Driver()
@@ -50,9 +50,9 @@ func desireNetwork(spec api.NetworkResource, r *engine.Resolver) network {
 	}
 }
 
-func matchNetwork(f api.NetworkFilter, r *engine.Resolver) func(engine.Seen[network]) bool {
+func matchNetwork(f api.NetworkFilter, r *engine.Resolver) func(engine.Resource[network]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
-	return func(n engine.Seen[network]) bool {
+	return func(n engine.Resource[network]) bool {
 		return matches(n.State.common) && kind.IsSet(f.External, *n.State.External)
 	}
 }
@@ -87,7 +87,7 @@ func networks(s *client.Session) collection[networkWire, network, networkBody] {
 	return collection[networkWire, network, networkBody]{
 		session: s, path: "networks", key: "network",
 		common:  func(n *network) *common { return &n.common },
-		observe: func(w networkWire) engine.Seen[network] { return observeNetwork(s, w) },
+		observe: func(w networkWire) engine.Resource[network] { return observeNetwork(s, w) },
 		body: func(n network, w writing) networkBody {
 			return networkBody{
 				commonBody: w.commonBody, Up: flag(w, "adminStateUp", n.Up), Shared: value(w, "shared", n.Shared),
@@ -99,7 +99,7 @@ func networks(s *client.Session) collection[networkWire, network, networkBody] {
 	}
 }
 
-func observeNetwork(s *client.Session, w networkWire) engine.Seen[network] {
+func observeNetwork(s *client.Session, w networkWire) engine.Resource[network] {
 	o, c := w.observe(s)
 	o.Public, o.Phase = w.Shared || w.External, phaseOf(w.Status)
 	status := &api.NetworkResourceStatus{
@@ -112,5 +112,5 @@ func observeNetwork(s *client.Session, w networkWire) engine.Seen[network] {
 		status.Provider = &api.ProviderStatus{NetworkType: w.NetworkType, PhysicalNetwork: w.PhysicalNetwork, SegmentationID: w.SegmentationID}
 	}
 	o.Status = status
-	return engine.Seen[network]{Observed: o, State: network{c, w.Up, w.Shared, &w.External, w.PortSecurity, w.MTU, w.DNSDomain, w.Zones}}
+	return engine.Resource[network]{Observed: o, State: network{c, w.Up, w.Shared, &w.External, w.PortSecurity, w.MTU, w.DNSDomain, w.Zones}}
 }

@@ -37,7 +37,7 @@ func kept(noun, sideEffect string) error {
 }
 
 // recheckAutoconfigured keeps Neutron from taking autoconfigured IPv6 addresses off the ports that still have them.
-func recheckAutoconfigured(ctx context.Context, s *client.Session, seen engine.Seen[subnet]) error {
+func recheckAutoconfigured(ctx context.Context, s *client.Session, seen engine.Resource[subnet]) error {
 	if mode := seen.State.AddressMode + seen.State.RAMode; !strings.Contains(mode, "slaac") && !strings.Contains(mode, "stateless") {
 		return nil
 	}

@@ -74,31 +74,31 @@ func Port(s *client.Session) *engine.Driver {
 		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
-			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Chosen().WithImpacts(portAddressImpacts),
+			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Computed().WithImpacts(portAddressImpacts),
 			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry),
 			engine.Shared("allowedAddressPairs", "allowedAddressPairs", engine.Keep, func(p *port) *[]pair { return &p.Pairs },
 				func(p pair) engine.Entry { return engine.TextEntry(p.String()) }),
 			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }).WithImpacts(portSecurityImpacts),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(p *port) *bool { return &p.Up }).WithImpacts(portDownImpacts),
-			engine.Scalar("vnicType", engine.InPlace, func(p *port) *string { return &p.VNICType }).Chosen().Noted(whileBound),
+			engine.Scalar("vnicType", engine.InPlace, func(p *port) *string { return &p.VNICType }).Computed().WithNote(whileBound),
 			engine.Switch("trustedVIF", engine.InPlace, func(p *port) **bool { return &p.Trusted }),
-			engine.Scalar("macAddress", engine.InPlace, func(p *port) *string { return &p.MAC }).Chosen().Noted(whileBound),
-			engine.Scalar("hostID", engine.InPlace, func(p *port) *string { return &p.Host }).Chosen(),
+			engine.Scalar("macAddress", engine.InPlace, func(p *port) *string { return &p.MAC }).Computed().WithNote(whileBound),
+			engine.Scalar("hostID", engine.InPlace, func(p *port) *string { return &p.Host }).Computed(),
 			engine.Switch("propagateUplinkStatus", engine.Replacement, func(p *port) **bool { return &p.Propagate }),
 			engine.WriteOnly("valueSpecs", func(p *port) string { return spellValueSpecs(p.ValueSpecs) }),
 		),
-		Desire: desirePort, Complete: completePort, Identify: port.identify, Match: matchPort,
+		Desired: desirePort, LateInitialize: completePort, Identify: port.identify, Match: matchPort,
 		Resembles: resemblesPort, DeleteImpacts: portDeleteImpacts,
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[port], error) {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[port], error) {
 			all, err := ports.list(ctx, q)
 			if err == nil {
 				bulk.note(all)
 			}
-			return slices.DeleteFunc(all, func(p engine.Seen[port]) bool { return markedAsInterface(p.Stamp) }), err
+			return slices.DeleteFunc(all, func(p engine.Resource[port]) bool { return markedAsInterface(p.Stamp) }), err
 		},
 		Get: ports.get, Create: ports.create, Bulk: bulk.suits, CreateAll: bulk.createAll, Update: ports.update,
 		// Neutron would delete a port from under a server that has only just taken it.
-		Delete: func(ctx context.Context, p engine.Seen[port]) error {
+		Delete: func(ctx context.Context, p engine.Resource[port]) error {
 			return s.Network.Delete(ctx, client.Path("ports", p.ID), client.IfRevision(p.Revision))
 		},
 	}.Driver()
@@ -216,10 +216,10 @@ func spellValueSpecs(specs []api.ValueSpec) string {
 	return strings.Join(kind.SortedText(kind.Map(specs, func(s api.ValueSpec) string { return s.Key + "\x00" + s.Value })), "\x00")
 }
 
-func matchPort(f api.PortFilter, r *engine.Resolver) func(engine.Seen[port]) bool {
+func matchPort(f api.PortFilter, r *engine.Resolver) func(engine.Resource[port]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network := r.Ref("networkRef", kind.Network, f.NetworkRef)
-	return func(seen engine.Seen[port]) bool {
+	return func(seen engine.Resource[port]) bool {
 		p := seen.State
 		return matches(p.common) && kind.Is(network, p.Network) && kind.IsSet(f.AdminStateUp, p.Up) && kind.Is(canonicalMAC(f.MACAddress), p.MAC)
 	}

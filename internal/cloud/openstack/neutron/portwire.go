@@ -96,7 +96,7 @@ func ports(s *client.Session) collection[portWire, port, portBody] {
 	return collection[portWire, port, portBody]{
 		session: s, path: "ports", key: "port",
 		common:  func(p *port) *common { return &p.common },
-		observe: func(w portWire) engine.Seen[port] { return observePort(s, w) },
+		observe: func(w portWire) engine.Resource[port] { return observePort(s, w) },
 		body:    portRequest,
 	}
 }
@@ -158,7 +158,7 @@ func (w portWire) ofLoadBalancer() bool {
 	return w.DeviceOwner == "Octavia" && strings.HasPrefix(w.Name, "octavia-lb-") || strings.HasPrefix(w.Name, "ovn-lb-")
 }
 
-func observePort(s *client.Session, w portWire) engine.Seen[port] {
+func observePort(s *client.Session, w portWire) engine.Resource[port] {
 	o, c := w.observe(s)
 	addresses := kind.Sorted(w.Addresses, fixedIP.String)
 	p := port{
@@ -175,11 +175,11 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		o.Uses = append(append(kind.Map(p.Addresses, func(a address) engine.Ref { return a.Subnet }), p.Network), p.Groups...)
 	}
 	if w.onServer() {
-		o.HeldBy = []engine.Ref{engine.RefTo(kind.Server, w.DeviceID)}
+		o.AttachedTo = []engine.Ref{engine.RefTo(kind.Server, w.DeviceID)}
 	}
 	// The status follows the binding late, in both directions.
 	unbound := w.DeviceID == "" && w.Host == "" && w.DeviceOwner != subportOwner
-	o.Settling = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || unbound && w.Status == "ACTIVE"
+	o.Transitional = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || unbound && w.Status == "ACTIVE"
 	o.Detail = strings.Join(kind.Map(addresses, fixedIP.String), ", ")
 	status := &api.PortResourceStatus{
 		Name: w.Name, Description: c.Description, NetworkID: w.NetworkID, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,
@@ -194,7 +194,7 @@ func observePort(s *client.Session, w portWire) engine.Seen[port] {
 		status.AllowedAddressPairs = nil
 	}
 	o.Status = status
-	return engine.Seen[port]{Observed: o, State: p}
+	return engine.Resource[port]{Observed: o, State: p}
 }
 
 // NoBalancerPorts reports whether the project is known to have no port that Octavia made.

@@ -33,10 +33,10 @@ func Router(s *client.Session) *engine.Driver {
 			engine.Shared("routes", "routes", engine.Keep, func(r *router) *[]route { return &r.Routes },
 				func(r route) engine.Entry { return engine.TextEntry(r.String()) }).ShedFirst(),
 			engine.Switch("distributed", engine.InPlace, func(r *router) **bool { return &r.Distributed }).
-				Noted("the cloud takes this only while adminStateUp is false"),
-			engine.Set("availabilityZoneHints", engine.Replacement, func(r *router) *[]string { return &r.Zones }).Chosen(),
+				WithNote("the cloud takes this only while adminStateUp is false"),
+			engine.Set("availabilityZoneHints", engine.Replacement, func(r *router) *[]string { return &r.Zones }).Computed(),
 		),
-		Desire: desireRouter, Identify: router.identify, Match: matchRouter,
+		Desired: desireRouter, Identify: router.identify, Match: matchRouter,
 		List: routers.list, Get: routers.get, Create: routers.create, Delete: routers.delete, DeleteImpacts: routerDeleteImpacts,
 		Update: func(ctx context.Context, e *engine.Edit[router]) error { return updateRouter(ctx, s, e) },
 	}.Driver()
@@ -58,9 +58,9 @@ func desireRouter(spec api.RouterResource, r *engine.Resolver) router {
 	return want
 }
 
-func matchRouter(f api.RouterFilter, r *engine.Resolver) func(engine.Seen[router]) bool {
+func matchRouter(f api.RouterFilter, r *engine.Resolver) func(engine.Resource[router]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
-	return func(seen engine.Seen[router]) bool { return matches(seen.State.common) }
+	return func(seen engine.Resource[router]) bool { return matches(seen.State.common) }
 }
 
 // updateRouter keeps routes apart from other fields: Neutron honours If-Match with routes, and fails on it otherwise.
@@ -106,7 +106,7 @@ func routers(s *client.Session) collection[routerWire, router, routerBody] {
 	return collection[routerWire, router, routerBody]{
 		session: s, path: "routers", key: "router", extension: "router", optional: true,
 		common:    func(r *router) *common { return &r.common },
-		observe:   func(w routerWire) engine.Seen[router] { return observeRouter(s, w) },
+		observe:   func(w routerWire) engine.Resource[router] { return observeRouter(s, w) },
 		body:      routerRequest,
 		unguarded: func(e *engine.Edit[router]) bool { return !e.Changed("routes") },
 	}
@@ -128,7 +128,7 @@ func routerRequest(r router, w writing) routerBody {
 	return body
 }
 
-func observeRouter(s *client.Session, w routerWire) engine.Seen[router] {
+func observeRouter(s *client.Session, w routerWire) engine.Resource[router] {
 	o, c := w.observe(s)
 	r := router{
 		common: c, Up: w.Up, Gateway: engine.RefTo(kind.Network, w.Gateway.NetworkID), Routes: kind.Map(w.Routes, route.canonical),
@@ -143,5 +143,5 @@ func observeRouter(s *client.Session, w routerWire) engine.Seen[router] {
 		o.Uses, status.ExternalGateways = []engine.Ref{r.Gateway}, []api.ExternalGatewayStatus{{NetworkID: r.Gateway.ID}}
 	}
 	o.Phase, o.Status = phaseOf(w.Status), status
-	return engine.Seen[router]{Observed: o, State: r}
+	return engine.Resource[router]{Observed: o, State: r}
 }

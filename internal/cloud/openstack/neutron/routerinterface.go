@@ -35,17 +35,17 @@ func RouterInterface(s *client.Session) *engine.Driver {
 				Unless(func(have, _ *routerInterface) bool { return have.Router.IsZero() }, engine.InPlace),
 			engine.Scalar("subnetRef", engine.Replacement, func(i *routerInterface) *engine.Ref { return &i.Subnet }).Covering("type"),
 		},
-		Desire:   desireRouterInterface,
+		Desired:  desireRouterInterface,
 		Identify: func(i routerInterface) []string { return []string{i.Router.String() + " to " + i.Subnet.String()} },
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[routerInterface], error) {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[routerInterface], error) {
 			wires, err := interfaces.fetch(ctx, interfaces.inProjects(q))
-			var all []engine.Seen[routerInterface]
+			var all []engine.Resource[routerInterface]
 			for _, w := range wires { // Most ports are plainly none, and not worth a closer look.
 				if !w.onServer() && (w.DeviceOwner != "" || strings.Contains(w.Description+strings.Join(w.Tags, ""), kind.RouterInterface)) {
 					all = append(all, interfaces.observe(w))
 				}
 			}
-			return slices.DeleteFunc(all, func(i engine.Seen[routerInterface]) bool {
+			return slices.DeleteFunc(all, func(i engine.Resource[routerInterface]) bool {
 				return i.State.Router.IsZero() && !markedAsInterface(i.Stamp)
 			}), err
 		},
@@ -56,7 +56,7 @@ func RouterInterface(s *client.Session) *engine.Driver {
 			}
 			return change(ctx, e.Next.Router, "add_router_interface", e.ID)
 		},
-		Delete: func(ctx context.Context, i engine.Seen[routerInterface]) error {
+		Delete: func(ctx context.Context, i engine.Resource[routerInterface]) error {
 			if i.State.Router.IsZero() {
 				return interfaces.delete(ctx, i)
 			}
@@ -86,7 +86,7 @@ func routerInterfaces(s *client.Session) collection[portWire, routerInterface, p
 	return collection[portWire, routerInterface, portBody]{
 		session: s, path: "ports", key: "port",
 		common:  func(i *routerInterface) *common { return &i.common },
-		observe: func(w portWire) engine.Seen[routerInterface] { return observeRouterInterface(s, w) },
+		observe: func(w portWire) engine.Resource[routerInterface] { return observeRouterInterface(s, w) },
 		body: func(i routerInterface, w writing) portBody {
 			body := portBody{commonBody: w.commonBody}
 			if w.creating() {
@@ -100,7 +100,7 @@ func routerInterfaces(s *client.Session) collection[portWire, routerInterface, p
 	}
 }
 
-func observeRouterInterface(s *client.Session, w portWire) engine.Seen[routerInterface] {
+func observeRouterInterface(s *client.Session, w portWire) engine.Resource[routerInterface] {
 	o, c := w.observe(s)
 	i := routerInterface{common: c}
 	if slices.Contains(interfaceOwners, w.DeviceOwner) && w.DeviceID != "" {
@@ -112,5 +112,5 @@ func observeRouterInterface(s *client.Session, w portWire) engine.Seen[routerInt
 		i.Subnet, o.Detail = engine.RefTo(kind.Subnet, address.SubnetID), address.IP
 		o.Uses = append(o.Uses, i.Subnet)
 	}
-	return engine.Seen[routerInterface]{Observed: o, State: i}
+	return engine.Resource[routerInterface]{Observed: o, State: i}
 }

@@ -75,7 +75,7 @@ func (r rule) entry() engine.Entry {
 	default:
 		words = append(words, side, cmp.Or(r.Prefix, "anywhere"))
 	}
-	return engine.Entry{Key: strings.Join(words, " "), Ref: r.Group, Value: r.Description, Author: r.author}
+	return engine.Entry{Key: strings.Join(words, " "), Ref: r.Group, Value: r.Description, Manager: r.author}
 }
 
 func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) rule {
@@ -127,7 +127,7 @@ func observeRule(w ruleWire, ownsStock bool) rule {
 		r.author = new(engine.ParseStamp(words).Notes[authorNote])
 	// A rule made through the API has a description, if only an empty one. Later releases describe their own.
 	case ownsStock && (w.Description == nil || strings.HasPrefix(r.Description, "Legacy default SG rule")):
-		r.author = new(engine.Stock)
+		r.author = new(engine.CloudManager)
 	}
 	return r.normalised()
 }

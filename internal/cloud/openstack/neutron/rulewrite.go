@@ -15,13 +15,13 @@ import (
 func updateRules(ctx context.Context, s *client.Session, e *engine.Edit[securityGroup]) error {
 	edits := map[string]ruleEdit{}
 	for _, a := range engine.Added[rule](e, "rules") {
-		edit := edits[a.Author]
+		edit := edits[a.Manager]
 		if a.Replaces == nil {
 			edit.add = append(edit.add, a.Item)
 		} else {
 			edit.unmake, edit.remake = append(edit.unmake, *a.Replaces), append(edit.remake, a.Item)
 		}
-		edits[a.Author] = edit
+		edits[a.Manager] = edit
 	}
 	for _, r := range engine.Removed[rule](e, "rules") {
 		author := *cmp.Or(r.author, new(""))
@@ -31,7 +31,7 @@ func updateRules(ctx context.Context, s *client.Session, e *engine.Edit[security
 	}
 	var first error
 	for _, author := range slices.Sorted(maps.Keys(edits)) {
-		err := edits[author].apply(ctx, ruleWriter{s, e.Seen, author})
+		err := edits[author].apply(ctx, ruleWriter{s, e.Resource, author})
 		first = cmp.Or(first, err)
 	}
 	return first
@@ -62,7 +62,7 @@ func (edit ruleEdit) apply(ctx context.Context, w ruleWriter) error {
 // ruleWriter writes one author's rules in one group.
 type ruleWriter struct {
 	session *client.Session
-	group   engine.Seen[securityGroup]
+	group   engine.Resource[securityGroup]
 	author  string
 }
 

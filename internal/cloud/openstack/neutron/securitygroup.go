@@ -26,16 +26,16 @@ func SecurityGroup(s *client.Session) *engine.Driver {
 		Traits: engine.Traits{Name: kind.SecurityGroup, UsedBy: []string{kind.Port}},
 		Fields: commonFields(groups.common,
 			engine.Switch("stateful", engine.InPlace, func(g *securityGroup) **bool { return &g.Stateful }).
-				Noted("the cloud refuses while a port has the group"),
+				WithNote("the cloud refuses while a port has the group"),
 			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().ProtectingOthers().
-				Noted("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
+				WithNote("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
 		),
-		Desire: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,
+		Desired: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,
 		List: groups.listShared, Get: groups.get, Delete: groups.delete, DeleteImpacts: groupDeleteImpacts,
-		Recheck: func(ctx context.Context, g engine.Seen[securityGroup], impacts []engine.Impact) error {
+		Recheck: func(ctx context.Context, g engine.Resource[securityGroup], impacts []engine.Impact) error {
 			return recheckRemoteRules(ctx, s, g.ID, impacts)
 		},
-		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Seen[securityGroup], error) {
+		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Resource[securityGroup], error) {
 			return groups.create(ctx, g, stamp.WithNote(stockNote, "1"))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[securityGroup]) error {
@@ -56,9 +56,9 @@ func desireSecurityGroup(spec api.SecurityGroupResource, r *engine.Resolver) sec
 	return g
 }
 
-func matchSecurityGroup(f api.SecurityGroupFilter, r *engine.Resolver) func(engine.Seen[securityGroup]) bool {
+func matchSecurityGroup(f api.SecurityGroupFilter, r *engine.Resolver) func(engine.Resource[securityGroup]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
-	return func(g engine.Seen[securityGroup]) bool { return matches(g.State.common) }
+	return func(g engine.Resource[securityGroup]) bool { return matches(g.State.common) }
 }
 
 type securityGroupWire struct {
@@ -77,14 +77,14 @@ func securityGroups(s *client.Session) collection[securityGroupWire, securityGro
 	return collection[securityGroupWire, securityGroup, securityGroupBody]{
 		session: s, path: "security-groups", key: "security_group", extension: "security-group",
 		common:  func(g *securityGroup) *common { return &g.common },
-		observe: func(w securityGroupWire) engine.Seen[securityGroup] { return observeSecurityGroup(s, w) },
+		observe: func(w securityGroupWire) engine.Resource[securityGroup] { return observeSecurityGroup(s, w) },
 		body: func(g securityGroup, w writing) securityGroupBody {
 			return securityGroupBody{w.commonBody, choice(w, "stateful", g.Stateful)}
 		},
 	}
 }
 
-func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Seen[securityGroup] {
+func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Resource[securityGroup] {
 	o, c := w.observe(s)
 	// A cloud without the extension has only stateful groups.
 	g := securityGroup{common: c, Stateful: new(on(w.Stateful))}
@@ -99,5 +99,5 @@ func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Seen[se
 		}
 	}
 	o.Public, o.Status, o.Detail = w.Shared, status, fmt.Sprintf("rules: %d", len(w.Rules))
-	return engine.Seen[securityGroup]{Observed: o, State: g}
+	return engine.Resource[securityGroup]{Observed: o, State: g}
 }

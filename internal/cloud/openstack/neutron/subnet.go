@@ -45,9 +45,9 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Scalar("networkRef", engine.Replacement, func(n *subnet) *engine.Ref { return &n.Network }),
 			engine.Scalar("ipVersion", engine.Replacement, func(n *subnet) *int { return &n.IPVersion }),
 			engine.Scalar("cidr", engine.Replacement, func(n *subnet) *string { return &n.CIDR }),
-			engine.Set("allocationPools", engine.InPlace, func(n *subnet) *[]pool { return &n.Pools }).Chosen(),
-			engine.Scalar("gateway", engine.InPlace, func(n *subnet) *string { return &n.Gateway }).Chosen().
-				Noted("the cloud refuses while a router holds the old address"),
+			engine.Set("allocationPools", engine.InPlace, func(n *subnet) *[]pool { return &n.Pools }).Computed(),
+			engine.Scalar("gateway", engine.InPlace, func(n *subnet) *string { return &n.Gateway }).Computed().
+				WithNote("the cloud refuses while a router holds the old address"),
 			engine.OnByDefault("enableDHCP", engine.InPlace, func(n *subnet) *bool { return &n.DHCP }).WithImpacts(subnetDHCPImpacts),
 			engine.Sequence("dnsNameservers", engine.InPlace, func(n *subnet) *[]string { return &n.DNS }),
 			engine.Set("hostRoutes", engine.InPlace, func(n *subnet) *[]route { return &n.Routes }),
@@ -55,12 +55,12 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Scalar("ipv6.addressMode", engine.Replacement, func(n *subnet) *string { return &n.AddressMode }),
 			engine.Scalar("ipv6.raMode", engine.Replacement, func(n *subnet) *string { return &n.RAMode }),
 		),
-		Desire: desireSubnet, Complete: completeSubnet, Identify: identifySubnet, Match: matchSubnet,
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[subnet], error) {
+		Desired: desireSubnet, LateInitialize: completeSubnet, Identify: identifySubnet, Match: matchSubnet,
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[subnet], error) {
 			return listSubnets(ctx, s, q)
 		},
 		Get: subnets.get, Create: subnets.create, Update: subnets.update, Delete: subnets.delete,
-		Recheck: func(ctx context.Context, n engine.Seen[subnet], _ []engine.Impact) error {
+		Recheck: func(ctx context.Context, n engine.Resource[subnet], _ []engine.Impact) error {
 			return recheckAutoconfigured(ctx, s, n)
 		},
 	}.Driver()
@@ -124,10 +124,10 @@ func around(pools []pool, addr netip.Addr) []pool {
 // identifySubnet goes by the network too, since subnets of different networks often share a name.
 func identifySubnet(n subnet) []string { return []string{n.Name + " in " + n.Network.String()} }
 
-func matchSubnet(f api.SubnetFilter, r *engine.Resolver) func(engine.Seen[subnet]) bool {
+func matchSubnet(f api.SubnetFilter, r *engine.Resolver) func(engine.Resource[subnet]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network, v6 := r.Ref("networkRef", kind.Network, f.NetworkRef), cmp.Or(f.IPv6, &api.IPv6Options{})
-	return func(seen engine.Seen[subnet]) bool {
+	return func(seen engine.Resource[subnet]) bool {
 		n := seen.State
 		return matches(n.common) && kind.Is(network, n.Network) && kind.Is(f.IPVersion, n.IPVersion) &&
 			kind.Is(canonical(f.GatewayIP), n.Gateway) && kind.Is(canonical(f.CIDR), n.CIDR) &&
@@ -136,7 +136,7 @@ func matchSubnet(f api.SubnetFilter, r *engine.Resolver) func(engine.Seen[subnet
 }
 
 // listSubnets has to ask the networks which subnets are shared: a subnet does not say.
-func listSubnets(ctx context.Context, s *client.Session, q engine.Query) ([]engine.Seen[subnet], error) {
+func listSubnets(ctx context.Context, s *client.Session, q engine.Query) ([]engine.Resource[subnet], error) {
 	subnets := subnets(s)
 	if !q.Public {
 		return subnets.list(ctx, q)
@@ -192,7 +192,7 @@ func subnets(s *client.Session) collection[subnetWire, subnet, subnetBody] {
 	return collection[subnetWire, subnet, subnetBody]{
 		session: s, path: "subnets", key: "subnet",
 		common:  func(n *subnet) *common { return &n.common },
-		observe: func(w subnetWire) engine.Seen[subnet] { return observeSubnet(s, w) },
+		observe: func(w subnetWire) engine.Resource[subnet] { return observeSubnet(s, w) },
 		body: func(n subnet, w writing) subnetBody {
 			return subnetBody{
 				commonBody: w.commonBody, NetworkID: value(w, "networkRef", n.Network.ID),
@@ -214,7 +214,7 @@ func (n subnet) gatewayIP() string {
 	return n.Gateway
 }
 
-func observeSubnet(s *client.Session, w subnetWire) engine.Seen[subnet] {
+func observeSubnet(s *client.Session, w subnetWire) engine.Resource[subnet] {
 	o, c := w.observe(s)
 	n := subnet{
 		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), IPVersion: w.IPVersion, CIDR: canonical(w.CIDR),
@@ -230,5 +230,5 @@ func observeSubnet(s *client.Session, w subnetWire) engine.Seen[subnet] {
 		NetworkID:       w.NetworkID, ProjectID: w.ProjectID, IPv6AddressMode: w.AddressMode, IPv6RAMode: w.RAMode,
 		SubnetPoolID: w.SubnetPoolID, Tags: c.Tags, NeutronTimes: w.times(),
 	}
-	return engine.Seen[subnet]{Observed: o, State: n}
+	return engine.Resource[subnet]{Observed: o, State: n}
 }

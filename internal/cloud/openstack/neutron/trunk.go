@@ -44,9 +44,9 @@ func Trunk(s *client.Session) *engine.Driver {
 			engine.WithEntryImpacts(
 				engine.Shared("subports", "subports", engine.Keep, func(t *trunk) *[]subport { return &t.Subports }, subport.entry),
 				subportImpacts,
-			).Noted("a subport whose segmentation changes is removed and added again"),
+			).WithNote("a subport whose segmentation changes is removed and added again"),
 		),
-		Desire: desireTrunk, Complete: completeTrunk, Identify: trunk.identify, Match: matchTrunk,
+		Desired: desireTrunk, LateInitialize: completeTrunk, Identify: trunk.identify, Match: matchTrunk,
 		List: trunks.list, Get: trunks.get, Create: trunks.create, Update: trunks.edit, Delete: trunks.remove,
 		DeleteImpacts: trunkDeleteImpacts,
 	}.Driver()
@@ -86,10 +86,10 @@ func completeTrunk(want *trunk, have trunk) {
 	}
 }
 
-func matchTrunk(f api.TrunkFilter, r *engine.Resolver) func(engine.Seen[trunk]) bool {
+func matchTrunk(f api.TrunkFilter, r *engine.Resolver) func(engine.Resource[trunk]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	parent := r.Ref("portRef", kind.Port, f.PortRef)
-	return func(t engine.Seen[trunk]) bool {
+	return func(t engine.Resource[trunk]) bool {
 		return matches(t.State.common) && kind.Is(parent, t.State.Parent) && kind.IsSet(f.AdminStateUp, t.State.Up)
 	}
 }
@@ -124,7 +124,7 @@ func newTrunks(s *client.Session) trunks {
 	return trunks{collection[trunkWire, trunk, trunkBody]{
 		session: s, path: "trunks", key: "trunk", extension: "trunk", optional: true,
 		common:  func(t *trunk) *common { return &t.common },
-		observe: func(w trunkWire) engine.Seen[trunk] { return observeTrunk(s, w) },
+		observe: func(w trunkWire) engine.Resource[trunk] { return observeTrunk(s, w) },
 		body: func(t trunk, w writing) trunkBody {
 			return trunkBody{
 				commonBody: w.commonBody, PortID: value(w, "portRef", t.Parent.ID), Up: flag(w, "adminStateUp", t.Up),
@@ -134,7 +134,7 @@ func newTrunks(s *client.Session) trunks {
 	}}
 }
 
-func observeTrunk(s *client.Session, w trunkWire) engine.Seen[trunk] {
+func observeTrunk(s *client.Session, w trunkWire) engine.Resource[trunk] {
 	o, c := w.observe(s)
 	subports := kind.Sorted(w.Subports, func(s subportWire) string { return s.PortID })
 	t := trunk{c, engine.RefTo(kind.Port, w.PortID), w.Up, kind.Map(subports, func(s subportWire) subport {
@@ -147,7 +147,7 @@ func observeTrunk(s *client.Session, w trunkWire) engine.Seen[trunk] {
 		PortID: w.PortID, AdminStateUp: &w.Up, NeutronTimes: w.times(),
 		Subports: kind.Map(subports, func(s subportWire) api.SubportStatus { return api.SubportStatus(s) }),
 	}
-	return engine.Seen[trunk]{Observed: o, State: t}
+	return engine.Resource[trunk]{Observed: o, State: t}
 }
 
 // edit writes the records first and the subports, which have calls of their own, after them.
@@ -191,7 +191,7 @@ func (c trunks) setUp(ctx context.Context, id string, up bool) error {
 	return client.Put(ctx, c.session.Network, client.Path(c.path, id), c.key, trunkBody{Up: &up})
 }
 
-func (c trunks) remove(ctx context.Context, t engine.Seen[trunk]) error {
+func (c trunks) remove(ctx context.Context, t engine.Resource[trunk]) error {
 	if t.State.Up {
 		return c.delete(ctx, t)
 	}

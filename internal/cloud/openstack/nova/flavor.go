@@ -58,7 +58,7 @@ func Flavor(s *client.Session) *engine.Driver {
 	const note = "servers keep the old size until they are resized"
 	return engine.Kind[api.FlavorResource, api.FlavorFilter, flavor]{
 		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, HoldsData: true},
-		DeleteImpacts: func(f engine.Seen[flavor], _ engine.Inventory) []engine.Impact {
+		DeleteImpacts: func(f engine.Resource[flavor], _ engine.Inventory) []engine.Impact {
 			description := "every project loses flavor " + f.Label()
 			if !f.State.Public {
 				description = "deletes flavor " + f.Label() + " with its list of projects"
@@ -67,39 +67,39 @@ func Flavor(s *client.Session) *engine.Driver {
 		},
 		Fields: []engine.Field[flavor]{
 			engine.Scalar("name", engine.Replacement, func(f *flavor) *string { return &f.Name }),
-			engine.Scalar("id", engine.Replacement, func(f *flavor) *string { return &f.ID }).Chosen(),
+			engine.Scalar("id", engine.Replacement, func(f *flavor) *string { return &f.ID }).Computed(),
 			engine.Scalar("description", engine.InPlace, func(f *flavor) *string { return &f.Description }),
-			engine.Scalar("vcpus", engine.Replacement, func(f *flavor) *int { return &f.VCPUs }).Noted(note),
-			engine.Scalar("ram", engine.Replacement, func(f *flavor) *int { return &f.RAM }).Noted(note),
-			engine.Scalar("disk", engine.Replacement, func(f *flavor) *int { return &f.Disk }).Noted(note),
-			engine.Scalar("ephemeral", engine.Replacement, func(f *flavor) *int { return &f.Ephemeral }).Noted(note),
-			engine.Scalar("swap", engine.Replacement, func(f *flavor) *int { return &f.Swap }).Noted(note),
+			engine.Scalar("vcpus", engine.Replacement, func(f *flavor) *int { return &f.VCPUs }).WithNote(note),
+			engine.Scalar("ram", engine.Replacement, func(f *flavor) *int { return &f.RAM }).WithNote(note),
+			engine.Scalar("disk", engine.Replacement, func(f *flavor) *int { return &f.Disk }).WithNote(note),
+			engine.Scalar("ephemeral", engine.Replacement, func(f *flavor) *int { return &f.Ephemeral }).WithNote(note),
+			engine.Scalar("swap", engine.Replacement, func(f *flavor) *int { return &f.Swap }).WithNote(note),
 			engine.OnByDefault("isPublic", engine.Replacement, func(f *flavor) *bool { return &f.Public }),
 			engine.Set("extraSpecs", engine.InPlace, func(f *flavor) *kind.ExtraSpecs { return &f.ExtraSpecs }).
 				Unless(func(have, want *flavor) bool {
 					return !have.marked && kind.LosesExtraSpecs(have.ExtraSpecs, want.ExtraSpecs)
 				}, engine.Disruptive).
-				Noted("servers keep the settings that they were made with; dropping one at adoption needs consent"),
+				WithNote("servers keep the settings that they were made with; dropping one at adoption needs consent"),
 		},
-		Desire:   desireFlavor,
+		Desired:  desireFlavor,
 		Identify: func(f flavor) []string { return []string{f.Name} },
-		Match: func(f api.FlavorFilter, _ *engine.Resolver) func(engine.Seen[flavor]) bool {
-			return func(seen engine.Seen[flavor]) bool {
+		Match: func(f api.FlavorFilter, _ *engine.Resolver) func(engine.Resource[flavor]) bool {
+			return func(seen engine.Resource[flavor]) bool {
 				have := seen.State
 				return kind.Is(f.Name, have.Name) && kind.Is(f.RAM, have.RAM) && kind.Is(f.VCPUs, have.VCPUs) && kind.IsSet(f.Disk, have.Disk)
 			}
 		},
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[flavor], error) {
-			if q.Cursory && !s.Admin {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[flavor], error) {
+			if q.BestEffort && !s.Admin {
 				return nil, nil
 			}
 			flavors, err := listFlavors(ctx, s)
 			return kind.Map(flavors, observeFlavor), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[flavor], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[flavor], error) {
 			return kind.Observer(observeFlavor)(client.Get[flavorWire](ctx, s.Compute, client.Path("flavors", id), "flavor"))
 		},
-		Create: func(ctx context.Context, f flavor, stamp engine.Stamp) (engine.Seen[flavor], error) {
+		Create: func(ctx context.Context, f flavor, stamp engine.Stamp) (engine.Resource[flavor], error) {
 			return kind.Observer(observeFlavor)(createFlavor(ctx, s, f, stamp))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[flavor]) error {
@@ -111,7 +111,7 @@ func Flavor(s *client.Session) *engine.Driver {
 			}
 			return kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", e.State.ExtraSpecs, e.Next.ExtraSpecs)
 		},
-		Delete: func(ctx context.Context, f engine.Seen[flavor]) error {
+		Delete: func(ctx context.Context, f engine.Resource[flavor]) error {
 			return s.Compute.Delete(ctx, client.Path("flavors", f.ID))
 		},
 	}.Driver()
@@ -149,11 +149,11 @@ func listFlavors(ctx context.Context, s *client.Session) ([]flavorWire, error) {
 	return client.List[flavorWire](ctx, s.Compute, "flavors/detail", "flavors", url.Values{"is_public": {"None"}})
 }
 
-func observeFlavor(w flavorWire) engine.Seen[flavor] {
+func observeFlavor(w flavorWire) engine.Resource[flavor] {
 	swap, _ := strconv.Atoi(string(w.Swap))
 	description, words := engine.CutWords(w.Description)
 	size, stamp := flavorSize{w.VCPUs, w.RAM, w.Disk, w.Ephemeral, swap}, engine.ParseStamp(words)
-	return engine.Seen[flavor]{
+	return engine.Resource[flavor]{
 		State: flavor{w.ID, w.Name, description, size, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), stamp.Mark != nil},
 		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: stamp, Detail: size.String(), Status: &api.FlavorResourceStatus{
 			Name: w.Name, Description: description, RAM: w.RAM, VCPUs: w.VCPUs, Disk: w.Disk, Swap: swap,

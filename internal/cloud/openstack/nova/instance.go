@@ -26,24 +26,24 @@ type InstanceStatus struct {
 func Instance(s *client.Session) *engine.Driver {
 	return engine.Kind[struct{}, struct{}, struct{}]{
 		Traits: engine.Traits{Name: kind.Instance},
-		List: func(ctx context.Context, q engine.Query) ([]engine.Seen[struct{}], error) {
+		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[struct{}], error) {
 			wires, err := client.List[instanceWire](ctx, s.Compute, "servers/detail", "servers", nil)
 			if err != nil || len(wires) == 0 {
 				return nil, err
 			}
 			return observeInstances(ctx, s, wires, q, "")
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[struct{}], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[struct{}], error) {
 			wire, err := client.Get[instanceWire](ctx, s.Compute, client.Path("servers", id), "server")
 			if err != nil {
-				return engine.Seen[struct{}]{}, err
+				return engine.Resource[struct{}]{}, err
 			}
 			if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
-				return engine.Seen[struct{}]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
+				return engine.Resource[struct{}]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
 			}
 			seen, err := observeInstances(ctx, s, []instanceWire{wire}, engine.Query{}, id)
 			if err != nil {
-				return engine.Seen[struct{}]{}, err
+				return engine.Resource[struct{}]{}, err
 			}
 			return seen[0], nil
 		},
@@ -60,7 +60,7 @@ type instanceWire struct {
 	} `json:"addresses"`
 }
 
-func observeInstances(ctx context.Context, s *client.Session, wires []instanceWire, q engine.Query, only string) ([]engine.Seen[struct{}], error) {
+func observeInstances(ctx context.Context, s *client.Session, wires []instanceWire, q engine.Query, only string) ([]engine.Resource[struct{}], error) {
 	interfaces, err := neutron.Interfaces(ctx, s, q, only)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func observeInstances(ctx context.Context, s *client.Session, wires []instanceWi
 			return nil, err
 		}
 	}
-	return kind.Map(wires, func(w instanceWire) engine.Seen[struct{}] {
+	return kind.Map(wires, func(w instanceWire) engine.Resource[struct{}] {
 		status := &InstanceStatus{Zone: w.Zone, Flavor: w.Flavor.Name, Addresses: w.addresses()}
 		if i := slices.IndexFunc(flavors, func(f flavorWire) bool { return f.Name == w.Flavor.Name }); i >= 0 && !fitsLabel(w.Flavor.Name) {
 			status.Flavor = flavors[i].ID
@@ -91,10 +91,10 @@ func observeInstances(ctx context.Context, s *client.Session, wires []instanceWi
 				addresses.Fixed[sub.Network] = append(addresses.Fixed[sub.Network], sub.IP)
 			}
 		}
-		return engine.Seen[struct{}]{Observed: engine.Observed{
-			ID: w.ID, Name: w.Name, Scope: w.ProjectID, Word: w.Status, Status: status,
+		return engine.Resource[struct{}]{Observed: engine.Observed{
+			ID: w.ID, Name: w.Name, Scope: w.ProjectID, CloudStatus: w.Status, Status: status,
 			// While a cell is down, Nova shows little more of its servers than their ids.
-			Sketch: w.Status == "UNKNOWN" && w.Metadata == nil,
+			Partial: w.Status == "UNKNOWN" && w.Metadata == nil,
 		}}
 	}), nil
 }

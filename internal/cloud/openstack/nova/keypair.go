@@ -38,28 +38,28 @@ type keyPairWire struct {
 func KeyPair(s *client.Session) *engine.Driver {
 	const note = "servers that have the old key keep it"
 	return engine.Kind[api.KeyPairResource, api.KeyPairFilter, keyPair]{
-		Traits: engine.Traits{Name: kind.KeyPair, FixedMark: true, UniqueNames: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.KeyPair, ImmutableMark: true, UniqueNames: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[keyPair]{
 			engine.Scalar("name", engine.Replacement, func(k *keyPair) *string { return &k.Name }),
-			engine.Scalar("publicKey", engine.Replacement, func(k *keyPair) *publicKey { return &k.Key }).Noted(note),
+			engine.Scalar("publicKey", engine.Replacement, func(k *keyPair) *publicKey { return &k.Key }).WithNote(note),
 			engine.Scalar("type", engine.Replacement, func(k *keyPair) *string { return &k.Type }),
 		},
-		Desire:   desireKeyPair,
+		Desired:  desireKeyPair,
 		Identify: func(k keyPair) []string { return []string{k.Name} },
-		Match: func(f api.KeyPairFilter, _ *engine.Resolver) func(engine.Seen[keyPair]) bool {
-			return func(k engine.Seen[keyPair]) bool { return kind.Is(f.Name, k.Name) }
+		Match: func(f api.KeyPairFilter, _ *engine.Resolver) func(engine.Resource[keyPair]) bool {
+			return func(k engine.Resource[keyPair]) bool { return kind.Is(f.Name, k.Name) }
 		},
-		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[keyPair], error) {
+		List: func(ctx context.Context, _ engine.Query) ([]engine.Resource[keyPair], error) {
 			type wrapped struct {
 				KeyPair keyPairWire `json:"keypair"`
 			}
 			all, err := client.List[wrapped](ctx, s.Compute, "os-keypairs", "keypairs", nil)
-			return kind.Map(all, func(w wrapped) engine.Seen[keyPair] { return observeKeyPair(w.KeyPair) }), err
+			return kind.Map(all, func(w wrapped) engine.Resource[keyPair] { return observeKeyPair(w.KeyPair) }), err
 		},
-		Get: func(ctx context.Context, name string) (engine.Seen[keyPair], error) {
+		Get: func(ctx context.Context, name string) (engine.Resource[keyPair], error) {
 			return kind.Observer(observeKeyPair)(client.Get[keyPairWire](ctx, s.Compute, client.Path("os-keypairs", name), "keypair"))
 		},
-		Create: func(ctx context.Context, k keyPair, stamp engine.Stamp) (engine.Seen[keyPair], error) {
+		Create: func(ctx context.Context, k keyPair, stamp engine.Stamp) (engine.Resource[keyPair], error) {
 			key := string(k.Key)
 			if k.Type == string(api.KeyPairX509) {
 				key += "\n" // A certificate has no comment, but text after its last line is ignored.
@@ -67,7 +67,7 @@ func KeyPair(s *client.Session) *engine.Driver {
 			body := keyPairWire{Name: k.Name, Type: k.Type, PublicKey: engine.AppendWords(key, stamp.Words())}
 			return kind.Observer(observeKeyPair)(client.Create[keyPairWire](ctx, s.Compute, "os-keypairs", "keypair", body))
 		},
-		Delete: func(ctx context.Context, k engine.Seen[keyPair]) error {
+		Delete: func(ctx context.Context, k engine.Resource[keyPair]) error {
 			return s.Compute.Delete(ctx, client.Path("os-keypairs", k.ID))
 		},
 	}.Driver()
@@ -85,10 +85,10 @@ func desireKeyPair(spec api.KeyPairResource, r *engine.Resolver) keyPair {
 	return k
 }
 
-func observeKeyPair(w keyPairWire) engine.Seen[keyPair] {
+func observeKeyPair(w keyPairWire) engine.Resource[keyPair] {
 	key, words := engine.CutWords(w.PublicKey)
 	key = strings.TrimSpace(key)
-	return engine.Seen[keyPair]{State: keyPair{w.Name, w.Type, publicKey(key)}, Observed: engine.Observed{
+	return engine.Resource[keyPair]{State: keyPair{w.Name, w.Type, publicKey(key)}, Observed: engine.Observed{
 		ID: w.Name, Name: w.Name, Stamp: engine.ParseStamp(words), Detail: w.Type,
 		Status: &api.KeyPairResourceStatus{Name: w.Name, Fingerprint: w.Fingerprint, PublicKey: key, Type: w.Type},
 	}}

@@ -85,7 +85,7 @@ func Server(s *client.Session) *engine.Driver {
 	servers := servers{s, new(atomic.Pointer[surroundings])}
 	attached := func(name string, at func(*server) *[]engine.Ref) engine.Field[server] {
 		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts).
-			Noted("detaching one is disruptive")
+			WithNote("detaching one is disruptive")
 	}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
 		Traits: engine.Traits{
@@ -94,7 +94,7 @@ func Server(s *client.Session) *engine.Driver {
 		},
 		Fields: []engine.Field[server]{
 			engine.Scalar("name", engine.InPlace, func(s *server) *string { return &s.Name }),
-			engine.Scalar("flavorRef", engine.Disruptive, func(s *server) *flavorName { return &s.Flavor }).Noted("a resize restarts the server"),
+			engine.Scalar("flavorRef", engine.Disruptive, func(s *server) *flavorName { return &s.Flavor }).WithNote("a resize restarts the server"),
 			engine.Scalar("resize", engine.InPlace, func(s *server) *resize { return &s.Resize }).FollowUp(),
 			engine.Scalar("imageRef", engine.Replacement, func(s *server) *engine.Ref { return &s.Image }),
 			engine.Scalar("bootVolume.volumeRef", engine.Replacement, func(s *server) *engine.Ref { return &s.BootVolume }),
@@ -102,19 +102,19 @@ func Server(s *client.Session) *engine.Driver {
 			attached("ports", func(s *server) *[]engine.Ref { return &s.Ports }),
 			attached("volumes", func(s *server) *[]engine.Ref { return &s.Volumes }),
 			engine.WriteOnly("userData", func(s *server) string { return cmp.Or(s.booting.Fingerprint, string(s.userData)) }).
-				Worded(func(s *server) string { return s.bootChange }),
+				WithText(func(s *server) string { return s.bootChange }),
 			engine.Scalar("keypairRef", engine.Replacement, func(s *server) *string { return &s.KeyPair }),
-			engine.Scalar("availabilityZone", engine.Replacement, func(s *server) *string { return &s.Zone }).Chosen(),
+			engine.Scalar("availabilityZone", engine.Replacement, func(s *server) *string { return &s.Zone }).Computed(),
 			engine.Switch("configDrive", engine.Replacement, func(s *server) **bool { return &s.ConfigDrive }),
 			engine.Shared("tags", "tags", engine.Keep, func(s *server) *[]string { return &s.Tags }, engine.TextEntry),
 			engine.Shared("metadata", "metadata", engine.Keep, func(s *server) *[]kind.Item { return &s.Metadata.Items }, kind.Item.Entry),
 			engine.Scalar("schedulerHints.serverGroupRef", engine.Replacement, func(s *server) *engine.Ref { return &s.Group }),
 			engine.WriteOnly("schedulerHints", func(s *server) string { return s.hints.String() }),
 		},
-		Desire: desireServer, Complete: completeServer,
+		Desired: desireServer, LateInitialize: completeServer,
 		Identify: func(s server) []string { return []string{s.Name} },
-		Match: func(f api.ServerFilter, _ *engine.Resolver) func(engine.Seen[server]) bool {
-			return func(s engine.Seen[server]) bool {
+		Match: func(f api.ServerFilter, _ *engine.Resolver) func(engine.Resource[server]) bool {
+			return func(s engine.Resource[server]) bool {
 				return kind.Is(f.Name, s.Name) && kind.Is(f.AvailabilityZone, s.State.Zone) && kind.Tagged(f.TagFilter, s.State.Tags)
 			}
 		},

@@ -17,12 +17,12 @@ func (s servers) canClearDeleteOnTermination() bool { return s.Compute.Offers(2,
 
 // delete deletes a server and nothing else: it first keeps Nova from deleting any volume or port along with it.
 // The server is read again for that, because there is no revision with which to guard the delete.
-func (s servers) delete(ctx context.Context, planned engine.Seen[server]) error {
+func (s servers) delete(ctx context.Context, planned engine.Resource[server]) error {
 	now, err := s.get(ctx, planned.ID)
 	if err != nil {
 		return err
 	}
-	if now.Phase == engine.Leaving {
+	if now.Phase == engine.Deleting {
 		return nil
 	}
 	if now.Protection != "" || !subset(now.Attached, planned.Attached) {
@@ -45,7 +45,7 @@ func subset(some, all []engine.Ref) bool {
 	return !slices.ContainsFunc(some, func(ref engine.Ref) bool { return !slices.Contains(all, ref) })
 }
 
-func (s servers) keepVolumes(ctx context.Context, seen engine.Seen[server]) error {
+func (s servers) keepVolumes(ctx context.Context, seen engine.Resource[server]) error {
 	type attachment struct {
 		VolumeID            string `json:"volumeId"`
 		DeleteOnTermination bool   `json:"delete_on_termination"`
@@ -60,7 +60,7 @@ func (s servers) keepVolumes(ctx context.Context, seen engine.Seen[server]) erro
 }
 
 // deleteKeepingPorts relies on Nova looking up the ports to delete by their device id.
-func (s servers) deleteKeepingPorts(ctx context.Context, seen engine.Seen[server]) error {
+func (s servers) deleteKeepingPorts(ctx context.Context, seen engine.Resource[server]) error {
 	var unlinked []engine.Ref
 	var err error
 	for _, port := range seen.State.portsAtRisk {

@@ -35,30 +35,30 @@ type groupRules struct {
 func ServerGroup(s *client.Session) *engine.Driver {
 	const note = "its servers have to be replaced to join the new group"
 	return engine.Kind[api.ServerGroupResource, api.ServerGroupFilter, serverGroup]{
-		Traits: engine.Traits{Name: kind.ServerGroup, FixedMark: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.ServerGroup, ImmutableMark: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[serverGroup]{
-			engine.Scalar("name", engine.Replacement, func(g *serverGroup) *string { return &g.Name }).Noted(note),
-			engine.Scalar("policy", engine.Replacement, func(g *serverGroup) *string { return &g.Policy }).Noted(note),
-			engine.Scalar("rules.maxServerPerHost", engine.Replacement, func(g *serverGroup) *int { return &g.PerHost }).Noted(note),
+			engine.Scalar("name", engine.Replacement, func(g *serverGroup) *string { return &g.Name }).WithNote(note),
+			engine.Scalar("policy", engine.Replacement, func(g *serverGroup) *string { return &g.Policy }).WithNote(note),
+			engine.Scalar("rules.maxServerPerHost", engine.Replacement, func(g *serverGroup) *int { return &g.PerHost }).WithNote(note),
 		},
-		Desire:   desireServerGroup,
+		Desired:  desireServerGroup,
 		Identify: func(g serverGroup) []string { return []string{g.Name} },
-		Match: func(f api.ServerGroupFilter, _ *engine.Resolver) func(engine.Seen[serverGroup]) bool {
-			return func(g engine.Seen[serverGroup]) bool { return kind.Is(f.Name, g.Name) }
+		Match: func(f api.ServerGroupFilter, _ *engine.Resolver) func(engine.Resource[serverGroup]) bool {
+			return func(g engine.Resource[serverGroup]) bool { return kind.Is(f.Name, g.Name) }
 		},
-		List: func(ctx context.Context, _ engine.Query) ([]engine.Seen[serverGroup], error) {
+		List: func(ctx context.Context, _ engine.Query) ([]engine.Resource[serverGroup], error) {
 			groups, err := listServerGroups(ctx, s)
 			return kind.Map(groups, observeServerGroup), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Seen[serverGroup], error) {
+		Get: func(ctx context.Context, id string) (engine.Resource[serverGroup], error) {
 			return kind.Observer(observeServerGroup)(client.Get[serverGroupWire](ctx, s.Compute, client.Path("os-server-groups", id), "server_group"))
 		},
-		Create: func(ctx context.Context, g serverGroup, stamp engine.Stamp) (engine.Seen[serverGroup], error) {
+		Create: func(ctx context.Context, g serverGroup, stamp engine.Stamp) (engine.Resource[serverGroup], error) {
 			body := serverGroupWire{Name: engine.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}}
 			return kind.Observer(observeServerGroup)(client.Create[serverGroupWire](ctx, s.Compute, "os-server-groups", "server_group", body))
 		},
 		DeleteImpacts: serverGroupDeleteImpacts,
-		Delete: func(ctx context.Context, g engine.Seen[serverGroup]) error {
+		Delete: func(ctx context.Context, g engine.Resource[serverGroup]) error {
 			return s.Compute.Delete(ctx, client.Path("os-server-groups", g.ID))
 		},
 	}.Driver()
@@ -99,13 +99,13 @@ func listServerGroups(ctx context.Context, s *client.Session) ([]serverGroupWire
 	})
 }
 
-func observeServerGroup(w serverGroupWire) engine.Seen[serverGroup] {
+func observeServerGroup(w serverGroupWire) engine.Resource[serverGroup] {
 	name, words := engine.CutWords(w.Name)
 	status := &api.ServerGroupResourceStatus{Name: name, Policy: w.Policy, ProjectID: w.ProjectID, UserID: w.UserID}
 	if w.Rules.PerHost > 0 {
 		status.Rules = &api.ServerGroupRules{MaxServerPerHost: w.Rules.PerHost}
 	}
-	return engine.Seen[serverGroup]{
+	return engine.Resource[serverGroup]{
 		Observed: engine.Observed{ID: w.ID, Name: name, Scope: w.ProjectID, Stamp: engine.ParseStamp(words), Detail: w.Policy, Status: status},
 		State:    serverGroup{name, w.Policy, w.Rules.PerHost},
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 // deleteImpacts lists what goes with a server. Its volumes and ports do not, because delete protects them first.
-func (s servers) deleteImpacts(seen engine.Seen[server], cloud engine.Inventory) []engine.Impact {
+func (s servers) deleteImpacts(seen engine.Resource[server], cloud engine.Inventory) []engine.Impact {
 	var impacts []engine.Impact
 	have, name := seen.State, "server "+seen.Label()
-	if !seen.Blank {
+	if !seen.NeverHeldData {
 		impacts = localDiskImpacts(have, name)
 	}
 	if len(have.portsAtRisk) > 0 {
@@ -52,7 +52,7 @@ func localDiskImpacts(have server, name string) []engine.Impact {
 
 // detachImpacts is for a port or a volume that is taken off a server. Nova deletes a port that it created
 // when that is detached, and nothing can prevent it.
-func detachImpacts(seen engine.Seen[server], ref engine.Ref, _ *engine.Ref, cloud engine.Inventory) []engine.Impact {
+func detachImpacts(seen engine.Resource[server], ref engine.Ref, _ *engine.Ref, cloud engine.Inventory) []engine.Impact {
 	impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref), NeedsApproval: true}
 	if slices.Contains(seen.State.portsAtRisk, ref) {
 		impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
@@ -66,7 +66,7 @@ func serverAttachments(s server) map[string][]engine.Ref {
 	return map[string][]engine.Ref{"ports": s.Ports, "volumes": s.Volumes, "bootVolume": {s.BootVolume}}
 }
 
-func serverGroupDeleteImpacts(group engine.Seen[serverGroup], cloud engine.Inventory) []engine.Impact {
+func serverGroupDeleteImpacts(group engine.Resource[serverGroup], cloud engine.Inventory) []engine.Impact {
 	members := cloud.Referrers(kind.Server, engine.RefTo(kind.ServerGroup, group.ID))
 	return kind.Map(members, func(member *engine.Observed) engine.Impact {
 		return engine.Impact{

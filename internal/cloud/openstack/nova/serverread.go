@@ -86,7 +86,7 @@ type surroundings struct {
 // bootNote holds the id of the boot volume: Nova does not say which it is, and Cinder only once it is attached.
 const bootNote = "boot"
 
-func (s servers) list(ctx context.Context, q engine.Query) ([]engine.Seen[server], error) {
+func (s servers) list(ctx context.Context, q engine.Query) ([]engine.Resource[server], error) {
 	wires, err := client.List[serverWire](ctx, s.Compute, "servers/detail", "servers", nil)
 	if err != nil || len(wires) == 0 {
 		return nil, err
@@ -94,22 +94,22 @@ func (s servers) list(ctx context.Context, q engine.Query) ([]engine.Seen[server
 	return s.observe(ctx, wires, q, "")
 }
 
-func (s servers) get(ctx context.Context, id string) (engine.Seen[server], error) {
+func (s servers) get(ctx context.Context, id string) (engine.Resource[server], error) {
 	wire, err := client.Get[serverWire](ctx, s.Compute, client.Path("servers", id), "server")
 	if err != nil {
-		return engine.Seen[server]{}, err
+		return engine.Resource[server]{}, err
 	}
 	if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
-		return engine.Seen[server]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
+		return engine.Resource[server]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
 	}
 	seen, err := s.observe(ctx, []serverWire{wire}, engine.Query{}, id)
 	if err != nil {
-		return engine.Seen[server]{}, err
+		return engine.Resource[server]{}, err
 	}
 	return seen[0], nil
 }
 
-func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query, only string) ([]engine.Seen[server], error) {
+func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query, only string) ([]engine.Resource[server], error) {
 	// While a cell is down, Nova lists its servers with neither name nor metadata, and so without their marks.
 	if i := slices.IndexFunc(wires, func(w serverWire) bool { return w.Status == "UNKNOWN" && w.Metadata == nil }); i >= 0 {
 		return nil, &engine.Error{Message: "Nova cannot reach the cell that holds the server " + wires[i].ID}
@@ -122,19 +122,19 @@ func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query
 }
 
 func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Query, only string) (*surroundings, error) {
-	around := &surroundings{groups: map[string][]string{}, servers: map[string]bool{}, sweptAt: engine.RoundOf(ctx).SweptAt}
+	around := &surroundings{groups: map[string][]string{}, servers: map[string]bool{}, sweptAt: engine.ReadCycleOf(ctx).ResyncedAt}
 	for _, w := range wires {
 		around.servers[w.ID] = true
 	}
 	last := s.latest.Load()
 	known := only == "" && last != nil && last.sweptAt.Equal(around.sweptAt) && last.covers(wires)
 	// Nothing is done about a server that is coming or going, so watching for that to end takes Nova's list alone.
-	if known && !slices.ContainsFunc(wires, func(w serverWire) bool { return w.Status != "BUILD" && w.phase() != engine.Leaving }) {
+	if known && !slices.ContainsFunc(wires, func(w serverWire) bool { return w.Status != "BUILD" && w.phase() != engine.Deleting }) {
 		return last, nil
 	}
 
 	var reads errgroup.Group
-	start := func(read func() error) { reads.Go(engine.Contained(read)) }
+	start := func(read func() error) { reads.Go(engine.Recovering(read)) }
 	start(func() (err error) {
 		around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only)
 		return err
@@ -180,7 +180,7 @@ func (w serverWire) bootVolume() string {
 	return ""
 }
 
-func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
+func (around *surroundings) observeServer(w serverWire) engine.Resource[server] {
 	interfaces := kind.Map(around.interfaces[w.ID], func(i neutron.Interface) api.ServerInterfaceStatus { return i.ServerInterfaceStatus })
 	groups := kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
 	volumes := kind.SortedText(kind.Map(w.Volumes, func(v attachedVolume) string { return v.ID }))
@@ -191,9 +191,9 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 		ConfigDrive: new(strings.EqualFold(w.ConfigDrive, "true")), Tags: w.Tags, Resize: w.resize(), host: w.Host,
 	}
 	o := engine.Observed{
-		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.Created.Time, Phase: w.phase(), Word: w.Status,
-		Stopped: slices.Contains([]string{"SHUTOFF", "PAUSED", "SUSPENDED", "SHELVED", "SHELVED_OFFLOADED", "RESCUE"}, w.Status),
-		Blank:   w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
+		ID: w.ID, Name: w.Name, Scope: w.ProjectID, Created: w.Created.Time, Phase: w.phase(), CloudStatus: w.Status,
+		Stopped:       slices.Contains([]string{"SHUTOFF", "PAUSED", "SUSPENDED", "SHELVED", "SHELVED_OFFLOADED", "RESCUE"}, w.Status),
+		NeverHeldData: w.Status == "ERROR" && w.Launched.IsZero(), Attached: slices.Concat(s.Ports, s.Volumes),
 	}
 	s.Metadata, o.Stamp = kind.ReadMetadata(w.Metadata)
 	s.notes = o.Stamp.Notes
@@ -235,7 +235,7 @@ func (around *surroundings) observeServer(w serverWire) engine.Seen[server] {
 		Volumes:  kind.Map(volumes, func(id string) api.ServerVolumeStatus { return api.ServerVolumeStatus{ID: id} }),
 		Metadata: kind.Map(s.Metadata.Items, func(i kind.Item) api.ServerMetadataStatus { return api.ServerMetadataStatus(i) }),
 	}
-	return engine.Seen[server]{Observed: o, State: s}
+	return engine.Resource[server]{Observed: o, State: s}
 }
 
 // resize counts from when Nova shows the new flavor, a step before it asks for the confirmation.
@@ -245,7 +245,7 @@ func (w serverWire) resize() resize { return w.Status == "VERIFY_RESIZE" || w.Ta
 func (w serverWire) phase() engine.Phase {
 	switch {
 	case w.Task == "deleting" || w.Task == "soft-deleting" || w.Status == "DELETED":
-		return engine.Leaving
+		return engine.Deleting
 	case w.Status == "ERROR":
 		return engine.Failed
 	case w.Task != "" || w.Status == "BUILD":

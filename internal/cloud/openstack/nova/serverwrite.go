@@ -50,7 +50,7 @@ type disk struct {
 }
 
 // create leaves the data volumes to the first update.
-func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (engine.Seen[server], error) {
+func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (engine.Resource[server], error) {
 	request := bootRequest{Hints: hints{}, Server: serverBody{
 		Name: want.Name, Flavor: want.Flavor.id, Image: want.Image.ID, Networks: want.Ports, UserData: want.userData,
 		KeyPair: want.KeyPair, Zone: want.Zone, ConfigDrive: want.ConfigDrive, Tags: want.Tags,
@@ -66,7 +66,7 @@ func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (e
 	if want.booting.UserData != nil {
 		var err error
 		if request.Server.UserData, err = want.booting.UserData(); err != nil {
-			return engine.Seen[server]{}, &engine.Error{Class: engine.Refused, Message: err.Error()}
+			return engine.Resource[server]{}, &engine.Error{Class: engine.Refused, Message: err.Error()}
 		}
 	}
 	request.Server.Metadata = want.Metadata.Request(stamp)
@@ -76,8 +76,8 @@ func (s servers) create(ctx context.Context, want server, stamp engine.Stamp) (e
 	reply, err := client.Create[struct {
 		Server identified `json:"server"`
 	}](ctx, s.Compute, "servers", "", request)
-	return engine.Seen[server]{Observed: engine.Observed{
-		ID: reply.Server.ID, Name: want.Name, Stamp: stamp, Phase: engine.Busy, Word: "BUILD", Sketch: true,
+	return engine.Resource[server]{Observed: engine.Observed{
+		ID: reply.Server.ID, Name: want.Name, Stamp: stamp, Phase: engine.Busy, CloudStatus: "BUILD", Partial: true,
 	}}, err
 }
 

@@ -31,18 +31,18 @@ type balancerBody struct {
 	Listeners []listenerBody `json:"listeners,omitempty"`
 }
 
-func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (engine.Seen[balancer], error) {
+func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (engine.Resource[balancer], error) {
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
-		return engine.Seen[balancer]{}, err
+		return engine.Resource[balancer]{}, err
 	}
 	body, err := b.request(features, stamp)
 	if err != nil {
-		return engine.Seen[balancer]{}, err
+		return engine.Resource[balancer]{}, err
 	}
 	w, err := client.Create[balancerWire](ctx, c.session.LoadBalancer, balancers.path(), balancers.key, body)
 	if err != nil {
-		return engine.Seen[balancer]{}, err
+		return engine.Resource[balancer]{}, err
 	}
 	// Its parts are not worth reading until it is built.
 	c.steady(w.ID, contents{})

@@ -10,7 +10,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-func deleteImpacts(seen engine.Seen[balancer], cloud engine.Inventory) []engine.Impact {
+func deleteImpacts(seen engine.Resource[balancer], cloud engine.Inventory) []engine.Impact {
 	b := seen.State
 	impacts := []engine.Impact{{
 		Type: engine.Interrupts, Description: "stops serving the address " + b.Address, NeedsApproval: true,
@@ -44,7 +44,7 @@ func policiesLost(l listener) []engine.Impact {
 	})
 }
 
-func downImpacts(have engine.Seen[balancer], want balancer, _ engine.Inventory) []engine.Impact {
+func downImpacts(have engine.Resource[balancer], want balancer, _ engine.Inventory) []engine.Impact {
 	if want.Up {
 		return nil
 	}
@@ -53,7 +53,7 @@ func downImpacts(have engine.Seen[balancer], want balancer, _ engine.Inventory) 
 	}}
 }
 
-func listenerImpacts(_ engine.Seen[balancer], have listener, want *listener, _ engine.Inventory) []engine.Impact {
+func listenerImpacts(_ engine.Resource[balancer], have listener, want *listener, _ engine.Inventory) []engine.Impact {
 	switch {
 	case want == nil && have.pool != nil && !have.pool.shared:
 		return append(listenerLost(have), poolLost(have.pool))

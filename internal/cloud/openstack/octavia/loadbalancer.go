@@ -42,10 +42,10 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 	cloud := &cloud{session: s, rosters: rosters{byPool: map[string]keptRoster{}}, latest: map[string]contents{}}
 	const moves = "its address is lost, unless vipAddress or portRef names it"
 	fixed := func(name string, at func(*balancer) *string) engine.Field[balancer] {
-		return engine.Scalar(name, engine.Replacement, at).Chosen().Noted(moves)
+		return engine.Scalar(name, engine.Replacement, at).Computed().WithNote(moves)
 	}
 	place := func(name string, at func(*balancer) *engine.Ref) engine.Field[balancer] {
-		return engine.Scalar(name, engine.Replacement, at).Chosen()
+		return engine.Scalar(name, engine.Replacement, at).Computed()
 	}
 	listeners := engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry)
 	return engine.Kind[api.LoadBalancerResource, api.LoadBalancerFilter, balancer]{
@@ -57,17 +57,17 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			place("subnetRef", func(b *balancer) *engine.Ref { return &b.Subnet }),
 			place("networkRef", func(b *balancer) *engine.Ref { return &b.Network }),
 			place("portRef", func(b *balancer) *engine.Ref { return &b.Port }),
-			engine.Scalar("vipAddress", engine.Replacement, func(b *balancer) *string { return &b.Address }).Chosen(),
+			engine.Scalar("vipAddress", engine.Replacement, func(b *balancer) *string { return &b.Address }).Computed(),
 			fixed("provider", func(b *balancer) *string { return &b.Provider }),
 			fixed("flavorID", func(b *balancer) *string { return &b.Flavor }),
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }).WithImpacts(downImpacts),
 			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
-			engine.WithEntryImpacts(engine.Contrasting(listeners, contrast), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
-				Noted("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
+			engine.WithEntryImpacts(engine.WithEntryDiff(listeners, contrast), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
+				WithNote("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
 			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.Strays }).FollowUp(),
 		},
-		Desire: desireBalancer, Complete: completeBalancer, Match: matchBalancer,
+		Desired: desireBalancer, LateInitialize: completeBalancer, Match: matchBalancer,
 		Identify: func(b balancer) []string { return []string{b.Name} },
 		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.vet,
 		DeleteImpacts: deleteImpacts,
@@ -131,9 +131,9 @@ func isAmphora(provider string) bool {
 
 func sameProvider(a, b string) bool { return a == b || isAmphora(a) && isAmphora(b) }
 
-func matchBalancer(f api.LoadBalancerFilter, r *engine.Resolver) func(engine.Seen[balancer]) bool {
+func matchBalancer(f api.LoadBalancerFilter, r *engine.Resolver) func(engine.Resource[balancer]) bool {
 	subnet, network := r.Ref("subnetRef", kind.Subnet, f.SubnetRef), r.Ref("networkRef", kind.Network, f.NetworkRef)
-	return func(seen engine.Seen[balancer]) bool {
+	return func(seen engine.Resource[balancer]) bool {
 		b := seen.State
 		return kind.Is(f.Name, b.Name) && kind.Is(f.Description, b.Description) && kind.Tagged(f.TagFilter, b.Tags) &&
 			kind.Is(subnet, b.Subnet) && kind.Is(network, b.Network) && kind.Is(canonical(f.VIPAddress), b.Address) &&

@@ -94,7 +94,7 @@ func (found parts) contentsOf(w *balancerWire) contents {
 // cascadeNote is in the stamp of a load balancer that is to be deleted part by part: a delete has no spec to ask.
 const cascadeNote = "cascade"
 
-func observe(w *balancerWire, inside contents, features Features) engine.Seen[balancer] {
+func observe(w *balancerWire, inside contents, features Features) engine.Resource[balancer] {
 	b := balancer{
 		Name: w.Name, Subnet: engine.RefTo(kind.Subnet, w.SubnetID), Network: engine.RefTo(kind.Network, w.NetworkID),
 		Port: engine.RefTo(kind.Port, w.PortID), Address: canonical(w.Address), Provider: w.Provider, Flavor: w.FlavorID, Zone: w.Zone,
@@ -102,15 +102,15 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 	}
 	b.Strays = slices.DeleteFunc(slices.Clone(b.spares), func(p *pool) bool { return p.home == "" || b.serves(p.home) })
 	o := engine.Observed{
-		ID: w.ID, Name: w.Name, Created: w.CreatedAt.Time, Scope: w.ProjectID, Word: w.Status, Detail: w.Address,
+		ID: w.ID, Name: w.Name, Created: w.CreatedAt.Time, Scope: w.ProjectID, CloudStatus: w.Status, Detail: w.Address,
 		// Octavia has no revisions. This one tells the steps of a delete apart.
 		Revision: len(w.Listeners) + len(w.Pools),
 		Uses:     []engine.Ref{b.Subnet, b.Network}, Attached: []engine.Ref{b.Port},
-		Blank: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active || l.Status == updating }),
+		NeverHeldData: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active || l.Status == updating }),
 	}
 	b.Description, b.Tags, o.Stamp, b.stored = kind.ReadStamp(w.Description, w.Tags)
 	b.PartByPart = o.Stamp.Notes[cascadeNote] != ""
-	o.Untidy = !b.stored.Equal(features.layOut(b.Description, o.Stamp))
+	o.StampNeedsRepair = !b.stored.Equal(features.layOut(b.Description, o.Stamp))
 	for _, p := range inside.pools {
 		for _, subnet := range engine.RefsTo(kind.Subnet, p.members.subnetIDs) {
 			if !slices.Contains(o.Uses, subnet) {
@@ -120,7 +120,7 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 	}
 	switch {
 	case w.Status == "PENDING_DELETE":
-		o.Phase = engine.Leaving
+		o.Phase = engine.Deleting
 	case w.pending():
 		o.Phase = engine.Busy
 	case w.Status == failed:
@@ -135,5 +135,5 @@ func observe(w *balancerWire, inside contents, features Features) engine.Seen[ba
 		VIPNetworkID: w.NetworkID, ProvisioningStatus: w.Status, OperatingStatus: w.Health, CreatedAt: w.CreatedAt.Status(),
 		Listeners: kind.Map(b.Listeners, listener.status),
 	}
-	return engine.Seen[balancer]{Observed: o, State: b}
+	return engine.Resource[balancer]{Observed: o, State: b}
 }

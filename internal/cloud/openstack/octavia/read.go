@@ -43,8 +43,8 @@ func fetch[W any](ctx context.Context, c *cloud, of collection, projectID, paren
 	return client.List[*W](ctx, c.session.LoadBalancer, of.path(), of.key+"s", query)
 }
 
-func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Seen[balancer], error) {
-	if q.Cursory && neutron.NoBalancerPorts(ctx, c.session) {
+func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Resource[balancer], error) {
+	if q.BestEffort && neutron.NoBalancerPorts(ctx, c.session) {
 		return nil, nil
 	}
 	features, err := FeaturesOf(ctx, c.session)
@@ -75,7 +75,7 @@ func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Seen[balance
 	c.mu.Lock()
 	maps.DeleteFunc(c.latest, func(id string, _ contents) bool { return listed[id] == nil })
 	c.mu.Unlock()
-	return kind.Map(wires, func(w *balancerWire) engine.Seen[balancer] {
+	return kind.Map(wires, func(w *balancerWire) engine.Resource[balancer] {
 		inside, spared := awaited[w.ID]
 		if !spared {
 			inside = c.steady(w.ID, found.contentsOf(w))
@@ -103,20 +103,20 @@ func outOfReach(err error) error {
 	return err
 }
 
-func (c *cloud) get(ctx context.Context, id string) (engine.Seen[balancer], error) {
+func (c *cloud) get(ctx context.Context, id string) (engine.Resource[balancer], error) {
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
-		return engine.Seen[balancer]{}, outOfReach(err)
+		return engine.Resource[balancer]{}, outOfReach(err)
 	}
 	w, err := c.readBalancer(ctx, id)
 	if err != nil {
-		return engine.Seen[balancer]{}, err
+		return engine.Resource[balancer]{}, err
 	}
 	inside, spared := c.whilePending(w)
 	if !spared {
 		found, err := c.readParts(ctx, []*balancerWire{w}, id)
 		if err != nil {
-			return engine.Seen[balancer]{}, err
+			return engine.Resource[balancer]{}, err
 		}
 		inside = c.steady(id, found.contentsOf(w))
 	}
@@ -170,7 +170,7 @@ func (c *cloud) readParts(ctx context.Context, of []*balancerWire, id string) (f
 	for _, w := range of {
 		for _, link := range w.Pools {
 			if p := found.pools[link.ID]; p != nil {
-				group.Go(engine.Contained(func() error { return c.fillMembers(ctx, p) }))
+				group.Go(engine.Recovering(func() error { return c.fillMembers(ctx, p) }))
 			}
 		}
 	}

@@ -123,7 +123,7 @@ func (w writer) updateBalancer(ctx context.Context, e *engine.Edit[balancer], la
 }
 
 // delete takes the parts along, or where it is not to, deletes one of them. Those of a failed load balancer are locked.
-func (c *cloud) delete(ctx context.Context, seen engine.Seen[balancer]) error {
+func (c *cloud) delete(ctx context.Context, seen engine.Resource[balancer]) error {
 	b, s := seen.State, c.session.LoadBalancer
 	if !b.PartByPart || seen.Phase == engine.Failed {
 		return busy(s.Delete(ctx, balancers.one(seen.ID), client.Parameter("cascade", "true")))

@@ -246,7 +246,7 @@ func (ms *machines) dropEndedWrites(ctx context.Context) error {
 }
 
 // mendRules gives the rules that are wrong for one VM all the members that they should have.
-func (ms *machines) mendRules(ctx context.Context, seen engine.Seen[machine]) error {
+func (ms *machines) mendRules(ctx context.Context, seen engine.Resource[machine]) error {
 	const doing = "changing its DRS rule"
 	ms.rules.mu.Lock()
 	defer ms.rules.mu.Unlock()
@@ -302,7 +302,7 @@ func (rs rules) change(r rule) (change types.ClusterRuleSpec) {
 
 // leaveGroup takes a step out of the VM's group, if one is left. The note goes first, or the other members would
 // put the VM back into the rule.
-func (ms *machines) leaveGroup(ctx context.Context, seen engine.Seen[machine]) (leaving bool, err error) {
+func (ms *machines) leaveGroup(ctx context.Context, seen engine.Resource[machine]) (leaving bool, err error) {
 	switch g := seen.State.Group; {
 	case seen.Phase == engine.Failed:
 		return false, nil // vCenter takes no change to a VM that it cannot reach.

@@ -43,10 +43,10 @@ func (ms *machines) foresee(ctx context.Context, want machine, e *edit) error {
 
 // create starts a clone that stays off. Its metadata needs the MAC addresses, so that is left to the first update,
 // with all else that an update can do.
-func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp) (engine.Seen[machine], error) {
+func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp) (engine.Resource[machine], error) {
 	c, err := ms.prepare(ctx, &want)
 	if err != nil {
-		return engine.Seen[machine]{}, err
+		return engine.Resource[machine]{}, err
 	}
 	// Choosing the BIOS UUID gives the machine its id from the start.
 	id, instance := uuid.NewString(), uuid.NewString()
@@ -63,7 +63,7 @@ func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp
 		if engine.ClassOf(err) == engine.Unclear {
 			ms.tasks.doubt()
 		}
-		return engine.Seen[machine]{}, err
+		return engine.Resource[machine]{}, err
 	}
 	s := started{task: task.Reference(), doing: c.doing, clone: &sketch{want.Name, instance, stamp}}
 	ms.tags.know(id, nil)

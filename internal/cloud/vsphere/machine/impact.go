@@ -17,10 +17,10 @@ import (
 // but its Part must not change, or it would lose its approval.
 
 // deleteImpacts follows the steps of [machines.delete].
-func deleteImpacts(seen engine.Seen[machine], _ engine.Inventory) []engine.Impact {
+func deleteImpacts(seen engine.Resource[machine], _ engine.Inventory) []engine.Impact {
 	m := &seen.State
 	if m.vm == nil {
-		return []engine.Impact{{Type: engine.Destroys, Description: "deletes the unfinished clone " + m.Name, NeedsApproval: !seen.Blank}}
+		return []engine.Impact{{Type: engine.Destroys, Description: "deletes the unfinished clone " + m.Name, NeedsApproval: !seen.NeverHeldData}}
 	}
 	var impacts []engine.Impact
 	add := func(kind engine.ImpactType, part, description string) {
@@ -82,7 +82,7 @@ func detachImpact(d *types.VirtualDisk) engine.Impact {
 	return engine.Impact{Type: engine.Detaches, Part: diskPart(d), Description: "detaches " + describeDisk(d) + ", and keeps its file", NeedsApproval: true}
 }
 
-func diskImpacts(_ engine.Seen[machine], d disk, replacement *disk, _ engine.Inventory) []engine.Impact {
+func diskImpacts(_ engine.Resource[machine], d disk, replacement *disk, _ engine.Inventory) []engine.Impact {
 	if replacement != nil {
 		return nil // It grows.
 	}
@@ -90,7 +90,7 @@ func diskImpacts(_ engine.Seen[machine], d disk, replacement *disk, _ engine.Inv
 }
 
 // restartImpacts are those of a change that vSphere makes only while the VM is off.
-func restartImpacts(seen engine.Seen[machine], want machine) []engine.Impact {
+func restartImpacts(seen engine.Resource[machine], want machine) []engine.Impact {
 	impact := engine.Impact{Type: engine.Interrupts, Part: "power", NeedsApproval: true}
 	switch have := &seen.State; {
 	case have.isOff():
@@ -105,7 +105,7 @@ func restartImpacts(seen engine.Seen[machine], want machine) []engine.Impact {
 
 // The next two need approval only while the VM runs, so that a run which was interrupted after the power-off can be finished.
 
-func nicImpacts(seen engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+func nicImpacts(seen engine.Resource[machine], want machine, _ engine.Inventory) []engine.Impact {
 	have := &seen.State
 	if keepsNICs(have, &want) {
 		return nil
@@ -129,7 +129,7 @@ func nicImpacts(seen engine.Seen[machine], want machine, _ engine.Inventory) []e
 	return impacts
 }
 
-func pciImpacts(seen engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+func pciImpacts(seen engine.Resource[machine], want machine, _ engine.Inventory) []engine.Impact {
 	impacts, wanted := restartImpacts(seen, want), slices.Clone(want.PCI)
 	for i, device := range seen.State.PCI {
 		if at := slices.Index(wanted, device); at >= 0 {

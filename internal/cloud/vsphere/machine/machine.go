@@ -108,7 +108,7 @@ func Driver(s *client.Session) *engine.Driver {
 	ms := &machines{Session: s}
 	kind := engine.Kind[Spec, struct{}, machine]{
 		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, NoImport: true},
-		Fields: fields(), Desire: desire, Complete: complete, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
+		Fields: fields(), Desired: desire, LateInitialize: complete, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
 		Identify: func(m machine) []string { return []string{m.Name} },
 		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet, Foresee: ms.foresee,
 	}
@@ -131,7 +131,7 @@ func fields() []field {
 		staysUp := func(have, want *machine) bool {
 			return have.isOff() || slices.ContainsFunc(exceptions, func(applies func(have, want *machine) bool) bool { return applies(have, want) })
 		}
-		return f.Documented(note).Unless(staysUp, engine.InPlace).WithImpacts(func(have engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+		return f.WithDocNote(note).Unless(staysUp, engine.InPlace).WithImpacts(func(have engine.Resource[machine], want machine, _ engine.Inventory) []engine.Impact {
 			if staysUp(&have.State, &want) {
 				return nil
 			}
@@ -140,60 +140,60 @@ func fields() []field {
 	}
 	return []field{
 		engine.Scalar("name", engine.InPlace, func(m *machine) *string { return &m.Name }),
-		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").Documented("if it gives another name"),
+		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").WithDocNote("if it gives another name"),
 		engine.WriteOnly("template", func(m *machine) string { return cmp.Or(m.firstSpelling, m.template) }).
-			Worded(func(m *machine) string { return m.template }).Documented("if it names another template"),
-		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }).Worded(func(m *machine) string { return string(m.cloneMode) }),
+			WithText(func(m *machine) string { return m.template }).WithDocNote("if it names another template"),
+		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }).WithText(func(m *machine) string { return string(m.cloneMode) }),
 		engine.WriteOnly("snapshot", func(m *machine) string { return m.snapshot }),
 		engine.WriteOnly("userData", func(m *machine) string { return spell(m.userData) }),
 
-		engine.Scalar("datacenter", engine.Replacement, func(m *machine) *string { return &m.Datacenter }).Chosen(),
-		engine.Scalar("folder", engine.InPlace, func(m *machine) *string { return &m.Folder }).Chosen(),
-		engine.Scalar("resourcePool", engine.InPlace, func(m *machine) *string { return &m.Pool }).Chosen(),
-		engine.Scalar("datastore", engine.InPlace, func(m *machine) *string { return &m.Datastore }).Chosen(),
-		engine.Scalar("storagePolicyName", engine.InPlace, func(m *machine) *string { return &m.StoragePolicy }).Chosen(),
+		engine.Scalar("datacenter", engine.Replacement, func(m *machine) *string { return &m.Datacenter }).Computed(),
+		engine.Scalar("folder", engine.InPlace, func(m *machine) *string { return &m.Folder }).Computed(),
+		engine.Scalar("resourcePool", engine.InPlace, func(m *machine) *string { return &m.Pool }).Computed(),
+		engine.Scalar("datastore", engine.InPlace, func(m *machine) *string { return &m.Datastore }).Computed(),
+		engine.Scalar("storagePolicyName", engine.InPlace, func(m *machine) *string { return &m.StoragePolicy }).Computed(),
 		engine.Scalar("antiAffinityGroup", engine.InPlace, func(m *machine) *group { return &m.Group }),
 		engine.Scalar("hostAffinity", engine.InPlace, func(m *machine) *group { return &m.VMGroup }),
 
-		cold(engine.Scalar("numCPUs", engine.Disruptive, func(m *machine) *int32 { return &m.CPUs }).Chosen(), hotAdd, addsCPUsHot),
-		cold(engine.Scalar("numCoresPerSocket", engine.Disruptive, func(m *machine) *amount { return &m.Cores }).Chosen(), restarts),
-		cold(engine.Scalar("memoryMiB", engine.Disruptive, func(m *machine) *int64 { return &m.MemoryMiB }).Chosen(), hotAdd, addsMemoryHot),
-		engine.Scalar("resources.requests.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.request }).Chosen(),
-		engine.Scalar("resources.requests.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.request }).Chosen(),
-		engine.Scalar("resources.limits.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.limit }).Chosen(),
-		engine.Scalar("resources.limits.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.limit }).Chosen(),
-		engine.Scalar("resources.shares.cpu", engine.InPlace, func(m *machine) *int32 { return &m.CPU.shares }).Chosen(),
-		engine.Scalar("resources.shares.memory", engine.InPlace, func(m *machine) *int32 { return &m.Memory.shares }).Chosen(),
+		cold(engine.Scalar("numCPUs", engine.Disruptive, func(m *machine) *int32 { return &m.CPUs }).Computed(), hotAdd, addsCPUsHot),
+		cold(engine.Scalar("numCoresPerSocket", engine.Disruptive, func(m *machine) *amount { return &m.Cores }).Computed(), restarts),
+		cold(engine.Scalar("memoryMiB", engine.Disruptive, func(m *machine) *int64 { return &m.MemoryMiB }).Computed(), hotAdd, addsMemoryHot),
+		engine.Scalar("resources.requests.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.request }).Computed(),
+		engine.Scalar("resources.requests.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.request }).Computed(),
+		engine.Scalar("resources.limits.cpu", engine.InPlace, func(m *machine) *amount { return &m.CPU.limit }).Computed(),
+		engine.Scalar("resources.limits.memory", engine.InPlace, func(m *machine) *amount { return &m.Memory.limit }).Computed(),
+		engine.Scalar("resources.shares.cpu", engine.InPlace, func(m *machine) *int32 { return &m.CPU.shares }).Computed(),
+		engine.Scalar("resources.shares.memory", engine.InPlace, func(m *machine) *int32 { return &m.Memory.shares }).Computed(),
 
-		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Chosen().Documented(grows),
-		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Chosen().Documented(grows),
+		engine.Scalar("diskGiB", engine.InPlace, func(m *machine) *int32 { return &m.DiskGiB }).Computed().WithDocNote(grows),
+		engine.Sequence("additionalDisksGiB", engine.InPlace, func(m *machine) *[]int32 { return &m.MoreDisksGiB }).Computed().WithDocNote(grows),
 		engine.WithEntryImpacts(engine.Shared("dataDisks", "disks", engine.Keep, func(m *machine) *[]disk { return &m.Disks }, disk.entry), diskImpacts).
-			Documented("only to add or grow a disk: a smaller size or another provisioningMode is refused; dropping or renaming one is disruptive, as it is detached, and its file stays"),
-		engine.Fixed[machine]("dataDisks.provisioningMode").Noted("declare a disk of another name"),
+			WithDocNote("only to add or grow a disk: a smaller size or another provisioningMode is refused; dropping or renaming one is disruptive, as it is detached, and its file stays"),
+		engine.Immutable[machine]("dataDisks.provisioningMode").WithNote("declare a disk of another name"),
 
 		cold(engine.Sequence("network.devices.networkName", engine.Disruptive, func(m *machine) *[]nic { return &m.NICs }).Covering("network.devices.macAddr"),
 			restarts+" to lose a NIC, or to change its network or MAC address; adding or reconnecting one is done in place", keepsNICs).WithImpacts(nicImpacts),
 		engine.Scalar("network", engine.Replacement, func(m *machine) *metadata { return &m.Guest }).
 			Unless(keepsSettings, engine.InPlace).Preserving(keepsSettings).
 			Unless(func(have, want *machine) bool { return keepsSettings(have, want) && losesNICs(have, want) }, engine.Disruptive).
-			WithImpacts(func(have engine.Seen[machine], want machine, _ engine.Inventory) []engine.Impact {
+			WithImpacts(func(have engine.Resource[machine], want machine, _ engine.Inventory) []engine.Impact {
 				if !losesNICs(&have.State, &want) {
 					return nil
 				}
 				return restartImpacts(have, want)
 			}).
-			Documented("a guest takes a new static address or other settings for a NIC only at its first boot; for other changes its metadata is just rewritten"),
+			WithDocNote("a guest takes a new static address or other settings for a NIC only at its first boot; for other changes its metadata is just rewritten"),
 
 		engine.Shared("tagIDs", "tags", engine.Keep, func(m *machine) *[]string { return &m.Tags }, engine.TextEntry),
-		engine.Scalar("foreign.tags", engine.InPlace, func(m *machine) *bool { return &m.WatchTags }).Chosen().Noted("Remove has the VM's tags read from then on"),
+		engine.Scalar("foreign.tags", engine.InPlace, func(m *machine) *bool { return &m.WatchTags }).Computed().WithNote("Remove has the VM's tags read from then on"),
 		engine.Shared("customVMXKeys", "customVMXKeys", engine.Keep, func(m *machine) *[]option { return &m.Keys }, option.entry),
 		cold(engine.Sequence("pciDevices", engine.Disruptive, func(m *machine) *[]pci { return &m.PCI }), restarts).WithImpacts(pciImpacts),
-		cold(engine.Scalar("hardwareVersion", engine.Disruptive, func(m *machine) *string { return &m.Version }).Chosen(), restarts+"; it can only go up", downgrades),
+		cold(engine.Scalar("hardwareVersion", engine.Disruptive, func(m *machine) *string { return &m.Version }).Computed(), restarts+"; it can only go up", downgrades),
 		cold(engine.Switch("nestedHV", engine.Disruptive, func(m *machine) **bool { return &m.NestedHV }), restarts),
-		engine.Scalar("ftEncryptionMode", engine.InPlace, func(m *machine) *string { return &m.FTEncryption }).Chosen(),
-		engine.Scalar("migrateEncryption", engine.InPlace, func(m *machine) *string { return &m.MoveEncryption }).Chosen(),
-		cold(engine.Scalar("cryptoKeyID", engine.Disruptive, func(m *machine) *string { return &m.CryptoKey }).Chosen(), restarts),
-		cold(engine.Scalar("cryptoProfile", engine.Disruptive, func(m *machine) *string { return &m.CryptoProfile }).Chosen(), restarts),
+		engine.Scalar("ftEncryptionMode", engine.InPlace, func(m *machine) *string { return &m.FTEncryption }).Computed(),
+		engine.Scalar("migrateEncryption", engine.InPlace, func(m *machine) *string { return &m.MoveEncryption }).Computed(),
+		cold(engine.Scalar("cryptoKeyID", engine.Disruptive, func(m *machine) *string { return &m.CryptoKey }).Computed(), restarts),
+		cold(engine.Scalar("cryptoProfile", engine.Disruptive, func(m *machine) *string { return &m.CryptoProfile }).Computed(), restarts),
 
 		engine.Scalar("powerOffMode", engine.InPlace, func(m *machine) *stop { return &m.Stop }).Covering("guestSoftPowerOffTimeoutSeconds"),
 		engine.Scalar("power", engine.InPlace, func(m *machine) *power { return &m.Power }).FollowUp(),

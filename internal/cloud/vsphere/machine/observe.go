@@ -15,7 +15,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] {
+func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Resource[machine] {
 	m, config := observeState(inv, vm), vm.Config
 	status := &api.VirtualMachineStatus{
 		Name: vm.Name, ProviderID: api.ProviderIDPrefix + strings.ToLower(config.Uuid), Network: networkStatus(inv, &m),
@@ -27,12 +27,12 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 		addresses = append(addresses, n.IPAddrs...)
 	}
 	o := engine.Observed{
-		ID: strings.ToLower(config.Uuid), Name: vm.Name, Path: inv.Path(vm.Self), Stamp: m.notes.stamp(), Word: status.PowerState,
+		ID: strings.ToLower(config.Uuid), Name: vm.Name, Path: inv.Path(vm.Self), Stamp: m.notes.stamp(), CloudStatus: status.PowerState,
 		Revision: int(crc32.ChecksumIEEE([]byte(config.ChangeVersion+status.PowerState+m.notes[shutdownNote]+m.notes[groupNote]+m.notes[vmGroupNote])) >> 1),
-		Stopped:  !m.isOn() && m.notes[startNote] == "", Settling: m.isOn() && len(addresses) == 0,
+		Stopped:  !m.isOn() && m.notes[startNote] == "", Transitional: m.isOn() && len(addresses) == 0,
 		Detail: strings.Join(addresses, ", "), Status: status, Warning: m.missingAddresses(addresses),
 	}
-	o.Untidy = o.Stamp.Mark != nil && m.notes[disksNote] != spellDisks(m.own)
+	o.StampNeedsRepair = o.Stamp.Mark != nil && m.notes[disksNote] != spellDisks(m.own)
 	if config.CreateDate != nil {
 		o.Created = *config.CreateDate
 	}
@@ -40,11 +40,11 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Seen[machine] 
 		o.Protection = "it has snapshots, through which a disk that someone else attached could be deleted with it; delete the snapshots first"
 	}
 	if state := vm.Runtime.ConnectionState; state != "" && state != types.VirtualMachineConnectionStateConnected {
-		o.Phase, o.Word, o.Reason = engine.Failed, string(state), "vCenter shows the VM as "+string(state)
+		o.Phase, o.CloudStatus, o.Reason = engine.Failed, string(state), "vCenter shows the VM as "+string(state)
 	} else if m.awaitsShutdown() {
 		o.Phase, o.Reason = engine.Busy, "waiting for the guest to shut down"
 	}
-	return engine.Seen[machine]{Observed: o, State: m}
+	return engine.Resource[machine]{Observed: o, State: m}
 }
 
 func observeState(inv *client.Inventory, vm *mo.VirtualMachine) machine {

@@ -115,13 +115,13 @@ func (ms *machines) stopForChange(ctx context.Context, e *edit) error {
 		r.notes[startNote] = yes
 	}
 	if _, unnoted := r.spec(&e.State); unnoted && (e.Stamp.Mark == nil || e.State.isOn() && e.State.notes[startNote] == "") {
-		return ms.reconfigure(ctx, e.Seen, "preparing to restart it", r)
+		return ms.reconfigure(ctx, e.Resource, "preparing to restart it", r)
 	}
-	return ms.powerOff(ctx, e.Seen, e.Next.Stop.or(api.PowerOffTrySoft))
+	return ms.powerOff(ctx, e.Resource, e.Next.Stop.or(api.PowerOffTrySoft))
 }
 
 // powerOff asks a guest again each time that its timeout passes, if the mode is soft.
-func (ms *machines) powerOff(ctx context.Context, seen engine.Seen[machine], by stop) error {
+func (ms *machines) powerOff(ctx context.Context, seen engine.Resource[machine], by stop) error {
 	m := &seen.State
 	s, tries := m.shutdown(), by.mode == api.PowerOffTrySoft
 	const doing = "asking its guest to shut down"
@@ -149,7 +149,7 @@ func (ms *machines) powerOff(ctx context.Context, seen engine.Seen[machine], by 
 }
 
 // start powers the VM on, and once it is on, strikes out the debt: from then on, off is someone else's decision.
-func (ms *machines) start(ctx context.Context, seen engine.Seen[machine]) error {
+func (ms *machines) start(ctx context.Context, seen engine.Resource[machine]) error {
 	switch m := &seen.State; {
 	case m.isOn():
 		return ms.reconfigure(ctx, seen, "noting that it has started", &request{notes: notes{startNote: "", shutdownNote: ""}})

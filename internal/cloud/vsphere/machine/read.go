@@ -16,14 +16,14 @@ import (
 )
 
 // byID is every machine of the vCenter, whoever's it is.
-type byID = map[string]engine.Seen[machine]
+type byID = map[string]engine.Resource[machine]
 
-func (ms *machines) list(ctx context.Context, _ engine.Query) ([]engine.Seen[machine], error) {
+func (ms *machines) list(ctx context.Context, _ engine.Query) ([]engine.Resource[machine], error) {
 	all, err := ms.read(ctx)
 	return slices.Collect(maps.Values(all)), err
 }
 
-func (ms *machines) get(ctx context.Context, id string) (engine.Seen[machine], error) {
+func (ms *machines) get(ctx context.Context, id string) (engine.Resource[machine], error) {
 	all, err := ms.read(ctx)
 	seen, found := all[id]
 	if err == nil && !found {
@@ -58,7 +58,7 @@ func (ms *machines) noteRefs(inv *client.Inventory, all byID, owned []string) {
 		}
 	}
 	for _, id := range owned {
-		if all[id].Phase != engine.Leaving {
+		if all[id].Phase != engine.Deleting {
 			ms.refs.Store(id, all[id].State.vm.Self)
 		}
 	}
@@ -73,7 +73,7 @@ func (ms *machines) read(ctx context.Context) (byID, error) {
 		all := observeVMs(inv)
 		var owned []string
 		for id, seen := range all {
-			if mark := seen.Stamp.Mark; mark != nil && mark.Owner == engine.RoundOf(ctx).Owner {
+			if mark := seen.Stamp.Mark; mark != nil && mark.Owner == engine.ReadCycleOf(ctx).Owner {
 				owned = append(owned, id)
 			}
 		}
@@ -99,7 +99,7 @@ type sideRead struct {
 
 // due says yes once per sweep, when the caller lacks something, and while a failure may soon pass.
 func (r *sideRead) due(ctx context.Context, lacking bool) bool {
-	return !r.sweptAt.Equal(engine.RoundOf(ctx).SweptAt) || !r.lasting() && (lacking || r.err != nil)
+	return !r.sweptAt.Equal(engine.ReadCycleOf(ctx).ResyncedAt) || !r.lasting() && (lacking || r.err != nil)
 }
 
 func (r *sideRead) lasting() bool {
@@ -108,7 +108,7 @@ func (r *sideRead) lasting() bool {
 }
 
 func (r *sideRead) done(ctx context.Context, err error) {
-	r.sweptAt, r.err = engine.RoundOf(ctx).SweptAt, err
+	r.sweptAt, r.err = engine.ReadCycleOf(ctx).ResyncedAt, err
 	r.failures++
 	if err == nil {
 		r.failures = 0
@@ -116,8 +116,8 @@ func (r *sideRead) done(ctx context.Context, err error) {
 }
 
 // withhold keeps a machine from being compared, changed or deleted for as long as the read fails.
-func (r *sideRead) withhold(seen *engine.Seen[machine]) {
-	seen.State.unread, seen.Sketch = r.err, true
+func (r *sideRead) withhold(seen *engine.Resource[machine]) {
+	seen.State.unread, seen.Partial = r.err, true
 	switch {
 	case seen.Phase != engine.Ready:
 	case r.lasting():
@@ -151,7 +151,7 @@ func observeVMs(inv *client.Inventory) byID {
 			if info, busy := running[self]; busy {
 				seen.Phase, seen.Reason = engine.Busy, "running "+info.DescriptionId
 				if strings.HasSuffix(info.DescriptionId, ".destroy") {
-					seen.Phase = engine.Leaving
+					seen.Phase = engine.Deleting
 				}
 			}
 			addDistinct(all, seen)
@@ -161,7 +161,7 @@ func observeVMs(inv *client.Inventory) byID {
 }
 
 // addDistinct allows for copies that have kept a VM's BIOS UUID, as replicas do. It stays the marked VM's id.
-func addDistinct(all byID, seen engine.Seen[machine]) {
+func addDistinct(all byID, seen engine.Resource[machine]) {
 	if rival, taken := all[seen.ID]; taken {
 		if cmp.Or(cmp.Compare(seen.State.notes[markNote], rival.State.notes[markNote]), cmp.Compare(rival.State.vm.Self.Value, seen.State.vm.Self.Value)) > 0 {
 			all[seen.ID], seen = seen, rival
@@ -192,10 +192,10 @@ func (ms *machines) addOwnTasks(all byID, open map[string]started) {
 			ms.tasks.end(id, started{task: s.task})
 			continue
 		case s.fault != nil && seen.State.notes[startNote] != "" && seen.State.isOff():
-			seen.Fault = fmt.Errorf("%w; the VM stays off until this succeeds or the change is undone", s.fault)
+			seen.WriteError = fmt.Errorf("%w; the VM stays off until this succeeds or the change is undone", s.fault)
 		case s.fault != nil:
-			seen.Fault = s.fault
-		case seen.Phase != engine.Leaving:
+			seen.WriteError = s.fault
+		case seen.Phase != engine.Deleting:
 			seen.Phase, seen.Reason = engine.Busy, s.doing
 		}
 		all[id] = seen

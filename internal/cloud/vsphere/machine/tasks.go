@@ -188,13 +188,13 @@ func isClone(info types.TaskInfo) bool {
 
 // strangeClones returns the clones under way that may prove to be of a declared machine. Neither a task nor its
 // event shows the mark that the request carried.
-func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []engine.Seen[machine] {
+func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []engine.Resource[machine] {
 	own := slices.Collect(maps.Values(ms.tasks.all()))
 	ms.tasks.mu.Lock()
 	before, suspect := ms.tasks.strangers, !ms.tasks.listed || time.Since(ms.tasks.unclearAt) < lag
 	ms.tasks.mu.Unlock()
 
-	var veiled []engine.Seen[machine]
+	var veiled []engine.Resource[machine]
 	now := map[ref]stranger{}
 	for task, info := range inv.Tasks {
 		if !isClone(info) || !client.Running(info) || slices.ContainsFunc(own, func(s started) bool { return s.task == task }) {
@@ -219,17 +219,17 @@ func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []
 	return veiled
 }
 
-func veil(of ref, name string, phase engine.Phase, reason string) engine.Seen[machine] {
-	return engine.Seen[machine]{
-		Observed: engine.Observed{ID: of.Value, Name: name, Phase: phase, Reason: reason, Veiled: true, Sketch: true},
+func veil(of ref, name string, phase engine.Phase, reason string) engine.Resource[machine] {
+	return engine.Resource[machine]{
+		Observed: engine.Observed{ID: of.Value, Name: name, Phase: phase, Reason: reason, OwnerUnknown: true, Partial: true},
 		State:    machine{Name: name},
 	}
 }
 
-func (s started) observeClone(id string) engine.Seen[machine] {
-	o := engine.Observed{ID: id, Name: s.clone.name, Stamp: s.clone.stamp, Sketch: true, Phase: engine.Busy, Word: "cloning, " + s.doing}
+func (s started) observeClone(id string) engine.Resource[machine] {
+	o := engine.Observed{ID: id, Name: s.clone.name, Stamp: s.clone.stamp, Partial: true, Phase: engine.Busy, CloudStatus: "cloning, " + s.doing}
 	if s.fault != nil {
-		o.Phase, o.Word, o.Reason, o.Blank = engine.Failed, "not cloned", s.fault.Error(), true
+		o.Phase, o.CloudStatus, o.Reason, o.NeverHeldData = engine.Failed, "not cloned", s.fault.Error(), true
 	}
-	return engine.Seen[machine]{Observed: o, State: machine{Name: o.Name}}
+	return engine.Resource[machine]{Observed: o, State: machine{Name: o.Name}}
 }

@@ -28,7 +28,7 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	case e.State.unread != nil:
 		return e.State.unread
 	case e.After.Mark == nil:
-		return ms.release(ctx, e.Seen)
+		return ms.release(ctx, e.Resource)
 	}
 	have := &e.State
 	r, to, err := ms.prepareEdit(ctx, e)
@@ -44,13 +44,13 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 		// The other changes may need the newer hardware.
 		return ms.track(e.ID, "upgrading its hardware")(ms.object(have).UpgradeVM(ctx, e.Next.Version))
 	case reconfigures:
-		return ms.reconfigure(ctx, e.Seen, "reconfiguring it", r)
+		return ms.reconfigure(ctx, e.Resource, "reconfiguring it", r)
 	case e.Changed("hostAffinity") && !moves:
 		return ms.mendVMGroup(ctx, e)
 	case e.Changed("antiAffinityGroup"):
-		return ms.mendRules(ctx, e.Seen)
+		return ms.mendRules(ctx, e.Resource)
 	case e.Changed("power"):
-		return ms.start(ctx, e.Seen)
+		return ms.start(ctx, e.Resource)
 	case moves:
 		return ms.track(e.ID, "moving it")(ms.object(have).Relocate(ctx, to, types.VirtualMachineMovePriorityDefaultPriority))
 	case e.Changed("tagIDs"):
@@ -93,7 +93,7 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 	return r, to, nil
 }
 
-func (ms *machines) reconfigure(ctx context.Context, seen engine.Seen[machine], doing string, r *request) error {
+func (ms *machines) reconfigure(ctx context.Context, seen engine.Resource[machine], doing string, r *request) error {
 	spec, _ := r.spec(&seen.State)
 	return ms.track(seen.ID, doing)(ms.object(&seen.State).Reconfigure(ctx, spec))
 }
@@ -130,7 +130,7 @@ func (p *place) relocation(ctx context.Context, e *edit) (to types.VirtualMachin
 }
 
 // release leaves only the record of which disks are whose, and that only if the next adoption could not tell.
-func (ms *machines) release(ctx context.Context, seen engine.Seen[machine]) error {
+func (ms *machines) release(ctx context.Context, seen engine.Resource[machine]) error {
 	if leaving, err := ms.leaveGroup(ctx, seen); leaving {
 		return err
 	}
@@ -143,7 +143,7 @@ func (ms *machines) release(ctx context.Context, seen engine.Seen[machine]) erro
 }
 
 // delete takes one step: it stops the VM, detaches the disks of others, leaves its group, and at last destroys it.
-func (ms *machines) delete(ctx context.Context, seen engine.Seen[machine]) error {
+func (ms *machines) delete(ctx context.Context, seen engine.Resource[machine]) error {
 	ms.tasks.forget(seen.ID)
 	m := &seen.State
 	if m.vm == nil {

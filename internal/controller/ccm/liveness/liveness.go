@@ -67,7 +67,7 @@ func (s *Servers) addServers(listing *engine.Listing) map[string][]string {
 	owners := map[string][]string{}
 	for _, server := range listing.Resources {
 		s.states[server.ID] = Silent
-		if listing.Err == nil && slices.Contains(notRunning, server.Word) {
+		if listing.Err == nil && slices.Contains(notRunning, server.CloudStatus) {
 			s.states[server.ID] = NotRunning
 		}
 		status, ok := server.Status.(*nova.InstanceStatus)

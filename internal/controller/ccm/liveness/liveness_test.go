@@ -17,7 +17,7 @@ func TestTheStateOfTheServerAtAnAddress(t *testing.T) {
 	}
 	ports := &engine.Listing{Resources: []*engine.Observed{port("old", "production"), port("new", "drill")}}
 	servers := func(status string, err error) *engine.Listing {
-		return &engine.Listing{Resources: []*engine.Observed{{ID: "old", Word: status}}, Err: err}
+		return &engine.Listing{Resources: []*engine.Observed{{ID: "old", CloudStatus: status}}, Err: err}
 	}
 	for name, tc := range map[string]struct {
 		servers   *engine.Listing

@@ -152,7 +152,7 @@ func (d *Duty) Report(report engine.Report) {
 	defer d.mu.Unlock()
 	d.denied = map[string]bool{}
 	for _, c := range report.Changes {
-		d.denied[c.Key.Name] = c.Standing == engine.Invalid && engine.ClassOf(c.Err) == engine.NotFound
+		d.denied[c.Key.Name] = c.Status == engine.Invalid && engine.ClassOf(c.Err) == engine.NotFound
 	}
 }
 

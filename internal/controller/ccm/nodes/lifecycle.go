@@ -59,7 +59,7 @@ func (d *Duty) doubt(node *v1.Node, r record, gone missing) error {
 		return errors.New("Nova has not confirmed that its server is gone")
 	case gone.id != "":
 		return nil
-	case slices.ContainsFunc(d.view.Resources, func(server *engine.Observed) bool { return server.Sketch }):
+	case slices.ContainsFunc(d.view.Resources, func(server *engine.Observed) bool { return server.Partial }):
 		return errors.New("Nova cannot reach one of its cells, and shows no names for the servers there")
 	case Reporting(node):
 		return errors.New("its kubelet is running")
@@ -83,7 +83,7 @@ func shutDown(node *v1.Node, at lookout) (bool, error) {
 		return false, err
 	}
 	server, err := at.find(node, at.record)
-	return err == nil && server.Word == "SHUTOFF", err
+	return err == nil && server.CloudStatus == "SHUTOFF", err
 }
 
 func ready(node *v1.Node) bool {

@@ -87,7 +87,7 @@ func (d *Duty) describe(node *v1.Node, at lookout) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	if server.Sketch {
+	if server.Partial {
 		return nil, fmt.Errorf("Nova cannot reach the cell that holds the server %s", server.ID)
 	}
 	status := server.Status.(*nova.InstanceStatus)

@@ -58,7 +58,7 @@ func (r rig) lists(servers ...*engine.Observed) {
 func (r rig) denies() {
 	report := engine.Report{Root: Root}
 	for _, id := range r.asked {
-		report.Changes = append(report.Changes, &engine.Change{Key: engine.Key{Name: id}, Standing: engine.Invalid, Err: &engine.Error{Class: engine.NotFound}})
+		report.Changes = append(report.Changes, &engine.Change{Key: engine.Key{Name: id}, Status: engine.Invalid, Err: &engine.Error{Class: engine.NotFound}})
 	}
 	r.Report(report)
 }
@@ -68,7 +68,7 @@ func node(name, providerID string) *v1.Node {
 }
 
 func server(name, id string, ips ...string) *engine.Observed {
-	return &engine.Observed{ID: id, Name: name, Word: "ACTIVE", Status: &nova.InstanceStatus{
+	return &engine.Observed{ID: id, Name: name, CloudStatus: "ACTIVE", Status: &nova.InstanceStatus{
 		Zone: "Hall 1 (west)", Flavor: "small", Addresses: address.Server{OnActivePorts: ips, Fixed: map[string][]string{"net": ips}},
 	}}
 }
@@ -95,7 +95,7 @@ func TestANodeGoesOnlyWhenItsServerIsKnownToBeGone(t *testing.T) {
 		"namesakes":          {node("n", ""), func(r rig) { r.lists(server("n", "1"), server("n", "2")) }, "2 servers are named"},
 		"another region":     {node("n", "openstack://south/1"), vanishes, "not in the region"},
 		"another cloud":      {node("n", "aws:///zone/1"), vanishes, "not of the form"},
-		"cell down":          {node("n", ""), func(r rig) { r.lists(&engine.Observed{ID: "1", Sketch: true}) }, "cells"},
+		"cell down":          {node("n", ""), func(r rig) { r.lists(&engine.Observed{ID: "1", Partial: true}) }, "cells"},
 		"never listed":       {node("n", ""), func(rig) {}, "have not been listed"},
 		"newer than the list": {node("n", ""), func(r rig) {
 			r.show(engine.Listing{ListedAt: time.Now().Add(-time.Second)})
@@ -162,7 +162,7 @@ func TestPendingWordsWhatWouldChange(t *testing.T) {
 	fresh, pinned, off := node("fresh", ""), settled("pinned", "10.0.0.2"), server("off", "off", "10.0.0.1")
 	fresh.Spec.Taints = []v1.Taint{{Key: cloudapi.TaintExternalCloudProvider}}
 	fresh.Labels = map[string]string{v1.LabelInstanceType: "small", v1.LabelFailureDomainBetaZone: "Hall-1-west", v1.LabelFailureDomainBetaRegion: "north"}
-	pinned.Annotations, off.Word = map[string]string{cloudapi.AnnotationAlphaProvidedIPAddr: "10.0.0.2"}, "SHUTOFF"
+	pinned.Annotations, off.CloudStatus = map[string]string{cloudapi.AnnotationAlphaProvidedIPAddr: "10.0.0.2"}, "SHUTOFF"
 
 	r := newRig(t, fresh, pinned, settled("same", "10.0.0.2", "10.0.0.1"), settled("moved", "10.0.0.1"), settled("off", "10.0.0.1"))
 	r.env.Regional = true

@@ -37,7 +37,7 @@ func (m *manager) startLoop(ctx context.Context, cloud *duty.Cloud) {
 	}
 	go func() {
 		defer close(ended)
-		recovery.Restart(ctx, m.Log.With("component", "loop"), m.Timing().Pace, func() error { return cloud.Loop.Run(ctx, m.report) })
+		recovery.Restart(ctx, m.Log.With("component", "loop"), m.Timing().PollInterval, func() error { return cloud.Loop.Run(ctx, m.report) })
 	}()
 }
 

@@ -112,11 +112,11 @@ func (m *manager) Run(ctx context.Context) {
 			}
 			continue
 		}
-		least := 5 * timing.Pace
+		least := 5 * timing.PollInterval
 		if engine.ClassOf(err) == engine.Refused {
-			least = 30 * timing.Pace
+			least = 30 * timing.PollInterval
 		}
-		wait = max(least, min(2*wait, 10*timing.Period))
+		wait = max(least, min(2*wait, 10*timing.ResyncPeriod))
 		retry = time.After(wait)
 		if m.cloud.Load() == nil {
 			m.Tell(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+err.Error())
@@ -192,7 +192,7 @@ func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, sessio
 			last.Session.Close()
 		}
 		next := m.newCloud(config, session)
-		next.NotBefore = last.Loop.Doubt()
+		next.NotBefore = last.Loop.CreatePendingUntil()
 		if last.NotBefore.After(next.NotBefore) {
 			next.NotBefore = last.NotBefore
 		}

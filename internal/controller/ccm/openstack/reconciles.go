@@ -37,12 +37,12 @@ func (rs reconciles) report(r engine.Report) {
 		unsettled.Dec()
 	}
 	c.open = !r.Settled()
-	has := func(standings ...engine.Standing) bool {
-		return slices.ContainsFunc(r.Changes, func(c *engine.Change) bool { return slices.Contains(standings, c.Standing) })
+	has := func(standings ...engine.Status) bool {
+		return slices.ContainsFunc(r.Changes, func(c *engine.Change) bool { return slices.Contains(standings, c.Status) })
 	}
 	known := c.settled != nil && *c.settled == r.Generation
 	switch {
-	case r.Fate != engine.Wanted:
+	case r.Intent != engine.Wanted:
 		c.operation = "loadbalancer_delete"
 	case known:
 		c.operation = "loadbalancer_update"
@@ -56,7 +56,7 @@ func (rs reconciles) report(r engine.Report) {
 			c.end(false)
 		}
 		c.settled, c.failing = &r.Generation, false
-		if r.Fate != engine.Wanted {
+		if r.Intent != engine.Wanted {
 			delete(rs, r.Root)
 		}
 	case has(engine.Failing, engine.Invalid):

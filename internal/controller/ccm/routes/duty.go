@@ -108,7 +108,7 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 		d.loop.Forget(Root)
 	} else if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
-		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, NotBefore: now.NotBefore})
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, CreatePendingUntil: now.NotBefore})
 	}
 
 	for i := range paths {
@@ -219,9 +219,9 @@ func (d *Duty) Report(report engine.Report) {
 	faults := map[string]string{}
 	for _, c := range report.Changes {
 		switch {
-		case c.Standing != engine.Failing && c.Standing != engine.Invalid:
-		case c.Seen != nil:
-			faults[c.Seen.ID] = c.Reason
+		case c.Status != engine.Failing && c.Status != engine.Invalid:
+		case c.Observed != nil:
+			faults[c.Observed.ID] = c.Reason
 		default:
 			faults[c.Key.Name] = c.Reason
 		}

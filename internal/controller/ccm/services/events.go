@@ -108,7 +108,7 @@ func (d *Duty) tellWrite(t *tracked, c *engine.Change) {
 		d.tell(t, corev1.EventTypeNormal, "EnsuringLoadBalancer", "making the cloud equal to the Service")
 	}
 	if c.Key.Kind == kind.Port {
-		c.Key, c.Seen = engine.Key{Kind: kind.Port, Name: "of each member"}, nil
+		c.Key, c.Observed = engine.Key{Kind: kind.Port, Name: "of each member"}, nil
 	}
 	if message := display.Describe(c); message != t.lastWrite {
 		t.lastWrite = message

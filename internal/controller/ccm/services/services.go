@@ -109,7 +109,7 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 		return
 	}
 	if d.trustedFrom.IsZero() && !d.env.DryRun {
-		d.trustedFrom = time.Now().Add(min(d.env.Timing.Period, 10*time.Second))
+		d.trustedFrom = time.Now().Add(min(d.env.Timing.ResyncPeriod, 10*time.Second))
 	}
 	if cloud.Loop != d.cloud.Loop {
 		for _, t := range d.tracked {
@@ -156,7 +156,7 @@ func (d *Duty) gather() []*corev1.Service {
 				d.tracked[key] = &tracked{service: s}
 				// The process that set the finalizer may have died with a create on its way.
 				if d.tracked[key].guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 && !d.env.DryRun {
-					d.tracked[key].notBefore = time.Now().Add(d.env.Timing.Doubt())
+					d.tracked[key].notBefore = time.Now().Add(d.env.Timing.CreationGracePeriod())
 				}
 			}
 			d.tracked[key].see(s)
@@ -171,7 +171,7 @@ func (d *Duty) gather() []*corev1.Service {
 			// Its finalizer was taken off, or the API server has lost its memory. Neither asks for a delete.
 			d.env.Log.Warn("The Service went without being deleted first, so what it has in the cloud stays", "service", key.String())
 			d.drop(key)
-		case t.linger(d.env.Timing.Period):
+		case t.linger(d.env.Timing.ResyncPeriod):
 			services = append(services, t.service)
 		default:
 			d.drop(key)
@@ -202,12 +202,12 @@ func (d *Duty) currentMembers() *loadbalancer.Nodes {
 // hand gives the loop a Service's root, if it differs from the last.
 func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
-	e.Root.NotBefore = d.cloud.NotBefore
-	if e.Root.Fate == engine.Deleted && d.trustedFrom.After(e.Root.NotBefore) {
-		e.Root.NotBefore = d.trustedFrom
+	e.Root.CreatePendingUntil = d.cloud.NotBefore
+	if e.Root.Intent == engine.Deleted && d.trustedFrom.After(e.Root.CreatePendingUntil) {
+		e.Root.CreatePendingUntil = d.trustedFrom
 	}
-	if t.notBefore.After(e.Root.NotBefore) {
-		e.Root.NotBefore = t.notBefore
+	if t.notBefore.After(e.Root.CreatePendingUntil) {
+		e.Root.CreatePendingUntil = t.notBefore
 	}
 	t.expansion, t.unserved = e, e.Err
 	switch {

@@ -93,7 +93,7 @@ func (t *tracked) settled() bool {
 
 // cleared reports whether the cloud has nothing left of a Service that is leaving.
 func (t *tracked) cleared() bool {
-	return loadbalancer.Leaving(t.service) && t.settled() && t.given.Root.Fate == engine.Deleted
+	return loadbalancer.Leaving(t.service) && t.settled() && t.given.Root.Intent == engine.Deleted
 }
 
 // standing is what a report says of the Service itself. A port or a group that it shares can be in trouble for another's sake.
@@ -106,14 +106,14 @@ func standingOf(report engine.Report) *standing {
 	s := &standing{settled: true}
 	var causes, effects []string
 	for _, c := range report.Changes {
-		if c.Standing == engine.Settled || !concerns(c, report.Root) {
+		if c.Status == engine.Settled || !concerns(c, report.Root) {
 			continue
 		}
 		s.settled = false
 		switch {
 		// What is held without a risk only waits for its turn.
-		case c.Standing.Progressing(), c.Standing == engine.Held && c.Risk == "":
-		case c.Standing == engine.Blocked:
+		case c.Status.Progressing(), c.Status == engine.Held && c.Risk == "":
+		case c.Status == engine.Blocked:
 			effects = append(effects, trouble(c))
 		default:
 			causes = append(causes, trouble(c))
@@ -130,7 +130,7 @@ func standingOf(report engine.Report) *standing {
 const mostTroubles = 3
 
 func concerns(c *engine.Change, root engine.Key) bool {
-	if c.Root == root || c.OutOfDate || c.Seen != nil && c.Seen.Phase != engine.Ready {
+	if c.Root == root || c.OutOfDate || c.Observed != nil && c.Observed.Phase != engine.Ready {
 		return true
 	}
 	return slices.ContainsFunc(c.Diffs, func(d engine.Diff) bool {
@@ -140,9 +140,9 @@ func concerns(c *engine.Change, root engine.Key) bool {
 
 func trouble(c *engine.Change) string {
 	switch {
-	case c.Seen != nil:
-		return c.Key.Kind + " " + c.Seen.ID + ": " + c.Reason
-	case c.Standing == engine.Held:
+	case c.Observed != nil:
+		return c.Key.Kind + " " + c.Observed.ID + ": " + c.Reason
+	case c.Status == engine.Held:
 		return c.Key.Kind + ": " + c.Reason + "; to make it again, annotate the Service with " + api.AnnotationAllowDisruption + "=true"
 	default:
 		return c.Key.Kind + ": " + c.Reason

@@ -96,18 +96,18 @@ func (v *vcenter) follow(ctx context.Context) {
 		changed, wanted = v.changed, v.instances.wanted()
 		switch err := recovery.Call(func() error { return v.refresh(ctx) }); {
 		case err == nil:
-			wait, due = 0, time.After(timing.Period)
+			wait, due = 0, time.After(timing.ResyncPeriod)
 		case engine.ClassOf(err) == engine.Refused:
-			wait = max(30*timing.Pace, min(2*wait, 10*timing.Period))
+			wait = max(30*timing.PollInterval, min(2*wait, 10*timing.ResyncPeriod))
 			changed, wanted, due = nil, nil, time.After(wait)
 		default:
-			wait = max(5*timing.Pace, min(2*wait, timing.Period))
+			wait = max(5*timing.PollInterval, min(2*wait, timing.ResyncPeriod))
 			wanted, due = nil, time.After(wait)
 		}
 		// On a busy vCenter, many changes share one read.
 		select {
 		case <-ctx.Done():
-		case <-time.After(timing.Pace / 2):
+		case <-time.After(timing.PollInterval / 2):
 		}
 	}
 }

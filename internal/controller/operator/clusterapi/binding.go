@@ -72,10 +72,10 @@ func (b *Binding) Amend(root *engine.Root) {
 	want := &root.Wants[0]
 	spec := want.Spec.(machine.Spec)
 	spec.Role = b.role
-	if want.Unmet != "" {
-		want.Unmet = fmt.Sprintf("waiting for its bootstrap data: the Secret %q does not exist, or has no key value", b.spec.UserData.SecretRef)
+	if want.MissingInput != "" {
+		want.MissingInput = fmt.Sprintf("waiting for its bootstrap data: the Secret %q does not exist, or has no key value", b.spec.UserData.SecretRef)
 	}
-	want.Spec, want.Spent, want.Unmet = spec, b.spent, cmp.Or(b.Waiting, want.Unmet)
+	want.Spec, want.Spent, want.MissingInput = spec, b.spent, cmp.Or(b.Waiting, want.MissingInput)
 }
 
 // movedAway is put on an object by clusterctl once its copy is in another management cluster.

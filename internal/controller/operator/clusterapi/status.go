@@ -21,12 +21,12 @@ const conditionZones = "FailureDomainsReady"
 // ProviderID returns what is to be written into a machine's spec, if anything. That waits until the VM is as declared,
 // since from then on it can no longer be replaced.
 func (b *Binding) ProviderID(report *engine.Report) string {
-	if b.spec == nil || b.spec.ProviderID != "" || b.Paused != "" || report.Fate != engine.Wanted || !report.Settled() {
+	if b.spec == nil || b.spec.ProviderID != "" || b.Paused != "" || report.Intent != engine.Wanted || !report.Settled() {
 		return ""
 	}
 	for _, c := range report.Changes {
-		if c.Seen != nil && !c.Seen.Sketch {
-			return vsphere.ProviderIDPrefix + c.Seen.ID
+		if c.Observed != nil && !c.Observed.Partial {
+			return vsphere.ProviderIDPrefix + c.Observed.ID
 		}
 	}
 	return ""
@@ -41,7 +41,7 @@ func (b *Binding) Lacking(obj object.Object, report *engine.Report) string {
 		}
 		return b.Waiting
 	case *vsphere.VSphereMachine:
-		silent := slices.ContainsFunc(report.Changes, func(c *engine.Change) bool { return c.Seen != nil && c.Seen.Settling })
+		silent := slices.ContainsFunc(report.Changes, func(c *engine.Change) bool { return c.Observed != nil && c.Observed.Transitional })
 		if b.Member && silent && !obj.Status.Initialization.Provisioned {
 			return "waiting for the guest to report an address, which takes VMware Tools"
 		}

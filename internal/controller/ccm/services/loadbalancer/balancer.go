@@ -73,7 +73,7 @@ func (r *recipe) balancerWant(spec api.LoadBalancerResource) engine.Want {
 		Foreign: engine.ForeignPolicy{Lists: map[string]engine.Policy{"listeners": engine.Keep}},
 	}
 	if r.lb == nil {
-		want.Remembered = r.id
+		want.LastID = r.id
 	}
 	r.Limits.KeepClaim = r.lb != nil && r.lb.unmarked()
 	return takeOver(want, r.lb)

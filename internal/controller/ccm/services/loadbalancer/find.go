@@ -59,7 +59,7 @@ func (r *recipe) ownBalancer(s *corev1.Service) *balancer {
 }
 
 func (r *recipe) madeForService(lb *balancer) bool {
-	return lb.Phase != engine.Leaving && (lb.Name == r.name || lb.Name == legacyName(r.service))
+	return lb.Phase != engine.Deleting && (lb.Name == r.name || lb.Name == legacyName(r.service))
 }
 
 // publishes reports whether the Service gives out the load balancer's address. Another cluster may use the same names.

@@ -22,7 +22,7 @@ func (r *recipe) leave() {
 		want := r.floatingIPWant(held, api.FloatingIPResource{PortRef: engine.ByID(held.status.PortID)})
 		want.Retain = want.Retain || r.servesOthers(held)
 		// What is to stay need not be taken over.
-		want.Remembered = held.ID
+		want.LastID = held.ID
 		if !held.unmarked() || !want.Retain {
 			r.want(want)
 			done = done && !held.unmarked()
@@ -33,7 +33,7 @@ func (r *recipe) leave() {
 		done = false
 	}
 	if done {
-		r.Root.Fate = engine.Deleted
+		r.Root.Intent = engine.Deleted
 	}
 }
 
@@ -44,7 +44,7 @@ func (r *recipe) leaveBalancer() bool {
 	}
 	present := len(r.ownListeners())+len(r.ownTags()) > 0
 	stays := r.Shares || r.outlivesService()
-	if stays && !present && (r.Shares || r.lb.unmarked()) || r.lb.unmarked() && r.lb.Phase == engine.Leaving {
+	if stays && !present && (r.Shares || r.lb.unmarked()) || r.lb.unmarked() && r.lb.Phase == engine.Deleting {
 		return true
 	}
 	if r.lb.Phase == engine.Failed && (stays || r.lb.unmarked()) {
@@ -53,7 +53,7 @@ func (r *recipe) leaveBalancer() bool {
 	want := r.balancerWant(api.LoadBalancerResource{})
 	want.Retain = stays && !r.Shares
 	if !r.Shares && !r.lb.unmarked() {
-		want.Remembered = r.lb.ID
+		want.LastID = r.lb.ID
 	}
 	r.want(want)
 	if !stays {

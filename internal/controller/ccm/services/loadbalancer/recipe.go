@@ -192,7 +192,7 @@ func (r *recipe) hasMembersBeyond(count int) bool {
 
 // publish says where the Service is reached, from what the cloud shows. stalled says that no floating IP is on its way.
 func (r *recipe) publish(stalled bool) {
-	if r.lb == nil || r.lb.Phase == engine.Leaving || !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
+	if r.lb == nil || r.lb.Phase == engine.Deleting || !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
 		return
 	}
 	address := r.lb.status.VIPAddress

@@ -144,7 +144,7 @@ func TestAFailedBalancerIsMadeAgainOnlyIfItNeverServed(t *testing.T) {
 	c, snapshot := world(t, cloudconfig.LoadBalancer{Internal: true}, current)
 	key := engine.Key{Kind: kind.LoadBalancer, Namespace: "shop", Name: "web"}
 	mark := engine.MarkOf("o", key, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
-	snapshot[kind.LoadBalancer].Resources = []*engine.Observed{{ID: "lb", Stamp: engine.Stamp{Mark: &mark}, Phase: engine.Failed, Blank: true}}
+	snapshot[kind.LoadBalancer].Resources = []*engine.Observed{{ID: "lb", Stamp: engine.Stamp{Mark: &mark}, Phase: engine.Failed, NeverHeldData: true}}
 	for annotations, want := range map[string]bool{
 		AnnotationID + ": lb": true,
 		AnnotationID + ": lb, " + AnnotationAddress + ": 10.0.0.9":          false,

@@ -72,7 +72,7 @@ func (r *recipe) checkRestricted() error {
 			return fmt.Errorf("nothing is changed, because the port %d would be newly exposed: %w", p.Port, r.restricted)
 		}
 	}
-	if slices.Contains([]engine.Phase{engine.Failed, engine.Leaving}, r.lb.Phase) {
+	if slices.Contains([]engine.Phase{engine.Failed, engine.Deleting}, r.lb.Phase) {
 		return fmt.Errorf("the load balancer is not created again: %w", r.restricted)
 	}
 	return nil
