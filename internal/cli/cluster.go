@@ -41,7 +41,7 @@ type clusterJob struct {
 	*clusterFlags
 	opened *store.Store
 	// roster is who the cluster's members are. keepsAll lets a group be above its maxSize, as it is in a surge.
-	roster   cluster.Roster
+	roster   cluster.Membership
 	keepsAll bool
 	founder  string
 	// secrets is nil until a server is to be made.

@@ -196,7 +196,7 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 		return withoutLines(err)
 	}
 	if j.yes {
-		stored.Home = j.home()
+		stored.ProjectDigest = j.home()
 	}
 	if err := j.opened.Create(ctx, stored); err != nil {
 		return err

@@ -55,7 +55,7 @@ func (f *fleet) Prepare(ctx context.Context, role stored.Role) error {
 	return f.prepareSecrets(ctx, f.saved, role == roleControlPlane)
 }
 
-func (f *fleet) Succeed(ctx context.Context, members []rollout.Member) error {
+func (f *fleet) AddSuccessors(ctx context.Context, members []rollout.Member) error {
 	var successors []string
 	for _, m := range members {
 		g := f.spec.Object(engine.Key{Kind: groupKind, Name: m.Group}).Value.(*stored.InstanceGroup)
@@ -73,17 +73,17 @@ func (f *fleet) Remove(ctx context.Context, members []rollout.Member) error {
 	return f.converge(ctx, "Deleting", names)
 }
 
-func (f *fleet) Renew(ctx context.Context, members []rollout.Member) error {
+func (f *fleet) Recreate(ctx context.Context, members []rollout.Member) error {
 	var names, occupied []string
 	for _, m := range members {
 		names = append(names, m.Name)
 		if m.ServerID != "" {
-			f.roster.Vacant[m.Name], occupied = true, append(occupied, m.Name)
+			f.roster.WithoutServer[m.Name], occupied = true, append(occupied, m.Name)
 		}
-		delete(f.roster.Succeeds, m.Name)
+		delete(f.roster.Replaces, m.Name)
 	}
 	err := f.converge(ctx, "Deleting the server of", occupied)
-	clear(f.roster.Vacant)
+	clear(f.roster.WithoutServer)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (f *fleet) converge(ctx context.Context, doing string, members []string) er
 }
 
 func (f *fleet) Route(ctx context.Context, except string) error {
-	f.roster.Unrouted = except
+	f.roster.OutOfLoadBalancer = except
 	if !f.spec.HasLoadBalancer() {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (f *fleet) checkRouted(ctx context.Context) error {
 		}
 	}
 	for _, m := range rollout.MembersOf(rollout.GroupsIn(changes, f.spec, f.roster), roleControlPlane) {
-		if slices.Contains(pending, m.Address) && m.Name != f.roster.Unrouted {
+		if slices.Contains(pending, m.Address) && m.Name != f.roster.OutOfLoadBalancer {
 			err = errors.Join(err, fmt.Errorf("the load balancer's member for %s (%s) is stuck in PENDING_CREATE; delete that member, or ask the cloud's operator", m.Name, m.Address))
 		}
 	}

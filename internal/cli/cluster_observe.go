@@ -31,7 +31,7 @@ func (j *clusterJob) enter(ctx context.Context, stored *store.Cluster) error {
 	if _, err := j.openStack(ctx); err != nil {
 		return err
 	}
-	if stored.Home != "" && stored.Home != j.home() {
+	if stored.ProjectDigest != "" && stored.ProjectDigest != j.home() {
 		return fmt.Errorf("the cluster %s was built in another project or region than these credentials' (%s, %s); use the right ones, or if that cloud is gone, run plumb delete cluster --unregister",
 			stored.Name, j.project.ProjectName, j.project.Region)
 	}
@@ -60,7 +60,7 @@ func (j *clusterJob) observeCluster(ctx context.Context, stored *store.Cluster, 
 	}
 	exists := map[engine.Key]bool{}
 	has := func(kind, member string) bool { return exists[engine.Key{Kind: kind, Name: member}.Marked()] }
-	j.founder, j.roster = stored.Founder, s.Census(has, nil, false)
+	j.founder, j.roster = stored.EtcdSeed, s.AssignMembers(has, nil, false)
 	if err := j.declareCluster(s, passedOver); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (j *clusterJob) observeCluster(ctx context.Context, stored *store.Cluster, 
 	for _, c := range j.whole {
 		exists[c.Key.Marked()] = c.Observed != nil && c.Observed.Phase != engine.Deleting
 	}
-	j.roster = s.Census(has, rollout.SuccessorsIn(j.whole), j.keepsAll)
+	j.roster = s.AssignMembers(has, rollout.SuccessorsIn(j.whole), j.keepsAll)
 	return j.redeclare(s, passedOver)
 }
 
@@ -93,8 +93,8 @@ func (j *clusterJob) declareCluster(s *spec.Spec, passedOver []string) error {
 	})
 	var spared []engine.Key
 	var expansions []object.Expansion
-	for _, unit := range s.Expand(j.roster, cluster.Booter{Secrets: j.preparedSecrets, Founder: j.founder}) {
-		e := object.ExpandUnit(unit)
+	for _, unit := range s.Expand(j.roster, cluster.BootInputs{Secrets: j.preparedSecrets, EtcdSeed: j.founder}) {
+		e := object.ExpandClusterRoot(unit)
 		expansions = append(expansions, e)
 		if unit.Group != nil && slices.Contains(passedOver, unit.Name) || unit.Kind == cluster.KindAPI && withoutAPI {
 			spared = append(spared, e.Root.Key.Marked())

@@ -14,7 +14,7 @@ import (
 // retire drains the servers that a plan deletes for good, and takes those of the control plane out of etcd. It returns
 // a function for when they are gone. whole has the changes of all of the cluster.
 func (j *clusterJob) retire(ctx context.Context, saved *store.Cluster, s *spec.Spec, planned, whole []*engine.Change) (afterwards func(), err error) {
-	going, staying := rollout.Leavers(s, planned, rollout.MembersIn(whole, s), j.approval)
+	going, staying := rollout.Retiring(s, planned, rollout.MembersIn(whole, s), j.approval)
 	if len(going) == 0 || j.cloudOnly {
 		return func() {}, nil
 	}
@@ -33,7 +33,7 @@ func (j *clusterJob) retire(ctx context.Context, saved *store.Cluster, s *spec.S
 		return nil, errors.Join(err, errors.New("nothing was changed in the cloud; mend the other members of etcd, and run the command again"))
 	}
 	return func() {
-		if err := kube.Forget(ctx, going); err != nil {
+		if err := kube.DeleteNodes(ctx, going); err != nil {
 			j.stderr.Warn(fmt.Sprintf("the servers' Nodes are left to the cloud controller manager: %v", err))
 		}
 	}, nil

@@ -86,7 +86,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 		return err
 	}
 	for _, g := range f.spec.Groups {
-		if !f.spec.Rolls(g) && !slices.Contains(passedOver, g.Name) {
+		if !f.spec.AllowsRollingUpdate(g) && !slices.Contains(passedOver, g.Name) {
 			passedOver = append(passedOver, g.Name)
 			f.stderr.Warn(g.Name + " is passed over, since its rollingUpdate.drainAndTerminate is false")
 		}
@@ -95,7 +95,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 	if err != nil {
 		return err
 	}
-	roll.Chosen = func(m rollout.Member) bool { return !slices.Contains(passedOver, m.Group) }
+	roll.Selected = func(m rollout.Member) bool { return !slices.Contains(passedOver, m.Group) }
 	groups = slices.DeleteFunc(groups, func(g rollout.Group) bool { return slices.Contains(passedOver, g.Name) })
 
 	rows := [][]string{{"NAME", "STATUS", "NEEDUPDATE", "READY", "MIN", "TARGET", "MAX", "NODES"}}
@@ -109,7 +109,7 @@ func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
 			if flags.force && m.ServerID != "" {
 				roll.Forced[m.ServerID] = true
 			}
-			if why := roll.Why(m, g); why != "" {
+			if why := roll.Reason(m, g); why != "" {
 				outdated, reasons = outdated+1, append(reasons, m.Name+": "+why)
 				replaced = append(replaced, m.Name)
 			}
@@ -156,7 +156,7 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	roll := flags.roll
 	roll.Fleet, roll.Forced, roll.Say, roll.Warn = f, map[string]bool{}, f.stdout.Say, f.stderr.Warn
 	roll.Intervals = map[api.Role]time.Duration{api.RoleBastion: flags.bastion, roleControlPlane: flags.controlPlane, api.RoleNode: flags.nodes}
-	roll.DrainTimeout, roll.Pace, roll.Version = f.drainTimeout, f.unit(), cmp.Or(f.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
+	roll.DrainTimeout, roll.PollInterval, roll.Version = f.drainTimeout, f.unit(), cmp.Or(f.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
 	if flags.interactive {
 		roll.Confirm = func(question string) error { return f.ask(ctx, question) }
 	}
@@ -177,7 +177,7 @@ func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, 
 	if err != nil {
 		f.stderr.Warn(err.Error())
 	} else {
-		f.founder = cluster.NoFounder
+		f.founder = cluster.NoEtcdSeed
 	}
 	return &roll, groups, nodes, nil
 }
@@ -245,7 +245,7 @@ func (f *fleet) deleteInstance(ctx context.Context, name string, flags rollFlags
 			}
 			f.stdout.Impacts(impacts)
 			roll.Forced[m.ServerID], roll.Surge = m.ServerID != "", &flags.surge
-			roll.Chosen = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
+			roll.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
 			return f.finishRoll(ctx, roll)
 		}
 	}

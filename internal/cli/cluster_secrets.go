@@ -84,10 +84,10 @@ func (j *clusterJob) revokeCredential(ctx context.Context, saved *store.Cluster)
 // noteFounder records which volume a cluster's etcd starts on, once there is one. No other may start it from then on.
 func (j *clusterJob) noteFounder(ctx context.Context, saved *store.Cluster, s *spec.Spec, changes []*engine.Change) error {
 	i := slices.IndexFunc(changes, func(c *engine.Change) bool {
-		return c.Key == engine.Key{Kind: kind.Volume, Name: s.FoundingVolume()} && c.Observed != nil && c.Observed.Phase == engine.Ready
+		return c.Key == engine.Key{Kind: kind.Volume, Name: s.SeedVolume()} && c.Observed != nil && c.Observed.Phase == engine.Ready
 	})
-	for i >= 0 && saved.Founder == "" {
-		saved.Founder = cluster.FounderOf(changes[i].Observed.ID)
+	for i >= 0 && saved.EtcdSeed == "" {
+		saved.EtcdSeed = cluster.VolumeDigest(changes[i].Observed.ID)
 		err := j.opened.Save(ctx, saved)
 		if !errors.Is(err, store.ErrConflict) {
 			return err

@@ -135,8 +135,8 @@ func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
 	if j.yes && len(approved) > 0 && s.SplitsControlPlane(passedOver) {
 		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
 	}
-	if j.yes && stored.Home == "" && j.consent(ctx, plan) == nil {
-		stored.Home = j.home()
+	if j.yes && stored.ProjectDigest == "" && j.consent(ctx, plan) == nil {
+		stored.ProjectDigest = j.home()
 		if err := j.opened.Save(ctx, stored); err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.S
 	if halted := slices.Sorted(maps.Keys(rollout.SuccessorsIn(plan.Changes))); len(halted) > 0 {
 		j.stderr.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
 	}
-	if stored.Founder != "" && s.LacksEtcd(plan.Changes) {
+	if stored.EtcdSeed != "" && s.LacksEtcd(plan.Changes) {
 		j.stderr.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
 	}
 	if !j.yes || j.consent(ctx, plan) != nil {

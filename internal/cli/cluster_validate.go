@@ -60,7 +60,7 @@ func (f *fleet) validate(ctx context.Context, flags validateFlags) error {
 		if err != nil {
 			return err
 		}
-		v := kube.Validate(ctx, rollout.GroupsIn(changes, f.spec, f.roster), rollout.Leniency{UnreadyNodes: flags.unready})
+		v := kube.Validate(ctx, rollout.GroupsIn(changes, f.spec, f.roster), rollout.Tolerance{UnreadyNodes: flags.unready})
 		kube.Close()
 		passes++
 		if len(v.Failures) > 0 {

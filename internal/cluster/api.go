@@ -19,8 +19,8 @@ func (c Cluster) HasLoadBalancer() bool {
 	return c.Spec.API.LoadBalancer != nil || c.openStack().LoadBalancer != nil
 }
 
-// Fronts names the parts at whose addresses the API is reached. A floating IP of the same name may lead to each.
-func (c Cluster) Fronts() (keys []engine.Key) {
+// APIEndpoints names the parts at whose addresses the API is reached. A floating IP of the same name may lead to each.
+func (c Cluster) APIEndpoints() (keys []engine.Key) {
 	if c.HasLoadBalancer() {
 		return []engine.Key{{Kind: "LoadBalancer", Name: apiName}}
 	}
@@ -46,7 +46,7 @@ func (c Cluster) provider() string {
 func (c Cluster) apiName() string { return cmp.Or(c.Spec.MasterPublicName, "api."+c.Name) }
 
 // addLoadBalancer puts the ports of the control plane's groups behind one address.
-func (c Cluster) addLoadBalancer(r *Recipe, groups []Unit, unrouted string) {
+func (c Cluster) addLoadBalancer(r *Recipe, groups []RootRecipe, unrouted string) {
 	config, name := c.balancer(), c.apiName()
 	pool := &api.Pool{
 		Name: name + "-https", Method: config.Method, MemberPort: apiPort,

@@ -22,22 +22,24 @@ const (
 
 const otherSettings = "a change to "
 
-// Booter is what servers are made with beyond the spec.
-type Booter struct {
+// BootInputs is what servers are made with beyond the spec.
+type BootInputs struct {
 	// Secrets is asked only when a server is made.
 	Secrets func() (bootstrap.Secrets, error)
-	// Founder is FounderOf the only etcd volume that may start a cluster. It is empty until that has been made.
-	Founder string
+	// EtcdSeed is FounderOf the only etcd volume that may start a cluster. It is empty until that has been made.
+	EtcdSeed string
 }
 
-// NoFounder is for a cluster that is seen to run.
-const NoFounder = "none"
+// NoEtcdSeed is for a cluster that is seen to run.
+const NoEtcdSeed = "none"
 
-// FounderOf stands for a volume in the state store, which holds no id of the cloud.
-func FounderOf(volumeID string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(volumeID))) }
+// VolumeDigest stands for a volume in the state store, which holds no id of the cloud.
+func VolumeDigest(volumeID string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(volumeID)))
+}
 
-// FoundingVolume names the part that a new cluster's etcd starts on.
-func (c Cluster) FoundingVolume() string {
+// SeedVolume names the part that a new cluster's etcd starts on.
+func (c Cluster) SeedVolume() string {
 	etcd := c.Spec.EtcdClusters[c.MainEtcd()]
 	return etcdVolume(etcd, etcd.Members[0])
 }
@@ -78,7 +80,7 @@ func (c Cluster) routesPods() bool {
 	return slices.Contains([]string{"kubenet", "kindnet"}, bootstrap.Network(c.Spec.Networking))
 }
 
-func (c Cluster) boot(g *stored.InstanceGroup, member string, roster Roster, booter Booter) kind.Boot {
+func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Membership, inputs BootInputs) kind.Boot {
 	return func(r *engine.Resolver) kind.Booting {
 		address := func(member string) string {
 			ref := r.Ref("userData", kind.Port, member)
@@ -95,7 +97,7 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, roster Roster, boo
 		}
 		if volume := c.etcdVolumeOf(g); volume != "" {
 			s.EtcdVolume = r.Ref("userData", kind.Volume, volume).String()
-			s.MayFound = booter.Founder == FounderOf(s.EtcdVolume) || booter.Founder == "" && volume == c.FoundingVolume()
+			s.MayFound = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || inputs.EtcdSeed == "" && volume == c.SeedVolume()
 			if c.hasRouter() && c.routesPods() {
 				s.RouterID = r.Ref("userData", kind.Router, routerName).String()
 			}
@@ -105,13 +107,13 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, roster Roster, boo
 		}
 
 		b := kind.Booting{Fingerprint: s.Fingerprint(), Notes: map[string]string{}, UserData: func() ([]byte, error) {
-			secrets, err := booter.Secrets()
+			secrets, err := inputs.Secrets()
 			return s.UserData(secrets, time.Now()), err
 		}}
 		b.Explain = func(notes map[string]string) string {
 			return otherSettings + strings.Join(bootstrap.Differences(notes[fingerprintNote], b.Fingerprint), ", ")
 		}
-		for name, value := range map[string]string{fingerprintNote: b.Fingerprint, successorNote: roster.Succeeds[member]} {
+		for name, value := range map[string]string{fingerprintNote: b.Fingerprint, successorNote: membership.Replaces[member]} {
 			if value != "" {
 				b.Notes[name] = value
 			}
@@ -129,8 +131,8 @@ var specFields = map[string]string{
 	"keypairRef": "the SSH key", "bootVolume.volumeRef": "the root volume", "size": "the root volume", "schedulerHints.serverGroupRef": "the server group",
 }
 
-// Outdates returns what in a change to a member's resource takes a new server, in the words of the spec.
-func Outdates(c *engine.Change) (reasons []string) {
+// OutdatedReasons returns what in a change to a member's resource takes a new server, in the words of the spec.
+func OutdatedReasons(c *engine.Change) (reasons []string) {
 	if c.Risk == "" || c.Action != engine.Replace && c.Action != engine.Update || c.Root.Kind != stored.KindInstanceGroup ||
 		!slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind) {
 		return nil

@@ -176,8 +176,8 @@ func (k *checker) checkEtcd() {
 }
 
 func isEmpty(g *stored.InstanceGroup) bool {
-	least, _ := g.Sizes()
-	return least == 0
+	minSize, _ := g.Sizes()
+	return minSize == 0
 }
 
 func (k *checker) checkLabels(labels map[string]string) {
@@ -199,10 +199,10 @@ func (k *checker) checkGroup(g *stored.InstanceGroup) {
 	if g.Spec.Image == "" {
 		k.refuse("spec", "image is missing; add the name of an image")
 	}
-	switch least, most := g.Sizes(); {
-	case least > most:
-		k.refuse("spec.maxSize", "%d is below minSize, %d; raise it too", most, least)
-	case most > 1 && g.Role() == stored.RoleControlPlane:
+	switch minSize, maxSize := g.Sizes(); {
+	case minSize > maxSize:
+		k.refuse("spec.maxSize", "%d is below minSize, %d; raise it too", maxSize, minSize)
+	case maxSize > 1 && g.Role() == stored.RoleControlPlane:
 		k.refuse("spec.maxSize", "a group of the control plane has one server, which has its etcd volumes; add groups instead")
 	}
 	var names []string

@@ -122,7 +122,7 @@ func (k *checker) checkNodes(g *stored.InstanceGroup) {
 	k.checkKubelet("spec.kubelet", g.Spec.Kubelet)
 	k.checkFiles(g.Spec.FileAssets)
 	k.checkPace(g.Spec.RollingUpdate)
-	if surge, unavailable := k.Pace(g); surge+unavailable == 0 {
+	if surge, unavailable := k.RolloutLimits(g); surge+unavailable == 0 {
 		k.refuse("spec.rollingUpdate", "maxSurge and maxUnavailable are both 0, so no server could be replaced; raise one")
 	}
 	if g.Role() == stored.RoleControlPlane && k.etcdVolumeOf(g) == "" && len(k.Spec.EtcdClusters) > 0 && !isEmpty(g) {

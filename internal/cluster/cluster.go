@@ -21,8 +21,8 @@ type Cluster struct {
 	Owner string
 }
 
-// Unit is one root of a Cluster.
-type Unit struct {
+// RootRecipe is one root of a Cluster.
+type RootRecipe struct {
 	Recipe
 	// Kind and Name are the root's. Kinds lists all in which it can own resources, whatever the spec is today.
 	Kind, Name string
@@ -46,8 +46,8 @@ const (
 )
 
 // Expand returns the Cluster's own unit, that of its API, and one for each group. The cluster must pass Check.
-func (c Cluster) Expand(roster Roster, booter Booter) []Unit {
-	shared := Unit{
+func (c Cluster) Expand(membership Membership, inputs BootInputs) []RootRecipe {
+	shared := RootRecipe{
 		Recipe: Recipe{name: "cluster"}, Kind: stored.KindCluster, Name: c.Name,
 		Kinds: []string{"Network", "Subnet", "Router", "RouterInterface", "SecurityGroup", "KeyPair", "ServerGroup", "Volume"},
 	}
@@ -60,19 +60,19 @@ func (c Cluster) Expand(roster Roster, booter Booter) []Unit {
 	volumes := c.addEtcdVolumes(&shared.Recipe)
 	c.addSharedServerGroups(&shared.Recipe)
 
-	var groups []Unit
+	var groups []RootRecipe
 	for _, g := range c.Groups {
-		groups = append(groups, Unit{
-			Recipe: c.expandGroup(g, keyPair, volumes[g.Name], roster, booter), Kind: stored.KindInstanceGroup, Name: g.Name, Kinds: Kinds, Group: g,
+		groups = append(groups, RootRecipe{
+			Recipe: c.expandGroup(g, keyPair, volumes[g.Name], membership, inputs), Kind: stored.KindInstanceGroup, Name: g.Name, Kinds: Kinds, Group: g,
 			Losses: lossOf("etcd loses a volume", "Volume"),
 		})
 	}
-	front := Unit{Recipe: Recipe{name: apiName}, Kind: KindAPI, Name: c.Name, Kinds: []string{"LoadBalancer", "FloatingIP"}}
-	front.Losses = lossOf("the API loses an address that its clients may use", front.Kinds...)
+	endpoint := RootRecipe{Recipe: Recipe{name: apiName}, Kind: KindAPI, Name: c.Name, Kinds: []string{"LoadBalancer", "FloatingIP"}}
+	endpoint.Losses = lossOf("the API loses an address that its clients may use", endpoint.Kinds...)
 	if c.HasLoadBalancer() {
-		c.addLoadBalancer(&front.Recipe, groups, roster.Unrouted)
+		c.addLoadBalancer(&endpoint.Recipe, groups, membership.OutOfLoadBalancer)
 	}
-	return append([]Unit{shared, front}, groups...)
+	return append([]RootRecipe{shared, endpoint}, groups...)
 }
 
 func lossOf(loss string, kinds ...string) map[string]string {
@@ -127,7 +127,7 @@ func (c Cluster) addEtcdVolumes(r *Recipe) map[string][]api.ServerVolume {
 		for j, member := range etcd.Members {
 			name, source := etcdVolume(etcd, member), fmt.Sprintf("spec.etcdClusters[%d].etcdMembers[%d]", i, j)
 			part := from(source)
-			part.Zone, _ = inTurn(c.ZonesOf(c.group(member.InstanceGroup)), 0)
+			part.Zone, _ = roundRobin(c.ZonesOf(c.group(member.InstanceGroup)), 0)
 			r.add(&api.Volume{ObjectMeta: r.meta(name), Spec: api.VolumeSpec{Resource: &api.VolumeResource{
 				Name: name + "." + c.Name, Size: cmp.Or(member.VolumeSize, defaultEtcdSize), Metadata: labels,
 				VolumeTypeRef: r.lookUp("VolumeType", member.VolumeType, source+".volumeType"),

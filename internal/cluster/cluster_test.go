@@ -43,8 +43,8 @@ func read(t *testing.T, name string, edits ...string) *spec.Spec {
 }
 
 // expand is for a cloud in which only these members have servers.
-func expand(s *spec.Spec, running ...string) []cluster.Unit {
-	return s.Expand(s.Census(func(_, member string) bool { return slices.Contains(running, member) }, nil, false), cluster.Booter{})
+func expand(s *spec.Spec, running ...string) []cluster.RootRecipe {
+	return s.Expand(s.AssignMembers(func(_, member string) bool { return slices.Contains(running, member) }, nil, false), cluster.BootInputs{})
 }
 
 func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
@@ -61,7 +61,7 @@ func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
 			}
 			var roots []engine.Root
 			for _, unit := range expand(s, "nodes-3") {
-				root := object.ExpandUnit(unit).Root
+				root := object.ExpandClusterRoot(unit).Root
 				roots = append(roots, root)
 				fmt.Fprintf(&got, "\n%s elastic=%t cohort=%q\n", root.Key, root.Elastic, root.Cohort)
 				for _, want := range root.Wants {
@@ -104,7 +104,7 @@ func TestEachPodNetworkGetsItsPortsAndNoOthers(t *testing.T) {
 	rules := func(networking string) map[string]bool {
 		s := read(t, "public.yaml", "  sshAccess", "  networking: "+networking+"\n  sshAccess")
 		lines := map[string]bool{}
-		for _, want := range object.ExpandUnit(expand(s)[0]).Root.Wants {
+		for _, want := range object.ExpandClusterRoot(expand(s)[0]).Root.Wants {
 			if want.Key.Name == "nodes" {
 				for line := range strings.Lines(describe(t, want)) {
 					lines[strings.Trim(line, " ,{}]\n")] = true
@@ -193,7 +193,7 @@ func TestOnlyTheMembersOnPublicSubnetsGetFloatingIPs(t *testing.T) {
 	s := read(t, "kops-private.yaml", "  minSize: 1", "  minSize: 2", "[az1, az2]", "[az1, utility-az1]")
 	units := expand(s)
 	var got []string
-	for _, want := range object.ExpandUnit(units[len(units)-1]).Root.Wants {
+	for _, want := range object.ExpandClusterRoot(units[len(units)-1]).Root.Wants {
 		if want.Key.Kind == "FloatingIP" {
 			got = append(got, want.Key.Name)
 		}

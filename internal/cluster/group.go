@@ -16,7 +16,7 @@ import (
 )
 
 // expandGroup spells one of the Cluster's groups as a group on its own, and expands that.
-func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, roster Roster, booter Booter) Recipe {
+func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, membership Membership, inputs BootInputs) Recipe {
 	plain := &v1alpha1.InstanceGroup{Spec: v1alpha1.InstanceGroupSpec{
 		MachineType: g.Spec.MachineType, Image: g.Spec.Image, Zones: c.ZonesOf(g), KeypairRef: keyPair,
 		SecurityGroupRefs: []string{roleGroups[g.Role()]}, AdditionalSecurityGroups: g.Spec.AdditionalSecurityGroups,
@@ -39,7 +39,7 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 		plain.Spec.RootVolumeSize, _ = strconv.Atoi(g.Annotations[stored.AnnotationVolumeSize])
 	}
 
-	s := setting{numbers: roster.Numbers[g.Name], nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
+	s := groupContext{numbers: membership.Numbers[g.Name], nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
 	for _, subnet := range c.Spec.Subnets {
 		if subnet.Type == stored.SubnetPrivate && g.Role() != stored.RoleBastion {
 			s.private = append(s.private, subnetRef(subnet.Name))
@@ -54,13 +54,13 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 		case *api.Volume:
 			r.Parts[i].Source = map[string]string{"size": "metadata.annotations." + stored.AnnotationVolumeSize}
 		case *api.Server:
-			r.Parts[i].Boot = c.boot(g, part.Member, roster, booter)
+			r.Parts[i].Boot = c.boot(g, part.Member, membership, inputs)
 		}
 	}
 	// A new server gets a new root volume too.
 	r.Parts = slices.DeleteFunc(r.Parts, func(part Part) bool {
 		_, isVolume := part.Object.(*api.Volume)
-		return roster.Vacant[part.Member] && (isVolume || part.Boot != nil)
+		return membership.WithoutServer[part.Member] && (isVolume || part.Boot != nil)
 	})
 	return r
 }
@@ -148,8 +148,8 @@ func (c Cluster) addSharedServerGroups(r *Recipe) {
 	}
 }
 
-// Pace returns how many of a group's servers a rolling update replaces at once: after their successors have joined, and before.
-func (c Cluster) Pace(g *stored.InstanceGroup) (surge, unavailable int) {
+// RolloutLimits returns how many of a group's servers a rolling update replaces at once: after their successors have joined, and before.
+func (c Cluster) RolloutLimits(g *stored.InstanceGroup) (surge, unavailable int) {
 	if g.Role() != stored.RoleNode {
 		return 0, 1
 	}
@@ -169,7 +169,7 @@ func (c Cluster) Pace(g *stored.InstanceGroup) (surge, unavailable int) {
 	return surge, scale(cmp.Or(own.MaxUnavailable, common.MaxUnavailable), 1-min(surge, 1), false)
 }
 
-// Rolls reports whether a rolling update replaces a group's servers.
-func (c Cluster) Rolls(g *stored.InstanceGroup) bool {
+// AllowsRollingUpdate reports whether a rolling update replaces a group's servers.
+func (c Cluster) AllowsRollingUpdate(g *stored.InstanceGroup) bool {
 	return *cmp.Or(g.Spec.RollingUpdate.DrainAndTerminate, c.Spec.RollingUpdate.DrainAndTerminate, new(true))
 }

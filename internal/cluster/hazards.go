@@ -16,11 +16,11 @@ func (c Cluster) LacksEtcd(changes []*engine.Change) bool {
 }
 
 // SplitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
-func (c Cluster) SplitsControlPlane(passedOver []string) bool {
+func (c Cluster) SplitsControlPlane(skipped []string) bool {
 	sides := map[bool]bool{}
 	for _, g := range c.Groups {
 		if g.Role() == api.RoleControlPlane {
-			sides[slices.Contains(passedOver, g.Name)] = true
+			sides[slices.Contains(skipped, g.Name)] = true
 		}
 	}
 	return len(sides) > 1

@@ -16,8 +16,8 @@ var Kinds = []string{"Server", "Port", "FloatingIP", "Volume", "ServerGroup"}
 // MemberName is the name of a group's nth server, counting from 1, and of its port, volume and floating IP.
 func MemberName(group string, n int) string { return fmt.Sprintf("%s-%d", group, n) }
 
-// setting is what a Cluster decides for one of its groups. The zero value suits a group on its own.
-type setting struct {
+// groupContext is what a Cluster decides for one of its groups. The zero value suits a group on its own.
+type groupContext struct {
 	// numbers are those of the members, in place of 1 to minSize.
 	numbers []int
 	// nameInCloud is optional.
@@ -31,7 +31,7 @@ type setting struct {
 	configDrive *bool
 }
 
-func (s setting) name(kind, name string) string {
+func (s groupContext) name(kind, name string) string {
 	if s.nameInCloud == nil {
 		return ""
 	}
@@ -39,9 +39,9 @@ func (s setting) name(kind, name string) string {
 }
 
 // Expand turns a group into a server group and, for each member, a port and a server with what else it asks for.
-func Expand(group *v1alpha1.InstanceGroup) Recipe { return expandIn(setting{}, group) }
+func Expand(group *v1alpha1.InstanceGroup) Recipe { return expandIn(groupContext{}, group) }
 
-func expandIn(s setting, group *v1alpha1.InstanceGroup) Recipe {
+func expandIn(s groupContext, group *v1alpha1.InstanceGroup) Recipe {
 	r := Recipe{namespace: group.Namespace, name: group.Name}
 	spec := group.Spec
 	if s.serverGroup == "" {
@@ -50,13 +50,13 @@ func expandIn(s setting, group *v1alpha1.InstanceGroup) Recipe {
 	}
 
 	shared := template{
-		setting:     s,
-		spec:        spec,
-		flavor:      r.lookUp("Flavor", spec.MachineType, "spec.machineType"),
-		image:       r.lookUp("Image", spec.Image, "spec.image"),
-		volumeType:  r.lookUp("VolumeType", spec.RootVolumeType, "spec.rootVolumeType"),
-		groups:      slices.Clone(spec.SecurityGroupRefs),
-		groupSource: map[string]string{},
+		groupContext: s,
+		spec:         spec,
+		flavor:       r.lookUp("Flavor", spec.MachineType, "spec.machineType"),
+		image:        r.lookUp("Image", spec.Image, "spec.image"),
+		volumeType:   r.lookUp("VolumeType", spec.RootVolumeType, "spec.rootVolumeType"),
+		groups:       slices.Clone(spec.SecurityGroupRefs),
+		groupSource:  map[string]string{},
 	}
 	for i := range spec.SecurityGroupRefs {
 		shared.groupSource[fmt.Sprintf("securityGroupRefs[%d]", i)] = fmt.Sprintf("spec.securityGroupRefs[%d]", i)
@@ -86,7 +86,7 @@ func (r *Recipe) addServerGroup(name, nameInCloud string, policy api.ServerGroup
 
 // template holds what all members share.
 type template struct {
-	setting
+	groupContext
 	spec                                       v1alpha1.InstanceGroupSpec
 	flavor, image, volumeType, floatingNetwork string
 	groups                                     []string
@@ -95,8 +95,8 @@ type template struct {
 
 func (r *Recipe) addMember(i int, shared template) {
 	spec, name := shared.spec, MemberName(r.name, i+1)
-	zone, _ := inTurn(spec.Zones, i)
-	subnet, nth := inTurn(spec.SubnetRefs, i)
+	zone, _ := roundRobin(spec.Zones, i)
+	subnet, nth := roundRobin(spec.SubnetRefs, i)
 	foreign := spec.Foreign
 	part := func(source map[string]string) Part { return Part{Member: name, Zone: zone, Source: source} }
 
@@ -142,8 +142,8 @@ func (r *Recipe) addMember(i int, shared template) {
 	}
 }
 
-// inTurn deals items out to members round-robin.
-func inTurn(items []string, member int) (item string, index int) {
+// roundRobin deals items out to members round-robin.
+func roundRobin(items []string, member int) (item string, index int) {
 	if len(items) == 0 {
 		return "", 0
 	}

@@ -47,9 +47,9 @@ func (c Cluster) KOpsPorts(ports []*engine.Observed, keep []string) KOpsPorts {
 		}
 	}
 	for _, g := range c.Groups {
-		if least, _ := g.Sizes(); len(ids[g]) > 0 {
+		if minSize, _ := g.Sizes(); len(ids[g]) > 0 {
 			found.Roots = append(found.Roots, c.claimPorts(g, ids[g], keep))
-		} else if least > 0 && roleGroups[g.Role()] != "" {
+		} else if minSize > 0 && roleGroups[g.Role()] != "" {
 			found.Portless = append(found.Portless, g.Name)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// ExpandUnit returns one root of a Cluster. Its keys have no namespace: the cluster's cloud controller manager
+// ExpandClusterRoot returns one root of a Cluster. Its keys have no namespace: the cluster's cloud controller manager
 // is the same owner, and no Service may share a key with one of the cluster's own resources.
-func ExpandUnit(unit cluster.Unit) Expansion {
+func ExpandClusterRoot(unit cluster.RootRecipe) Expansion {
 	e := Expansion{Root: engine.Root{Key: engine.Key{Kind: unit.Kind, Name: unit.Name}}}
 	e.addRecipe(unit.Recipe)
 	for i := range e.Root.Wants {

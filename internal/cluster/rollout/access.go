@@ -27,11 +27,11 @@ const administrators = "kubeadm:cluster-admins"
 type Credential struct{ Certificate, Key []byte }
 
 // Administrator issues a credential with all rights in the cluster.
-func Administrator(keys store.Keys, name string, life time.Duration) (Credential, error) {
-	return issue(keys.CA, pkix.Name{CommonName: name, Organization: []string{administrators}}, life)
+func Administrator(keys store.Keys, name string, lifetime time.Duration) (Credential, error) {
+	return issue(keys.CA, pkix.Name{CommonName: name, Organization: []string{administrators}}, lifetime)
 }
 
-func issue(by store.Authority, subject pkix.Name, life time.Duration) (Credential, error) {
+func issue(by store.Authority, subject pkix.Name, lifetime time.Duration) (Credential, error) {
 	ca, err := tls.X509KeyPair([]byte(by.Certificate), []byte(by.Key))
 	if err != nil {
 		return Credential{}, err
@@ -42,7 +42,7 @@ func issue(by store.Authority, subject pkix.Name, life time.Duration) (Credentia
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
 		Subject: subject, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(life), // A server's clock may be behind.
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(lifetime), // A server's clock may be behind.
 	}, ca.Leaf, key.Public(), ca.PrivateKey)
 	if err != nil {
 		return Credential{}, err
@@ -53,8 +53,8 @@ func issue(by store.Authority, subject pkix.Name, life time.Duration) (Credentia
 	}, err
 }
 
-// commandLife is how long a command's own credentials last. They never leave its memory.
-const commandLife = 7 * 24 * time.Hour
+// ownCredentialLifetime is how long a command's own credentials last. They never leave its memory.
+const ownCredentialLifetime = 7 * 24 * time.Hour
 
 // URL is that of the API at an address.
 func URL(address string) string {
@@ -69,7 +69,7 @@ func Config(cluster string, keys store.Keys, urls []string) (*rest.Config, error
 	if len(urls) == 0 {
 		return nil, ErrNoAddress
 	}
-	admin, err := Administrator(keys, "plumb", commandLife)
+	admin, err := Administrator(keys, "plumb", ownCredentialLifetime)
 	return &rest.Config{Host: urls[0], Dial: dialAny(urls), TLSClientConfig: rest.TLSClientConfig{
 		ServerName: bootstrap.APIName(cluster), CAData: []byte(keys.CA.Certificate), CertData: admin.Certificate, KeyData: admin.Key,
 	}}, err

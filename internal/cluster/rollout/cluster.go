@@ -23,31 +23,31 @@ import (
 
 // Cluster is a cluster's side in Kubernetes.
 type Cluster struct {
-	config *rest.Config
-	wire   *http.Client
-	client kubernetes.Interface
-	etcdCA store.Authority
+	config     *rest.Config
+	httpClient *http.Client
+	client     kubernetes.Interface
+	etcdCA     store.Authority
 }
 
-// requestLimit keeps a server that has gone silent from holding a command up.
-const requestLimit = 30 * time.Second
+// requestTimeout keeps a server that has gone silent from holding a command up.
+const requestTimeout = 30 * time.Second
 
 // Connect makes no request yet.
 func Connect(config *rest.Config, keys store.Keys) (*Cluster, error) {
 	config = rest.CopyConfig(config)
-	config.Timeout, config.QPS, config.WarningHandler = requestLimit, -1, rest.NoWarnings{}
+	config.Timeout, config.QPS, config.WarningHandler = requestTimeout, -1, rest.NoWarnings{}
 	// One HTTP/2 connection would go on to a deleted server for most of a minute.
 	config.NextProtos = []string{"http/1.1"}
-	wire, err := rest.HTTPClientFor(config)
+	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	client, err := kubernetes.NewForConfigAndClient(config, wire)
-	return &Cluster{config, wire, client, keys.EtcdCA}, err
+	client, err := kubernetes.NewForConfigAndClient(config, httpClient)
+	return &Cluster{config, httpClient, client, keys.EtcdCA}, err
 }
 
 // Close ends the idle connections.
-func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.wire.Transport) }
+func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.httpClient.Transport) }
 
 // Nodes holds a cluster's Nodes by the ids of their servers.
 type Nodes map[string]*corev1.Node

@@ -16,27 +16,27 @@ import (
 	"k8s.io/kubectl/pkg/drain"
 )
 
-// leaving has the cloud controller manager take a Node out of the Services' load balancers, and cordons it.
-const leaving = `{"metadata": {"labels": {"` + corev1.LabelNodeExcludeBalancers + `": ""}}, "spec": {"unschedulable": true}}`
+// cordonPatch has the cloud controller manager take a Node out of the Services' load balancers, and cordons it.
+const cordonPatch = `{"metadata": {"labels": {"` + corev1.LabelNodeExcludeBalancers + `": ""}}, "spec": {"unschedulable": true}}`
 
 // Drain cordons the members' Nodes together, so that no pod moves from one to another, and then evicts their pods.
 // A member that never joined has none. It waits for disruption budgets until the timeout.
-func (c *Cluster) Drain(ctx context.Context, members []Member, timeout, pace time.Duration, say func(string)) error {
+func (c *Cluster) Drain(ctx context.Context, members []Member, timeout, pollInterval time.Duration, say func(string)) error {
 	nodes, err := c.Nodes(ctx)
 	if err != nil {
 		return err
 	}
 	members = filter(members, func(m Member) bool { return nodes[m.ServerID] != nil })
 	for _, m := range members {
-		if _, err := c.client.CoreV1().Nodes().Patch(ctx, nodes[m.ServerID].Name, types.MergePatchType, []byte(leaving), metav1.PatchOptions{}); err != nil {
+		if _, err := c.client.CoreV1().Nodes().Patch(ctx, nodes[m.ServerID].Name, types.MergePatchType, []byte(cordonPatch), metav1.PatchOptions{}); err != nil {
 			return fmt.Errorf("cordoning the Node of %s: %w", m.Name, err)
 		}
 	}
 	for _, m := range members {
-		node, refusals := nodes[m.ServerID], &firstOfEach{say: say, said: map[string]bool{}}
+		node, refusals := nodes[m.ServerID], &evictionLog{say: say, said: map[string]bool{}}
 		say("Draining the Node " + node.Name + ".")
 		helper := &drain.Helper{
-			Ctx: ctx, Client: c.client, Timeout: timeout, EvictErrorRetryDelay: 5 * pace, Out: io.Discard, ErrOut: refusals,
+			Ctx: ctx, Client: c.client, Timeout: timeout, EvictErrorRetryDelay: 5 * pollInterval, Out: io.Discard, ErrOut: refusals,
 			Force: true, IgnoreAllDaemonSets: true, DeleteEmptyDirData: true, GracePeriodSeconds: -1,
 		}
 		if whyNotReady(node) != "" {
@@ -49,15 +49,15 @@ func (c *Cluster) Drain(ctx context.Context, members []Member, timeout, pace tim
 	return nil
 }
 
-// firstOfEach passes on why a pod cannot be evicted, which the library says at every try.
-type firstOfEach struct {
+// evictionLog passes on why a pod cannot be evicted, which the library says at every try.
+type evictionLog struct {
 	mu   sync.Mutex
 	say  func(string)
 	said map[string]bool
 	last string
 }
 
-func (f *firstOfEach) Write(text []byte) (int, error) {
+func (f *evictionLog) Write(text []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if line := strings.TrimSpace(string(text)); !f.said[line] && !strings.HasPrefix(line, "WARNING") {
@@ -67,8 +67,8 @@ func (f *firstOfEach) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// Forget deletes the Nodes of servers that are gone.
-func (c *Cluster) Forget(ctx context.Context, members []Member) error {
+// DeleteNodes deletes the Nodes of servers that are gone.
+func (c *Cluster) DeleteNodes(ctx context.Context, members []Member) error {
 	nodes, err := c.Nodes(ctx)
 	for _, m := range members {
 		if node := nodes[m.ServerID]; node != nil {

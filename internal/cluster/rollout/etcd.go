@@ -35,7 +35,7 @@ type etcdReply struct {
 
 // askEtcd reaches a Node's etcd through the API server, so no port of it need be open to the outside.
 func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) (reply etcdReply, err error) {
-	credential, err := issue(c.etcdCA, pkix.Name{CommonName: "plumb"}, commandLife)
+	credential, err := issue(c.etcdCA, pkix.Name{CommonName: "plumb"}, ownCredentialLifetime)
 	if err != nil {
 		return reply, err
 	}
@@ -43,10 +43,10 @@ func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) 
 	if err != nil {
 		return reply, err
 	}
-	authorities := x509.NewCertPool()
-	authorities.AppendCertsFromPEM([]byte(c.etcdCA.Certificate))
-	client := &http.Client{Timeout: requestLimit, Transport: &http.Transport{
-		DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: authorities, Certificates: []tls.Certificate{pair}},
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(c.etcdCA.Certificate))
+	client := &http.Client{Timeout: requestTimeout, Transport: &http.Transport{
+		DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}},
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return c.forward(ctx, "etcd-"+node, "2379") },
 	}}
 	request, err := http.NewRequestWithContext(ctx, method, "https://localhost:2379"+path, strings.NewReader(body))
@@ -111,13 +111,13 @@ func (c *Cluster) CheckEtcd(ctx context.Context, staying []Member) error {
 	return err
 }
 
-// settling is ample for etcd, which refuses to change its members for some seconds after one has connected or a leader has gone.
-const settling = 30 * time.Second
+// etcdChangeTimeout is ample for etcd, which refuses to change its members for some seconds after one has connected or a leader has gone.
+const etcdChangeTimeout = 30 * time.Second
 
 // LeaveEtcd takes servers that go for good out of etcd, one at a time, so that its quorum shrinks with it.
-func (c *Cluster) LeaveEtcd(ctx context.Context, going, staying []Member) error {
-	for _, m := range filter(going, func(m Member) bool { return m.Role == api.RoleControlPlane }) {
-		deadline := time.Now().Add(settling)
+func (c *Cluster) LeaveEtcd(ctx context.Context, leaving, staying []Member) error {
+	for _, m := range filter(leaving, func(m Member) bool { return m.Role == api.RoleControlPlane }) {
+		deadline := time.Now().Add(etcdChangeTimeout)
 		for err := c.removeFromEtcd(ctx, m, staying); err != nil; err = c.removeFromEtcd(ctx, m, staying) {
 			if time.Now().After(deadline) || sleep(ctx, time.Second) != nil {
 				return fmt.Errorf("taking %s out of etcd: %w", m.Name, err)

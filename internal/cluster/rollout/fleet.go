@@ -40,12 +40,12 @@ type Fleet interface {
 	Groups(context.Context) ([]Group, error)
 	// Prepare fails if a new server with that role could not be given what it needs.
 	Prepare(context.Context, api.Role) error
-	// Succeed makes a new member for each of these.
-	Succeed(context.Context, []Member) error
+	// AddSuccessors makes a new member for each of these.
+	AddSuccessors(context.Context, []Member) error
 	// Remove deletes members for good.
 	Remove(context.Context, []Member) error
-	// Renew deletes the servers that these members have, and makes new ones on their ports.
-	Renew(context.Context, []Member) error
+	// Recreate deletes the servers that these members have, and makes new ones on their ports.
+	Recreate(context.Context, []Member) error
 	// Route has the API's load balancer, if there is one, send traffic to all of the control plane but one member, or "".
 	Route(ctx context.Context, except string) error
 }

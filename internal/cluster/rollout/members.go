@@ -12,13 +12,13 @@ import (
 )
 
 // GroupsIn returns a cluster's groups as a plan shows them.
-func GroupsIn(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) (groups []Group) {
+func GroupsIn(changes []*engine.Change, s *spec.Spec, membership cluster.Membership) (groups []Group) {
 	members := MembersIn(changes, s)
 	for _, g := range s.Groups {
 		group := Group{Name: g.Name, Role: g.Role()}
 		group.Min, group.Max = g.Sizes()
-		group.Surge, group.Unavailable = s.Pace(g)
-		for _, n := range roster.Numbers[g.Name] {
+		group.Surge, group.Unavailable = s.RolloutLimits(g)
+		for _, n := range membership.Numbers[g.Name] {
 			if m := members[cluster.MemberName(g.Name, n)]; m != nil {
 				group.Members = append(group.Members, *m)
 			}
@@ -37,7 +37,7 @@ func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
 			continue
 		}
 		m := cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name, Group: g.Name, Role: g.Role()})
-		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.Outdates(c)...)
+		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.OutdatedReasons(c)...)
 		switch {
 		case c.Observed == nil:
 		case c.Key.Kind == kind.Port:
@@ -79,10 +79,10 @@ func APIURLs(changes []*engine.Change, s *spec.Spec, internal bool) (urls []stri
 			addresses[c.Key] = cluster.AddressOf(c.Observed)
 		}
 	}
-	for _, front := range s.Fronts() {
-		address := addresses[engine.Key{Kind: kind.FloatingIP, Name: front.Name}]
+	for _, endpoint := range s.APIEndpoints() {
+		address := addresses[engine.Key{Kind: kind.FloatingIP, Name: endpoint.Name}]
 		if address == "" || internal {
-			address = addresses[front]
+			address = addresses[endpoint]
 		}
 		if address != "" {
 			urls = append(urls, URL(address))

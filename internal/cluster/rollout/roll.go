@@ -21,8 +21,8 @@ type Roll struct {
 	Cluster *Cluster
 	// Version is the Kubernetes that new servers get.
 	Version string
-	// Chosen says which outdated members to replace.
-	Chosen func(Member) bool
+	// Selected says which outdated members to replace.
+	Selected func(Member) bool
 	// Forced has the ids of servers to replace although they are up to date.
 	Forced map[string]bool
 	// Surge, if set, overrides the groups: nodes go one at a time, after or before their successors come.
@@ -30,8 +30,8 @@ type Roll struct {
 
 	Intervals                                       map[api.Role]time.Duration
 	DrainTimeout, PostDrainDelay, ValidationTimeout time.Duration
-	// Pace is the unit of waiting between two looks at the cluster.
-	Pace                                  time.Duration
+	// PollInterval is the unit of waiting between two looks at the cluster.
+	PollInterval                          time.Duration
 	ValidateCount                         int
 	FailOnDrainError, FailOnValidateError bool
 
@@ -39,25 +39,25 @@ type Roll struct {
 	// Confirm, if set, is asked before each step.
 	Confirm func(question string) error
 
-	// gone are the members whose servers have been deleted, and whose Nodes may be left.
-	gone []Member
+	// deleted are the members whose servers have been deleted, and whose Nodes may be left.
+	deleted []Member
 }
 
 // step is some members of one group that are replaced together.
 type step struct {
 	// surged are replaced by new members, some of which may exist; renewed stay, and get new servers; spare just go.
-	surged, renewed, spare []Member
-	unsucceeded            []Member
+	surged, recreated, surplus []Member
+	needSuccessors             []Member
 }
 
-func (s step) all() []Member { return slices.Concat(s.surged, s.renewed, s.spare) }
+func (s step) all() []Member { return slices.Concat(s.surged, s.recreated, s.surplus) }
 
 // Run returns how many servers it has replaced.
 func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 	for _, role := range []api.Role{api.RoleBastion, api.RoleControlPlane, api.RoleNode} {
 		var found []Member
 		for {
-			groups, nodes, err := r.look(ctx, role)
+			groups, nodes, err := r.observe(ctx, role)
 			if err != nil {
 				return replaced, err
 			}
@@ -70,13 +70,13 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 			}
 			for _, m := range next.all() {
 				if !slices.ContainsFunc(found, func(was Member) bool { return was.ServerID == m.ServerID }) {
-					return replaced, fmt.Errorf("%s has only just been made, and needs replacing again: %s", m.Name, r.Why(m, Group{}))
+					return replaced, fmt.Errorf("%s has only just been made, and needs replacing again: %s", m.Name, r.Reason(m, Group{}))
 				}
 			}
 			if err := nodes.checkVersion(groups, role, r.Version); err != nil {
 				return replaced, err
 			}
-			if err := r.take(ctx, next, groups, role); err != nil {
+			if err := r.runStep(ctx, next, groups, role); err != nil {
 				return replaced, err
 			}
 			replaced += len(next.all())
@@ -91,7 +91,7 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 	return replaced, nil
 }
 
-func (r *Roll) look(ctx context.Context, role api.Role) (groups []Group, nodes Nodes, err error) {
+func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, nodes Nodes, err error) {
 	groups, err = r.Fleet.Groups(ctx)
 	if err != nil || r.Cluster == nil || role == api.RoleBastion {
 		return groups, nil, err
@@ -112,11 +112,11 @@ func (r *Roll) look(ctx context.Context, role api.Role) (groups []Group, nodes N
 }
 
 func (r *Roll) due(m Member) bool {
-	return r.Forced[m.ServerID] || r.Chosen(m) && (len(m.Outdated) > 0 || m.ServerID == "")
+	return r.Forced[m.ServerID] || r.Selected(m) && (len(m.Outdated) > 0 || m.ServerID == "")
 }
 
-// Why says why a chosen member of a group is to be replaced, or "" if it is not.
-func (r *Roll) Why(m Member, g Group) string {
+// Reason says why a chosen member of a group is to be replaced, or "" if it is not.
+func (r *Roll) Reason(m Member, g Group) string {
 	switch {
 	case m.ServerID == "":
 		return "it has no server"
@@ -134,21 +134,21 @@ func (r *Roll) Why(m Member, g Group) string {
 // next picks what has been begun or serves nobody, and only then a member that works.
 func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 	all := MembersOf(groups, role)
-	succeeded := func(m Member) bool {
+	hasSuccessor := func(m Member) bool {
 		return m.ServerID != "" && slices.ContainsFunc(all, func(other Member) bool { return other.Predecessor == m.ServerID })
 	}
-	broken := func(m Member) bool { return !m.Running || nodes != nil && judge(m, nodes[m.ServerID]) != nil }
+	broken := func(m Member) bool { return !m.Running || nodes != nil && checkMember(m, nodes[m.ServerID]) != nil }
 	cordoned := func(id string) bool { return nodes[id] != nil && nodes[id].Spec.Unschedulable }
 	// A successor that is itself due just goes, unless it has begun to take its predecessor's pods.
-	isSpare := func(m Member) bool {
+	isSurplus := func(m Member) bool {
 		return m.Predecessor != "" && (broken(m) || !cordoned(m.Predecessor)) &&
 			slices.ContainsFunc(all, func(other Member) bool { return other.ServerID == m.Predecessor })
 	}
 	urgency := func(m Member) int {
-		return slices.Index([]bool{m.ServerID == "", isSpare(m), broken(m), succeeded(m), cordoned(m.ServerID), true}, true)
+		return slices.Index([]bool{m.ServerID == "", isSurplus(m), broken(m), hasSuccessor(m), cordoned(m.ServerID), true}, true)
 	}
 	// A member with a successor has to go, even if the edit that outdated it has been undone.
-	due := filter(all, func(m Member) bool { return r.due(m) || succeeded(m) && r.Chosen(m) })
+	due := filter(all, func(m Member) bool { return r.due(m) || hasSuccessor(m) && r.Selected(m) })
 	if len(due) == 0 {
 		return s
 	}
@@ -164,28 +164,28 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 
 	switch first := due[0]; {
 	case first.ServerID == "":
-		s.renewed = filter(due, func(m Member) bool { return m.ServerID == "" })
-	case isSpare(first):
-		s.spare = filter(due, isSpare)
-	case broken(first) && !succeeded(first):
-		s.renewed = filter(due, func(m Member) bool { return broken(m) && !succeeded(m) })
-		s.renewed = s.renewed[:min(len(s.renewed), g.Surge+g.Unavailable)]
+		s.recreated = filter(due, func(m Member) bool { return m.ServerID == "" })
+	case isSurplus(first):
+		s.surplus = filter(due, isSurplus)
+	case broken(first) && !hasSuccessor(first):
+		s.recreated = filter(due, func(m Member) bool { return broken(m) && !hasSuccessor(m) })
+		s.recreated = s.recreated[:min(len(s.recreated), g.Surge+g.Unavailable)]
 	default:
 		for _, m := range due {
 			switch {
-			case succeeded(m):
+			case hasSuccessor(m):
 				s.surged = append(s.surged, m)
 			case len(s.surged) < g.Surge:
-				s.surged, s.unsucceeded = append(s.surged, m), append(s.unsucceeded, m)
-			case len(s.renewed) < g.Unavailable:
-				s.renewed = append(s.renewed, m)
+				s.surged, s.needSuccessors = append(s.surged, m), append(s.needSuccessors, m)
+			case len(s.recreated) < g.Unavailable:
+				s.recreated = append(s.recreated, m)
 			}
 		}
 	}
 	return s
 }
 
-func (r *Roll) take(ctx context.Context, s step, groups []Group, role api.Role) error {
+func (r *Roll) runStep(ctx context.Context, s step, groups []Group, role api.Role) error {
 	members := s.all()
 	who := strings.Join(names(members), ", ")
 	if r.Confirm != nil {
@@ -199,16 +199,16 @@ func (r *Roll) take(ctx context.Context, s step, groups []Group, role api.Role) 
 	r.Say("Replacing " + who + ".")
 	// Making a server that is missing interrupts nothing, and a bastion is no part of Kubernetes.
 	if members[0].ServerID != "" && role != api.RoleBastion {
-		if err := r.clear(ctx, s, groups); err != nil {
+		if err := r.evacuate(ctx, s, groups); err != nil {
 			return err
 		}
 	}
 
-	r.gone = append(r.gone, members...)
-	if err := r.Fleet.Remove(ctx, slices.Concat(s.surged, s.spare)); err != nil {
+	r.deleted = append(r.deleted, members...)
+	if err := r.Fleet.Remove(ctx, slices.Concat(s.surged, s.surplus)); err != nil {
 		return err
 	}
-	if err := r.Fleet.Renew(ctx, s.renewed); err != nil {
+	if err := r.Fleet.Recreate(ctx, s.recreated); err != nil {
 		return err
 	}
 	if err := sleep(ctx, r.Intervals[role]); err != nil || role == api.RoleBastion {
@@ -220,14 +220,14 @@ func (r *Roll) take(ctx context.Context, s step, groups []Group, role api.Role) 
 	return r.Fleet.Route(ctx, "")
 }
 
-// clear does all that has to come before the members' servers may be deleted.
-func (r *Roll) clear(ctx context.Context, s step, groups []Group) error {
+// evacuate does all that has to come before the members' servers may be deleted.
+func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 	members := s.all()
 	if err := r.validate(ctx, members); err != nil {
 		return err
 	}
-	if len(s.unsucceeded) > 0 {
-		if err := r.Fleet.Succeed(ctx, s.unsucceeded); err != nil {
+	if len(s.needSuccessors) > 0 {
+		if err := r.Fleet.AddSuccessors(ctx, s.needSuccessors); err != nil {
 			return err
 		}
 		if err := r.validate(ctx, members); err != nil {
@@ -252,7 +252,7 @@ func (r *Roll) clear(ctx context.Context, s step, groups []Group) error {
 	if r.Cluster == nil {
 		return nil
 	}
-	if err := r.tolerate(ctx, r.Cluster.Drain(ctx, members, r.DrainTimeout, r.Pace, r.Say), r.FailOnDrainError); err != nil {
+	if err := r.tolerate(ctx, r.Cluster.Drain(ctx, members, r.DrainTimeout, r.PollInterval, r.Say), r.FailOnDrainError); err != nil {
 		return err
 	}
 	if err := sleep(ctx, r.PostDrainDelay); err != nil {
@@ -262,12 +262,12 @@ func (r *Roll) clear(ctx context.Context, s step, groups []Group) error {
 }
 
 // validate waits for all but the members that are going, and those that are due and already out of service.
-func (r *Roll) validate(ctx context.Context, going []Member) error {
+func (r *Roll) validate(ctx context.Context, leaving []Member) error {
 	if r.Cluster == nil {
 		return nil
 	}
-	lenient := Leniency{Excused: func(m Member, node *corev1.Node) bool {
-		return slices.Contains(names(going), m.Name) || r.due(m) && (judge(m, node) != nil || node != nil && node.Spec.Unschedulable)
+	tolerance := Tolerance{Ignore: func(m Member, node *corev1.Node) bool {
+		return slices.Contains(names(leaving), m.Name) || r.due(m) && (checkMember(m, node) != nil || node != nil && node.Spec.Unschedulable)
 	}}
 	passes := 0
 	err := r.await(ctx, func() error {
@@ -275,13 +275,13 @@ func (r *Roll) validate(ctx context.Context, going []Member) error {
 		if err != nil {
 			return err
 		}
-		if len(r.gone) > 0 && r.Cluster.Forget(ctx, r.gone) == nil {
-			r.gone = nil
+		if len(r.deleted) > 0 && r.Cluster.DeleteNodes(ctx, r.deleted) == nil {
+			r.deleted = nil
 		}
 		if nodes, err := r.Cluster.Nodes(ctx); err == nil { // Else the validation fails.
 			nodes.Annotate(groups)
 		}
-		if v := r.Cluster.Validate(ctx, groups, lenient); len(v.Failures) > 0 {
+		if v := r.Cluster.Validate(ctx, groups, tolerance); len(v.Failures) > 0 {
 			passes = 0
 			return errors.New(v.String())
 		}
@@ -311,7 +311,7 @@ func (r *Roll) await(ctx context.Context, check func() error) error {
 			said = err.Error()
 			r.Say("Waiting: " + said)
 		}
-		if err := sleep(ctx, 5*r.Pace); err != nil {
+		if err := sleep(ctx, 5*r.PollInterval); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Which of a plan's changes are a rolling update's to make, and which an update's.
 
 // Check keeps a server from being deleted whose successor could not be made, or could not find its place again.
-func Check(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) error {
+func Check(changes []*engine.Change, s *spec.Spec, membership cluster.Membership) error {
 	members := MembersIn(changes, s)
 	for _, c := range changes {
 		member := members[c.Key.Name]
@@ -30,7 +30,7 @@ func Check(changes []*engine.Change, s *spec.Spec, roster cluster.Roster) error 
 		}
 	}
 	successors := SuccessorsIn(changes)
-	for _, g := range GroupsIn(changes, s, roster) {
+	for _, g := range GroupsIn(changes, s, membership) {
 		if len(filter(g.Members, func(m Member) bool { return successors[m.Name] == "" })) > g.Max {
 			return fmt.Errorf("%s has more servers than its maxSize, %d; run plumb update cluster first", g.Name, g.Max)
 		}
@@ -48,7 +48,7 @@ func Disruptions(changes []*engine.Change, members map[string]*Member) (all map[
 		m := members[c.Key.Name]
 		hasServer := m != nil && m.ServerID != "" && c.Root.Kind == api.KindInstanceGroup
 		replaced := c.Action == engine.Replace && c.Risk != "" && slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind)
-		if hasServer && (replaced || len(cluster.Outdates(c)) > 0) {
+		if hasServer && (replaced || len(cluster.OutdatedReasons(c)) > 0) {
 			all[c.Key] = true
 			for _, ref := range c.Observed.Uses {
 				used[ref] = true
@@ -73,8 +73,8 @@ func WithoutRollable(changes []*engine.Change, members map[string]*Member) []*en
 	})
 }
 
-// Leavers returns the members that a plan takes away for good, and the servers of the control plane that it leaves.
-func Leavers(s *spec.Spec, planned []*engine.Change, members map[string]*Member, approval engine.Approval) (going, staying []Member) {
+// Retiring returns the members that a plan takes away for good, and the servers of the control plane that it leaves.
+func Retiring(s *spec.Spec, planned []*engine.Change, members map[string]*Member, approval engine.Approval) (leaving, staying []Member) {
 	for _, c := range planned {
 		m := *cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name}) // or of a group that is no longer stored
 		votes := m.Role == api.RoleControlPlane
@@ -82,17 +82,17 @@ func Leavers(s *spec.Spec, planned []*engine.Change, members map[string]*Member,
 		case m.Role == api.RoleBastion || c.Risk != "" && !approval.Covers(c):
 		// etcd remembers a member whose server is lost, or has failed.
 		case c.Key.Kind == kind.Port && c.Action == engine.Delete && votes && m.ServerID == "":
-			going = append(going, m)
+			leaving = append(leaving, m)
 		case c.Key.Kind != kind.Server || c.Observed == nil || c.Observed.NeverHeldData && !votes:
 		case c.Action == engine.Delete || c.Action == engine.Replace && votes && !s.HasEtcd(m.Group):
 			m.ServerID = c.Observed.ID
-			going = append(going, m)
+			leaving = append(leaving, m)
 		}
 	}
 	for _, m := range members {
-		if m.Role == api.RoleControlPlane && m.ServerID != "" && !slices.ContainsFunc(going, func(other Member) bool { return other.Name == m.Name }) {
+		if m.Role == api.RoleControlPlane && m.ServerID != "" && !slices.ContainsFunc(leaving, func(other Member) bool { return other.Name == m.Name }) {
 			staying = append(staying, *m)
 		}
 	}
-	return going, staying
+	return leaving, staying
 }

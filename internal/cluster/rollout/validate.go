@@ -49,10 +49,10 @@ func (v Validation) String() string {
 	return strings.Join(lines, "; ")
 }
 
-// Leniency is what a validation overlooks.
-type Leniency struct {
-	// Excused members are not looked at, nor are their pods. It is optional.
-	Excused func(Member, *corev1.Node) bool
+// Tolerance is what a validation overlooks.
+type Tolerance struct {
+	// Ignore members are not looked at, nor are their pods. It is optional.
+	Ignore func(Member, *corev1.Node) bool
 	// UnreadyNodes is how many members with the role Node may fail in each group.
 	UnreadyNodes int
 }
@@ -61,7 +61,7 @@ var controlPlanePods = []string{"etcd", "kube-apiserver", "kube-controller-manag
 
 // Validate checks that every member has a server whose Node is ready, and that the control plane's pods and all other
 // critical ones are.
-func (c *Cluster) Validate(ctx context.Context, groups []Group, lenient Leniency) Validation {
+func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolerance) Validation {
 	v := Validation{Failures: []Failure{}, Nodes: []NodeStatus{}}
 	nodes, err := c.Nodes(ctx)
 	var pods *corev1.PodList
@@ -78,15 +78,15 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, lenient Leniency
 	for _, g := range groups {
 		spare := 0
 		if g.Role == api.RoleNode {
-			spare = lenient.UnreadyNodes
+			spare = tolerance.UnreadyNodes
 		}
 		for _, m := range g.Members {
 			node := nodes[m.ServerID]
 			if node != nil {
 				v.Nodes = append(v.Nodes, NodeStatus{node.Name, g.Name, string(g.Role), whyNotReady(node) == ""})
 			}
-			switch failure := judge(m, node); {
-			case lenient.Excused != nil && lenient.Excused(m, node):
+			switch failure := checkMember(m, node); {
+			case tolerance.Ignore != nil && tolerance.Ignore(m, node):
 			case failure != nil && spare > 0:
 				spare--
 			case failure != nil:
@@ -105,7 +105,7 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, lenient Leniency
 	return v
 }
 
-func judge(m Member, node *corev1.Node) *Failure {
+func checkMember(m Member, node *corev1.Node) *Failure {
 	switch {
 	case m.ServerID == "":
 		return &Failure{"InstanceGroup", m.Group, m.Name + " has no server; plumb update cluster --yes makes it"}

@@ -26,7 +26,7 @@ func Propose(was, stored *store.Cluster, revised ...manifest.Object) (_ *Spec, w
 	} else {
 		found.Warnings = append(found.Warnings, found.Gaps...)
 	}
-	if earlier != nil && was.Home != "" {
+	if earlier != nil && was.ProjectDigest != "" {
 		found.Problems = append(found.Problems, s.CheckChange(earlier)...)
 	}
 	if err := found.Problems.Err(); err != nil {

@@ -23,13 +23,13 @@ type pointerObject struct {
 type revisionObject struct {
 	Format int `yaml:"format"`
 	// Write is random, so that two writers of the same change can tell whose was stored.
-	Write     string           `yaml:"write"`
-	Removing  bool             `yaml:"removing,omitempty"`
-	Name      text             `yaml:"name"`
-	Owner     text             `yaml:"owner"`
-	Home      text             `yaml:"home"`
-	Founder   text             `yaml:"founder,omitempty"`
-	Documents []documentObject `yaml:"documents"`
+	Write         string           `yaml:"write"`
+	Removing      bool             `yaml:"removing,omitempty"`
+	Name          text             `yaml:"name"`
+	Owner         text             `yaml:"owner"`
+	ProjectDigest text             `yaml:"home"`
+	EtcdSeed      text             `yaml:"founder,omitempty"`
+	Documents     []documentObject `yaml:"documents"`
 }
 
 type documentObject struct {
@@ -66,7 +66,7 @@ func marshal[T any](object T) ([]byte, error) {
 }
 
 func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
-	object := revisionObject{Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner), Home: text(c.Home), Founder: text(c.Founder)}
+	object := revisionObject{Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner), ProjectDigest: text(c.ProjectDigest), EtcdSeed: text(c.EtcdSeed)}
 	for _, d := range c.Documents {
 		object.Documents = append(object.Documents, documentObject{text(d.Kind), text(d.Name), text(d.Text)})
 	}
@@ -78,7 +78,7 @@ func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
 }
 
 func (r *revisionObject) cluster(of series, number int) *Cluster {
-	c := &Cluster{Name: of.name, Owner: string(r.Owner), Home: string(r.Home), Founder: string(r.Founder), read: position{of, number, r.Removing}}
+	c := &Cluster{Name: of.name, Owner: string(r.Owner), ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), read: position{of, number, r.Removing}}
 	for _, d := range r.Documents {
 		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), string(d.Text)})
 	}

@@ -53,6 +53,6 @@ func (s *Store) removeClusterIgnore(ctx context.Context, name string) {
 		return
 	}
 	if left, err := s.bucket.List(ctx, name+"/plumb/"); err == nil && len(left) == 1 {
-		s.tidy(ctx, clusterIgnoreKey(name))
+		s.cleanUp(ctx, clusterIgnoreKey(name))
 	}
 }

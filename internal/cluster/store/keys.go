@@ -46,7 +46,7 @@ type keysObject struct {
 
 // Keys returns the keys that Create made for c. It never makes any.
 func (s *Store) Keys(ctx context.Context, c *Cluster) (_ Keys, err error) {
-	defer s.explain(c.Name, &err)
+	defer s.wrapError(c.Name, &err)
 	switch {
 	case c.ByKOps:
 		return Keys{}, ErrKOps

@@ -9,7 +9,7 @@ import (
 
 // Load returns the newest revision of a cluster, or ErrNotFound.
 func (s *Store) Load(ctx context.Context, name string) (_ *Cluster, err error) {
-	defer s.explain(name, &err)
+	defer s.wrapError(name, &err)
 	if err := checkName(name); err != nil {
 		return nil, err
 	}

@@ -44,9 +44,9 @@ type Cluster struct {
 	Name string
 	// Owner marks the cluster's resources in the cloud.
 	Owner string
-	// Home and Founder are opaque digests that the caller sets and the store keeps.
-	Home, Founder string
-	Documents     []Document
+	// ProjectDigest and EtcdSeed are opaque digests that the caller sets and the store keeps.
+	ProjectDigest, EtcdSeed string
+	Documents               []Document
 	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.
 	ByKOps bool
 
@@ -64,8 +64,8 @@ func randomID() string { return strings.ToLower(rand.Text()[:12]) }
 // String returns the location as it was given.
 func (s *Store) String() string { return s.location }
 
-// explain adds to an error, if there is one, what it is about.
-func (s *Store) explain(name string, err *error) {
+// wrapError adds to an error, if there is one, what it is about.
+func (s *Store) wrapError(name string, err *error) {
 	if *err != nil {
 		*err = fmt.Errorf("cluster %q in %s: %w", name, s, *err)
 	}
@@ -86,7 +86,7 @@ func (s *Store) Names(ctx context.Context) ([]string, error) {
 			continue
 		}
 		group.Go(func() (err error) {
-			defer s.explain(name, &err)
+			defer s.wrapError(name, &err)
 			found, err := s.has(ctx, pointerKey(name))
 			if err == nil && !found {
 				found, err = s.has(ctx, kopsConfigKey(name))

@@ -10,14 +10,14 @@ import (
 	"plumb.dev/plumb/internal/cluster/store/bucket"
 )
 
-const tidyTimeout = 10 * time.Second
+const cleanUpTimeout = 10 * time.Second
 
 var errNotRead = errors.New("it was not read from the store under this name")
 
 // Create stores a new cluster and makes its keys, or returns ErrExists or ErrKOps.
 // It fills c.Owner if that is empty. Afterwards c can be saved.
 func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
-	defer s.explain(c.Name, &err)
+	defer s.wrapError(c.Name, &err)
 	if err := s.checkWritable(ctx, c); err != nil {
 		return err
 	}
@@ -36,13 +36,13 @@ func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
 	}
 	unused := []string{created.read.keysKey(), created.read.revisionKey(1)}
 	if err := s.prepare(ctx, &created); err != nil {
-		s.tidy(ctx, unused...)
+		s.cleanUp(ctx, unused...)
 		return err
 	}
 	// The pointer comes last, so that a cluster never exists without its keys.
 	err = s.bucket.Claim(ctx, pointerKey(c.Name), pointer)
 	if errors.Is(err, bucket.ErrPresent) {
-		s.tidy(ctx, unused...)
+		s.cleanUp(ctx, unused...)
 		return ErrExists
 	} else if err != nil {
 		return err // the pointer may have been stored, so the rest has to stay
@@ -76,9 +76,9 @@ func (s *Store) prepare(ctx context.Context, c *Cluster) error {
 	return s.bucket.Create(ctx, c.read.revisionKey(1), revision)
 }
 
-// tidy deletes objects that belong to no cluster, even after an interrupt. One that stays does no harm.
-func (s *Store) tidy(ctx context.Context, keys ...string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
+// cleanUp deletes objects that belong to no cluster, even after an interrupt. One that stays does no harm.
+func (s *Store) cleanUp(ctx context.Context, keys ...string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 	defer cancel()
 	for _, key := range keys {
 		_ = s.bucket.Delete(ctx, key)
@@ -88,7 +88,7 @@ func (s *Store) tidy(ctx context.Context, keys ...string) {
 // Save stores c as the next revision. It returns ErrConflict if anyone has saved or removed the cluster
 // since c was read, or ErrKOps. Afterwards c can be saved again.
 func (s *Store) Save(ctx context.Context, c *Cluster) (err error) {
-	defer s.explain(c.Name, &err)
+	defer s.wrapError(c.Name, &err)
 	if err := s.checkWritable(ctx, c); err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (s *Store) advance(ctx context.Context, c *Cluster, removing bool) error {
 	// A second removal need not care.
 	if !removing {
 		if err := s.checkKept(ctx, c.read); errors.Is(err, ErrConflict) {
-			s.tidy(ctx, next)
+			s.cleanUp(ctx, next)
 			return err
 		} else if err != nil {
 			return fmt.Errorf("the change was written, but could not be confirmed: %w", err)
@@ -149,7 +149,7 @@ func (s *Store) checkKept(ctx context.Context, at position) error {
 // Remove deletes a cluster with its keys and all its revisions. It returns ErrConflict as Save does, or ErrKOps.
 // If it is cut short, it can be repeated, with c or with what Load returns then.
 func (s *Store) Remove(ctx context.Context, c *Cluster) (err error) {
-	defer s.explain(c.Name, &err)
+	defer s.wrapError(c.Name, &err)
 	if err := s.checkWritable(ctx, c); err != nil {
 		return err
 	}

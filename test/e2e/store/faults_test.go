@@ -108,7 +108,7 @@ func ignoredCondition(t *testing.T, p place, with func(fault) place) {
 	}
 	stale := p.create("a.example")
 	saved := p.load(stale.Name)
-	saved.Home = "saved"
+	saved.ProjectDigest = "saved"
 	check(t, p.Save(t.Context(), saved), nil)
 	check(t, ignoring(func() {}).Save(t.Context(), stale), store.ErrConflict)
 	same(t, p.load(stale.Name), saved)
@@ -146,14 +146,14 @@ func lostReplies(t *testing.T, p place, with func(fault) place) {
 		server.ServeHTTP(w, r)
 	})
 	c := lossy.create("a.example")
-	c.Home = "changed"
+	c.ProjectDigest = "changed"
 	check(t, lossy.Save(t.Context(), c), nil)
 	same(t, p.load(c.Name), c)
 }
 
 func staleListings(t *testing.T, p place, with func(fault) place) {
 	c := p.create("a.example")
-	for _, c.Home = range []string{"second", "third"} {
+	for _, c.ProjectDigest = range []string{"second", "third"} {
 		check(t, p.Save(t.Context(), c), nil)
 	}
 	same(t, with(func(w http.ResponseWriter, r *http.Request, server http.Handler) {

@@ -50,7 +50,7 @@ func same[T any](t *testing.T, got, want T) {
 }
 
 func cluster(name string) *store.Cluster {
-	return &store.Cluster{Name: name, Home: "home", Documents: []store.Document{{Kind: "Cluster", Name: name, Text: "kind: Cluster\n"}}}
+	return &store.Cluster{Name: name, ProjectDigest: "home", Documents: []store.Document{{Kind: "Cluster", Name: name, Text: "kind: Cluster\n"}}}
 }
 
 func (p place) create(name string) *store.Cluster {

@@ -31,7 +31,7 @@ func conform(t *testing.T, empty func(*testing.T) place) {
 }
 
 func oddText(t *testing.T, p place) {
-	c := &store.Cluster{Name: "a.example", Owner: "c-chosen", Home: "0123"}
+	c := &store.Cluster{Name: "a.example", Owner: "c-chosen", ProjectDigest: "0123"}
 	for _, text := range []string{
 		"", "\n", "\n\na\n\n", "no newline", "  indented\nless\n", "\ttab\n", "\n\ta\n", "a: b \r\nc: d\r\n", "---\na\n...\n", "# only\n",
 		"null", "\ufeffa\n", "a\u2028b\u0085\n", "\x00\x1b\n", "\xff\xfe\n", "é 🙂\n", strings.Repeat("long ", 1000) + "\n",
@@ -48,7 +48,7 @@ func conflicts(t *testing.T, p place) {
 	same(t, regexp.MustCompile(`^c-[a-z2-7]{12}$`).MatchString(mine.Owner), true)
 	check(t, p.Create(t.Context(), cluster(mine.Name)), store.ErrExists)
 	theirs := p.load(mine.Name)
-	for _, mine.Home = range []string{"second", "third"} {
+	for _, mine.ProjectDigest = range []string{"second", "third"} {
 		check(t, p.Save(t.Context(), mine), nil)
 		check(t, p.Save(t.Context(), theirs), store.ErrConflict)
 		check(t, p.Remove(t.Context(), theirs), store.ErrConflict)
@@ -84,7 +84,7 @@ func oneSaverWins(t *testing.T, p place) {
 		copies := make([]store.Cluster, 3)
 		winner := race(t, len(copies), store.ErrConflict, func(i int) error {
 			copies[i] = *read
-			copies[i].Home = fmt.Sprint(i % changes)
+			copies[i].ProjectDigest = fmt.Sprint(i % changes)
 			return p.Save(t.Context(), &copies[i])
 		})
 		same(t, p.load("a.example"), &copies[winner])
@@ -214,7 +214,7 @@ func format1(t *testing.T, p place) {
 		return err
 	}), nil)
 	c := p.load("demo.k8s.local")
-	same(t, c, &store.Cluster{Name: "demo.k8s.local", Owner: "c-abcdefgh2345", Home: "0f3a", Documents: []store.Document{
+	same(t, c, &store.Cluster{Name: "demo.k8s.local", Owner: "c-abcdefgh2345", ProjectDigest: "0f3a", Documents: []store.Document{
 		{Kind: "Cluster", Name: "demo.k8s.local", Text: "# Ours.\nkind: Cluster\n"},
 		{Kind: "InstanceGroup", Name: "nodes", Text: "kind: InstanceGroup\nspec:\n  minSize: 3\n"},
 	}})
