@@ -31,14 +31,6 @@ type InstanceGroup struct {
 	Status InstanceGroupStatus `json:"status,omitempty,omitzero"`
 }
 
-// InstanceGroupList is a list of InstanceGroup objects.
-// +kubebuilder:object:root=true
-type InstanceGroupList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []InstanceGroup `json:"items"`
-}
-
 // InstanceGroupSpec declares a group's members.
 // +kubebuilder:validation:XValidation:rule="!has(self.floatingNetworkRef) || (has(self.associatePublicIp) && self.associatePublicIp)",message="floatingNetworkRef needs associatePublicIp: true"
 // +kubebuilder:validation:XValidation:rule="has(self.rootVolumeSize) == (has(self.bootFromVolume) && self.bootFromVolume)",message="rootVolumeSize and bootFromVolume: true go together; set both or neither"
@@ -181,18 +173,6 @@ type InstanceGroupForeign struct {
 	// ports decides about attached ports that someone else added. Omitted, it
 	// is Keep.
 	Ports openstack.ForeignPolicy `json:"ports,omitempty"`
-}
-
-// Resolve fills in the defaults.
-func (f InstanceGroupForeign) Resolve() openstack.Foreign {
-	return openstack.Foreign{Keep: f.Keep, Remove: map[string]bool{
-		"securityGroups":      f.SecurityGroups != openstack.ForeignKeep,
-		"allowedAddressPairs": f.AllowedAddressPairs == openstack.ForeignRemove,
-		"tags":                f.Tags == openstack.ForeignRemove,
-		"metadata":            f.Metadata == openstack.ForeignRemove,
-		"volumes":             f.Volumes == openstack.ForeignRemove,
-		"ports":               f.Ports == openstack.ForeignRemove,
-	}}
 }
 
 // InstanceGroupStatus sums up a group's members.

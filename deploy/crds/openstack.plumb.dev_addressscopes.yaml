@@ -78,15 +78,15 @@ spec:
                 type: object
               import:
                 description: |-
-                  import finds an existing address scope, which is never changed or deleted.
-                  It needs managementPolicy: unmanaged.
+                  import finds an existing address scope, which is never changed or
+                  deleted. It needs managementPolicy: unmanaged.
                 maxProperties: 1
                 minProperties: 1
                 properties:
                   filter:
                     description: |-
-                      filter describes the address scope. Exactly one must match all that is set
-                      here.
+                      filter describes the address scope. Exactly one must match all that is
+                      set here.
                     minProperties: 1
                     properties:
                       ipVersion:

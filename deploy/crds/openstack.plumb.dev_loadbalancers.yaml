@@ -114,15 +114,15 @@ spec:
                 type: object
               import:
                 description: |-
-                  import finds an existing load balancer, which is never changed or deleted.
-                  It needs managementPolicy: unmanaged.
+                  import finds an existing load balancer, which is never changed or
+                  deleted. It needs managementPolicy: unmanaged.
                 maxProperties: 1
                 minProperties: 1
                 properties:
                   filter:
                     description: |-
-                      filter describes the load balancer. Exactly one must match all that is set
-                      here.
+                      filter describes the load balancer. Exactly one must match all that is
+                      set here.
                     minProperties: 1
                     properties:
                       description:

@@ -119,9 +119,8 @@ spec:
                 minProperties: 1
                 properties:
                   filter:
-                    description: |-
-                      filter describes the trunk. Exactly one must match all that is set
-                      here.
+                    description: filter describes the trunk. Exactly one must match
+                      all that is set here.
                     minProperties: 1
                     properties:
                       adminStateUp:

@@ -144,8 +144,8 @@ spec:
                 type: string
               resource:
                 description: |-
-                  resource is the volume type to create and keep as declared. It is required
-                  unless the object is imported.
+                  resource is the volume type to create and keep as declared. It is
+                  required unless the object is imported.
                 properties:
                   description:
                     description: description is free text, to which the ownership

@@ -130,7 +130,7 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 		want.ID, want.Spec = bindings[key.Kind].imported(obj)
 	} else {
 		want.Spec, want.Retain = bindings[key.Kind].desired(obj), common.Spec.Detaches()
-		want.Foreign = engine.ForeignPolicy{Keep: common.Foreign.Keep, Lists: policies(common.Foreign)}
+		want.Foreign = foreignPolicy(common.Foreign)
 	}
 	switch spec := want.Spec.(type) {
 	case api.ServerResource:
@@ -207,7 +207,7 @@ func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 	}
 }
 
-func policies(foreign api.Foreign) map[string]engine.Policy {
+func foreignPolicy(foreign api.Foreign) engine.ForeignPolicy {
 	lists := make(map[string]engine.Policy, len(foreign.Remove))
 	for list, remove := range foreign.Remove {
 		lists[list] = engine.Keep
@@ -215,5 +215,5 @@ func policies(foreign api.Foreign) map[string]engine.Policy {
 			lists[list] = engine.Remove
 		}
 	}
-	return lists
+	return engine.ForeignPolicy{Keep: foreign.Keep, Lists: lists}
 }

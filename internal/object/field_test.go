@@ -1,6 +1,8 @@
 package object
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,15 +66,35 @@ func TestEveryRowOfAFieldTableIsAFieldOfTheSpec(t *testing.T) {
 
 func TestEachSharedListHasItsPolicyInTheSpecWithTheTablesDefault(t *testing.T) {
 	for _, driver := range openstack.Drivers(nil) {
-		defaults := policies(bindings[driver.Name].empty.Common().Foreign)
+		root, _ := schema.Of(driver.Name)
+		policies := map[string]*schema.Node{}
+		if foreign := root.Properties["spec"].Properties["foreign"]; foreign != nil {
+			maps.Copy(policies, foreign.Properties)
+			delete(policies, "keep")
+		}
 		for _, row := range driver.FieldTable() {
-			if row.List != "" && defaults[row.List] != row.Foreign {
-				t.Errorf("%s: foreign.%s defaults to %q, and the table says %q", driver.Name, row.List, defaults[row.List], row.Foreign)
+			if row.List == "" {
+				continue
 			}
-			delete(defaults, row.List)
+			promise := "Omitted, it is " + string(row.Foreign)
+			if policy := policies[row.List]; policy == nil || !strings.Contains(policy.Description, promise) {
+				t.Errorf("%s: want a field foreign.%s whose description says %q, as the table does", driver.Name, row.List, promise)
+			}
+			delete(policies, row.List)
 		}
-		if len(defaults) > 0 {
-			t.Errorf("%s has policies for lists that it lacks: %v", driver.Name, defaults)
+		if len(policies) > 0 {
+			t.Errorf("%s has policies for lists that it lacks: %v", driver.Name, slices.Sorted(maps.Keys(policies)))
 		}
+	}
+}
+
+func TestEveryOpenStackKindHasOneDriver(t *testing.T) {
+	var drivers []string
+	for _, driver := range openstack.Drivers(nil) {
+		drivers = append(drivers, driver.Name)
+	}
+	slices.Sort(drivers)
+	if kinds := slices.Sorted(maps.Keys(bindings)); !slices.Equal(drivers, kinds) {
+		t.Errorf("openstack.Drivers has %v,\nbut the API has %v", drivers, kinds)
 	}
 }

@@ -11,30 +11,23 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-func imageBinding() binding {
-	b := manageable(&api.Image{})
-	b.observe = func(obj api.Object, status any) {
-		observed, exists := status.(glance.Status)
-		image := obj.(*api.Image)
-		// Between two attempts there is no image, and the count stays.
-		image.SetObserved(observed.Resource)
-		if exists {
-			image.Status.DownloadAttempts = observed.Attempts
-		}
+// setImageStatus writes the status of an image. One whose data Plumb downloads has an extra condition.
+func setImageStatus(image *api.Image, seen *engine.Observed, now time.Time) {
+	observed, exists := seen.Status.(glance.Status)
+	image.SetObserved(observed.Resource)
+	// Between two attempts there is no image, and the count stays.
+	if exists {
+		image.Status.DownloadAttempts = observed.Attempts
 	}
-	return b
-}
 
-// setDownloading gives an image whose data Plumb fetches its extra condition.
-func setDownloading(obj api.Object, seen *engine.Observed, now time.Time) {
-	conditions := &obj.Common().Status.Conditions
-	if observed, _ := seen.Status.(glance.Status); observed.Attempts == 0 {
+	conditions := &image.Status.Conditions
+	if observed.Attempts == 0 {
 		meta.RemoveStatusCondition(conditions, api.ConditionDownloading)
 		return
 	}
 	c := metav1.Condition{
 		Type: api.ConditionDownloading, Status: metav1.ConditionFalse, Reason: api.ReasonSuccess, Message: "its data has arrived",
-		ObservedGeneration: obj.GetGeneration(), LastTransitionTime: metav1.Time{Time: now},
+		ObservedGeneration: image.Generation, LastTransitionTime: metav1.Time{Time: now},
 	}
 	switch {
 	case !seen.NeverHeldData:

@@ -16,7 +16,6 @@ import (
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack"
-	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	vms "plumb.dev/plumb/internal/cloud/vsphere"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -80,18 +79,13 @@ type binding struct {
 	observe  func(obj api.Object, status any)
 }
 
-var bindings = map[string]binding{
-	kind.Network: manageable(&api.Network{}), kind.Subnet: manageable(&api.Subnet{}), kind.Router: manageable(&api.Router{}),
-	kind.SecurityGroup: manageable(&api.SecurityGroup{}), kind.Port: manageable(&api.Port{}), kind.FloatingIP: manageable(&api.FloatingIP{}),
-	kind.Server: manageable(&api.Server{}), kind.ServerGroup: manageable(&api.ServerGroup{}), kind.KeyPair: manageable(&api.KeyPair{}),
-	kind.Volume: manageable(&api.Volume{}), kind.Trunk: manageable(&api.Trunk{}), kind.LoadBalancer: manageable(&api.LoadBalancer{}),
-	kind.Flavor: manageable(&api.Flavor{}), kind.VolumeType: manageable(&api.VolumeType{}), kind.AddressScope: manageable(&api.AddressScope{}),
-	kind.Image: imageBinding(), kind.Project: importable(&api.Project{}),
-	kind.RouterInterface: {
+// bindRouterInterface is for the one kind whose spec is the resource itself. It cannot be imported.
+func bindRouterInterface() binding {
+	return binding{
 		empty:   &api.RouterInterface{},
 		desired: func(obj api.Object) any { return obj.(*api.RouterInterface).Spec },
 		observe: func(api.Object, any) {},
-	},
+	}
 }
 
 func importable[F, S any](empty api.Importable[F, S]) binding {

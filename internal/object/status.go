@@ -57,8 +57,11 @@ func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 			} else if seen.ID != "" {
 				status.ID, status.FilterHash = seen.ID, ""
 			}
-			bindings[key.Kind].observe(obj, seen.Status)
-			setDownloading(obj, seen, now)
+			if image, ok := obj.(*api.Image); ok {
+				setImageStatus(image, seen, now)
+			} else {
+				bindings[key.Kind].observe(obj, seen.Status)
+			}
 		}
 		verdict.usable = available(seen)
 	}

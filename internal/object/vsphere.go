@@ -86,10 +86,10 @@ func (in Inputs) template(obj Object) *vsphere.VSphereMachineTemplate {
 const formatKey = "format"
 
 func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) string) *engine.Want {
-	spec, foreign := machine.Spec{VSphereMachineSpec: m.Spec}, m.Spec.Foreign.Resolve()
+	spec := machine.Spec{VSphereMachineSpec: m.Spec}
 	want := engine.Want{
 		Key: KeyOf(m), Source: source,
-		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Foreign: engine.ForeignPolicy{Keep: foreign.Keep, Lists: policies(foreign)},
+		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Foreign: foreignPolicy(m.Spec.Foreign.Resolve()),
 	}
 	if id, bound := strings.CutPrefix(m.Spec.ProviderID, vsphere.ProviderIDPrefix); bound {
 		want.ID, want.Sole = strings.ToLower(id), true

@@ -1,49 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Flavor is a size of server that the cloud offers. It belongs to no project,
 // and managing one takes an administrator.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Flavor struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec FlavorSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status FlavorStatus `json:"status,omitempty,omitzero"`
-}
-
-// FlavorList is a list of Flavor objects.
-// +kubebuilder:object:root=true
-type FlavorList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Flavor `json:"items"`
-}
-
-// FlavorSpec declares a managed or an imported flavor.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type FlavorSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the flavor to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *FlavorResource `json:"resource,omitempty"`
-
-	// import finds an existing flavor, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *FlavorImport `json:"import,omitempty"`
-}
+// +plumb:kind=Flavor
 
 // FlavorResource is the desired state of a flavor.
 type FlavorResource struct {
@@ -126,14 +85,6 @@ type FlavorFilter struct {
 	Disk *int `json:"disk,omitempty"`
 }
 
-// FlavorStatus reports on a flavor.
-type FlavorStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the flavor as the cloud last showed it.
-	Resource *FlavorResourceStatus `json:"resource,omitempty"`
-}
-
 // FlavorResourceStatus is the observed state of a flavor.
 type FlavorResourceStatus struct {
 	// name is the name in the cloud.
@@ -164,19 +115,3 @@ type FlavorResourceStatus struct {
 	// +listType=atomic
 	ExtraSpecs []NameValue `json:"extraSpecs,omitempty"`
 }
-
-// Common implements Object.
-func (f *Flavor) Common() Common {
-	return Common{Spec: f.Spec.CommonSpec, Status: &f.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (f *Flavor) Desired() *FlavorResource { return f.Spec.Resource }
-
-// Imported implements Importable.
-func (f *Flavor) Imported() (string, *FlavorFilter) {
-	return (*selector[FlavorFilter])(f.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (f *Flavor) SetObserved(seen *FlavorResourceStatus) { f.Status.Resource = seen }

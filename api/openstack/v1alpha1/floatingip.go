@@ -1,53 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // FloatingIP is an address on an external network that forwards to a port.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type FloatingIP struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec FloatingIPSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status FloatingIPStatus `json:"status,omitempty,omitzero"`
-}
-
-// FloatingIPList is a list of FloatingIP objects.
-// +kubebuilder:object:root=true
-type FloatingIPList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []FloatingIP `json:"items"`
-}
-
-// FloatingIPSpec declares a managed or an imported floating IP.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type FloatingIPSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the floating IP to create and keep as declared. It is
-	// required unless the object is imported.
-	Resource *FloatingIPResource `json:"resource,omitempty"`
-
-	// import finds an existing floating IP, which is never changed or deleted.
-	// It needs managementPolicy: unmanaged.
-	Import *FloatingIPImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the floating IP's shared
-	// lists.
-	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=FloatingIP
+// +plumb:foreign=TagsForeign
+// +plumb:statusColumn
 
 // FloatingIPResource is the desired state of a floating IP.
 // +kubebuilder:validation:XValidation:rule="has(self.floatingNetworkRef) != has(self.floatingSubnetRef)",message="set exactly one of floatingNetworkRef and floatingSubnetRef"
@@ -95,21 +51,6 @@ type FloatingIPResource struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 }
 
-// FloatingIPImport finds an existing floating IP by exactly one of id and
-// filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type FloatingIPImport struct {
-	// id is the floating IP's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
-
-	// filter describes the floating IP. Exactly one must match all that is set
-	// here.
-	Filter *FloatingIPFilter `json:"filter,omitempty"`
-}
-
 // FloatingIPFilter selects one floating IP by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type FloatingIPFilter struct {
@@ -134,14 +75,6 @@ type FloatingIPFilter struct {
 	Status string `json:"status,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// FloatingIPStatus reports on a floating IP.
-type FloatingIPStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the floating IP as the cloud last showed it.
-	Resource *FloatingIPResourceStatus `json:"resource,omitempty"`
 }
 
 // FloatingIPResourceStatus is the observed state of a floating IP.
@@ -179,19 +112,3 @@ type FloatingIPResourceStatus struct {
 
 	NeutronTimes `json:",inline"`
 }
-
-// Common implements Object.
-func (f *FloatingIP) Common() Common {
-	return Common{Spec: f.Spec.CommonSpec, Foreign: f.Spec.Foreign.Resolve(), Status: &f.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (f *FloatingIP) Desired() *FloatingIPResource { return f.Spec.Resource }
-
-// Imported implements Importable.
-func (f *FloatingIP) Imported() (string, *FloatingIPFilter) {
-	return (*selector[FloatingIPFilter])(f.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (f *FloatingIP) SetObserved(seen *FloatingIPResourceStatus) { f.Status.Resource = seen }

@@ -1,53 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Image is a disk image in Glance.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Image struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec ImageSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status ImageStatus `json:"status,omitempty,omitzero"`
-}
-
-// ImageList is a list of Image objects.
-// +kubebuilder:object:root=true
-type ImageList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Image `json:"items"`
-}
-
-// ImageSpec declares a managed or an imported image.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type ImageSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the image to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *ImageResource `json:"resource,omitempty"`
-
-	// import finds an existing image, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *ImageImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the image's shared
-	// lists.
-	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Image
+// +plumb:foreign=TagsForeign
+// +plumb:statusColumn
 
 // ImageResource is the desired state of an image.
 type ImageResource struct {
@@ -87,19 +43,6 @@ const (
 	ImageShared    ImageVisibility = "shared"
 	ImageCommunity ImageVisibility = "community"
 )
-
-// ImageImport finds an existing image by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type ImageImport struct {
-	// id is the image's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
-
-	// filter describes the image. Exactly one must match all that is set here.
-	Filter *ImageFilter `json:"filter,omitempty"`
-}
 
 // ImageFilter selects one image by its attributes.
 // +kubebuilder:validation:MinProperties=1
@@ -167,19 +110,3 @@ type ImageHash struct {
 	// value is the digest in hexadecimal.
 	Value string `json:"value,omitempty"`
 }
-
-// Common implements Object.
-func (i *Image) Common() Common {
-	return Common{Spec: i.Spec.CommonSpec, Foreign: i.Spec.Foreign.Resolve(), Status: &i.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (i *Image) Desired() *ImageResource { return i.Spec.Resource }
-
-// Imported implements Importable.
-func (i *Image) Imported() (string, *ImageFilter) {
-	return (*selector[ImageFilter])(i.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (i *Image) SetObserved(seen *ImageResourceStatus) { i.Status.Resource = seen }

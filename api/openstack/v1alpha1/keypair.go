@@ -1,49 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // KeyPair is a public key that servers are given for logging in. It belongs to
 // a user, not to a project.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type KeyPair struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec KeyPairSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status KeyPairStatus `json:"status,omitempty,omitzero"`
-}
-
-// KeyPairList is a list of KeyPair objects.
-// +kubebuilder:object:root=true
-type KeyPairList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []KeyPair `json:"items"`
-}
-
-// KeyPairSpec declares a managed or an imported key pair.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type KeyPairSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the key pair to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *KeyPairResource `json:"resource,omitempty"`
-
-	// import finds an existing key pair, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *KeyPairImport `json:"import,omitempty"`
-}
+// +plumb:kind=KeyPair
 
 // KeyPairResource is the desired state of a key pair.
 type KeyPairResource struct {
@@ -97,14 +56,6 @@ type KeyPairFilter struct {
 	Name Text `json:"name,omitempty"`
 }
 
-// KeyPairStatus reports on a key pair.
-type KeyPairStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the key pair as the cloud last showed it.
-	Resource *KeyPairResourceStatus `json:"resource,omitempty"`
-}
-
 // KeyPairResourceStatus is the observed state of a key pair.
 type KeyPairResourceStatus struct {
 	// name is the name in the cloud.
@@ -119,19 +70,3 @@ type KeyPairResourceStatus struct {
 	// type is ssh or x509.
 	Type string `json:"type,omitempty"`
 }
-
-// Common implements Object.
-func (k *KeyPair) Common() Common {
-	return Common{Spec: k.Spec.CommonSpec, Status: &k.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (k *KeyPair) Desired() *KeyPairResource { return k.Spec.Resource }
-
-// Imported implements Importable.
-func (k *KeyPair) Imported() (string, *KeyPairFilter) {
-	return (*selector[KeyPairFilter])(k.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (k *KeyPair) SetObserved(seen *KeyPairResourceStatus) { k.Status.Resource = seen }

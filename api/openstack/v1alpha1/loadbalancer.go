@@ -1,53 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // LoadBalancer spreads the traffic for one address over several machines. It
 // holds its listeners, and each of those its pool, members and monitor.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type LoadBalancer struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec LoadBalancerSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status LoadBalancerStatus `json:"status,omitempty,omitzero"`
-}
-
-// LoadBalancerList is a list of LoadBalancer objects.
-// +kubebuilder:object:root=true
-type LoadBalancerList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []LoadBalancer `json:"items"`
-}
-
-// LoadBalancerSpec declares a managed or an imported load balancer.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type LoadBalancerSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the load balancer to create and keep as declared. It is
-	// required unless the object is imported.
-	Resource *LoadBalancerResource `json:"resource,omitempty"`
-
-	// import finds an existing load balancer, which is never changed or deleted.
-	// It needs managementPolicy: unmanaged.
-	Import *LoadBalancerImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the load balancer's
-	// shared lists.
-	Foreign LoadBalancerForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=LoadBalancer
+// +plumb:foreign=LoadBalancerForeign
 
 // LoadBalancerResource is the desired state of a load balancer.
 // +kubebuilder:validation:XValidation:rule="has(self.subnetRef) || has(self.networkRef) || has(self.portRef)",message="set at least one of subnetRef, networkRef and portRef"
@@ -134,29 +90,6 @@ type LoadBalancerForeign struct {
 	Listeners ForeignPolicy `json:"listeners,omitempty"`
 }
 
-// Resolve fills in the defaults.
-func (f LoadBalancerForeign) Resolve() Foreign {
-	return Foreign{Keep: f.Keep, Remove: map[string]bool{
-		"tags":      f.Tags == ForeignRemove,
-		"listeners": f.Listeners != ForeignKeep,
-	}}
-}
-
-// LoadBalancerImport finds an existing load balancer by exactly one of id and
-// filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type LoadBalancerImport struct {
-	// id is the load balancer's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
-
-	// filter describes the load balancer. Exactly one must match all that is set
-	// here.
-	Filter *LoadBalancerFilter `json:"filter,omitempty"`
-}
-
 // LoadBalancerFilter selects one load balancer by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type LoadBalancerFilter struct {
@@ -180,19 +113,3 @@ type LoadBalancerFilter struct {
 
 	TagFilter `json:",inline"`
 }
-
-// Common implements Object.
-func (l *LoadBalancer) Common() Common {
-	return Common{Spec: l.Spec.CommonSpec, Foreign: l.Spec.Foreign.Resolve(), Status: &l.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (l *LoadBalancer) Desired() *LoadBalancerResource { return l.Spec.Resource }
-
-// Imported implements Importable.
-func (l *LoadBalancer) Imported() (string, *LoadBalancerFilter) {
-	return (*selector[LoadBalancerFilter])(l.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (l *LoadBalancer) SetObserved(seen *LoadBalancerResourceStatus) { l.Status.Resource = seen }

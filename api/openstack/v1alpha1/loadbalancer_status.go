@@ -2,14 +2,6 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// LoadBalancerStatus reports on a load balancer.
-type LoadBalancerStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the load balancer as the cloud last showed it.
-	Resource *LoadBalancerResourceStatus `json:"resource,omitempty"`
-}
-
 // LoadBalancerResourceStatus is the observed state of a load balancer.
 type LoadBalancerResourceStatus struct {
 	// name is the name in the cloud.

@@ -1,52 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Network is a layer 2 network in Neutron.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Network struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec NetworkSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status NetworkStatus `json:"status,omitempty,omitzero"`
-}
-
-// NetworkList is a list of Network objects.
-// +kubebuilder:object:root=true
-type NetworkList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Network `json:"items"`
-}
-
-// NetworkSpec declares a managed or an imported network.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type NetworkSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the network to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *NetworkResource `json:"resource,omitempty"`
-
-	// import finds an existing network, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *NetworkImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the network's shared
-	// lists.
-	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Network
+// +plumb:foreign=TagsForeign
 
 // NetworkResource is the desired state of a network.
 type NetworkResource struct {
@@ -103,20 +59,6 @@ type NetworkResource struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 }
 
-// NetworkImport finds an existing network by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type NetworkImport struct {
-	// id is the network's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
-
-	// filter describes the network. Exactly one must match all that is set
-	// here.
-	Filter *NetworkFilter `json:"filter,omitempty"`
-}
-
 // NetworkFilter selects one network by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type NetworkFilter struct {
@@ -133,14 +75,6 @@ type NetworkFilter struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// NetworkStatus reports on a network.
-type NetworkStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the network as the cloud last showed it.
-	Resource *NetworkResourceStatus `json:"resource,omitempty"`
 }
 
 // NetworkResourceStatus is the observed state of a network.
@@ -205,19 +139,3 @@ type ProviderStatus struct {
 	// segmentationID is the VLAN id or the tunnel key.
 	SegmentationID int `json:"segmentationID,omitempty"`
 }
-
-// Common implements Object.
-func (n *Network) Common() Common {
-	return Common{Spec: n.Spec.CommonSpec, Foreign: n.Spec.Foreign.Resolve(), Status: &n.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (n *Network) Desired() *NetworkResource { return n.Spec.Resource }
-
-// Imported implements Importable.
-func (n *Network) Imported() (string, *NetworkFilter) {
-	return (*selector[NetworkFilter])(n.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (n *Network) SetObserved(seen *NetworkResourceStatus) { n.Status.Resource = seen }

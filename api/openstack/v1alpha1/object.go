@@ -41,18 +41,3 @@ type Manageable[R, F, S any] interface {
 	// Desired returns spec.resource, which is nil in an imported object.
 	Desired() *R
 }
-
-// selector has the shape of every kind's import, so each converts to it. The
-// imports themselves can't be generic, or no CRD could be generated from them.
-// +kubebuilder:object:generate=false
-type selector[F any] struct {
-	ID     string
-	Filter *F
-}
-
-func (s *selector[F]) split() (string, *F) {
-	if s == nil {
-		return "", nil
-	}
-	return s.ID, s.Filter
-}

@@ -22,13 +22,13 @@ func TestAccessors(t *testing.T) {
 	}
 }
 
-func TestForeignDefaults(t *testing.T) {
+func TestResolveReturnsThePoliciesThatAreSet(t *testing.T) {
 	for _, tc := range []struct {
 		foreign Foreign
 		want    map[string]bool
 	}{
-		{PortForeign{}.Resolve(), map[string]bool{"tags": false, "securityGroups": true, "allowedAddressPairs": false}},
-		{SecurityGroupForeign{}.Resolve(), map[string]bool{"tags": false, "rules": true}},
+		{PortForeign{}.Resolve(), map[string]bool{}},
+		{PortForeign{AllowedAddressPairs: ForeignRemove}.Resolve(), map[string]bool{"allowedAddressPairs": true}},
 		{SecurityGroupForeign{Tags: ForeignRemove, Rules: ForeignKeep}.Resolve(), map[string]bool{"tags": true, "rules": false}},
 	} {
 		if !maps.Equal(tc.foreign.Remove, tc.want) {

@@ -1,52 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Port is a network interface, which a server or a router can be attached to.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Port struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec PortSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status PortStatus `json:"status,omitempty,omitzero"`
-}
-
-// PortList is a list of Port objects.
-// +kubebuilder:object:root=true
-type PortList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Port `json:"items"`
-}
-
-// PortSpec declares a managed or an imported port.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type PortSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the port to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *PortResource `json:"resource,omitempty"`
-
-	// import finds an existing port, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *PortImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the port's shared lists.
-	Foreign PortForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Port
+// +plumb:foreign=PortForeign
+// +plumb:statusColumn
 
 // PortResource is the desired state of a port.
 // +kubebuilder:validation:XValidation:rule="!has(self.portSecurity) || self.portSecurity != 'Disabled' || !has(self.securityGroupRefs) || size(self.securityGroupRefs) == 0",message="portSecurity: Disabled excludes securityGroupRefs; remove one of them"
@@ -188,17 +145,25 @@ type ValueSpec struct {
 	Value string `json:"value"`
 }
 
-// PortImport finds an existing port by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type PortImport struct {
-	// id is the port's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// PortForeign is spec.foreign for a Port.
+type PortForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the port. Exactly one must match all that is set here.
-	Filter *PortFilter `json:"filter,omitempty"`
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// securityGroups decides about security groups that someone else added.
+	// Omitted, it is Remove, since they grant access.
+	SecurityGroups ForeignPolicy `json:"securityGroups,omitempty"`
+
+	// allowedAddressPairs decides about address pairs that someone else added.
+	// Omitted, it is Keep.
+	AllowedAddressPairs ForeignPolicy `json:"allowedAddressPairs,omitempty"`
 }
 
 // PortFilter selects one port by its attributes.
@@ -223,14 +188,6 @@ type PortFilter struct {
 	MACAddress MAC `json:"macAddress,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// PortStatus reports on a port.
-type PortStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the port as the cloud last showed it.
-	Resource *PortResourceStatus `json:"resource,omitempty"`
 }
 
 // PortResourceStatus is the observed state of a port.
@@ -315,19 +272,3 @@ type FixedIPStatus struct {
 	// subnetID is the id of its subnet.
 	SubnetID string `json:"subnetID,omitempty"`
 }
-
-// Common implements Object.
-func (p *Port) Common() Common {
-	return Common{Spec: p.Spec.CommonSpec, Foreign: p.Spec.Foreign.Resolve(), Status: &p.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (p *Port) Desired() *PortResource { return p.Spec.Resource }
-
-// Imported implements Importable.
-func (p *Port) Imported() (string, *PortFilter) {
-	return (*selector[PortFilter])(p.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (p *Port) SetObserved(seen *PortResourceStatus) { p.Status.Resource = seen }

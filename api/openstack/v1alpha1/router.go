@@ -1,52 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Router forwards traffic between subnets, and to an external network.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Router struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec RouterSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status RouterStatus `json:"status,omitempty,omitzero"`
-}
-
-// RouterList is a list of Router objects.
-// +kubebuilder:object:root=true
-type RouterList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Router `json:"items"`
-}
-
-// RouterSpec declares a managed or an imported router.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type RouterSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the router to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *RouterResource `json:"resource,omitempty"`
-
-	// import finds an existing router, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *RouterImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the router's shared
-	// lists.
-	Foreign RouterForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Router
+// +plumb:foreign=RouterForeign
 
 // RouterResource is the desired state of a router.
 type RouterResource struct {
@@ -103,17 +59,20 @@ type ExternalGateway struct {
 	NetworkRef Ref `json:"networkRef"`
 }
 
-// RouterImport finds an existing router by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type RouterImport struct {
-	// id is the router's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// RouterForeign is spec.foreign for a Router.
+type RouterForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the router. Exactly one must match all that is set here.
-	Filter *RouterFilter `json:"filter,omitempty"`
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// routes decides about routes that someone else added. Omitted, it is Keep.
+	Routes ForeignPolicy `json:"routes,omitempty"`
 }
 
 // RouterFilter selects one router by its attributes.
@@ -129,14 +88,6 @@ type RouterFilter struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// RouterStatus reports on a router.
-type RouterStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the router as the cloud last showed it.
-	Resource *RouterResourceStatus `json:"resource,omitempty"`
 }
 
 // RouterResourceStatus is the observed state of a router.
@@ -178,19 +129,3 @@ type ExternalGatewayStatus struct {
 	// networkID is the id of the external network.
 	NetworkID string `json:"networkID,omitempty"`
 }
-
-// Common implements Object.
-func (r *Router) Common() Common {
-	return Common{Spec: r.Spec.CommonSpec, Foreign: r.Spec.Foreign.Resolve(), Status: &r.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (r *Router) Desired() *RouterResource { return r.Spec.Resource }
-
-// Imported implements Importable.
-func (r *Router) Imported() (string, *RouterFilter) {
-	return (*selector[RouterFilter])(r.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (r *Router) SetObserved(seen *RouterResourceStatus) { r.Status.Resource = seen }

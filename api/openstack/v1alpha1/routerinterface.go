@@ -4,32 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // RouterInterface connects a subnet to a router. It is always managed, with the
 // Router's credentials.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type RouterInterface struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec RouterInterfaceSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status RouterInterfaceStatus `json:"status,omitempty,omitzero"`
-}
-
-// RouterInterfaceList is a list of RouterInterface objects.
-// +kubebuilder:object:root=true
-type RouterInterfaceList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []RouterInterface `json:"items"`
-}
+// +plumb:kind=RouterInterface
 
 // RouterInterfaceSpec declares what is connected to which router.
 // +kubebuilder:validation:XValidation:rule="self.type != 'Subnet' || has(self.subnetRef)",message="type: Subnet needs subnetRef; add it"

@@ -1,53 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // SecurityGroup is a set of rules for the traffic that ports may send and
 // receive.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type SecurityGroup struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec SecurityGroupSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status SecurityGroupStatus `json:"status,omitempty,omitzero"`
-}
-
-// SecurityGroupList is a list of SecurityGroup objects.
-// +kubebuilder:object:root=true
-type SecurityGroupList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []SecurityGroup `json:"items"`
-}
-
-// SecurityGroupSpec declares a managed or an imported security group.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type SecurityGroupSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the security group to create and keep as declared. It is
-	// required unless the object is imported.
-	Resource *SecurityGroupResource `json:"resource,omitempty"`
-
-	// import finds an existing security group, which is never changed or
-	// deleted. It needs managementPolicy: unmanaged.
-	Import *SecurityGroupImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the security group's
-	// shared lists.
-	Foreign SecurityGroupForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=SecurityGroup
+// +plumb:foreign=SecurityGroupForeign
 
 // SecurityGroupResource is the desired state of a security group.
 type SecurityGroupResource struct {
@@ -164,19 +120,21 @@ type PortRange struct {
 	Max int `json:"max"`
 }
 
-// SecurityGroupImport finds an existing security group by exactly one of id and
-// filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type SecurityGroupImport struct {
-	// id is the security group's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// SecurityGroupForeign is spec.foreign for a SecurityGroup.
+type SecurityGroupForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the security group. Exactly one must match all that is
-	// set here.
-	Filter *SecurityGroupFilter `json:"filter,omitempty"`
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// rules decides about rules that someone else added. Omitted, it is Remove,
+	// since they grant access.
+	Rules ForeignPolicy `json:"rules,omitempty"`
 }
 
 // SecurityGroupFilter selects one security group by its attributes.
@@ -192,14 +150,6 @@ type SecurityGroupFilter struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// SecurityGroupStatus reports on a security group.
-type SecurityGroupStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the security group as the cloud last showed it.
-	Resource *SecurityGroupResourceStatus `json:"resource,omitempty"`
 }
 
 // SecurityGroupResourceStatus is the observed state of a security group.
@@ -253,19 +203,3 @@ type SecurityGroupRuleStatus struct {
 	// portRange is the range of ports, or the ICMP type and code.
 	PortRange *PortRange `json:"portRange,omitempty"`
 }
-
-// Common implements Object.
-func (s *SecurityGroup) Common() Common {
-	return Common{Spec: s.Spec.CommonSpec, Foreign: s.Spec.Foreign.Resolve(), Status: &s.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (s *SecurityGroup) Desired() *SecurityGroupResource { return s.Spec.Resource }
-
-// Imported implements Importable.
-func (s *SecurityGroup) Imported() (string, *SecurityGroupFilter) {
-	return (*selector[SecurityGroupFilter])(s.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (s *SecurityGroup) SetObserved(seen *SecurityGroupResourceStatus) { s.Status.Resource = seen }

@@ -1,53 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Server is a machine in Nova.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Server struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec ServerSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status ServerStatus `json:"status,omitempty,omitzero"`
-}
-
-// ServerList is a list of Server objects.
-// +kubebuilder:object:root=true
-type ServerList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Server `json:"items"`
-}
-
-// ServerSpec declares a managed or an imported server.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type ServerSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the server to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *ServerResource `json:"resource,omitempty"`
-
-	// import finds an existing server, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *ServerImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the server's shared
-	// lists.
-	Foreign ServerForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Server
+// +plumb:foreign=ServerForeign
+// +plumb:statusColumn
 
 // ServerResource is the desired state of a server.
 // +kubebuilder:validation:XValidation:rule="has(self.imageRef) != has(self.bootVolume)",message="set exactly one of imageRef and bootVolume"
@@ -204,17 +160,29 @@ type SchedulerHints struct {
 	AdditionalProperties map[string]string `json:"additionalProperties,omitempty"`
 }
 
-// ServerImport finds an existing server by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type ServerImport struct {
-	// id is the server's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// ServerForeign is spec.foreign for a Server.
+type ServerForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the server. Exactly one must match all that is set here.
-	Filter *ServerFilter `json:"filter,omitempty"`
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// metadata decides about metadata keys that someone else added. Omitted, it
+	// is Keep.
+	Metadata ForeignPolicy `json:"metadata,omitempty"`
+
+	// volumes decides about attached volumes that someone else added. Omitted,
+	// it is Keep.
+	Volumes ForeignPolicy `json:"volumes,omitempty"`
+
+	// ports decides about attached ports that someone else added. Omitted, it
+	// is Keep.
+	Ports ForeignPolicy `json:"ports,omitempty"`
 }
 
 // ServerFilter selects one server by its attributes.
@@ -227,14 +195,6 @@ type ServerFilter struct {
 	AvailabilityZone Text `json:"availabilityZone,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// ServerStatus reports on a server.
-type ServerStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the server as the cloud last showed it.
-	Resource *ServerResourceStatus `json:"resource,omitempty"`
 }
 
 // ServerResourceStatus is the observed state of a server.
@@ -329,19 +289,3 @@ type ServerMetadataStatus struct {
 	// value is the entry's value.
 	Value string `json:"value,omitempty"`
 }
-
-// Common implements Object.
-func (s *Server) Common() Common {
-	return Common{Spec: s.Spec.CommonSpec, Foreign: s.Spec.Foreign.Resolve(), Status: &s.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (s *Server) Desired() *ServerResource { return s.Spec.Resource }
-
-// Imported implements Importable.
-func (s *Server) Imported() (string, *ServerFilter) {
-	return (*selector[ServerFilter])(s.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (s *Server) SetObserved(seen *ServerResourceStatus) { s.Status.Resource = seen }

@@ -1,52 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Subnet is a range of addresses on a network.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Subnet struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec SubnetSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status SubnetStatus `json:"status,omitempty,omitzero"`
-}
-
-// SubnetList is a list of Subnet objects.
-// +kubebuilder:object:root=true
-type SubnetList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Subnet `json:"items"`
-}
-
-// SubnetSpec declares a managed or an imported subnet.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type SubnetSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the subnet to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *SubnetResource `json:"resource,omitempty"`
-
-	// import finds an existing subnet, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *SubnetImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the subnet's shared
-	// lists.
-	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Subnet
+// +plumb:foreign=TagsForeign
 
 // SubnetResource is the desired state of a subnet.
 // +kubebuilder:validation:XValidation:rule="!isCIDR(self.cidr) || cidr(self.cidr) == cidr(self.cidr).masked()",message="cidr has host bits set"
@@ -184,19 +140,6 @@ const (
 	IPv6DHCPStateless IPv6Mode = "dhcpv6-stateless"
 )
 
-// SubnetImport finds an existing subnet by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type SubnetImport struct {
-	// id is the subnet's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
-
-	// filter describes the subnet. Exactly one must match all that is set here.
-	Filter *SubnetFilter `json:"filter,omitempty"`
-}
-
 // SubnetFilter selects one subnet by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type SubnetFilter struct {
@@ -226,14 +169,6 @@ type SubnetFilter struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// SubnetStatus reports on a subnet.
-type SubnetStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the subnet as the cloud last showed it.
-	Resource *SubnetResourceStatus `json:"resource,omitempty"`
 }
 
 // SubnetResourceStatus is the observed state of a subnet.
@@ -301,19 +236,3 @@ type AllocationPoolStatus struct {
 	// end is the last address of the range.
 	End string `json:"end,omitempty"`
 }
-
-// Common implements Object.
-func (s *Subnet) Common() Common {
-	return Common{Spec: s.Spec.CommonSpec, Foreign: s.Spec.Foreign.Resolve(), Status: &s.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (s *Subnet) Desired() *SubnetResource { return s.Spec.Resource }
-
-// Imported implements Importable.
-func (s *Subnet) Imported() (string, *SubnetFilter) {
-	return (*selector[SubnetFilter])(s.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (s *Subnet) SetObserved(seen *SubnetResourceStatus) { s.Status.Resource = seen }

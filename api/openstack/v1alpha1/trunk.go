@@ -1,52 +1,8 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 // Trunk carries the traffic of several ports over one, each in a VLAN.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Trunk struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec TrunkSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status TrunkStatus `json:"status,omitempty,omitzero"`
-}
-
-// TrunkList is a list of Trunk objects.
-// +kubebuilder:object:root=true
-type TrunkList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Trunk `json:"items"`
-}
-
-// TrunkSpec declares a managed or an imported trunk.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type TrunkSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the trunk to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *TrunkResource `json:"resource,omitempty"`
-
-	// import finds an existing trunk, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *TrunkImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the trunk's shared
-	// lists.
-	Foreign TrunkForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Trunk
+// +plumb:foreign=TrunkForeign
 
 // TrunkResource is the desired state of a trunk.
 type TrunkResource struct {
@@ -118,18 +74,21 @@ type Subport struct {
 	SegmentationType SegmentationType `json:"segmentationType"`
 }
 
-// TrunkImport finds an existing trunk by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type TrunkImport struct {
-	// id is the trunk's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// TrunkForeign is spec.foreign for a Trunk.
+type TrunkForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the trunk. Exactly one must match all that is set
-	// here.
-	Filter *TrunkFilter `json:"filter,omitempty"`
+	// tags decides about tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// subports decides about subports that someone else added. Omitted, it is
+	// Keep.
+	Subports ForeignPolicy `json:"subports,omitempty"`
 }
 
 // TrunkFilter selects one trunk by its attributes.
@@ -151,14 +110,6 @@ type TrunkFilter struct {
 	ProjectRef Ref `json:"projectRef,omitempty"`
 
 	TagFilter `json:",inline"`
-}
-
-// TrunkStatus reports on a trunk.
-type TrunkStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the trunk as the cloud last showed it.
-	Resource *TrunkResourceStatus `json:"resource,omitempty"`
 }
 
 // TrunkResourceStatus is the observed state of a trunk.
@@ -206,19 +157,3 @@ type SubportStatus struct {
 	// segmentationType is the technology, such as vlan.
 	SegmentationType string `json:"segmentationType,omitempty"`
 }
-
-// Common implements Object.
-func (t *Trunk) Common() Common {
-	return Common{Spec: t.Spec.CommonSpec, Foreign: t.Spec.Foreign.Resolve(), Status: &t.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (t *Trunk) Desired() *TrunkResource { return t.Spec.Resource }
-
-// Imported implements Importable.
-func (t *Trunk) Imported() (string, *TrunkFilter) {
-	return (*selector[TrunkFilter])(t.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (t *Trunk) SetObserved(seen *TrunkResourceStatus) { t.Status.Resource = seen }

@@ -3,51 +3,9 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Volume is a disk in Cinder.
-// +kubebuilder:object:root=true
-// +kubebuilder:subresource:status
-// +kubebuilder:resource:categories=plumb
-// +kubebuilder:printcolumn:name=ID,type=string,JSONPath=`.status.id`
-// +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.resource.status`
-// +kubebuilder:printcolumn:name=Available,type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
-// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
-// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`
-type Volume struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata,omitempty"`
-
-	// spec is what is declared.
-	// +required
-	Spec VolumeSpec `json:"spec"`
-
-	// status is what was last seen in the cloud. It is ignored in a manifest.
-	Status VolumeStatus `json:"status,omitempty,omitzero"`
-}
-
-// VolumeList is a list of Volume objects.
-// +kubebuilder:object:root=true
-type VolumeList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []Volume `json:"items"`
-}
-
-// VolumeSpec declares a managed or an imported volume.
-// +kubebuilder:validation:XValidation:rule="has(self.resource) != has(self.__import__)",message="set exactly one of resource and import"
-type VolumeSpec struct {
-	CommonSpec `json:",inline"`
-
-	// resource is the volume to create and keep as declared. It is required
-	// unless the object is imported.
-	Resource *VolumeResource `json:"resource,omitempty"`
-
-	// import finds an existing volume, which is never changed or deleted. It
-	// needs managementPolicy: unmanaged.
-	Import *VolumeImport `json:"import,omitempty"`
-
-	// foreign decides about entries that others add to the volume's shared
-	// lists.
-	Foreign VolumeForeign `json:"foreign,omitempty,omitzero"`
-}
+// +plumb:kind=Volume
+// +plumb:foreign=VolumeForeign
+// +plumb:statusColumn
 
 // VolumeResource is the desired state of a volume.
 type VolumeResource struct {
@@ -94,17 +52,18 @@ type VolumeMetadata struct {
 	Value string `json:"value"`
 }
 
-// VolumeImport finds an existing volume by exactly one of id and filter.
-// +kubebuilder:validation:MinProperties=1
-// +kubebuilder:validation:MaxProperties=1
-type VolumeImport struct {
-	// id is the volume's id in the cloud.
-	// +kubebuilder:validation:Format=uuid
-	// +kubebuilder:validation:MaxLength=36
-	ID string `json:"id,omitempty"`
+// VolumeForeign is spec.foreign for a Volume.
+type VolumeForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
 
-	// filter describes the volume. Exactly one must match all that is set here.
-	Filter *VolumeFilter `json:"filter,omitempty"`
+	// metadata decides about metadata keys that someone else added. Omitted, it
+	// is Keep.
+	Metadata ForeignPolicy `json:"metadata,omitempty"`
 }
 
 // VolumeFilter selects one volume by its attributes.
@@ -122,14 +81,6 @@ type VolumeFilter struct {
 
 	// availabilityZone matches the zone that it is in.
 	AvailabilityZone Text `json:"availabilityZone,omitempty"`
-}
-
-// VolumeStatus reports on a volume.
-type VolumeStatus struct {
-	CommonStatus `json:",inline"`
-
-	// resource is the volume as the cloud last showed it.
-	Resource *VolumeResourceStatus `json:"resource,omitempty"`
 }
 
 // VolumeResourceStatus is the observed state of a volume.
@@ -218,19 +169,3 @@ type VolumeAttachmentStatus struct {
 	// attachedAt is when it was attached.
 	AttachedAt *metav1.Time `json:"attachedAt,omitempty"`
 }
-
-// Common implements Object.
-func (v *Volume) Common() Common {
-	return Common{Spec: v.Spec.CommonSpec, Foreign: v.Spec.Foreign.Resolve(), Status: &v.Status.CommonStatus}
-}
-
-// Desired implements Manageable.
-func (v *Volume) Desired() *VolumeResource { return v.Spec.Resource }
-
-// Imported implements Importable.
-func (v *Volume) Imported() (string, *VolumeFilter) {
-	return (*selector[VolumeFilter])(v.Spec.Import).split()
-}
-
-// SetObserved implements Importable.
-func (v *Volume) SetObserved(seen *VolumeResourceStatus) { v.Status.Resource = seen }

@@ -27,14 +27,6 @@ type VSphereCluster struct {
 	Status VSphereClusterStatus `json:"status,omitempty,omitzero"`
 }
 
-// VSphereClusterList is a list of VSphereCluster objects.
-// +kubebuilder:object:root=true
-type VSphereClusterList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereCluster `json:"items"`
-}
-
 // VSphereClusterSpec is what the machines of a cluster have in common.
 type VSphereClusterSpec struct {
 	// server is the vCenter's host name or address, with a port unless that is
@@ -129,14 +121,6 @@ type VSphereClusterTemplate struct {
 	// spec is what is declared.
 	// +required
 	Spec VSphereClusterTemplateSpec `json:"spec"`
-}
-
-// VSphereClusterTemplateList is a list of VSphereClusterTemplate objects.
-// +kubebuilder:object:root=true
-type VSphereClusterTemplateList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereClusterTemplate `json:"items"`
 }
 
 // VSphereClusterTemplateSpec wraps the description of a cluster.

@@ -38,14 +38,6 @@ type VSphereClusterIdentity struct {
 	Spec VSphereClusterIdentitySpec `json:"spec"`
 }
 
-// VSphereClusterIdentityList is a list of VSphereClusterIdentity objects.
-// +kubebuilder:object:root=true
-type VSphereClusterIdentityList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereClusterIdentity `json:"items"`
-}
-
 // VSphereClusterIdentitySpec says which account is lent, and to whom.
 type VSphereClusterIdentitySpec struct {
 	// secretName names a Secret in the operator's own namespace, with the keys

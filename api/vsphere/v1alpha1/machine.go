@@ -31,14 +31,6 @@ type VSphereMachine struct {
 	Status VSphereMachineStatus `json:"status,omitempty,omitzero"`
 }
 
-// VSphereMachineList is a list of VSphereMachine objects.
-// +kubebuilder:object:root=true
-type VSphereMachineList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereMachine `json:"items"`
-}
-
 // VSphereMachineSpec is the desired state of a virtual machine.
 // +kubebuilder:validation:XValidation:rule="!has(self.identityRef) || has(self.server)",message="identityRef needs server, which says where its credentials are sent"
 type VSphereMachineSpec struct {

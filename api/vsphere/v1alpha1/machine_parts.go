@@ -197,12 +197,3 @@ type MachineForeign struct {
 	// Only Keep is supported, since vSphere keeps its own settings there too.
 	CustomVMXKeys openstack.ForeignPolicy `json:"customVMXKeys,omitempty"`
 }
-
-// Resolve fills in the defaults.
-func (f MachineForeign) Resolve() openstack.Foreign {
-	return openstack.Foreign{Keep: f.Keep, Remove: map[string]bool{
-		"disks":         f.Disks == openstack.ForeignRemove,
-		"tags":          f.Tags == openstack.ForeignRemove,
-		"customVMXKeys": f.CustomVMXKeys == openstack.ForeignRemove,
-	}}
-}

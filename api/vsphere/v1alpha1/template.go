@@ -24,14 +24,6 @@ type VSphereMachineTemplate struct {
 	Status VSphereMachineTemplateStatus `json:"status,omitempty,omitzero"`
 }
 
-// VSphereMachineTemplateList is a list of VSphereMachineTemplate objects.
-// +kubebuilder:object:root=true
-type VSphereMachineTemplateList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereMachineTemplate `json:"items"`
-}
-
 // VSphereMachineTemplateSpec wraps the description of a machine.
 type VSphereMachineTemplateSpec struct {
 	// template is what each machine is made from.

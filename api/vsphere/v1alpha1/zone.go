@@ -23,14 +23,6 @@ type VSphereDeploymentZone struct {
 	Spec VSphereDeploymentZoneSpec `json:"spec"`
 }
 
-// VSphereDeploymentZoneList is a list of VSphereDeploymentZone objects.
-// +kubebuilder:object:root=true
-type VSphereDeploymentZoneList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereDeploymentZone `json:"items"`
-}
-
 // VSphereDeploymentZoneSpec says where in a failure domain machines go.
 type VSphereDeploymentZoneSpec struct {
 	// server is the zone's vCenter. The zone serves only the VSphereClusters with
@@ -72,14 +64,6 @@ type VSphereFailureDomain struct {
 	// spec is what is declared.
 	// +required
 	Spec VSphereFailureDomainSpec `json:"spec"`
-}
-
-// VSphereFailureDomainList is a list of VSphereFailureDomain objects.
-// +kubebuilder:object:root=true
-type VSphereFailureDomainList struct {
-	metav1.TypeMeta `json:",inline"`
-	metav1.ListMeta `json:"metadata,omitempty"`
-	Items           []VSphereFailureDomain `json:"items"`
 }
 
 // VSphereFailureDomainSpec names a failure domain, and says what it is made of.

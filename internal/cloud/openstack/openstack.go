@@ -1,4 +1,4 @@
-// Package openstack gathers the kinds that Plumb has on OpenStack. Each is one file in its service's package.
+// Package openstack is the registry of the kinds that Plumb has on OpenStack. Each kind's driver is in its service's package.
 package openstack
 
 import (
@@ -12,13 +12,27 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// Drivers returns every kind, working through one session. With a nil session they can still check
-// a spec and describe their fields.
+// Drivers returns the driver of every kind, all using one session. With a nil session they can still validate
+// a spec and describe their fields. This is the only list of kinds that is written by hand.
 func Drivers(s *client.Session) []*engine.Driver {
 	return []*engine.Driver{
-		neutron.Network(s), neutron.Subnet(s), neutron.Router(s), neutron.RouterInterface(s),
-		neutron.SecurityGroup(s), neutron.Port(s), neutron.FloatingIP(s), neutron.Trunk(s), neutron.AddressScope(s),
-		nova.Server(s), nova.ServerGroup(s), nova.KeyPair(s), nova.Flavor(s),
-		cinder.Volume(s), cinder.VolumeType(s), glance.Image(s), keystone.Project(s), octavia.LoadBalancer(s),
+		neutron.Network(s),
+		neutron.Subnet(s),
+		neutron.Router(s),
+		neutron.RouterInterface(s),
+		neutron.SecurityGroup(s),
+		neutron.Port(s),
+		neutron.FloatingIP(s),
+		neutron.Trunk(s),
+		neutron.AddressScope(s),
+		nova.Server(s),
+		nova.ServerGroup(s),
+		nova.KeyPair(s),
+		nova.Flavor(s),
+		cinder.Volume(s),
+		cinder.VolumeType(s),
+		glance.Image(s),
+		keystone.Project(s),
+		octavia.LoadBalancer(s),
 	}
 }
