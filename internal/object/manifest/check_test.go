@@ -289,7 +289,7 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"unknown kind", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Deployment\nmetadata: {name: x}\nspec: {resource: {}}\n",
-			`2: Deployment/x: unknown kind "Deployment"; use one of AddressScope, Flavor, FloatingIP, Image, InstanceGroup, KeyPair, LoadBalancer, Network, Port, Project, Router, RouterInterface, SecurityGroup, Server, ServerGroup, Subnet, Trunk, VSphereCluster, VSphereClusterIdentity, VSphereClusterTemplate, VSphereDeploymentZone, VSphereFailureDomain, VSphereMachine, VSphereMachineTemplate, Volume, VolumeType, Secret, List`,
+			`2: Deployment/x: unknown kind "Deployment"; use one of ` + strings.Join(schema.Kinds(), ", ") + `, Secret, List`,
 		},
 		{
 			"kind of ORC", "apiVersion: openstack.plumb.dev/v1alpha1\nkind: Domain\nmetadata: {name: x}\nspec: {resource: {}}\n",

@@ -13,6 +13,7 @@ import (
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/test/harness/spectest"
 )
 
 func load(source string) (*Set, Problems) { return Load([]string{"-"}, strings.NewReader(source)) }
@@ -55,6 +56,12 @@ func TestEveryKindDecodes(t *testing.T) {
 	source, err := os.ReadFile("testdata/kinds.yaml")
 	if err != nil {
 		t.Fatal(err)
+	}
+	for _, kind := range schema.Kinds() {
+		if !strings.Contains(string(source), "\nkind: "+kind+"\n") {
+			source = fmt.Appendf(source, "---\n{apiVersion: %s, kind: %s, metadata: {name: a, namespace: store}, spec: {%s}}\n",
+				schema.APIVersion(kind), kind, spectest.Least(kind))
+		}
 	}
 	set := mustLoad(t, string(source))
 	if len(set.Objects) != len(schema.Kinds()) {

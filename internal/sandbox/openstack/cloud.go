@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -83,6 +84,7 @@ func New(opts Options) (*Cloud, error) {
 		return nil, errors.Join(fmt.Errorf("seeding the sandbox: %w", err), c.Close())
 	}
 	for _, svc := range []service{keystone(), neutron(c.state), nova(), cinder(), glance(), octavia()} {
+		maps.Copy(svc.routes, c.state.pluginRoutes[svc.prefix])
 		c.mount(svc)
 	}
 	return c, nil

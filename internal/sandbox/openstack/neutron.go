@@ -8,17 +8,16 @@ import (
 )
 
 type neutronTables struct {
-	networks      *table[network]
-	subnets       *table[subnet]
-	ports         *table[port]
-	routers       *table[router]
-	groups        *table[securityGroup]
-	rules         *table[rule]
-	floatingIPs   *table[floatingIP]
-	trunks        *table[trunk]
-	addressScopes *table[addressScope]
-	rbacPolicies  *table[rbacPolicy]
-	strandedIPs   *table[fixedIP]
+	networks     *table[network]
+	subnets      *table[subnet]
+	ports        *table[port]
+	routers      *table[router]
+	groups       *table[securityGroup]
+	rules        *table[rule]
+	floatingIPs  *table[floatingIP]
+	trunks       *table[trunk]
+	rbacPolicies *table[rbacPolicy]
+	strandedIPs  *table[fixedIP]
 
 	subnetsByNetwork           *index[subnet]
 	portsByNetwork             *index[port]
@@ -51,7 +50,6 @@ func newNeutronTables(db *database) neutronTables {
 		rules:         newTable[rule](db, "security_group_rules"),
 		floatingIPs:   newTable[floatingIP](db, "floatingips"),
 		trunks:        newTable[trunk](db, "trunks"),
-		addressScopes: newTable[addressScope](db, "address_scopes"),
 		rbacPolicies:  newTable[rbacPolicy](db, "rbac_policies"),
 		strandedIPs:   newTable[fixedIP](db, "stranded_ips"),
 		lastAllocated: map[string]fixedIP{},
@@ -99,7 +97,7 @@ func neutron(s *state) service {
 	}
 	for _, kind := range []routes{
 		s.networkKind().routes(), s.subnetKind().routes(), s.portKind().routes(), s.routerKind().routes(),
-		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(), s.addressScopeKind().routes(),
+		s.securityGroupKind().routes(), s.ruleKind().routes(), s.floatingIPKind().routes(), s.trunkRoutes(),
 		s.rbacPolicyKind().routes(),
 	} {
 		maps.Copy(all, kind)
@@ -150,7 +148,7 @@ func disallowed(policy string) error {
 
 // extensions are those that the sandbox implements. The lab has all but port forwarding.
 var extensions = strings.Fields(`
-	address-scope allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
+	allowed-address-pairs availability_zone binding dns-integration ext-gw-mode external-net
 	extra_dhcp_opt extraroute filter-validation fip-port-details floating-ip-port-forwarding
 	expose-port-forwarding-in-fip rbac-policies rbac-security-groups trunk-details net-mtu net-mtu-writable
 	network_availability_zone pagination port-security project-id provider quota_details revision-if-match router

@@ -25,15 +25,21 @@ type addressScopeInput struct {
 	Shared    optional[bool]   `json:"shared"`
 }
 
-func (s *state) addressScopeKind() *neutronKind[addressScope, addressScopeInput, addressScopeView] {
+func init() {
+	register(plugin{service: "/network", extension: "address-scope", install: func(db *database) routes {
+		return addressScopeKind(newTable[addressScope](db, "address_scopes")).routes()
+	}})
+}
+
+func addressScopeKind(scopes *table[addressScope]) *neutronKind[addressScope, addressScopeInput, addressScopeView] {
 	return &neutronKind[addressScope, addressScopeInput, addressScopeView]{
-		name: "address_scope", rows: s.addressScopes, untagged: true,
+		name: "address_scope", rows: scopes, untagged: true,
 		schema:   schema{"name": mutable, "ip_version": onCreate | required, "shared": mutable | adminOnly, "description": readOnly},
 		filters:  filters[addressScope]{"name": func(a addressScope) []string { return []string{a.Name} }},
 		standard: func(a *addressScope) *standard { return &a.standard },
 		public:   func(_ *call, a addressScope) bool { return a.Shared },
 		find: func(c *call, id string) (addressScope, error) {
-			if a, ok := c.addressScopes.get(id); ok && (a.Shared || c.owns(a.ProjectID)) {
+			if a, ok := scopes.get(id); ok && (a.Shared || c.owns(a.ProjectID)) {
 				return a, nil
 			}
 			return addressScope{}, fail(http.StatusNotFound, "AddressScopeNotFound", "Address scope %s could not be found.", id)
@@ -41,12 +47,12 @@ func (s *state) addressScopeKind() *neutronKind[addressScope, addressScopeInput,
 		view: func(_ *call, a addressScope) addressScopeView {
 			return addressScopeView{a.ID, a.ProjectID, a.TenantID, a.Name, a.IPVersion, a.Shared}
 		},
-		create: func(c *call, base standard, in addressScopeInput) (addressScope, error) {
+		create: func(_ *call, base standard, in addressScopeInput) (addressScope, error) {
 			a := addressScope{base, in.Name.value, in.IPVersion, in.Shared.value}
 			if a.IPVersion != 4 && a.IPVersion != 6 {
 				return a, invalidAttribute("ip_version", "%d is not in valid_values", a.IPVersion)
 			}
-			c.addressScopes.put(a)
+			scopes.put(a)
 			return a, nil
 		},
 		update: func(_ *call, a *addressScope, in addressScopeInput) error {
@@ -57,8 +63,8 @@ func (s *state) addressScopeKind() *neutronKind[addressScope, addressScopeInput,
 			in.Shared.assign(&a.Shared)
 			return nil
 		},
-		remove: func(c *call, a addressScope) error {
-			c.addressScopes.remove(a.ID)
+		remove: func(_ *call, a addressScope) error {
+			scopes.remove(a.ID)
 			return nil
 		},
 	}

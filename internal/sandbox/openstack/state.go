@@ -20,6 +20,8 @@ type state struct {
 	cinderTables
 	glanceTables
 	octaviaTables
+
+	pluginRoutes map[string]routes // by service
 }
 
 func newState(opts Options) *state {
@@ -33,5 +35,6 @@ func newState(opts Options) *state {
 	s.cinderTables = newCinderTables(db)
 	s.glanceTables = newGlanceTables(db)
 	s.octaviaTables = newOctaviaTables(db)
+	s.pluginRoutes = installPlugins(db)
 	return s
 }

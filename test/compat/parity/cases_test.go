@@ -1,10 +1,12 @@
 package parity
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/test/harness/spectest"
 )
 
 // sample is a manifest, given as a change to the least spec of its kind.
@@ -23,27 +25,19 @@ const (
 	reserved = "the prefix plumb1 is reserved"
 )
 
-// least holds the least valid spec of each kind.
-var least = map[string]string{
-	"AddressScope":    "resource: {ipVersion: 4}",
-	"Flavor":          "resource: {ram: 1, vcpus: 1, disk: 0}",
+// least returns the least valid spec of a kind.
+func least(kind string) string { return cmp.Or(leastByHand[kind], spectest.Least(kind)) }
+
+// leastByHand holds the specs that cannot be derived from the schema, or whose values the samples depend on.
+var leastByHand = map[string]string{
 	"FloatingIP":      "resource: {floatingNetworkRef: a}",
 	"Image":           "resource: {content: {diskFormat: raw, download: {url: 'https://example.com/a'}}}",
 	"InstanceGroup":   "minSize: 1, machineType: a, image: a, subnetRefs: [a]",
 	"KeyPair":         "resource: {publicKey: ssh-ed25519 AAAA}",
 	"LoadBalancer":    "resource: {subnetRef: a}",
-	"Network":         "resource: {}",
-	"Port":            "resource: {networkRef: a}",
-	"Project":         byID,
-	"Router":          "resource: {}",
 	"RouterInterface": "type: Subnet, routerRef: a, subnetRef: a",
-	"SecurityGroup":   "resource: {}",
 	"Server":          "resource: {flavorRef: a, imageRef: a, ports: [{portRef: a}]}",
-	"ServerGroup":     "resource: {policy: affinity}",
 	"Subnet":          "resource: {networkRef: a, ipVersion: 4, cidr: 10.0.0.0/24}",
-	"Trunk":           "resource: {portRef: a}",
-	"Volume":          "resource: {size: 1}",
-	"VolumeType":      "resource: {}",
 
 	"VSphereMachine":         leastMachine,
 	"VSphereMachineTemplate": "template: {spec: {" + leastMachine + "}}",
@@ -68,7 +62,7 @@ func common(kind string) []sample {
 		sample{kind, imported + ", managedOptions: {onDelete: detach}", "managedOptions is only for managed objects"},
 		sample{kind, "resource: null, managementPolicy: managed, import: {id: " + uuid + "}", "go together"},
 	)
-	if least[kind] == byID {
+	if spec["resource"] == nil {
 		return append(samples, sample{kind, "import: null, managementPolicy: null", "only import is supported"})
 	}
 	samples = append(samples,

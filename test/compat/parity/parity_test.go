@@ -44,7 +44,7 @@ func (s sample) object(t *testing.T, namespace string) *unstructured.Unstructure
 		}
 		return m
 	}
-	spec := parse(least[s.kind])
+	spec := parse(least(s.kind))
 	merge(spec, parse(s.change))
 	return &unstructured.Unstructured{Object: mapping{
 		"apiVersion": schema.APIVersion(s.kind), "kind": s.kind,

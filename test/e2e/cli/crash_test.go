@@ -22,26 +22,29 @@ func TestACrashAtEveryInstant(t *testing.T) { inEveryStage(t, crashEverywhere) }
 // TestACrashAtEveryInstantAndAPause has the next command begin at each step of what the cloud goes on with meanwhile.
 func TestACrashAtEveryInstantAndAPause(t *testing.T) { inEveryStage(t, resumeEverywhere) }
 
-// A rehearsal is a stage, and what it came to when nothing disturbed it.
+// A rehearsal is a stage of one role's stack, and what it came to when nothing disturbed it.
 type rehearsal struct {
 	stage
+	role        cloudtest.Role
 	instants    []cloudtest.Instant
 	undisturbed []string
 }
 
 func inEveryStage(t *testing.T, test func(*testing.T, rehearsal)) {
 	t.Parallel()
-	for _, s := range life {
-		t.Run(s.name, func(t *testing.T) {
-			t.Parallel()
-			r := rehearsal{stage: s}
-			inMemoryNow(t, func(u *user) {
-				u.prepareFor(s)
-				clean, portrait := u.reach(s)
-				r.instants, r.undisturbed = cloudtest.Instants(clean.requests), portrait
+	for _, role := range roles {
+		for _, s := range life {
+			t.Run(s.name+" as "+string(role), func(t *testing.T) {
+				t.Parallel()
+				r := rehearsal{stage: s, role: role}
+				inMemoryAs(t, role, func(u *user) {
+					u.prepareFor(s)
+					clean, portrait := u.reach(s)
+					r.instants, r.undisturbed = cloudtest.Instants(clean.requests), portrait
+				})
+				test(t, r)
 			})
-			test(t, r)
-		})
+		}
 	}
 }
 
@@ -59,7 +62,7 @@ func resumeEverywhere(t *testing.T, r rehearsal) {
 		t.Run(at.String(), func(t *testing.T) {
 			t.Parallel()
 			for steps, moved := 0, true; moved; steps++ {
-				inMemoryNow(t, func(u *user) {
+				inMemoryAs(t, r.role, func(u *user) {
 					b := u.prepareFor(r.stage)
 					r.edit(u)
 					u.crashIn(at, func(ctx context.Context) { u.plumbUntil(ctx, r.command...) })
@@ -90,7 +93,8 @@ func crashEverywhere(t *testing.T, r rehearsal) {
 	for _, at := range r.instants {
 		for _, sequel := range sequels {
 			t.Run(at.String()+", then "+sequel, func(t *testing.T) {
-				inMemory(t, func(u *user) {
+				t.Parallel()
+				inMemoryAs(t, r.role, func(u *user) {
 					b := u.prepareFor(r.stage)
 					r.edit(u)
 					if u.crashIn(at, func(ctx context.Context) { u.plumbUntil(ctx, r.command...) }) {

@@ -12,7 +12,7 @@ const (
 	secondKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC"
 )
 
-// A stage is one step in the life of a stack with every kind: what is declared, and the command that carries it out.
+// A stage is one step in the life of a stack: what is declared, and the command that carries it out.
 type stage struct {
 	name    string
 	edit    func(*user)
@@ -29,68 +29,18 @@ var (
 	deleting  = stage{"delete", func(*user) {}, deleteAll}
 )
 
-func declareEveryKind(u *user) {
-	u.declare(routedNetwork+flavorAndImage+`
-SecurityGroup/web: {resource: {rules: [{ethertype: IPv4, protocol: tcp, portRange: {min: 443, max: 443}}]}}
-SecurityGroup/admin: {resource: {}}
-Port/web: {resource: {networkRef: shop, addresses: [{subnetRef: shop}], securityGroupRefs: [web], tags: [old]}}
-Port/sub: {resource: {networkRef: shop}}
-Port/spare: {resource: {networkRef: shop}}
-Trunk/uplink: {resource: {portRef: web, subports: [{portRef: sub, segmentationType: vlan, segmentationID: 10}]}}
-FloatingIP/web: {resource: {description: web, floatingNetworkRef: public, portRef: web}}
-KeyPair/ops: {resource: {publicKey: %q}}
-ServerGroup/spread: {resource: {policy: soft-anti-affinity}}
-Image/own: {resource: {content: {diskFormat: raw, download: {url: %q, hash: {algorithm: sha256, value: %q}}}}}
-Volume/data: {resource: {size: 1, metadata: [{name: old, value: x}]}}
-Server/web:
-  resource:
-    flavorRef: small
-    imageRef: own
-    ports: [{portRef: web}]
-    volumes: [{volumeRef: data}]
-    keypairRef: ops
-    metadata: [{key: old, value: x}]
-    schedulerHints: {serverGroupRef: spread}
-LoadBalancer/web: {resource: {subnetRef: shop, listeners: [%s]}}
-`, firstKey, u.imageURL(), sha256Of(make([]byte, 4096)), webListener)
-}
+func declareEveryKind(u *user) { u.editStack(func(p stackPart) func(*user) { return p.create }) }
 
-// editEveryKind changes in place each kind that can be, and takes an entry out of each shared list while it adds one.
-func editEveryKind(u *user) {
-	u.declare("Flavor/medium: {managementPolicy: unmanaged, import: {filter: {name: medium}}}")
-	for _, e := range [][3]string{
-		{"Network/shop", "description", "edited"},
-		{"Subnet/shop", "dnsNameservers", "[192.0.2.53]"},
-		{"Router/edge", "routes", "[{destination: 10.244.0.0/24, nextHop: 192.168.10.9}]"},
-		{"SecurityGroup/web", "rules", "[{ethertype: IPv4, protocol: udp}]"},
-		{"Port/web", "securityGroupRefs", "[admin]"},
-		{"Port/web", "tags", "[new]"},
-		{"Trunk/uplink", "subports", "[{portRef: sub, segmentationType: vlan, segmentationID: 20}]"},
-		{"FloatingIP/web", "portRef", "spare"},
-		{"Image/own", "tags", "[new]"},
-		{"Volume/data", "size", "2"},
-		{"Volume/data", "metadata", "[{name: new, value: x}]"},
-		{"Server/web", "flavorRef", "medium"},
-		{"Server/web", "ports", "[{portRef: web}, {portRef: spare}]"},
-		{"Server/web", "volumes", "[]"},
-		{"Server/web", "metadata", "[{key: new, value: x}]"},
-		{"LoadBalancer/web", "listeners", "[{protocol: TCP, port: 443, pool: {" + twoMembers + "}}]"},
-	} {
-		u.set(e[0], "resource."+e[1], "%s", e[2])
-	}
-}
+func editEveryKind(u *user) { u.editStack(func(p stackPart) func(*user) { return p.update }) }
 
-// replaceEveryKind changes a field that cannot change in place, of each kind or of what it stands on.
-func replaceEveryKind(u *user) {
-	for _, e := range [][3]string{
-		{"Network/shop", "availabilityZoneHints", "[az1]"},
-		{"Router/edge", "availabilityZoneHints", "[az1]"},
-		{"KeyPair/ops", "publicKey", secondKey},
-		{"ServerGroup/spread", "policy", "soft-affinity"},
-		{"Image/own", "content.diskFormat", "iso"},
-		{"Volume/data", "imageRef", "base"},
-	} {
-		u.set(e[0], "resource."+e[1], "%s", e[2])
+func replaceEveryKind(u *user) { u.editStack(func(p stackPart) func(*user) { return p.replace }) }
+
+// editStack makes one edit of each kind in the user's stack.
+func (u *user) editStack(editOf func(stackPart) func(*user)) {
+	for _, k := range stackOf(u.role) {
+		if edit := editOf(k.stack); edit != nil {
+			edit(u)
+		}
 	}
 }
 
@@ -102,6 +52,13 @@ type bystander struct {
 
 func (u *user) addBystander() bystander {
 	u.t.Helper()
+	if u.role == cloudtest.Administrator {
+		for _, k := range stackOf(u.role) {
+			u.cloud.Track(k.collection)
+			u.cloud.Create(k.collection, "%s", k.stack.unowned)
+		}
+		return bystander{u.cloud.Everything(), u.cloud.Portrait()}
+	}
 	const mark = "plumb1:other:default:"
 	network := u.cloud.Create(cloudtest.Network, `{name: shop, description: "[%sNetwork:shop]"}`, mark)
 	u.cloud.Create(cloudtest.Subnet, "{name: theirs, network_id: %q, ip_version: 4, cidr: 192.168.10.0/24, enable_dhcp: false}", network.ID())

@@ -43,7 +43,7 @@ func newBench(u *user, s suite, l layout) *bench {
 	for name, value := range b.variables {
 		b.named[value] = name
 	}
-	u.t.Cleanup(func() { u.cloud.Delete(b.apart()...) })
+	u.t.Cleanup(func() { u.cloud.Delete(b.cloudWideSubjects()...) })
 	numbers := map[string]int{}
 	for _, c := range s.cases {
 		subject := cmp.Or(c.on, "main")
@@ -89,7 +89,7 @@ func (b *bench) edit(rows []*row) {
 // look reads the project afresh.
 func (b *bench) look() {
 	b.t.Helper()
-	b.earlier, b.now = b.now, append(b.cloud.Everything(), b.apart()...)
+	b.earlier, b.now = b.now, append(b.cloud.Everything(), b.cloudWideSubjects()...)
 	for _, r := range b.now {
 		if r.Kind != cloudtest.KeyPair { // whose id is its name already
 			b.named[r.ID()] = r.Name()
@@ -97,13 +97,21 @@ func (b *bench) look() {
 	}
 }
 
-// apart returns the subjects that are not listed with the rest of the project.
-func (b *bench) apart() []cloudtest.Resource {
+// cloudWideSubjects returns the subjects that are not listed with the rest of the project.
+func (b *bench) cloudWideSubjects() []cloudtest.Resource {
 	b.t.Helper()
-	if b.suite.apart == nil {
+	if b.suite.collection.Name == "" {
 		return nil
 	}
-	return b.ownedAmong(*b.suite.apart)
+	return b.ownedAmong(b.suite.collection)
+}
+
+// ownedAmong returns the resources of a kind, anywhere in the cloud, that have the user's mark.
+func (u *user) ownedAmong(kind cloudtest.Kind) []cloudtest.Resource {
+	u.t.Helper()
+	return where(u.cloud.ListCloudWide(kind), func(r cloudtest.Resource) bool {
+		return strings.Contains(r.Text("name")+r.Text("description"), ":"+u.owner()+":")
+	})
 }
 
 // find returns the resource of a kind and name at the last look.

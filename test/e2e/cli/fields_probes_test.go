@@ -135,33 +135,3 @@ func (r *row) actOn(volume cloudtest.Resource, action, path, want string) {
 	r.cloud.Await(volume, path, want)
 	r.cloud.Await(volume, "status", volume.Text("status"))
 }
-
-// Why a field cannot be changed by hand.
-const (
-	createOnly = "the cloud takes it only at creation"
-	noUpdate   = "the cloud has no update call for the kind"
-)
-
-// Cases that many kinds share.
-var (
-	nameCase = fieldCase{
-		field: "name", from: "$name old", to: "$name new",
-		shows: attribute("name"), byHand: update("name: $name meddled"),
-	}
-	descriptionCase = fieldCase{
-		field: "description", from: "$name old", to: "$name new",
-		shows: attribute("description"), byHand: update("description: $name meddled"),
-	}
-	tagsCase = fieldCase{
-		field: "tags", from: "[a, b]", to: "[b, c]", before: "a b", after: "b c",
-		shows: attribute("tags"), byHand: send(http.MethodDelete, "/tags/c", ""),
-	}
-	adminStateCase = fieldCase{
-		field: "adminStateUp", from: "false", to: "", before: "false", after: "true",
-		shows: attribute("admin_state_up"), byHand: update("admin_state_up: false"),
-	}
-	zoneHintsCase = fieldCase{
-		field: "availabilityZoneHints", from: "[az1]", to: "[az2]", before: "az1", after: "az2",
-		shows: attribute("availability_zone_hints"), fixed: createOnly,
-	}
-)

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,10 +19,11 @@ import (
 // In every string, $name is the subject's name, $n is a number that no other
 // subject has, and any other $word is one of the suite's variables.
 type suite struct {
-	kind  string
+	// kind and collection are copied from the kindCases.
+	kind       string
+	collection cloudtest.Kind
+
 	admin bool
-	// apart is the kind's collection if that is not among the project's Managed ones.
-	apart *cloudtest.Kind
 	// variables makes what the cases need and cannot declare.
 	variables func(*user) map[string]string
 	// around declares what the subjects refer to.
@@ -63,8 +63,6 @@ type fieldCase struct {
 	refusedAs string
 }
 
-var suites = slices.Concat(computeSuites, groupSuites, neutronSuites, trunkSuites, balancerSuites, imageSuites, adminSuites, offerSuites)
-
 // A layout says which cases share a subject.
 type layout string
 
@@ -77,7 +75,7 @@ const (
 
 func TestEveryFieldOfEveryKind(t *testing.T) {
 	t.Parallel()
-	for _, s := range suites {
+	for _, s := range allSuites() {
 		name, start := s.kind, newUser
 		if s.admin {
 			name, start = s.kind+" as admin", newAdmin
@@ -147,7 +145,7 @@ func (b *bench) run() {
 	b.checkRepair(where(rows, func(r *row) bool { return r.effect != engine.InPlace || r.irreversible }), "--allow-disruption")
 
 	u.deleteLeavesOnly(b.undeclared...)
-	if left := b.apart(); len(left) > 0 {
+	if left := b.cloudWideSubjects(); len(left) > 0 {
 		t.Errorf("the delete left %v", left)
 	}
 }
@@ -198,7 +196,7 @@ func (b *bench) checkRefusal(r *row) {
 func TestEveryRowOfEveryFieldTableHasACase(t *testing.T) {
 	t.Parallel()
 	covered := map[string]bool{}
-	for _, s := range suites {
+	for _, s := range allSuites() {
 		for _, c := range s.cases {
 			if (c.byHand == nil) == (c.fixed == "") && c.refusedAs == "" {
 				t.Errorf("%s.%s: the case must either change the field by hand or say why it cannot", s.kind, c.field)

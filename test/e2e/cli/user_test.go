@@ -22,6 +22,8 @@ type user struct {
 	t     *testing.T
 	cloud *cloudtest.Cloud
 	env   map[string]string
+	// role chooses the stack that declareEveryKind declares.
+	role cloudtest.Role
 	// patience is the --timeout of the commands that write.
 	patience string
 	// rest is how long the cloud may take over what follows from a finished write.
@@ -48,9 +50,12 @@ func inMemory(t *testing.T, test func(u *user)) {
 	inMemoryNow(t, test)
 }
 
-func inMemoryNow(t *testing.T, test func(u *user)) {
+func inMemoryNow(t *testing.T, test func(u *user)) { inMemoryAs(t, cloudtest.Member, test) }
+
+func inMemoryAs(t *testing.T, role cloudtest.Role, test func(u *user)) {
 	synctest.Test(t, func(t *testing.T) {
-		u := userOf(t, cloudtest.InMemory(t, cloudtest.Member), "shop")
+		u := userOf(t, cloudtest.InMemory(t, role), "shop")
+		u.role = role
 		u.env["PLUMB_PACE"], u.patience, u.rest = "1s", "1h", time.Minute
 		test(u)
 	})

@@ -27,6 +27,7 @@ type Account struct {
 	projects  []string          // those that Neutron's lists cover
 	seeded    []string          // the ids that lists leave out
 	cloudWide []Resource
+	tracked   []Kind
 	// version, if set, is the microversion of every call.
 	version string
 }

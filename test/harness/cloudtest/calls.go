@@ -59,12 +59,27 @@ func (a *Account) List(kind Kind) []Resource {
 	})
 }
 
-// Everything returns the project's resources of all the Managed kinds.
+// ListCloudWide returns the resources of a kind that the account can see, in any project and whether public or not.
+func (a *Account) ListCloudWide(kind Kind) []Resource {
+	a.t.Helper()
+	if kind == Flavor || kind == VolumeType {
+		return a.Query(kind, "is_public=None")
+	}
+	return a.Query(kind, "")
+}
+
+// Track adds a kind that is not among the Managed ones to what Everything returns.
+func (a *Account) Track(kind Kind) { a.tracked = append(a.tracked, kind) }
+
+// Everything returns the project's resources of all the Managed kinds, and the cloud's of those that are tracked.
 func (a *Account) Everything() []Resource {
 	a.t.Helper()
 	var all []Resource
 	for _, kind := range Managed {
 		all = append(all, a.List(kind)...)
+	}
+	for _, kind := range a.tracked {
+		all = append(all, a.ListCloudWide(kind)...)
 	}
 	return all
 }

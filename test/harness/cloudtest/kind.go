@@ -22,7 +22,6 @@ var (
 	Trunk         = neutron("Trunk", "trunks", "trunk")
 	FloatingIP    = neutron("FloatingIP", "floatingips", "floatingip")
 	SecurityGroup = neutron("SecurityGroup", "security-groups", "security_group")
-	AddressScope  = neutron("AddressScope", "address-scopes", "address_scope")
 	Rule          = neutron("Rule", "security-group-rules", "security_group_rule")
 
 	Server      = Kind{Name: "Server", service: "compute", path: "/servers", singular: "server", plural: "servers", detail: "/detail"}
@@ -51,6 +50,12 @@ var (
 
 // Managed are the kinds that Plumb makes, users before what they use.
 var Managed = []Kind{LoadBalancer, Server, Volume, Image, ServerGroup, KeyPair, FloatingIP, Router, Trunk, Port, Subnet, Network, SecurityGroup}
+
+// NewKind describes a collection that has no variable here. service is its type in the catalogue, such as compute,
+// and singular and plural are the keys under which replies hold one resource and a list.
+func NewKind(name, service, path, singular, plural string) Kind {
+	return Kind{Name: name, service: service, path: path, singular: singular, plural: plural}
+}
 
 func neutron(name, path, singular string) Kind {
 	return Kind{Name: name, service: "network", path: "/v2.0/" + path, singular: singular, plural: singular + "s"}

@@ -1,4 +1,4 @@
-# One object of every kind, with most fields set.
+# One object of each kind, with most fields set. A kind that is not here is tested with only its required fields.
 apiVersion: openstack.plumb.dev/v1alpha1
 kind: Network
 metadata:

@@ -1,78 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
-
-// The kinds that an administrator offers to projects.
-
-// ownedAmong returns the resources of a kind, anywhere in the cloud, that have the user's mark.
-func (u *user) ownedAmong(kind cloudtest.Kind) []cloudtest.Resource {
-	u.t.Helper()
-	query := "is_public=None"
-	if kind == cloudtest.AddressScope {
-		query = ""
-	}
-	return where(u.cloud.Query(kind, query), func(r cloudtest.Resource) bool {
-		return strings.Contains(r.Text("name")+r.Text("description"), ":"+u.owner()+":")
-	})
-}
-
-// updateKeepingMark is update for the one attribute that carries the mark.
-func updateKeepingMark(name string) meddler {
-	return func(r *row) {
-		subject := r.resource()
-		r.cloud.Update(subject, "{%s: %q}", name, strings.Replace(subject.Text(name), " new", " meddled", 1))
-	}
-}
-
-func extraSpecsCase(path string) fieldCase {
-	return fieldCase{
-		field: "extraSpecs", from: `[{name: a, value: "1"}, {name: b, value: "2"}]`, before: "map[a:1 b:2]",
-		to: `[{name: b, value: "3"}, {name: c, value: "4"}]`, after: "map[b:3 c:4]",
-		shows:  func(r *row) string { return fmt.Sprint(r.resource().JSON["extra_specs"]) },
-		byHand: send(http.MethodPost, path, "{extra_specs: {b: x, d: y}}"),
-	}
-}
-
-var markedDescriptionCase = fieldCase{
-	field: "description", from: "$name old", to: "$name new", shows: attribute("description"), byHand: updateKeepingMark("description"),
-}
-
-var offerSuites = []suite{{
-	kind: "AddressScope", admin: true, apart: &cloudtest.AddressScope, variables: otherProject, base: "ipVersion: 4",
-	cases: []fieldCase{
-		{field: "name", from: "$name old", to: "$name new", shows: attribute("name"), byHand: updateKeepingMark("name")},
-		{field: "ipVersion", from: "4", to: "6", shows: attribute("ip_version"), fixed: createOnly},
-		{field: "shared", on: "shared", from: "false", to: "true", shows: attribute("shared"), fixed: "the cloud never ends the sharing"},
-		projectCase,
-	},
-}, {
-	kind: "VolumeType", admin: true, apart: &cloudtest.VolumeType,
-	cases: []fieldCase{
-		nameCase, markedDescriptionCase, extraSpecsCase("/extra_specs"),
-		{field: "isPublic", from: "false", to: "", before: "false", after: "true", shows: attribute("is_public"), byHand: update("is_public: false")},
-	},
-}, {
-	kind: "Flavor", admin: true, apart: &cloudtest.Flavor, base: "vcpus: 1, ram: 64, disk: 1",
-	cases: []fieldCase{
-		markedDescriptionCase, extraSpecsCase("/os-extra_specs"),
-		{field: "name", from: "$name old", to: "$name new", shows: attribute("name"), fixed: createOnly},
-		{field: "id", on: "id", from: "$name-1", to: "$name-2", shows: func(r *row) string { return r.resource().ID() }, fixed: createOnly},
-		{field: "vcpus", from: "1", to: "2", shows: attribute("vcpus"), fixed: createOnly},
-		{field: "ram", from: "64", to: "128", shows: attribute("ram"), fixed: createOnly},
-		{field: "disk", from: "0", to: "2", shows: attribute("disk"), fixed: createOnly},
-		{field: "ephemeral", from: "1", to: "", before: "1", after: "0", shows: attribute("OS-FLV-EXT-DATA:ephemeral"), fixed: createOnly},
-		{field: "swap", from: "", to: "64", before: "0", after: "64", shows: attribute("swap"), fixed: createOnly},
-		{field: "isPublic", from: "false", to: "", before: "false", after: "true", shows: attribute("os-flavor-access:is_public"), fixed: createOnly},
-	},
-}}
 
 func TestServersAndVolumesFollowTheirOwnFlavorAndType(t *testing.T) {
 	u := newAdmin(t)
