@@ -33,7 +33,7 @@ var fromClouds = [][2]string{
 
 // fillFromClouds gives the keys of [Global] that are still empty their values from clouds.yaml.
 // Findings about them have the line of use-clouds.
-func (d *draft) fillFromClouds(t ini.Table, reading *ini.Reading) {
+func (d *cloudConfBuilder) fillFromClouds(t ini.Table, reading *ini.Reading) {
 	if !d.login.useClouds {
 		return
 	}
@@ -67,7 +67,7 @@ func (d *draft) fillFromClouds(t ini.Table, reading *ini.Reading) {
 
 // loadCloud reads the entry as it stands: it need not be complete, and no variable adds to it.
 // If it cannot be read, that is fatal only where the file has no login of its own.
-func (d *draft) loadCloud(r globalReport) (*settings, bool) {
+func (d *cloudConfBuilder) loadCloud(r globalReport) (*settings, bool) {
 	const fileVariable = "OS_CLIENT_CONFIG_FILE"
 	l := loader{settings: newSettings(), getenv: func(name string) string {
 		if name == fileVariable && d.login.cloudsFile != "" {

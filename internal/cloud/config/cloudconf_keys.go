@@ -15,7 +15,7 @@ const (
 )
 
 // table is every key of a cloud.conf. Reading, the reference page and the tests all come from it.
-func (d *draft) table() ini.Table {
+func (d *cloudConfBuilder) table() ini.Table {
 	t := ini.Table{Predecessor: predecessor, Sections: []ini.Section{
 		{
 			Name: globalSection, Keys: d.login.keys(), ForeignLabels: true,
@@ -56,31 +56,31 @@ func (l *login) keys() []ini.Key {
 	return []ini.Key{
 		{Name: "auth-url", Value: ini.String(&l.authURL), Doc: "Keystone's address. Required. One that ends in `/v2.0` is read as `/v3`."},
 		{
-			Name: "username", Value: ini.String(&l.username), Aliases: []string{"user-name"}, Rivals: []string{"user-id"}, Mistaken: []string{"user"},
+			Name: "username", Value: ini.String(&l.username), Aliases: []string{"user-name"}, Conflicts: []string{"user-id"}, SuggestFor: []string{"user"},
 			Doc: "The user, by name.",
 		},
-		{Name: "user-id", Value: ini.String(&l.userID), Rivals: []string{"username"}, Doc: "The user, by id."},
+		{Name: "user-id", Value: ini.String(&l.userID), Conflicts: []string{"username"}, Doc: "The user, by id."},
 		{Name: "password", Value: ini.String(&l.password), Secret: true, Doc: "The user's password. Put it in double quotes if it holds `#` or `;`."},
-		{Name: "tenant-id", Value: ini.String(&l.projectID), Aliases: []string{"project-id"}, Rivals: []string{"tenant-name"}, Doc: "The project, by id."},
-		{Name: "tenant-name", Value: ini.String(&l.projectName), Aliases: []string{"project-name"}, Rivals: []string{"tenant-id"}, Doc: "The project, by name."},
+		{Name: "tenant-id", Value: ini.String(&l.projectID), Aliases: []string{"project-id"}, Conflicts: []string{"tenant-name"}, Doc: "The project, by id."},
+		{Name: "tenant-name", Value: ini.String(&l.projectName), Aliases: []string{"project-name"}, Conflicts: []string{"tenant-id"}, Doc: "The project, by name."},
 		{
-			Name: "domain-id", Value: domainID(&l.domain.ID), Rivals: []string{"domain-name"},
+			Name: "domain-id", Value: domainID(&l.domain.ID), Conflicts: []string{"domain-name"},
 			Doc: "The domain of both user and project. With no domain at all, it is `default`.",
 		},
-		{Name: "domain-name", Value: ini.String(&l.domain.Name), Rivals: []string{"domain-id"}, Doc: "The same, by name."},
+		{Name: "domain-name", Value: ini.String(&l.domain.Name), Conflicts: []string{"domain-id"}, Doc: "The same, by name."},
 		{
 			Name: "tenant-domain-id", Value: domainID(&l.projectDomain.ID), Aliases: []string{"project-domain-id"},
-			Rivals: []string{"tenant-domain-name", "domain-id", "domain-name"}, Doc: "The project's own domain.",
+			Conflicts: []string{"tenant-domain-name", "domain-id", "domain-name"}, Doc: "The project's own domain.",
 		},
 		{
 			Name: "tenant-domain-name", Value: ini.String(&l.projectDomain.Name), Aliases: []string{"project-domain-name"},
-			Rivals: []string{"tenant-domain-id", "domain-id", "domain-name"}, Doc: "The same, by name.",
+			Conflicts: []string{"tenant-domain-id", "domain-id", "domain-name"}, Doc: "The same, by name.",
 		},
-		{Name: "user-domain-id", Value: domainID(&l.userDomain.ID), Rivals: []string{"user-domain-name"}, Doc: "The user's own domain."},
-		{Name: "user-domain-name", Value: ini.String(&l.userDomain.Name), Rivals: []string{"user-domain-id"}, Doc: "The same, by name."},
+		{Name: "user-domain-id", Value: domainID(&l.userDomain.ID), Conflicts: []string{"user-domain-name"}, Doc: "The user's own domain."},
+		{Name: "user-domain-name", Value: ini.String(&l.userDomain.Name), Conflicts: []string{"user-domain-id"}, Doc: "The same, by name."},
 
 		{
-			Name: "application-credential-id", Value: ini.String(&l.credentialID), Rivals: []string{"application-credential-name"},
+			Name: "application-credential-id", Value: ini.String(&l.credentialID), Conflicts: []string{"application-credential-name"},
 			Doc: "An application credential, which brings its own user and project.",
 		},
 		{Name: "application-credential-name", Value: ini.String(&l.credentialName), Doc: "The same, by name. It needs `username` or `user-id`."},
@@ -95,15 +95,15 @@ func (l *login) keys() []ini.Key {
 			Doc: "The region, which is also each Node's region label. Required if the cloud has several.",
 		},
 		{
-			Name: "os-endpoint-type", Value: endpointType(&l.endpointType), Default: "public", Mistaken: []string{"endpoint-type", "interface"},
+			Name: "os-endpoint-type", Value: endpointType(&l.endpointType), Default: "public", SuggestFor: []string{"endpoint-type", "interface"},
 			Doc: "Which of the catalogue's endpoints to use.",
 		},
-		{Name: "ca-file", Value: path(&l.caFile), Mistaken: []string{"cacert"}, Doc: "The only authorities to trust, as PEM."},
+		{Name: "ca-file", Value: path(&l.caFile), SuggestFor: []string{"cacert"}, Doc: "The only authorities to trust, as PEM."},
 		{Name: "cafilecontents", Value: ini.String(&l.caContents), Doc: "The same as text, in double quotes and with `\\n` for each line end. `ca-file` comes first."},
-		{Name: "cert-file", Value: path(&l.certFile), Mistaken: []string{"cert"}, Doc: "A client certificate, as PEM. It needs `key-file`."},
-		{Name: "key-file", Value: path(&l.keyFile), Mistaken: []string{"key"}, Doc: "The certificate's key, as PEM."},
+		{Name: "cert-file", Value: path(&l.certFile), SuggestFor: []string{"cert"}, Doc: "A client certificate, as PEM. It needs `key-file`."},
+		{Name: "key-file", Value: path(&l.keyFile), SuggestFor: []string{"key"}, Doc: "The certificate's key, as PEM."},
 		{
-			Name: "tls-insecure", Value: exactlyTrue(&l.insecure), Default: "false", Mistaken: []string{"insecure"},
+			Name: "tls-insecure", Value: exactlyTrue(&l.insecure), Default: "false", SuggestFor: []string{"insecure"},
 			Doc: "Turns off the check of the cloud's certificate. Only exactly `true` does.",
 		},
 
@@ -146,7 +146,7 @@ func (lb *LoadBalancer) keys() []ini.Key {
 	}
 	return append(append(keys, lb.Placement.keys()...), []ini.Key{
 		{
-			Name: "internal-lb", Value: ini.Bool(&lb.Internal), Default: "false", Restricts: true, Mistaken: []string{"internal", "internal-load-balancer"},
+			Name: "internal-lb", Value: ini.Bool(&lb.Internal), Default: "false", Restricts: true, SuggestFor: []string{"internal", "internal-load-balancer"},
 			Doc: "Makes every Service internal: none gets a floating IP.",
 		},
 		{Name: "create-monitor", Value: ini.Bool(&lb.CreateMonitor), Default: "false", Doc: "Gives each pool a health monitor."},
@@ -199,7 +199,7 @@ func (lb *LoadBalancer) keys() []ini.Key {
 func (p *Placement) keys() []ini.Key {
 	return []ini.Key{
 		{
-			Name: "subnet-id", Value: id(&p.SubnetID), Restricts: true, Mistaken: []string{"subnet-name"},
+			Name: "subnet-id", Value: id(&p.SubnetID), Restricts: true, SuggestFor: []string{"subnet-name"},
 			Doc: "The subnet of the load balancer's address. With no subnet and no network, that of the first node.",
 		},
 		{
@@ -211,7 +211,7 @@ func (p *Placement) keys() []ini.Key {
 			Doc: "The subnet on which the nodes are reached, if it is another.",
 		},
 		{
-			Name: "floating-network-id", Value: id(&p.FloatingNetworkID), Restricts: true, Mistaken: []string{"floating-network-name"},
+			Name: "floating-network-id", Value: id(&p.FloatingNetworkID), Restricts: true, SuggestFor: []string{"floating-network-name"},
 			Doc: "The external network of floating IPs. Without it, the first one with IPv4.",
 		},
 		{
@@ -229,7 +229,7 @@ func (p *Placement) keys() []ini.Key {
 	}
 }
 
-func (d *draft) classKeys(label string) []ini.Key {
+func (d *cloudConfBuilder) classKeys(label string) []ini.Key {
 	if d.classes == nil {
 		d.classes = map[string]*Placement{}
 	}

@@ -173,7 +173,7 @@ func loginFor(key string) string {
 
 func TestEveryKeyHasItsEffectUnderEachOfItsNames(t *testing.T) {
 	cases := keyCases(t)
-	for _, section := range new(draft).table().Sections {
+	for _, section := range new(cloudConfBuilder).table().Sections {
 		header, keys := "["+section.Name+"]", section.Keys
 		if keys == nil {
 			header, keys = "["+section.Name+` "Edge"]`, section.Labelled("Edge")

@@ -46,7 +46,7 @@ func (r globalReport) unused(why string, keys ...string) {
 }
 
 // resolveLogin turns [Global] into credentials.
-func (d *draft) resolveLogin(reading *ini.Reading) {
+func (d *cloudConfBuilder) resolveLogin(reading *ini.Reading) {
 	l, c, r := d.login, &d.Global, globalReport{reading}
 	c.FromCloudConf, c.Region, c.Interface = true, l.region, l.endpointType
 	if l.authURL == "" {

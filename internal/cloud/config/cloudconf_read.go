@@ -34,7 +34,7 @@ func ReadCloudConf(name string, data []byte, getenv func(string) string) (*Cloud
 	if len(data) > MaxCloudConfBytes {
 		return &CloudConf{}, unusable(name, "the file is over %d MiB, so it is no cloud.conf; check its path", MaxCloudConfBytes>>20)
 	}
-	d := &draft{getenv: getenv}
+	d := &cloudConfBuilder{getenv: getenv}
 	r := d.table().Read(name, data)
 	if r.Findings.Err() == nil {
 		d.resolveLogin(r)
@@ -58,8 +58,8 @@ func unusable(name, format string, args ...any) *ini.Reading {
 	return r
 }
 
-// draft is what the key table fills: the result, and the keys that take more work to become part of it.
-type draft struct {
+// cloudConfBuilder is what the key table fills: the result, and the keys that take more work to become part of it.
+type cloudConfBuilder struct {
 	CloudConf
 	login   login
 	classes map[string]*Placement
@@ -67,7 +67,7 @@ type draft struct {
 }
 
 // checkLoadBalancer reports the keys that are each in order, but do not go together.
-func (d *draft) checkLoadBalancer(r *ini.Reading) {
+func (d *cloudConfBuilder) checkLoadBalancer(r *ini.Reading) {
 	lb := d.LoadBalancer
 	line := func(key string) int { return r.Line(loadBalancerSection, "", key) }
 	checkPlacement(r, loadBalancerSection, "")

@@ -6,4 +6,4 @@ import _ "embed"
 var intro string
 
 // CloudConfReference returns docs/cloud-conf.md.
-func CloudConfReference() string { return intro + new(draft).table().Markdown() }
+func CloudConfReference() string { return intro + new(cloudConfBuilder).table().Markdown() }

@@ -25,7 +25,7 @@ var uuid = regexp.MustCompile(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit
 func id(target *string) ini.Value {
 	return typed("id", ini.String(target)).Then(func(text string) error {
 		if text != "" && !uuid.MatchString(text) {
-			return ini.Doubt("does not look like an id; give the UUID, since a name is not looked up")
+			return ini.Warn("does not look like an id; give the UUID, since a name is not looked up")
 		}
 		return nil
 	})
@@ -34,7 +34,7 @@ func id(target *string) ini.Value {
 func domainID(target *string) ini.Value {
 	return typed("id", ini.String(target)).Then(func(text string) error {
 		if text != "" && text != defaultDomain.ID && !uuid.MatchString(text) {
-			return ini.Doubt("is neither default nor a UUID; a domain's name, such as Default, goes in the key that ends in -name")
+			return ini.Warn("is neither default nor a UUID; a domain's name, such as Default, goes in the key that ends in -name")
 		}
 		return nil
 	})
@@ -51,11 +51,11 @@ func endpointType(target *string) ini.Value {
 func exactlyTrue(target *bool) ini.Value {
 	return ini.Value{Type: "`true`, `false`", Set: func(text string) error {
 		*target = text == "true"
-		var meant bool
-		if text == "" || ini.Bool(&meant).Set(text) == nil && meant == *target {
+		var suggestion bool
+		if text == "" || ini.Bool(&suggestion).Set(text) == nil && suggestion == *target {
 			return nil
 		}
-		return ini.Doubt("counts only if it is exactly true, so certificates are still checked")
+		return ini.Warn("counts only if it is exactly true, so certificates are still checked")
 	}}
 }
 
@@ -63,9 +63,9 @@ func networkNames(target *[]string) ini.Value {
 	return ini.List(target).Then(func(name string) error {
 		switch {
 		case name == "":
-			return ini.Doubt("is empty, which stands for a network with no name; remove the line")
+			return ini.Warn("is empty, which stands for a network with no name; remove the line")
 		case strings.Contains(name, ","):
-			return ini.Doubt("is one name, commas and all; give each network a line of its own")
+			return ini.Warn("is one name, commas and all; give each network a line of its own")
 		}
 		return nil
 	})
@@ -84,7 +84,7 @@ func prefixes(target *[]netip.Prefix) ini.Value {
 			}
 		}
 		if len(bad) > 0 {
-			return ini.Doubt("skips item " + strings.Join(bad, ", ") + "; each must be a range such as 10.0.0.0/8, with commas between them")
+			return ini.Warn("skips item " + strings.Join(bad, ", ") + "; each must be a range such as 10.0.0.0/8, with commas between them")
 		}
 		return nil
 	}}
@@ -104,7 +104,7 @@ func wholeSeconds(target *time.Duration) ini.Value {
 func subnetPattern(target *string) ini.Value {
 	return ini.String(target).Then(func(text string) error {
 		if _, err := nameFilter(text); err != nil {
-			return ini.Doubt("has no valid regular expression after ~, so no floating IP can be made with it")
+			return ini.Warn("has no valid regular expression after ~, so no floating IP can be made with it")
 		}
 		return nil
 	})
@@ -116,7 +116,7 @@ func useOctavia() ini.Value {
 		if use {
 			return ini.Remark{Severity: Note, Text: "is not needed: Octavia is always used"}
 		}
-		return ini.Doubt("cannot be turned off: Neutron's own load balancers are gone, so Octavia is used; set enabled=false to have none")
+		return ini.Warn("cannot be turned off: Neutron's own load balancers are gone, so Octavia is used; set enabled=false to have none")
 	})
 }
 
@@ -124,7 +124,7 @@ func checkVersion(text string) error {
 	if text == "" || text == "v2" {
 		return nil
 	}
-	return ini.Doubt("can only be v2, so Octavia is used; remove the key")
+	return ini.Warn("can only be v2, so Octavia is used; remove the key")
 }
 
 var providers = []string{"amphora", "amphorav2", "octavia", "ovn", "f5"}
@@ -133,7 +133,7 @@ func checkProvider(text string) error {
 	if text == "" || slices.Contains(providers, text) {
 		return nil
 	}
-	return ini.Doubt("is none of " + strings.Join(providers, ", ") + ini.Hint(text, providers) + "; it goes to Octavia as it is")
+	return ini.Warn("is none of " + strings.Join(providers, ", ") + ini.Hint(text, providers) + "; it goes to Octavia as it is")
 }
 
 var selectorTerm = regexp.MustCompile(`^\s*[\w./-]+\s*(=\s*[\w.-]*\s*)?$`)
@@ -141,7 +141,7 @@ var selectorTerm = regexp.MustCompile(`^\s*[\w./-]+\s*(=\s*[\w.-]*\s*)?$`)
 func checkSelector(text string) error {
 	for term := range strings.SplitSeq(text, ",") {
 		if text != "" && !selectorTerm.MatchString(term) {
-			return ini.Doubt("has a term that no Node can match; write key=value or a key alone, with commas between them")
+			return ini.Warn("has a term that no Node can match; write key=value or a key alone, with commas between them")
 		}
 	}
 	return nil
@@ -151,7 +151,7 @@ func checkSearchOrder(text string) error {
 	for source := range strings.SplitSeq(text, ",") {
 		source = strings.TrimSpace(source)
 		if text != "" && source != "configDrive" && source != "metadataService" {
-			return ini.Doubt("is of no use to Plumb, but Cinder CSI needs configDrive, metadataService or both, with a comma")
+			return ini.Warn("is of no use to Plumb, but Cinder CSI needs configDrive, metadataService or both, with a comma")
 		}
 	}
 	return nil

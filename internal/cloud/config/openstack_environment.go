@@ -44,7 +44,7 @@ func (s *settings) overlayEnvironment(getenv func(string) string) {
 			conflicts = append(conflicts, v.origin+" (the cloud has no such override)")
 		case method != "" && selectsOtherMethod(key, v.value, method):
 			conflicts = append(conflicts, v.origin+" (the cloud logs in another way)")
-		case fromFiles[twin(key)].value == "":
+		case fromFiles[counterpart(key)].value == "":
 			s.values[key] = v
 		}
 	}

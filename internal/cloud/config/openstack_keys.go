@@ -58,8 +58,8 @@ func canonical(key string) string {
 	return key
 }
 
-// twin returns the other way to say the same thing, such as project_name for project_id, if there is one.
-func twin(key string) string {
+// counterpart returns the other way to say the same thing, such as project_name for project_id, if there is one.
+func counterpart(key string) string {
 	switch key {
 	case "username":
 		return "user_id"

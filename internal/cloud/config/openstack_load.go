@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"plumb.dev/plumb/internal/text/spelling"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 const maxPEMBytes = 8 << 20
@@ -55,13 +56,13 @@ func (l loader) addFromFiles(cloudName string) bool {
 // means the only one. It touches no file and no variable, so the text may come from someone who is not trusted:
 // cacert, cert and key count only if they hold PEM themselves.
 func ParseCloudsYAML(name string, data []byte, cloud string) (config OpenStack, warnings []string, err error) {
-	root, err := parseYAML(name, data)
+	root, err := parseCloudsFile(name, data)
 	if err != nil {
 		return OpenStack{}, nil, err
 	}
 	s := newSettings()
-	noProfile := func(m member) *node {
-		s.warnf("%s: %s is ignored, because no other file is read here; copy the profile's keys into the cloud", m.origin, m.key)
+	noProfile := func(m yamldoc.Field) *yamldoc.Node {
+		s.warnf("%s: %s is ignored, because no other file is read here; copy the profile's keys into the cloud", m.Position(), m.Key)
 		return nil
 	}
 	if clouds := s.addFile(root, "clouds"); len(s.problems) == 0 {
@@ -74,18 +75,34 @@ func ParseCloudsYAML(name string, data []byte, cloud string) (config OpenStack, 
 	})
 }
 
+// parseCloudsFile returns the one YAML or JSON document of a clouds.yaml.
+func parseCloudsFile(name string, data []byte) (*yamldoc.Node, error) {
+	documents, err := parseYAML(name, data)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(documents) == 0:
+		return nil, nil
+	case !documents[0].Is(yamldoc.Mapping):
+		return nil, fmt.Errorf("%s:%d: expected keys and values, beginning with clouds:", name, documents[0].Line)
+	case len(documents) > 1:
+		return nil, fmt.Errorf("%s:%d: a second YAML document begins; put all clouds under one clouds key", name, documents[1].Line)
+	}
+	return documents[0], nil
+}
+
 // file is the clouds, or the profiles, of one file. Its name is empty if there was none.
 type file struct {
 	name    string
-	entries *node
+	entries *yamldoc.Node
 }
 
 // addNamed adds a cloud's profile, then its entry in each file.
-func (s *settings) addNamed(cloud string, profile func(member) *node, files ...file) {
+func (s *settings) addNamed(cloud string, profile func(yamldoc.Field) *yamldoc.Node, files ...file) {
 	var names []string
 	for _, f := range files {
-		for _, m := range f.entries.entries() {
-			names = append(names, m.key)
+		for _, m := range f.entries.Entries() {
+			names = append(names, m.Key)
 		}
 	}
 	slices.Sort(names)
@@ -99,19 +116,19 @@ func (s *settings) addNamed(cloud string, profile func(member) *node, files ...f
 	}
 	s.cloud = cloud
 
-	var layers []*node
-	var profileKey member
+	var layers []*yamldoc.Node
+	var profileKey yamldoc.Field
 	for _, f := range files {
-		entry, _ := f.entries.find(cloud)
+		entry := lastField(f.entries, cloud)
 		s.wantMapping(entry)
-		layers = append(layers, entry.value)
+		layers = append(layers, entry.Value)
 		for _, key := range []string{"cloud", "profile"} {
-			if m, _ := entry.value.find(key); m.value.is(scalar) {
+			if m := lastField(entry.Value, key); m.Value.IsScalar() {
 				profileKey = m
 			}
 		}
 	}
-	if profileKey.value != nil {
+	if profileKey.Value != nil {
 		s.addCloud(profile(profileKey))
 	}
 	for _, layer := range layers {
@@ -120,13 +137,13 @@ func (s *settings) addNamed(cloud string, profile func(member) *node, files ...f
 }
 
 func noSuchCloud(cloud string, names []string, file string) error {
-	switch meant := spelling.Suggest(cloud, names); {
+	switch suggestion := spelling.Suggest(cloud, names); {
 	case len(names) == 0:
 		return fmt.Errorf("%s has no clouds; each goes under the key clouds", file)
 	case cloud == "":
 		return fmt.Errorf("%s has several clouds; choose one of %s, as with --os-cloud or OS_CLOUD", file, quoted(names))
-	case meant != "":
-		return fmt.Errorf("%s has no cloud %q, only %s; did you mean %q?", file, cloud, quoted(names), meant)
+	case suggestion != "":
+		return fmt.Errorf("%s has no cloud %q, only %s; did you mean %q?", file, cloud, quoted(names), suggestion)
 	default:
 		return fmt.Errorf("%s has no cloud %q, only %s", file, cloud, quoted(names))
 	}
@@ -180,7 +197,7 @@ func (l loader) load(stem, variable, key string) file {
 		}
 	}
 	for _, path := range paths {
-		data, err := readFile(path, maxFileBytes)
+		data, err := readFile(path, maxYAMLBytes)
 		if err != nil {
 			if path == chosen {
 				l.warnf("%s names %s, which is passed over: %v", variable, path, err)
@@ -189,7 +206,7 @@ func (l loader) load(stem, variable, key string) file {
 			}
 			continue
 		}
-		root, err := parseYAML(path, data)
+		root, err := parseCloudsFile(path, data)
 		if err != nil {
 			l.problems = append(l.problems, err)
 		}
@@ -198,13 +215,13 @@ func (l loader) load(stem, variable, key string) file {
 	return file{}
 }
 
-func (l loader) profile(m member) *node {
-	entry, ok := l.load("clouds-public", "", "public-clouds").entries.find(m.value.text)
-	if !ok {
-		l.warnf("%s: no clouds-public.yaml has this profile, and Plumb has none built in; copy the profile's keys, such as auth_url, into the cloud", m.origin)
+func (l loader) profile(m yamldoc.Field) *yamldoc.Node {
+	entry := lastField(l.load("clouds-public", "", "public-clouds").entries, m.Value.Text)
+	if entry.Value == nil {
+		l.warnf("%s: no clouds-public.yaml has this profile, and Plumb has none built in; copy the profile's keys, such as auth_url, into the cloud", m.Position())
 	}
 	l.wantMapping(entry)
-	return entry.value
+	return entry.Value
 }
 
 func (l loader) readPEM(key string, path setting) []byte {

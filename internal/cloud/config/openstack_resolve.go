@@ -77,9 +77,8 @@ func (s *settings) resolveLogin(c *OpenStack) {
 	default:
 		// The other keys of such a login are no mistake, and would bury the one thing to say.
 		s.warnings = nil
-		name := member{key: authType.value, value: &node{}}.label()
 		s.failf("%s: Plumb does not support auth_type %s; use password, v3applicationcredential or token "+
-			"(`openstack application credential create` makes one from any login)", authType.origin, name)
+			"(`openstack application credential create` makes one from any login)", authType.origin, safeName(authType.value))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"plumb.dev/plumb/internal/text/spelling"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // setting is one value, and the file and line or the variable that it came from.
@@ -15,7 +16,7 @@ type setting struct{ value, origin string }
 // region is an entry of a cloud's regions, with the keys that apply only there.
 type region struct {
 	name   string
-	values *node
+	values *yamldoc.Node
 }
 
 // settings gathers the layers that make up one cloud: profile, clouds.yaml, secure.yaml, region and environment.
@@ -47,76 +48,72 @@ func (s *settings) failf(format string, args ...any) {
 func (s *settings) err() error { return errors.Join(s.problems...) }
 
 // addFile checks the keys at the top of a file and returns what stands under the one wanted.
-func (s *settings) addFile(root *node, wanted string) *node {
+func (s *settings) addFile(root *yamldoc.Node, wanted string) *yamldoc.Node {
 	s.warnOfRepeats(root)
-	for _, m := range root.entries() {
+	for _, m := range root.Entries() {
 		// Other tools keep sections of their own here, and people keep anchors, so only near misses are worth a word.
-		if !slices.Contains(fileKeys, m.key) && spelling.Suggest(m.key, []string{wanted}) != "" {
-			s.warnf("%s: unknown key %s; did you mean %q?", m.origin, m.label(), wanted)
-		} else if slices.Contains(honouredKeys, canonical(m.key)) {
-			s.warnf("%s: %s is ignored outside a cloud; indent it under one", m.origin, m.key)
+		if !slices.Contains(fileKeys, m.Key) && spelling.Suggest(m.Key, []string{wanted}) != "" {
+			s.warnf("%s: unknown key %s; did you mean %q?", m.Position(), safeKey(m), wanted)
+		} else if slices.Contains(honouredKeys, canonical(m.Key)) {
+			s.warnf("%s: %s is ignored outside a cloud; indent it under one", m.Position(), m.Key)
 		}
 	}
-	m, _ := root.find(wanted)
+	m := lastField(root, wanted)
 	s.wantMapping(m)
-	s.warnOfRepeats(m.value)
-	return m.value
+	s.warnOfRepeats(m.Value)
+	return m.Value
 }
 
-func (s *settings) wantMapping(m member) {
-	if m.value != nil && !m.value.is(mapping) {
-		s.failf("%s: %s must hold keys and values; check the indentation, and that a space follows each colon", m.origin, m.label())
+func (s *settings) wantMapping(m yamldoc.Field) {
+	if !m.Value.Is(yamldoc.Null, yamldoc.Mapping) {
+		s.failf("%s: %s must hold keys and values; check the indentation, and that a space follows each colon", m.Position(), safeKey(m))
 	}
 }
 
-func (s *settings) warnOfRepeats(n *node) {
+func (s *settings) warnOfRepeats(n *yamldoc.Node) {
 	seen := map[string]bool{}
-	for _, m := range n.entries() {
-		if seen[m.key] {
-			s.warnf("%s: %s is given twice; the last one counts", m.origin, m.label())
+	for _, m := range n.Entries() {
+		if seen[m.Key] {
+			s.warnf("%s: %s is given twice; the last one counts", m.Position(), safeKey(m))
 		}
-		seen[m.key] = !m.merged
+		seen[m.Key] = true
 	}
 }
 
 // addCloud lays the keys of one entry over those already there. A key counts inside auth or beside it.
-func (s *settings) addCloud(entry *node) {
+func (s *settings) addCloud(entry *yamldoc.Node) {
 	s.addKeys(entry)
-	auth, _ := entry.find("auth")
+	auth := lastField(entry, "auth")
 	s.wantMapping(auth)
-	s.addKeys(auth.value)
-	if regions, ok := entry.find("regions"); ok {
+	s.addKeys(auth.Value)
+	if regions := lastField(entry, "regions"); regions.Value != nil {
 		s.addRegions(regions)
 	}
 }
 
-func (s *settings) addKeys(n *node) {
+func (s *settings) addKeys(n *yamldoc.Node) {
 	s.warnOfRepeats(n)
-	last := map[string]int{}
-	for i, m := range n.entries() {
-		last[m.key] = i
-	}
-	for i, m := range n.entries() {
-		if last[m.key] == i {
+	for _, m := range n.Entries() {
+		if lastField(n, m.Key) == m {
 			s.addKey(m)
 		}
 	}
 }
 
-func (s *settings) addKey(m member) {
-	switch key := canonical(m.key); {
-	case key == "region_name" && m.value != nil && (m.value.is(list) || strings.Contains(m.value.text, ",")):
+func (s *settings) addKey(m yamldoc.Field) {
+	switch key := canonical(m.Key); {
+	case key == "region_name" && (m.Value.Is(yamldoc.List) || strings.Contains(m.Value.Text, ",")):
 		s.addRegions(m)
 	case slices.Contains(honouredKeys, key):
-		if m.value == nil {
+		if m.Value.Is(yamldoc.Null) {
 			return
 		}
-		if !m.value.is(scalar) {
-			s.failf("%s: %s must be a single value; put it in quotes if it begins with [ or {", m.origin, m.key)
+		if !m.Value.IsScalar() {
+			s.failf("%s: %s must be a single value; put it in quotes if it begins with [ or {", m.Position(), m.Key)
 		}
-		s.values[key] = setting{m.value.text, m.origin}
+		s.values[key] = setting{m.Value.Text, m.Position().String()}
 	case unhonouredKey.MatchString(key):
-		s.warnf("%s: Plumb does not honour %s; it takes each endpoint from interface and region_name, or from <service>_endpoint_override, and logs in to a project", m.origin, m.key)
+		s.warnf("%s: Plumb does not honour %s; it takes each endpoint from interface and region_name, or from <service>_endpoint_override, and logs in to a project", m.Position(), m.Key)
 	case slices.Contains(structuralKeys, key), slices.Contains(irrelevantKeys, key):
 	default:
 		s.warnOfUnknown(m, key)
@@ -125,48 +122,48 @@ func (s *settings) addKey(m member) {
 
 var suggestedKeys = slices.Concat(honouredKeys, structuralKeys, irrelevantKeys)
 
-func (s *settings) warnOfUnknown(m member, key string) {
+func (s *settings) warnOfUnknown(m yamldoc.Field, key string) {
 	if irrelevantSuffix.MatchString(key) {
 		// A misspelt service's override has a known ending, yet is no other service's key.
 		service, _, _ := strings.Cut(key, "_endpoint_override")
-		if meant := spelling.Suggest(service, overriddenServices); meant != "" && service != key && service != "volumev2" {
-			s.warnf("%s: unknown key %s; did you mean %q?", m.origin, m.label(), meant+"_endpoint_override")
+		if suggestion := spelling.Suggest(service, overriddenServices); suggestion != "" && service != key && service != "volumev2" {
+			s.warnf("%s: unknown key %s; did you mean %q?", m.Position(), safeKey(m), suggestion+"_endpoint_override")
 		}
 		return
 	}
-	if meant := spelling.Suggest(strings.TrimPrefix(strings.ToLower(key), "os_"), suggestedKeys); meant != "" {
-		s.warnf("%s: unknown key %s; did you mean %q?", m.origin, m.label(), meant)
+	if suggestion := spelling.Suggest(strings.TrimPrefix(strings.ToLower(key), "os_"), suggestedKeys); suggestion != "" {
+		s.warnf("%s: unknown key %s; did you mean %q?", m.Position(), safeKey(m), suggestion)
 		return
 	}
-	s.warnf("%s: unknown key %s is ignored", m.origin, m.label())
+	s.warnf("%s: unknown key %s is ignored", m.Position(), safeKey(m))
 }
 
 var overriddenServices = []string{"network", "compute", "block_storage", "volume", "image", "identity", "load_balancer"}
 
-func (s *settings) addRegions(m member) {
+func (s *settings) addRegions(m yamldoc.Field) {
 	s.regions = nil
-	if m.value.is(scalar) {
-		for name := range strings.SplitSeq(m.value.text, ",") {
+	if m.Value.IsScalar() {
+		for name := range strings.SplitSeq(m.Value.Text, ",") {
 			s.regions = append(s.regions, region{name: strings.TrimSpace(name)})
 		}
 		return
 	}
-	if m.value == nil {
+	if m.Value.Is(yamldoc.Null) {
 		return
 	}
-	valid := m.value.is(list)
-	for _, item := range m.value.items {
-		switch name, values := item.get("name"), item.get("values"); {
-		case item.is(scalar):
-			s.regions = append(s.regions, region{name: item.text})
-		case name.is(scalar) && (values == nil || values.is(mapping)):
-			s.regions = append(s.regions, region{name: name.text, values: values})
+	valid := m.Value.Is(yamldoc.List)
+	for _, item := range m.Value.Items {
+		switch name, values := lastField(item, "name").Value, lastField(item, "values").Value; {
+		case item.IsScalar():
+			s.regions = append(s.regions, region{name: item.Text})
+		case name.IsScalar() && values.Is(yamldoc.Null, yamldoc.Mapping):
+			s.regions = append(s.regions, region{name: name.Text, values: values})
 		default:
 			valid = false
 		}
 	}
 	if !valid {
-		s.failf("%s: %s must be a list of names, or of entries with a name and values", m.origin, m.key)
+		s.failf("%s: %s must be a list of names, or of entries with a name and values", m.Position(), m.Key)
 	}
 }
 

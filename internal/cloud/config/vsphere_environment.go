@@ -11,7 +11,7 @@ import (
 const vcenterVariablePrefix = "VSPHERE_VCENTER_"
 
 // readEnvironment lets the VSPHERE_* variables override the file.
-func (d *vsphereDraft) readEnvironment() {
+func (d *vsphereBuilder) readEnvironment() {
 	d.variables = map[place]string{}
 	fileHasVCenter := len(d.vcenters) > 0 || d.global.server != ""
 	for _, section := range d.table().Sections {
@@ -28,12 +28,12 @@ func (d *vsphereDraft) readEnvironment() {
 		d.declare(id, d.getenv(vcenterVariablePrefix+id))
 	}
 	if d.getenv("ENABLE_ALPHA_DUAL_STACK") != "" {
-		d.Reportf(0, Note, "ENABLE_ALPHA_DUAL_STACK is not needed: %s alone decides", d.spell("ip-family"))
+		d.Reportf(0, Note, "ENABLE_ALPHA_DUAL_STACK is not needed: %s alone decides", d.keyName("ip-family"))
 	}
 }
 
 // vcenterIDs returns the id of each VSPHERE_VCENTER_<id>. Since getenv cannot list, the names come from the process.
-func (d *vsphereDraft) vcenterIDs() []string {
+func (d *vsphereBuilder) vcenterIDs() []string {
 	var ids []string
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
@@ -46,7 +46,7 @@ func (d *vsphereDraft) vcenterIDs() []string {
 }
 
 // declare adds a vCenter, or refines the file's of that name.
-func (d *vsphereDraft) declare(id, name string) {
+func (d *vsphereBuilder) declare(id, name string) {
 	c := d.vcenter(name)
 	c.datacenters = orInherited(c.datacenters, items(d.getenv("VSPHERE_DATACENTER")))
 	if c.server == "" {
@@ -56,11 +56,11 @@ func (d *vsphereDraft) declare(id, name string) {
 		d.override(c.Header, key, strings.Replace(key.Variable, anyID, id, 1))
 	}
 	if variable := "VCENTER_" + id + "_IP_FAMILY"; d.getenv(variable) != "" {
-		d.Reportf(0, Warning, "%s is ignored, as in %s; set %s in the file", variable, vspherePredecessor, d.spell("ip-family"))
+		d.Reportf(0, Warning, "%s is ignored, as in %s; set %s in the file", variable, vspherePredecessor, d.keyName("ip-family"))
 	}
 }
 
-func (d *vsphereDraft) override(under ini.Header, key ini.Key, variable string) {
+func (d *vsphereBuilder) override(under ini.Header, key ini.Key, variable string) {
 	if variable == "" || d.getenv(variable) == "" {
 		return
 	}
@@ -73,6 +73,6 @@ func (d *vsphereDraft) override(under ini.Header, key ini.Key, variable string) 
 	}
 	d.variables[place{under.Section, under.Label, key.Name}] = variable
 	if line := d.Line(under.Section, under.Label, key.Name); line != 0 {
-		d.Reportf(line, Note, "%s is overridden by %s", d.spell(key.Name), variable)
+		d.Reportf(line, Note, "%s is overridden by %s", d.keyName(key.Name), variable)
 	}
 }

@@ -112,7 +112,7 @@ func fromGovc(getenv func(string) string) ([]VSphereEntry, []string, error) {
 		warnings = append(warnings, "GOVC_INSECURE counts only if it is 1 or true, so the certificate is still checked")
 	}
 	if !v.Insecure {
-		if v.CACert, err = readAuthorities(getenv("GOVC_TLS_CA_CERTS")); err != nil {
+		if v.CACert, err = readCACerts(getenv("GOVC_TLS_CA_CERTS")); err != nil {
 			return nil, warnings, fmt.Errorf("GOVC_TLS_CA_CERTS %w", err)
 		}
 		if err := v.takeKnownHost(getenv("GOVC_TLS_KNOWN_HOSTS")); err != nil {

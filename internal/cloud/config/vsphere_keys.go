@@ -21,7 +21,7 @@ const (
 
 // table is every key of a vsphere.conf. Both forms, the variables, the reference page and the tests all come from it.
 // No key has an alias: a line that the predecessor ignores must not start to change a Node's address.
-func (d *vsphereDraft) table() ini.Table {
+func (d *vsphereBuilder) table() ini.Table {
 	noEffect := ini.Unused(Note, "has no effect, as in "+vspherePredecessor)
 	nsxt := func(name, feature string) ini.Section {
 		return ini.Section{Name: name, Unsupported: "is not supported, and is ignored: Plumb makes no " + feature + " with NSX-T"}
@@ -67,10 +67,10 @@ type connection struct {
 
 func (c *connection) keys() []ini.Key {
 	return []ini.Key{
-		{Name: "server", Value: ini.String(&c.server), Variable: "VSPHERE_VCENTER", Mistaken: []string{"host", "url"}, Doc: "The vCenter's host name or address."},
+		{Name: "server", Value: ini.String(&c.server), Variable: "VSPHERE_VCENTER", SuggestFor: []string{"host", "url"}, Doc: "The vCenter's host name or address."},
 		{Name: "port", Value: ini.Int(&c.port, 0, math.MaxUint16), Default: "443", Variable: "VSPHERE_VCENTER_PORT", Doc: "Its HTTPS port."},
 		{
-			Name: "user", Value: ini.String(&c.user), Variable: "VSPHERE_USER", Mistaken: []string{"username"},
+			Name: "user", Value: ini.String(&c.user), Variable: "VSPHERE_USER", SuggestFor: []string{"username"},
 			Doc: "The user. A certificate in PEM logs in by token, with its key as the password.",
 		},
 		{Name: "password", Value: ini.String(&c.password), Secret: true, Variable: "VSPHERE_PASSWORD", Doc: "The user's password. See [quoting](#quoting)."},
@@ -85,7 +85,7 @@ func (c *connection) keys() []ini.Key {
 		},
 		{Name: "thumbprint", Value: thumbprint(&c.thumbprint), Variable: "VSPHERE_THUMBPRINT", Doc: "The SHA-1 or SHA-256 of the vCenter's certificate."},
 		{
-			Name: "insecure-flag", Value: ini.Bool(&c.insecure), Default: "false", Variable: "VSPHERE_INSECURE", Mistaken: []string{"insecure"},
+			Name: "insecure-flag", Value: ini.Bool(&c.insecure), Default: "false", Variable: "VSPHERE_INSECURE", SuggestFor: []string{"insecure"},
 			Doc: "Skips the check of the certificate. A global true holds for every vCenter.",
 		},
 		{Name: "datacenters", Value: commaList(&c.datacenters), Variable: "VSPHERE_DATACENTER", Doc: "Where to look for VMs. None means all."},
@@ -108,7 +108,7 @@ var vcenterVariables = map[string]string{
 
 const anyID = "<id>"
 
-func (d *vsphereDraft) vcenterKeys(name string) []ini.Key {
+func (d *vsphereBuilder) vcenterKeys(name string) []ini.Key {
 	keys := d.vcenter(name).keys()
 	for i, key := range keys {
 		keys[i].Default, keys[i].Variable = "", ""
@@ -120,7 +120,7 @@ func (d *vsphereDraft) vcenterKeys(name string) []ini.Key {
 }
 
 // vcenter returns the section of that name, which it adds if need be.
-func (d *vsphereDraft) vcenter(name string) *connection {
+func (d *vsphereBuilder) vcenter(name string) *connection {
 	if i := slices.IndexFunc(d.vcenters, func(c *connection) bool { return c.Label == name }); i >= 0 {
 		return d.vcenters[i]
 	}

@@ -84,7 +84,7 @@ func wantSame[T any](t *testing.T, got, want T) {
 
 func TestEveryVSphereKeyHasItsEffectInYAMLInINIAndAsAVariable(t *testing.T) {
 	cases := vsphereKeyCases(t)
-	for _, section := range new(vsphereDraft).table().Sections {
+	for _, section := range new(vsphereBuilder).table().Sections {
 		keys := section.Keys
 		if section.Labelled != nil {
 			keys = section.Labelled("vc.example")
@@ -162,7 +162,7 @@ func tryVSphereKey(t *testing.T, cases map[string]vsphereKeyCase, section string
 func TestAKeyInTheOtherFormsSpellingIsReportedAndChangesNothing(t *testing.T) {
 	cases := vsphereKeyCases(t)
 	want := &VSphereConf{VCenters: []VSphereEntry{leastEntry()}}
-	for _, section := range new(vsphereDraft).table().Sections {
+	for _, section := range new(vsphereBuilder).table().Sections {
 		for _, key := range section.Keys {
 			c := cases[key.Name]
 			if c.yaml == key.Name {

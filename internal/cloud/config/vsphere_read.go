@@ -56,7 +56,7 @@ func readVSphereConf(name string, data []byte, getenv func(string) string, serve
 	if len(data) > MaxCloudConfBytes {
 		return &VSphereConf{}, unusable(name, "the file is over %d MiB, so it is no vsphere.conf; check its path", MaxCloudConfBytes>>20)
 	}
-	d := &vsphereDraft{getenv: getenv, isYAML: isYAML(asText(data)), serverOptional: serverOptional}
+	d := &vsphereBuilder{getenv: getenv, isYAML: isYAML(asText(data)), serverOptional: serverOptional}
 	d.global.Section = globalSection
 	if d.isYAML {
 		d.readYAML(name, data)
@@ -78,8 +78,8 @@ func readVSphereConf(name string, data []byte, getenv func(string) string, serve
 	return conf, d.Reading
 }
 
-// vsphereDraft is what the key table fills.
-type vsphereDraft struct {
+// vsphereBuilder is what the key table fills.
+type vsphereBuilder struct {
 	*ini.Reading
 	isYAML, serverOptional bool
 	getenv                 func(string) string
@@ -96,8 +96,8 @@ type vsphereDraft struct {
 // place is a key in a section.
 type place struct{ section, label, key string }
 
-// spell returns a key's name in the form that the file has.
-func (d *vsphereDraft) spell(key string) string {
+// keyName returns a key's name in the form that the file has.
+func (d *vsphereBuilder) keyName(key string) string {
 	if d.isYAML {
 		return yamlName(key)
 	}
@@ -105,7 +105,7 @@ func (d *vsphereDraft) spell(key string) string {
 }
 
 // origin says what gave a section its value for a key: a variable, or a line of its own or of [Global].
-func (d *vsphereDraft) origin(under ini.Header, key string) (name string, line int) {
+func (d *vsphereBuilder) origin(under ini.Header, key string) (name string, line int) {
 	places := []place{{under.Section, under.Label, key}}
 	if under.Section == vcenterSection {
 		places = append(places, place{globalSection, "", key})
@@ -115,14 +115,14 @@ func (d *vsphereDraft) origin(under ini.Header, key string) (name string, line i
 			return variable, 0
 		}
 		if line := d.Line(p.section, p.label, key); line != 0 {
-			return d.spell(key), line
+			return d.keyName(key), line
 		}
 	}
-	return d.spell(key), 0
+	return d.keyName(key), 0
 }
 
-// remark reports on a key's value where it was given. The text completes a sentence that begins with the key.
-func (d *vsphereDraft) remark(under ini.Header, key string, severity Severity, text string) {
+// reportKey reports on a key's value where it was given. The text completes a sentence that begins with the key.
+func (d *vsphereBuilder) reportKey(under ini.Header, key string, severity Severity, text string) {
 	name, line := d.origin(under, key)
 	d.Reportf(line, severity, "%s %s", name, text)
 }
@@ -135,8 +135,8 @@ var (
 )
 
 func asText(data []byte) []byte {
-	if text, err := textfile.Decode(data); err == nil {
-		return text
+	if text, err := textfile.Decode("", data); err == nil {
+		return []byte(text)
 	}
 	return data
 }

@@ -18,7 +18,7 @@ func VSphereConfReference() string {
 		return "`" + text + "`"
 	}
 	var keys, unsupported strings.Builder
-	for _, section := range new(vsphereDraft).table().Sections {
+	for _, section := range new(vsphereBuilder).table().Sections {
 		switch {
 		case section.Unsupported != "":
 			fmt.Fprintf(&unsupported, "- `%s`, `[%s]` %s.\n", yamlName(section.Name), section.Name, section.Unsupported)

@@ -13,7 +13,7 @@ import (
 )
 
 // resolve gives each vCenter what it inherits, and reports the keys that do not go together.
-func (d *vsphereDraft) resolve() *VSphereConf {
+func (d *vsphereBuilder) resolve() *VSphereConf {
 	conf := &VSphereConf{}
 	if d.pair(ini.Header{Section: labelsSection}, "region", d.labels.Region, "zone", d.labels.Zone) {
 		conf.Labels = d.labels
@@ -50,7 +50,7 @@ func (d *vsphereDraft) resolve() *VSphereConf {
 	return conf
 }
 
-func (d *vsphereDraft) inForm(forINI, forYAML string) string {
+func (d *vsphereBuilder) inForm(forINI, forYAML string) string {
 	if d.isYAML {
 		return forYAML
 	}
@@ -58,12 +58,12 @@ func (d *vsphereDraft) inForm(forINI, forYAML string) string {
 }
 
 // pair reports whether both keys have a value, and warns of one alone.
-func (d *vsphereDraft) pair(under ini.Header, key, value, otherKey, otherValue string) bool {
+func (d *vsphereBuilder) pair(under ini.Header, key, value, otherKey, otherValue string) bool {
 	if value == "" {
 		key, value, otherKey, otherValue = otherKey, otherValue, key, value
 	}
 	if value != "" && otherValue == "" {
-		d.remark(under, key, Warning, fmt.Sprintf("has no effect without %s beside it; set both, or neither", d.spell(otherKey)))
+		d.reportKey(under, key, Warning, fmt.Sprintf("has no effect without %s beside it; set both, or neither", d.keyName(otherKey)))
 	}
 	return value != "" && otherValue != ""
 }
@@ -75,7 +75,7 @@ func orInherited[T comparable](own, global []T) []T {
 	return global
 }
 
-func (d *vsphereDraft) entry(c *connection) (VSphereEntry, bool) {
+func (d *vsphereBuilder) entry(c *connection) (VSphereEntry, bool) {
 	host, port, ok := d.server(c)
 	if !ok {
 		return VSphereEntry{}, false
@@ -93,11 +93,11 @@ func (d *vsphereDraft) entry(c *connection) (VSphereEntry, bool) {
 	return e, true
 }
 
-func (d *vsphereDraft) server(c *connection) (host string, port int, ok bool) {
+func (d *vsphereBuilder) server(c *connection) (host string, port int, ok bool) {
 	host, port, err := splitServer(cmp.Or(c.server, c.Label))
 	switch {
 	case err != nil && c.server != "":
-		d.remark(c.Header, "server", Fatal, err.Error())
+		d.reportKey(c.Header, "server", Fatal, err.Error())
 	case err != nil || c.server == "" && d.isYAML && !strings.ContainsAny(c.Label, ".:"):
 		d.Reportf(c.Line, Fatal, "this vCenter needs the key server, with its host name or address")
 	default:
@@ -109,32 +109,32 @@ func (d *vsphereDraft) server(c *connection) (host string, port int, ok bool) {
 	return "", 0, false
 }
 
-func (d *vsphereDraft) resolveTrust(c *connection, e *VSphereEntry) {
+func (d *vsphereBuilder) resolveTrust(c *connection, e *VSphereEntry) {
 	caFile := cmp.Or(c.caFile, d.global.caFile)
 	if !e.Insecure {
 		var err error
-		if e.CACert, err = readAuthorities(caFile); err != nil {
-			d.remark(c.Header, "ca-file", Fatal, err.Error())
+		if e.CACert, err = readCACerts(caFile); err != nil {
+			d.reportKey(c.Header, "ca-file", Fatal, err.Error())
 		}
 		return
 	}
-	flag := d.spell("insecure-flag")
+	flag := d.keyName("insecure-flag")
 	if line := d.Line(c.Section, c.Label, "insecure-flag"); line != 0 && !c.insecure {
 		d.Reportf(line, Warning, "%s cannot undo the global true, so the certificate is not checked; set it for each vCenter alone", flag)
 	}
 	for _, unused := range [][2]string{{"ca-file", caFile}, {"thumbprint", e.Thumbprint}} {
 		if unused[1] != "" {
-			d.remark(c.Header, unused[0], Warning, fmt.Sprintf("has no effect on %s while %s is true; remove that to have the certificate checked", e.Server, flag))
+			d.reportKey(c.Header, unused[0], Warning, fmt.Sprintf("has no effect on %s while %s is true; remove that to have the certificate checked", e.Server, flag))
 		}
 	}
 	e.Thumbprint = ""
 }
 
 // resolveLogin takes the first of a Secret, the secrets directory, and the user and password.
-func (d *vsphereDraft) resolveLogin(c *connection, e *VSphereEntry) {
+func (d *vsphereBuilder) resolveLogin(c *connection, e *VSphereEntry) {
 	if e.Secret.Name != "" {
 		if d.secretsDirectory != "" && e.Secret == d.global.secret {
-			d.remark(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("is ignored, because %s comes first; remove one of them", d.spell("secret-name")))
+			d.reportKey(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("is ignored, because %s comes first; remove one of them", d.keyName("secret-name")))
 		}
 		return
 	}
@@ -151,10 +151,10 @@ func (d *vsphereDraft) resolveLogin(c *connection, e *VSphereEntry) {
 			e.VCenter = filled
 			return
 		case !e.HasLogin():
-			d.remark(d.global.Header, "secrets-directory", Fatal, fmt.Sprintf("gives no login: %v", err))
+			d.reportKey(d.global.Header, "secrets-directory", Fatal, fmt.Sprintf("gives no login: %v", err))
 			return
 		}
-		d.remark(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("gives no login, so user and password are used: %v", err))
+		d.reportKey(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("gives no login, so user and password are used: %v", err))
 	}
 	if d.checkCredential(c, "user", e.User, c.user == "") && d.checkCredential(c, "password", e.Password, c.password == "") && !e.HasLogin() {
 		missing := "user"
@@ -162,12 +162,12 @@ func (d *vsphereDraft) resolveLogin(c *connection, e *VSphereEntry) {
 			missing = "password"
 		}
 		d.Reportf(c.Line, Fatal, "%s has no %s; set user and password%s, or %s and %s", e.Server, missing,
-			d.inForm("", " (in single quotes, if one begins with #)"), d.spell("secret-name"), d.spell("secret-namespace"))
+			d.inForm("", " (in single quotes, if one begins with #)"), d.keyName("secret-name"), d.keyName("secret-namespace"))
 	}
 }
 
 // checkCredential reports whether a value is what its author meant. A wrong guess could lock the account.
-func (d *vsphereDraft) checkCredential(c *connection, key, value string, inherited bool) bool {
+func (d *vsphereBuilder) checkCredential(c *connection, key, value string, inherited bool) bool {
 	name, line := d.origin(c.Header, key)
 	if name != key {
 		return true // a variable has no quoting to get wrong

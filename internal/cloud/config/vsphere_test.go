@@ -77,7 +77,7 @@ func TestWhatIsWrongWithAVSphereConfIsReportedOnItsLine(t *testing.T) {
 		"no directory":       {"[Global]\nserver = a\nsecrets-directory = /nowhere\n", []string{"3 fatal gives no login"}},
 		"a login in the URL": {"[Global]\nserver = me:canary@a\n", []string{"2 fatal server must be a host name"}},
 		"a split password":   {"global: {server: a, user: me, password: x,canary}\n", []string{"1 warning (not shown)"}},
-		"broken YAML":        {"global:\n  server: a\n  password: *canary\n", []string{"3 fatal needs quotes"}},
+		"broken YAML":        {"global:\n  server: a\n  password: *canary\n", []string{"3 fatal quote text that starts with *"}},
 		"a code fence":       {"```yaml\n" + leastYAML + "```\n", []string{"1 fatal Markdown"}},
 		"YAML in a comment":  {"; for the lab, vcenter: vc\n" + leastINI, nil},
 		"a ConfigMap":        {"apiVersion: v1\nkind: ConfigMap\ndata:\n  vsphere.conf: |\n    global:\n", []string{"1 fatal a Kubernetes object"}},

@@ -51,8 +51,8 @@ func noAddresses(format string, args ...any) error {
 	return ini.Remark{Severity: Fatal, Text: fmt.Sprintf(format, args...)}
 }
 
-// tidied remarks on a list that only Plumb can read.
-func tidied(text string, items []string) error {
+// noteIfNormalized remarks on a list that only Plumb can read.
+func noteIfNormalized(text string, items []string) error {
 	if text == strings.Join(items, ",") {
 		return nil
 	}
@@ -70,7 +70,7 @@ func families(target *[]address.Family) ini.Value {
 			}
 			*target = append(*target, family)
 		}
-		return tidied(text, names)
+		return noteIfNormalized(text, names)
 	}}
 }
 
@@ -85,7 +85,7 @@ func nodeCIDRs(target *[]netip.Prefix) ini.Value {
 			}
 			*target = append(*target, prefix.Masked())
 		}
-		return tidied(text, ranges)
+		return noteIfNormalized(text, ranges)
 	}}
 }
 
@@ -127,8 +127,8 @@ func splitServer(server string) (host string, port int, err error) {
 	return u.Hostname(), int(number), nil
 }
 
-// readAuthorities joins the PEM files of a list such as PATH. Its error completes a sentence that begins with the key.
-func readAuthorities(paths string) ([]byte, error) {
+// readCACerts joins the PEM files of a list such as PATH. Its error completes a sentence that begins with the key.
+func readCACerts(paths string) ([]byte, error) {
 	var all []byte
 	for _, path := range filepath.SplitList(paths) {
 		data, err := readFile(path, maxPEMBytes)

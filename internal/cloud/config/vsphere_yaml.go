@@ -1,14 +1,13 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"plumb.dev/plumb/internal/cloud/config/ini"
 	"plumb.dev/plumb/internal/text/spelling"
-	"plumb.dev/plumb/internal/text/textfile"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // yamlName is the name in the YAML form of a section or a key of the INI form.
@@ -32,157 +31,148 @@ type yamlReader struct {
 	*ini.Reading
 }
 
-func (d *vsphereDraft) readYAML(name string, data []byte) {
+func (d *vsphereBuilder) readYAML(name string, data []byte) {
 	y := yamlReader{Table: d.table()}
 	y.Reading = y.Begin(name)
 	d.Reading = y.Reading
 
-	documents, err := parseDocuments(name, data)
-	if syntax, ok := errors.AsType[yamlError](err); ok {
-		y.Findings = append(y.Findings, syntax.Finding)
-	} else if notText, ok := errors.AsType[*textfile.Error](err); ok {
-		y.Reportf(notText.Line, Fatal, "this is %v", textfile.ErrEncoding)
-	} else if err != nil {
-		y.Reportf(0, Fatal, "the file is too large to be a vsphere.conf; check its path")
+	documents, err := parseYAML(name, data)
+	if err != nil {
+		y.Reportf(err.Line, Fatal, "%s", err.Message)
 	}
 	for i, document := range documents {
 		switch {
 		case i > 0:
-			y.Reportf(document.line, Warning, "only the first YAML document is read; remove the --- above this line")
-		case !document.is(mapping):
-			y.Reportf(document.line, Fatal, "this is no vsphere.conf, which begins with global: in YAML, or [Global] in INI")
-		case document.get("apiVersion") != nil && document.get("kind") != nil && document.get("global") == nil && document.get("vcenter") == nil:
-			y.Reportf(document.line, Fatal, "this is a Kubernetes object; give the vsphere.conf that it holds")
+			y.Reportf(document.Line, Warning, "only the first YAML document is read; remove the --- above this line")
+		case !document.Is(yamldoc.Mapping):
+			y.Reportf(document.Line, Fatal, "this is no vsphere.conf, which begins with global: in YAML, or [Global] in INI")
+		case document.Has("apiVersion") && document.Has("kind") && !document.Has("global") && !document.Has("vcenter"):
+			y.Reportf(document.Line, Fatal, "this is a Kubernetes object; give the vsphere.conf that it holds")
 		default:
-			for _, m := range document.members {
+			for _, m := range document.Fields {
 				y.section(m)
 			}
 		}
 	}
 }
 
-func (y yamlReader) section(m member) {
-	i := slices.IndexFunc(y.Sections, func(s ini.Section) bool { return yamlName(s.Name) == m.key })
+func (y yamlReader) section(m yamldoc.Field) {
+	i := slices.IndexFunc(y.Sections, func(s ini.Section) bool { return yamlName(s.Name) == m.Key })
 	if i < 0 {
 		y.unknownSection(m)
 		return
 	}
 	switch section := y.Sections[i]; {
-	case m.value == nil:
+	case m.Value.Is(yamldoc.Null):
 	case section.Unsupported != "":
-		y.Reportf(m.line, Warning, "%s %s", m.key, section.Unsupported)
-	case !m.value.is(mapping) && section.Labelled != nil:
-		y.Reportf(m.line, Warning, "%s is ignored: it must hold a name for each vCenter, as in \"main:\", and no list", m.key)
-	case !m.value.is(mapping):
-		y.Reportf(m.line, Warning, "%s is ignored: it must hold keys and values, as in \"%s: …\"", m.key, yamlName(section.Keys[0].Name))
+		y.Reportf(m.Line, Warning, "%s %s", m.Key, section.Unsupported)
+	case !m.Value.Is(yamldoc.Mapping) && section.Labelled != nil:
+		y.Reportf(m.Line, Warning, "%s is ignored: it must hold a name for each vCenter, as in \"main:\", and no list", m.Key)
+	case !m.Value.Is(yamldoc.Mapping):
+		y.Reportf(m.Line, Warning, "%s is ignored: it must hold keys and values, as in \"%s: …\"", m.Key, yamlName(section.Keys[0].Name))
 	case section.Labelled == nil:
-		y.keys(ini.Header{Section: section.Name, Line: m.line}, section.Keys, m.value)
+		y.keys(ini.Header{Section: section.Name, Line: m.Line}, section.Keys, m.Value)
 	default:
-		for _, named := range y.lastOfEach(m.value) {
-			if !named.value.is(mapping) {
-				y.Reportf(named.line, Warning, "this line is ignored: %s holds a name for each vCenter, with its keys indented below", m.key)
+		for _, named := range y.lastOfEach(m.Value) {
+			if !named.Value.Is(yamldoc.Mapping) {
+				y.Reportf(named.Line, Warning, "this line is ignored: %s holds a name for each vCenter, with its keys indented below", m.Key)
 				continue
 			}
-			y.keys(ini.Header{Section: section.Name, Label: named.key, Line: named.line}, section.Labelled(named.key), named.value)
+			y.keys(ini.Header{Section: section.Name, Label: named.Key, Line: named.Line}, section.Labelled(named.Key), named.Value)
 		}
 	}
 }
 
-// lastOfEach returns the members that no later one overrides.
-func (y yamlReader) lastOfEach(n *node) []member {
-	last := map[string]int{}
-	for i, m := range n.members {
-		last[m.key] = i
-	}
-	var kept []member
-	for i, m := range n.members {
-		if later := last[m.key]; later == i {
+// lastOfEach returns the fields that no later one overrides.
+func (y yamlReader) lastOfEach(n *yamldoc.Node) (kept []yamldoc.Field) {
+	for _, m := range n.Fields {
+		if last := lastField(n, m.Key); last == m {
 			kept = append(kept, m)
-		} else if !m.merged {
-			y.Reportf(m.line, Warning, "%s is set again on line %d, and only that counts; remove one of them", m.label(), n.members[later].line)
+		} else {
+			y.Reportf(m.Line, Warning, "%s is set again on line %d, and only that counts; remove one of them", safeKey(m), last.Line)
 		}
 	}
 	return kept
 }
 
-func (y yamlReader) keys(under ini.Header, keys []ini.Key, n *node) {
+func (y yamlReader) keys(under ini.Header, keys []ini.Key, n *yamldoc.Node) {
 	y.Headers = append(y.Headers, under)
 	for _, m := range y.lastOfEach(n) {
-		i := slices.IndexFunc(keys, func(key ini.Key) bool { return yamlName(key.Name) == m.key })
+		i := slices.IndexFunc(keys, func(key ini.Key) bool { return yamlName(key.Name) == m.Key })
 		if i < 0 {
-			y.Reportf(m.line, Warning, "%s", y.unknownKey(keys, m))
+			y.Reportf(m.Line, Warning, "%s", y.unknownKey(keys, m))
 		} else if text, ok := y.text(keys[i], m); ok {
-			y.Put(under, keys[i], m.key, text, m.line)
-		} else if m.value != nil {
-			y.Unread = append(y.Unread, ini.Setting{Section: under.Section, Label: under.Label, Key: keys[i].Name, Line: m.line})
+			y.Put(under, keys[i], m.Key, text, m.Line)
+		} else if !m.Value.Is(yamldoc.Null) {
+			y.Unread = append(y.Unread, ini.Setting{Section: under.Section, Label: under.Label, Key: keys[i].Name, Line: m.Line})
 		}
 	}
 }
 
 // text returns a value as the INI form would have it.
-func (y yamlReader) text(key ini.Key, m member) (string, bool) {
+func (y yamlReader) text(key ini.Key, m yamldoc.Field) (string, bool) {
 	wantsList := key.Value.Type == namesType || key.Value.Type == familiesType
 	switch {
-	case m.value == nil:
+	case m.Value.Is(yamldoc.Null):
 		return "", false
-	case m.value.is(scalar):
+	case m.Value.IsScalar():
 		if wantsList {
-			y.Reportf(m.line, Note, "%s is understood, but %s starts only if it is a list; put it in [ ]", m.key, y.Predecessor)
+			y.Reportf(m.Line, Note, "%s is understood, but %s starts only if it is a list; put it in [ ]", m.Key, y.Predecessor)
 		}
-		return m.value.text, true
-	case m.value.is(mapping) || !wantsList && key.Value.Type != cidrsType:
-		y.Reportf(m.line, Warning, "%s is ignored: it takes no keys or list of its own; put a value that begins with [ or { in single quotes", m.key)
+		return m.Value.Text, true
+	case m.Value.Is(yamldoc.Mapping) || !wantsList && key.Value.Type != cidrsType:
+		y.Reportf(m.Line, Warning, "%s is ignored: it takes no keys or list of its own; put a value that begins with [ or { in single quotes", m.Key)
 		return "", false
 	}
 	var texts []string
-	for _, item := range m.value.items {
-		if item.is(scalar) {
-			texts = append(texts, item.text)
-		} else if item != nil {
-			y.Reportf(m.line, Warning, "%s is ignored: each of its items must be plain text; put one that ends in : in quotes", m.key)
+	for _, item := range m.Value.Items {
+		if item.IsScalar() {
+			texts = append(texts, item.Text)
+		} else if !item.Is(yamldoc.Null) {
+			y.Reportf(m.Line, Warning, "%s is ignored: each of its items must be plain text; put one that ends in : in quotes", m.Key)
 			return "", false
 		}
 	}
 	if !wantsList {
-		y.Reportf(m.line, Note, "%s is understood, but %s does not start on a list here; write one text, with commas", m.key, y.Predecessor)
+		y.Reportf(m.Line, Note, "%s is understood, but %s does not start on a list here; write one text, with commas", m.Key, y.Predecessor)
 	}
 	return strings.Join(texts, ","), true
 }
 
-func (y yamlReader) unknownKey(keys []ini.Key, m member) string {
-	ignored := fmt.Sprintf("unknown key %s is ignored", m.label())
+func (y yamlReader) unknownKey(keys []ini.Key, m yamldoc.Field) string {
+	ignored := fmt.Sprintf("unknown key %s is ignored", safeKey(m))
 	for _, section := range y.Sections {
 		switch {
-		case yamlName(section.Name) == m.key:
-			return fmt.Sprintf("%s is ignored here, with all under it; remove its indentation", m.key)
-		case slices.ContainsFunc(section.Keys, func(key ini.Key) bool { return yamlName(key.Name) == m.key }):
-			return fmt.Sprintf("%s is ignored here; move it under %s", m.key, yamlName(section.Name))
+		case yamlName(section.Name) == m.Key:
+			return fmt.Sprintf("%s is ignored here, with all under it; remove its indentation", m.Key)
+		case slices.ContainsFunc(section.Keys, func(key ini.Key) bool { return yamlName(key.Name) == m.Key }):
+			return fmt.Sprintf("%s is ignored here; move it under %s", m.Key, yamlName(section.Name))
 		}
 	}
-	if meant := ini.SuggestKey(keys, m.key); meant == m.key {
-		return fmt.Sprintf("%s is the INI spelling, which YAML ignores; write %s to have it obeyed", m.key, yamlName(meant))
-	} else if meant != "" {
-		return fmt.Sprintf("%s; did you mean %q?", ignored, yamlName(meant))
+	if suggestion := ini.SuggestKey(keys, m.Key); suggestion == m.Key {
+		return fmt.Sprintf("%s is the INI spelling, which YAML ignores; write %s to have it obeyed", m.Key, yamlName(suggestion))
+	} else if suggestion != "" {
+		return fmt.Sprintf("%s; did you mean %q?", ignored, yamlName(suggestion))
 	}
 	for _, section := range y.Sections {
-		if meant := ini.SuggestKey(section.Keys, m.key); meant != "" {
-			return fmt.Sprintf("%s; did you mean %q under %s?", ignored, yamlName(meant), yamlName(section.Name))
+		if suggestion := ini.SuggestKey(section.Keys, m.Key); suggestion != "" {
+			return fmt.Sprintf("%s; did you mean %q under %s?", ignored, yamlName(suggestion), yamlName(section.Name))
 		}
 	}
 	return ignored
 }
 
-func (y yamlReader) unknownSection(m member) {
+func (y yamlReader) unknownSection(m yamldoc.Field) {
 	var names []string
-	meant := map[string]string{}
+	suggestion := map[string]string{}
 	for _, section := range y.Sections {
 		for _, name := range []string{yamlName(section.Name), section.Name} {
-			names, meant[name] = append(names, name), yamlName(section.Name)
+			names, suggestion[name] = append(names, name), yamlName(section.Name)
 		}
 	}
-	if name := meant[spelling.Suggest(m.key, names)]; name != "" {
-		y.Reportf(m.line, Warning, "unknown section %s, so the keys under it are ignored; did you mean %q?", m.label(), name)
+	if name := suggestion[spelling.Suggest(m.Key, names)]; name != "" {
+		y.Reportf(m.Line, Warning, "unknown section %s, so the keys under it are ignored; did you mean %q?", safeKey(m), name)
 	} else {
-		y.Reportf(m.line, Warning, "%s", y.unknownKey(nil, m))
+		y.Reportf(m.Line, Warning, "%s", y.unknownKey(nil, m))
 	}
 }

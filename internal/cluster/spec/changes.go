@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
+
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // Changes says, a field a line, how one text of a manifest differs from another.
@@ -39,7 +41,7 @@ func fieldsOf(text string) map[string]string {
 		case n.Kind == yaml.MappingNode && len(n.Content) == 0:
 			fields[path] = "{}"
 		case n.Kind == yaml.MappingNode:
-			for pair := range slices.Chunk(n.Content, 2) {
+			for _, pair := range yamldoc.Pairs(n) {
 				visit(strings.TrimPrefix(path+"."+pair[0].Value, "."), pair[1])
 			}
 		case n.Kind == yaml.SequenceNode:

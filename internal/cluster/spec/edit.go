@@ -7,11 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/internal/object/schema"
 	"plumb.dev/plumb/internal/text/spelling"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // Edit applies --unset PATH and then --set PATH=VALUE to a manifest. As in kOps, setting a list adds to it.
@@ -40,7 +41,7 @@ func Edit(kind, text string, set, unset []string) (string, error) {
 			return "", fmt.Errorf("--set %s: %w", path, err)
 		}
 	}
-	return manifest.Encode(&document), nil
+	return yamldoc.Encode(&document)
 }
 
 func hasAlias(n *yaml.Node) bool {
@@ -82,33 +83,24 @@ func (c cursor) walk(path string, value *string) error {
 	rest := strings.TrimPrefix(path[len(key):], ".")
 	next.path = strings.TrimPrefix(c.path+"."+key, ".")
 
-	at := c.indexOf(key)
+	isSet := yamldoc.Child(c.node, key) != nil
 	switch {
-	case value == nil && at < 0 && next.schema == nil:
+	case value == nil && !isSet && next.schema == nil:
 		return c.notSet(key)
-	case value == nil && at < 0:
+	case value == nil && (!isSet || rest == ""):
+		yamldoc.Remove(c.node, key)
 		return nil
-	case value == nil && rest == "":
-		c.node.Content = slices.Delete(c.node.Content, at, at+2)
-		return nil
-	case at < 0:
-		become(c.node, yaml.MappingNode)
-		at, c.node.Content = len(c.node.Content), append(c.node.Content, manifest.Text(key), &yaml.Node{})
 	}
-	next.node = c.node.Content[at+1]
-	if rest == "" {
-		return next.set(*value)
-	}
-	return next.walk(rest, value)
+	next.node = yamldoc.Ensure(c.node, key)
+	return next.follow(rest, value)
 }
 
-func (c cursor) indexOf(key string) int {
-	for i := 0; c.node.Kind == yaml.MappingNode && i < len(c.node.Content); i += 2 {
-		if c.node.Content[i].Value == key {
-			return i
-		}
+// follow goes on along the rest of a path, or sets the value if the path ends here.
+func (c cursor) follow(rest string, value *string) error {
+	if rest == "" {
+		return c.set(*value)
 	}
-	return -1
+	return c.walk(rest, value)
 }
 
 func (c cursor) notSet(key string) error {
@@ -127,7 +119,7 @@ func (c cursor) walkList(path string, value *string) error {
 	if c.schema != nil && c.schema.Type != schema.Array {
 		return fmt.Errorf("%s is not a list", c.path)
 	}
-	become(c.node, yaml.SequenceNode)
+	yamldoc.EnsureKind(c.node, yaml.SequenceNode)
 	first, end := 0, len(c.node.Content)
 	if index != "*" {
 		i, err := strconv.Atoi(index)
@@ -143,12 +135,7 @@ func (c cursor) walkList(path string, value *string) error {
 		return nil
 	}
 	for _, item := range c.node.Content[first:end] {
-		next := c.item(item)
-		if rest == "" {
-			if err := next.set(*value); err != nil {
-				return err
-			}
-		} else if err := next.walk(rest, value); err != nil {
+		if err := c.item(item).follow(rest, value); err != nil {
 			return err
 		}
 	}
@@ -161,13 +148,6 @@ func (c cursor) item(n *yaml.Node) cursor {
 		c.schema = c.schema.Items
 	}
 	return c
-}
-
-// become empties a node that is of another kind, such as a null. What was empty gets the block style.
-func become(n *yaml.Node, kind yaml.Kind) {
-	if n.Kind != kind || len(n.Content) == 0 {
-		*n = yaml.Node{Kind: kind}
-	}
 }
 
 func (c cursor) set(value string) error {
@@ -190,9 +170,9 @@ func (c cursor) set(value string) error {
 		} else if value != "" && value != "{}" {
 			return fmt.Errorf("%s has fields; set one of those", c.path)
 		}
-		become(c.node, yaml.MappingNode)
+		yamldoc.EnsureKind(c.node, yaml.MappingNode)
 	case schema.String:
-		text := manifest.Text(value)
+		text := yamldoc.Scalar(value)
 		text.LineComment = c.node.LineComment
 		*c.node = *text
 	default:
@@ -205,7 +185,7 @@ func (c cursor) extend(values string) error {
 	if values == "" {
 		return errors.New("setting a list adds to it, so this would do nothing; to empty it, use --unset")
 	}
-	become(c.node, yaml.SequenceNode)
+	yamldoc.EnsureKind(c.node, yaml.SequenceNode)
 	for value := range strings.SplitSeq(values, ",") {
 		value = strings.TrimSpace(value)
 		if !slices.ContainsFunc(c.node.Content, func(n *yaml.Node) bool { return n.Value == value }) {

@@ -1,13 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/cluster/store/bucket"
 )
@@ -55,14 +54,7 @@ func (t text) MarshalYAML() (any, error) {
 }
 
 func marshal[T any](object T) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := yaml.NewEncoder(&data)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(object); err != nil {
-		return nil, err
-	}
-	err := encoder.Close()
-	return data.Bytes(), err
+	return yaml.Dump(object, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 }
 
 func encodeRevision(c *Cluster, removing bool) ([]byte, error) {

@@ -6,12 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 const (
@@ -34,7 +35,7 @@ func groupOf(n *yaml.Node) string {
 }
 
 // convertCAPV converts one of CAPV's objects, and reports whether it stays.
-func (s *subject) convertCAPV(version string) (stays bool) {
+func (s *subject) convertCAPV(version string) (keep bool) {
 	s.converter.capv = append(s.converter.capv, s)
 	switch {
 	case version != capvGroup+"/v1beta1" && version != capvGroup+"/v1beta2":
@@ -49,7 +50,7 @@ func (s *subject) convertCAPV(version string) (stays bool) {
 	s.doc.rewritten, s.doc.converted[s.String()] = true, true
 	s.doc.retype(s.node, vsphereVersion)
 	if s.live {
-		s.leaveCAPV()
+		s.stripCAPVState()
 	}
 	switch spec := get(s.node, "spec"); s.kind {
 	case machine.Kind:
@@ -74,8 +75,8 @@ func (s *subject) convertCAPV(version string) (stays bool) {
 	return true
 }
 
-// leaveCAPV makes a live object into a manifest. It keeps Cluster API's owners, whose UIDs stay the same.
-func (s *subject) leaveCAPV() {
+// stripCAPVState makes a live object into a manifest. It keeps Cluster API's owners, whose UIDs stay the same.
+func (s *subject) stripCAPVState() {
 	metadata := get(s.node, "metadata")
 	switch {
 	case get(metadata, "deletionTimestamp") != nil:
@@ -85,8 +86,8 @@ func (s *subject) leaveCAPV() {
 	case s.kind == machine.Kind && text(s.node, "spec", "providerID") == "":
 		s.refuse(s.node, "it has no providerID yet, so its VM cannot be taken over; let CAPV finish, or delete its Machine, and export again")
 	}
-	remove(s.node, "status")
-	remove(metadata, slices.DeleteFunc(slices.Clone(serverSet), func(key string) bool { return key == "ownerReferences" })...)
+	yamldoc.Remove(s.node, "status")
+	yamldoc.Remove(metadata, slices.DeleteFunc(slices.Clone(serverSet), func(key string) bool { return key == "ownerReferences" })...)
 	retain(get(metadata, "ownerReferences"), func(owner *yaml.Node) bool { return groupOf(owner) != capvGroup })
 	retain(get(metadata, "finalizers"), func(f *yaml.Node) bool { return !strings.Contains(f.Value, capvGroup) })
 
@@ -94,7 +95,7 @@ func (s *subject) leaveCAPV() {
 	if at := get(annotations, pausedAnnotation); at != nil {
 		s.warn(at, "the annotation "+pausedAnnotation+" is left out, since the handover puts it on all of CAPV's objects; add it again if it was yours")
 	}
-	remove(annotations, lastApplied, pausedAnnotation, "cluster.x-k8s.io/conversion-data")
+	yamldoc.Remove(annotations, lastApplied, pausedAnnotation, "cluster.x-k8s.io/conversion-data")
 	// A control plane replaces each machine that was not made from its template, by name and by kind.
 	if from := get(annotations, clonedFrom); from != nil {
 		from.Value = strings.Replace(from.Value, capvGroup, vsphere.GroupVersion.Group, 1)
@@ -102,8 +103,8 @@ func (s *subject) leaveCAPV() {
 	dropEmptyLists(metadata, "annotations", "finalizers", "ownerReferences")
 }
 
-// besideCAPV deals with any other object: it may refer to CAPV's, or hold their credentials.
-func (s *subject) besideCAPV() (stays bool) {
+// convertOther deals with any other object: it may refer to CAPV's, or hold their credentials.
+func (s *subject) convertOther() (keep bool) {
 	references := referencesIn(get(s.node, "spec"), []string{"spec"})
 	if s.live && s.converter.found.hasLiveCAPV() {
 		// It exists, and is patched by the handover. Applied from an export, it would undo what has changed since.
@@ -172,8 +173,8 @@ func (s *subject) convertPatches() {
 					s.doc.versions[get(step, "op")] = "add"
 				}
 				for _, part := range parts {
-					if cure, renamed := renamedFields[part]; renamed {
-						s.warn(step, fmt.Sprintf("this patch writes %s, which Plumb does not have; %s", part, cure))
+					if hint, renamed := renamedFields[part]; renamed {
+						s.warn(step, fmt.Sprintf("this patch writes %s, which Plumb does not have; %s", part, hint))
 					}
 				}
 			}

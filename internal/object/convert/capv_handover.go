@@ -120,7 +120,7 @@ func (c *converter) handoverFromCAPV() string {
 		old, name := strings.ToLower(s.kind)+"."+capvGroup, quoted(s.name)
 		fence.add(kubectl(s.namespace, "annotate --overwrite", old), name, " "+pausedAnnotation+"=", " ")
 		deletes.add(kubectl(s.namespace, "delete --wait=false", old), name, "", " ")
-		if s.held {
+		if s.hasFinalizers {
 			releases.add(kubectl(s.namespace, "patch", old), name, fmt.Sprintf(" --type merge -p '%s'", dropFinalizers), " ")
 		}
 		if s.kind == vmKind {
@@ -163,7 +163,7 @@ func (c *converter) credentialSteps(cluster *subject) (prepare, afterwards strin
 		Server     string `json:"server"`
 		Thumbprint string `json:"thumbprint,omitempty"`
 	}
-	spell := func(n names) []byte {
+	encode := func(n names) []byte {
 		text, _ := json.Marshal(n) // Strings always marshal.
 		return text
 	}
@@ -174,14 +174,14 @@ func (c *converter) credentialSteps(cluster *subject) (prepare, afterwards strin
 		return "", ""
 	case text(spec, "identityRef", "kind") != vsphere.KindIdentity:
 		patch := kubectl(cluster.namespace, "patch", "secret") + quoted(name) + " -p "
-		return patch + quoted(fmt.Sprintf(`{"stringData":%s}`, spell(names{Server: server}))) + "\n",
+		return patch + quoted(fmt.Sprintf(`{"stringData":%s}`, encode(names{Server: server}))) + "\n",
 			patch + `'{"metadata":{"$deleteFromPrimitiveList/finalizers":["vspherecluster/` + capvGroup + `"]}}'` + "\n"
 	case identity == nil:
 		return "", ""
 	default:
 		secret := cmp.Or(text(identity, "spec", "secretName"), name)
 		copied := fmt.Sprintf(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":%q},"data":{"username":"{{.data.username}}","password":"{{.data.password}}"},"stringData":%s}`,
-			secret, spell(names{server, text(spec, "thumbprint")}))
+			secret, encode(names{server, text(spec, "thumbprint")}))
 		// One that is there serves other clusters.
 		return kubectl("plumb-system", "get", "secret") + quoted(secret) + " || " +
 			kubectl("capv-system", "get", "secret") + quoted(secret) + " -o " + quoted("go-template="+copied) + " | kubectl -n plumb-system create -f -\n", ""

@@ -2,15 +2,15 @@ package convert
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/vsphere/machine"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 var renamedFields = map[string]string{
@@ -38,8 +38,8 @@ func (s *subject) convertMachineSpec(spec *yaml.Node) {
 	if at := get(network, "preferredAPIServerCidr"); at != nil && at.Value != "" {
 		s.warn(at, "preferredAPIServerCidr is left out; to choose among a machine's addresses, use addressRules")
 	}
-	remove(network, "preferredAPIServerCidr")
-	remove(spec, "guestSoftPowerOffTimeout", "failureDomain") // The Machine says which that is.
+	yamldoc.Remove(network, "preferredAPIServerCidr")
+	yamldoc.Remove(spec, "guestSoftPowerOffTimeout", "failureDomain") // The Machine says which that is.
 
 	// CAPV never takes these from the template.
 	if cpus := text(spec, "numCPUs"); cpus == "" || cpus == "1" {
@@ -54,17 +54,17 @@ func (s *subject) convertMachineSpec(spec *yaml.Node) {
 // convertCloneMode allows for CAPV's linkedClone being only a wish, and for its ignoring the sizes of a linked clone's disks.
 func (s *subject) convertCloneMode(spec *yaml.Node) {
 	if text(spec, "cloneMode") == string(vsphere.FullClone) {
-		remove(spec, "snapshot")
+		yamldoc.Remove(spec, "snapshot")
 		return
 	}
-	remove(spec, "cloneMode")
+	yamldoc.Remove(spec, "cloneMode")
 	switch size := get(spec, "diskGiB"); {
 	case s.live && s.kind == machine.Kind:
 		if text(s.converter.found.vmOf(s), "status", "cloneMode") != string(vsphere.FullClone) {
-			remove(spec, "diskGiB", "additionalDisksGiB")
+			yamldoc.Remove(spec, "diskGiB", "additionalDisksGiB")
 		}
 	case get(spec, "snapshot") != nil:
-		remove(spec, "diskGiB", "additionalDisksGiB")
+		yamldoc.Remove(spec, "diskGiB", "additionalDisksGiB")
 	case size != nil:
 		s.warn(size, "CAPV ignores diskGiB for a linked clone; where the template's disk is smaller, Plumb makes a full clone and grows it; for a linked clone, remove diskGiB")
 	}
@@ -77,7 +77,7 @@ func (s *subject) convertClusterSpec(spec *yaml.Node) {
 	if s.live && len(items(spec, "clusterModules")) == 0 && text(spec, "disableClusterModule") != "true" {
 		s.warn(s.node, "CAPV kept no machines apart, and Plumb will, by DRS rules; if that is not wanted, or the account may not modify the cluster, set disableClusterModule: true")
 	}
-	remove(spec, "clusterModules")
+	yamldoc.Remove(spec, "clusterModules")
 }
 
 func (s *subject) warnOfCluster(spec *yaml.Node) {
@@ -100,20 +100,18 @@ func (s *subject) convertFailureDomain(spec *yaml.Node) {
 		if text(area, "autoConfigure") == "true" {
 			s.warn(area, "autoConfigure is left out: Plumb makes no tags")
 		}
-		remove(area, "autoConfigure")
+		yamldoc.Remove(area, "autoConfigure")
 	}
 }
 
 // dropBlanks removes the fields that CAPV takes for omitted, and that its stock templates are full of.
 func dropBlanks(mappings ...*yaml.Node) {
 	for _, n := range mappings {
-		n = resolved(n)
-		if n == nil || n.Kind != yaml.MappingNode {
-			continue
-		}
-		for pair := range slices.Chunk(slices.Clone(n.Content), 2) {
-			if value := resolved(pair[1]); value.Kind == yaml.ScalarNode && pair[1].Anchor == "" && (value.Value == "" || value.Tag == "!!int" && value.Value == "0") {
-				remove(n, pair[0].Value)
+		for _, pair := range yamldoc.Pairs(n) {
+			value := yamldoc.Resolve(pair[1])
+			isBlank := value.Value == "" || (value.ShortTag() == "!!int" && value.Value == "0")
+			if value.Kind == yaml.ScalarNode && pair[1].Anchor == "" && isBlank {
+				yamldoc.Remove(n, pair[0].Value)
 			}
 		}
 	}
@@ -132,6 +130,5 @@ func hostOf(server string) string {
 }
 
 func setNumber(n *yaml.Node, value int, key string) {
-	set(n, "", key)
-	*lookUp(n, key, 0) = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(value)}
+	*yamldoc.Ensure(n, key) = yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(value)}
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/internal/object/schema"
@@ -36,7 +36,7 @@ type Result struct {
 
 // Files converts ORC's and CAPV's objects in the files, and passes all else through.
 func Files(files []manifest.File) Result {
-	c := converter{found: surveyOf(files)}
+	c := converter{found: inventoryOf(files)}
 	var texts []string
 	for _, file := range files {
 		texts = append(texts, c.file(file))
@@ -75,7 +75,7 @@ func join(streams []string) string {
 
 type converter struct {
 	Result
-	found survey
+	found inventory
 	// old are ORC's objects, as they were.
 	old []orcObject
 	// capv are CAPV's, and referrers the live objects that were exported with them.
@@ -86,30 +86,31 @@ type converter struct {
 }
 
 func (c *converter) file(file manifest.File) string {
-	if values, ok := jsonValues(file.Text); ok {
+	documents, isJSON := documentsOf(file)
+	if isJSON {
 		var texts []string
-		for _, value := range values {
-			texts = append(texts, c.document(&document{Document: value, file: file.Name, isJSON: true}))
+		for _, d := range documents {
+			texts = append(texts, c.document(d))
 		}
 		return join(texts)
 	}
 	var out strings.Builder
 	done := 0
-	for source := range manifest.Documents(file.Text) {
-		gap, text := file.Text[done:source.Offset], c.document(&document{Document: source, file: file.Name})
+	for _, d := range documents {
+		gap, text := file.Text[done:d.Offset], c.document(d)
 		if text == "" {
 			gap = strings.TrimSuffix(gap, marker)
 		}
 		out.WriteString(gap + text)
-		done = source.Offset + len(source.Text)
+		done = d.Offset + len(d.Text)
 	}
 	return out.String() + file.Text[done:]
 }
 
 // document returns the new text of a document, or "" if it is left out.
 func (c *converter) document(d *document) string {
-	if problems := d.parse(); len(problems) > 0 {
-		c.Problems = append(c.Problems, problems...)
+	if d.err != nil {
+		c.Problems = append(c.Problems, manifest.Problem{Position: d.err.Position, Message: d.err.Message})
 		return d.Text
 	}
 	if !c.visit(d, d.root(), "") {
@@ -125,7 +126,7 @@ func (c *converter) document(d *document) string {
 }
 
 // visit converts an object or a list of them, and reports whether it stays. implied is the kind of a typed list's items.
-func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool) {
+func (c *converter) visit(d *document, n *yaml.Node, implied string) (keep bool) {
 	kind, version := text(n, "kind"), text(n, "apiVersion")
 	if implied != "" && kind == "" {
 		kind, version = implied, orcAPIVersion
@@ -133,7 +134,7 @@ func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool
 	// A misspelt version must be reported, not passed through as someone else's.
 	isORC := strings.Contains(strings.ToLower(version), "k-orc")
 	itemKind, isList := strings.CutSuffix(kind, "List")
-	s := &subject{orcObject: describe(n, kind), converter: c, doc: d, node: n, live: isLive(n), held: len(items(n, "metadata", "finalizers")) > 0}
+	s := &subject{orcObject: describe(n, kind), converter: c, doc: d, node: n, live: isLive(n), hasFinalizers: len(items(n, "metadata", "finalizers")) > 0}
 	switch {
 	case n.Kind == yaml.SequenceNode:
 		d.rewritten = retain(n, func(item *yaml.Node) bool { return c.visit(d, item, implied) }) || d.rewritten
@@ -150,12 +151,12 @@ func (c *converter) visit(d *document, n *yaml.Node, implied string) (stays bool
 	case isCAPV(groupOf(n), kind):
 		return s.convertCAPV(version)
 	case kind != "":
-		return s.besideCAPV()
+		return s.convertOther()
 	}
 	return true
 }
 
-func (s *subject) convert(version string) (stays bool) {
+func (s *subject) convert(version string) (keep bool) {
 	switch {
 	case version != orcAPIVersion:
 		s.refuse(s.node, fmt.Sprintf("only %s can be converted, not %q", orcAPIVersion, version))
@@ -164,11 +165,11 @@ func (s *subject) convert(version string) (stays bool) {
 		s.refuse(s.node, "kind is missing; add one, such as kind: Network")
 		return true
 	case schema.APIVersion(s.kind) != apiVersion:
-		cure := "manage it with another tool, and remove it here"
+		hint := "manage it with another tool, and remove it here"
 		if i := slices.IndexFunc(schema.Kinds(), func(known string) bool { return strings.EqualFold(known, s.kind) && known != s.kind }); i >= 0 {
-			cure = fmt.Sprintf("did you mean %q?", schema.Kinds()[i])
+			hint = fmt.Sprintf("did you mean %q?", schema.Kinds()[i])
 		}
-		s.refuse(s.node, fmt.Sprintf("Plumb has no kind %s; %s", s.kind, cure))
+		s.refuse(s.node, fmt.Sprintf("Plumb has no kind %s; %s", s.kind, hint))
 		return true
 	}
 	s.converter.old = append(s.converter.old, s.orcObject)

@@ -1,26 +1,26 @@
 package convert
 
 import (
-	"encoding/json"
-	"io"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/text/textfile"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // document is one YAML document or JSON value, with the edits made to it.
 type document struct {
-	manifest.Document
+	yamldoc.Document
 	file   string
 	isJSON bool
 
-	tree yaml.Node
+	// tree is nil if the document cannot be parsed, and err then says why.
+	tree *yaml.Node
+	err  *textfile.Error
 	// versions holds the new value of each apiVersion, and of any other scalar that changes by itself. Objects may share one through an anchor.
 	versions map[*yaml.Node]string
 	// rewritten is set once more than an apiVersion has changed.
@@ -29,47 +29,24 @@ type document struct {
 	converted map[string]bool
 }
 
-// jsonValues splits a series of JSON values, as kubectl and jq write them.
-func jsonValues(source string) (values []manifest.Document, ok bool) {
-	decoder := json.NewDecoder(strings.NewReader(source))
-	for offset, lines := 0, 0; ; {
-		if err := decoder.Decode(new(json.RawMessage)); err != nil {
-			return values, err == io.EOF
+// documentsOf parses a YAML stream, or a series of JSON values as kubectl and jq write them.
+func documentsOf(file manifest.File) (documents []*document, isJSON bool) {
+	syntax := manifest.Syntax
+	syntax.DropNullItems = false // Other programs' objects pass through unchanged.
+	sources, isJSON := syntax.ParseJSON(file.Name, file.Text)
+	if !isJSON {
+		sources = slices.Collect(yamldoc.Split(file.Text))
+	}
+	for _, source := range sources {
+		d := &document{Document: source, file: file.Name, isJSON: isJSON, versions: map[*yaml.Node]string{}, converted: map[string]bool{}}
+		if isJSON {
+			d.tree = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{source.Root.Tree()}}
+		} else {
+			d.tree, d.err = syntax.Load(file.Name, source)
 		}
-		text := source[offset:decoder.InputOffset()]
-		values = append(values, manifest.Document{Text: text, Offset: offset, Before: lines})
-		offset, lines = offset+len(text), lines+strings.Count(text, "\n")
+		documents = append(documents, d)
 	}
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// asYAML mends the few ways in which JSON is not YAML: escapes such as surrogate pairs, and tabs that indent.
-func asYAML(source string) string {
-	source = jsonString.ReplaceAllStringFunc(source, func(quoted string) string {
-		var value string
-		if json.Unmarshal([]byte(quoted), &value) != nil {
-			return quoted
-		}
-		return strconv.Quote(value)
-	})
-	return strings.ReplaceAll(source, "\t", " ")
-}
-
-func (d *document) parse() manifest.Problems {
-	d.versions, d.converted = map[*yaml.Node]string{}, map[string]bool{}
-	if d.isJSON {
-		d.Text = asYAML(d.Text)
-	}
-	if yaml.Unmarshal([]byte(d.Text), &d.tree) == nil && len(d.tree.Content) == 1 {
-		return nil
-	}
-	// The loader words a mistake better, and never quotes a Secret.
-	_, problems := manifest.Parse(manifest.File{Name: d.file, Text: d.Text})
-	if len(problems) == 0 || problems[0].Object != "" {
-		return manifest.Problems{{Position: d.at(1), Message: "the document that starts here is not valid YAML; check its indentation, quotes and brackets"}}
-	}
-	return manifest.Problems{{Position: d.at(problems[0].Position.Line), Message: problems[0].Message}}
+	return documents, isJSON
 }
 
 func (d *document) root() *yaml.Node { return d.tree.Content[0] }
@@ -130,21 +107,11 @@ func (d *document) render() (string, error) {
 	for version, to := range d.versions {
 		version.Value = to
 	}
-	if d.isJSON {
-		unquote(&d.tree)
+	text, err := yamldoc.Encode(d.tree)
+	if d.Offset > 0 {
+		text = "\n" + text // This ends the line of its marker.
 	}
-	var out strings.Builder
-	if !d.isJSON && d.Offset > 0 {
-		out.WriteString("\n") // This ends the line of its marker.
-	}
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	if err := encoder.Encode(&d.tree); err != nil {
-		return "", err
-	}
-	err := encoder.Close()
-	return out.String(), err
+	return text, err
 }
 
 // origins returns a function from a line of the rendered text to the place in the file that it came from.
@@ -163,6 +130,6 @@ func (d *document) origins(rendered string) func(line int) manifest.Position {
 			pair(was.Content[i], is.Content[i], near)
 		}
 	}
-	pair(&d.tree, &again, 1)
+	pair(d.tree, &again, 1)
 	return func(line int) manifest.Position { return d.at(max(lines[line], 1)) }
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // serverSet is the metadata that belongs to the old object, and would be refused or wrong on a new one.
@@ -27,7 +28,7 @@ func isLive(n *yaml.Node) bool {
 }
 
 // takeOver makes a live object into a manifest for the same resource, and reports whether one is needed.
-func (s *subject) takeOver() (stays bool) {
+func (s *subject) takeOver() (keep bool) {
 	metadata := get(s.node, "metadata")
 	if at := get(metadata, "deletionTimestamp"); at != nil {
 		s.warn(at, "it is being deleted, and is left out; let ORC finish before the handover, or its resource stays behind")
@@ -42,9 +43,9 @@ func (s *subject) takeOver() (stays bool) {
 	}
 
 	s.keepDirections()
-	remove(s.node, "status")
-	remove(metadata, serverSet...)
-	remove(get(metadata, "annotations"), lastApplied)
+	yamldoc.Remove(s.node, "status")
+	yamldoc.Remove(metadata, serverSet...)
+	yamldoc.Remove(get(metadata, "annotations"), lastApplied)
 	retain(get(metadata, "finalizers"), func(f *yaml.Node) bool { return !strings.HasPrefix(f.Value, orcGroup+"/") })
 	switch {
 	case !s.managed || s.id == "":
@@ -65,7 +66,7 @@ func onlyImported(kind string) bool {
 // importInstead keeps a resource that Plumb cannot manage within reach of the objects that refer to it.
 func (s *subject) importInstead() {
 	spec := get(s.node, "spec")
-	remove(spec, "resource", "managedOptions")
+	yamldoc.Remove(spec, "resource", "managedOptions")
 	set(s.node, string(api.ManagementPolicyUnmanaged), "spec", "managementPolicy")
 	set(s.node, s.id, "spec", "import", "id")
 	s.warn(s.node, fmt.Sprintf("Plumb only imports a %s, so this one is now imported by its id, and is never changed or deleted", s.kind))
@@ -81,10 +82,10 @@ func (s *subject) keepDirections() {
 		var directions []string
 		for _, actual := range items(s.node, "status", "resource", "rules") {
 			direction := text(actual, "direction")
-			spokenFor := slices.ContainsFunc(declared, func(other *yaml.Node) bool {
+			matched := slices.ContainsFunc(declared, func(other *yaml.Node) bool {
 				return text(other, "direction") == direction && sameTraffic(other, actual)
 			})
-			if sameTraffic(rule, actual) && !spokenFor {
+			if sameTraffic(rule, actual) && !matched {
 				directions = append(directions, direction)
 			}
 		}

@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/object/manifest"
@@ -38,7 +38,7 @@ type subject struct {
 	doc       *document
 	node      *yaml.Node
 	// live says that it was exported from a cluster, and held that it had finalizers there.
-	live, held bool
+	live, hasFinalizers bool
 }
 
 func (s *subject) problem(at *yaml.Node, message string) manifest.Problem {

@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
-	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 func TestAValueOfTheWrongShapeNeverCrashes(t *testing.T) {
 	for _, name := range []string{"capv.yaml", "live.yaml", "manifests.yaml"} {
-		for source := range manifest.Documents(read(t, name)) {
+		for source := range yamldoc.Split(read(t, name)) {
 			var root yaml.Node
 			if err := yaml.Unmarshal([]byte(source.Text), &root); err != nil {
 				t.Fatal(err)
@@ -39,7 +39,7 @@ func misshape(n *yaml.Node, try func()) {
 			continue
 		}
 		for _, wrong := range []*yaml.Node{
-			scalar("a"), {Kind: yaml.SequenceNode, Content: []*yaml.Node{scalar("a")}}, {Kind: yaml.MappingNode}, {Kind: yaml.ScalarNode, Value: "null"},
+			yamldoc.Scalar("a"), {Kind: yaml.SequenceNode, Content: []*yaml.Node{yamldoc.Scalar("a")}}, {Kind: yaml.MappingNode}, {Kind: yaml.ScalarNode, Value: "null"},
 		} {
 			n.Content[i] = wrong
 			try()

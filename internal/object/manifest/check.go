@@ -8,32 +8,35 @@ import (
 	"strings"
 
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // checker walks one object beside its schema. It notes each problem and goes
 // on, and writes what is sound as JSON, with null in place of what is not.
 type checker struct {
 	object Object
-	// discreet keeps values and keys out of messages. In a Secret even a key
+	// redact keeps values and keys out of messages. In a Secret even a key
 	// may be secret: a line of a password file, indented wrongly.
-	discreet bool
+	redact bool
 	// tolerates says that a field which the schema lacks is passed over, and no mistake. It is optional.
-	tolerates func(parent place, key string, s *schema.Node) bool
+	tolerates func(parent location, key string, s *schema.Node) bool
 
 	root     *schema.Node
-	sound    []byte
+	valid    []byte
 	problems Problems
 }
 
-// place is where in an object a value is.
-type place struct {
+// location is where in an object a value is.
+type location struct {
 	path string
 	line int
 }
 
-func (p place) field(f field) place { return place{joinPath(p.path, f.key), f.line} }
+func (p location) field(f yamldoc.Field) location { return location{joinPath(p.path, f.Key), f.Line} }
 
-func (p place) item(i int, n *node) place { return place{p.path + "[" + strconv.Itoa(i) + "]", n.line} }
+func (p location) item(i int, n *yamldoc.Node) location {
+	return location{p.path + "[" + strconv.Itoa(i) + "]", n.Line}
+}
 
 func joinPath(path, key string) string {
 	if path == "" {
@@ -42,118 +45,118 @@ func joinPath(path, key string) string {
 	return path + "." + key
 }
 
-func (c *checker) report(at place, format string, args ...any) {
+func (c *checker) report(at location, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	if at.path != "" {
 		message = at.path + ": " + message
 	}
-	c.problems = append(c.problems, Problem{Position{c.object.file, at.line}, printable(c.object.String()), message})
+	c.problems = append(c.problems, Problem{Position{File: c.object.file, Line: at.line}, printable(c.object.String()), message})
 }
 
 // reportAt reports on the line of a field, without naming the field.
 func (c *checker) reportAt(fieldPath, format string, args ...any) {
-	c.report(place{line: c.object.Position(fieldPath).Line}, format, args...)
+	c.report(location{line: c.object.Position(fieldPath).Line}, format, args...)
 }
 
 // check checks the whole object, and returns its sound part as JSON.
 func (c *checker) check(s *schema.Node) []byte {
 	c.root = s
-	c.value(c.object.root, s, place{line: c.object.root.line})
-	return c.sound
+	c.value(c.object.root, s, location{line: c.object.root.Line})
+	return c.valid
 }
 
 // value checks n, and reports whether it could be passed on.
-func (c *checker) value(n *node, s *schema.Node, at place) bool {
+func (c *checker) value(n *yamldoc.Node, s *schema.Node, at location) bool {
 	switch {
 	case s == ignored, len(c.problems) > maxProblems:
-		c.sound = append(c.sound, "null"...)
-	case s.Type == schema.Object && n.shape == mapping:
+		c.valid = append(c.valid, "null"...)
+	case s.Type == schema.Object && n.Shape == yamldoc.Mapping:
 		c.mapping(n, s, at)
-	case s.Type == schema.Array && n.shape == list:
+	case s.Type == schema.Array && n.Shape == yamldoc.List:
 		c.list(n, s, at)
 	default:
-		if mistake := c.explainScalar(n, s); mistake != "" {
-			c.report(at, "%s", mistake)
-			c.sound = append(c.sound, "null"...)
+		if problem := c.explainScalar(n, s); problem != "" {
+			c.report(at, "%s", problem)
+			c.valid = append(c.valid, "null"...)
 			return false
 		}
-		c.sound = appendScalar(c.sound, n)
+		c.valid = appendScalar(c.valid, n)
 	}
 	return true
 }
 
-func (c *checker) mapping(n *node, s *schema.Node, at place) {
-	// doubtful are the fields already complained about: wrong, misspelled or
+func (c *checker) mapping(n *yamldoc.Node, s *schema.Node, at location) {
+	// reported are the fields already complained about: wrong, misspelled or
 	// misplaced. Whatever else depends on them would only repeat the complaint.
-	var doubtful []string
-	lines := make(map[string]int, len(n.fields))
+	var reported []string
+	lines := make(map[string]int, len(n.Fields))
 	written := 0
-	c.sound = append(c.sound, '{')
-	for _, f := range n.fields {
-		if first, repeated := lines[f.key]; repeated {
+	c.valid = append(c.valid, '{')
+	for _, f := range n.Fields {
+		if first, repeated := lines[f.Key]; repeated {
 			c.repeatedKey(f, first, at)
 			continue
 		}
-		lines[f.key] = f.line
+		lines[f.Key] = f.Line
 
-		fieldSchema, fieldAt := s.Properties[f.key], at.field(f)
+		fieldSchema, fieldAt := s.Properties[f.Key], at.field(f)
 		if s.Values != nil {
 			fieldSchema, fieldAt = s.Values, c.entry(at, f)
 		}
-		if fieldSchema == nil && c.tolerates != nil && c.tolerates(at, f.key, s) {
-			if f.value.shape != null {
+		if fieldSchema == nil && c.tolerates != nil && c.tolerates(at, f.Key, s) {
+			if f.Value.Shape != yamldoc.Null {
 				c.object.Unsupported = append(c.object.Unsupported, printable(fieldAt.path))
 			}
 			continue
 		}
 		if fieldSchema == nil {
-			doubtful = append(doubtful, c.unknownField(f, s, at))
+			reported = append(reported, c.unknownField(f, s, at))
 			continue
 		}
-		if f.value.shape == null {
+		if f.Value.Shape == yamldoc.Null {
 			continue
 		}
 		written++
 		if written > 1 {
-			c.sound = append(c.sound, ',')
+			c.valid = append(c.valid, ',')
 		}
-		c.sound = append(appendString(c.sound, f.key), ':')
-		if !c.value(f.value, fieldSchema, fieldAt) {
-			doubtful = append(doubtful, f.key)
+		c.valid = append(appendString(c.valid, f.Key), ':')
+		if !c.value(f.Value, fieldSchema, fieldAt) {
+			reported = append(reported, f.Key)
 		}
 	}
-	c.sound = append(c.sound, '}')
+	c.valid = append(c.valid, '}')
 
 	for _, name := range s.Required {
-		if !n.has(name) && !slices.Contains(doubtful, name) {
+		if !n.Has(name) && !slices.Contains(reported, name) {
 			c.report(at, "%s is missing; add it%s", name, choices(s.Properties[name]))
 		}
 	}
-	if len(doubtful) == 0 {
+	if len(reported) == 0 {
 		c.fieldCount(written, s, at)
 	}
-	c.rules(n, s, at, doubtful)
+	c.rules(n, s, at, reported)
 }
 
 // entry is the place of a value in a map, whose keys are the author's own.
-func (c *checker) entry(at place, f field) place {
-	if c.discreet {
-		return place{at.path, f.line}
+func (c *checker) entry(at location, f yamldoc.Field) location {
+	if c.redact {
+		return location{at.path, f.Line}
 	}
-	return place{joinPath(at.path, printable(f.key)), f.line}
+	return location{joinPath(at.path, printable(f.Key)), f.Line}
 }
 
-func (c *checker) repeatedKey(f field, first int, at place) {
-	key, cure := "the key "+quote(f.key), "keep one of the two"
-	if at.path == "" && (f.key == "apiVersion" || f.key == "kind") {
-		cure = "if another object starts here, put a line with --- before it"
-	} else if c.discreet {
+func (c *checker) repeatedKey(f yamldoc.Field, first int, at location) {
+	key, hint := "the key "+quote(f.Key), "keep one of the two"
+	if at.path == "" && (f.Key == "apiVersion" || f.Key == "kind") {
+		hint = "if another object starts here, put a line with --- before it"
+	} else if c.redact {
 		key = "this key"
 	}
-	c.report(place{at.path, f.line}, "%s is already on line %d; %s", key, first, cure)
+	c.report(location{at.path, f.Line}, "%s is already on line %d; %s", key, first, hint)
 }
 
-func (c *checker) fieldCount(count int, s *schema.Node, at place) {
+func (c *checker) fieldCount(count int, s *schema.Node, at location) {
 	tooFew, tooMany := below(count, s.MinProperties), above(count, s.MaxProperties)
 	switch {
 	case tooMany && s.Values != nil:
@@ -165,27 +168,27 @@ func (c *checker) fieldCount(count int, s *schema.Node, at place) {
 	}
 }
 
-func (c *checker) list(n *node, s *schema.Node, at place) {
+func (c *checker) list(n *yamldoc.Node, s *schema.Node, at location) {
 	// The items of a list that is far too long are not worth a line each.
-	if above(len(n.items)/2, s.MaxItems) {
-		c.report(at, "has %d items; keep at most %d", len(n.items), *s.MaxItems)
-		c.sound = append(c.sound, "null"...)
+	if above(len(n.Items)/2, s.MaxItems) {
+		c.report(at, "has %d items; keep at most %d", len(n.Items), *s.MaxItems)
+		c.valid = append(c.valid, "null"...)
 		return
 	}
-	c.sound = append(c.sound, '[')
-	for i, item := range n.items {
+	c.valid = append(c.valid, '[')
+	for i, item := range n.Items {
 		if i > 0 {
-			c.sound = append(c.sound, ',')
+			c.valid = append(c.valid, ',')
 		}
 		c.value(item, s.Items, at.item(i, item))
 	}
-	c.sound = append(c.sound, ']')
+	c.valid = append(c.valid, ']')
 
-	if below(len(n.items), s.MinItems) {
-		c.report(at, "has %d items; give at least %d", len(n.items), *s.MinItems)
+	if below(len(n.Items), s.MinItems) {
+		c.report(at, "has %d items; give at least %d", len(n.Items), *s.MinItems)
 	}
-	if above(len(n.items), s.MaxItems) {
-		c.report(at, "has %d items; keep at most %d", len(n.items), *s.MaxItems)
+	if above(len(n.Items), s.MaxItems) {
+		c.report(at, "has %d items; keep at most %d", len(n.Items), *s.MaxItems)
 	}
 	if s.ListType == "set" || s.ListType == "map" {
 		c.repeatedItems(n, s, at)
@@ -193,17 +196,17 @@ func (c *checker) list(n *node, s *schema.Node, at place) {
 	c.rules(n, s, at, nil)
 }
 
-func (c *checker) repeatedItems(n *node, s *schema.Node, at place) {
-	lines := make(map[string]int, len(n.items))
-	for i, item := range n.items {
-		id, label := item.text, ""
+func (c *checker) repeatedItems(n *yamldoc.Node, s *schema.Node, at location) {
+	lines := make(map[string]int, len(n.Items))
+	for i, item := range n.Items {
+		id, label := item.Text, ""
 		if len(s.ListMapKeys) > 0 {
-			id, label = item.spelled(s.ListMapKeys[0]), s.ListMapKeys[0]+" "
+			id, label = item.TextOf(s.ListMapKeys[0]), s.ListMapKeys[0]+" "
 		}
 		if first, repeated := lines[id]; repeated {
 			c.report(at.item(i, item), "%s%s is already listed on line %d; keep one of the two", label, quote(id), first)
 		} else if id != "" {
-			lines[id] = item.line
+			lines[id] = item.Line
 		}
 	}
 }
@@ -212,15 +215,15 @@ func below(value int, bound *int) bool { return bound != nil && value < *bound }
 
 func above(value int, bound *int) bool { return bound != nil && value > *bound }
 
-func appendScalar(out []byte, n *node) []byte {
-	switch n.shape {
-	case number:
-		i, _ := n.integer()
+func appendScalar(out []byte, n *yamldoc.Node) []byte {
+	switch n.Shape {
+	case yamldoc.Number:
+		i, _ := n.Int()
 		return strconv.AppendInt(out, int64(i), 10)
-	case boolean:
-		return strconv.AppendBool(out, n.isTrue())
+	case yamldoc.Bool:
+		return strconv.AppendBool(out, n.IsTrue())
 	default:
-		return appendString(out, n.text)
+		return appendString(out, n.Text)
 	}
 }
 

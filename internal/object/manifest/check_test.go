@@ -328,13 +328,13 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"unclosed", "a: [b\n---\napiVersion: openstack.plumb.dev/v1alpha1\nkind: Network\nmetadata: {name: x}\nspec: {resource: {mtu: 1}}\n---\nb: \"c\n",
-			`1: not valid YAML or JSON: sequence end token ']' not found; check the indentation, quotes and brackets here and on the line before
+			`1: not valid YAML or JSON: a comma or ] is missing; check the indentation, quotes and brackets here and on the line before
 6: Network/x: spec.resource.mtu: 1 is too small; use at least 68
-8: not valid YAML or JSON: could not find end character of double-quoted text; check the indentation, quotes and brackets here and on the line before`,
+8: not valid YAML or JSON: a quote is not closed; check the indentation, quotes and brackets here and on the line before`,
 		},
 		{
 			"template", "a: {{ .Values.a }}\n",
-			`1: not valid YAML or JSON: could not find flow map content; if this is a template, render it first; else check the indentation, quotes and brackets here and on the line before`,
+			`1: a key must be text; if this is a template, render it first; else quote it`,
 		},
 		{
 			"alias", "a: *b\n",
@@ -350,11 +350,11 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"json", "{\n\"a\": 1\n\"b\": 2\n}",
-			`3: not valid YAML or JSON: ',' or '}' must be specified; check the indentation, quotes and brackets here and on the line before`,
+			`3: not valid YAML or JSON: a comma or } is missing; check the indentation, quotes and brackets here and on the line before`,
 		},
 		{
 			"code fence", "```yaml\napiVersion: openstack.plumb.dev/v1alpha1\nkind: Network\nmetadata: {name: x}\nspec: {resource: {}}\n```\n",
-			`1: a Markdown code fence is not part of a manifest; remove the line`,
+			`1: a Markdown code fence is not YAML; remove the line`,
 		},
 		{
 			"comment", "// c\n{\"a\": 1}",
@@ -365,12 +365,8 @@ func TestDocumentProblems(t *testing.T) {
 			`2: a no-break space stands where a space is needed; type the spaces again`,
 		},
 		{
-			"tab in quotes", "a: \"b\tc\"\n",
-			`1: double quotes hold a tab; write it as \t`,
-		},
-		{
 			"legacy encoding", "a: b\nc: caf\xE9\n",
-			`2: not UTF-8 or UTF-16 text; save the file as UTF-8`,
+			`2: not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8`,
 		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

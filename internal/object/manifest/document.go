@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // typeMeta is what the items of a typed list are, unless they say otherwise.
@@ -23,12 +24,12 @@ type identity struct {
 }
 
 // document loads an object, a Secret, or a list of them.
-func (l *loader) document(file string, root *node, implied typeMeta) {
+func (l *loader) document(file string, root *yamldoc.Node, implied typeMeta) {
 	if len(l.problems) > maxProblems {
 		return
 	}
-	if root.shape == list {
-		for _, item := range root.items {
+	if root.Shape == yamldoc.List {
+		for _, item := range root.Items {
 			l.document(file, item, implied)
 		}
 		return
@@ -36,20 +37,20 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 	l.objects++
 	if l.objects > maxObjects {
 		if l.objects == maxObjects+1 {
-			l.problems.add(Position{file, root.line}, "%v", errTooManyObjects)
+			l.problems.add(Position{File: file, Line: root.Line}, "%v", errTooManyObjects)
 		}
 		return
 	}
-	if root.shape != mapping {
-		l.problems.add(Position{file, root.line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
+	if root.Shape != yamldoc.Mapping {
+		l.problems.add(Position{File: file, Line: root.Line}, "this is not an object; a manifest has apiVersion, kind, metadata and spec")
 		return
 	}
 
-	apiVersion := cmp.Or(root.spelled("apiVersion"), implied.apiVersion)
+	apiVersion := cmp.Or(root.TextOf("apiVersion"), implied.apiVersion)
 	c := &checker{object: Object{
-		Kind:      cmp.Or(root.spelled("kind"), implied.kind),
-		Namespace: cmp.Or(root.get("metadata").spelled("namespace"), metav1.NamespaceDefault),
-		Name:      root.get("metadata").spelled("name"),
+		Kind:      cmp.Or(root.TextOf("kind"), implied.kind),
+		Namespace: cmp.Or(root.Get("metadata").TextOf("namespace"), metav1.NamespaceDefault),
+		Name:      root.Get("metadata").TextOf("name"),
 		file:      file,
 		root:      root,
 	}}
@@ -57,13 +58,13 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 	itemKind, isList := strings.CutSuffix(kind, "List")
 	switch {
 	case isList && (itemKind == "" || isKnown(itemKind)):
-		c.discreet = true
+		c.redact = true
 		c.check(listSchema)
-		for _, item := range root.elements("items") {
+		for _, item := range root.ItemsOf("items") {
 			l.document(file, item, typeMeta{apiVersion, itemKind})
 		}
 	case kind == secretKind:
-		c.discreet = true
+		c.redact = true
 		l.declare(c, apiVersion)
 		l.set.Secrets[SecretName{c.object.Namespace, c.object.Name}] = c.secret()
 	case isStored(root):
@@ -80,8 +81,8 @@ func (l *loader) document(file string, root *node, implied typeMeta) {
 // declare checks what identifies an object, and that no other shares it.
 func (l *loader) declare(c *checker, apiVersion string) {
 	o := c.object
-	if mistake := explainAPIVersion(o.Kind, apiVersion); mistake != "" {
-		c.reportAt("apiVersion", "%s", mistake)
+	if problem := explainAPIVersion(o.Kind, apiVersion); problem != "" {
+		c.reportAt("apiVersion", "%s", problem)
 	}
 	if len(validation.IsDNS1123Label(o.Namespace)) > 0 {
 		c.reportAt("metadata.namespace", "metadata.namespace: %s is not a valid namespace; use at most 63 lower-case letters, digits and inner '-'", quote(o.Namespace))
@@ -90,7 +91,7 @@ func (l *loader) declare(c *checker, apiVersion string) {
 		return
 	}
 	if len(validation.IsDNS1123Subdomain(o.Name)) > 0 {
-		c.reportAt("metadata.name", "metadata.name: %s is not a valid object name; %s", quote(o.Name), nameCure(o.Name))
+		c.reportAt("metadata.name", "metadata.name: %s is not a valid object name; %s", quote(o.Name), nameHint(o.Name))
 	}
 	id := identity{o.Kind, o.Namespace, o.Name}
 	if first, taken := l.declared[id]; taken {
@@ -102,7 +103,7 @@ func (l *loader) declare(c *checker, apiVersion string) {
 
 var notInNames = regexp.MustCompile(`[^a-z0-9.]+`)
 
-func nameCure(name string) string {
+func nameHint(name string) string {
 	const rule = "use at most 253 lower-case letters, digits and inner '-' or '.'"
 	example := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(name), "-"), "-.")
 	if len(validation.IsDNS1123Subdomain(example)) > 0 {
@@ -113,22 +114,25 @@ func nameCure(name string) string {
 
 // decode checks an object of one of Plumb's kinds and fills in its Value.
 func (c *checker) decode() Object {
-	o := c.object
+	o := &c.object
 	k := kinds()[o.Kind]
-	sound := c.check(k.schema())
+	c.decodeInto(k.newValue(), k.schema())
 	if o.Kind == "Subnet" {
-		c.checkPools(o.root.get("spec").get("resource"))
-	}
-
-	o.Value = k.newValue()
-	if err := json.Unmarshal(sound, o.Value); err != nil {
-		c.reportAt("", "cannot be decoded: %v", err)
+		c.checkPools(o.root.Get("spec").Get("resource"))
 	}
 	o.Value.GetObjectKind().SetGroupVersionKind(k.id)
-	o.Value.SetName(o.Name)
 	o.Value.SetNamespace(o.Namespace)
 	o.Invalid = len(c.problems) > 0
-	return o
+	return *o
+}
+
+// decodeInto checks the object against a schema, and decodes what is valid into its Value.
+func (c *checker) decodeInto(value Value, s *schema.Node) {
+	if err := json.Unmarshal(c.check(s), value); err != nil {
+		c.reportAt("", "cannot be decoded: %v", err)
+	}
+	value.SetName(c.object.Name)
+	c.object.Value, c.object.Invalid = value, len(c.problems) > 0
 }
 
 // The schemas that no CRD gives.

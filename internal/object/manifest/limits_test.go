@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 type excess struct {
@@ -20,16 +22,16 @@ func repeat(text string, count int) func() string {
 
 var excesses = map[string]excess{
 	"size":                {repeat("#", maxInputBytes+1), "larger than 64 MiB"},
-	"brackets":            {repeat("[", maxInputBytes), "more than 4000000 words and signs"},
-	"JSON numbers":        {func() string { return "[" + strings.Repeat("0,", maxTokens) + "0]" }, "more than 4000000 words and signs"},
-	"one YAML document":   {repeat("- a\n", maxDocumentTokens), "a YAML document has more than"},
+	"brackets":            {repeat("[", maxInputBytes), "more than 4000000 tokens"},
+	"JSON numbers":        {func() string { return "[" + strings.Repeat("0,", maxTokens) + "0]" }, "more than 4000000 tokens"},
+	"one YAML document":   {repeat("- a\n", yamldoc.MaxDocumentTokens), "a YAML document has more than"},
 	"objects":             {repeat("---\n"+network("a"), maxObjects+1), "more than 50000 objects"},
 	"nesting in brackets": {func() string { return strings.Repeat("[", 190_000) + strings.Repeat("]", 190_000) }, "nested more than 100 deep"},
 	"nesting in blocks":   {repeat("- ", 10_000), "values are nested"},
-	"keys":                {repeat("a: b\n", maxKeys+1), "more than 1000 keys"},
+	"keys":                {repeat("a: b\n", yamldoc.MaxKeys+1), "more than 1000 keys"},
 	"an open bracket":     {func() string { return "[" + strings.Repeat(`{"a":"b"},`, 30_000) }, "not valid YAML or JSON"},
 	"a long list":         {func() string { return object("Network", "\n  resource: {tags: ["+strings.Repeat("1,", 100_000)+"1]}") }, "has 100001 items"},
-	"a long text":         {func() string { return "a: " + strings.Repeat("a", maxDocumentBytes) }, "a YAML document has more than 8 MiB"},
+	"a long text":         {func() string { return "a: " + strings.Repeat("a", yamldoc.MaxDocumentBytes) }, "a YAML document has more than 8 MiB"},
 	"JSON cut short":      {func() string { return "[" + strings.Repeat(`{"a":"b"},`, 100_000) }, "cut short"},
 	"aliases": {func() string {
 		laughs := []string{"a0: &a0 [x]"}
@@ -59,7 +61,7 @@ func TestLimits(t *testing.T) {
 
 func TestThereIsAnEndToProblems(t *testing.T) {
 	_, problems := load("[" + strings.Repeat("{},", 500_000) + "{}]")
-	if len(problems) != maxProblems+1 || !strings.Contains(problems.Error(), "mend these first") {
+	if len(problems) != maxProblems+1 || !strings.Contains(problems.Error(), "fix these first") {
 		t.Errorf("got %d problems: %.200v", len(problems), problems)
 	}
 }

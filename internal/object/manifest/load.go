@@ -1,6 +1,6 @@
 // Package manifest reads YAML and JSON manifests into the API's types, and
 // reports all that is wrong with them at once, each with its file, its line
-// and the likely cure.
+// and the likely fix.
 //
 // Text is parsed into a tree of nodes that remember their lines. The tree is
 // checked against the kind's CRD schema, and what passes is decoded.
@@ -45,29 +45,22 @@ func loadFiles(files []File) *loader {
 		return l
 	}
 	for _, file := range files {
-		documents, mistakes := parse(file.Text)
-		for _, mistake := range mistakes {
-			l.problems.add(Position{file.Name, mistake.line}, "%s", mistake.message)
-		}
-		l.documents += len(documents)
-		for _, root := range documents {
-			l.document(file.Name, root, typeMeta{})
+		for d, err := range Syntax.Parse(file.Name, file.Text) {
+			if err != nil {
+				l.problems.add(err.Position, "%s", err.Message)
+			} else {
+				l.documents++
+				l.document(file.Name, d.Root, typeMeta{})
+			}
+			if len(l.problems) > maxProblems {
+				break
+			}
 		}
 	}
 	if len(l.problems) > maxProblems {
 		// What was not read would only give rise to more complaints.
 		l.problems, l.set.Objects = l.problems[:maxProblems], nil
-		l.problems.add(l.problems[maxProblems-1].Position, "no more was read after %d problems; mend these first", maxProblems)
+		l.problems.add(l.problems[maxProblems-1].Position, "no more was read after %d problems; fix these first", maxProblems)
 	}
 	return l
-}
-
-// parse returns the documents of text that are sound and not empty, and what
-// is wrong with the others. YAML includes JSON, but JSON's own parser is many
-// times faster and also reads one value after another, as jq writes them.
-func parse(text string) ([]*node, []*syntaxError) {
-	if documents, ok := parseJSON(text); ok {
-		return documents, nil
-	}
-	return parseYAML(text)
 }

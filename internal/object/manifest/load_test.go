@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/object/schema"
@@ -124,8 +124,9 @@ func TestValues(t *testing.T) {
 		`{name: 12:34:56, description: 2026-01-01}`:    {Name: "12:34:56", Description: "2026-01-01"},
 		`{shared: yes, adminStateUp: Off, mtu: 1_500}`: {Shared: new(true), AdminStateUp: new(false), MTU: 1500},
 		`{tags: [role:web, 2001:db8::1, ::1, 1:2]}`:    {Tags: []string{"role:web", "2001:db8::1", "::1", "1:2"}},
-		`{mtu: 1500.0}`:                    {MTU: 1500},
-		`{name: &n shop, description: *n}`: {Name: "shop", Description: "shop"},
+		"{name: \"a\tb\", description: c}":             {Name: "a\tb", Description: "c"},
+		`{mtu: 1500.0}`:                                {MTU: 1500},
+		`{name: &n shop, description: *n}`:             {Name: "shop", Description: "shop"},
 		`{name: own, mtu: null, <<: [{name: a, mtu: 99, description: first}, {description: second}]}`: {Name: "own", Description: "first"},
 	} {
 		set := mustLoad(t, object("Network", "{resource: "+written+"}"))
@@ -166,7 +167,7 @@ func TestPosition(t *testing.T) {
 			"spec.resource.securityGroupRefs[2]":   11,
 			"spec.resource.addresses[0].subnetRef": 7,
 		} {
-			if got := o.Position(path); got != (Position{stdinName, want}) {
+			if got := o.Position(path); got != (Position{File: stdinName, Line: want}) {
 				t.Errorf("Position(%q) = %v, want line %d, in:\n%s", path, got, want, source)
 			}
 		}

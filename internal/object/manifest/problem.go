@@ -5,28 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"plumb.dev/plumb/internal/text/textfile"
 )
 
-// Position is a place in the input. Line counts from 1, and is 0 for a file as
-// a whole.
-type Position struct {
-	File string
-	Line int
-}
-
-func (p Position) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
+// Position is a file and a line.
+type Position = textfile.Position
 
 // Problem is one thing that is wrong with the input.
 type Problem struct {
 	Position Position
 	// Object is "Kind/name", or empty if the problem is in no known object.
 	Object string
-	// Message says what is wrong and, after a semicolon, the cure.
+	// Message says what is wrong and, after a semicolon, how to fix it.
 	Message string
 }
 

@@ -109,11 +109,11 @@ func (r *reader) stream(name, source string, in io.Reader) {
 		r.problems.add(Position{File: name}, "the input is larger than %d MiB; check that it holds only manifests", maxInputBytes>>20)
 		return
 	}
-	data, err = textfile.Decode(data)
-	if bad, ok := errors.AsType[*textfile.Error](err); ok {
-		r.problems.add(Position{name, bad.Line}, "%v", textfile.ErrEncoding)
+	text, notText := textfile.Decode(name, data)
+	if notText != nil {
+		r.problems.add(notText.Position, "%s", notText.Message)
 		return
 	}
 	// Files joined with cat keep their byte order marks.
-	r.files = append(r.files, File{name, strings.ReplaceAll(string(data), "\n\uFEFF", "\n")})
+	r.files = append(r.files, File{name, strings.ReplaceAll(text, "\n\uFEFF", "\n")})
 }

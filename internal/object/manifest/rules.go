@@ -9,28 +9,29 @@ import (
 	"unicode/utf8"
 
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
-// twin is a CEL rule of the CRDs written again in Go, because the command line
+// ruleFunc is a CEL rule of the CRDs written again in Go, because the command line
 // is too light to link CEL. The schema says where it applies. A twin finds
 // nothing in a malformed value, which has been reported already.
-type twin func(self *node) []breach
+type ruleFunc func(self *yamldoc.Node) []violation
 
-// breach is one way in which a value breaks a rule.
-type breach struct {
+// violation is one way in which a value breaks a rule.
+type violation struct {
 	// line is that of the guilty part, or 0 for the value as a whole.
 	line int
-	// cure goes after the rule's message, if that can be bettered.
-	cure string
+	// hint goes after the rule's message, if that can be bettered.
+	hint string
 }
 
 const onlyImport = "only import is supported for this kind; set import and managementPolicy: unmanaged"
 
-// twins holds the twin of each rule, by the rule's message.
-var twins = map[string]twin{
+// ruleFuncs holds the twin of each rule, by the rule's message.
+var ruleFuncs = map[string]ruleFunc{
 	// Most kinds.
 	"set exactly one of resource and import": resourceOrImport,
-	onlyImport:                               func(spec *node) []breach { return spec.breaks(!spec.has("import"), "") },
+	onlyImport:                               func(spec *yamldoc.Node) []violation { return violatedIf(spec, !spec.Has("import"), "") },
 	"import and managementPolicy: unmanaged go together; set both or neither": together("import", equals("managementPolicy", "unmanaged")),
 	"managedOptions is only for managed objects; remove it":                   needs("managedOptions", not(equals("managementPolicy", "unmanaged"))),
 	"the prefix plumb1 is reserved for ownership marks; choose another":       reservedPrefix,
@@ -81,14 +82,14 @@ var twins = map[string]twin{
 	"floatingNetworkRef needs associatePublicIp: true":                         needs("floatingNetworkRef", enabled("associatePublicIp")),
 	"rootVolumeSize and bootFromVolume: true go together; set both or neither": together("rootVolumeSize", enabled("bootFromVolume")),
 	"rootVolumeType needs bootFromVolume: true":                                needs("rootVolumeType", enabled("bootFromVolume")),
-	"a key takes 1 to 255 letters, digits, spaces and the signs - _ : .":       eachEntry(func(f field) bool { return !novaKey.MatchString(f.key) }),
-	"a value takes at most 255 characters":                                     eachEntry(func(f field) bool { return utf8.RuneCountInString(f.value.text) > 255 }),
+	"a key takes 1 to 255 letters, digits, spaces and the signs - _ : .":       eachEntry(func(f yamldoc.Field) bool { return !novaKey.MatchString(f.Key) }),
+	"a value takes at most 255 characters":                                     eachEntry(func(f yamldoc.Field) bool { return utf8.RuneCountInString(f.Value.Text) > 255 }),
 
 	"set machineType, image and subnetRefs, or for vSphere, machineTemplateRef":                                             openStackMembers,
 	"with machineTemplateRef, the template describes the members; keep only minSize, userData and managedOptions beside it": templateMembers,
 
 	// VSphereMachine and its template.
-	"providerID names one VM, so a template cannot have it; remove it":    func(spec *node) []breach { return spec.breaks(spec.has("providerID"), "providerID") },
+	"providerID names one VM, so a template cannot have it; remove it":    func(spec *yamldoc.Node) []violation { return violatedIf(spec, spec.Has("providerID"), "providerID") },
 	"identityRef needs server, which says where its credentials are sent": needs("identityRef", present("server")),
 	"set either deviceId with vendorId, or vGPUProfile":                   pciDevice,
 	"must be an IPv4 address":                                             addressOfFamily(netip.Addr.Is4),
@@ -99,20 +100,20 @@ var twins = map[string]twin{
 var novaKey = regexp.MustCompile(`^[a-zA-Z0-9_:. -]{1,255}$`)
 
 // rules applies the rules of s, but for those that read a doubtful field.
-func (c *checker) rules(n *node, s *schema.Node, at place, doubtful []string) {
+func (c *checker) rules(n *yamldoc.Node, s *schema.Node, at location, reported []string) {
 	for _, rule := range s.Rules {
-		if slices.ContainsFunc(doubtful, func(name string) bool { return reads(rule, name) }) {
+		if slices.ContainsFunc(reported, func(name string) bool { return reads(rule, name) }) {
 			continue
 		}
-		for _, b := range twins[rule.Message](n) {
-			message, guilty := rule.Message, at
-			if b.cure != "" {
-				message += "; " + b.cure
+		for _, b := range ruleFuncs[rule.Message](n) {
+			message, where := rule.Message, at
+			if b.hint != "" {
+				message += "; " + b.hint
 			}
 			if b.line != 0 {
-				guilty.line = b.line
+				where.line = b.line
 			}
-			c.report(guilty, "%s", message)
+			c.report(where, "%s", message)
 		}
 	}
 }
@@ -126,93 +127,93 @@ func reads(rule schema.Rule, name string) bool {
 }
 
 // blame returns a breach on the line of key, or of n if key is not written.
-func (n *node) blame(key, cure string) []breach {
-	if f := n.field(key); f != nil {
-		return []breach{{f.line, cure}}
+func violationAt(n *yamldoc.Node, key, hint string) []violation {
+	if f := n.Field(key); f != nil {
+		return []violation{{f.Line, hint}}
 	}
-	return []breach{{cure: cure}}
+	return []violation{{hint: hint}}
 }
 
 // breaks blames key if broken is true.
-func (n *node) breaks(broken bool, key string) []breach {
+func violatedIf(n *yamldoc.Node, broken bool, key string) []violation {
 	if !broken {
 		return nil
 	}
-	return n.blame(key, "")
+	return violationAt(n, key, "")
 }
 
-type condition func(*node) bool
+type condition func(*yamldoc.Node) bool
 
-func present(key string) condition { return func(n *node) bool { return n.has(key) } }
+func present(key string) condition { return func(n *yamldoc.Node) bool { return n.Has(key) } }
 
-func enabled(key string) condition { return func(n *node) bool { return n.get(key).isTrue() } }
+func enabled(key string) condition { return func(n *yamldoc.Node) bool { return n.Get(key).IsTrue() } }
 
 func equals(key, value string) condition {
-	return func(n *node) bool { return n.spelled(key) == value }
+	return func(n *yamldoc.Node) bool { return n.TextOf(key) == value }
 }
 
-func not(holds condition) condition { return func(n *node) bool { return !holds(n) } }
+func not(holds condition) condition { return func(n *yamldoc.Node) bool { return !holds(n) } }
 
 // needs allows key only where the condition holds.
-func needs(key string, holds condition) twin {
-	return func(n *node) []breach { return n.breaks(n.has(key) && !holds(n), key) }
+func needs(key string, holds condition) ruleFunc {
+	return func(n *yamldoc.Node) []violation { return violatedIf(n, n.Has(key) && !holds(n), key) }
 }
 
 // together wants key exactly where the condition holds.
-func together(key string, holds condition) twin {
-	return func(n *node) []breach { return n.breaks(n.has(key) != holds(n), key) }
+func together(key string, holds condition) ruleFunc {
+	return func(n *yamldoc.Node) []violation { return violatedIf(n, n.Has(key) != holds(n), key) }
 }
 
 // eachEntry blames every entry of a map that is bad.
-func eachEntry(bad func(field) bool) twin {
-	return func(n *node) (found []breach) {
-		for _, f := range n.fields {
-			if f.value.shape != null && bad(f) {
-				found = append(found, breach{f.line, "change the entry " + quote(f.key)})
+func eachEntry(bad func(yamldoc.Field) bool) ruleFunc {
+	return func(n *yamldoc.Node) (found []violation) {
+		for _, f := range n.Fields {
+			if f.Value.Shape != yamldoc.Null && bad(f) {
+				found = append(found, violation{f.Line, "change the entry " + quote(f.Key)})
 			}
 		}
 		return found
 	}
 }
 
-func resourceOrImport(spec *node) []breach {
-	if !spec.has("resource") && !spec.has("import") {
-		return spec.blame("resource", "resource: {} asks for all the defaults")
+func resourceOrImport(spec *yamldoc.Node) []violation {
+	if !spec.Has("resource") && !spec.Has("import") {
+		return violationAt(spec, "resource", "resource: {} asks for all the defaults")
 	}
-	return spec.breaks(spec.has("resource") && spec.has("import"), "import")
+	return violatedIf(spec, spec.Has("resource") && spec.Has("import"), "import")
 }
 
 // reservedPrefix checks a string, or the keys of a map.
-func reservedPrefix(n *node) (found []breach) {
+func reservedPrefix(n *yamldoc.Node) (found []violation) {
 	reserved := func(s string) bool { return strings.HasPrefix(strings.ToLower(s), "plumb1") }
-	for _, f := range n.fields {
-		if reserved(f.key) {
-			found = append(found, breach{line: f.line})
+	for _, f := range n.Fields {
+		if reserved(f.Key) {
+			found = append(found, violation{line: f.Line})
 		}
 	}
-	return append(found, n.breaks(reserved(n.text), "")...)
+	return append(found, violatedIf(n, reserved(n.Text), "")...)
 }
 
-func tagsDifferByCase(tags *node) (found []breach) {
+func tagsDifferByCase(tags *yamldoc.Node) (found []violation) {
 	spellings := map[string]string{}
-	for _, tag := range tags.items {
-		folded := strings.ToLower(tag.text)
+	for _, tag := range tags.Items {
+		folded := strings.ToLower(tag.Text)
 		if first, seen := spellings[folded]; !seen {
-			spellings[folded] = tag.text
-		} else if first != tag.text {
-			found = append(found, breach{tag.line, fmt.Sprintf("keep one of %s and %s", quote(first), quote(tag.text))})
+			spellings[folded] = tag.Text
+		} else if first != tag.Text {
+			found = append(found, violation{tag.Line, fmt.Sprintf("keep one of %s and %s", quote(first), quote(tag.Text))})
 		}
 	}
 	return found
 }
 
-func needsPortSecurity(key string) twin {
-	return func(port *node) []breach {
-		return port.breaks(port.spelled("portSecurity") == "Disabled" && len(port.elements(key)) > 0, key)
+func needsPortSecurity(key string) ruleFunc {
+	return func(port *yamldoc.Node) []violation {
+		return violatedIf(port, port.TextOf("portSecurity") == "Disabled" && len(port.ItemsOf(key)) > 0, key)
 	}
 }
 
-func maxServerPerHost(group *node) []breach {
-	limit, _ := group.get("rules").get("maxServerPerHost").integer()
-	return group.breaks(limit > 0 && group.spelled("policy") != "anti-affinity", "rules")
+func maxServerPerHost(group *yamldoc.Node) []violation {
+	limit, _ := group.Get("rules").Get("maxServerPerHost").Int()
+	return violatedIf(group, limit > 0 && group.TextOf("policy") != "anti-affinity", "rules")
 }

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // The protocols for which a rule's portRange means ports, and type and code.
@@ -13,6 +15,12 @@ var (
 	icmpProtocols = []string{"icmp", "icmpv6", "ipv6-icmp", "1", "58"}
 )
 
+// addressOf returns the IP address under key, if there is a valid one.
+func addressOf(n *yamldoc.Node, key string) (netip.Addr, bool) { return parseAddress(n.TextOf(key)) }
+
+// prefixOf returns the CIDR under key, if there is a valid one.
+func prefixOf(n *yamldoc.Node, key string) (netip.Prefix, bool) { return parsePrefix(n.TextOf(key)) }
+
 func ipVersion(a netip.Addr) int {
 	if a.Is4() {
 		return 4
@@ -20,97 +28,99 @@ func ipVersion(a netip.Addr) int {
 	return 6
 }
 
-func hostBits(subnet *node) []breach {
-	if cidr, ok := subnet.prefix("cidr"); ok && cidr != cidr.Masked() {
-		return subnet.blame("cidr", "write "+cidr.Masked().String())
+func hostBits(subnet *yamldoc.Node) []violation {
+	if cidr, ok := prefixOf(subnet, "cidr"); ok && cidr != cidr.Masked() {
+		return violationAt(subnet, "cidr", "write "+cidr.Masked().String())
 	}
 	return nil
 }
 
-func cidrVersion(subnet *node) []breach {
-	version, declared := subnet.get("ipVersion").integer()
-	if cidr, ok := subnet.prefix("cidr"); ok && declared && ipVersion(cidr.Addr()) != version {
-		return subnet.blame("ipVersion", fmt.Sprintf("%s needs ipVersion: %d", cidr, ipVersion(cidr.Addr())))
+func cidrVersion(subnet *yamldoc.Node) []violation {
+	version, declared := subnet.Get("ipVersion").Int()
+	if cidr, ok := prefixOf(subnet, "cidr"); ok && declared && ipVersion(cidr.Addr()) != version {
+		return violationAt(subnet, "ipVersion", fmt.Sprintf("%s needs ipVersion: %d", cidr, ipVersion(cidr.Addr())))
 	}
 	return nil
 }
 
 // outside blames the address under key, if it is not in the subnet's range.
-func outside(subnet, holder *node, key string) []breach {
-	cidr, ranged := subnet.prefix("cidr")
-	if a, ok := holder.address(key); ok && ranged && !cidr.Contains(a) {
-		return holder.blame(key, fmt.Sprintf("replace %s with an address in %s", a, cidr.Masked()))
+func outside(subnet, holder *yamldoc.Node, key string) []violation {
+	cidr, ranged := prefixOf(subnet, "cidr")
+	if a, ok := addressOf(holder, key); ok && ranged && !cidr.Contains(a) {
+		return violationAt(holder, key, fmt.Sprintf("replace %s with an address in %s", a, cidr.Masked()))
 	}
 	return nil
 }
 
-func gatewayOutside(subnet *node) []breach { return outside(subnet, subnet.get("gateway"), "ip") }
+func gatewayOutside(subnet *yamldoc.Node) []violation {
+	return outside(subnet, subnet.Get("gateway"), "ip")
+}
 
-func poolOutside(subnet *node) (found []breach) {
-	for _, pool := range subnet.elements("allocationPools") {
+func poolOutside(subnet *yamldoc.Node) (found []violation) {
+	for _, pool := range subnet.ItemsOf("allocationPools") {
 		found = append(found, outside(subnet, pool, "start")...)
 		found = append(found, outside(subnet, pool, "end")...)
 	}
 	return found
 }
 
-func hostRouteVersion(subnet *node) (found []breach) {
-	version, declared := subnet.get("ipVersion").integer()
-	for _, route := range subnet.elements("hostRoutes") {
-		if to, ok := route.prefix("destination"); ok && declared && ipVersion(to.Addr()) != version {
-			found = append(found, route.blame("destination", fmt.Sprintf("move it to an IPv%d subnet", ipVersion(to.Addr())))...)
+func hostRouteVersion(subnet *yamldoc.Node) (found []violation) {
+	version, declared := subnet.Get("ipVersion").Int()
+	for _, route := range subnet.ItemsOf("hostRoutes") {
+		if to, ok := prefixOf(route, "destination"); ok && declared && ipVersion(to.Addr()) != version {
+			found = append(found, violationAt(route, "destination", fmt.Sprintf("move it to an IPv%d subnet", ipVersion(to.Addr())))...)
 		}
 	}
 	return found
 }
 
-func routeVersion(route *node) []breach {
-	to, routed := route.prefix("destination")
-	if hop, ok := route.address("nextHop"); ok && routed && hop.Is4() != to.Addr().Is4() {
-		return route.blame("nextHop", fmt.Sprintf("give an IPv%d next hop", ipVersion(to.Addr())))
+func routeVersion(route *yamldoc.Node) []violation {
+	to, routed := prefixOf(route, "destination")
+	if hop, ok := addressOf(route, "nextHop"); ok && routed && hop.Is4() != to.Addr().Is4() {
+		return violationAt(route, "nextHop", fmt.Sprintf("give an IPv%d next hop", ipVersion(to.Addr())))
 	}
 	return nil
 }
 
-func prefixEthertype(rule *node) []breach {
-	remote, ok := rule.prefix("remoteIPPrefix")
-	if !ok || !rule.has("ethertype") {
+func prefixEthertype(rule *yamldoc.Node) []violation {
+	remote, ok := prefixOf(rule, "remoteIPPrefix")
+	if !ok || !rule.Has("ethertype") {
 		return nil
 	}
-	if want := fmt.Sprintf("IPv%d", ipVersion(remote.Addr())); rule.spelled("ethertype") != want {
-		return rule.blame("remoteIPPrefix", fmt.Sprintf("%s needs ethertype: %s", remote, want))
+	if want := fmt.Sprintf("IPv%d", ipVersion(remote.Addr())); rule.TextOf("ethertype") != want {
+		return violationAt(rule, "remoteIPPrefix", fmt.Sprintf("%s needs ethertype: %s", remote, want))
 	}
 	return nil
 }
 
-func protocolEthertype(rule *node) []breach {
-	protocol := rule.spelled("protocol")
+func protocolEthertype(rule *yamldoc.Node) []violation {
+	protocol := rule.TextOf("protocol")
 	onlyIPv6 := protocol == "icmpv6" || strings.HasPrefix(protocol, "ipv6-")
-	return rule.breaks(onlyIPv6 && rule.spelled("ethertype") == "IPv4", "protocol")
+	return violatedIf(rule, onlyIPv6 && rule.TextOf("ethertype") == "IPv4", "protocol")
 }
 
 // portRange blames a range that is bad for one of the protocols.
-func portRange(protocols []string, bad func(low, high int) bool) twin {
-	return func(rule *node) []breach {
-		low, hasLow := rule.get("portRange").get("min").integer()
-		high, hasHigh := rule.get("portRange").get("max").integer()
-		return rule.breaks(hasLow && hasHigh && slices.Contains(protocols, rule.spelled("protocol")) && bad(low, high), "portRange")
+func portRange(protocols []string, bad func(low, high int) bool) ruleFunc {
+	return func(rule *yamldoc.Node) []violation {
+		low, hasLow := rule.Get("portRange").Get("min").Int()
+		high, hasHigh := rule.Get("portRange").Get("max").Int()
+		return violatedIf(rule, hasLow && hasHigh && slices.Contains(protocols, rule.TextOf("protocol")) && bad(low, high), "portRange")
 	}
 }
 
 // checkPools finds what Neutron refuses but no CRD can, since CEL has no order
 // on addresses.
-func (c *checker) checkPools(subnet *node) {
+func (c *checker) checkPools(subnet *yamldoc.Node) {
 	type pool struct {
 		start, end netip.Addr
-		at         place
+		at         location
 	}
 	var pools []pool
-	gateway, hasGateway := subnet.get("gateway").address("ip")
-	for i, n := range subnet.elements("allocationPools") {
-		at := place{path: "spec.resource.allocationPools"}.item(i, n)
-		start, hasStart := n.address("start")
-		end, hasEnd := n.address("end")
+	gateway, hasGateway := addressOf(subnet.Get("gateway"), "ip")
+	for i, n := range subnet.ItemsOf("allocationPools") {
+		at := location{path: "spec.resource.allocationPools"}.item(i, n)
+		start, hasStart := addressOf(n, "start")
+		end, hasEnd := addressOf(n, "end")
 		switch {
 		case !hasStart || !hasEnd || start.Is4() != end.Is4():
 			continue

@@ -269,7 +269,7 @@ func TestSchemasAreCovered(t *testing.T) {
 		root.Properties["spec"].Walk(func(path string, s *schema.Node) {
 			for _, rule := range s.Rules {
 				used[rule.Message] = true
-				if twins[rule.Message] == nil {
+				if ruleFuncs[rule.Message] == nil {
 					t.Errorf("%s %s: the rule %q has no twin", kind, path, rule.Message)
 				}
 			}
@@ -281,7 +281,7 @@ func TestSchemasAreCovered(t *testing.T) {
 			}
 		})
 	}
-	for message := range twins {
+	for message := range ruleFuncs {
 		if !used[message] {
 			t.Errorf("no CRD has the rule %q", message)
 		}

@@ -1,11 +1,15 @@
 package manifest
 
-import "net/netip"
+import (
+	"net/netip"
 
-func openStackMembers(group *node) (found []breach) {
+	"plumb.dev/plumb/internal/text/yamldoc"
+)
+
+func openStackMembers(group *yamldoc.Node) (found []violation) {
 	for _, key := range []string{"machineType", "image", "subnetRefs"} {
-		if !group.has("machineTemplateRef") && !group.has(key) {
-			found = append(found, breach{cure: key + " is missing"})
+		if !group.Has("machineTemplateRef") && !group.Has(key) {
+			found = append(found, violation{hint: key + " is missing"})
 		}
 	}
 	return found
@@ -17,27 +21,27 @@ var openStackOnly = []string{
 	"associatePublicIp", "bootFromVolume", "keypairRef", "cloudLabels", "serverGroupPolicy", "foreign", "cloudCredentialsRef",
 }
 
-func templateMembers(group *node) (found []breach) {
+func templateMembers(group *yamldoc.Node) (found []violation) {
 	for _, key := range openStackOnly {
-		if group.has("machineTemplateRef") && group.has(key) {
-			found = append(found, group.blame(key, "remove "+key)...)
+		if group.Has("machineTemplateRef") && group.Has(key) {
+			found = append(found, violationAt(group, key, "remove "+key)...)
 		}
 	}
 	return found
 }
 
-func pciDevice(device *node) []breach {
-	byID := device.has("deviceId")
-	return device.breaks(byID != device.has("vendorId") || byID == device.has("vGPUProfile"), "")
+func pciDevice(device *yamldoc.Node) []violation {
+	byID := device.Has("deviceId")
+	return violatedIf(device, byID != device.Has("vendorId") || byID == device.Has("vGPUProfile"), "")
 }
 
-func addressOfFamily(belongs func(netip.Addr) bool) twin {
-	return func(n *node) []breach {
-		address, ok := parseAddress(n.text)
-		return n.breaks(!ok || !belongs(address), "")
+func addressOfFamily(belongs func(netip.Addr) bool) ruleFunc {
+	return func(n *yamldoc.Node) []violation {
+		address, ok := parseAddress(n.Text)
+		return violatedIf(n, !ok || !belongs(address), "")
 	}
 }
 
-func routeDestination(to *node) []breach {
-	return to.breaks(to.text != "default" && explainIPOrCIDR(to.text) != "", "")
+func routeDestination(to *yamldoc.Node) []violation {
+	return violatedIf(to, to.Text != "default" && explainIPOrCIDR(to.Text) != "", "")
 }

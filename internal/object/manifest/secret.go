@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 
 	"plumb.dev/plumb/internal/object/schema"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 const secretKind = "Secret"
@@ -24,26 +25,26 @@ var secretSchema = &schema.Node{
 func (c *checker) secret() map[string][]byte {
 	c.check(secretSchema)
 	data := map[string][]byte{}
-	for _, f := range textFields(c.object.root.get("data")) {
-		value, err := base64.StdEncoding.DecodeString(f.value.text)
+	for _, f := range textFields(c.object.root.Get("data")) {
+		value, err := base64.StdEncoding.DecodeString(f.Value.Text)
 		if err != nil {
-			c.report(place{"data", f.line}, "a value is not base64; encode it, or move it to stringData")
+			c.report(location{"data", f.Line}, "a value is not base64; encode it, or move it to stringData")
 			value = nil
 		}
-		data[f.key] = value
+		data[f.Key] = value
 	}
-	for _, f := range textFields(c.object.root.get("stringData")) {
-		data[f.key] = []byte(f.value.text)
+	for _, f := range textFields(c.object.root.Get("stringData")) {
+		data[f.Key] = []byte(f.Value.Text)
 	}
 	return data
 }
 
-func textFields(n *node) (fields []field) {
+func textFields(n *yamldoc.Node) (fields []yamldoc.Field) {
 	if n == nil {
 		return nil
 	}
-	for _, f := range n.fields {
-		if f.value.shape == text {
+	for _, f := range n.Fields {
+		if f.Value.Shape == yamldoc.String {
 			fields = append(fields, f)
 		}
 	}

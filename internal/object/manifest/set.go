@@ -6,6 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // Set is all that some manifests declare.
@@ -49,7 +51,7 @@ type Object struct {
 	Unsupported []string
 
 	file string
-	root *node
+	root *yamldoc.Node
 }
 
 // String returns "Kind/name", as a Problem names an object.
@@ -67,21 +69,21 @@ func (o Object) Position(fieldPath string) Position {
 	if o.root == nil {
 		return Position{}
 	}
-	at, line := o.root, o.root.line
+	at, line := o.root, o.root.Line
 	for rest := fieldPath; rest != ""; {
 		// The key of a label or an annotation may have dots of its own.
-		if f := at.field(rest); f != nil {
-			return Position{o.file, f.line}
+		if f := at.Field(rest); f != nil {
+			return Position{File: o.file, Line: f.Line}
 		}
 		step := rest[:strings.IndexAny(rest+".", ".[]")]
 		rest = strings.TrimLeft(rest[len(step):], ".[]")
-		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < len(at.items) {
-			at, line = at.items[i], at.items[i].line
-		} else if f := at.field(step); f != nil {
-			at, line = f.value, f.line
+		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < len(at.Items) {
+			at, line = at.Items[i], at.Items[i].Line
+		} else if f := at.Field(step); f != nil {
+			at, line = f.Value, f.Line
 		} else {
 			break
 		}
 	}
-	return Position{o.file, line}
+	return Position{File: o.file, Line: line}
 }

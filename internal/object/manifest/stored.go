@@ -2,16 +2,14 @@ package manifest
 
 import (
 	"cmp"
-	"encoding/json"
-	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	cluster "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/object/schema"
 	"plumb.dev/plumb/internal/text/spelling"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 var storedKinds = map[string]Value{
@@ -19,10 +17,10 @@ var storedKinds = map[string]Value{
 }
 
 // isStored tells what belongs in a state store from an InstanceGroup that stands alone.
-func isStored(root *node) bool {
-	kind, apiVersion := root.spelled("kind"), root.spelled("apiVersion")
+func isStored(root *yamldoc.Node) bool {
+	kind, apiVersion := root.TextOf("kind"), root.TextOf("apiVersion")
 	if apiVersion == cluster.APIVersion && kind == cluster.KindInstanceGroup {
-		return root.get("spec").has("role")
+		return root.Get("spec").Has("role")
 	}
 	return storedKinds[kind] != nil && (apiVersion == cluster.APIVersion || isKOps(apiVersion))
 }
@@ -51,26 +49,28 @@ func ParsePorts(files ...File) ([]Object, Problems) { return parseStored(files, 
 
 func parseStored(files []File, portsOnly bool) (objects []Object, problems Problems) {
 	for _, file := range files {
-		roots, mistakes := parse(file.Text)
-		for _, mistake := range mistakes {
-			problems.add(Position{file.Name, mistake.line}, "%s", mistake.message)
-		}
-		sources := slices.Collect(Documents(file.Text))
-		_, isJSON := parseJSON(file.Text)
-		for _, root := range roots {
-			items := []*node{root}
+		for d, err := range Syntax.Parse(file.Name, file.Text) {
+			if err != nil {
+				problems.add(err.Position, "%s", err.Message)
+				if len(problems) > maxProblems {
+					break
+				}
+				continue
+			}
+			root := d.Root
+			items := []*yamldoc.Node{root}
 			switch {
-			case root.shape == list:
-				items = root.items
-			case strings.HasSuffix(root.spelled("kind"), "List"):
-				items = root.elements("items")
+			case root.Shape == yamldoc.List:
+				items = root.Items
+			case strings.HasSuffix(root.TextOf("kind"), "List"):
+				items = root.ItemsOf("items")
 			}
 			for _, item := range items {
-				c := &checker{object: Object{Kind: item.spelled("kind"), Name: item.get("metadata").spelled("name"), file: file.Name, root: item}}
+				c := &checker{object: Object{Kind: item.TextOf("kind"), Name: item.Get("metadata").TextOf("name"), file: file.Name, root: item}}
 				c.decodeStored(portsOnly)
 				// The author's own text has their comments.
-				if i := lastBefore(sources, item.line); item == root && !isJSON && i >= 0 {
-					c.object.Text = strings.TrimRight(strings.TrimLeft(sources[i].Text, "\n"), " ")
+				if item == root && d.Text != "" {
+					c.object.Text = strings.TrimRight(strings.TrimLeft(d.Text, "\n"), " ")
 				}
 				objects, problems = append(objects, c.object), append(problems, c.problems...)
 			}
@@ -80,15 +80,9 @@ func parseStored(files []File, portsOnly bool) (objects []Object, problems Probl
 	return objects, problems
 }
 
-// lastBefore returns the index of the document that holds a line.
-func lastBefore(sources []Document, line int) int {
-	after, _ := slices.BinarySearchFunc(sources, line, func(d Document, line int) int { return cmp.Compare(d.Before, line) })
-	return after - 1
-}
-
 func (c *checker) decodeStored(portsOnly bool) {
 	o := &c.object
-	apiVersion := o.root.spelled("apiVersion")
+	apiVersion := o.root.TextOf("apiVersion")
 	if storedKinds[o.Kind] == nil {
 		return
 	}
@@ -99,9 +93,9 @@ func (c *checker) decodeStored(portsOnly bool) {
 		o.Name = cmp.Or(o.Name, "admin")
 	}
 	if o.Name != "" && len(validation.IsDNS1123Subdomain(o.Name)) > 0 {
-		c.reportAt("metadata.name", "metadata.name: %s is not a valid name; %s", quote(o.Name), nameCure(o.Name))
+		c.reportAt("metadata.name", "metadata.name: %s is not a valid name; %s", quote(o.Name), nameHint(o.Name))
 	}
-	c.tolerates = func(parent place, key string, s *schema.Node) bool {
+	c.tolerates = func(parent location, key string, s *schema.Node) bool {
 		path := indexes.ReplaceAllString(parent.path, "")
 		if _, listed := KOpsField(o.Kind, path, key); listed {
 			return true
@@ -116,49 +110,6 @@ func (c *checker) decodeStored(portsOnly bool) {
 	if portsOnly {
 		s.Properties["spec"] = portFields[o.Kind]
 	}
-	sound := c.check(s)
-	o.Value = storedKinds[o.Kind].DeepCopyObject().(Value)
-	if err := json.Unmarshal(sound, o.Value); err != nil {
-		c.reportAt("", "cannot be decoded: %v", err)
-	}
-	o.Value.SetName(o.Name)
-	o.Text, o.Invalid = Encode(o.root.tree()), len(c.problems) > 0
-}
-
-func (n *node) tree() *yaml.Node {
-	tree := &yaml.Node{Kind: yaml.ScalarNode, Value: n.text}
-	switch n.shape {
-	case list:
-		tree.Kind = yaml.SequenceNode
-		for _, item := range n.items {
-			tree.Content = append(tree.Content, item.tree())
-		}
-	case mapping:
-		tree.Kind = yaml.MappingNode
-		for _, f := range n.fields {
-			tree.Content = append(tree.Content, Text(f.key), f.value.tree())
-		}
-	case text:
-		return Text(n.text)
-	}
-	return tree
-}
-
-// Text returns a scalar that is read back as this very text.
-func Text(value string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
-	if plainShape(value) != text {
-		n.Style = yaml.DoubleQuotedStyle
-	}
-	return n
-}
-
-// Encode writes a tree as kubectl and kOps indent theirs.
-func Encode(tree *yaml.Node) string {
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	_ = encoder.Encode(tree) // A tree of valid text always encodes, and a Builder never fails.
-	return out.String()
+	c.decodeInto(storedKinds[o.Kind].DeepCopyObject().(Value), s)
+	o.Text, _ = yamldoc.Encode(o.root.Tree()) // A tree of valid text always encodes.
 }

@@ -7,29 +7,30 @@ import (
 
 	"plumb.dev/plumb/internal/object/schema"
 	"plumb.dev/plumb/internal/text/spelling"
+	"plumb.dev/plumb/internal/text/yamldoc"
 )
 
 // unknownField reports a field that s does not have. It returns the field of s
 // that the author most likely meant to write or to write under, or "".
-func (c *checker) unknownField(f field, s *schema.Node, parent place) string {
-	at := place{parent.path, f.line}
-	if parent.path == "spec" && f.key == "resource" && s.Properties["import"] != nil {
+func (c *checker) unknownField(f yamldoc.Field, s *schema.Node, parent location) string {
+	at := location{parent.path, f.Line}
+	if parent.path == "spec" && f.Key == "resource" && s.Properties["import"] != nil {
 		c.report(at, "%s", onlyImport)
 		return "import"
 	}
 
 	names := s.Names()
-	if likely := spelling.Suggest(f.key, names); likely != "" {
-		c.report(at, "unknown field %s; did you mean %q?", quote(f.key), likely)
+	if likely := spelling.Suggest(f.Key, names); likely != "" {
+		c.report(at, "unknown field %s; did you mean %q?", quote(f.Key), likely)
 		return likely
 	}
 	here := indexes.ReplaceAllString(parent.path, "[]")
-	if home, ok := homeOf(f.key, c.root, here); ok {
+	if home, ok := homeOf(f.Key, c.root, here); ok {
 		if home == "" {
-			c.report(at, "%s does not belong here; move it to the top level", f.key)
+			c.report(at, "%s does not belong here; move it to the top level", f.Key)
 			return ""
 		}
-		c.report(at, "%s does not belong here; move it under %s", f.key, home)
+		c.report(at, "%s does not belong here; move it under %s", f.Key, home)
 		if from, to := steps(here), steps(home); len(to) > len(from) && shared(from, to) == len(from) {
 			return strings.TrimSuffix(to[len(from)], "[]")
 		}
@@ -37,10 +38,10 @@ func (c *checker) unknownField(f field, s *schema.Node, parent place) string {
 	}
 
 	names = slices.DeleteFunc(names, func(name string) bool { return parent.path != "" && s.Properties[name] == ignored })
-	if c.discreet {
+	if c.redact {
 		c.report(at, "unknown field; check its indentation, or use one of %s", strings.Join(names, ", "))
 	} else {
-		c.report(at, "unknown field %s; remove it, or use one of %s", quote(f.key), strings.Join(names, ", "))
+		c.report(at, "unknown field %s; remove it, or use one of %s", quote(f.Key), strings.Join(names, ", "))
 	}
 	return ""
 }

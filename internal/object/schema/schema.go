@@ -12,7 +12,7 @@ import (
 	"slices"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/deploy/crds"
 )
@@ -71,7 +71,6 @@ func index(files embed.FS, pattern string) map[string]definition {
 	return byKind
 }
 
-// parse does without the positions that goccy/go-yaml gives, and so takes a fraction of its time at each start.
 func parse(crd []byte) (*Node, error) {
 	var decoded struct {
 		Spec struct {

@@ -8,10 +8,10 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/google/uuid"
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/types"
+	"go.yaml.in/yaml/v4"
 )
 
 const toolsRunning = string(types.VirtualMachineToolsRunningStatusGuestToolsRunning)

@@ -1,8 +1,7 @@
 package textfile
 
 import (
-	"bytes"
-	"errors"
+	"strings"
 	"testing"
 	"unicode/utf8"
 )
@@ -18,19 +17,20 @@ func TestDecode(t *testing.T) {
 		{name: "CRLF and CR", in: "a\r\nb\rc", want: "a\nb\nc"},
 		{name: "UTF-16LE", in: "\xFF\xFEa\x00\r\x00\n\x00\xE9\x00", want: "a\né"},
 		{name: "UTF-16BE with a surrogate pair", in: "\xFE\xFF\x00a\xD8\x3D\xDE\x00", want: "a😀"},
-		{name: "UTF-16 without a mark", in: "a\x00b\x00", want: "ab"},
+		{name: "UTF-16 without a mark", in: "a\x00b\x00", badLine: 1},
+		{name: "a replacement character that was typed", in: "a\uFFFD", want: "a\uFFFD"},
 		{name: "UTF-16 cut short", in: "\xFF\xFEa\x00\n\x00b", badLine: 2},
 		{name: "half a surrogate pair", in: "\xFE\xFF\xD8\x3D\x00a", badLine: 1},
 		{name: "UTF-32", in: "\xFF\xFE\x00\x00a\x00\x00\x00", badLine: 1},
 		{name: "Latin-1", in: "a\nb\ncaf\xE9\n", badLine: 3},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got, err := Decode([]byte(tc.in))
+			got, err := Decode("f", []byte(tc.in))
 			badLine := 0
-			if bad, ok := errors.AsType[*Error](err); ok {
-				badLine = bad.Line
+			if err != nil {
+				badLine = err.Line
 			}
-			if string(got) != tc.want || badLine != tc.badLine {
+			if got != tc.want || badLine != tc.badLine {
 				t.Errorf("got %q, %v; want %q, bad line %d", got, err, tc.want, tc.badLine)
 			}
 		})
@@ -40,7 +40,7 @@ func TestDecode(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xFF\xFEa\x00\r\x00\n\x00\x3D\xD8\x00\xDE"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text, err := Decode(data); err == nil && (!utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00")) {
+		if text, err := Decode("f", data); err == nil && (!utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00")) {
 			t.Errorf("got %q", text)
 		}
 	})

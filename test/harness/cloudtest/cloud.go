@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/internal/cloud/dial"
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"

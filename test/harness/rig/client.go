@@ -3,9 +3,9 @@ package rig
 import (
 	"context"
 
-	"github.com/goccy/go-yaml"
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack"
+	"go.yaml.in/yaml/v4"
 
 	"plumb.dev/plumb/test/harness/cloudtest"
 )

@@ -3,8 +3,9 @@ package ini
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
+
+	"plumb.dev/plumb/internal/text/textfile"
 )
 
 // Severity says how much a Finding matters.
@@ -31,12 +32,7 @@ type Finding struct {
 }
 
 // Place is "file:line", or the file alone.
-func (f Finding) Place() string {
-	if f.Line == 0 {
-		return f.File
-	}
-	return fmt.Sprintf("%s:%d", f.File, f.Line)
-}
+func (f Finding) Place() string { return textfile.Position{File: f.File, Line: f.Line}.String() }
 
 // String is the finding without its severity.
 func (f Finding) String() string { return f.Place() + ": " + f.Message }

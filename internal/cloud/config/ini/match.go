@@ -21,7 +21,7 @@ type matcher struct {
 func (t Table) match(r *Reading, blocks []block) []assignment {
 	m := matcher{Table: t, Reading: r, labelled: map[[2]string][]Key{}}
 	for _, e := range blocks[0].entries {
-		m.homeless(e)
+		m.beforeFirstSection(e)
 	}
 	for _, b := range blocks[1:] {
 		section, keys, ok := m.open(b)
@@ -47,15 +47,15 @@ var (
 func (m *matcher) open(b block) (Section, []Key, bool) {
 	const ignored = "the keys under it are ignored"
 	section, known := m.section(b.name)
-	switch meant := m.suggestSection(b.name); {
-	case !known && meant != "":
-		m.Reportf(b.line, Warning, "unknown section [%s], so %s; did you mean [%s]?", b.name, ignored, meant)
-	case b.name == "" || !known && b.sloppy:
+	switch suggestion := m.suggestSection(b.name); {
+	case !known && suggestion != "":
+		m.Reportf(b.line, Warning, "unknown section [%s], so %s; did you mean [%s]?", b.name, ignored, suggestion)
+	case b.name == "" || !known && b.malformed:
 		m.Reportf(b.line, Warning, `this header cannot be read, so %s; write [Section] or [Section "name"] on a line of its own`, ignored)
 	case !known && likeSection.MatchString(b.name) && len(b.entries) > 0:
-		m.Reportf(b.line, Warning, "unknown section [%s], so %s%s", b.name, ignored, m.likelyHome(b))
+		m.Reportf(b.line, Warning, "unknown section [%s], so %s%s", b.name, ignored, m.sectionHint(b))
 	case !known:
-		m.Reportf(b.line, Warning, "unknown section, so %s%s", ignored, m.likelyHome(b))
+		m.Reportf(b.line, Warning, "unknown section, so %s%s", ignored, m.sectionHint(b))
 	case section.Unsupported != "":
 		m.Reportf(b.line, Warning, "[%s] %s", section.Name, section.Unsupported)
 	case b.label != "" && section.ForeignLabels:
@@ -64,7 +64,7 @@ func (m *matcher) open(b block) (Section, []Key, bool) {
 	case b.label == "" && section.Keys == nil:
 		m.Reportf(b.line, Warning, `[%s] needs a name, so %s; write [%[1]s "name"]`, section.Name, ignored)
 	default:
-		if b.sloppy {
+		if b.malformed {
 			m.Reportf(b.line, Warning, `this header is understood, but %s does not start on it; end it with ], and put any name in double quotes`, m.Predecessor)
 		}
 		m.Headers = append(m.Headers, Header{Section: section.Name, Label: b.label, Line: b.line})
@@ -73,10 +73,10 @@ func (m *matcher) open(b block) (Section, []Key, bool) {
 	return Section{}, nil, false
 }
 
-func (m *matcher) likelyHome(b block) string {
+func (m *matcher) sectionHint(b block) string {
 	for _, e := range b.entries {
-		if home, key, ok := m.home(e.key); ok {
-			return fmt.Sprintf("; %s belongs in [%s]", key.Name, home.Name)
+		if owner, key, ok := m.locate(e.key); ok {
+			return fmt.Sprintf("; %s belongs in [%s]", key.Name, owner.Name)
 		}
 	}
 	return ""
@@ -94,16 +94,16 @@ func (m *matcher) keysOf(section Section, label string) []Key {
 	return m.labelled[id]
 }
 
-// homeless takes a line above the first header for one of the section that has its key.
-func (m *matcher) homeless(e entry) {
-	section, key, ok := m.home(e.key)
+// beforeFirstSection takes a line above the first header for one of the section that has its key.
+func (m *matcher) beforeFirstSection(e entry) {
+	section, key, ok := m.locate(e.key)
 	if !ok || e.problem != nil {
 		m.entry(Section{}, "", nil, e)
 		return
 	}
 	m.Reportf(e.line, Warning, "%s stands above the first section, and is read as if in [%s]; move it there, since %s does not start on this",
 		key.Name, section.Name, m.Predecessor)
-	m.accept(assignment{entry: e, section: section.Name, key: key, spelt: loosely})
+	m.accept(assignment{entry: e, section: section.Name, key: key, form: looseForm})
 }
 
 func (m *matcher) entry(section Section, label string, keys []Key, e entry) {
@@ -111,7 +111,7 @@ func (m *matcher) entry(section Section, label string, keys []Key, e entry) {
 	switch {
 	case e.problem != nil:
 		subject := "this line"
-		if _, key, ok := m.home(e.key); ok {
+		if _, key, ok := m.locate(e.key); ok {
 			subject = "the line of " + key.Name
 		}
 		if known {
@@ -130,9 +130,9 @@ func (m *matcher) entry(section Section, label string, keys []Key, e entry) {
 func (m *matcher) accept(a assignment) {
 	switch name := a.entry.key; {
 	case among(name, a.key.Aliases):
-		a.spelt = byAlias
+		a.form = aliasForm
 	case dashed(name) != name:
-		a.spelt = loosely
+		a.form = looseForm
 	}
 	switch {
 	case a.quoted:
@@ -150,8 +150,8 @@ func (m *matcher) accept(a assignment) {
 }
 
 func (m *matcher) unknown(section Section, keys []Key, e entry) {
-	if home, key, ok := m.home(e.key); ok {
-		m.Reportf(e.line, Warning, "%s is ignored in [%s]; move it to [%s]", key.Name, section.Name, home.Name)
+	if owner, key, ok := m.locate(e.key); ok {
+		m.Reportf(e.line, Warning, "%s is ignored in [%s]; move it to [%s]", key.Name, section.Name, owner.Name)
 		m.afterSecret = key.Secret
 		return
 	}
@@ -160,19 +160,19 @@ func (m *matcher) unknown(section Section, keys []Key, e entry) {
 	}
 	name := strings.TrimPrefix(e.key, "OS_") // as in an openrc file
 	var hint string
-	meant, near := findKey(keys, SuggestKey(keys, name))
+	suggestion, near := findKey(keys, SuggestKey(keys, name))
 	if near {
-		hint = fmt.Sprintf("; did you mean %q?", meant.Name)
-	} else if home, key, ok := m.suggestAnywhere(name); ok {
-		meant, near, hint = key, true, fmt.Sprintf("; did you mean %q in [%s]?", key.Name, home.Name)
+		hint = fmt.Sprintf("; did you mean %q?", suggestion.Name)
+	} else if owner, key, ok := m.suggestAnywhere(name); ok {
+		suggestion, near, hint = key, true, fmt.Sprintf("; did you mean %q in [%s]?", key.Name, owner.Name)
 	}
 
 	hasValue := strings.Trim(e.value, "=") != ""
-	if near && (hasValue || !m.afterSecret && !meant.Secret) || hasValue && !m.afterSecret && likeKey.MatchString(e.key) {
+	if near && (hasValue || !m.afterSecret && !suggestion.Secret) || hasValue && !m.afterSecret && likeKey.MatchString(e.key) {
 		m.Reportf(e.line, Warning, "unknown key %q is ignored%s", e.key, hint)
-		m.afterSecret = meant.Secret
+		m.afterSecret = suggestion.Secret
 	} else {
 		m.Reportf(e.line, Warning, "unknown key (not shown, in case it is part of a secret) is ignored%s", hint)
-		m.afterSecret = m.afterSecret || meant.Secret
+		m.afterSecret = m.afterSecret || suggestion.Secret
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"plumb.dev/plumb/internal/text/textfile"
 )
 
 // Reading is what came of reading one file.
@@ -36,18 +34,18 @@ type Setting struct {
 	Value string
 	Line  int
 
-	spelt spelt
+	form  keyForm
 	empty bool
 }
 
-// spelt says how a line names its key. The earlier way wins.
-type spelt int
+// keyForm says how a line names its key. The earlier way wins.
+type keyForm int
 
 const (
-	properly spelt = iota
-	// loosely is with underscores, or above the first section.
-	loosely
-	byAlias
+	canonicalForm keyForm = iota
+	// looseForm is with underscores, or above the first section.
+	looseForm
+	aliasForm
 )
 
 // assignment is a line whose key is known.
@@ -55,7 +53,7 @@ type assignment struct {
 	entry
 	section, label string
 	key            Key
-	spelt          spelt
+	form           keyForm
 	// shown replaces the key's name in findings.
 	shown string
 }
@@ -63,24 +61,24 @@ type assignment struct {
 // Read fills the table's variables with the defaults, and then from data. name is for findings.
 func (t Table) Read(name string, data []byte) *Reading {
 	r := t.Begin(name)
-	blocks, err := parse(data)
-	if notText, ok := errors.AsType[*textfile.Error](err); ok {
-		r.Reportf(notText.Line, Fatal, "this is %v", textfile.ErrEncoding)
+	blocks, err := parse(name, data)
+	if err != nil {
+		r.Reportf(err.Line, Fatal, "%s", err.Message)
 		return r
 	}
 	assignments := t.match(r, blocks)
-	obeyed := map[int]bool{}
-	for _, turn := range []spelt{properly, loosely, byAlias} {
-		if turn == byAlias && t.Fill != nil {
+	applied := map[int]bool{}
+	for _, form := range []keyForm{canonicalForm, looseForm, aliasForm} {
+		if form == aliasForm && t.Fill != nil {
 			t.Fill(r)
 		}
 		for _, a := range assignments {
-			if a.spelt == turn {
-				obeyed[a.line] = t.assign(r, a)
+			if a.form == form {
+				applied[a.line] = t.assign(r, a)
 			}
 		}
 	}
-	t.reportRestrictions(r, blocks, obeyed)
+	t.reportRestrictions(r, blocks, applied)
 	return r
 }
 
@@ -131,7 +129,7 @@ func (s Setting) is(section, label, key string) bool {
 
 // Supply gives a key that is still empty a value from elsewhere, on behalf of a line.
 func (t Table) Supply(r *Reading, key, value string, line int) {
-	section, known, ok := t.home(key)
+	section, known, ok := t.locate(key)
 	if ok && value != "" && r.Line(section.Name, "", key) == 0 {
 		r.store(assignment{entry: entry{key: key, value: value, line: line}, section: section.Name, key: known})
 	}
@@ -140,8 +138,8 @@ func (t Table) Supply(r *Reading, key, value string, line int) {
 // assign reports whether the key took the value.
 func (t Table) assign(r *Reading, a assignment) bool {
 	for _, s := range r.Settings {
-		rival := s.is(a.section, a.label, s.Key) && (s.Key == a.key.Name || slices.Contains(a.key.Rivals, s.Key))
-		if rival && s.spelt < a.spelt && !s.empty {
+		conflicts := s.is(a.section, a.label, s.Key) && (s.Key == a.key.Name || slices.Contains(a.key.Conflicts, s.Key))
+		if conflicts && s.form < a.form && !s.empty {
 			r.Reportf(a.line, Warning, "%s is ignored, because %s from line %d comes first; remove one of them", a.entry.key, s.Key, s.Line)
 			return false
 		}
@@ -152,7 +150,7 @@ func (t Table) assign(r *Reading, a assignment) bool {
 	switch {
 	case dashed(a.entry.key) != a.entry.key:
 		r.Reportf(a.line, Note, "%s is read as %s; %s does not start on a key with an underscore", a.entry.key, a.key.Name, t.Predecessor)
-	case a.spelt == byAlias:
+	case a.form == aliasForm:
 		r.Reportf(a.line, Note, "%s is read as %s; Plumb obeys it, and %s ignores it", a.entry.key, a.key.Name, t.Predecessor)
 	}
 	return true
@@ -177,7 +175,7 @@ func (r *Reading) store(a assignment) bool {
 		return false
 	}
 
-	setting := Setting{Section: a.section, Label: a.label, Key: a.key.Name, Line: a.line, spelt: a.spelt, empty: a.value == "" && !a.bare}
+	setting := Setting{Section: a.section, Label: a.label, Key: a.key.Name, Line: a.line, form: a.form, empty: a.value == "" && !a.bare}
 	if !a.key.Secret {
 		setting.Value = a.value
 	}

@@ -14,7 +14,7 @@ var embeddedKey = regexp.MustCompile(`([\pL\d_-]+)[ \t]*=`)
 
 // reportRestrictions finds the lines that were probably meant to set a key that restricts access, and do not.
 // obeyed has the lines whose key took its value.
-func (t Table) reportRestrictions(r *Reading, blocks []block, obeyed map[int]bool) {
+func (t Table) reportRestrictions(r *Reading, blocks []block, applied map[int]bool) {
 	for _, b := range blocks {
 		section, known := t.section(b.name)
 		if !known {
@@ -24,9 +24,9 @@ func (t Table) reportRestrictions(r *Reading, blocks []block, obeyed map[int]boo
 			t.reportRestriction(r, section, b.label, name, b.line)
 		}
 		for _, e := range b.entries {
-			_, key, _ := t.home(e.key)
+			_, key, _ := t.locate(e.key)
 			var names []string
-			if !obeyed[e.line] {
+			if !applied[e.line] {
 				names = append(names, t.keyOfIgnored(e))
 			}
 			// A secret may hold anything, and the value of a key such as node-selector has = in it.
@@ -62,15 +62,15 @@ func embeddedKeys(text string) (names []string) {
 
 // reportRestriction raises a line's finding to an error if name, found under a section, stands for a key that restricts access.
 func (t Table) reportRestriction(r *Reading, under Section, label, name string, line int) {
-	home, key, found := t.home(name)
+	owner, key, found := t.locate(name)
 	if !found {
-		home, key, found = t.suggestAnywhere(name)
+		owner, key, found = t.suggestAnywhere(name)
 	}
-	anotherProgramsKey := key.CommonWord && under.Name != home.Name
+	anotherProgramsKey := key.CommonWord && under.Name != owner.Name
 	if name == "" || !found || !key.Restricts || anotherProgramsKey {
 		return
 	}
-	setting := Setting{Section: home.Name, Key: key.Name, Line: line}
+	setting := Setting{Section: owner.Name, Key: key.Name, Line: line}
 	if label != "" && slices.Contains(under.LabelledKeys, key.Name) {
 		setting.Section, setting.Label = under.Name, label
 	}

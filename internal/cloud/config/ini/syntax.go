@@ -4,7 +4,6 @@
 package ini
 
 import (
-	"bytes"
 	"errors"
 	"regexp"
 	"strings"
@@ -18,8 +17,8 @@ type block struct {
 	// name is empty if the header cannot be read. label is the "x" of [Name "x"].
 	name, label string
 	line        int
-	// sloppy marks a header whose meaning is plain, though gcfg would refuse it.
-	sloppy bool
+	// malformed marks a header whose meaning is plain, though gcfg would refuse it.
+	malformed bool
 	// text is the line of a header that cannot be read. It must reach no finding.
 	text    string
 	entries []entry
@@ -57,9 +56,9 @@ const (
 )
 
 var (
-	keyPattern   = regexp.MustCompile(`^` + word)
-	header       = regexp.MustCompile(`^\[` + gap + `(` + word + `)` + gap + `(?:"((?:[^"\\]|\\["\\])+)")?` + gap + `\]` + ending)
-	sloppyHeader = regexp.MustCompile(`^\[` + gap + `(` + word + `)(?:[ \t]+["'“‘]?([\pL\d_.-]+)["'”’]?)?` + gap + `\]?` + ending)
+	keyPattern      = regexp.MustCompile(`^` + word)
+	header          = regexp.MustCompile(`^\[` + gap + `(` + word + `)` + gap + `(?:"((?:[^"\\]|\\["\\])+)")?` + gap + `\]` + ending)
+	malformedHeader = regexp.MustCompile(`^\[` + gap + `(` + word + `)(?:[ \t]+["'“‘]?([\pL\d_.-]+)["'”’]?)?` + gap + `\]?` + ending)
 
 	unescapeLabel = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 	escapes       = map[byte]byte{'\\': '\\', '"': '"', 'n': '\n', 't': '\t'}
@@ -78,16 +77,16 @@ func (s *scanner) next() string {
 	return s.lines[s.line-1]
 }
 
-// parse fails only with a *textfile.Error.
-func parse(data []byte) ([]block, error) {
-	// A file with plain line ends is taken byte for byte: gcfg passes over a stray CR, and a comment may be in any encoding.
-	if bytes.IndexByte(data, 0) >= 0 || bytes.IndexByte(data, '\n') < 0 {
-		var err error
-		if data, err = textfile.Decode(data); err != nil {
+func parse(name string, data []byte) ([]block, *textfile.Error) {
+	// A file with plain line ends is taken byte for byte: gcfg skips a stray CR, and a comment may be in any encoding.
+	source := string(data)
+	if strings.Contains(source, "\x00") || !strings.Contains(source, "\n") {
+		var err *textfile.Error
+		if source, err = textfile.Decode(name, data); err != nil {
 			return nil, err
 		}
 	}
-	s := scanner{lines: strings.Split(string(data), "\n")}
+	s := scanner{lines: strings.Split(source, "\n")}
 	blocks := []block{{}}
 	for s.more() {
 		// Files that were joined can have a byte order mark on any line.
@@ -109,8 +108,8 @@ func parseHeader(text string, line int) block {
 	if match := header.FindStringSubmatch(text); match != nil {
 		return block{name: match[1], label: unescapeLabel.Replace(match[2]), line: line}
 	}
-	if match := sloppyHeader.FindStringSubmatch(text); match != nil {
-		return block{name: match[1], label: match[2], line: line, sloppy: true}
+	if match := malformedHeader.FindStringSubmatch(text); match != nil {
+		return block{name: match[1], label: match[2], line: line, malformed: true}
 	}
 	return block{line: line, text: text}
 }

@@ -47,10 +47,10 @@ type Key struct {
 	// HoldsPairs says that the value is made of key=value pairs.
 	HoldsPairs bool
 
-	// Aliases are obeyed, unless the key or one of its Rivals has a value under its own name.
-	Aliases, Rivals []string
-	// Mistaken are names that other programs have for the key. They are not obeyed, only recognised.
-	Mistaken []string
+	// Aliases are obeyed, unless the key or one of its Conflicts has a value under its own name.
+	Aliases, Conflicts []string
+	// SuggestFor are names that other programs have for the key. They are not obeyed, only recognised.
+	SuggestFor []string
 	// Variable names the key in the environment, for a reader that looks there.
 	Variable string
 }
@@ -74,13 +74,13 @@ func findKey(keys []Key, name string) (Key, bool) {
 // SuggestKey returns the name of the key that was probably meant, or "".
 func SuggestKey(keys []Key, name string) string {
 	var spellings []string
-	meant := map[string]string{}
+	suggestion := map[string]string{}
 	for _, key := range keys {
-		for _, s := range slices.Concat([]string{key.Name}, key.Aliases, key.Mistaken) {
-			spellings, meant[s] = append(spellings, s), key.Name
+		for _, s := range slices.Concat([]string{key.Name}, key.Aliases, key.SuggestFor) {
+			spellings, suggestion[s] = append(spellings, s), key.Name
 		}
 	}
-	return meant[spelling.Suggest(name, spellings)]
+	return suggestion[spelling.Suggest(name, spellings)]
 }
 
 func (t Table) section(name string) (Section, bool) {
@@ -100,8 +100,8 @@ func (t Table) suggestSection(name string) string {
 	return spelling.Suggest(name, names)
 }
 
-// home returns the first section without a label that has the key.
-func (t Table) home(name string) (Section, Key, bool) {
+// locate returns the first section without a label that has the key.
+func (t Table) locate(name string) (Section, Key, bool) {
 	for _, section := range t.Sections {
 		if key, ok := findKey(section.Keys, name); ok {
 			return section, key, true
@@ -116,5 +116,5 @@ func (t Table) suggestAnywhere(name string) (Section, Key, bool) {
 	for _, section := range t.Sections {
 		all = append(all, section.Keys...)
 	}
-	return t.home(SuggestKey(all, name))
+	return t.locate(SuggestKey(all, name))
 }

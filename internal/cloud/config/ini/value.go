@@ -35,8 +35,8 @@ func (r Remark) Error() string { return r.Text }
 // AsRemark returns the Remark that err is, if it is one.
 func AsRemark(err error) (Remark, bool) { return errors.AsType[Remark](err) }
 
-// Doubt is a Remark that warns.
-func Doubt(text string) error { return Remark{Warning, text} }
+// Warn is a Remark that warns.
+func Warn(text string) error { return Remark{Warning, text} }
 
 // Then has check look at each text that the value has taken.
 func (v Value) Then(check func(text string) error) Value {
@@ -137,8 +137,8 @@ func Choice(target *string, choices ...string) Value {
 
 // Hint is " (did you mean x?)" if text is close to one of choices, and else empty.
 func Hint(text string, choices []string) string {
-	if meant := spelling.Suggest(text, choices); meant != "" {
-		return " (did you mean " + meant + "?)"
+	if suggestion := spelling.Suggest(text, choices); suggestion != "" {
+		return " (did you mean " + suggestion + "?)"
 	}
 	return ""
 }

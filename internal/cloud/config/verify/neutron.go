@@ -38,7 +38,7 @@ func (c *checker) vipSubnet(ctx context.Context, s ini.Setting) error {
 func (c *checker) networkName(ctx context.Context, s ini.Setting) error {
 	networks, err := client.List[resource](ctx, c.session.Network, "networks", "networks", url.Values{"fields": {"id", "name"}})
 	if known := names(networks); err == nil && !slices.Contains(known, s.Value) {
-		return ini.Doubt("is the name of no network that the project can see" + ini.Hint(s.Value, known))
+		return ini.Warn("is the name of no network that the project can see" + ini.Hint(s.Value, known))
 	}
 	return err
 }
@@ -53,11 +53,11 @@ func (c *checker) nodeGroup(ctx context.Context, s ini.Setting) error {
 	known := names(groups)
 	switch named := slices.DeleteFunc(groups, func(g resource) bool { return g.ID != s.Value && g.Name != s.Value }); len(named) {
 	case 0:
-		return ini.Doubt("names no group of the project" + ini.Hint(s.Value, known) + fallback)
+		return ini.Warn("names no group of the project" + ini.Hint(s.Value, known) + fallback)
 	case 1:
 		return nil
 	default:
-		return ini.Doubt(fmt.Sprintf("is the name of %d groups; give the id", len(named)))
+		return ini.Warn(fmt.Sprintf("is the name of %d groups; give the id", len(named)))
 	}
 }
 

@@ -26,6 +26,7 @@ type families struct {
 	IPv6 bool `json:"ipv6"`
 }
 
+// netplan is written through its json tags, and read through its yaml tags or lower-case field names.
 type netplan struct {
 	Version   int                 `json:"version"`
 	Ethernets map[string]ethernet `json:"ethernets"`
@@ -33,13 +34,13 @@ type netplan struct {
 
 type ethernet struct {
 	Match          match            `json:"match"`
-	SetName        string           `json:"set-name"`
+	SetName        string           `json:"set-name" yaml:"set-name"`
 	WakeOnLAN      bool             `json:"wakeonlan"`
 	DHCP4          bool             `json:"dhcp4"`
 	DHCP6          bool             `json:"dhcp6"`
-	AcceptRA       bool             `json:"accept-ra"`
-	DHCP4Overrides overrides        `json:"dhcp4-overrides,omitzero"`
-	DHCP6Overrides overrides        `json:"dhcp6-overrides,omitzero"`
+	AcceptRA       bool             `json:"accept-ra" yaml:"accept-ra"`
+	DHCP4Overrides overrides        `json:"dhcp4-overrides,omitzero" yaml:"dhcp4-overrides"`
+	DHCP6Overrides overrides        `json:"dhcp6-overrides,omitzero" yaml:"dhcp6-overrides"`
 	Addresses      []string         `json:"addresses,omitempty"`
 	Gateway4       string           `json:"gateway4,omitempty"`
 	Gateway6       string           `json:"gateway6,omitempty"`
@@ -49,7 +50,7 @@ type ethernet struct {
 }
 
 type match struct {
-	MAC string `json:"macaddress"`
+	MAC string `json:"macaddress" yaml:"macaddress"`
 }
 
 type nameservers struct {
@@ -59,14 +60,14 @@ type nameservers struct {
 
 type overrides struct {
 	Hostname     string `json:"hostname,omitempty"`
-	RouteMetric  *int32 `json:"route-metric,omitempty"`
-	SendHostname *bool  `json:"send-hostname,omitempty"`
-	UseDNS       *bool  `json:"use-dns,omitempty"`
-	UseDomains   string `json:"use-domains,omitempty"`
-	UseHostname  *bool  `json:"use-hostname,omitempty"`
-	UseMTU       *bool  `json:"use-mtu,omitempty"`
-	UseNTP       *bool  `json:"use-ntp,omitempty"`
-	UseRoutes    *bool  `json:"use-routes,omitempty"`
+	RouteMetric  *int32 `json:"route-metric,omitempty" yaml:"route-metric"`
+	SendHostname *bool  `json:"send-hostname,omitempty" yaml:"send-hostname"`
+	UseDNS       *bool  `json:"use-dns,omitempty" yaml:"use-dns"`
+	UseDomains   string `json:"use-domains,omitempty" yaml:"use-domains"`
+	UseHostname  *bool  `json:"use-hostname,omitempty" yaml:"use-hostname"`
+	UseMTU       *bool  `json:"use-mtu,omitempty" yaml:"use-mtu"`
+	UseNTP       *bool  `json:"use-ntp,omitempty" yaml:"use-ntp"`
+	UseRoutes    *bool  `json:"use-routes,omitempty" yaml:"use-routes"`
 }
 
 // Metadata returns the YAML that names a guest and configures its network, not yet encoded. macs are those of the

@@ -1,17 +1,15 @@
 package guestinfo
 
 import (
-	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"io"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // largestNetwork bounds what is inflated, since whoever can edit a VM writes its metadata.
@@ -26,11 +24,10 @@ func StaticAddresses(extraConfig map[string]string) []string {
 	}
 	var network struct {
 		Ethernets map[string]struct {
-			Addresses []string `json:"addresses"`
-		} `json:"ethernets"`
+			Addresses []string
+		}
 	}
-	text, err := networkOf(extraConfig[MetadataKey])
-	if err != nil || yaml.Unmarshal(text, &network) != nil {
+	if readNetwork(extraConfig[MetadataKey], &network) != nil {
 		return nil
 	}
 	var addresses []string
@@ -62,8 +59,7 @@ func Reconfigures(have, next map[string]string) bool {
 // settingsOf leaves out what a spec does not set, since an adopted VM's metadata may differ in that.
 func settingsOf(extraConfig map[string]string) map[string]ethernet {
 	var network netplan
-	text, err := networkOf(extraConfig[MetadataKey])
-	if err != nil || yaml.Unmarshal(text, &network) != nil {
+	if readNetwork(extraConfig[MetadataKey], &network) != nil {
 		return nil
 	}
 	for id, e := range network.Ethernets {
@@ -73,34 +69,32 @@ func settingsOf(extraConfig map[string]string) map[string]ethernet {
 	return network.Ethernets
 }
 
-// networkOf returns the network section of encoded metadata, which may be encoded once more.
-func networkOf(encoded string) ([]byte, error) {
+// readNetwork decodes the network section of encoded metadata, which may be encoded once more.
+func readNetwork[T any](encoded string, network *T) error {
 	text, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var outer struct {
-		Network  json.RawMessage `json:"network"`
-		Encoding string          `json:"network.encoding"`
+		Network  yaml.Node
+		Encoding string `yaml:"network.encoding"`
 	}
-	if err := yaml.Unmarshal(text, &outer); err != nil {
-		return nil, err
+	lastKeyWins := yaml.WithUniqueKeys(false) // as in cloud-init
+	if err := yaml.Load(text, &outer, lastKeyWins); err != nil {
+		return err
 	}
-	var inner []byte // which JSON reads from base64
+	var inner io.Reader = base64.NewDecoder(base64.StdEncoding, strings.NewReader(outer.Network.Value))
 	switch outer.Encoding {
 	case "base64", "b64":
-		err := json.Unmarshal(outer.Network, &inner)
-		return inner, err
 	case "gzip+base64", "gz+b64":
-		if err := json.Unmarshal(outer.Network, &inner); err != nil {
-			return nil, err
+		if inner, err = gzip.NewReader(inner); err != nil {
+			return err
 		}
-		inflated, err := gzip.NewReader(bytes.NewReader(inner))
-		if err != nil {
-			return nil, err
-		}
-		return io.ReadAll(io.LimitReader(inflated, largestNetwork))
 	default:
-		return outer.Network, nil
+		return outer.Network.Load(network, lastKeyWins)
 	}
+	if text, err = io.ReadAll(io.LimitReader(inner, largestNetwork)); err != nil {
+		return err
+	}
+	return yaml.Load(text, network, lastKeyWins)
 }

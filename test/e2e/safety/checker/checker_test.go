@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/goccy/go-yaml"
+	"sigs.k8s.io/yaml"
 
 	"plumb.dev/plumb/test/e2e/safety/checker"
 	"plumb.dev/plumb/test/harness/cloudtest"
