@@ -30,6 +30,7 @@ var pasteErrors = []struct {
 	{regexp.MustCompile("(?m)^```"), "a Markdown code fence is not YAML; remove the line"},
 	{regexp.MustCompile(`(?m)^[ \t]*//`), "// starts no comment in YAML or JSON; use #"},
 	{regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{A0}`), noBreakSpace},
+	{regexp.MustCompile(`[^\P{Cc}\t\n\x{85}]`), "there is a control character; remove it, or write it as an escape inside double quotes"},
 }
 
 // parserErrors replace the parser's messages, which are never shown because some quote the input.
@@ -39,12 +40,12 @@ var parserErrors = []struct{ phrase, message string }{
 	{"tab character", tabIndent},
 	{"escape", badEscape},
 	{"hexadecimal", badEscape},
-	{"control characters", invalid + "there is a control character; remove it, or write it as an escape inside double quotes"},
+	{"comment without", invalid + "a comment needs a space before its #"},
 	{"quoted scalar", invalid + "a quote is not closed; " + checkNearby},
 	{"',' or ']'", invalid + "a comma or ] is missing; " + checkNearby},
 	{"',' or '}'", invalid + "a comma or } is missing; " + checkNearby},
 	{"expected ':'", invalid + "a key needs a colon and a space after it; " + checkNearby},
-	{"mapping values", invalid + `a key is indented wrongly, or a value that holds ": " needs quotes`},
+	{"mapping values", invalid + `a key cannot start here; check its indentation and the colons and brackets above it, and quote a value that holds ": "`},
 }
 
 // explainSyntax returns the line of a parser's error, and a message for the document's author.
