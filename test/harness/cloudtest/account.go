@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // Account is a user who is logged in to a project. It shares no code with
@@ -115,9 +115,13 @@ func (a *Account) encode(format string, args ...any) []byte {
 	if json.Valid(text) {
 		return text // Reading it as YAML would cost more than the call.
 	}
-	body, err := yaml.YAMLToJSON(text)
-	if err != nil {
+	var value any
+	if err := yaml.Unmarshal(text, &value); err != nil {
 		a.t.Fatalf("a request's body is not YAML: %v", err)
+	}
+	body, err := json.Marshal(value)
+	if err != nil {
+		a.t.Fatal(err)
 	}
 	return body
 }
