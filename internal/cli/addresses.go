@@ -40,9 +40,9 @@ file's [Nodes] section, so that the two can be made to agree.`,
 }
 
 func (j *job) addresses(ctx context.Context) error {
-	plan, err := j.observe(ctx)
+	plan, err := j.runner.Observe(ctx)
 	if err == nil {
-		err = j.unknown(plan, false)
+		err = j.runner.CheckReads(plan, false)
 	}
 	if err != nil {
 		return err

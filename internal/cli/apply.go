@@ -11,6 +11,7 @@ import (
 
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/runner"
 )
 
 func (a *app) applyCommand() *cobra.Command {
@@ -75,7 +76,7 @@ func (a *app) writingCommand(o *options, cmd *cobra.Command) *cobra.Command {
 }
 
 func (j *job) apply(ctx context.Context) error {
-	plan, err := j.preview(ctx)
+	plan, err := j.runner.Preview(ctx, j.approval, j.prune)
 	if err != nil {
 		return err
 	}
@@ -86,13 +87,13 @@ func (j *job) apply(ctx context.Context) error {
 }
 
 // warnOfUnfound keeps a delete or a release with the wrong owner or project from passing for done.
-func (j *job) warnOfUnfound(plan *display.Plan) {
+func (j *job) warnOfUnfound(plan *runner.Plan) {
 	found := map[engine.Key]bool{}
 	for _, c := range plan.Changes {
 		found[c.Root] = found[c.Root] || c.Observed != nil
 	}
 	var unfound []string
-	for _, root := range j.roots {
+	for _, root := range j.declared.roots() {
 		if !found[root.Key] && slices.ContainsFunc(root.Wants, func(w engine.Want) bool { return w.Mode == engine.Manage }) {
 			unfound = append(unfound, root.Key.String())
 		}
@@ -107,7 +108,8 @@ func (j *job) warnOfUnfound(plan *display.Plan) {
 }
 
 // carryOut shows a plan and, given consent, sees it through.
-func (j *job) carryOut(ctx context.Context, plan *display.Plan) error {
+func (j *job) carryOut(ctx context.Context, previewed *runner.Plan) error {
+	plan := j.present(previewed)
 	// With -o json, stdout holds the document alone, and what is for people moves aside.
 	text, result := j.stdout, &display.Result{Outcome: display.Refused}
 	if j.output == formatJSON {
@@ -119,7 +121,7 @@ func (j *job) carryOut(ctx context.Context, plan *display.Plan) error {
 	if err := j.consent(ctx, plan); err != nil {
 		return err
 	}
-	result = j.settle(ctx, plan, text)
+	result = j.settle(ctx, previewed, plan, text)
 	text.Summary(result)
 	j.stderr.Unfinished(result)
 	return j.verdict(result)
@@ -127,42 +129,35 @@ func (j *job) carryOut(ctx context.Context, plan *display.Plan) error {
 
 // consent returns nil if the plan may be carried out.
 func (j *job) consent(ctx context.Context, plan *display.Plan) error {
-	switch {
-	case j.expect != "" && j.expect != plan.Digest:
-		return fmt.Errorf("this plan's digest is %s, not the expected %s, so nothing was changed; review the plan again", plan.Digest, j.expect)
-	case j.yes || !plan.HasChanges():
-		return nil
-	default:
-		return j.confirm(ctx, plan)
+	if err := j.checkDigest(plan); err != nil || j.yes || !plan.HasChanges() {
+		return err
 	}
+	return j.confirm(ctx, plan)
+}
+
+func (j *job) checkDigest(plan *display.Plan) error {
+	if j.expect != "" && j.expect != plan.Digest {
+		return fmt.Errorf("this plan's digest is %s, not the expected %s, so nothing was changed; review the plan again", plan.Digest, j.expect)
+	}
+	return nil
 }
 
 // settle carries out the changes that were shown, and waits for them and for whatever else is under way.
-func (j *job) settle(ctx context.Context, plan *display.Plan, text *display.Printer) *display.Result {
+func (j *job) settle(ctx context.Context, previewed *runner.Plan, plan *display.Plan, text *display.Printer) *display.Result {
 	underWay := slices.ContainsFunc(plan.Changes, func(c *engine.Change) bool { return c.Status.Progressing() })
 	if !plan.HasChanges() && !underWay {
 		j.warnOfAddresses(plan.Changes)
 		return plan.Result(plan.Changes, nil)
 	}
-	consent := engine.Reviewed(plan.Changes, j.approval)
-	for _, root := range j.roots {
-		root.Consent = consent
-		j.loop.Set(root)
-	}
-
-	ctx, cancel := j.limited(ctx)
+	ctx, cancel := previewed.Runner.Limit(ctx)
 	defer cancel()
 	j.progress = text.StartProgress(ctx, plan)
-	last, err := j.loop.Settle(ctx, j.progress.Update)
+	last, err := previewed.Apply(ctx, j.progress.Update)
 	j.progress.Stop()
-	j.warnOfAddresses(last.Changes)
-	j.hideSpared(last)
-	if j.defers != nil {
-		last.Changes = j.defers(last.Changes)
-	}
+	j.warnOfAddresses(last)
 
-	result := plan.Result(last.Changes, j.progress)
-	if errors.Is(err, errTimeout) {
+	result := plan.Result(last, j.progress)
+	if errors.Is(err, runner.ErrTimeout) {
 		result.Outcome = display.TimedOut
 	} else if err != nil {
 		result.Outcome = display.Interrupted
@@ -176,7 +171,7 @@ func (j *job) verdict(result *display.Result) error {
 	case display.Succeeded:
 		return nil
 	case display.TimedOut:
-		return fmt.Errorf("%w after %s; run the command again to continue, or raise --timeout", errTimeout, j.timeout)
+		return fmt.Errorf("%w after %s; run the command again to continue, or raise --timeout", runner.ErrTimeout, j.timeout)
 	case display.Interrupted:
 		return context.Canceled
 	default:

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/cluster/bootstrap"
-	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/cluster/ops"
+	"plumb.dev/plumb/internal/runner"
 )
 
 // clusterOptions are the flags of the commands that work on a state store.
@@ -21,31 +19,43 @@ type clusterOptions struct {
 	clusterFlags
 }
 
-type clusterFlags struct {
-	state, name string
-	set, unset  []string
-	// named says that the cluster was named on the command line, and not by a variable.
-	named bool
-	// removes says that the command is delete cluster, which alone may finish what another began.
-	removes bool
-
-	// These are for reaching the cluster's own API.
-	apiServer, kubeconfig string
-	internal, cloudOnly   bool
-	drainTimeout          time.Duration
-}
-
-// clusterJob is the work of one such command.
+// clusterJob is the work of one such command. It is the reporter and the reviewer of its operations.
 type clusterJob struct {
 	*job
 	*clusterFlags
-	opened *store.Store
-	// roster is who the cluster's members are. keepsAll lets a group be above its maxSize, as it is in a surge.
-	roster   cluster.Membership
-	keepsAll bool
-	founder  string
-	// secrets is nil until a server is to be made.
-	secrets *bootstrap.Secrets
+	env ops.Env
+	// advice follows a plan that has changes and is only shown.
+	advice string
+}
+
+type clusterFlags struct {
+	state      string
+	set, unset []string
+	// named says that the cluster was named on the command line, and not by a variable.
+	named bool
+	ops   ops.Options
+}
+
+func (j *clusterJob) Say(text string)  { j.stdout.Say(text) }
+func (j *clusterJob) Note(text string) { j.stderr.Say(text) }
+func (j *clusterJob) Warn(text string) { j.stderr.Warn(text) }
+
+func (j *clusterJob) Show(plan *runner.Plan) { j.show(j.present(plan)) }
+
+func (j *clusterJob) Approves(plan *runner.Plan) bool {
+	return j.yes && j.checkDigest(j.present(plan)) == nil
+}
+
+func (j *clusterJob) Offer(ctx context.Context, plan *runner.Plan) error {
+	if j.yes {
+		return j.carryOut(ctx, plan)
+	}
+	shown := j.present(plan)
+	j.show(shown)
+	if shown.HasChanges() && j.advice != "" {
+		j.stderr.Say(j.advice)
+	}
+	return nil
 }
 
 // clusterCommand completes a command with the flags that find a cluster, and with its body.
@@ -63,6 +73,9 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 		o.name = cmp.Or(o.name, a.Getenv("PLUMB_CLUSTER"), a.Getenv("KOPS_CLUSTER_NAME"))
 		o.state = cmp.Or(o.state, a.Getenv("PLUMB_STATE"), a.Getenv("KOPS_STATE_STORE"))
 		j := &clusterJob{job: &job{app: a, options: &o.options, declared: &declarations{}}, clusterFlags: &o.clusterFlags}
+		o.ops.Apply, o.ops.Approval, o.ops.Sandbox = o.yes, o.approval, o.sandbox
+		o.ops.APIServer = cmp.Or(o.ops.APIServer, a.Getenv("PLUMB_API_SERVER"))
+		j.env = ops.Env{Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject}
 		defer func() { err = errors.Join(err, j.close()) }()
 		return work(j, cmd.Context(), args)
 	}

@@ -175,11 +175,10 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 	}
 	stored := &store.Cluster{Name: j.name, Owner: store.NewOwner()}
 	objects, problems := manifest.ParseStored(files...)
-	var s *spec.Spec
-	err = problems.Err()
-	if err == nil {
-		s, err = j.propose(stored, stored, objects...)
+	if len(problems) > 0 {
+		return withoutLines(problems)
 	}
+	s, err := j.env.Propose(stored, stored, objects...)
 	if err != nil {
 		return withoutLines(err)
 	}
@@ -188,24 +187,11 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 		return j.printDocuments(stored.Documents)
 	}
 
-	if err := j.checkNameIsFree(ctx); err != nil {
+	if err := j.openStore(ctx); err != nil {
 		return err
 	}
-	plan, err := j.previewCluster(ctx, stored, s, nil)
-	if err != nil {
-		return withoutLines(err)
-	}
-	if j.yes {
-		stored.ProjectDigest = j.home()
-	}
-	if err := j.opened.Create(ctx, stored); err != nil {
-		return err
-	}
-	j.stderr.Say(fmt.Sprintf("The cluster %s is stored in %s.", j.name, j.opened))
-	if s.PublicKey == "" && s.Spec.SSHKeyName == "" {
-		j.stderr.Warn("the servers get no SSH key, and cannot be given one later but by replacing them; see --ssh-public-key")
-	}
-	return j.build(ctx, stored, s, plan, "To build it, run plumb update cluster "+j.name+" --yes")
+	j.advice = "To build it, run plumb update cluster " + j.name + " --yes"
+	return withoutLines(j.env.Create(ctx, stored, s))
 }
 
 // withoutLines is for problems in manifests that were made from flags, and that nobody has seen.
@@ -219,15 +205,4 @@ func withoutLines(err error) error {
 		problems[i].Position = manifest.Position{}
 	}
 	return problems
-}
-
-func (j *clusterJob) checkNameIsFree(ctx context.Context) error {
-	switch _, err := j.loadOwn(ctx); {
-	case err == nil:
-		return fmt.Errorf("%s has a cluster %s already; build it with plumb update cluster --yes, change it with plumb edit, or choose another name", j.opened, j.name)
-	case errors.Is(err, store.ErrNotFound):
-		return nil
-	default:
-		return err
-	}
 }

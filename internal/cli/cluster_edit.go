@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/display"
@@ -46,19 +47,19 @@ func (a *app) editCommand() *cobra.Command {
 --unset name. It does not touch the cloud; plumb update cluster does.`,
 		Example: "  plumb edit ig nodes-az1 --set spec.minSize=3 --set spec.maxSize=3",
 	}, a.clusterCommand(&ofCluster, cluster, func(j *clusterJob, ctx context.Context, args []string) error {
-		stored, err := j.loadNamed(ctx, args)
+		stored, err := j.load(ctx, j.env.LoadOwn, args...)
 		if err != nil {
 			return err
 		}
 		return j.edit(ctx, stored, stored.Document(clusterKind, stored.Name))
 	}), a.clusterCommand(&ofGroup, group, func(j *clusterJob, ctx context.Context, args []string) error {
-		stored, err := j.loadOwn(ctx)
+		stored, err := j.load(ctx, j.env.LoadOwn)
 		if err != nil {
 			return err
 		}
-		d := stored.Document(groupKind, args[0])
-		if d == (store.Document{}) {
-			return errNoGroup(stored, args[0])
+		d, err := ops.Group(stored, args[0])
+		if err != nil {
+			return err
 		}
 		return j.edit(ctx, stored, d)
 	}))

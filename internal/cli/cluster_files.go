@@ -105,7 +105,7 @@ func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool)
 	if err != nil {
 		return err
 	}
-	stored, err := j.loadOwn(ctx)
+	stored, err := j.load(ctx, j.env.LoadOwn)
 	isNew := errors.Is(err, store.ErrNotFound) && slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Kind == clusterKind })
 	if isNew {
 		stored = &store.Cluster{Name: j.name}
@@ -124,14 +124,14 @@ func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool)
 	if !isNew {
 		return j.revise(ctx, stored, objects...)
 	}
-	s, err := j.propose(stored, stored, objects...)
+	s, err := j.env.Propose(stored, stored, objects...)
 	if err != nil {
 		return err
 	}
 	stored.Documents = s.Documents()
-	if err := j.opened.Create(ctx, stored); err != nil {
+	if err := j.env.Store.Create(ctx, stored); err != nil {
 		return err
 	}
-	j.tellChanges(&store.Cluster{}, stored)
+	j.printRevision(&store.Cluster{}, stored)
 	return nil
 }

@@ -12,9 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/engine"
 )
 
 func (a *app) getStoredCommands() []*cobra.Command {
@@ -48,7 +51,7 @@ func (a *app) getStoredCommands() []*cobra.Command {
 }
 
 func (j *clusterJob) getClusters(ctx context.Context, names []string) error {
-	s, err := j.store(ctx)
+	err := j.openStore(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,14 +60,15 @@ func (j *clusterJob) getClusters(ctx context.Context, names []string) error {
 		names = []string{j.name}
 	}
 	if len(names) == 0 {
-		if names, err = s.Names(ctx); err != nil {
+		names, err = j.env.Store.Names(ctx)
+		if err != nil {
 			return err
 		}
 	}
 	var clusters []*store.Cluster
 	var documents []store.Document
 	for _, j.name = range names {
-		stored, err := j.load(ctx)
+		stored, err := j.load(ctx, j.env.Load)
 		if err != nil {
 			return err
 		}
@@ -74,7 +78,7 @@ func (j *clusterJob) getClusters(ctx context.Context, names []string) error {
 	case j.output != "table":
 		return j.printDocuments(documents)
 	case len(clusters) == 0:
-		j.stderr.Say(fmt.Sprintf("There is no cluster in %s.", s))
+		j.stderr.Say(fmt.Sprintf("There is no cluster in %s.", j.env.Store))
 	default:
 		j.clusterTable(clusters...)
 	}
@@ -103,7 +107,7 @@ func (j *clusterJob) clusterTable(clusters ...*store.Cluster) {
 }
 
 func (j *clusterJob) getGroups(ctx context.Context, names []string) error {
-	stored, err := j.load(ctx)
+	stored, err := j.load(ctx, j.env.Load)
 	if err != nil {
 		return err
 	}
@@ -112,10 +116,11 @@ func (j *clusterJob) getGroups(ctx context.Context, names []string) error {
 	}
 	var documents []store.Document
 	for _, name := range names {
-		documents = append(documents, stored.Document(groupKind, name))
-		if documents[len(documents)-1].Name == "" {
-			return errNoGroup(stored, name)
+		d, err := ops.Group(stored, name)
+		if err != nil {
+			return err
 		}
+		documents = append(documents, d)
 	}
 	if j.output != "table" {
 		return j.printDocuments(documents)
@@ -138,8 +143,33 @@ func (j *clusterJob) groupTable(stored *store.Cluster, names []string) error {
 	return nil
 }
 
+func (j *clusterJob) getInstances(ctx context.Context, args []string) error {
+	stored, err := j.load(ctx, j.env.LoadOwn, args...)
+	if err != nil {
+		return err
+	}
+	instances, changes, err := j.env.Instances(ctx, stored)
+	if err != nil {
+		return err
+	}
+	if !j.printData(instances) {
+		rows := [][]string{{"ID", "NAME", "INSTANCE-GROUP", "ROLE", "STATE", "ZONE", "MACHINE-TYPE", "INTERNAL-IP", "EXTERNAL-IP", "STATUS"}}
+		for _, i := range instances {
+			rows = append(rows, []string{i.ID, i.Name, i.InstanceGroup, i.Role, i.State, i.Zone, i.MachineType, i.InternalIP, i.ExternalIP, i.Status})
+		}
+		j.stdout.Table(rows)
+	}
+	for _, c := range changes {
+		if c.Key.Kind == kind.Server && c.Action == engine.Create {
+			j.stderr.Warn(c.Key.String() + " is missing; plumb update cluster --yes makes it")
+		}
+	}
+	j.stderr.Troubles(changes)
+	return nil
+}
+
 func (j *clusterJob) getKey(ctx context.Context, args []string) error {
-	stored, err := j.loadNamed(ctx, args)
+	stored, err := j.load(ctx, j.env.LoadOwn, args...)
 	if err != nil {
 		return err
 	}
@@ -154,10 +184,7 @@ func (j *clusterJob) getKey(ctx context.Context, args []string) error {
 }
 
 func (j *clusterJob) getAll(ctx context.Context, args []string) error {
-	if err := j.nameFrom(args); err != nil {
-		return err
-	}
-	stored, err := j.load(ctx)
+	stored, err := j.load(ctx, j.env.Load, args...)
 	if err != nil {
 		return err
 	}

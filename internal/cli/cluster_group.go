@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
 )
@@ -50,26 +50,12 @@ plumb update cluster.`,
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error { return j.createGroup(ctx, args[0], f) })
 }
 
-// roleNamed takes a role as kOps's flags do.
-func roleNamed(name string) (api.Role, error) {
-	switch strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "-", ""), "s") {
-	case "node":
-		return api.RoleNode, nil
-	case "controlplane", "master":
-		return api.RoleControlPlane, nil
-	case "bastion":
-		return api.RoleBastion, nil
-	default:
-		return "", fmt.Errorf("there is no role %q; use node, control-plane or bastion", name)
-	}
-}
-
 func (j *clusterJob) createGroup(ctx context.Context, name string, f groupFlags) error {
-	role, err := roleNamed(f.role)
+	role, err := ops.ParseRole(f.role)
 	if err != nil {
 		return err
 	}
-	stored, err := j.loadOwn(ctx)
+	stored, err := j.load(ctx, j.env.LoadOwn)
 	if err != nil {
 		return err
 	}
@@ -95,7 +81,7 @@ func (j *clusterJob) createGroup(ctx context.Context, name string, f groupFlags)
 	case !f.dryRun:
 		return withoutLines(j.revise(ctx, stored, group))
 	}
-	if _, err := j.propose(stored, stored, group); err != nil {
+	if _, err := j.env.Propose(stored, stored, group); err != nil {
 		return withoutLines(err)
 	}
 	return j.printDocuments([]store.Document{draft})

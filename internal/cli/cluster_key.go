@@ -27,7 +27,7 @@ func (a *app) createKeyCommand() *cobra.Command {
 		if path == "" {
 			return errors.New("no key is named; give -i with a .pub file")
 		}
-		stored, err := j.loadNamed(ctx, args)
+		stored, err := j.load(ctx, j.env.LoadOwn, args...)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (a *app) deleteKeyCommand() *cobra.Command {
 		Short:   "Take the SSH key out of a cluster's spec",
 		Example: "  plumb delete sshpublickey && plumb create sshpublickey -i new.pub",
 	}, func(j *clusterJob, ctx context.Context, args []string) error {
-		stored, err := j.loadNamed(ctx, args)
+		stored, err := j.load(ctx, j.env.LoadOwn, args...)
 		if err != nil {
 			return err
 		}
@@ -79,7 +79,7 @@ func (a *app) deleteKeyCommand() *cobra.Command {
 		if len(names) == 0 {
 			return fmt.Errorf("the cluster %s has no SSH key", j.name)
 		}
-		if err := j.opened.Save(ctx, stored.Without(stored.Document(keyKind, names[0]))); err != nil {
+		if err := j.env.Store.Save(ctx, stored.Without(stored.Document(keyKind, names[0]))); err != nil {
 			return err
 		}
 		j.stdout.Say("The key is removed from the spec. A server loses or changes its key only by being replaced, which the next update will ask for.")

@@ -5,32 +5,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/rollout"
 )
 
-const roleControlPlane = api.RoleControlPlane
-
 // rollFlags are those of rolling-update cluster and delete instance.
 type rollFlags struct {
-	updateFlags
 	roll                         rollout.Roll
 	bastion, controlPlane, nodes time.Duration
-	force, interactive, surge    bool
+	interactive                  bool
 }
 
 func (o *clusterOptions) addDraining(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.cloudOnly, "cloudonly", false, "do not drain, or ask the cluster")
-	cmd.Flags().DurationVar(&o.drainTimeout, "drain-timeout", 15*time.Minute, "the `TIME` for a drain")
+	cmd.Flags().BoolVar(&o.ops.CloudOnly, "cloudonly", false, "do not drain, or ask the cluster")
+	cmd.Flags().DurationVar(&o.ops.DrainTimeout, "drain-timeout", 15*time.Minute, "the `TIME` for a drain")
 	o.addAPIServer(cmd)
 }
 
@@ -50,6 +44,8 @@ func (f *rollFlags) add(cmd *cobra.Command, o *clusterOptions) {
 func (a *app) rollingUpdateCommand() *cobra.Command {
 	var o clusterOptions
 	var f rollFlags
+	var selection ops.Selection
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "cluster [NAME]",
 		Short: "Replace a cluster's outdated servers, and keep it running",
@@ -62,9 +58,9 @@ cluster between steps, and halts if anything fails. Run it again to go on.`,
 	}
 	f.add(cmd, &o)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.groups, "instance-group", nil, "only the groups with these `NAMES`")
-	flags.StringSliceVar(&f.roles, "instance-group-roles", nil, "only those with these `ROLES`")
-	flags.BoolVar(&f.force, "force", false, "replace servers that are up to date too")
+	flags.StringSliceVar(&selection.Groups, "instance-group", nil, "only the groups with these `NAMES`")
+	flags.StringSliceVar(&selection.Roles, "instance-group-roles", nil, "only those with these `ROLES`")
+	flags.BoolVar(&force, "force", false, "replace servers that are up to date too")
 	flags.BoolVarP(&f.interactive, "interactive", "i", false, "ask before each step")
 	flags.DurationVar(&f.bastion, "bastion-interval", 15*time.Second, "the `TIME` to rest after a bastion")
 	flags.DurationVar(&f.controlPlane, "control-plane-interval", 15*time.Second, "the same `TIME` for the control plane")
@@ -72,130 +68,76 @@ cluster between steps, and halts if anything fails. Run it again to go on.`,
 	addOlderNames(cmd)
 	return verb(&cobra.Command{Use: "rolling-update", Short: cmd.Short, Example: "  plumb rolling-update cluster --yes"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-			members, err := j.fleet(ctx, args)
+			c, err := j.observe(ctx, args...)
 			if err != nil {
 				return err
 			}
-			return members.rollingUpdate(ctx, f)
+			u, err := c.PlanRollingUpdate(ctx, f.complete(ctx, j), selection, force)
+			if err != nil {
+				return err
+			}
+			defer u.Close()
+			outdated := j.printRollingUpdate(u)
+			if j.yes {
+				return u.Run(ctx)
+			}
+			if outdated > 0 {
+				j.stderr.Say("To replace them, add --yes.")
+			}
+			return nil
 		}))
 }
 
-func (f *fleet) rollingUpdate(ctx context.Context, flags rollFlags) error {
-	passedOver, err := flags.passedOver(f.saved, f.spec.Groups)
-	if err != nil {
-		return err
+func (f rollFlags) complete(ctx context.Context, j *clusterJob) rollout.Roll {
+	f.roll.Intervals = map[api.Role]time.Duration{api.RoleBastion: f.bastion, api.RoleControlPlane: f.controlPlane, api.RoleNode: f.nodes}
+	if f.interactive {
+		f.roll.Confirm = func(question string) error { return j.ask(ctx, question) }
 	}
-	for _, g := range f.spec.Groups {
-		if !f.spec.AllowsRollingUpdate(g) && !slices.Contains(passedOver, g.Name) {
-			passedOver = append(passedOver, g.Name)
-			f.stderr.Warn(g.Name + " is passed over, since its rollingUpdate.drainAndTerminate is false")
-		}
-	}
-	roll, groups, nodes, err := f.beginRoll(ctx, flags)
-	if err != nil {
-		return err
-	}
-	roll.Selected = func(m rollout.Member) bool { return !slices.Contains(passedOver, m.Group) }
-	groups = slices.DeleteFunc(groups, func(g rollout.Group) bool { return slices.Contains(passedOver, g.Name) })
+	return f.roll
+}
 
+// printRollingUpdate returns the number of servers that would be replaced.
+func (j *clusterJob) printRollingUpdate(u *ops.RollingUpdate) int {
 	rows := [][]string{{"NAME", "STATUS", "NEEDUPDATE", "READY", "MIN", "TARGET", "MAX", "NODES"}}
 	var reasons, replaced []string
-	for _, g := range groups {
-		outdated, joined := 0, 0
+	for _, g := range u.Groups {
+		status, outdated, joined := "Ready", 0, 0
 		for _, m := range g.Members {
-			if nodes[m.ServerID] != nil {
+			if u.Nodes[m.ServerID] != nil {
 				joined++
 			}
-			if flags.force && m.ServerID != "" {
-				roll.Forced[m.ServerID] = true
-			}
-			if why := roll.Reason(m, g); why != "" {
-				outdated, reasons = outdated+1, append(reasons, m.Name+": "+why)
-				replaced = append(replaced, m.Name)
+			if reason := u.Reason(m, g); reason != "" {
+				status, outdated = "NeedsUpdate", outdated+1
+				replaced, reasons = append(replaced, m.Name), append(reasons, reason)
 			}
 		}
-		row := []string{g.Name, map[bool]string{true: "Ready", false: "NeedsUpdate"}[outdated == 0]}
+		row := []string{g.Name, status}
 		for _, n := range []int{outdated, len(g.Members) - outdated, g.Min, min(max(g.Min, len(g.Members)), g.Max), g.Max, joined} {
 			row = append(row, strconv.Itoa(n))
 		}
-		if nodes == nil {
+		if u.Nodes == nil {
 			row[len(row)-1] = "?"
 		}
 		rows = append(rows, row)
 	}
-	f.stdout.Table(rows)
-	impacts := f.impactsOfReplacing(replaced)
-	for i, reason := range reasons {
-		f.stdout.Say(reason)
-		f.stdout.Impacts(impacts[replaced[i]])
+	j.stdout.Table(rows)
+	impacts := u.Impacts(replaced...)
+	for i, name := range replaced {
+		j.stdout.Say(name + ": " + reasons[i])
+		j.stdout.Impacts(impacts[name])
 	}
-	if len(reasons) == 0 {
-		f.stdout.Say("No server needs replacing" + map[bool]string{true: ".", false: ", in the groups that are not passed over."}[len(passedOver) == 0])
+	if len(replaced) == 0 && len(u.Skipped) == 0 {
+		j.stdout.Say("No server needs replacing.")
+	} else if len(replaced) == 0 {
+		j.stdout.Say("No server needs replacing, in the groups that are not passed over.")
 	}
-	if !f.yes {
-		if len(reasons) > 0 {
-			f.stderr.Say("To replace them, add --yes.")
-		}
-		return nil
-	}
-	return f.finishRoll(ctx, roll)
-}
-
-// beginRoll returns a roll that has chosen nobody yet, and how the cluster stands. The Nodes are nil if they cannot be read.
-func (f *fleet) beginRoll(ctx context.Context, flags rollFlags) (*rollout.Roll, []rollout.Group, rollout.Nodes, error) {
-	plan, err := f.preview(ctx)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	if err := f.declared.locate(f.foresee(ctx, f.spec, plan)).Err(); err != nil {
-		return nil, nil, nil, err
-	}
-	if err := rollout.Check(plan.Changes, f.spec, f.roster); err != nil {
-		return nil, nil, nil, err
-	}
-	roll := flags.roll
-	roll.Fleet, roll.Forced, roll.Say, roll.Warn = f, map[string]bool{}, f.stdout.Say, f.stderr.Warn
-	roll.Intervals = map[api.Role]time.Duration{api.RoleBastion: flags.bastion, roleControlPlane: flags.controlPlane, api.RoleNode: flags.nodes}
-	roll.DrainTimeout, roll.PollInterval, roll.Version = f.drainTimeout, f.unit(), cmp.Or(f.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
-	if flags.interactive {
-		roll.Confirm = func(question string) error { return f.ask(ctx, question) }
-	}
-	groups := rollout.GroupsIn(plan.Changes, f.spec, f.roster)
-	if f.cloudOnly {
-		return &roll, groups, nil, nil
-	}
-	roll.Cluster, err = f.connectKubernetes(ctx, f.saved, f.spec, plan.Changes)
-	if errors.Is(err, errNoGuests) {
-		f.stderr.Warn(err.Error() + "; nothing is drained or validated")
-		return &roll, groups, nil, nil
-	} else if err != nil {
-		return nil, nil, nil, err
-	}
-	f.closers = append(f.closers, func() error { roll.Cluster.Close(); return nil })
-	nodes, err := roll.Cluster.Nodes(ctx)
-	nodes.Annotate(groups)
-	if err != nil {
-		f.stderr.Warn(err.Error())
-	} else {
-		f.founder = cluster.NoEtcdSeed
-	}
-	return &roll, groups, nodes, nil
-}
-
-func (f *fleet) finishRoll(ctx context.Context, roll *rollout.Roll) error {
-	replaced, err := roll.Run(ctx)
-	if err != nil {
-		return errors.Join(err, fmt.Errorf("the update has halted, with %d replaced; once the cause is gone, run the command again to go on", replaced))
-	}
-	if replaced > 0 {
-		f.stdout.Say(fmt.Sprintf("Done: %d replaced.", replaced))
-	}
-	return nil
+	return len(replaced)
 }
 
 func (a *app) deleteInstanceCommand() *cobra.Command {
 	var o clusterOptions
 	var f rollFlags
+	var surge bool
 	cmd := &cobra.Command{
 		Use:   "instance SERVER",
 		Short: "Drain one server of a cluster, and replace it",
@@ -211,43 +153,28 @@ has a number and addresses of its own, unless --surge=false is given.`,
 		},
 	}
 	f.add(cmd, &o)
-	cmd.Flags().BoolVar(&f.surge, "surge", true, "have a new node join before the old one goes")
+	cmd.Flags().BoolVar(&surge, "surge", true, "have a new node join before the old one goes")
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-		members, err := j.fleet(ctx, nil)
+		c, err := j.observe(ctx)
 		if err != nil {
 			return err
 		}
-		return members.deleteInstance(ctx, args[0], f)
-	})
-}
-
-func (f *fleet) deleteInstance(ctx context.Context, name string, flags rollFlags) error {
-	roll, groups, nodes, err := f.beginRoll(ctx, flags)
-	if err != nil {
-		return err
-	}
-	var known []string
-	for _, g := range groups {
-		for _, m := range g.Members {
-			known = append(known, m.Name)
-			if node := nodes[m.ServerID]; !slices.Contains([]string{m.Name, m.ServerID, f.spec.ServerName(m.Name)}, name) && (node == nil || node.Name != name) {
-				continue
-			}
-			impacts := f.impactsOfReplacing([]string{m.Name})[m.Name]
-			if !f.yes {
-				outcome := "drained and replaced"
-				if roll.Cluster == nil {
-					outcome = "replaced without being drained"
-				}
-				f.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
-				f.stdout.Impacts(impacts)
-				return nil
-			}
-			f.stdout.Impacts(impacts)
-			roll.Forced[m.ServerID], roll.Surge = m.ServerID != "", &flags.surge
-			roll.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
-			return f.finishRoll(ctx, roll)
+		u, m, err := c.PlanReplacement(ctx, f.complete(ctx, j), args[0], surge)
+		if err != nil {
+			return err
 		}
-	}
-	return fmt.Errorf("the cluster has no server %q; %s", name, choose(strings.ToLower(name), known, "it has none at all"))
+		defer u.Close()
+		impacts := u.Impacts(m.Name)[m.Name]
+		if j.yes {
+			j.stdout.Impacts(impacts)
+			return u.Run(ctx)
+		}
+		outcome := "drained and replaced"
+		if u.Kubernetes == nil {
+			outcome = "replaced without being drained"
+		}
+		j.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
+		j.stdout.Impacts(impacts)
+		return nil
+	})
 }

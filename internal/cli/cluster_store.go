@@ -3,151 +3,83 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	osclient "plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/object/manifest"
-	"plumb.dev/plumb/internal/text/spelling"
 )
 
-// openStack logs in once, for the store and the cluster both.
-func (j *clusterJob) openStack(ctx context.Context) (*osclient.Session, error) {
-	if j.project != nil {
-		return j.project, nil
+// openStack logs in once, for both the store and the cluster.
+func (j *clusterJob) openStack(ctx context.Context) (_ *osclient.Session, err error) {
+	if j.project == nil {
+		err = j.runnerConfig().Stage(ctx, "logging in", j.logInToOpenStack)
 	}
-	ctx, cancel := j.limited(ctx)
-	defer cancel()
-	if err := j.logInToOpenStack(ctx); err != nil {
-		return nil, j.explainTimeout(ctx, err, "logging in")
-	}
-	return j.project, nil
+	return j.project, err
 }
 
-func (j *clusterJob) store(ctx context.Context) (_ *store.Store, err error) {
-	if j.opened != nil {
-		return j.opened, nil
+func (j *clusterJob) openProject(ctx context.Context) (*ops.Project, error) {
+	session, err := j.openStack(ctx)
+	return &ops.Project{Session: session, Config: j.login, Runner: j.runnerConfig()}, err
+}
+
+func (j *clusterJob) openStore(ctx context.Context) (err error) {
+	if j.env.Store != nil {
+		return nil
 	}
 	if j.state == "" && j.sandbox {
-		if j.state, err = j.sandboxDir(); err != nil {
-			return nil, err
+		dir, err := j.sandboxDir()
+		if err != nil {
+			return err
 		}
-		j.state = filepath.Join(j.state, "clusters")
+		j.state = filepath.Join(dir, "clusters")
 	}
 	if j.state == "" {
-		return nil, errors.New("no state store is named; give --state or set PLUMB_STATE to a folder, swift://CONTAINER or s3://BUCKET")
+		return errors.New("no state store is named; give --state or set PLUMB_STATE to a folder, swift://CONTAINER or s3://BUCKET")
 	}
-	j.opened, err = store.Open(ctx, j.state, store.Options{Getenv: j.Getenv, OpenStack: j.openStack})
-	return j.opened, err
+	j.env.Store, err = store.Open(ctx, j.state, store.Options{Getenv: j.Getenv, OpenStack: j.openStack})
+	return err
 }
 
-var errNoCluster = errors.New("no cluster is named; give --name or set PLUMB_CLUSTER")
-
-// load returns the named cluster, whoever stored it.
-func (j *clusterJob) load(ctx context.Context) (*store.Cluster, error) {
-	s, err := j.store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if j.name == "" {
-		return nil, errNoCluster
-	}
-	stored, err := s.Load(ctx, j.name)
-	if errors.Is(err, store.ErrNotFound) {
-		names, _ := s.Names(ctx) // only for the advice
-		return nil, fmt.Errorf("%w; %s", err, choose(j.name, names, "make it with plumb create cluster, or check --state"))
-	}
-	return stored, err
-}
-
-// choose advises on a name that is not among those there are.
-func choose(name string, among []string, ifNone string) string {
-	if likely := spelling.Suggest(name, among); likely != "" {
-		return fmt.Sprintf("did you mean %q?", likely)
-	} else if len(among) > 0 {
-		return "there are " + strings.Join(among, ", ")
-	}
-	return ifNone
-}
-
-// loadOwn is load for a command that may write.
-func (j *clusterJob) loadOwn(ctx context.Context) (*store.Cluster, error) {
-	stored, err := j.load(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case stored.ByKOps:
-		return nil, errKOps(j.name)
-	case stored.Removing() && !j.removes:
-		return nil, fmt.Errorf("cluster %q: %w", j.name, store.ErrRemoving)
-	default:
-		return stored, nil
-	}
-}
-
-// loadNamed is loadOwn for a command whose argument is the cluster.
-func (j *clusterJob) loadNamed(ctx context.Context, args []string) (*store.Cluster, error) {
+// load returns the cluster that the arguments, --name or the environment name. read is the Load or LoadOwn of j.env.
+func (j *clusterJob) load(ctx context.Context, read func(context.Context, string) (*store.Cluster, error), args ...string) (*store.Cluster, error) {
 	if err := j.nameFrom(args); err != nil {
 		return nil, err
 	}
-	return j.loadOwn(ctx)
-}
-
-func errKOps(name string) error {
-	return fmt.Errorf("kOps stored the cluster %s, so Plumb leaves it and its state to kOps; to mend only its ports' security groups, run plumb update cluster --ports-only", name)
-}
-
-func errNoGroup(stored *store.Cluster, name string) error {
-	return fmt.Errorf("the cluster %s has no instance group %q; %s", stored.Name, name, choose(name, stored.Names(groupKind), "make it with plumb create ig"))
-}
-
-func (j *clusterJob) propose(was, stored *store.Cluster, revised ...manifest.Object) (*spec.Spec, error) {
-	s, warnings, err := spec.Propose(was, stored, revised...)
-	for _, warning := range warnings {
-		j.stderr.Warn(warning.Error())
+	if err := j.openStore(ctx); err != nil {
+		return nil, err
 	}
-	return s, err
+	if j.name == "" {
+		return nil, errors.New("no cluster is named; give --name or set PLUMB_CLUSTER")
+	}
+	return read(ctx, j.name)
 }
 
-// revise stores objects in place of their namesakes, and says what changed. If someone else has saved the cluster
-// meanwhile, both edits stand, unless they are of the same object.
+func (j *clusterJob) observe(ctx context.Context, args ...string) (*ops.Cluster, error) {
+	stored, err := j.load(ctx, j.env.LoadOwn, args...)
+	if err != nil {
+		return nil, err
+	}
+	return j.env.Observe(ctx, stored)
+}
+
+// revise stores edited objects, and prints what changed.
 func (j *clusterJob) revise(ctx context.Context, stored *store.Cluster, revised ...manifest.Object) error {
-	for {
-		s, err := j.propose(stored, stored, revised...)
-		if err != nil {
-			return err
-		}
-		next := *stored
-		next.Documents = s.Documents()
-		if slices.Equal(next.Documents, stored.Documents) {
-			j.stdout.Say("Nothing has changed.")
-			return nil
-		}
-		err = j.opened.Save(ctx, &next)
-		if err == nil {
-			j.tellChanges(stored, &next)
-			return nil
-		} else if !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-		fresh, err := j.loadOwn(ctx)
-		if err != nil {
-			return err
-		}
-		for _, o := range revised {
-			if fresh.Owner != stored.Owner || fresh.Document(o.Kind, o.Name) != stored.Document(o.Kind, o.Name) {
-				return fmt.Errorf("someone else changed %s meanwhile, so nothing was stored; look at it again, and repeat the edit", o)
-			}
-		}
-		stored = fresh
+	before, after, err := j.env.Revise(ctx, stored, revised...)
+	if err == nil {
+		j.printRevision(before, after)
 	}
+	return err
 }
 
-func (j *clusterJob) tellChanges(before, after *store.Cluster) {
+func (j *clusterJob) printRevision(before, after *store.Cluster) {
+	if slices.Equal(before.Documents, after.Documents) {
+		j.stdout.Say("Nothing has changed.")
+		return
+	}
 	for _, d := range after.Documents {
 		switch old := before.Document(d.Kind, d.Name); old {
 		case d:

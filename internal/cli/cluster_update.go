@@ -4,31 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"path"
 
 	"github.com/spf13/cobra"
 
-	api "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
-	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/engine"
 )
-
-// updateFlags are those of update cluster.
-type updateFlags struct {
-	portsOnly           bool
-	keep, groups, roles []string
-}
 
 func (a *app) updateCommand() *cobra.Command {
 	var o clusterOptions
-	var f updateFlags
+	var selection ops.Selection
+	var portsOnly bool
+	var keep []string
 	cmd := &cobra.Command{
 		Use:   "cluster [NAME]",
 		Short: "Make the cloud equal to a cluster's spec",
@@ -50,11 +39,11 @@ each port the security groups that the spec says, and changes nothing else.`,
 	o.addYes(cmd)
 	flags := cmd.Flags()
 	o.addApproval(cmd)
-	flags.StringSliceVar(&f.groups, "instance-group", nil, "of the groups, change only these `NAMES`")
-	flags.StringSliceVar(&f.roles, "instance-group-roles", nil, "or only those with these `ROLES`")
+	flags.StringSliceVar(&selection.Groups, "instance-group", nil, "of the groups, change only these `NAMES`")
+	flags.StringSliceVar(&selection.Roles, "instance-group-roles", nil, "or only those with these `ROLES`")
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
-	flags.BoolVar(&f.portsOnly, "ports-only", false, "mend only the ports of kOps's cluster")
-	flags.StringArrayVar(&f.keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
+	flags.BoolVar(&portsOnly, "ports-only", false, "mend only the ports of kOps's cluster")
+	flags.StringArrayVar(&keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
 	o.addDraining(cmd)
 	o.addFiles(cmd)
 	o.addOutput(cmd, "text", formatJSON)
@@ -62,16 +51,21 @@ each port the security groups that the spec says, and changes nothing else.`,
 	tolerate(cmd, kOpsUpdateFlags)
 	return verb(&cobra.Command{Use: "update", Short: cmd.Short, Example: "  plumb update cluster --yes"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-			switch err := j.nameFrom(args); {
-			case err != nil:
+			if err := j.nameFrom(args); err != nil {
 				return err
-			case f.portsOnly:
-				return j.updatePorts(ctx, f)
-			case len(j.files)+len(f.keep) > 0:
-				return errors.New("-f and --keep go with --ports-only; to change a stored spec, use plumb replace -f")
-			default:
-				return j.updateCluster(ctx, f)
 			}
+			j.advice = "To carry this out, add --yes."
+			if portsOnly {
+				return j.updatePorts(ctx, selection, keep)
+			}
+			if len(j.files)+len(keep) > 0 {
+				return errors.New("-f and --keep go with --ports-only; to change a stored spec, use plumb replace -f")
+			}
+			stored, err := j.load(ctx, j.env.LoadOwn)
+			if err != nil {
+				return err
+			}
+			return j.env.Update(ctx, stored, selection, j.prune)
 		}))
 }
 
@@ -80,141 +74,37 @@ func (o *clusterOptions) addYes(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.expect, "expect", "", "refuse any plan but that of `DIGEST`")
 }
 
-// passedOver returns the names of the groups that the flags leave out.
-func (f updateFlags) passedOver(stored *store.Cluster, groups []*api.InstanceGroup) (names []string, _ error) {
-	var roles []api.Role
-	for _, name := range f.roles {
-		role, err := roleNamed(name)
+func (j *clusterJob) updatePorts(ctx context.Context, selection ops.Selection, keep []string) error {
+	for _, pattern := range keep {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("--keep %s is not a pattern; use * for any text, ? for one character and [a-z] for one of a set", pattern)
+		}
+	}
+	if j.prune {
+		return errors.New("--ports-only deletes nothing; leave out --prune")
+	}
+	s, err := j.readKOps(ctx)
+	if err != nil {
+		return err
+	}
+	return j.env.UpdatePorts(ctx, s, selection, keep)
+}
+
+// readKOps reads the spec from -f, or else from kOps's state store.
+func (j *clusterJob) readKOps(ctx context.Context) (*spec.Spec, error) {
+	if len(j.files) > 0 {
+		objects, err := j.readStored(true)
 		if err != nil {
 			return nil, err
 		}
-		roles = append(roles, role)
+		return spec.ReadPorts(&store.Cluster{Name: j.name}, objects...)
 	}
-	for _, name := range f.groups {
-		if !slices.Contains(stored.Names(groupKind), name) {
-			return nil, errNoGroup(stored, name)
-		}
-	}
-	for _, g := range groups {
-		if len(f.groups) > 0 && !slices.Contains(f.groups, g.Name) || len(roles) > 0 && !slices.Contains(roles, g.Role()) {
-			names = append(names, g.Name)
-		}
-	}
-	return names, nil
-}
-
-func (j *clusterJob) updateCluster(ctx context.Context, f updateFlags) error {
-	stored, err := j.loadOwn(ctx)
+	stored, err := j.load(ctx, j.env.Load)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s, err := spec.Read(stored)
-	if err != nil {
-		return err
+	if !stored.ByKOps {
+		return nil, fmt.Errorf("the cluster %s is Plumb's own, whose every update mends its ports; leave out --ports-only", j.name)
 	}
-	for _, warning := range s.Check().Warnings {
-		j.stderr.Warn(warning.Error())
-	}
-	passedOver, err := f.passedOver(stored, s.Groups)
-	if err != nil {
-		return err
-	}
-	plan, err := j.previewCluster(ctx, stored, s, passedOver)
-	if err != nil {
-		return err
-	}
-	if err := j.withholdDisruptions(s, plan); err != nil {
-		return err
-	}
-	approved := slices.DeleteFunc(slices.Clone(plan.Changes), func(c *engine.Change) bool { return !j.approval.Covers(c) })
-	if j.yes && cluster.StrandsAPI(plan.Changes, j.approval) {
-		plan.Cluster = j.name
-		j.show(plan)
-		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
-	}
-	if j.yes && len(approved) > 0 && s.SplitsControlPlane(passedOver) {
-		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
-	}
-	if j.yes && stored.ProjectDigest == "" && j.consent(ctx, plan) == nil {
-		stored.ProjectDigest = j.home()
-		if err := j.opened.Save(ctx, stored); err != nil {
-			return err
-		}
-	}
-	return j.build(ctx, stored, s, plan, adviceYes)
-}
-
-// withholdDisruptions takes the changes that stop a member's server out of the approval, unless --cloudonly is given.
-func (j *clusterJob) withholdDisruptions(s *spec.Spec, plan *display.Plan) error {
-	if j.cloudOnly {
-		return nil
-	}
-	all, shared := rollout.Disruptions(plan.Changes, rollout.MembersIn(plan.Changes, s))
-	approved := slices.IndexFunc(shared, j.approval.Covers)
-	j.approval.Except = all
-	plan.Approval = j.approval
-	if !j.yes || approved < 0 {
-		return nil
-	}
-	// Without it, the rest of the plan would take the cluster apart around servers that stay.
-	plan.Cluster = j.name
-	j.show(plan)
-	return fmt.Errorf("replacing %s takes its servers out of service undrained, and a rolling update cannot do it, so nothing was changed; add --cloudonly, or undo the edit", shared[approved].Key)
-}
-
-// build is offer for a plan that may make servers, and delete some.
-func (j *clusterJob) build(ctx context.Context, stored *store.Cluster, s *spec.Spec, plan *display.Plan, advice string) error {
-	outdated := 0
-	members := rollout.MembersIn(plan.Changes, s)
-	for _, m := range members {
-		server := engine.Change{Key: engine.Key{Kind: kind.Server, Name: m.Name}, Root: engine.Key{Kind: groupKind, Name: m.Group}}
-		if replacedNow := j.cloudOnly && j.approval.Covers(&server); len(m.Outdated) > 0 && !replacedNow {
-			outdated++
-		}
-	}
-	_, shared := rollout.Disruptions(plan.Changes, members)
-	if outdated > 0 && len(shared) == 0 {
-		j.defers = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
-		defer j.stderr.Say(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
-	}
-	if halted := slices.Sorted(maps.Keys(rollout.SuccessorsIn(plan.Changes))); len(halted) > 0 {
-		j.stderr.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
-	}
-	if stored.EtcdSeed != "" && s.LacksEtcd(plan.Changes) {
-		j.stderr.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
-	}
-	if !j.yes || j.consent(ctx, plan) != nil {
-		return j.offer(ctx, plan, advice)
-	}
-
-	if err := j.prepareFor(ctx, stored, s, plan.Changes); err != nil {
-		return err
-	}
-	if err := j.noteFounder(ctx, stored, s, j.whole); err != nil {
-		return err
-	}
-	forget, err := j.retire(ctx, stored, s, plan.Changes, j.whole)
-	if err != nil {
-		return err
-	}
-	err = j.offer(ctx, plan, advice)
-	if err == nil {
-		forget()
-	}
-	return errors.Join(err, j.noteFounder(context.WithoutCancel(ctx), stored, s, j.whole))
-}
-
-const adviceYes = "To carry this out, add --yes."
-
-// offer carries a plan out if --yes was given, and else only shows it.
-func (j *clusterJob) offer(ctx context.Context, plan *display.Plan, advice string) error {
-	plan.Cluster = j.name
-	if j.yes {
-		return j.carryOut(ctx, plan)
-	}
-	j.show(plan)
-	if plan.HasChanges() && advice != "" {
-		j.stderr.Say(advice)
-	}
-	return nil
+	return spec.ReadPorts(stored)
 }

@@ -48,22 +48,20 @@ type list struct {
 }
 
 func (j *job) get(ctx context.Context) error {
-	plan, err := j.observe(ctx)
+	plan, err := j.runner.Observe(ctx)
 	if err != nil {
 		return err
 	}
 	everything := len(j.files) == 0
-	unknown := j.unknown(plan, everything)
+	unknown := j.runner.CheckReads(plan, everything)
 	if everything && unknown != nil {
 		// A part of the list would pass for the whole. A declared object can say for itself that it is unknown.
 		return unknown
 	}
 
 	switch {
-	case j.output == formatJSON:
-		j.stdout.JSON(j.list(plan))
-	case j.output == formatYAML:
-		j.stdout.YAML(j.list(plan))
+	case j.output != "table":
+		j.printData(j.list(plan))
 	case !everything:
 		j.stdout.DeclaredTable(plan.Changes)
 		j.stderr.Troubles(plan.Changes)

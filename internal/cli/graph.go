@@ -31,12 +31,12 @@ It never writes.`,
 }
 
 func (j *job) graph(ctx context.Context) error {
-	plan, err := j.preview(ctx)
+	plan, err := j.runner.Preview(ctx, j.approval, j.prune)
 	if err != nil {
 		return err
 	}
 	needs := map[engine.Key][]engine.Key{}
-	for _, root := range j.roots {
+	for _, root := range j.declared.roots() {
 		for i, want := range root.Wants {
 			needs[want.Key] = engine.References(j.drivers, engine.Root{Key: root.Key, Wants: root.Wants[i : i+1]})
 		}

@@ -29,6 +29,8 @@ type options struct {
 	output  string
 	formats []string
 
+	// name is the cluster's, for a command on one.
+	name          string
 	owner, cloud  string
 	vsphereConfig string
 	sandbox       bool

@@ -36,10 +36,11 @@ would change. It never writes, so read-only credentials are enough.`,
 }
 
 func (j *job) plan(ctx context.Context, detailedExitCode bool) error {
-	plan, err := j.preview(ctx)
+	previewed, err := j.runner.Preview(ctx, j.approval, j.prune)
 	if err != nil {
 		return err
 	}
+	plan := j.present(previewed)
 	j.show(plan)
 	j.warnOfAddresses(plan.Changes)
 	switch {

@@ -161,7 +161,7 @@ func (k *checker) checkEtcd() {
 		for j, member := range etcd.Members {
 			at := fmt.Sprintf("%s.etcdMembers[%d]", path, j)
 			k.checkName(at+".name", member.Name)
-			switch g := k.group(member.InstanceGroup); {
+			switch g := k.Group(member.InstanceGroup); {
 			case g == nil:
 				k.note(&k.Gaps, at+".instanceGroup", "the cluster has no instance group %q; create it, or name another", member.InstanceGroup)
 			case g.Role() != stored.RoleControlPlane:

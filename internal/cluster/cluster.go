@@ -87,7 +87,8 @@ func (c Cluster) openStack() stored.OpenStack { return c.Spec.CloudConfig.OpenSt
 
 func dashed(name string) string { return strings.ReplaceAll(name, ".", "-") }
 
-func (c Cluster) group(name string) *stored.InstanceGroup {
+// Group returns the instance group with this name, or nil.
+func (c Cluster) Group(name string) *stored.InstanceGroup {
 	if i := slices.IndexFunc(c.Groups, func(g *stored.InstanceGroup) bool { return g.Name == name }); i >= 0 {
 		return c.Groups[i]
 	}
@@ -127,7 +128,7 @@ func (c Cluster) addEtcdVolumes(r *Recipe) map[string][]api.ServerVolume {
 		for j, member := range etcd.Members {
 			name, source := etcdVolume(etcd, member), fmt.Sprintf("spec.etcdClusters[%d].etcdMembers[%d]", i, j)
 			part := from(source)
-			part.Zone, _ = roundRobin(c.ZonesOf(c.group(member.InstanceGroup)), 0)
+			part.Zone, _ = roundRobin(c.ZonesOf(c.Group(member.InstanceGroup)), 0)
 			r.add(&api.Volume{ObjectMeta: r.meta(name), Spec: api.VolumeSpec{Resource: &api.VolumeResource{
 				Name: name + "." + c.Name, Size: cmp.Or(member.VolumeSize, defaultEtcdSize), Metadata: labels,
 				VolumeTypeRef: r.lookUp("VolumeType", member.VolumeType, source+".volumeType"),

@@ -5,6 +5,7 @@ package rollout
 import (
 	"context"
 	"slices"
+	"time"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 )
@@ -50,6 +51,15 @@ type Fleet interface {
 	Route(ctx context.Context, except string) error
 }
 
+// Kubernetes is what a roll needs from the cluster's API. [Cluster] implements it.
+type Kubernetes interface {
+	Nodes(context.Context) (Nodes, error)
+	Validate(context.Context, []Group, Tolerance) Validation
+	CheckEtcd(ctx context.Context, staying []Member) error
+	Drain(ctx context.Context, members []Member, timeout, pollInterval time.Duration, say func(string)) error
+	DeleteNodes(context.Context, []Member) error
+}
+
 // MembersOf returns the members of all groups that have a role.
 func MembersOf(groups []Group, role api.Role) (members []Member) {
 	for _, g := range groups {
@@ -64,7 +74,8 @@ func filter(members []Member, keep func(Member) bool) []Member {
 	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return !keep(m) })
 }
 
-func names(members []Member) (all []string) {
+// Names returns the members' names.
+func Names(members []Member) (all []string) {
 	for _, m := range members {
 		all = append(all, m.Name)
 	}

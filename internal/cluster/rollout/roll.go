@@ -17,8 +17,8 @@ import (
 // are, so a roll that has halted goes on where it was.
 type Roll struct {
 	Fleet Fleet
-	// Cluster is nil for a roll that neither drains nor validates.
-	Cluster *Cluster
+	// Kubernetes is nil for a roll that neither drains nor validates.
+	Kubernetes Kubernetes
 	// Version is the Kubernetes that new servers get.
 	Version string
 	// Selected says which outdated members to replace.
@@ -93,7 +93,7 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 
 func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, nodes Nodes, err error) {
 	groups, err = r.Fleet.Groups(ctx)
-	if err != nil || r.Cluster == nil || role == api.RoleBastion {
+	if err != nil || r.Kubernetes == nil || role == api.RoleBastion {
 		return groups, nil, err
 	}
 	// Without its only server the API cannot answer, and making that server harms nothing.
@@ -101,7 +101,7 @@ func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, node
 		return groups, nil, nil
 	}
 	err = r.await(ctx, func() (err error) {
-		nodes, err = r.Cluster.Nodes(ctx)
+		nodes, err = r.Kubernetes.Nodes(ctx)
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
@@ -187,7 +187,7 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 
 func (r *Roll) runStep(ctx context.Context, s step, groups []Group, role api.Role) error {
 	members := s.all()
-	who := strings.Join(names(members), ", ")
+	who := strings.Join(Names(members), ", ")
 	if r.Confirm != nil {
 		if err := r.Confirm("Replace " + who + "?"); err != nil {
 			return err
@@ -239,8 +239,8 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 	// A lone server has no quorum to keep, and is all that the load balancer has.
 	keepsQuorum := func() error { return nil }
 	if members[0].Role == api.RoleControlPlane && len(others) > 0 {
-		if r.Cluster != nil {
-			keepsQuorum = func() error { return r.await(ctx, func() error { return r.Cluster.CheckEtcd(ctx, others) }) }
+		if r.Kubernetes != nil {
+			keepsQuorum = func() error { return r.await(ctx, func() error { return r.Kubernetes.CheckEtcd(ctx, others) }) }
 		}
 		if err := keepsQuorum(); err != nil {
 			return err
@@ -249,10 +249,10 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 			return err
 		}
 	}
-	if r.Cluster == nil {
+	if r.Kubernetes == nil {
 		return nil
 	}
-	if err := r.tolerate(ctx, r.Cluster.Drain(ctx, members, r.DrainTimeout, r.PollInterval, r.Say), r.FailOnDrainError); err != nil {
+	if err := r.tolerate(ctx, r.Kubernetes.Drain(ctx, members, r.DrainTimeout, r.PollInterval, r.Say), r.FailOnDrainError); err != nil {
 		return err
 	}
 	if err := sleep(ctx, r.PostDrainDelay); err != nil {
@@ -263,11 +263,11 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 
 // validate waits for all but the members that are going, and those that are due and already out of service.
 func (r *Roll) validate(ctx context.Context, leaving []Member) error {
-	if r.Cluster == nil {
+	if r.Kubernetes == nil {
 		return nil
 	}
 	tolerance := Tolerance{Ignore: func(m Member, node *corev1.Node) bool {
-		return slices.Contains(names(leaving), m.Name) || r.due(m) && (checkMember(m, node) != nil || node != nil && node.Spec.Unschedulable)
+		return slices.Contains(Names(leaving), m.Name) || r.due(m) && (checkMember(m, node) != nil || node != nil && node.Spec.Unschedulable)
 	}}
 	passes := 0
 	err := r.await(ctx, func() error {
@@ -275,13 +275,13 @@ func (r *Roll) validate(ctx context.Context, leaving []Member) error {
 		if err != nil {
 			return err
 		}
-		if len(r.deleted) > 0 && r.Cluster.DeleteNodes(ctx, r.deleted) == nil {
+		if len(r.deleted) > 0 && r.Kubernetes.DeleteNodes(ctx, r.deleted) == nil {
 			r.deleted = nil
 		}
-		if nodes, err := r.Cluster.Nodes(ctx); err == nil { // Else the validation fails.
+		if nodes, err := r.Kubernetes.Nodes(ctx); err == nil { // Else the validation fails.
 			nodes.Annotate(groups)
 		}
-		if v := r.Cluster.Validate(ctx, groups, tolerance); len(v.Failures) > 0 {
+		if v := r.Kubernetes.Validate(ctx, groups, tolerance); len(v.Failures) > 0 {
 			passes = 0
 			return errors.New(v.String())
 		}

@@ -120,15 +120,16 @@ func (s *Spec) Check() Findings {
 			found.Warnings = append(found.Warnings, engine.Problem{Root: root, Message: message})
 		}
 	}
-	return Findings{s.locate(found.Problems), s.locate(found.Warnings), s.locate(found.Gaps)}
+	return Findings{s.Locate(found.Problems), s.Locate(found.Warnings), s.Locate(found.Gaps)}
 }
 
 // CheckChange is [cluster.Cluster.CheckChange], with files and lines.
 func (s *Spec) CheckChange(earlier *Spec) manifest.Problems {
-	return s.locate(s.Cluster.CheckChange(earlier.Cluster))
+	return s.Locate(s.Cluster.CheckChange(earlier.Cluster))
 }
 
-func (s *Spec) locate(problems []engine.Problem) (located manifest.Problems) {
+// Locate adds files and lines to the engine's problems.
+func (s *Spec) Locate(problems []engine.Problem) (located manifest.Problems) {
 	for _, p := range problems {
 		o := s.Object(p.Root)
 		if p.Path != "" {

@@ -1,4 +1,4 @@
-package cli
+package ops
 
 import (
 	"cmp"
@@ -9,11 +9,12 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
-// instance is one server, as get instances prints it. Fields are only ever added.
-type instance struct {
+// Instance is one server, as get instances prints it. Fields are only ever added.
+type Instance struct {
 	ID            string `json:"id"`
 	Name          string `json:"name"`
 	InstanceGroup string `json:"instanceGroup"`
@@ -27,56 +28,31 @@ type instance struct {
 	Status string `json:"status"`
 }
 
-func (j *clusterJob) getInstances(ctx context.Context, args []string) error {
-	saved, err := j.loadNamed(ctx, args)
+// Instances returns a cluster's servers, and the changes that an update would make.
+func (e *Env) Instances(ctx context.Context, saved *store.Cluster) ([]Instance, []*engine.Change, error) {
+	c, err := e.read(saved)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	s, err := spec.Read(saved)
+	if err := c.observe(ctx, false); err != nil {
+		return nil, nil, err
+	}
+	plan, err := c.runner.Observe(ctx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if err := j.observeCluster(ctx, saved, s, nil); err != nil {
-		return err
-	}
-	plan, err := j.observe(ctx)
-	if err != nil {
-		return err
-	}
-	if err := j.unknown(plan, false); err != nil {
-		return err
-	}
-	instances := instancesIn(plan.Changes, s)
-	switch j.output {
-	case formatJSON:
-		j.stdout.JSON(instances)
-	case formatYAML:
-		j.stdout.YAML(instances)
-	default:
-		rows := [][]string{{"ID", "NAME", "INSTANCE-GROUP", "ROLE", "STATE", "ZONE", "MACHINE-TYPE", "INTERNAL-IP", "EXTERNAL-IP", "STATUS"}}
-		for _, i := range instances {
-			rows = append(rows, []string{i.ID, i.Name, i.InstanceGroup, i.Role, i.State, i.Zone, i.MachineType, i.InternalIP, i.ExternalIP, i.Status})
-		}
-		j.stdout.Table(rows)
-	}
-	for _, c := range plan.Changes {
-		if c.Key.Kind == kind.Server && c.Action == engine.Create {
-			j.stderr.Warn(c.Key.String() + " is missing; plumb update cluster --yes makes it")
-		}
-	}
-	j.stderr.Troubles(plan.Changes)
-	return nil
+	return instancesIn(plan.Changes, c.spec), plan.Changes, c.runner.CheckReads(plan, false)
 }
 
-func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
+func instancesIn(changes []*engine.Change, s *spec.Spec) []Instance {
 	addresses, differs := map[engine.Key]string{}, map[string]bool{}
 	for _, c := range changes {
-		if c.Root.Kind == groupKind && c.Key.Kind != kind.ServerGroup {
+		if c.Root.Kind == stored.KindInstanceGroup && c.Key.Kind != kind.ServerGroup {
 			addresses[c.Key] = cluster.AddressOf(cmp.Or(c.Observed, &engine.Observed{}))
-			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || c.Status != engine.Settled && !c.Status.Progressing()
+			differs[c.Key.Name] = differs[c.Key.Name] || c.Action != engine.None || (c.Status != engine.Settled && !c.Status.Progressing())
 		}
 	}
-	instances := []instance{}
+	instances := []Instance{}
 	for _, c := range changes {
 		group, inGroup := s.Object(c.Root).Value.(*stored.InstanceGroup)
 		if c.Key.Kind != kind.Server || c.Observed == nil || !inGroup {
@@ -84,7 +60,7 @@ func instancesIn(changes []*engine.Change, s *spec.Spec) []instance {
 		}
 		status, _ := c.Observed.Status.(*api.ServerResourceStatus)
 		status = cmp.Or(status, &api.ServerResourceStatus{})
-		i := instance{
+		i := Instance{
 			ID: c.Observed.ID, Name: c.Observed.Name, InstanceGroup: group.Name, Role: string(group.Role()), State: c.Observed.CloudStatus,
 			Zone: status.AvailabilityZone, MachineType: status.Flavor, Status: "UpToDate",
 			InternalIP: addresses[engine.Key{Kind: kind.Port, Name: c.Key.Name}], ExternalIP: addresses[engine.Key{Kind: kind.FloatingIP, Name: c.Key.Name}],

@@ -1,0 +1,164 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/runner"
+)
+
+// RollingUpdate is a replacement of servers that can be shown, and then run. The caller closes it.
+type RollingUpdate struct {
+	rollout.Roll
+	// Groups are the selected groups, and Skipped names the others.
+	Groups  []rollout.Group
+	Skipped []string
+	// Nodes is nil if they were not read.
+	Nodes rollout.Nodes
+
+	runner *runner.Runner
+	kube   *rollout.Cluster
+}
+
+// newRollingUpdate checks that the cluster's servers can be replaced, and selects none of them yet.
+func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*RollingUpdate, error) {
+	plan, err := c.preview(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := rollout.Check(plan.Changes, c.spec, c.membership); err != nil {
+		return nil, err
+	}
+	roll.Fleet, roll.Forced, roll.Say, roll.Warn = fleet{c}, map[string]bool{}, c.env.Say, c.env.Warn
+	roll.DrainTimeout, roll.PollInterval = c.env.DrainTimeout, c.pollInterval()
+	roll.Version = cmp.Or(c.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
+	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), runner: c.runner}
+	if c.env.CloudOnly {
+		return u, nil
+	}
+	u.kube, err = c.connect(ctx, plan.Changes)
+	if errors.Is(err, errNoAPI) {
+		c.env.Warn(err.Error() + "; nothing is drained or validated")
+		return u, nil
+	} else if err != nil {
+		return nil, err
+	}
+	u.Kubernetes = u.kube
+	u.Nodes, err = u.kube.Nodes(ctx)
+	if err != nil {
+		c.env.Warn(err.Error())
+	} else {
+		// The API answers, so etcd exists, and no new server may start another.
+		c.etcdSeed = cluster.NoEtcdSeed
+	}
+	u.Nodes.Annotate(u.Groups)
+	return u, nil
+}
+
+// Close ends the connections to the Kubernetes API.
+func (u *RollingUpdate) Close() {
+	if u.kube != nil {
+		u.kube.Close()
+	}
+}
+
+// PlanRollingUpdate selects the outdated members of some groups, or with force all their members.
+// roll supplies the intervals and the policy for failures.
+func (c *Cluster) PlanRollingUpdate(ctx context.Context, roll rollout.Roll, selection Selection, force bool) (*RollingUpdate, error) {
+	skipped, err := selection.skipped(c.spec)
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range c.spec.Groups {
+		if !c.spec.AllowsRollingUpdate(g) && !slices.Contains(skipped, g.Name) {
+			skipped = append(skipped, g.Name)
+			c.env.Warn(g.Name + " is passed over, since its rollingUpdate.drainAndTerminate is false")
+		}
+	}
+	u, err := c.newRollingUpdate(ctx, roll)
+	if err != nil {
+		return nil, err
+	}
+	u.Skipped, u.Selected = skipped, func(m rollout.Member) bool { return !slices.Contains(skipped, m.Group) }
+	u.Groups = slices.DeleteFunc(u.Groups, func(g rollout.Group) bool { return slices.Contains(skipped, g.Name) })
+	for _, g := range u.Groups {
+		for _, m := range g.Members {
+			u.Forced[m.ServerID] = force && m.ServerID != ""
+		}
+	}
+	return u, nil
+}
+
+// PlanReplacement selects one member by its name, its server's name or id, or its Node's name.
+func (c *Cluster) PlanReplacement(ctx context.Context, roll rollout.Roll, name string, surge bool) (*RollingUpdate, *rollout.Member, error) {
+	u, err := c.newRollingUpdate(ctx, roll)
+	if err != nil {
+		return nil, nil, err
+	}
+	var known []string
+	for _, g := range u.Groups {
+		for _, m := range g.Members {
+			known = append(known, m.Name)
+			aliases := []string{m.Name, m.ServerID, c.spec.ServerName(m.Name)}
+			if node := u.Nodes[m.ServerID]; node != nil {
+				aliases = append(aliases, node.Name)
+			}
+			if slices.Contains(aliases, name) {
+				u.Forced[m.ServerID], u.Surge = m.ServerID != "", &surge
+				u.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
+				return u, &m, nil
+			}
+		}
+	}
+	u.Close()
+	return nil, nil, fmt.Errorf("the cluster has no server %q; %s", name, suggest(strings.ToLower(name), known, "it has none at all"))
+}
+
+// Impacts returns, by member, what would be lost with its server and its root volume.
+func (u *RollingUpdate) Impacts(members ...string) map[string][]engine.Impact {
+	var deleted []engine.Ref
+	memberOf := map[engine.Ref]string{}
+	for _, c := range u.runner.Latest {
+		if c.Observed == nil || c.Root.Kind != api.KindInstanceGroup || !slices.Contains(members, c.Key.Name) {
+			continue
+		}
+		ref := engine.RefTo(c.Key.Kind, c.Observed.ID)
+		memberOf[ref] = c.Key.Name
+		if ref.Kind == kind.Server || ref.Kind == kind.Volume {
+			deleted = append(deleted, ref)
+		}
+	}
+	byResource := u.runner.Loop.ImpactsOfDeleting(deleted)
+	impacts := map[string][]engine.Impact{}
+	for _, ref := range deleted {
+		for _, impact := range byResource[ref] {
+			// The member's own port and volume are replaced with it, or pass to its successor.
+			if impact.Type != engine.Detaches || memberOf[impact.Resource] == "" {
+				impacts[memberOf[ref]] = append(impacts[memberOf[ref]], impact)
+			}
+		}
+	}
+	return impacts
+}
+
+// Run replaces the selected members.
+func (u *RollingUpdate) Run(ctx context.Context) error {
+	replaced, err := u.Roll.Run(ctx)
+	if err != nil {
+		return errors.Join(err, fmt.Errorf("the update has halted, with %d replaced; once the cause is gone, run the command again to go on", replaced))
+	}
+	if replaced > 0 {
+		u.Say(fmt.Sprintf("Done: %d replaced.", replaced))
+	}
+	return nil
+}

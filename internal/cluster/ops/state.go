@@ -1,0 +1,102 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/object/manifest"
+	"plumb.dev/plumb/internal/text/spelling"
+)
+
+// Load returns a cluster, whether Plumb or kOps stored it.
+func (e *Env) Load(ctx context.Context, name string) (*store.Cluster, error) {
+	stored, err := e.Store.Load(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		names, _ := e.Store.Names(ctx) // only for the advice
+		return nil, fmt.Errorf("%w; %s", err, suggest(name, names, "make it with plumb create cluster, or check --state"))
+	}
+	return stored, err
+}
+
+// LoadOwn is Load for an operation that may write. It refuses a cluster of kOps's, and one whose delete was interrupted.
+func (e *Env) LoadOwn(ctx context.Context, name string) (*store.Cluster, error) {
+	stored, err := e.Load(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case stored.ByKOps:
+		return nil, errKOps(name)
+	case stored.Removing():
+		return nil, fmt.Errorf("cluster %q: %w", name, store.ErrRemoving)
+	default:
+		return stored, nil
+	}
+}
+
+func errKOps(name string) error {
+	return fmt.Errorf("kOps stored the cluster %s, so Plumb leaves it and its state to kOps; to mend only its ports' security groups, run plumb update cluster --ports-only", name)
+}
+
+// suggest gives advice about a name that does not exist.
+func suggest(name string, existing []string, ifNone string) string {
+	if likely := spelling.Suggest(name, existing); likely != "" {
+		return fmt.Sprintf("did you mean %q?", likely)
+	} else if len(existing) > 0 {
+		return "there are " + strings.Join(existing, ", ")
+	}
+	return ifNone
+}
+
+// Group returns the manifest of an instance group.
+func Group(stored *store.Cluster, name string) (store.Document, error) {
+	d := stored.Document(api.KindInstanceGroup, name)
+	if d.Name == "" {
+		advice := suggest(name, stored.Names(api.KindInstanceGroup), "make it with plumb create ig")
+		return d, fmt.Errorf("the cluster %s has no instance group %q; %s", stored.Name, name, advice)
+	}
+	return d, nil
+}
+
+// Propose is [spec.Propose], with the warnings reported.
+func (e *Env) Propose(was, stored *store.Cluster, revised ...manifest.Object) (*spec.Spec, error) {
+	s, warnings, err := spec.Propose(was, stored, revised...)
+	for _, warning := range warnings {
+		e.Warn(warning.Error())
+	}
+	return s, err
+}
+
+// Revise stores objects in place of those with the same kinds and names, and returns the cluster before and after.
+// If someone else has saved the cluster meanwhile, both edits are kept, unless they are to the same object.
+func (e *Env) Revise(ctx context.Context, stored *store.Cluster, revised ...manifest.Object) (before, after *store.Cluster, _ error) {
+	for {
+		s, err := e.Propose(stored, stored, revised...)
+		if err != nil {
+			return nil, nil, err
+		}
+		next := *stored
+		next.Documents = s.Documents()
+		if !slices.Equal(next.Documents, stored.Documents) {
+			err = e.Store.Save(ctx, &next)
+		}
+		if !errors.Is(err, store.ErrConflict) {
+			return stored, &next, err
+		}
+		fresh, err := e.LoadOwn(ctx, stored.Name)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, o := range revised {
+			if fresh.Owner != stored.Owner || fresh.Document(o.Kind, o.Name) != stored.Document(o.Kind, o.Name) {
+				return nil, nil, fmt.Errorf("someone else changed %s meanwhile, so nothing was stored; look at it again, and repeat the edit", o)
+			}
+		}
+		stored = fresh
+	}
+}

@@ -1,0 +1,168 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/runner"
+)
+
+// Create stores a new cluster and offers the plan that builds it. If there can be no such plan, nothing is stored.
+func (e *Env) Create(ctx context.Context, stored *store.Cluster, s *spec.Spec) error {
+	if _, err := e.LoadOwn(ctx, stored.Name); err == nil {
+		return fmt.Errorf("%s has a cluster %s already; build it with plumb update cluster --yes, change it with plumb edit, or choose another name", e.Store, stored.Name)
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	c := &Cluster{env: e, stored: stored, spec: s}
+	if err := c.observe(ctx, false); err != nil {
+		return err
+	}
+	plan, err := c.preview(ctx, false)
+	if err != nil {
+		return err
+	}
+	if e.Apply {
+		stored.ProjectDigest = c.project.digest()
+	}
+	if err := e.Store.Create(ctx, stored); err != nil {
+		return err
+	}
+	e.Note(fmt.Sprintf("The cluster %s is stored in %s.", stored.Name, e.Store))
+	if s.PublicKey == "" && s.Spec.SSHKeyName == "" {
+		e.Warn("the servers get no SSH key, and cannot be given one later but by replacing them; see --ssh-public-key")
+	}
+	return c.build(ctx, plan)
+}
+
+// Update offers the plan that makes the cloud match the spec, except that it leaves outdated servers to a rolling update.
+// With prune, it also deletes what is left of groups that are no longer stored.
+func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selection, prune bool) error {
+	c, err := e.read(stored)
+	if err != nil {
+		return err
+	}
+	for _, warning := range c.spec.Check().Warnings {
+		e.Warn(warning.Error())
+	}
+	c.skipped, err = selection.skipped(c.spec)
+	if err != nil {
+		return err
+	}
+	if err := c.observe(ctx, false); err != nil {
+		return err
+	}
+	plan, err := c.preview(ctx, prune)
+	if err != nil {
+		return err
+	}
+	if err := c.checkUpdate(plan); err != nil {
+		return err
+	}
+	if stored.ProjectDigest == "" && e.Approves(plan) {
+		stored.ProjectDigest = c.project.digest()
+		if err := e.Store.Save(ctx, stored); err != nil {
+			return err
+		}
+	}
+	return c.build(ctx, plan)
+}
+
+// checkUpdate withdraws approval from the changes that would stop a member's server without draining it, unless
+// CloudOnly is set. It then refuses to apply a plan whose approved part would break the cluster.
+func (c *Cluster) checkUpdate(plan *runner.Plan) error {
+	var shared []*engine.Change
+	if !c.env.CloudOnly {
+		plan.Approval.Except, shared = rollout.Disruptions(plan.Changes, rollout.MembersIn(plan.Changes, c.spec))
+	}
+	switch i := slices.IndexFunc(shared, c.env.Approval.Covers); {
+	case !c.env.Apply:
+		return nil
+	case i >= 0:
+		// Without this change, the rest of the plan would dismantle the cluster around servers that keep running.
+		c.env.Show(plan)
+		return fmt.Errorf("replacing %s takes its servers out of service undrained, and a rolling update cannot do it, so nothing was changed; add --cloudonly, or undo the edit", shared[i].Key)
+	case cluster.StrandsAPI(plan.Changes, plan.Approval):
+		c.env.Show(plan)
+		return errors.New("the control plane's rules must change together with the API's load balancer, so nothing was changed; add --allow-disruption")
+	case slices.ContainsFunc(plan.Changes, plan.Approval.Covers) && c.spec.SplitsControlPlane(c.skipped):
+		return errors.New("one server of the control plane is disrupted only if the others are seen to run; choose all its groups, or none")
+	default:
+		return nil
+	}
+}
+
+// build offers a plan that may create and delete servers.
+func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
+	if outdated := c.deferOutdated(plan); outdated > 0 {
+		defer c.env.Note(fmt.Sprintf("To replace the outdated servers (%d) while the cluster keeps running, use plumb rolling-update cluster.", outdated))
+	}
+	if halted := slices.Sorted(maps.Keys(rollout.SuccessorsIn(plan.Changes))); len(halted) > 0 {
+		c.env.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
+	}
+	if c.stored.EtcdSeed != "" && c.spec.LacksEtcd(plan.Changes) {
+		c.env.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
+	}
+	if !c.env.Approves(plan) {
+		return c.env.Offer(ctx, plan)
+	}
+
+	if err := c.prepareSecretsFor(ctx, plan); err != nil {
+		return err
+	}
+	if err := c.recordEtcdSeed(ctx); err != nil {
+		return err
+	}
+	err := c.retireAndOffer(ctx, plan, c.runner.Latest)
+	// The seed volume may exist now even if the plan failed or was interrupted.
+	return errors.Join(err, c.recordEtcdSeed(context.WithoutCancel(ctx)))
+}
+
+// deferOutdated leaves the outdated servers to a rolling update, if one can replace them, and returns their number.
+func (c *Cluster) deferOutdated(plan *runner.Plan) (outdated int) {
+	members := rollout.MembersIn(plan.Changes, c.spec)
+	if _, shared := rollout.Disruptions(plan.Changes, members); len(shared) > 0 {
+		return 0
+	}
+	for _, m := range members {
+		server := engine.Change{Key: engine.Key{Kind: kind.Server, Name: m.Name}, Root: engine.Key{Kind: api.KindInstanceGroup, Name: m.Group}}
+		if replacedNow := c.env.CloudOnly && plan.Approval.Covers(&server); len(m.Outdated) > 0 && !replacedNow {
+			outdated++
+		}
+	}
+	if outdated > 0 {
+		plan.Defer = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
+	}
+	return outdated
+}
+
+// recordEtcdSeed stores which volume the cluster's etcd starts on, once it exists. From then on, a server with any
+// other volume only joins etcd, so a lost volume never leads to a second, empty cluster.
+func (c *Cluster) recordEtcdSeed(ctx context.Context) error {
+	i := slices.IndexFunc(c.runner.Latest, func(change *engine.Change) bool {
+		return change.Key == engine.Key{Kind: kind.Volume, Name: c.spec.SeedVolume()} && change.Observed != nil && change.Observed.Phase == engine.Ready
+	})
+	for stored := c.stored; i >= 0 && stored.EtcdSeed == ""; {
+		stored.EtcdSeed = cluster.VolumeDigest(c.runner.Latest[i].Observed.ID)
+		err := c.env.Store.Save(ctx, stored)
+		if !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+		stored, err = c.env.LoadOwn(ctx, stored.Name)
+		if err != nil || stored.Owner != c.stored.Owner {
+			return err
+		}
+	}
+	return nil
+}
