@@ -28,7 +28,7 @@ func TestSafetyUnpluggingNeedsApproval(t *testing.T) {
 	u.declare("Volume/renamed: {resource: {size: 1}}")
 	u.set("Server/web", "resource.volumes", "[{volumeRef: renamed}]")
 	u.set("Server/web", "resource.ports", "[{portRef: web}]")
-	u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.77}]")
+	u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.177}]")
 	address := port.Text("fixed_ips.ip_address")
 	u.applyLacksConsent().says("risk: detaches volume data, 1 GiB", "risk: detaches port second", "risk: releases the address "+address)
 	equal(t, "the volumes", u.volumesOf(server), ids(data))
@@ -38,7 +38,7 @@ func TestSafetyUnpluggingNeedsApproval(t *testing.T) {
 	t.Log("One object is approved without the rest.")
 	u.applyLacksConsent("--allow-disruption=Port/web,Server/typo").says("held back (Server/web)", "Server/typo, which is not in this plan")
 	equal(t, "the volumes", u.volumesOf(server), ids(data))
-	equal(t, "the address", u.cloud.Read(port).Text("fixed_ips.ip_address"), "192.168.10.77")
+	equal(t, "the address", u.cloud.Read(port).Text("fixed_ips.ip_address"), "192.168.10.177")
 
 	u.apply("--allow-disruption=server/web")
 	equal(t, "the volumes", u.volumesOf(server), ids(u.cloud.Named(cloudtest.Volume, "renamed")))
@@ -128,10 +128,10 @@ func TestSafetyAFloatingIPFollowsItsPortsNewAddress(t *testing.T) {
 	u.declare(routedNetwork + webPort + "FloatingIP/web: {resource: {description: web, floatingNetworkRef: public, portRef: web}}")
 	u.apply()
 
-	u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.77}]")
+	u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.177}]")
 	u.applyLacksConsent().writesNothing()
 	u.apply("--allow-disruption")
-	equal(t, "the floating IP's target", u.cloud.Named(cloudtest.FloatingIP, "web").Text("fixed_ip_address"), "192.168.10.77")
+	equal(t, "the floating IP's target", u.cloud.Named(cloudtest.FloatingIP, "web").Text("fixed_ip_address"), "192.168.10.177")
 }
 
 func TestSafetyPruningAnAddressNeedsApproval(t *testing.T) {
@@ -157,7 +157,7 @@ func TestSafetyAdoptionWritesOnlyMarksUntilTheRestIsApproved(t *testing.T) {
 	u.cloud.Create(cloudtest.MembersOf(pool), "{address: 192.168.10.9, protocol_port: 80}")
 	u.declare(handBuiltManifests)
 	u.declareBalancer("provider: amphora", "{protocol: TCP, port: 80, pool: {}}")
-	u.declare("Port/extra: {resource: {networkRef: shop, addresses: [{subnetRef: shop, ip: 192.168.10.77}]}}")
+	u.declare("Port/extra: {resource: {networkRef: shop, addresses: [{subnetRef: shop, ip: 192.168.10.177}]}}")
 	u.set("Server/db", "resource.ports", "[{portRef: db}, {portRef: extra}]")
 
 	// The second run has no --adopt: the marks are written, and what was found must not pass for drift.

@@ -279,7 +279,7 @@ func TestAPortForwardingKeepsItsPortAndAddress(t *testing.T) {
 			"{port_forwarding: {protocol: tcp, external_port: 80, internal_port: 80, internal_port_id: %q, internal_ip_address: %q}}",
 			port.ID(), port.Text("fixed_ips.ip_address"))
 
-		u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.77}]")
+		u.set("Port/web", "resource.addresses", "[{subnetRef: shop, ip: 192.168.10.177}]")
 		u.plumb("apply", "--yes", "--allow-disruption").fails().says("deletes the port forwarding").writesNothing()
 		u.forget("Port/web")
 		u.plumb("apply", "--yes", "--prune", "--allow-disruption").fails().says("deletes the port forwarding").writesNothing()

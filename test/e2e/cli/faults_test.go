@@ -62,6 +62,7 @@ Network/other: {resource: {}}`)
 func TestPortsAreMadeInBulkOnlyWhereThatIsSafe(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declare(shopNetwork + "SecurityGroup/web: {resource: {}}")
+		u.set("Subnet/shop", "resource.allocationPools", "")
 		const plain = "networkRef: shop, securityGroupRefs: [web], addresses: [{subnetRef: shop}]"
 		for i := range 260 {
 			u.declare("Port/p%d: {resource: {%s}}", i, plain)

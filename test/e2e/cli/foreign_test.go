@@ -110,7 +110,7 @@ Port/web:
     networkRef: shop
     tags: [c, a, b]
     securityGroupRefs: [c, a, b]
-    addresses: [{subnetRef: shop, ip: 192.168.10.31}, {subnetRef: shop}, {subnetRef: shop, ip: 192.168.10.50}]
+    addresses: [{subnetRef: shop, ip: 192.168.10.25}, {subnetRef: shop}, {subnetRef: shop, ip: 192.168.10.50}]
     allowedAddressPairs: [{ip: 10.1.0.3}, {ip: 10.1.0.0/24}, {ip: 10.1.0.2, mac: "FA:16:3E:00:00:01"}]
 `)
 	u.cloud.Proxy.Intercept(cloudtest.Shuffle)

@@ -25,7 +25,8 @@ func (u *user) buildByHand() handBuilt {
 	u.t.Helper()
 	var b handBuilt
 	b.network = u.cloud.Create(cloudtest.Network, "{name: shop}")
-	b.subnet = u.cloud.Create(cloudtest.Subnet, "{name: shop, network_id: %q, ip_version: 4, cidr: 192.168.10.0/24, enable_dhcp: false}", b.network.ID())
+	b.subnet = u.cloud.Create(cloudtest.Subnet, "{name: shop, network_id: %q, ip_version: 4, cidr: 192.168.10.0/24, enable_dhcp: false, allocation_pools: [%s]}",
+		b.network.ID(), shopPool)
 	b.server = u.cloud.Await(u.cloud.Create(cloudtest.Server, `{name: db, flavorRef: %q, networks: [{uuid: %q}], block_device_mapping_v2: [
 		{boot_index: 0, source_type: image, uuid: %q, destination_type: volume, volume_size: 1, delete_on_termination: true}]}`,
 		u.cloud.Stock(cloudtest.Flavor, "small").ID(), b.network.ID(), u.cloud.Stock(cloudtest.Image, "lab-image").ID()), "status", "ACTIVE")

@@ -135,6 +135,7 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 		u.forget("Port/web", "Port/member-5", "Port/member-6")
 		u.set(webBalancer, "resource.vipAddress", "")
 		u.set("Subnet/shop", "resource.cidr", "192.168.20.0/24")
+		u.set("Subnet/shop", "resource.allocationPools", "")
 		u.apply("--allow-disruption", "--prune")
 		equal(u.t, "the address is on the new subnet", strings.HasPrefix(u.web().Text("vip_address"), "192.168.20."), true)
 		u.deleteLeavesOnly()

@@ -12,10 +12,13 @@ import (
 
 // Pieces of manifests that many tests share, in the short form that declare takes.
 const (
-	// shopNetwork goes without DHCP, which would cost the lab a port update for nothing.
+	// shopPool is the allocation pool of the subnet shop. Neutron picks from it at random, so an address that a test
+	// asks for by number must lie outside it.
+	shopPool = "{start: 192.168.10.20, end: 192.168.10.99}"
+	// shopNetwork has no DHCP, which would cost the lab a port update for nothing.
 	shopNetwork = `
 Network/shop: {resource: {}}
-Subnet/shop: {resource: {networkRef: shop, ipVersion: 4, cidr: 192.168.10.0/24, enableDHCP: false}}
+Subnet/shop: {resource: {networkRef: shop, ipVersion: 4, cidr: 192.168.10.0/24, enableDHCP: false, allocationPools: [` + shopPool + `]}}
 `
 	publicNetwork = `
 Network/public: {managementPolicy: unmanaged, import: {filter: {name: public, external: true}}}

@@ -96,6 +96,7 @@ InstanceGroup/workers: {minSize: %d, machineType: small, image: lab-image, subne
 	floatingIPs := u.cloud.List(cloudtest.FloatingIP)
 
 	u.set("Subnet/shop", "resource.cidr", "192.168.20.0/24")
+	u.set("Subnet/shop", "resource.allocationPools", "")
 	if held := u.applyLacksConsent().writesNothing(); strings.Contains(held.output, ": replaced") || !strings.Contains(held.output, "no change completed") {
 		t.Errorf("%s wrote nothing, yet says that it replaced something", held.command)
 	}

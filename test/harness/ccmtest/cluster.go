@@ -22,6 +22,9 @@ import (
 // CIDR is the range of a Cluster's Subnet.
 const CIDR = "10.40.0.0/24"
 
+// allocationPool is the part of CIDR from which Neutron picks at random. An address that a test names must lie outside it.
+const allocationPool = "{start: 10.40.0.2, end: 10.40.0.98}"
+
 // Cluster is a Kubernetes cluster on a project.
 type Cluster struct {
 	T     *testing.T
@@ -46,7 +49,7 @@ func New(t *testing.T, options ...cloudtest.Option) *Cluster {
 	cloud := cloudtest.New(t, cloudtest.Member, options...)
 	c := &Cluster{T: t, provider: "openstack", Cloud: cloud, Public: cloud.Stock(cloudtest.Network, "public"), image: cloud.Stock(cloudtest.Image, "lab-image")}
 	c.Network = cloud.Create(cloudtest.Network, "{name: nodes}")
-	c.Subnet = cloud.Create(cloudtest.Subnet, "{name: nodes, network_id: %q, ip_version: 4, cidr: %s}", c.Network.ID(), CIDR)
+	c.Subnet = cloud.Create(cloudtest.Subnet, "{name: nodes, network_id: %q, ip_version: 4, cidr: %s, allocation_pools: [%s]}", c.Network.ID(), CIDR, allocationPool)
 	c.Router = cloud.Create(cloudtest.Router, "{name: edge, external_gateway_info: {network_id: %q}}", c.Public.ID())
 	cloud.Call(http.MethodPut, c.Router.URL+"/add_router_interface", "{subnet_id: %q}", c.Subnet.ID())
 	return c.Neighbour()
