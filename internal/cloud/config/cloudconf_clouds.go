@@ -46,7 +46,7 @@ func (d *cloudConfBuilder) fillFromClouds(t ini.Table, reading *ini.Reading) {
 	for _, pair := range fromClouds {
 		t.Supply(reading, pair[0], cloud.get(pair[1]), line)
 	}
-	// These would displace what the file says, so they only stand in for what is lacking.
+	// These would displace what the file says, so they only fill in what is missing.
 	if r.line("password", "trustee-password", "application-credential-secret") == 0 {
 		t.Supply(reading, "token", cloud.get("token"), line)
 	}
@@ -65,7 +65,7 @@ func (d *cloudConfBuilder) fillFromClouds(t ini.Table, reading *ini.Reading) {
 	}
 }
 
-// loadCloud reads the entry as it stands: it need not be complete, and no variable adds to it.
+// loadCloud reads the entry as it is written: it need not be complete, and no variable adds to it.
 // If it cannot be read, that is fatal only where the file has no login of its own.
 func (d *cloudConfBuilder) loadCloud(r globalReport) (*settings, bool) {
 	const fileVariable = "OS_CLIENT_CONFIG_FILE"

@@ -20,7 +20,7 @@ func (d *cloudConfBuilder) table() ini.Table {
 		{
 			Name: globalSection, Keys: d.login.keys(), ForeignLabels: true,
 			Doc: "The login. A token comes before a password, and a password before an application credential. An id comes before a name. " +
-				"`OS_USERNAME` and its kin are not read. Sections such as `[Global \"name\"]` are Cinder CSI's, and pass without a word.",
+				"`OS_USERNAME` and the other `OS_*` variables are not read. Sections such as `[Global \"name\"]` are Cinder CSI's, and are ignored silently.",
 		},
 		{Name: "Networking", Keys: d.Networking.keys(), Doc: "The rules for a Node's addresses."},
 		{Name: "Route", Doc: "Routes to each Node's pods.", Keys: []ini.Key{
@@ -39,7 +39,7 @@ func (d *cloudConfBuilder) table() ini.Table {
 			Name: classSection, Labelled: d.classKeys, LabelledKeys: keyNames(new(Placement).keys()),
 			Doc: "A set of networks that a Service chooses with the annotation `loadbalancer.openstack.org/class`. The name is case-sensitive.",
 		},
-		{Name: "BlockStorage", Foreign: true, Doc: "Cinder CSI's section, which passes without a word.", Keys: []ini.Key{
+		{Name: "BlockStorage", Foreign: true, Doc: "Cinder CSI's section, which is ignored silently.", Keys: []ini.Key{
 			{Name: "node-volume-attach-limit", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
 			{Name: "rescan-on-resize", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
 			{Name: "ignore-volume-az", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
@@ -98,7 +98,7 @@ func (l *login) keys() []ini.Key {
 			Name: "os-endpoint-type", Value: endpointType(&l.endpointType), Default: "public", SuggestFor: []string{"endpoint-type", "interface"},
 			Doc: "Which of the catalogue's endpoints to use.",
 		},
-		{Name: "ca-file", Value: path(&l.caFile), SuggestFor: []string{"cacert"}, Doc: "The only authorities to trust, as PEM."},
+		{Name: "ca-file", Value: path(&l.caFile), SuggestFor: []string{"cacert"}, Doc: "The only CA certificates to trust, as PEM."},
 		{Name: "cafilecontents", Value: ini.String(&l.caContents), Doc: "The same as text, in double quotes and with `\\n` for each line end. `ca-file` comes first."},
 		{Name: "cert-file", Value: path(&l.certFile), SuggestFor: []string{"cert"}, Doc: "A client certificate, as PEM. It needs `key-file`."},
 		{Name: "key-file", Value: path(&l.keyFile), SuggestFor: []string{"key"}, Doc: "The certificate's key, as PEM."},
@@ -189,10 +189,10 @@ func (lb *LoadBalancer) keys() []ini.Key {
 		},
 		{
 			Name: "provider-requires-serial-api-calls", Value: ini.Bool(&lb.SerialAPICalls), Default: "false",
-			Doc: "Makes each listener, pool and member with a request of its own.",
+			Doc: "Creates each listener, pool and member with a request of its own.",
 		},
-		{Name: "lb-version", Value: ini.Unused(Note, "").Then(checkVersion), Doc: "Once chose the version of Neutron's load balancers. Anything but `v2` draws a warning."},
-		{Name: "use-octavia", Value: useOctavia(), Doc: "Octavia is always used. `false` draws a warning."},
+		{Name: "lb-version", Value: ini.Unused(Note, "").Then(checkVersion), Doc: "Once chose the version of Neutron's load balancers. Anything but `v2` causes a warning."},
+		{Name: "use-octavia", Value: useOctavia(), Doc: "Octavia is always used. `false` causes a warning."},
 	}...)
 }
 

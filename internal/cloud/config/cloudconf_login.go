@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"net/url"
 	"strings"
 
 	"plumb.dev/plumb/internal/cloud/config/ini"
@@ -31,7 +30,7 @@ type login struct {
 	cloudsFile, cloud string
 }
 
-// globalReport words findings about the keys of [Global].
+// globalReport adds findings about the keys of [Global].
 type globalReport struct{ *ini.Reading }
 
 func (r globalReport) line(keys ...string) int { return r.Line(globalSection, "", keys...) }
@@ -62,7 +61,7 @@ func (d *cloudConfBuilder) resolveLogin(reading *ini.Reading) {
 }
 
 func (l login) keystoneURL(r globalReport) string {
-	if u, err := url.Parse(l.authURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || strings.Contains(l.authURL, " ") {
+	if !isHTTPURL(l.authURL) {
 		r.Reportf(r.line("auth-url"), Fatal, "auth-url is not a URL; write it as https://cloud.example.com:5000/v3")
 	}
 	if root, ok := strings.CutSuffix(strings.TrimRight(l.authURL, "/"), "/v2.0"); ok {
@@ -93,7 +92,7 @@ func (l login) resolveIdentity(c *OpenStack, r globalReport) {
 		if c.TrustID+c.ProjectID+c.ProjectName == "" {
 			r.Reportf(r.line("username", "user-id"), Warning, "no project is named, so the login works only if the user has a default one; add tenant-id or tenant-name")
 		}
-	case l.credentialSecret != "" && (l.credentialID != "" || l.credentialName != "" && hasUser):
+	case l.credentialSecret != "" && (l.credentialID != "" || (l.credentialName != "" && hasUser)):
 		c.ApplicationCredentialID, c.ApplicationCredentialSecret = l.credentialID, l.credentialSecret
 		if l.credentialID == "" {
 			c.ApplicationCredentialName = l.credentialName
@@ -149,7 +148,7 @@ func (l login) resolveTLS(c *OpenStack, r globalReport) {
 	switch {
 	case l.insecure:
 		c.Insecure = true
-		r.Reportf(r.line("tls-insecure"), Note, "tls-insecure lets anyone on the way to the cloud read the credentials; ca-file is the safe way to trust a private authority")
+		r.Reportf(r.line("tls-insecure"), Note, "tls-insecure lets anyone on the way to the cloud read the credentials; ca-file is the safe way to trust a private CA")
 		r.unused("with tls-insecure=true", "ca-file", "cafilecontents")
 	case l.caFile != "":
 		c.CACert = r.readPEM("ca-file", l.caFile)
@@ -158,7 +157,7 @@ func (l login) resolveTLS(c *OpenStack, r globalReport) {
 		c.CACert = []byte(l.caContents)
 	}
 	if c.CACert != nil && !x509.NewCertPool().AppendCertsFromPEM(c.CACert) {
-		r.Reportf(r.line("ca-file", "cafilecontents"), Fatal, "the CA bundle holds no certificate; give the cloud's authority as PEM")
+		r.Reportf(r.line("ca-file", "cafilecontents"), Fatal, "the CA bundle holds no certificate; give the cloud's CA certificate as PEM")
 	}
 
 	if l.certFile == "" || l.keyFile == "" {

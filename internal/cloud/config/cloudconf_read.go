@@ -75,7 +75,7 @@ func (d *cloudConfBuilder) checkLoadBalancer(r *ini.Reading) {
 	switch at := line("node-security-group"); {
 	case at == 0:
 	case lb.ManageSecurityGroups:
-		r.Reportf(at, Note, "node-security-group is obeyed: node ports are opened in this group; %s ignores the key", predecessor)
+		r.Reportf(at, Note, "node-security-group is applied: node ports are opened in this group; %s ignores the key", predecessor)
 	default:
 		r.Reportf(at, Warning, "node-security-group has no effect without manage-security-groups=true; set that, or remove this key")
 	}

@@ -63,7 +63,7 @@ func TestALegacyFileIsObeyedHoweverItWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, findings := parse(text)
-			wantFindings(t, findings, "14 note longer than monitor-delay", "17 note node-security-group is obeyed")
+			wantFindings(t, findings, "14 note longer than monitor-delay", "17 note node-security-group is applied")
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v\nwant %+v", got, want)
 			}
@@ -145,7 +145,7 @@ func TestADoubtfulValueIsObeyedAndReported(t *testing.T) {
 		{leastLogin + "region='north'", "6 warning single or curly quotes", region, "'north'"},
 		{leastLogin + "region=north\u00A0", "6 warning invisible character", region, "north\u00A0"},
 		{leastLogin + "region-name=south\nregion=north", "6 warning region from line 7 comes first", region, "north"},
-		{leastLogin + "region-name=north", "6 note Plumb obeys it, and cloud-provider-openstack ignores it", region, "north"},
+		{leastLogin + "region-name=north", "6 note Plumb applies it, and cloud-provider-openstack ignores it", region, "north"},
 		{loginFor("password") + "password=ab#cd", "5 warning password is cut short", func(c *CloudConf) any { return string(c.Global.Password) }, "ab"},
 		{loginFor("password") + "password=ab ;cd", "5 warning password is cut short", func(c *CloudConf) any { return string(c.Global.Password) }, "ab"},
 		{leastLogin + "domain-id=Default", "6 warning ends in -name", func(c *CloudConf) any { return c.Global.UserDomain.ID }, "Default"},

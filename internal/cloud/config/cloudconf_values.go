@@ -51,8 +51,8 @@ func endpointType(target *string) ini.Value {
 func exactlyTrue(target *bool) ini.Value {
 	return ini.Value{Type: "`true`, `false`", Set: func(text string) error {
 		*target = text == "true"
-		var suggestion bool
-		if text == "" || ini.Bool(&suggestion).Set(text) == nil && suggestion == *target {
+		var intended bool
+		if text == "" || (ini.Bool(&intended).Set(text) == nil && intended == *target) {
 			return nil
 		}
 		return ini.Warn("counts only if it is exactly true, so certificates are still checked")
@@ -104,7 +104,7 @@ func wholeSeconds(target *time.Duration) ini.Value {
 func subnetPattern(target *string) ini.Value {
 	return ini.String(target).Then(func(text string) error {
 		if _, err := nameFilter(text); err != nil {
-			return ini.Warn("has no valid regular expression after ~, so no floating IP can be made with it")
+			return ini.Warn("has no valid regular expression after ~, so no floating IP can be created with it")
 		}
 		return nil
 	})

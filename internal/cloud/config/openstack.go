@@ -38,7 +38,7 @@ type OpenStack struct {
 	// network, compute, block-storage, image, load-balancer or identity.
 	EndpointOverrides map[string]string
 
-	// CACert holds, as PEM, the only authorities to trust. Empty means the system's.
+	// CACert holds, as PEM, the only CA certificates to trust. Empty means the system's.
 	CACert []byte
 	// ClientCert and ClientKey are PEM, for clouds that ask for a client certificate.
 	ClientCert, ClientKey []byte

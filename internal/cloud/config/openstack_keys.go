@@ -78,7 +78,7 @@ func counterpart(key string) string {
 var (
 	// structuralKeys hold or select other keys.
 	structuralKeys = []string{"auth", "regions", "profile", "cloud"}
-	// fileKeys may stand at the top of a file.
+	// fileKeys are allowed at the top of a file.
 	fileKeys = []string{"clouds", "public-clouds", "cache", "client", "metrics", "ansible"}
 
 	// irrelevantKeys mean something to the openstack client and nothing to Plumb.

@@ -200,9 +200,9 @@ func (l loader) load(stem, variable, key string) file {
 		data, err := readFile(path, maxYAMLBytes)
 		if err != nil {
 			if path == chosen {
-				l.warnf("%s names %s, which is passed over: %v", variable, path, err)
+				l.warnf("%s names %s, which is skipped: %v", variable, path, err)
 			} else if _, statErr := os.Stat(path); statErr == nil {
-				l.warnf("%s is passed over: %v", path, err)
+				l.warnf("%s is skipped: %v", path, err)
 			}
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 // The ways to log in, as auth_type names them once "v3" and underscores are dropped.
@@ -78,7 +80,7 @@ func (s *settings) resolveLogin(c *OpenStack) {
 		// The other keys of such a login are no mistake, and would bury the one thing to say.
 		s.warnings = nil
 		s.failf("%s: Plumb does not support auth_type %s; use password, v3applicationcredential or token "+
-			"(`openstack application credential create` makes one from any login)", authType.origin, safeName(authType.value))
+			"(`openstack application credential create` creates one from any login)", authType.origin, safeName(authType.value))
 	}
 }
 
@@ -120,7 +122,7 @@ func (s *settings) domain(own string) Domain {
 			return d
 		}
 	}
-	return Domain{ID: "default"}
+	return defaultDomain
 }
 
 // require returns the first of keys that is set, and reports a problem if none is.
@@ -138,7 +140,7 @@ func (s *settings) require(keys ...string) string {
 	return ""
 }
 
-// The checks below never quote a value: a slip of indentation can join a secret line to it.
+// The checks below never quote a value: wrong indentation can join a secret line to it.
 
 func (s *settings) url(key string) string {
 	v := s.values[key]
@@ -150,11 +152,15 @@ func (s *settings) url(key string) string {
 		address = strings.ReplaceAll(address, "{region_name}", s.require("region_name"))
 	}
 	// The client fills in the project, which url.Parse would take for a bad escape.
-	u, err := url.Parse(strings.NewReplacer("%(project_id)s", "", "%(tenant_id)s", "").Replace(address))
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || strings.Contains(address, " ") {
+	if !isHTTPURL(strings.NewReplacer("%(project_id)s", "", "%(tenant_id)s", "").Replace(address)) {
 		s.failf("%s: %s must be a URL that begins with https:// or http://", v.origin, key)
 	}
 	return address
+}
+
+func isHTTPURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") && !strings.Contains(text, " ")
 }
 
 func (s *settings) endpointOverrides() map[string]string {
@@ -180,17 +186,11 @@ func (s *settings) endpointInterface() string {
 }
 
 func (s *settings) boolean(key string, unset bool) bool {
-	v := s.values[key]
-	switch strings.ToLower(v.value) {
-	case "true", "yes", "on", "1":
-		return true
-	case "false", "no", "off", "0":
-		return false
-	case "":
-	default:
+	v, result := s.values[key], unset
+	if v.value != "" && ini.Bool(&result).Set(v.value) != nil {
 		s.failf("%s: %s must be true or false; a CA bundle goes in cacert", v.origin, key)
 	}
-	return unset
+	return result
 }
 
 func (s *settings) timeout() time.Duration {

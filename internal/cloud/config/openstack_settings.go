@@ -47,11 +47,11 @@ func (s *settings) failf(format string, args ...any) {
 
 func (s *settings) err() error { return errors.Join(s.problems...) }
 
-// addFile checks the keys at the top of a file and returns what stands under the one wanted.
+// addFile checks the keys at the top of a file and returns the value of the wanted one.
 func (s *settings) addFile(root *yamldoc.Node, wanted string) *yamldoc.Node {
 	s.warnOfRepeats(root)
 	for _, m := range root.Entries() {
-		// Other tools keep sections of their own here, and people keep anchors, so only near misses are worth a word.
+		// Other tools keep sections of their own here, and people keep anchors, so only near misses get a warning.
 		if !slices.Contains(fileKeys, m.Key) && spelling.Suggest(m.Key, []string{wanted}) != "" {
 			s.warnf("%s: unknown key %s; did you mean %q?", m.Position(), safeKey(m), wanted)
 		} else if slices.Contains(honouredKeys, canonical(m.Key)) {

@@ -56,6 +56,6 @@ func tagFilter(list string) func([]string) bool {
 				found++
 			}
 		}
-		return (found == len(wanted) || found > 0 && !needsAll) != negated
+		return (found == len(wanted) || (found > 0 && !needsAll)) != negated
 	}
 }

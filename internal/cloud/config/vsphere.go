@@ -26,7 +26,7 @@ type VCenter struct {
 	User, Password string
 
 	Insecure bool
-	// CACert is PEM, and replaces the system's authorities.
+	// CACert is PEM, and replaces the system's CA certificates.
 	CACert []byte
 	// Thumbprint is the certificate's SHA-1 or SHA-256, as in AB:CD:….
 	Thumbprint string
@@ -53,7 +53,7 @@ func (v VCenter) Address() string {
 
 // HasLogin reports whether there are credentials to try.
 func (v VCenter) HasLogin() bool {
-	return v.User != "" && v.Password != "" || v.SessionManagerURL != ""
+	return (v.User != "" && v.Password != "") || v.SessionManagerURL != ""
 }
 
 // VSphereConf is the configuration of the vSphere cloud controller manager, with defaults filled in.
@@ -102,14 +102,14 @@ func PickVCenter(entries []VSphereEntry, server string) (VSphereEntry, error) {
 }
 
 // Pinned takes the thumbprint that a manifest gives. Whoever wrote the manifest may not be trusted with the
-// credentials, so it can tighten a config that checks nothing, but cannot change which certificate is believed.
+// credentials, so it can tighten a config that checks nothing, but cannot change which certificate is trusted.
 func (v VCenter) Pinned(thumbprint string) (VCenter, error) {
 	switch {
 	case thumbprint == "", strings.EqualFold(thumbprint, v.Thumbprint):
 	case v.Insecure:
 		v.Thumbprint, v.Insecure = strings.ToUpper(thumbprint), false
 	case v.Thumbprint == "":
-		return v, fmt.Errorf("spec.thumbprint is set, but the credentials for %s give none, and a manifest cannot choose which certificate is believed; remove it, or put it with them", v.Server)
+		return v, fmt.Errorf("spec.thumbprint is set, but the credentials for %s give none, and a manifest cannot choose which certificate is trusted; remove it, or put it with them", v.Server)
 	default:
 		return v, fmt.Errorf("spec.thumbprint is not the one that the credentials give for %s; remove it, or put it with them", v.Server)
 	}

@@ -16,7 +16,7 @@ func (d *vsphereBuilder) readEnvironment() {
 	fileHasVCenter := len(d.vcenters) > 0 || d.global.server != ""
 	for _, section := range d.table().Sections {
 		for _, key := range section.Keys {
-			// To obey these two would change which Nodes are found.
+			// Applying these two would change which Nodes are found.
 			if (key.Name == "server" || key.Name == "datacenters") && fileHasVCenter && d.getenv(key.Variable) != "" {
 				d.Reportf(0, Warning, "%s does not apply to the vCenters of the file, as in %s; set %s there", key.Variable, vspherePredecessor, key.Name)
 				continue

@@ -18,9 +18,9 @@ func LoadVCenters(configPath string, getenv func(string) string) (vcenters []VSp
 	if configPath == "" {
 		return fromGovc(getenv)
 	}
-	conf, findings := LoadVSphereConf(configPath, getenv)
-	warnings = warningsOf(findings)
-	if err := findings.Err(); err != nil {
+	conf, reading := OpenVSphereConf(configPath, getenv)
+	warnings = warningsOf(reading.Findings)
+	if err := reading.Findings.Err(); err != nil {
 		return nil, warnings, err
 	}
 	if err := CheckGovcAgrees(conf.VCenters, getenv); err != nil {
@@ -59,7 +59,7 @@ func CheckGovcAgrees(entries []VSphereEntry, getenv func(string) string) error {
 	return nil
 }
 
-// WithoutCluster returns the login for one who cannot read the entry's Secret: GOVC_USERNAME and GOVC_PASSWORD stand in for it.
+// WithoutCluster returns the login for a caller that cannot read the entry's Secret: GOVC_USERNAME and GOVC_PASSWORD are used instead.
 func (e VSphereEntry) WithoutCluster(getenv func(string) string) (VCenter, error) {
 	v := e.VCenter
 	if v.HasLogin() {

@@ -24,7 +24,7 @@ const (
 func (d *vsphereBuilder) table() ini.Table {
 	noEffect := ini.Unused(Note, "has no effect, as in "+vspherePredecessor)
 	nsxt := func(name, feature string) ini.Section {
-		return ini.Section{Name: name, Unsupported: "is not supported, and is ignored: Plumb makes no " + feature + " with NSX-T"}
+		return ini.Section{Name: name, Unsupported: "is not supported, and is ignored: Plumb creates no " + feature + " with NSX-T"}
 	}
 	return ini.Table{Predecessor: vspherePredecessor, Sections: []ini.Section{
 		{
@@ -81,7 +81,7 @@ func (c *connection) keys() []ini.Key {
 		{Name: "secret-namespace", Value: ini.String(&c.secret.Namespace), Variable: "VSPHERE_SECRET_NAMESPACE", Doc: "Its namespace. The two count only as a pair."},
 		{
 			Name: "ca-file", Value: path(&c.caFile), Variable: "VSPHERE_CAFILE",
-			Doc: "The authorities to trust in place of the system's, in PEM. Several paths have `:` between them.",
+			Doc: "The CA certificates to trust in place of the system's, in PEM. Several paths have `:` between them.",
 		},
 		{Name: "thumbprint", Value: thumbprint(&c.thumbprint), Variable: "VSPHERE_THUMBPRINT", Doc: "The SHA-1 or SHA-256 of the vCenter's certificate."},
 		{

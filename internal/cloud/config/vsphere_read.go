@@ -11,13 +11,6 @@ import (
 	"plumb.dev/plumb/internal/text/textfile"
 )
 
-// LoadVSphereConf reads a vsphere.conf in either form, the files that it names and the VSPHERE_* variables.
-// The result is never nil, but is of no use if Findings.Err is not nil.
-func LoadVSphereConf(path string, getenv func(string) string) (*VSphereConf, Findings) {
-	conf, reading := OpenVSphereConf(path, getenv)
-	return conf, reading.Findings
-}
-
 // OpenVSphereConf is ReadVSphereConf for a file.
 func OpenVSphereConf(path string, getenv func(string) string) (*VSphereConf, *ini.Reading) {
 	data, failed := ReadConfigFile(path)
@@ -27,13 +20,14 @@ func OpenVSphereConf(path string, getenv func(string) string) (*VSphereConf, *in
 	return ReadVSphereConf(path, data, getenv)
 }
 
-// ReadVSphereConf is LoadVSphereConf for those who need the line of each setting.
+// ReadVSphereConf reads a vsphere.conf in either form, the files that it names and the VSPHERE_* variables.
+// The result is never nil, but is of no use if the reading has a fatal finding.
 // In either form, the reading has sections and keys under their INI names.
 func ReadVSphereConf(name string, data []byte, getenv func(string) string) (*VSphereConf, *ini.Reading) {
 	return readVSphereConf(name, data, getenv, false)
 }
 
-// LoadForSandbox is LoadVCenters for one who logs in to none of them. A file with no vCenter gives one entry, with just its Nodes.
+// LoadForSandbox is LoadVCenters for a caller that logs in to none of them. A file with no vCenter gives one entry, with just its Nodes.
 func LoadForSandbox(path string, getenv func(string) string) (entries []VSphereEntry, warnings []string, err error) {
 	conf := &VSphereConf{}
 	data, reading := ReadConfigFile(path)
@@ -141,10 +135,10 @@ func asText(data []byte) []byte {
 	return data
 }
 
-// isYAML goes by looks, not by what parses, so that a slip is reported in the terms of the form that was meant.
+// isYAML goes by appearance, not by what parses, so that a mistake is reported in the terms of the form that was meant.
 func isYAML(text []byte) bool { return yamlSections.Match(text) || !iniLines.Match(text) }
 
-// IsVSphereConf tells a vsphere.conf from OpenStack's cloud.conf: by its keys, and failing those by its name.
+// IsVSphereConf distinguishes a vsphere.conf from OpenStack's cloud.conf: by its keys, and failing those by its name.
 func IsVSphereConf(name string, data []byte) bool {
 	text := asText(data)
 	named := strings.Contains(strings.ToLower(filepath.Base(name)), "vsphere")

@@ -98,7 +98,7 @@ func (d *vsphereBuilder) server(c *connection) (host string, port int, ok bool) 
 	switch {
 	case err != nil && c.server != "":
 		d.reportKey(c.Header, "server", Fatal, err.Error())
-	case err != nil || c.server == "" && d.isYAML && !strings.ContainsAny(c.Label, ".:"):
+	case err != nil || (c.server == "" && d.isYAML && !strings.ContainsAny(c.Label, ".:")):
 		d.Reportf(c.Line, Fatal, "this vCenter needs the key server, with its host name or address")
 	default:
 		if c.server == "" && d.isYAML {
@@ -179,7 +179,7 @@ func (d *vsphereBuilder) checkCredential(c *connection, key, value string, inher
 
 	for _, s := range d.Unread {
 		own := s.Section == c.Section && s.Label == c.Label
-		if s.Key == key && (own && inherited || value == "" && s.Section == globalSection) {
+		if s.Key == key && ((own && inherited) || (value == "" && s.Section == globalSection)) {
 			d.Reportf(s.Line, Fatal, "%s cannot be read; %s", key, howTo)
 			return false
 		}
@@ -187,7 +187,7 @@ func (d *vsphereBuilder) checkCredential(c *connection, key, value string, inher
 	switch {
 	case strings.Contains(value, "-----BEGIN "):
 	case strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }):
-		d.Reportf(line, Fatal, `%s holds an invisible character, such as \t or \n makes inside double quotes; %s`, key, howTo)
+		d.Reportf(line, Fatal, `%s holds an invisible character, such as \t or \n gives inside double quotes; %s`, key, howTo)
 		return false
 	case key == "user" && strings.Contains(value, `\\`):
 		d.Reportf(line, Warning, "user is sent with two backslashes in a row; for one, write user%s", d.inForm(` = "DOMAIN\\user"`, `: 'DOMAIN\user'`))

@@ -17,7 +17,7 @@ import (
 //	server_<n>, username_<n>, password_<n>
 //	<server>.vc-session-manager-url, <server>.vc-session-manager-token
 //
-// A value loses one final newline. Other keys do no harm, so one vCenter's slip does not stop the rest.
+// A value loses one final newline. Other keys do no harm, so a mistake for one vCenter does not affect the rest.
 // The error names keys, and never a value.
 func (v VCenter) WithSecret(data map[string][]byte) (VCenter, error) {
 	keys := slices.Sorted(maps.Keys(data))
@@ -60,12 +60,12 @@ func (v VCenter) WithSecret(data map[string][]byte) (VCenter, error) {
 // isNamed reports whether server is this vCenter, however its address is written.
 func (v VCenter) isNamed(server string) bool {
 	host, port, err := splitServer(server)
-	if err != nil || port != 0 && port != cmp.Or(v.Port, defaultVCenterPort) {
+	if err != nil || (port != 0 && port != cmp.Or(v.Port, defaultVCenterPort)) {
 		return false
 	}
 	own, _ := netip.ParseAddr(v.Server)
 	other, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, v.Server) || err == nil && own == other
+	return strings.EqualFold(host, v.Server) || (err == nil && own == other)
 }
 
 // withDirectory is WithSecret for a Secret that is mounted.
@@ -77,7 +77,7 @@ func (v VCenter) withDirectory(directory string) (VCenter, error) {
 	data := map[string][]byte{}
 	for _, file := range files {
 		path := filepath.Join(directory, file.Name())
-		// The kubelet's files are links, and stand beside its own directories.
+		// The kubelet's files are links, next to directories of its own.
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}

@@ -43,9 +43,9 @@ func TestVCentersInheritWhatTheyLeaveOut(t *testing.T) {
 		},
 	}}
 	for _, file := range []string{"testdata/vsphere.yaml", "testdata/vsphere.ini"} {
-		got, findings := LoadVSphereConf(file, os.Getenv)
+		got, reading := OpenVSphereConf(file, os.Getenv)
 		wantSame(t, got, want)
-		wantFindings(t, findings)
+		wantFindings(t, reading.Findings)
 	}
 }
 

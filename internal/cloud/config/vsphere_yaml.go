@@ -25,7 +25,7 @@ func yamlName(name string) string {
 	return strings.ToLower(name[:1]) + strings.Join(words, "")[1:]
 }
 
-// yamlReader fills a table from the YAML form. Only a name that is spelt exactly is obeyed, as in the predecessor.
+// yamlReader fills a table from the YAML form. Only a name that is spelled exactly is applied, as in cloud-provider-vsphere.
 type yamlReader struct {
 	ini.Table
 	*ini.Reading
@@ -120,7 +120,7 @@ func (y yamlReader) text(key ini.Key, m yamldoc.Field) (string, bool) {
 			y.Reportf(m.Line, Note, "%s is understood, but %s starts only if it is a list; put it in [ ]", m.Key, y.Predecessor)
 		}
 		return m.Value.Text, true
-	case m.Value.Is(yamldoc.Mapping) || !wantsList && key.Value.Type != cidrsType:
+	case m.Value.Is(yamldoc.Mapping) || (!wantsList && key.Value.Type != cidrsType):
 		y.Reportf(m.Line, Warning, "%s is ignored: it takes no keys or list of its own; put a value that begins with [ or { in single quotes", m.Key)
 		return "", false
 	}
@@ -150,7 +150,7 @@ func (y yamlReader) unknownKey(keys []ini.Key, m yamldoc.Field) string {
 		}
 	}
 	if suggestion := ini.SuggestKey(keys, m.Key); suggestion == m.Key {
-		return fmt.Sprintf("%s is the INI spelling, which YAML ignores; write %s to have it obeyed", m.Key, yamlName(suggestion))
+		return fmt.Sprintf("%s is the INI spelling, which YAML ignores; write %s to have it applied", m.Key, yamlName(suggestion))
 	} else if suggestion != "" {
 		return fmt.Sprintf("%s; did you mean %q?", ignored, yamlName(suggestion))
 	}

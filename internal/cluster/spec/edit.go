@@ -123,7 +123,7 @@ func (c cursor) walkList(path string, value *string) error {
 	first, end := 0, len(c.node.Content)
 	if index != "*" {
 		i, err := strconv.Atoi(index)
-		if err != nil || i < 0 || i > end || i == end && value == nil {
+		if err != nil || i < 0 || i > end || (i == end && value == nil) {
 			return fmt.Errorf("%s has no item [%s]; it has %d, counted from 0", c.path, index, end)
 		} else if i == end {
 			c.node.Content = append(c.node.Content, &yaml.Node{})

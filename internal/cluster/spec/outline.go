@@ -56,7 +56,7 @@ var networkings = map[string]api.Networking{
 
 var balancerTypes = map[string]string{"": "", "public": api.LoadBalancerPublic, "internal": api.LoadBalancerInternal}
 
-// check words its errors for the flags.
+// check returns errors that name the flags.
 func (o Outline) check() error {
 	var errs []error
 	need := func(holds bool, format string, args ...any) {
@@ -76,11 +76,11 @@ func (o Outline) check() error {
 	need(o.Topology == "public" || o.Topology == "private", "--topology is %q; use public or private", o.Topology)
 	need(knownNetworking, "--networking is %q; use one of %s", o.Networking, strings.Join(slices.Sorted(maps.Keys(networkings)), ", "))
 	need(knownType, "--api-loadbalancer-type is %q; use public or internal", o.LoadBalancerType)
-	need(o.Router.ExternalNetwork != "" || o.Topology != "public" && o.Bastion.Count == nil,
+	need(o.Router.ExternalNetwork != "" || (o.Topology != "public" && o.Bastion.Count == nil),
 		"--os-ext-net is missing; name the external network, or do without floating IPs with --topology private and no bastion")
 	need(o.NetworkID != "" || len(o.SubnetIDs)+len(o.UtilitySubnetIDs) == 0, "--subnets and --utility-subnets need --network-id, the network that they are on")
 	need(len(o.UtilitySubnetIDs) == 0 || o.Topology == "private", "--utility-subnets needs --topology private")
-	need(o.NetworkID == "" || o.NetworkCIDR != "" || len(o.SubnetIDs) > 0 && o.LoadBalancerType == "",
+	need(o.NetworkID == "" || o.NetworkCIDR != "" || (len(o.SubnetIDs) > 0 && o.LoadBalancerType == ""),
 		"--network-cidr is missing; with --network-id, give the range that the cluster's subnets are in")
 	for _, ids := range [][]string{o.SubnetIDs, o.UtilitySubnetIDs} {
 		need(len(ids) <= 1 || len(ids) == len(o.allZones()), "%d subnets are given for %d zones; give one for all, or one for each", len(ids), len(o.allZones()))
@@ -139,7 +139,7 @@ func (o Outline) Manifests() ([]manifest.File, error) {
 	return files, nil
 }
 
-// label spells a zone as a part of a name.
+// label turns a zone into a part of a name.
 func label(zone string) string {
 	return strings.Trim(notInLabels.ReplaceAllString(strings.ToLower(zone), "-"), "-")
 }
@@ -161,7 +161,7 @@ func (o Outline) subnets() (subnets []api.Subnet) {
 		return subnets
 	}
 	add("", api.SubnetPrivate, o.SubnetIDs)
-	// Beside subnets that are brought, one that was made would have no router.
+	// Next to existing subnets, a new one would have no router.
 	if len(o.SubnetIDs) == 0 || len(o.UtilitySubnetIDs) > 0 {
 		add("utility-", api.SubnetUtility, o.UtilitySubnetIDs)
 	}

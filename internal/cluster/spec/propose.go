@@ -12,7 +12,7 @@ import (
 // Propose returns what a cluster would be with the revised objects, or why it may not become that.
 // A cluster that lacks groups can be stored, since they may come next; one that has them all may not lose any.
 func Propose(was, stored *store.Cluster, revised ...manifest.Object) (_ *Spec, warnings manifest.Problems, _ error) {
-	earlier, _ := Read(was) // nil for a new cluster, or one that this edit is to mend
+	earlier, _ := Read(was) // nil for a new cluster, or one that this edit is to fix
 	s, err := Read(stored, revised...)
 	if err == nil {
 		err = s.AssignRanges(earlier)

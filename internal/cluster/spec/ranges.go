@@ -12,7 +12,7 @@ import (
 
 const defaultNetworkCIDR = "10.0.0.0/16"
 
-// AssignRanges writes a range into each subnet that is to be made and has none: the one that it had in the earlier
+// AssignRanges writes a range into each subnet that is to be created and has none: the one that it had in the earlier
 // spec, which may be nil, or else a free sixteenth of the network. Were they worked out on each run, removing one
 // subnet would move the others.
 func (s *Spec) AssignRanges(earlier *Spec) (err error) {
@@ -50,7 +50,7 @@ func (s *Spec) rangeOf(subnet api.Subnet) string {
 func (s *Spec) freeRange() string {
 	const parts, smallest = 4, 28
 	network, _ := netip.ParsePrefix(cmp.Or(s.Spec.NetworkCIDR, defaultNetworkCIDR))
-	if !network.Addr().Is4() || network.Bits() > smallest || s.Spec.NetworkID != "" && s.Spec.NetworkCIDR == "" {
+	if !network.Addr().Is4() || network.Bits() > smallest || (s.Spec.NetworkID != "" && s.Spec.NetworkCIDR == "") {
 		return ""
 	}
 	bits, start := min(network.Bits()+parts, smallest), binary.BigEndian.Uint32(network.Masked().Addr().AsSlice())

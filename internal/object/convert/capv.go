@@ -75,14 +75,14 @@ func (s *subject) convertCAPV(version string) (keep bool) {
 	return true
 }
 
-// stripCAPVState makes a live object into a manifest. It keeps Cluster API's owners, whose UIDs stay the same.
+// stripCAPVState turns a live object into a manifest. It keeps Cluster API's owners, whose UIDs stay the same.
 func (s *subject) stripCAPVState() {
 	metadata := get(s.node, "metadata")
 	switch {
 	case get(metadata, "deletionTimestamp") != nil:
 		s.refuse(s.node, "it is being deleted; let CAPV finish, and export again")
 	case get(metadata, "labels", "topology.cluster.x-k8s.io/owned") != nil && s.kind == object.ClusterKind:
-		s.refuse(s.node, "it is made from a ClusterClass, and Cluster API does not let such a cluster change its provider; make a new cluster from the converted class")
+		s.refuse(s.node, "it was created from a ClusterClass, and Cluster API does not let such a cluster change its provider; create a new cluster from the converted class")
 	case s.kind == machine.Kind && text(s.node, "spec", "providerID") == "":
 		s.refuse(s.node, "it has no providerID yet, so its VM cannot be taken over; let CAPV finish, or delete its Machine, and export again")
 	}
@@ -96,14 +96,14 @@ func (s *subject) stripCAPVState() {
 		s.warn(at, "the annotation "+pausedAnnotation+" is left out, since the handover puts it on all of CAPV's objects; add it again if it was yours")
 	}
 	yamldoc.Remove(annotations, lastApplied, pausedAnnotation, "cluster.x-k8s.io/conversion-data")
-	// A control plane replaces each machine that was not made from its template, by name and by kind.
+	// A control plane replaces each machine that was not created from its template, by name and by kind.
 	if from := get(annotations, clonedFrom); from != nil {
 		from.Value = strings.Replace(from.Value, capvGroup, vsphere.GroupVersion.Group, 1)
 	}
 	dropEmptyLists(metadata, "annotations", "finalizers", "ownerReferences")
 }
 
-// convertOther deals with any other object: it may refer to CAPV's, or hold their credentials.
+// convertOther handles any other object: it may refer to CAPV's, or hold their credentials.
 func (s *subject) convertOther() (keep bool) {
 	references := referencesIn(get(s.node, "spec"), []string{"spec"})
 	if s.live && s.converter.found.hasLiveCAPV() {

@@ -51,7 +51,7 @@ func (c *converter) checkExport() {
 			name, server := text(ref, "name"), text(s.node, "spec", "server")
 			servers[name] = cmp.Or(servers[name], server)
 			if servers[name] != server {
-				s.refuse(ref, fmt.Sprintf("the identity %q also serves %s, and Plumb's serves one server; spell the server alike, or give each an identity", name, servers[name]))
+				s.refuse(ref, fmt.Sprintf("the identity %q also serves %s, and Plumb's serves one server; write the server the same way in both, or give each an identity", name, servers[name]))
 			}
 		}
 		if s.live && (s.kind == machine.Kind || s.kind == object.ClusterKind) {
@@ -94,7 +94,7 @@ func jsonPatch(ref reference) string {
 	return fmt.Sprintf(` --type json -p %s`, quoted(fmt.Sprintf(`[{"op":"replace","path":%q,"value":%q}]`, "/"+strings.Join(ref.path, "/"), ref.converted())))
 }
 
-// handoverFromCAPV words the steps. CAPV keeps running throughout, since its webhooks see every write to its objects.
+// handoverFromCAPV returns the steps. CAPV keeps running throughout, since its webhooks see every write to its objects.
 func (c *converter) handoverFromCAPV() string {
 	if !c.found.hasLiveCAPV() {
 		return fromManifests
@@ -153,7 +153,7 @@ kubectl apply --server-side -f plumb.yaml
 ` + fence.String() + repoint.String() + `
 # 5. Resume. Plumb takes over the VMs, their address claims and the credentials.
 ` + resume.String() + `
-# 6. Only once all are Ready, remove CAPV's objects. It ignores them, so their finalizers have to be lifted by hand.
+# 6. Only once all are Ready, remove CAPV's objects. It ignores them, so their finalizers have to be removed by hand.
 ` + chained(ready.String()+deletes.String()+releases.String()+distinct(unguard))
 }
 

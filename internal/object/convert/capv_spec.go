@@ -51,7 +51,7 @@ func (s *subject) convertMachineSpec(spec *yaml.Node) {
 	s.convertCloneMode(spec)
 }
 
-// convertCloneMode allows for CAPV's linkedClone being only a wish, and for its ignoring the sizes of a linked clone's disks.
+// convertCloneMode handles two things that CAPV does: it takes linkedClone as a preference, and ignores the sizes of a linked clone's disks.
 func (s *subject) convertCloneMode(spec *yaml.Node) {
 	if text(spec, "cloneMode") == string(vsphere.FullClone) {
 		yamldoc.Remove(spec, "snapshot")
@@ -82,7 +82,7 @@ func (s *subject) convertClusterSpec(spec *yaml.Node) {
 
 func (s *subject) warnOfCluster(spec *yaml.Node) {
 	if get(spec, "thumbprint") == nil {
-		s.warn(s.node, "it has no thumbprint: CAPV then believes any certificate, and Plumb only one that the system's authorities or the Secret's cacert vouch for")
+		s.warn(s.node, "it has no thumbprint: CAPV then trusts any certificate, and Plumb only one that is signed by a system CA or by the Secret's cacert")
 	}
 	switch ref := get(spec, "identityRef"); {
 	case ref == nil:
@@ -98,7 +98,7 @@ func (s *subject) convertFailureDomain(spec *yaml.Node) {
 	dropBlanks(get(spec, "topology"))
 	for _, area := range []*yaml.Node{get(spec, "region"), get(spec, "zone")} {
 		if text(area, "autoConfigure") == "true" {
-			s.warn(area, "autoConfigure is left out: Plumb makes no tags")
+			s.warn(area, "autoConfigure is left out: Plumb creates no tags")
 		}
 		yamldoc.Remove(area, "autoConfigure")
 	}
@@ -117,7 +117,7 @@ func dropBlanks(mappings ...*yaml.Node) {
 	}
 }
 
-// bareServer allows for CAPV's taking a URL.
+// bareServer reduces a URL, which CAPV accepts, to its host.
 func bareServer(spec *yaml.Node) {
 	if server := get(spec, "server"); server != nil {
 		server.Value = hostOf(server.Value)

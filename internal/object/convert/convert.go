@@ -2,7 +2,7 @@
 // vSphere (CAPV), as Plumb's.
 //
 // A document that needs only a new apiVersion has it put into its text, so that every other byte stays.
-// One with fields to lose and to gain is written afresh.
+// One that loses or gains fields is encoded again.
 package convert
 
 import (
@@ -28,7 +28,7 @@ const (
 type Result struct {
 	// Text is one YAML stream. What could not be converted is in it as it was.
 	Text string
-	// Problems must be mended before Text can be used. Warnings are where its meaning may have changed.
+	// Problems must be fixed before Text can be used. Warnings are where its meaning may have changed.
 	Problems, Warnings manifest.Problems
 	// Handover is the order in which to move, with its commands.
 	Handover string

@@ -63,7 +63,7 @@ func (d *document) retype(object *yaml.Node, to string) {
 	}
 }
 
-// splice replaces the apiVersions in the text itself. That fails for one that is spelt with escapes.
+// splice replaces the apiVersions in the text itself. That fails for one that is written with escapes.
 func (d *document) splice() (text string, ok bool) {
 	starts := map[int]*yaml.Node{}
 	for version := range d.versions {

@@ -35,7 +35,7 @@ const (
 	detach = `{"metadata":{"finalizers":null},"spec":{"managedOptions":{"onDelete":"detach"}}}`
 )
 
-// handover words the steps from ORC to Plumb for these objects.
+// handover returns the steps from ORC to Plumb for these objects.
 func handover(old []orcObject) string {
 	patches, deletes, guards := batches{}, batches{}, batches{}
 	for _, o := range withInterfaces(old) {
@@ -51,16 +51,16 @@ func handover(old []orcObject) string {
 		}
 	}
 	steps := firstSteps + `
-# 4. With ORC still stopped, remove its objects. Without their finalizers they go at once and the cloud is not told.
+# 4. With ORC still stopped, remove its objects. Without their finalizers they are deleted at once and the cloud is not changed.
 #    That is the only way for a RouterInterface, which cannot be detached.
 ` + patches.String() + deletes.String()
 	if len(guards) > 0 {
-		steps += "\n# 5. Lift ORC's finalizers from the credentials, unless other objects of ORC's still use them.\n" + guards.String()
+		steps += "\n# 5. Remove ORC's finalizers from the credentials, unless other objects of ORC's still use them.\n" + guards.String()
 	}
 	return steps
 }
 
-// withInterfaces adds the objects that ORC makes for subnets, which no manifest declares.
+// withInterfaces adds the objects that ORC creates for subnets, which no manifest declares.
 func withInterfaces(old []orcObject) []orcObject {
 	all := slices.Clone(old)
 	for _, o := range old {

@@ -27,7 +27,7 @@ func isLive(n *yaml.Node) bool {
 		text(n, "metadata", "uid") != "" || text(n, "metadata", "resourceVersion") != ""
 }
 
-// takeOver makes a live object into a manifest for the same resource, and reports whether one is needed.
+// takeOver turns a live object into a manifest for the same resource, and reports whether one is needed.
 func (s *subject) takeOver() (keep bool) {
 	metadata := get(s.node, "metadata")
 	if at := get(metadata, "deletionTimestamp"); at != nil {
@@ -39,7 +39,7 @@ func (s *subject) takeOver() (keep bool) {
 			// Plumb's Subnet adopts its interface by itself.
 			return false
 		}
-		s.warn(owner, fmt.Sprintf("it belongs to %s/%s, which may need it or make it again; the new object has no owner", text(owner, "kind"), text(owner, "name")))
+		s.warn(owner, fmt.Sprintf("it belongs to %s/%s, which may need it or create it again; the new object has no owner", text(owner, "kind"), text(owner, "name")))
 	}
 
 	s.keepDirections()

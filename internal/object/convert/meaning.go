@@ -12,7 +12,7 @@ import (
 	"plumb.dev/plumb/internal/object/schema"
 )
 
-// warnOfMeaning says where Plumb reads this object otherwise than ORC does.
+// warnOfMeaning says where Plumb reads this object differently from ORC.
 func (s *subject) warnOfMeaning() {
 	switch {
 	case !s.managed:
@@ -32,8 +32,8 @@ func (c *converter) warnOfDefaults() {
 	var sharesLists, lacksID bool
 	for _, o := range c.old {
 		root, _ := schema.Of(o.kind)
-		sharesLists = sharesLists || o.managed && root.Properties["spec"].Properties["foreign"] != nil
-		lacksID = lacksID || o.managed && o.id == ""
+		sharesLists = sharesLists || (o.managed && root.Properties["spec"].Properties["foreign"] != nil)
+		lacksID = lacksID || (o.managed && o.id == "")
 	}
 	if sharesLists {
 		c.Warnings = append(c.Warnings, manifest.Problem{Message: "ORC removes the tags, metadata, address pairs and attachments that a spec omits, " +
@@ -41,7 +41,7 @@ func (c *converter) warnOfDefaults() {
 	}
 	if lacksID {
 		c.Warnings = append(c.Warnings, manifest.Problem{Message: "an object without status.id takes nothing over, and its plan stops at a resource of the same name; " +
-			"if ORC has made the resources, convert its live objects: kubectl get openstack -A -o yaml"})
+			"if ORC has created the resources, convert its live objects: kubectl get openstack -A -o yaml"})
 	}
 }
 

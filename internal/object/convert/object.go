@@ -15,7 +15,7 @@ type orcObject struct {
 	// secret holds its credentials.
 	secret  string
 	managed bool
-	// routed is set for a Subnet with a routerRef, for which ORC makes a RouterInterface.
+	// routed is set for a Subnet with a routerRef, for which ORC creates a RouterInterface.
 	routed bool
 }
 
@@ -37,7 +37,7 @@ type subject struct {
 	converter *converter
 	doc       *document
 	node      *yaml.Node
-	// live says that it was exported from a cluster, and held that it had finalizers there.
+	// live says that it was exported from a cluster, and hasFinalizers that it had finalizers there.
 	live, hasFinalizers bool
 }
 

@@ -12,13 +12,13 @@ import (
 )
 
 // checker walks one object beside its schema. It notes each problem and goes
-// on, and writes what is sound as JSON, with null in place of what is not.
+// on, and writes what is valid as JSON, with null in place of what is not.
 type checker struct {
 	object Object
 	// redact keeps values and keys out of messages. In a Secret even a key
 	// may be secret: a line of a password file, indented wrongly.
 	redact bool
-	// tolerates says that a field which the schema lacks is passed over, and no mistake. It is optional.
+	// tolerates says that a field which the schema lacks is ignored, and is not an error. It is optional.
 	tolerates func(parent location, key string, s *schema.Node) bool
 
 	root     *schema.Node
@@ -58,7 +58,7 @@ func (c *checker) reportAt(fieldPath, format string, args ...any) {
 	c.report(location{line: c.object.Position(fieldPath).Line}, format, args...)
 }
 
-// check checks the whole object, and returns its sound part as JSON.
+// check checks the whole object, and returns its valid part as JSON.
 func (c *checker) check(s *schema.Node) []byte {
 	c.root = s
 	c.value(c.object.root, s, location{line: c.object.root.Line})
@@ -86,8 +86,8 @@ func (c *checker) value(n *yamldoc.Node, s *schema.Node, at location) bool {
 }
 
 func (c *checker) mapping(n *yamldoc.Node, s *schema.Node, at location) {
-	// reported are the fields already complained about: wrong, misspelled or
-	// misplaced. Whatever else depends on them would only repeat the complaint.
+	// reported are the fields that already have a problem: wrong, misspelled or
+	// misplaced. Whatever else depends on them would only repeat it.
 	var reported []string
 	lines := make(map[string]int, len(n.Fields))
 	written := 0

@@ -26,7 +26,7 @@ var orcOnlyKinds = []string{
 	"RoleAssignment", "Service", "ShareNetwork", "User",
 }
 
-// kind is how objects of one of Plumb's kinds are checked and made.
+// kind is how objects of one of Plumb's kinds are checked and decoded.
 type kind struct {
 	id       kubeschema.GroupVersionKind
 	schema   func() *schema.Node

@@ -65,7 +65,7 @@ func KOpsField(kind, parent, name string) (s *schema.Node, exists bool) {
 	return nil, false
 }
 
-// portFields is all of a spec that decides the security groups of the ports that kOps made.
+// portFields is all of a spec that decides the security groups of the ports that kOps created.
 var portFields = map[string]*schema.Node{
 	cluster.KindSSHCredential: block(nil),
 	cluster.KindCluster: block(fields{

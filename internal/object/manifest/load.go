@@ -14,8 +14,8 @@ func Load(paths []string, stdin io.Reader) (*Set, Problems) {
 	files, problems := Read(paths, stdin)
 	l := loadFiles(files)
 	problems = append(problems, l.problems...)
-	// Silence is more often a failed pipe than a wish to declare nothing, and
-	// with pruning the difference is everything.
+	// Empty input is more often a failed pipe than an intent to declare nothing, and
+	// with pruning it would delete everything.
 	if len(paths) > 0 && l.documents == 0 && len(problems) == 0 {
 		problems.add(Position{}, "the input holds no manifests; to declare nothing on purpose, give a v1 List without items")
 	}
@@ -23,7 +23,7 @@ func Load(paths []string, stdin io.Reader) (*Set, Problems) {
 	return l.set, problems
 }
 
-// Parse is Load for text that is at hand.
+// Parse is Load for text that is already in memory.
 func Parse(files ...File) (*Set, Problems) {
 	l := loadFiles(files)
 	l.problems.Sort()
@@ -58,7 +58,7 @@ func loadFiles(files []File) *loader {
 		}
 	}
 	if len(l.problems) > maxProblems {
-		// What was not read would only give rise to more complaints.
+		// What was not read would only cause more errors.
 		l.problems, l.set.Objects = l.problems[:maxProblems], nil
 		l.problems.add(l.problems[maxProblems-1].Position, "no more was read after %d problems; fix these first", maxProblems)
 	}

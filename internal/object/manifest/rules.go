@@ -13,21 +13,21 @@ import (
 )
 
 // ruleFunc is a CEL rule of the CRDs written again in Go, because the command line
-// is too light to link CEL. The schema says where it applies. A twin finds
+// does not link CEL. The schema says where it applies. It finds
 // nothing in a malformed value, which has been reported already.
 type ruleFunc func(self *yamldoc.Node) []violation
 
 // violation is one way in which a value breaks a rule.
 type violation struct {
-	// line is that of the guilty part, or 0 for the value as a whole.
+	// line is that of the offending part, or 0 for the value as a whole.
 	line int
-	// hint goes after the rule's message, if that can be bettered.
+	// hint goes after the rule's message, if there is more to say.
 	hint string
 }
 
 const onlyImport = "only import is supported for this kind; set import and managementPolicy: unmanaged"
 
-// ruleFuncs holds the twin of each rule, by the rule's message.
+// ruleFuncs holds the Go version of each rule, by the rule's message.
 var ruleFuncs = map[string]ruleFunc{
 	// Most kinds.
 	"set exactly one of resource and import": resourceOrImport,
@@ -99,7 +99,7 @@ var ruleFuncs = map[string]ruleFunc{
 
 var novaKey = regexp.MustCompile(`^[a-zA-Z0-9_:. -]{1,255}$`)
 
-// rules applies the rules of s, but for those that read a doubtful field.
+// rules applies the rules of s, except those that read a field which has been reported already.
 func (c *checker) rules(n *yamldoc.Node, s *schema.Node, at location, reported []string) {
 	for _, rule := range s.Rules {
 		if slices.ContainsFunc(reported, func(name string) bool { return reads(rule, name) }) {
@@ -126,7 +126,7 @@ func reads(rule schema.Rule, name string) bool {
 	return slices.ContainsFunc(selfField.FindAllStringSubmatch(rule.Expression, -1), func(match []string) bool { return match[1] == name })
 }
 
-// blame returns a breach on the line of key, or of n if key is not written.
+// violationAt returns a violation on the line of key, or of n if key is not written.
 func violationAt(n *yamldoc.Node, key, hint string) []violation {
 	if f := n.Field(key); f != nil {
 		return []violation{{f.Line, hint}}
@@ -134,7 +134,7 @@ func violationAt(n *yamldoc.Node, key, hint string) []violation {
 	return []violation{{hint: hint}}
 }
 
-// breaks blames key if broken is true.
+// violatedIf returns a violation at key if broken is true.
 func violatedIf(n *yamldoc.Node, broken bool, key string) []violation {
 	if !broken {
 		return nil
@@ -164,7 +164,7 @@ func together(key string, holds condition) ruleFunc {
 	return func(n *yamldoc.Node) []violation { return violatedIf(n, n.Has(key) != holds(n), key) }
 }
 
-// eachEntry blames every entry of a map that is bad.
+// eachEntry reports every entry of a map that is bad.
 func eachEntry(bad func(yamldoc.Field) bool) ruleFunc {
 	return func(n *yamldoc.Node) (found []violation) {
 		for _, f := range n.Fields {

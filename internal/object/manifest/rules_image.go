@@ -17,7 +17,7 @@ var digestDigits = map[string]int{"md5": 32, "sha1": 40, "sha256": 64, "sha512":
 
 func digestShape(hash *yamldoc.Node) []violation {
 	value, digits := hash.TextOf("value"), digestDigits[hash.TextOf("algorithm")]
-	if _, err := hex.DecodeString(value); digits == 0 || !hash.Has("value") || err == nil && len(value) == digits {
+	if _, err := hex.DecodeString(value); digits == 0 || !hash.Has("value") || (err == nil && len(value) == digits) {
 		return nil
 	}
 	return violationAt(hash, "value", fmt.Sprintf("write its %d hexadecimal digits", digits))

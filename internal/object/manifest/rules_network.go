@@ -43,7 +43,7 @@ func cidrVersion(subnet *yamldoc.Node) []violation {
 	return nil
 }
 
-// outside blames the address under key, if it is not in the subnet's range.
+// outside reports the address under key, if it is not in the subnet's range.
 func outside(subnet, holder *yamldoc.Node, key string) []violation {
 	cidr, ranged := prefixOf(subnet, "cidr")
 	if a, ok := addressOf(holder, key); ok && ranged && !cidr.Contains(a) {
@@ -99,7 +99,7 @@ func protocolEthertype(rule *yamldoc.Node) []violation {
 	return violatedIf(rule, onlyIPv6 && rule.TextOf("ethertype") == "IPv4", "protocol")
 }
 
-// portRange blames a range that is bad for one of the protocols.
+// portRange reports a range that is bad for one of the protocols.
 func portRange(protocols []string, bad func(low, high int) bool) ruleFunc {
 	return func(rule *yamldoc.Node) []violation {
 		low, hasLow := rule.Get("portRange").Get("min").Int()

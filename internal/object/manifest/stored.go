@@ -16,7 +16,7 @@ var storedKinds = map[string]Value{
 	cluster.KindCluster: &cluster.Cluster{}, cluster.KindInstanceGroup: &cluster.InstanceGroup{}, cluster.KindSSHCredential: &cluster.SSHCredential{},
 }
 
-// isStored tells what belongs in a state store from an InstanceGroup that stands alone.
+// isStored reports whether an object belongs in a state store, which a standalone InstanceGroup does not.
 func isStored(root *yamldoc.Node) bool {
 	kind, apiVersion := root.TextOf("kind"), root.TextOf("apiVersion")
 	if apiVersion == cluster.APIVersion && kind == cluster.KindInstanceGroup {
@@ -44,7 +44,7 @@ func StoredSchema(kind string) *schema.Node {
 func ParseStored(files ...File) ([]Object, Problems) { return parseStored(files, false) }
 
 // ParsePorts is ParseStored for a cluster that stays kOps's. It reads only what decides its ports' security groups,
-// so that no other field can stand in the way.
+// so that no other field can cause an error.
 func ParsePorts(files ...File) ([]Object, Problems) { return parseStored(files, true) }
 
 func parseStored(files []File, portsOnly bool) (objects []Object, problems Problems) {
@@ -100,11 +100,11 @@ func (c *checker) decodeStored(portsOnly bool) {
 		if _, listed := KOpsField(o.Kind, path, key); listed {
 			return true
 		}
-		// kOps has more than are listed, but what resembles a field of Plumb's is more likely a slip.
-		// A pod network that was passed over would get the rules of the default one.
+		// kOps has more than are listed, but what resembles a field of Plumb's is more likely a typo.
+		// A pod network that was ignored would get the rules of the default one.
 		_, open := KOpsField(o.Kind, path, anyField)
-		return (open || portsOnly || isKOps(apiVersion) && strings.HasPrefix(parent.path, "spec") && parent.path != "spec.networking") &&
-			spelling.Suggest(key, s.Names()) == ""
+		inKOpsSpec := isKOps(apiVersion) && strings.HasPrefix(parent.path, "spec") && parent.path != "spec.networking"
+		return (open || portsOnly || inKOpsSpec) && spelling.Suggest(key, s.Names()) == ""
 	}
 	s := StoredSchema(o.Kind)
 	if portsOnly {

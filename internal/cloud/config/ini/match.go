@@ -43,14 +43,14 @@ var (
 	oddBlank    = regexp.MustCompile(`^[\p{Zs}\p{Cf}]|[\p{Zs}\p{Cf}]$`)
 )
 
-// open returns the keys that may stand under a header, unless its lines are to be passed over.
+// open returns the keys that are allowed under a header, unless its lines are to be skipped.
 func (m *matcher) open(b block) (Section, []Key, bool) {
 	const ignored = "the keys under it are ignored"
 	section, known := m.section(b.name)
 	switch suggestion := m.suggestSection(b.name); {
 	case !known && suggestion != "":
 		m.Reportf(b.line, Warning, "unknown section [%s], so %s; did you mean [%s]?", b.name, ignored, suggestion)
-	case b.name == "" || !known && b.malformed:
+	case b.name == "" || (!known && b.malformed):
 		m.Reportf(b.line, Warning, `this header cannot be read, so %s; write [Section] or [Section "name"] on a line of its own`, ignored)
 	case !known && likeSection.MatchString(b.name) && len(b.entries) > 0:
 		m.Reportf(b.line, Warning, "unknown section [%s], so %s%s", b.name, ignored, m.sectionHint(b))
@@ -101,7 +101,7 @@ func (m *matcher) beforeFirstSection(e entry) {
 		m.entry(Section{}, "", nil, e)
 		return
 	}
-	m.Reportf(e.line, Warning, "%s stands above the first section, and is read as if in [%s]; move it there, since %s does not start on this",
+	m.Reportf(e.line, Warning, "%s is above the first section, and is read as if in [%s]; move it there, since %s does not start on this",
 		key.Name, section.Name, m.Predecessor)
 	m.accept(assignment{entry: e, section: section.Name, key: key, form: looseForm})
 }
@@ -168,7 +168,9 @@ func (m *matcher) unknown(section Section, keys []Key, e entry) {
 	}
 
 	hasValue := strings.Trim(e.value, "=") != ""
-	if near && (hasValue || !m.afterSecret && !suggestion.Secret) || hasValue && !m.afterSecret && likeKey.MatchString(e.key) {
+	resemblesKnownKey := near && (hasValue || (!m.afterSecret && !suggestion.Secret))
+	looksLikeKey := hasValue && !m.afterSecret && likeKey.MatchString(e.key)
+	if resemblesKnownKey || looksLikeKey {
 		m.Reportf(e.line, Warning, "unknown key %q is ignored%s", e.key, hint)
 		m.afterSecret = suggestion.Secret
 	} else {

@@ -90,7 +90,7 @@ func (t Table) Begin(name string) *Reading {
 	return &Reading{File: name}
 }
 
-// Put gives a key the value of a line, on which it is spelt as shown.
+// Put gives a key the value of a line, and shown is how that line names the key.
 func (r *Reading) Put(under Header, key Key, shown, value string, line int) {
 	r.store(assignment{entry: entry{value: value, line: line}, section: under.Section, label: under.Label, key: key, shown: shown})
 }
@@ -151,7 +151,7 @@ func (t Table) assign(r *Reading, a assignment) bool {
 	case dashed(a.entry.key) != a.entry.key:
 		r.Reportf(a.line, Note, "%s is read as %s; %s does not start on a key with an underscore", a.entry.key, a.key.Name, t.Predecessor)
 	case a.form == aliasForm:
-		r.Reportf(a.line, Note, "%s is read as %s; Plumb obeys it, and %s ignores it", a.entry.key, a.key.Name, t.Predecessor)
+		r.Reportf(a.line, Note, "%s is read as %s; Plumb applies it, and %s ignores it", a.entry.key, a.key.Name, t.Predecessor)
 	}
 	return true
 }

@@ -13,7 +13,7 @@ var keyLike = regexp.MustCompile(`\pL[\pL\d_. -]*`)
 var embeddedKey = regexp.MustCompile(`([\pL\d_-]+)[ \t]*=`)
 
 // reportRestrictions finds the lines that were probably meant to set a key that restricts access, and do not.
-// obeyed has the lines whose key took its value.
+// applied has the lines whose key took its value.
 func (t Table) reportRestrictions(r *Reading, blocks []block, applied map[int]bool) {
 	for _, b := range blocks {
 		section, known := t.section(b.name)

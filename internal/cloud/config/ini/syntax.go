@@ -143,13 +143,13 @@ func (s *scanner) value(e *entry, text string) error {
 			value = append(value, c)
 		case text == "" && !inQuotes && s.more():
 			text, e.continued = strings.ReplaceAll(s.next(), "\r", ""), true
-		case text != "" && (text[0] == '"' || inQuotes && escapes[text[0]] != 0):
+		case text != "" && (text[0] == '"' || (inQuotes && escapes[text[0]] != 0)):
 			value = append(value, escapes[text[0]])
 			text = text[1:]
 		default:
 			return errBackslash
 		}
-		if inQuotes || c != ' ' && c != '\t' {
+		if inQuotes || (c != ' ' && c != '\t') {
 			kept, e.quoted = len(value), c == '"'
 		}
 	}

@@ -27,7 +27,7 @@ type Section struct {
 	LabelledKeys []string
 	// Foreign says that [Name] belongs to another program that shares the file, and ForeignLabels that [Name "label"] does.
 	Foreign, ForeignLabels bool
-	// Unsupported, if set, is the warning on each such header. The lines under it are passed over.
+	// Unsupported, if set, is the warning on each such header. The lines under it are skipped.
 	Unsupported string
 }
 
@@ -47,9 +47,9 @@ type Key struct {
 	// HoldsPairs says that the value is made of key=value pairs.
 	HoldsPairs bool
 
-	// Aliases are obeyed, unless the key or one of its Conflicts has a value under its own name.
+	// Aliases are applied, unless the key or one of its Conflicts has a value under its own name.
 	Aliases, Conflicts []string
-	// SuggestFor are names that other programs have for the key. They are not obeyed, only recognised.
+	// SuggestFor holds other programs' names for the key. They are not applied, but lead to a suggestion of this key.
 	SuggestFor []string
 	// Variable names the key in the environment, for a reader that looks there.
 	Variable string

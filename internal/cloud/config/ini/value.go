@@ -35,7 +35,7 @@ func (r Remark) Error() string { return r.Text }
 // AsRemark returns the Remark that err is, if it is one.
 func AsRemark(err error) (Remark, bool) { return errors.AsType[Remark](err) }
 
-// Warn is a Remark that warns.
+// Warn returns a Remark with the severity Warning.
 func Warn(text string) error { return Remark{Warning, text} }
 
 // Then has check look at each text that the value has taken.

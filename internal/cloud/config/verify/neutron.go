@@ -12,19 +12,12 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 )
 
-func (c *checker) router(ctx context.Context, s ini.Setting) error {
-	_, err := c.get(ctx, "router", s.Value)
-	return err
-}
-
-func (c *checker) network(ctx context.Context, s ini.Setting) error {
-	_, err := c.get(ctx, "network", s.Value)
-	return err
-}
-
-func (c *checker) memberSubnet(ctx context.Context, s ini.Setting) error {
-	_, err := c.get(ctx, "subnet", s.Value)
-	return err
+// exists checks that a setting is the id of a Neutron resource of this kind.
+func exists(kind string) func(*checker, context.Context, ini.Setting) error {
+	return func(c *checker, ctx context.Context, s ini.Setting) error {
+		_, err := c.get(ctx, kind, s.Value)
+		return err
+	}
 }
 
 func (c *checker) vipSubnet(ctx context.Context, s ini.Setting) error {
@@ -61,7 +54,7 @@ func (c *checker) nodeGroup(ctx context.Context, s ini.Setting) error {
 	}
 }
 
-// placement is the section that a setting stands in.
+// placement is the section that a setting is in.
 func (c *checker) placement(s ini.Setting) cloudconfig.Placement {
 	if s.Label != "" {
 		return c.conf.Classes[s.Label]
@@ -100,12 +93,12 @@ func (c *checker) floatingSubnet(_ context.Context, s ini.Setting) error {
 
 func (c *checker) floatingSubnetFilter(ctx context.Context, s ini.Setting) error {
 	p := c.placement(s)
-	if p.FloatingSubnetID != "" || s.Key == "floating-subnet-tags" && p.FloatingSubnet != "" {
+	if p.FloatingSubnetID != "" || (s.Key == "floating-subnet-tags" && p.FloatingSubnet != "") {
 		return nil // the keys are one filter, and an id replaces it
 	}
 	matches, err := cloudconfig.SubnetFilter(p.FloatingSubnet, p.FloatingSubnetTags)
 	if err != nil {
-		return wrong("cannot match any subnet; mend its regular expression")
+		return wrong("cannot match any subnet; fix its regular expression")
 	}
 	visible := 0
 	for _, network := range c.floatingNetworks(s) {

@@ -51,7 +51,7 @@ func (c *checker) zone(ctx context.Context, s ini.Setting) error {
 }
 
 func (*checker) tlsReference(context.Context, ini.Setting) error {
-	return ini.Remark{Severity: ini.Note, Text: "is not checked here; Octavia does that when it makes a listener"}
+	return ini.Remark{Severity: ini.Note, Text: "is not checked here; Octavia does that when it creates a listener"}
 }
 
 func offer(choices []string) string { return " to one of " + strings.Join(choices, ", ") }

@@ -28,7 +28,7 @@ func CloudConf(ctx context.Context, conf *cloudconfig.CloudConf, reading *ini.Re
 	return &Login{ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region}
 }
 
-// Names is CloudConf for one who has logged in.
+// Names is CloudConf for a caller that has logged in.
 func Names(ctx context.Context, session *client.Session, conf *cloudconfig.CloudConf, reading *ini.Reading) {
 	c := &checker{Reading: reading, conf: conf, session: session}
 	if c.nodeServicesAnswer(ctx) {
@@ -46,10 +46,10 @@ func Names(ctx context.Context, session *client.Session, conf *cloudconfig.Cloud
 var checks = map[string]func(*checker, context.Context, ini.Setting) error{
 	"public-network-name":       (*checker).networkName,
 	"internal-network-name":     (*checker).networkName,
-	"router-id":                 (*checker).router,
-	"network-id":                (*checker).network,
+	"router-id":                 exists("router"),
+	"network-id":                exists("network"),
 	"subnet-id":                 (*checker).vipSubnet,
-	"member-subnet-id":          (*checker).memberSubnet,
+	"member-subnet-id":          exists("subnet"),
 	"floating-network-id":       (*checker).floatingNetwork,
 	"floating-subnet-id":        (*checker).floatingSubnet,
 	"floating-subnet":           (*checker).floatingSubnetFilter,

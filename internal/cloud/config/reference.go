@@ -6,17 +6,37 @@ import (
 	"strings"
 )
 
+//go:embed cloudconf_intro.md
+var cloudConfIntro string
+
 //go:embed vsphere_intro.md
 var vsphereIntro string
 
+// CloudConfReference returns docs/cloud-conf.md.
+func CloudConfReference() string {
+	var page strings.Builder
+	for _, section := range new(cloudConfBuilder).table().Sections {
+		title, keys := section.Name, section.Keys
+		if keys == nil {
+			title, keys = title+` "name"`, section.Labelled("name")
+		}
+		fmt.Fprintf(&page, "\n## [%s]\n\n%s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n", title, section.Doc)
+		for _, key := range keys {
+			doc := key.Doc
+			if key.Restricts {
+				doc += " [Restricts access](#keys-that-restrict-access)."
+			}
+			if len(key.Aliases) > 0 {
+				doc += " Alias: " + code(key.Aliases...) + "."
+			}
+			fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", code(key.Name), key.Value.Type, code(key.Default), doc)
+		}
+	}
+	return cloudConfIntro + page.String()
+}
+
 // VSphereConfReference returns docs/vsphere-conf.md.
 func VSphereConfReference() string {
-	code := func(text string) string {
-		if text == "" {
-			return ""
-		}
-		return "`" + text + "`"
-	}
 	var keys, unsupported strings.Builder
 	for _, section := range new(vsphereBuilder).table().Sections {
 		switch {
@@ -42,4 +62,11 @@ func VSphereConfReference() string {
 		}
 	}
 	return vsphereIntro + keys.String() + "\n## NSX-T\n\n" + unsupported.String()
+}
+
+func code(words ...string) string {
+	if words[0] == "" {
+		return ""
+	}
+	return "`" + strings.Join(words, "`, `") + "`"
 }
