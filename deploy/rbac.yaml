@@ -77,7 +77,7 @@ rules:
     resources: [namespaces]
     verbs: [list, watch]
 ---
-# Cluster API's own controllers get this role, so that they can make and delete Plumb's objects.
+# Cluster API's own controllers get this role, so that they can create and delete Plumb's objects.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -6,9 +6,9 @@ import (
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
 )
 
-// InstanceGroup is a number of like servers, named after the group with the
-// suffixes -1, -2 and so on. On OpenStack each has a port of the same name; on
-// vSphere each is a VSphereMachine made from a template.
+// InstanceGroup is a number of identical servers, named after the group with
+// the suffixes -1, -2 and so on. On OpenStack each has a port of the same name;
+// on vSphere each is a VSphereMachine created from a template.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.minSize,statuspath=.status.replicas
@@ -45,8 +45,8 @@ type InstanceGroupSpec struct {
 	MinSize int `json:"minSize"`
 
 	// machineTemplateRef names the VSphereMachineTemplate object that members
-	// are made from. Omitted, the group is on OpenStack, and needs machineType,
-	// image and subnetRefs.
+	// are created from. Omitted, the group is on OpenStack, and needs
+	// machineType, image and subnetRefs.
 	MachineTemplateRef openstack.Ref `json:"machineTemplateRef,omitempty"`
 
 	// machineType is the name or id of the members' flavor in the cloud.
@@ -96,7 +96,7 @@ type InstanceGroupSpec struct {
 	// only external network.
 	FloatingNetworkRef openstack.Ref `json:"floatingNetworkRef,omitempty"`
 
-	// bootFromVolume gives each member a root volume made from the image.
+	// bootFromVolume gives each member a root volume created from the image.
 	// Omitted, members boot from the flavor's own disk.
 	BootFromVolume bool `json:"bootFromVolume,omitempty"`
 
@@ -130,8 +130,8 @@ type InstanceGroupSpec struct {
 	// soft-anti-affinity: apart where possible.
 	ServerGroupPolicy openstack.ServerGroupPolicy `json:"serverGroupPolicy,omitempty"`
 
-	// foreign decides about entries that others add to the shared lists of the
-	// members' servers and ports.
+	// foreign says what happens to entries that others add to the shared lists
+	// of the members' servers and ports.
 	Foreign InstanceGroupForeign `json:"foreign,omitempty,omitzero"`
 
 	// managedOptions tunes how the members are treated.
@@ -151,27 +151,27 @@ type InstanceGroupForeign struct {
 	// +kubebuilder:validation:MaxItems=64
 	Keep []openstack.Glob `json:"keep,omitempty"`
 
-	// securityGroups decides about security groups that someone else added.
+	// securityGroups is the policy for security groups that someone else added.
 	// Omitted, it is Remove, since they grant access.
 	SecurityGroups openstack.ForeignPolicy `json:"securityGroups,omitempty"`
 
-	// allowedAddressPairs decides about address pairs that someone else added.
-	// Omitted, it is Keep.
+	// allowedAddressPairs is the policy for address pairs that someone else
+	// added. Omitted, it is Keep.
 	AllowedAddressPairs openstack.ForeignPolicy `json:"allowedAddressPairs,omitempty"`
 
-	// tags decides about tags that someone else added. Omitted, it is Keep.
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
 	Tags openstack.ForeignPolicy `json:"tags,omitempty"`
 
-	// metadata decides about metadata keys that someone else added. Omitted, it
-	// is Keep.
+	// metadata is the policy for metadata keys that someone else added.
+	// Omitted, it is Keep.
 	Metadata openstack.ForeignPolicy `json:"metadata,omitempty"`
 
-	// volumes decides about attached volumes that someone else added. Omitted,
-	// it is Keep.
+	// volumes is the policy for attached volumes that someone else added.
+	// Omitted, it is Keep.
 	Volumes openstack.ForeignPolicy `json:"volumes,omitempty"`
 
-	// ports decides about attached ports that someone else added. Omitted, it
-	// is Keep.
+	// ports is the policy for attached ports that someone else added. Omitted,
+	// it is Keep.
 	Ports openstack.ForeignPolicy `json:"ports,omitempty"`
 }
 
@@ -192,7 +192,7 @@ type InstanceGroupStatus struct {
 	// +optional
 	OutdatedReplicas int `json:"outdatedReplicas"`
 
-	// members tell about each member.
+	// members describe each member.
 	// +listType=map
 	// +listMapKey=name
 	Members []Member `json:"members,omitempty"`

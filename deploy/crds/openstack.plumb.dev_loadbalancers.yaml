@@ -79,8 +79,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the load balancer's
-                  shared lists.
+                  foreign says what happens to entries that others add to the load
+                  balancer's shared lists.
                 properties:
                   keep:
                     description: |-
@@ -98,14 +98,14 @@ spec:
                     x-kubernetes-list-type: set
                   listeners:
                     description: |-
-                      listeners decides about listeners that someone else added. Omitted, it is
-                      Remove, since they grant access.
+                      listeners is the policy for listeners that someone else added. Omitted,
+                      it is Remove, since they grant access.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -265,8 +265,8 @@ spec:
                   cascadeDelete:
                     description: |-
                       cascadeDelete deletes the load balancer and all in it with one request.
-                      When it is false, its pools and listeners go first, one by one. Omitted, it
-                      is true.
+                      When it is false, its pools and listeners are deleted first, one by one.
+                      Omitted, it is true.
                     type: boolean
                   description:
                     description: |-
@@ -647,7 +647,8 @@ spec:
                   portRef:
                     description: |-
                       portRef names a Port object that holds the load balancer's address.
-                      Omitted, the cloud makes a port, which goes with the load balancer.
+                      Omitted, the cloud creates a port, which is deleted with the load
+                      balancer.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -660,8 +661,8 @@ spec:
                     type: string
                   serialAPICalls:
                     description: |-
-                      serialAPICalls makes each listener, pool, member and monitor with a request
-                      of its own, for a provider that cannot take several at once.
+                      serialAPICalls creates each listener, pool, member and monitor with a
+                      request of its own, for a provider that cannot take several at once.
                     type: boolean
                   subnetRef:
                     description: |-
@@ -731,7 +732,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -77,8 +77,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the network's shared
-                  lists.
+                  foreign says what happens to entries that others add to the network's
+                  shared lists.
                 properties:
                   keep:
                     description: |-
@@ -95,7 +95,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -341,7 +341,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -465,7 +466,7 @@ spec:
                     type: string
                   provider:
                     description: |-
-                      provider tells how it is carried physically. Usually only an
+                      provider describes how it is carried physically. Usually only an
                       administrator sees this.
                     properties:
                       networkType:

@@ -80,13 +80,14 @@ spec:
                 - secretName
                 type: object
               foreign:
-                description: foreign decides about entries that others add to the
-                  port's shared lists.
+                description: |-
+                  foreign says what happens to entries that others add to the port's shared
+                  lists.
                 properties:
                   allowedAddressPairs:
                     description: |-
-                      allowedAddressPairs decides about address pairs that someone else added.
-                      Omitted, it is Keep.
+                      allowedAddressPairs is the policy for allowed address pairs that someone
+                      else added. Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
@@ -107,14 +108,14 @@ spec:
                     x-kubernetes-list-type: set
                   securityGroups:
                     description: |-
-                      securityGroups decides about security groups that someone else added.
+                      securityGroups is the policy for security groups that someone else added.
                       Omitted, it is Remove, since they grant access.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -493,7 +494,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -79,8 +79,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the security group's
-                  shared lists.
+                  foreign says what happens to entries that others add to the security
+                  group's shared lists.
                 properties:
                   keep:
                     description: |-
@@ -98,14 +98,14 @@ spec:
                     x-kubernetes-list-type: set
                   rules:
                     description: |-
-                      rules decides about rules that someone else added. Omitted, it is Remove,
-                      since they grant access.
+                      rules is the policy for rules that someone else added. Omitted, it is
+                      Remove, since they grant access.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -412,7 +412,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -514,7 +515,7 @@ spec:
                     description: revisionNumber rises with every write to the resource.
                     type: integer
                   rules:
-                    description: rules are all its rules, whoever made them.
+                    description: rules are all its rules, whoever created them.
                     items:
                       description: SecurityGroupRuleStatus is a rule as the cloud
                         shows it.

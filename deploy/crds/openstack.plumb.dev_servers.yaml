@@ -80,8 +80,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the server's shared
-                  lists.
+                  foreign says what happens to entries that others add to the server's
+                  shared lists.
                 properties:
                   keep:
                     description: |-
@@ -99,7 +99,7 @@ spec:
                     x-kubernetes-list-type: set
                   metadata:
                     description: |-
-                      metadata decides about metadata keys that someone else added. Omitted, it
+                      metadata is the policy for metadata that someone else added. Omitted, it
                       is Keep.
                     enum:
                     - Keep
@@ -107,14 +107,14 @@ spec:
                     type: string
                   ports:
                     description: |-
-                      ports decides about attached ports that someone else added. Omitted, it
-                      is Keep.
+                      ports is the policy for ports that someone else added. Omitted, it is
+                      Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -122,8 +122,8 @@ spec:
                     type: string
                   volumes:
                     description: |-
-                      volumes decides about attached volumes that someone else added. Omitted,
-                      it is Keep.
+                      volumes is the policy for volumes that someone else added. Omitted, it is
+                      Keep.
                     enum:
                     - Keep
                     - Remove
@@ -260,7 +260,7 @@ spec:
                         maxLength: 255
                         type: string
                       volumeRef:
-                        description: volumeRef names a Volume object that was made
+                        description: volumeRef names a Volume object that was created
                           from an image.
                         maxLength: 253
                         minLength: 1
@@ -515,7 +515,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -611,7 +612,7 @@ spec:
                     type: string
                   hostID:
                     description: |-
-                      hostID stands for its host: within a project, servers on one host have
+                      hostID identifies its host: within a project, servers on one host have
                       the same.
                     type: string
                   imageID:

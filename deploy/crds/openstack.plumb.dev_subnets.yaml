@@ -77,8 +77,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the subnet's shared
-                  lists.
+                  foreign says what happens to entries that others add to the subnet's
+                  shared lists.
                 properties:
                   keep:
                     description: |-
@@ -95,7 +95,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -343,7 +343,7 @@ spec:
                     properties:
                       ip:
                         description: ip is the gateway's address, inside cidr. It
-                          goes with type IP only.
+                          is only valid with type IP.
                         maxLength: 45
                         type: string
                         x-kubernetes-validations:
@@ -524,7 +524,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

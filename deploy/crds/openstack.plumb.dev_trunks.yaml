@@ -78,8 +78,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the trunk's shared
-                  lists.
+                  foreign says what happens to entries that others add to the trunk's
+                  shared lists.
                 properties:
                   keep:
                     description: |-
@@ -97,14 +97,14 @@ spec:
                     x-kubernetes-list-type: set
                   subports:
                     description: |-
-                      subports decides about subports that someone else added. Omitted, it is
-                      Keep.
+                      subports is the policy for subports that someone else added. Omitted, it
+                      is Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -262,7 +262,7 @@ spec:
                   portRef:
                     description: |-
                       portRef names the Port object that is the trunk's parent, and the one to
-                      give to a server. Some clouds refuse to make or delete a trunk while a
+                      give to a server. Some clouds refuse to create or delete a trunk while a
                       server has that port.
                     maxLength: 253
                     minLength: 1
@@ -361,7 +361,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -80,8 +80,8 @@ spec:
                 type: object
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the volume's shared
-                  lists.
+                  foreign says what happens to entries that others add to the volume's
+                  shared lists.
                 properties:
                   keep:
                     description: |-
@@ -99,7 +99,7 @@ spec:
                     x-kubernetes-list-type: set
                   metadata:
                     description: |-
-                      metadata decides about metadata keys that someone else added. Omitted, it
+                      metadata is the policy for metadata that someone else added. Omitted, it
                       is Keep.
                     enum:
                     - Keep
@@ -274,7 +274,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -357,7 +358,7 @@ spec:
                 description: resource is the volume as the cloud last showed it.
                 properties:
                   attachments:
-                    description: attachments tell which servers have it attached.
+                    description: attachments list which servers have it attached.
                     items:
                       description: VolumeAttachmentStatus is a volume's attachment
                         to one server.
@@ -442,7 +443,7 @@ spec:
                     type: integer
                   snapshotID:
                     description: snapshotID is the id of the snapshot that it was
-                      made from, if any.
+                      created from, if any.
                     type: string
                   sourceVolID:
                     description: sourceVolID is the id of the volume that it was cloned

@@ -39,9 +39,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          InstanceGroup is a number of like servers, named after the group with the
-          suffixes -1, -2 and so on. On OpenStack each has a port of the same name; on
-          vSphere each is a VSphereMachine made from a template.
+          InstanceGroup is a number of identical servers, named after the group with
+          the suffixes -1, -2 and so on. On OpenStack each has a port of the same name;
+          on vSphere each is a VSphereMachine created from a template.
         properties:
           apiVersion:
             description: |-
@@ -110,7 +110,7 @@ spec:
                 type: boolean
               bootFromVolume:
                 description: |-
-                  bootFromVolume gives each member a root volume made from the image.
+                  bootFromVolume gives each member a root volume created from the image.
                   Omitted, members boot from the flavor's own disk.
                 type: boolean
               cloudCredentialsRef:
@@ -163,13 +163,13 @@ spec:
                 type: string
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the shared lists of the
-                  members' servers and ports.
+                  foreign says what happens to entries that others add to the shared lists
+                  of the members' servers and ports.
                 properties:
                   allowedAddressPairs:
                     description: |-
-                      allowedAddressPairs decides about address pairs that someone else added.
-                      Omitted, it is Keep.
+                      allowedAddressPairs is the policy for address pairs that someone else
+                      added. Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
@@ -190,30 +190,30 @@ spec:
                     x-kubernetes-list-type: set
                   metadata:
                     description: |-
-                      metadata decides about metadata keys that someone else added. Omitted, it
-                      is Keep.
+                      metadata is the policy for metadata keys that someone else added.
+                      Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   ports:
                     description: |-
-                      ports decides about attached ports that someone else added. Omitted, it
-                      is Keep.
+                      ports is the policy for attached ports that someone else added. Omitted,
+                      it is Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   securityGroups:
                     description: |-
-                      securityGroups decides about security groups that someone else added.
+                      securityGroups is the policy for security groups that someone else added.
                       Omitted, it is Remove, since they grant access.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -221,8 +221,8 @@ spec:
                     type: string
                   volumes:
                     description: |-
-                      volumes decides about attached volumes that someone else added. Omitted,
-                      it is Keep.
+                      volumes is the policy for attached volumes that someone else added.
+                      Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
@@ -244,8 +244,8 @@ spec:
               machineTemplateRef:
                 description: |-
                   machineTemplateRef names the VSphereMachineTemplate object that members
-                  are made from. Omitted, the group is on OpenStack, and needs machineType,
-                  image and subnetRefs.
+                  are created from. Omitted, the group is on OpenStack, and needs
+                  machineType, image and subnetRefs.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -382,7 +382,8 @@ spec:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -447,7 +448,7 @@ spec:
                 format: date-time
                 type: string
               members:
-                description: members tell about each member.
+                description: members describe each member.
                 items:
                   description: Member is the observed state of one member of a group.
                   properties:

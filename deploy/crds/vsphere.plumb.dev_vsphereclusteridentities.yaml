@@ -27,8 +27,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          VSphereClusterIdentity lends a vCenter account to some namespaces, whose users
-          cannot read its password.
+          VSphereClusterIdentity shares a vCenter account with some namespaces, whose
+          users cannot read its password.
         properties:
           apiVersion:
             description: |-

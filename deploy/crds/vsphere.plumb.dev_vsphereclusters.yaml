@@ -35,7 +35,7 @@ spec:
       openAPIV3Schema:
         description: |-
           VSphereCluster is the infrastructure of a Cluster API cluster: what its
-          machines have in common. By itself it makes nothing.
+          machines have in common. By itself it creates nothing.
         properties:
           apiVersion:
             description: |-
@@ -138,8 +138,8 @@ spec:
                     type: boolean
                   unmatched:
                     description: |-
-                      unmatched is the fate of an address that no rule matches. Omitted, it is
-                      External.
+                      unmatched says what happens to an address that no rule matches. Omitted,
+                      it is External.
                     enum:
                     - External
                     - Internal
@@ -254,13 +254,14 @@ spec:
                 type: string
             type: object
           status:
-            description: status says whether machines can be made. It is ignored in
-              a manifest.
+            description: status says whether machines can be created. It is ignored
+              in a manifest.
             properties:
               conditions:
                 description: |-
                   conditions say whether it can be used (Available), whether work on it
-                  goes on (Progressing), and whether it is usable and as declared (Ready).
+                  continues (Progressing), and whether it is usable and as declared
+                  (Ready).
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -335,7 +336,7 @@ spec:
                       type: object
                     controlPlane:
                       description: controlPlane says whether control plane machines
-                        may go there.
+                        may be placed there.
                       type: boolean
                     name:
                       description: name is the zone's name, which is what a Machine's

@@ -50,10 +50,10 @@ spec:
             description: spec is what is declared.
             properties:
               template:
-                description: template is what each VSphereCluster is made from.
+                description: template is what each VSphereCluster is created from.
                 properties:
                   metadata:
-                    description: metadata is for the objects that Cluster API makes
+                    description: metadata is for the objects that Cluster API creates
                       from the template.
                     properties:
                       annotations:
@@ -155,8 +155,8 @@ spec:
                             type: boolean
                           unmatched:
                             description: |-
-                              unmatched is the fate of an address that no rule matches. Omitted, it is
-                              External.
+                              unmatched says what happens to an address that no rule matches. Omitted,
+                              it is External.
                             enum:
                             - External
                             - Internal

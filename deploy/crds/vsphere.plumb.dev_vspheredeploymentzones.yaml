@@ -55,8 +55,8 @@ spec:
             properties:
               controlPlane:
                 description: |-
-                  controlPlane says whether control plane machines may go there. Omitted,
-                  they may.
+                  controlPlane says whether control plane machines may be placed there.
+                  Omitted, they may.
                 type: boolean
               failureDomain:
                 description: failureDomain names a VSphereFailureDomain.

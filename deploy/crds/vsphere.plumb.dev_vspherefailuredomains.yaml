@@ -55,7 +55,7 @@ spec:
               region:
                 description: |-
                   region is published among the failure domain's attributes. Plumb neither
-                  makes nor checks its tag.
+                  creates nor checks its tag.
                 properties:
                   name:
                     description: name is the tag's name.
@@ -82,7 +82,7 @@ spec:
                 - type
                 type: object
               topology:
-                description: topology places each machine that goes there.
+                description: topology places each machine in this failure domain.
                 properties:
                   computeCluster:
                     description: |-

@@ -29,7 +29,7 @@ spec:
       openAPIV3Schema:
         description: |-
           VSphereMachineTemplate describes the machines of an InstanceGroup, or of a
-          control plane or a MachineDeployment. By itself it makes nothing.
+          control plane or a MachineDeployment. By itself it creates nothing.
         properties:
           apiVersion:
             description: |-
@@ -52,12 +52,12 @@ spec:
             description: spec is what is declared.
             properties:
               template:
-                description: template is what each machine is made from.
+                description: template is what each machine is created from.
                 properties:
                   metadata:
                     description: |-
-                      metadata is for the objects that Cluster API makes from a template. An
-                      InstanceGroup makes none, so there it has no effect.
+                      metadata is for the objects that Cluster API creates from a template. An
+                      InstanceGroup creates none, so there it has no effect.
                     properties:
                       annotations:
                         additionalProperties:
@@ -169,8 +169,8 @@ spec:
                             type: boolean
                           unmatched:
                             description: |-
-                              unmatched is the fate of an address that no rule matches. Omitted, it is
-                              External.
+                              unmatched says what happens to an address that no rule matches. Omitted,
+                              it is External.
                             enum:
                             - External
                             - Internal
@@ -216,11 +216,11 @@ spec:
                         description: dataDisks are new, empty disks on the first disk's
                           controller.
                         items:
-                          description: DataDisk is a disk that is made for the VM,
-                            and deleted with it.
+                          description: DataDisk is a disk that is created for the
+                            VM, and deleted with it.
                           properties:
                             name:
-                              description: name tells the disk from the machine's
+                              description: name distinguishes the disk from the machine's
                                 others.
                               maxLength: 255
                               minLength: 1
@@ -280,20 +280,21 @@ spec:
                         minLength: 1
                         type: string
                       foreign:
-                        description: foreign decides about what others add to the
-                          VM.
+                        description: foreign says what happens to what others add
+                          to the VM.
                         properties:
                           customVMXKeys:
                             description: |-
-                              customVMXKeys decides about advanced settings that someone else added.
-                              Only Keep is supported, since vSphere keeps its own settings there too.
+                              customVMXKeys is the policy for advanced settings that someone else
+                              added. Only Keep is supported, since vSphere keeps its own settings there
+                              too.
                             enum:
                             - Keep
                             - Remove
                             type: string
                           disks:
                             description: |-
-                              disks decides about disks that someone else attached. Remove detaches
+                              disks is the policy for disks that someone else attached. Remove detaches
                               them, and never deletes their files. Omitted, it is Keep.
                             enum:
                             - Keep
@@ -314,8 +315,9 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           tags:
-                            description: tags decides about tags that someone else
-                              attached. Omitted, it is Keep.
+                            description: |-
+                              tags is the policy for tags that someone else attached. Omitted, it is
+                              Keep.
                             enum:
                             - Keep
                             - Remove
@@ -850,9 +852,9 @@ spec:
                         type: string
                       providerID:
                         description: |-
-                          providerID is vsphere:// and a BIOS UUID. It binds the machine to that VM,
-                          which is taken over if it has no mark, and is never made again or replaced.
-                          Under Cluster API, the operator writes it.
+                          providerID is vsphere:// and a BIOS UUID. It binds the machine to that
+                          VM, which is taken over if it has no mark, and is never recreated or
+                          replaced. Under Cluster API, the operator writes it.
                         pattern: ^vsphere://[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
                         type: string
                       resourcePool:

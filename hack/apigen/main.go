@@ -5,13 +5,16 @@
 //
 //	// Router forwards traffic between subnets, and to an external network.
 //	// +plumb:kind=Router
-//	// +plumb:foreign=RouterForeign
+//	// +plumb:sharedList=tags,Keep
+//	// +plumb:sharedList=routes,Keep
 //	// +plumb:statusColumn
 //
-// The marker foreign gives the type of spec.foreign, and statusColumn makes kubectl show status.resource.status. Both are optional.
+// Each sharedList adds a field to spec.foreign. Its policy only goes into the description: the field table holds the
+// default, and a test compares the two. statusColumn makes kubectl show status.resource.status. Both are optional.
+//
 // The file declares RouterResource, RouterFilter and RouterResourceStatus; a kind with no Resource can only be imported.
-// apigen adds the types Router, RouterSpec, RouterImport and RouterStatus, and their methods. To depart from the usual
-// Spec, Import or Status, declare that type by hand. A kind that declares its Spec also declares its methods.
+// apigen adds the types Router, RouterSpec, RouterImport, RouterForeign and RouterStatus, and their methods. To depart from
+// the usual Spec, Import or Status, declare that type by hand. A kind that declares its Spec also declares its methods.
 //
 // In every group, apigen adds a list type for each kind, the scheme registration, and a Resolve method for each
 // struct that has fields of type ForeignPolicy.
@@ -31,7 +34,7 @@ import (
 //go:embed templates
 var templateFiles embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"comment": comment}).ParseFS(templateFiles, "templates/*"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"comment": comment, "prose": prose}).ParseFS(templateFiles, "templates/*"))
 
 // outputs lists the generated files, each with the API package that it is derived from.
 var outputs = []struct{ source, template, path string }{

@@ -28,11 +28,13 @@ type group struct {
 }
 
 type kind struct {
-	Name, Description, Foreign string
-	StatusColumn               bool
+	Name, Description string
+	StatusColumn      bool
+	SharedLists       []sharedList
 }
 
-type sharedList struct{ Field, JSON string }
+// sharedList is a field of spec.foreign. Default is only known for one that is declared by a marker.
+type sharedList struct{ Field, JSON, Default string }
 
 func parseGroup(dir string) (*group, error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
@@ -75,18 +77,25 @@ func (g *group) addKind(comment string) error {
 		switch name, value, _ := strings.Cut(strings.TrimSpace(marker), "="); name {
 		case "kind":
 			k.Name = value
-		case "foreign":
-			k.Foreign = value
+		case "sharedList":
+			list, policy, _ := strings.Cut(value, ",")
+			if list == "" || (policy != "Keep" && policy != "Remove") {
+				return fmt.Errorf("cannot read +plumb:sharedList=%s; write it like routes,Keep or rules,Remove", value)
+			}
+			k.SharedLists = append(k.SharedLists, sharedList{strings.ToUpper(list[:1]) + list[1:], list, policy})
 		case "statusColumn":
 			k.StatusColumn = true
 		default:
-			return fmt.Errorf("unknown marker +plumb:%s; use kind, foreign or statusColumn", name)
+			return fmt.Errorf("unknown marker +plumb:%s; use kind, sharedList or statusColumn", name)
 		}
 	}
 	if !token.IsExported(k.Name) {
 		return fmt.Errorf("the comment %q needs a marker such as +plumb:kind=Router", comment)
 	}
 	g.Kinds, g.Roots = append(g.Kinds, k), append(g.Roots, k.Name)
+	if k.Foreign() == k.Name+"Foreign" {
+		g.SharedLists[k.Foreign()] = k.SharedLists
+	}
 	return nil
 }
 
@@ -103,7 +112,7 @@ func (g *group) addType(spec *ast.TypeSpec) {
 			g.Roots = append(g.Roots, name)
 		case "ForeignPolicy", "openstack.ForeignPolicy":
 			json, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
-			g.SharedLists[name] = append(g.SharedLists[name], sharedList{field.Names[0].Name, json})
+			g.SharedLists[name] = append(g.SharedLists[name], sharedList{Field: field.Names[0].Name, JSON: json})
 		}
 	}
 }
@@ -114,10 +123,22 @@ func (k kind) Plural() string {
 	return plural.Resource
 }
 
+// Foreign is the type of the kind's spec.foreign, or empty if it has none.
+func (k kind) Foreign() string {
+	switch {
+	case len(k.SharedLists) == 0:
+		return ""
+	case slices.Equal(k.SharedLists, []sharedList{{"Tags", "tags", "Keep"}}):
+		return "TagsForeign"
+	default:
+		return k.Name + "Foreign"
+	}
+}
+
 var capitalized = regexp.MustCompile(`[A-Z][a-z]+`)
 
-// Noun is the kind's name in prose, such as "floating IP".
-func (k kind) Noun() string {
-	spaced := capitalized.ReplaceAllStringFunc(k.Name, func(word string) string { return " " + strings.ToLower(word) + " " })
+// prose turns a name in camel case into words, such as "floating IP".
+func prose(name string) string {
+	spaced := capitalized.ReplaceAllStringFunc(name, func(word string) string { return " " + strings.ToLower(word) + " " })
 	return strings.Join(strings.Fields(spaced), " ")
 }

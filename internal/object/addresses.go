@@ -15,7 +15,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// ConditionAddressRules is on a machine that has address rules. It is false while they draw a warning, and on any
+// ConditionAddressRules is on a machine that has address rules. It is false while they produce a warning, and on any
 // machine whose guest lacks a static address.
 const ConditionAddressRules = "AddressRulesMatch"
 
@@ -49,15 +49,15 @@ func prefixes(cidrs []string) []netip.Prefix {
 
 // setMachineStatus types the addresses anew even if the VM cannot be read, since the rules may have changed.
 // A clone that is under way is not remembered: were it to fail, it would seem to have vanished.
-func setMachineStatus(m *vsphere.VSphereMachine, seen *engine.Observed, outOfDate bool, now time.Time) {
-	if observed, ok := seen.Status.(*vsphere.VirtualMachineStatus); ok && !seen.Partial {
-		m.Status.ID, m.Status.VirtualMachineStatus = seen.ID, *observed
+func setMachineStatus(m *vsphere.VSphereMachine, resource *engine.Observed, outOfDate bool, now time.Time) {
+	if observed, ok := resource.Status.(*vsphere.VirtualMachineStatus); ok && !resource.Partial {
+		m.Status.ID, m.Status.VirtualMachineStatus = resource.ID, *observed
 	} else if !outOfDate {
 		m.Status.VirtualMachineStatus = vsphere.VirtualMachineStatus{}
 	}
 	decisions, warnings := Addresses(m)
-	if seen.Warning != "" {
-		warnings = append(warnings, seen.Warning)
+	if resource.Warning != "" {
+		warnings = append(warnings, resource.Warning)
 	}
 	m.Status.Addresses = nil
 	for _, a := range address.Published(decisions) {
@@ -71,7 +71,7 @@ func setMachineStatus(m *vsphere.VSphereMachine, seen *engine.Observed, outOfDat
 	if len(warnings) > 0 {
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Warning", strings.Join(warnings, "; ")
 	}
-	if m.Spec.AddressRules == nil && len(warnings) == 0 || len(decisions) == 0 {
+	if (m.Spec.AddressRules == nil && len(warnings) == 0) || len(decisions) == 0 {
 		meta.RemoveStatusCondition(&m.Status.Conditions, ConditionAddressRules)
 	} else {
 		meta.SetStatusCondition(&m.Status.Conditions, condition)

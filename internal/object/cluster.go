@@ -21,7 +21,7 @@ func ExpandClusterRoot(unit cluster.RootRecipe) Expansion {
 		}
 	}
 	e.Root.Kinds, e.Root.Losses, e.Root.Elastic = unit.Kinds, unit.Losses, unit.Group != nil
-	// The spec names who may reach the API in so many words. Losses covers dropping its load balancer or address.
+	// The spec says explicitly who may reach the API. Losses covers dropping its load balancer or address.
 	e.Root.ApprovedByEdit = []string{kind.FloatingIP, kind.LoadBalancer}
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
 		// Two of them down at once would cost etcd its quorum, and so could one too few.

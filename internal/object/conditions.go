@@ -15,8 +15,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// verdict is all that an object's conditions are made from.
-type verdict struct {
+// summary is all that an object's conditions are derived from.
+type summary struct {
 	reason, message         string
 	usable, held, outOfDate bool
 }
@@ -24,29 +24,29 @@ type verdict struct {
 // SetUnreached writes the conditions of an object for which the cloud cannot even be asked.
 // What was last seen of it stays.
 func SetUnreached(obj Object, reason, message string, now time.Time) {
-	verdict{reason: reason, message: message, outOfDate: SyncStatus(obj).Scope != ""}.write(obj, now)
+	summary{reason: reason, message: message, outOfDate: SyncStatus(obj).Scope != ""}.write(obj, now)
 }
 
-// urgency lists the standings that speak for an object, the most telling first.
-var urgency = []engine.Status{
+// statusPrecedence lists the statuses that can decide an object's conditions, the most important first.
+var statusPrecedence = []engine.Status{
 	engine.Unknown, engine.Invalid, engine.Failing, engine.Held, engine.Working, engine.Due, engine.Blocked, engine.Waiting,
 }
 
-// judge sums up an object's changes in the one that matters most.
-func judge(key engine.Key, changes []*engine.Change) verdict {
-	for _, standing := range urgency {
-		i := slices.IndexFunc(changes, func(c *engine.Change) bool { return c.Status == standing })
+// summarize sums up an object's changes in the one that matters most.
+func summarize(key engine.Key, changes []*engine.Change) summary {
+	for _, status := range statusPrecedence {
+		i := slices.IndexFunc(changes, func(c *engine.Change) bool { return c.Status == status })
 		if i < 0 {
 			continue
 		}
 		c := changes[i]
-		v := verdict{reason: reasonFor(c), message: cmp.Or(c.Reason, pending(c)), held: standing == engine.Held, outOfDate: c.OutOfDate}
+		v := summary{reason: reasonFor(c), message: cmp.Or(c.Reason, pending(c)), held: status == engine.Held, outOfDate: c.OutOfDate}
 		if c.Key != key && !v.held {
 			v.message = c.Key.String() + ": " + v.message
 		}
 		return v
 	}
-	return verdict{reason: api.ReasonSuccess, message: "it is as declared"}
+	return summary{reason: api.ReasonSuccess, message: "it is as declared"}
 }
 
 // reasonFor gives the reason that ORC would. Plumb tries again after every one of them.
@@ -74,17 +74,17 @@ func pending(c *engine.Change) string {
 	return "it differs from what is declared in " + strings.Join(kind.Map(c.Diffs, func(d engine.Diff) string { return d.Field }), ", ")
 }
 
-// messageRoom is the most that the API server takes in a condition's message, with room to spare.
-const messageRoom = 30_000
+// maxMessageLength is the most that the API server takes in a condition's message, with room to spare.
+const maxMessageLength = 30_000
 
-func (v verdict) write(obj Object, now time.Time) {
+func (v summary) write(obj Object, now time.Time) {
 	status := SyncStatus(obj)
 	status.ObservedGeneration, status.LastSyncTime = obj.GetGeneration(), &metav1.Time{Time: now}
 	if v.outOfDate {
 		v.message = "this status is out of date: " + v.message
 	}
-	if len(v.message) > messageRoom {
-		v.message = strings.ToValidUTF8(v.message[:messageRoom], "") + "…"
+	if len(v.message) > maxMessageLength {
+		v.message = strings.ToValidUTF8(v.message[:maxMessageLength], "") + "…"
 	}
 	set := func(name string, is metav1.ConditionStatus, reason, message string) {
 		meta.SetStatusCondition(&status.Conditions, metav1.Condition{

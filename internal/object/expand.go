@@ -59,7 +59,7 @@ func Expand(obj Object, in Inputs) Expansion {
 		}
 	}
 	e.adopt(obj.GetAnnotations()[api.AnnotationAdopt])
-	e.recall(obj)
+	e.setLastIDs(obj)
 	return e
 }
 
@@ -76,14 +76,14 @@ func (e *Expansion) adopt(annotation string) {
 	}
 }
 
-// recall tells the wants which resources the object's status has seen. A manifest has no status.
-func (e *Expansion) recall(obj Object) {
+// setLastIDs tells the wants which resources the object's status has seen. A manifest has no status.
+func (e *Expansion) setLastIDs(obj Object) {
 	ids := map[engine.Key]string{}
 	switch obj := obj.(type) {
 	case *v1alpha1.InstanceGroup:
 		for _, member := range obj.Status.Members {
-			for _, vital := range []string{kind.Server, machine.Kind} {
-				ids[engine.Key{Kind: vital, Namespace: e.Root.Key.Namespace, Name: member.Name}] = member.ServerID
+			for _, machineKind := range []string{kind.Server, machine.Kind} {
+				ids[engine.Key{Kind: machineKind, Namespace: e.Root.Key.Namespace, Name: member.Name}] = member.ServerID
 			}
 		}
 	case *vsphere.VSphereMachine:
@@ -134,8 +134,8 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 	}
 	switch spec := want.Spec.(type) {
 	case api.ServerResource:
-		data, unmet := e.userData(spec.UserData, source)
-		want.Spec, want.MissingInput = nova.ServerSpec{ServerResource: spec, UserData: data}, unmet
+		data, missing := e.userData(spec.UserData, source)
+		want.Spec, want.MissingInput = nova.ServerSpec{ServerResource: spec, UserData: data}, missing
 		for i, volume := range spec.Volumes {
 			if volume.Device != "" {
 				e.Warnings = append(e.Warnings, engine.Problem{
@@ -153,7 +153,7 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 // userDataKey is the key of a Secret that holds user data.
 const userDataKey = "value"
 
-func (e *Expansion) userData(ref *api.UserData, source func(string) string) (data []byte, unmet string) {
+func (e *Expansion) userData(ref *api.UserData, source func(string) string) (data []byte, missing string) {
 	if ref == nil || ref.SecretRef == "" {
 		return nil, ""
 	}

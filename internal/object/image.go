@@ -12,8 +12,8 @@ import (
 )
 
 // setImageStatus writes the status of an image. One whose data Plumb downloads has an extra condition.
-func setImageStatus(image *api.Image, seen *engine.Observed, now time.Time) {
-	observed, exists := seen.Status.(glance.Status)
+func setImageStatus(image *api.Image, resource *engine.Observed, now time.Time) {
+	observed, exists := resource.Status.(glance.Status)
 	image.SetObserved(observed.Resource)
 	// Between two attempts there is no image, and the count stays.
 	if exists {
@@ -30,11 +30,11 @@ func setImageStatus(image *api.Image, seen *engine.Observed, now time.Time) {
 		ObservedGeneration: image.Generation, LastTransitionTime: metav1.Time{Time: now},
 	}
 	switch {
-	case !seen.NeverHeldData:
-	case seen.Phase == engine.Busy:
-		c.Status, c.Reason, c.Message = metav1.ConditionTrue, api.ReasonProgressing, seen.Reason
+	case !resource.NeverHeldData:
+	case resource.Phase == engine.Busy:
+		c.Status, c.Reason, c.Message = metav1.ConditionTrue, api.ReasonProgressing, resource.Reason
 	default:
-		c.Reason, c.Message = api.ReasonTransientError, seen.Reason
+		c.Reason, c.Message = api.ReasonTransientError, resource.Reason
 	}
 	meta.SetStatusCondition(conditions, c)
 }

@@ -39,14 +39,14 @@ func filterHash(obj api.Object) string {
 }
 
 // setImportedID records an import's resource, or keeps the pinned one if none was seen.
-func setImportedID(obj api.Object, seenID string, outOfDate bool) {
+func setImportedID(obj api.Object, resourceID string, outOfDate bool) {
 	status, pinned := obj.Common().Status, PinnedID(obj)
 	switch {
 	case pinned != "":
 		status.FilterHash = filterHash(obj)
-	case seenID != "" && !outOfDate:
-		status.ID, status.FilterHash = seenID, filterHash(obj)
+	case resourceID != "" && !outOfDate:
+		status.ID, status.FilterHash = resourceID, filterHash(obj)
 	default:
-		status.ID, status.FilterHash = seenID, ""
+		status.ID, status.FilterHash = resourceID, ""
 	}
 }

@@ -26,7 +26,7 @@ type Object interface {
 	runtime.Object
 }
 
-// KeyOf names an object. It goes by the Go type, because an API client leaves TypeMeta empty.
+// KeyOf names an object. It uses the Go type, because an API client leaves TypeMeta empty.
 func KeyOf(obj Object) engine.Key {
 	return engine.Key{Kind: reflect.TypeOf(obj).Elem().Name(), Namespace: cmp.Or(obj.GetNamespace(), engine.DefaultNamespace), Name: obj.GetName()}
 }

@@ -32,40 +32,40 @@ func SyncStatus(obj Object) *api.SyncStatus {
 func SetStatus(obj Object, changes []*engine.Change, now time.Time) {
 	key := KeyOf(obj)
 	own := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Key != key && c.Root != key })
-	verdict := judge(key, own)
-	blind := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Observed == nil })
-	// A twin has the same key, and comes later.
-	seen := &engine.Observed{}
+	overall := summarize(key, own)
+	unreadable := slices.ContainsFunc(own, func(c *engine.Change) bool { return c.OutOfDate && c.Observed == nil })
+	// A duplicate has the same key, and comes later.
+	resource := &engine.Observed{}
 	if i := slices.IndexFunc(own, func(c *engine.Change) bool { return c.Key == key && c.Observed != nil }); i >= 0 {
-		seen = own[i].Observed
+		resource = own[i].Observed
 	}
 	switch obj := obj.(type) {
 	case *vsphere.VSphereMachine:
-		setMachineStatus(obj, seen, verdict.outOfDate, now)
-		verdict.usable = available(seen)
+		setMachineStatus(obj, resource, overall.outOfDate, now)
+		overall.usable = available(resource)
 	case *vsphere.VSphereCluster:
-		verdict.usable = verdict.reason == api.ReasonSuccess
+		overall.usable = overall.reason == api.ReasonSuccess
 	case *v1alpha1.InstanceGroup:
-		if !blind {
+		if !unreadable {
 			setGroupStatus(obj, own)
 		}
-		verdict.usable = obj.Status.ReadyReplicas >= obj.Spec.MinSize
+		overall.usable = obj.Status.ReadyReplicas >= obj.Spec.MinSize
 	case api.Object:
-		if status := obj.Common().Status; seen.ID != "" || !verdict.outOfDate {
+		if status := obj.Common().Status; resource.ID != "" || !overall.outOfDate {
 			if imports(obj) {
-				setImportedID(obj, seen.ID, verdict.outOfDate)
-			} else if seen.ID != "" {
-				status.ID, status.FilterHash = seen.ID, ""
+				setImportedID(obj, resource.ID, overall.outOfDate)
+			} else if resource.ID != "" {
+				status.ID, status.FilterHash = resource.ID, ""
 			}
 			if image, ok := obj.(*api.Image); ok {
-				setImageStatus(image, seen, now)
+				setImageStatus(image, resource, now)
 			} else {
-				bindings[key.Kind].observe(obj, seen.Status)
+				bindings[key.Kind].observe(obj, resource.Status)
 			}
 		}
-		verdict.usable = available(seen)
+		overall.usable = available(resource)
 	}
-	verdict.write(obj, now)
+	overall.write(obj, now)
 }
 
 // Found returns an object for a resource that no manifest declares: a name and a status, without a spec.
@@ -78,8 +78,8 @@ func Found(c *engine.Change, now time.Time) Object {
 	return obj
 }
 
-func available(seen *engine.Observed) bool {
-	return seen.ID != "" && seen.Phase == engine.Ready && !seen.Stopped
+func available(resource *engine.Observed) bool {
+	return resource.ID != "" && resource.Phase == engine.Ready && !resource.Stopped
 }
 
 func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
@@ -99,7 +99,7 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 				continue
 			}
 			member.Outdated = member.Outdated || c.Effect() != engine.InPlace
-			if c.Key.Kind == kind.Server || c.Key.Kind == machine.Kind && !c.Observed.Partial {
+			if c.Key.Kind == kind.Server || (c.Key.Kind == machine.Kind && !c.Observed.Partial) {
 				member.ServerID, member.Status = c.Observed.ID, c.Observed.CloudStatus
 				status.Replicas++
 				if available(c.Observed) {

@@ -24,7 +24,7 @@ func ForClusterAPI(kind string) bool {
 	return slices.Contains([]string{ClusterKind, "VSphereClusterTemplate", vsphere.KindIdentity, "VSphereDeploymentZone", "VSphereFailureDomain"}, kind)
 }
 
-// TemplateOf names the template that an object is made from, if it has one.
+// TemplateOf names the template that an object is created from, if it has one.
 func TemplateOf(obj Object) string {
 	if group, ok := obj.(*v1alpha1.InstanceGroup); ok {
 		return group.Spec.MachineTemplateRef

@@ -11,7 +11,7 @@ type OpenStack struct {
 	// router joins the subnets to the outside.
 	Router Router `json:"router,omitempty,omitzero"`
 
-	// network is about a network that is made.
+	// network configures a network that Plumb creates.
 	Network Network `json:"network,omitempty,omitzero"`
 
 	// loadbalancer asks for the API's load balancer, as api.loadBalancer does.
@@ -21,7 +21,7 @@ type OpenStack struct {
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
 }
 
-// Router joins the subnets to the outside. None is made without an external
+// Router joins the subnets to the outside. None is created without an external
 // network, or if a subnet has an id.
 type Router struct {
 	// externalNetwork is the name of the network of the gateway and of the
@@ -35,7 +35,7 @@ type Router struct {
 	AvailabilityZoneHints []string `json:"availabilityZoneHints,omitempty"`
 }
 
-// Network is about a network that is made.
+// Network configures a network that Plumb creates.
 type Network struct {
 	// availabilityZoneHints are the zones in which it may be scheduled.
 	AvailabilityZoneHints []string `json:"availabilityZoneHints,omitempty"`

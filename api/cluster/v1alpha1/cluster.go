@@ -34,7 +34,7 @@ type ClusterSpec struct {
 	// networkCIDR is the range that holds the subnets.
 	NetworkCIDR openstack.CIDR `json:"networkCIDR,omitempty"`
 
-	// networkID is the id of a network to use. Omitted, one is made.
+	// networkID is the id of a network to use. Omitted, one is created.
 	NetworkID string `json:"networkID,omitempty"`
 
 	// subnets are what instance groups are placed on.
@@ -44,7 +44,7 @@ type ClusterSpec struct {
 	// +kubebuilder:validation:MinItems=1
 	Subnets []Subnet `json:"subnets"`
 
-	// topology is read only to tell that no DNS record is made.
+	// topology is read only to warn that no DNS record is created.
 	Topology Topology `json:"topology,omitempty,omitzero"`
 
 	// api says how the Kubernetes API is reached.
@@ -139,7 +139,7 @@ const (
 	SubnetUtility SubnetType = "Utility"
 )
 
-// Subnet is a subnet to make or to use.
+// Subnet is a subnet to create or to use.
 type Subnet struct {
 	// name is what instance groups call it.
 	// +required
@@ -168,7 +168,7 @@ type Topology struct {
 
 // DNS says where the API's name is published.
 type DNS struct {
-	// type is None. Public and Private draw a warning.
+	// type is None. Public and Private produce a warning.
 	// +kubebuilder:validation:Enum=None;Public;Private
 	Type string `json:"type,omitempty"`
 }
@@ -178,7 +178,7 @@ type Marker struct{}
 
 // API says how the Kubernetes API is reached.
 type API struct {
-	// dns stands for no load balancer.
+	// dns means no load balancer.
 	DNS *Marker `json:"dns,omitempty"`
 
 	// loadBalancer asks for a load balancer.
@@ -200,7 +200,7 @@ const (
 
 // EtcdCluster is one set of etcd volumes.
 type EtcdCluster struct {
-	// name tells it from the others, as main and events do.
+	// name distinguishes it from the others, as main and events do.
 	// +required
 	Name openstack.Text `json:"name"`
 
@@ -227,7 +227,7 @@ type EtcdSettings struct {
 
 // EtcdMember is a volume that outlives its control-plane server.
 type EtcdMember struct {
-	// name tells it from the other members.
+	// name distinguishes it from the other members.
 	// +required
 	Name openstack.Text `json:"name"`
 

@@ -7,8 +7,9 @@ import (
 	standalone "plumb.dev/plumb/api/v1alpha1"
 )
 
-// InstanceGroup is a number of like servers in a Cluster, which gives it the
-// subnets, security groups and key pair that a group on its own has to name.
+// InstanceGroup is a number of identical servers in a Cluster, which gives it
+// the subnets, security groups and key pair that a group on its own has to
+// name.
 // +kubebuilder:object:root=true
 type InstanceGroup struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -58,7 +59,8 @@ type InstanceGroupSpec struct {
 	// image is the name or id of the image.
 	Image string `json:"image,omitempty"`
 
-	// minSize is how many servers are made. Omitted, it is 2 for nodes, else 1.
+	// minSize is how many servers are created. Omitted, it is 2 for nodes, else
+	// 1.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	MinSize *int `json:"minSize,omitempty"`
@@ -106,8 +108,8 @@ type InstanceGroupSpec struct {
 	// rollingUpdate overrides the Cluster's, field by field.
 	RollingUpdate RollingUpdate `json:"rollingUpdate,omitempty,omitzero"`
 
-	// foreign decides about entries that others add to the members' servers and
-	// ports.
+	// foreign says what happens to entries that others add to the members'
+	// servers and ports.
 	Foreign standalone.InstanceGroupForeign `json:"foreign,omitempty,omitzero"`
 }
 

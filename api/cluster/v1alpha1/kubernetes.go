@@ -133,10 +133,10 @@ type Kubelet struct {
 	AnonymousAuth bool `json:"anonymousAuth,omitempty"`
 }
 
-// Assets names mirrors, for servers that cannot reach the makers' own sites.
+// Assets names mirrors, for servers that cannot reach the upstream sites.
 type Assets struct {
-	// fileRepository is a URL under which each file has its maker's path, such as
-	// /release/v1.34.3/bin/linux/amd64/kubelet.
+	// fileRepository is a URL under which each file has its upstream path, such
+	// as /release/v1.34.3/bin/linux/amd64/kubelet.
 	FileRepository string `json:"fileRepository,omitempty"`
 
 	// containerRegistry has the images of Kubernetes, etcd and CoreDNS.
@@ -187,17 +187,18 @@ type UserDataPart struct {
 }
 
 // RollingUpdate says how many of a group's nodes are replaced at once. The
-// control plane and bastions always go one by one, on their own ports.
+// control plane and bastions are always replaced one by one, on their own
+// ports.
 type RollingUpdate struct {
-	// maxSurge is how many new nodes join before old ones go: a number, or a
-	// percentage. Omitted, it is 1.
+	// maxSurge is how many new nodes join before old ones are removed: a
+	// number, or a percentage. Omitted, it is 1.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^[0-9]{1,4}%?$`
 	MaxSurge *intstr.IntOrString `json:"maxSurge,omitempty"`
 
-	// maxUnavailable is how many go before their successors are made. Omitted, it
-	// is 0, or 1 if maxSurge is 0.
+	// maxUnavailable is how many are removed before their replacements are
+	// created. Omitted, it is 0, or 1 if maxSurge is 0.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^[0-9]{1,4}%?$`

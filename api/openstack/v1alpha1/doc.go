@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the kinds that each stand for one OpenStack resource.
+// Package v1alpha1 holds the kinds that each represent one OpenStack resource.
 // Their fields are a superset of those of ORC, the OpenStack Resource
 // Controller. The schemas set no defaults, so an object reads the same from a
 // file as from an API server; each field's comment says what omitting it means.

@@ -2,7 +2,7 @@ package v1alpha1
 
 // FloatingIP is an address on an external network that forwards to a port.
 // +plumb:kind=FloatingIP
-// +plumb:foreign=TagsForeign
+// +plumb:sharedList=tags,Keep
 // +plumb:statusColumn
 
 // FloatingIPResource is the desired state of a floating IP.

@@ -1,7 +1,7 @@
 package v1alpha1
 
-// ForeignPolicy is the fate of an entry that someone else added to a list which
-// Plumb shares.
+// ForeignPolicy says what happens to an entry that someone else added to a list
+// which Plumb shares.
 // +kubebuilder:validation:Enum=Keep;Remove
 type ForeignPolicy string
 
@@ -42,6 +42,6 @@ type TagsForeign struct {
 	// +kubebuilder:validation:MaxItems=64
 	Keep []Glob `json:"keep,omitempty"`
 
-	// tags decides about tags that someone else added. Omitted, it is Keep.
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
 	Tags ForeignPolicy `json:"tags,omitempty"`
 }

@@ -2,7 +2,7 @@ package v1alpha1
 
 // Image is a disk image in Glance.
 // +plumb:kind=Image
-// +plumb:foreign=TagsForeign
+// +plumb:sharedList=tags,Keep
 // +plumb:statusColumn
 
 // ImageResource is the desired state of an image.
@@ -71,7 +71,8 @@ type ImageStatus struct {
 	DownloadAttempts int `json:"downloadAttempts,omitempty"`
 }
 
-// ConditionDownloading is true while an image's data is on its way, and its message tells the progress.
+// ConditionDownloading is true while an image's data is being transferred, and
+// its message shows the progress.
 const ConditionDownloading = "Downloading"
 
 // ImageResourceStatus is the observed state of an image.

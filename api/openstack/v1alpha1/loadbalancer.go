@@ -3,7 +3,8 @@ package v1alpha1
 // LoadBalancer spreads the traffic for one address over several machines. It
 // holds its listeners, and each of those its pool, members and monitor.
 // +plumb:kind=LoadBalancer
-// +plumb:foreign=LoadBalancerForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=listeners,Remove
 
 // LoadBalancerResource is the desired state of a load balancer.
 // +kubebuilder:validation:XValidation:rule="has(self.subnetRef) || has(self.networkRef) || has(self.portRef)",message="set at least one of subnetRef, networkRef and portRef"
@@ -33,7 +34,8 @@ type LoadBalancerResource struct {
 	NetworkRef Ref `json:"networkRef,omitempty"`
 
 	// portRef names a Port object that holds the load balancer's address.
-	// Omitted, the cloud makes a port, which goes with the load balancer.
+	// Omitted, the cloud creates a port, which is deleted with the load
+	// balancer.
 	PortRef Ref `json:"portRef,omitempty"`
 
 	// vipAddress is the address that clients connect to. Omitted, the cloud
@@ -56,13 +58,13 @@ type LoadBalancerResource struct {
 	// does.
 	AdminStateUp *bool `json:"adminStateUp,omitempty"`
 
-	// serialAPICalls makes each listener, pool, member and monitor with a request
-	// of its own, for a provider that cannot take several at once.
+	// serialAPICalls creates each listener, pool, member and monitor with a
+	// request of its own, for a provider that cannot take several at once.
 	SerialAPICalls bool `json:"serialAPICalls,omitempty"`
 
 	// cascadeDelete deletes the load balancer and all in it with one request.
-	// When it is false, its pools and listeners go first, one by one. Omitted, it
-	// is true.
+	// When it is false, its pools and listeners are deleted first, one by one.
+	// Omitted, it is true.
 	CascadeDelete *bool `json:"cascadeDelete,omitempty"`
 
 	// listeners are the ports that the load balancer serves. No two can have the
@@ -71,23 +73,6 @@ type LoadBalancerResource struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.port == b.port && (a.protocol == 'UDP') == (b.protocol == 'UDP') && (a.protocol == 'SCTP') == (b.protocol == 'SCTP')))",message="two listeners may share a port only if they differ in being over TCP, UDP or SCTP"
 	Listeners []Listener `json:"listeners,omitempty"`
-}
-
-// LoadBalancerForeign is spec.foreign for a LoadBalancer.
-type LoadBalancerForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// listeners decides about listeners that someone else added. Omitted, it is
-	// Remove, since they grant access.
-	Listeners ForeignPolicy `json:"listeners,omitempty"`
 }
 
 // LoadBalancerFilter selects one load balancer by its attributes.

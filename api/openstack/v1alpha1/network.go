@@ -2,7 +2,7 @@ package v1alpha1
 
 // Network is a layer 2 network in Neutron.
 // +plumb:kind=Network
-// +plumb:foreign=TagsForeign
+// +plumb:sharedList=tags,Keep
 
 // NetworkResource is the desired state of a network.
 type NetworkResource struct {
@@ -121,14 +121,14 @@ type NetworkResourceStatus struct {
 	// +listType=atomic
 	Subnets []string `json:"subnets,omitempty"`
 
-	// provider tells how it is carried physically. Usually only an
+	// provider describes how it is carried physically. Usually only an
 	// administrator sees this.
 	Provider *ProviderStatus `json:"provider,omitempty"`
 
 	NeutronTimes `json:",inline"`
 }
 
-// ProviderStatus tells how a network is carried physically.
+// ProviderStatus describes how a network is carried physically.
 type ProviderStatus struct {
 	// networkType is the technology, such as vlan or geneve.
 	NetworkType string `json:"networkType,omitempty"`

@@ -2,7 +2,9 @@ package v1alpha1
 
 // Port is a network interface, which a server or a router can be attached to.
 // +plumb:kind=Port
-// +plumb:foreign=PortForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=securityGroups,Remove
+// +plumb:sharedList=allowedAddressPairs,Keep
 // +plumb:statusColumn
 
 // PortResource is the desired state of a port.
@@ -143,27 +145,6 @@ type ValueSpec struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=255
 	Value string `json:"value"`
-}
-
-// PortForeign is spec.foreign for a Port.
-type PortForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// securityGroups decides about security groups that someone else added.
-	// Omitted, it is Remove, since they grant access.
-	SecurityGroups ForeignPolicy `json:"securityGroups,omitempty"`
-
-	// allowedAddressPairs decides about address pairs that someone else added.
-	// Omitted, it is Keep.
-	AllowedAddressPairs ForeignPolicy `json:"allowedAddressPairs,omitempty"`
 }
 
 // PortFilter selects one port by its attributes.

@@ -2,7 +2,8 @@ package v1alpha1
 
 // Router forwards traffic between subnets, and to an external network.
 // +plumb:kind=Router
-// +plumb:foreign=RouterForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=routes,Keep
 
 // RouterResource is the desired state of a router.
 type RouterResource struct {
@@ -57,22 +58,6 @@ type ExternalGateway struct {
 	// networkRef names the Network object of an external network.
 	// +required
 	NetworkRef Ref `json:"networkRef"`
-}
-
-// RouterForeign is spec.foreign for a Router.
-type RouterForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// routes decides about routes that someone else added. Omitted, it is Keep.
-	Routes ForeignPolicy `json:"routes,omitempty"`
 }
 
 // RouterFilter selects one router by its attributes.

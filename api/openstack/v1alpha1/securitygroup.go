@@ -3,7 +3,8 @@ package v1alpha1
 // SecurityGroup is a set of rules for the traffic that ports may send and
 // receive.
 // +plumb:kind=SecurityGroup
-// +plumb:foreign=SecurityGroupForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=rules,Remove
 
 // SecurityGroupResource is the desired state of a security group.
 type SecurityGroupResource struct {
@@ -120,23 +121,6 @@ type PortRange struct {
 	Max int `json:"max"`
 }
 
-// SecurityGroupForeign is spec.foreign for a SecurityGroup.
-type SecurityGroupForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// rules decides about rules that someone else added. Omitted, it is Remove,
-	// since they grant access.
-	Rules ForeignPolicy `json:"rules,omitempty"`
-}
-
 // SecurityGroupFilter selects one security group by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type SecurityGroupFilter struct {
@@ -170,7 +154,7 @@ type SecurityGroupResourceStatus struct {
 	// stateful says whether replies pass without a rule of their own.
 	Stateful *bool `json:"stateful,omitempty"`
 
-	// rules are all its rules, whoever made them.
+	// rules are all its rules, whoever created them.
 	// +listType=atomic
 	Rules []SecurityGroupRuleStatus `json:"rules,omitempty"`
 

@@ -2,7 +2,10 @@ package v1alpha1
 
 // Server is a machine in Nova.
 // +plumb:kind=Server
-// +plumb:foreign=ServerForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=metadata,Keep
+// +plumb:sharedList=volumes,Keep
+// +plumb:sharedList=ports,Keep
 // +plumb:statusColumn
 
 // ServerResource is the desired state of a server.
@@ -70,7 +73,7 @@ type ServerResource struct {
 
 // BootVolume is the volume that a server boots from.
 type BootVolume struct {
-	// volumeRef names a Volume object that was made from an image.
+	// volumeRef names a Volume object that was created from an image.
 	// +required
 	VolumeRef Ref `json:"volumeRef"`
 
@@ -160,31 +163,6 @@ type SchedulerHints struct {
 	AdditionalProperties map[string]string `json:"additionalProperties,omitempty"`
 }
 
-// ServerForeign is spec.foreign for a Server.
-type ServerForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// metadata decides about metadata keys that someone else added. Omitted, it
-	// is Keep.
-	Metadata ForeignPolicy `json:"metadata,omitempty"`
-
-	// volumes decides about attached volumes that someone else added. Omitted,
-	// it is Keep.
-	Volumes ForeignPolicy `json:"volumes,omitempty"`
-
-	// ports decides about attached ports that someone else added. Omitted, it
-	// is Keep.
-	Ports ForeignPolicy `json:"ports,omitempty"`
-}
-
 // ServerFilter selects one server by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type ServerFilter struct {
@@ -202,7 +180,7 @@ type ServerResourceStatus struct {
 	// name is the name in the cloud.
 	Name string `json:"name,omitempty"`
 
-	// hostID stands for its host: within a project, servers on one host have
+	// hostID identifies its host: within a project, servers on one host have
 	// the same.
 	HostID string `json:"hostID,omitempty"`
 

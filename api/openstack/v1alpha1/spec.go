@@ -87,7 +87,7 @@ const (
 	OnDriftReport OnDrift = "Report"
 )
 
-// OnDelete is the fate of a resource whose object is deleted.
+// OnDelete says what happens to a resource whose object is deleted.
 // +kubebuilder:validation:Enum=delete;detach
 type OnDelete string
 

@@ -15,10 +15,11 @@ type CommonStatus struct {
 	SyncStatus `json:",inline"`
 }
 
-// SyncStatus says how an object stands, whatever it declares.
+// SyncStatus holds the status fields that every kind has.
 type SyncStatus struct {
 	// conditions say whether it can be used (Available), whether work on it
-	// goes on (Progressing), and whether it is usable and as declared (Ready).
+	// continues (Progressing), and whether it is usable and as declared
+	// (Ready).
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=32
@@ -53,7 +54,8 @@ const (
 	ReasonTransientError       = "TransientError"
 	ReasonInvalidConfiguration = "InvalidConfiguration"
 	ReasonUnrecoverableError   = "UnrecoverableError"
-	// ReasonHeld is Ready's while a change waits for a person: it is paused, only reported, or lacks consent.
+	// ReasonHeld is the reason of Ready while a change waits for a person: it
+	// is paused, only reported, or lacks consent.
 	ReasonHeld = "Held"
 )
 

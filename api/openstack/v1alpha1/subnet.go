@@ -2,7 +2,7 @@ package v1alpha1
 
 // Subnet is a range of addresses on a network.
 // +plumb:kind=Subnet
-// +plumb:foreign=TagsForeign
+// +plumb:sharedList=tags,Keep
 
 // SubnetResource is the desired state of a subnet.
 // +kubebuilder:validation:XValidation:rule="!isCIDR(self.cidr) || cidr(self.cidr) == cidr(self.cidr).masked()",message="cidr has host bits set"
@@ -104,7 +104,7 @@ type SubnetGateway struct {
 	// +required
 	Type GatewayType `json:"type"`
 
-	// ip is the gateway's address, inside cidr. It goes with type IP only.
+	// ip is the gateway's address, inside cidr. It is only valid with type IP.
 	IP IP `json:"ip,omitempty"`
 }
 

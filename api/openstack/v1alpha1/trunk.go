@@ -2,7 +2,8 @@ package v1alpha1
 
 // Trunk carries the traffic of several ports over one, each in a VLAN.
 // +plumb:kind=Trunk
-// +plumb:foreign=TrunkForeign
+// +plumb:sharedList=tags,Keep
+// +plumb:sharedList=subports,Keep
 
 // TrunkResource is the desired state of a trunk.
 type TrunkResource struct {
@@ -23,7 +24,7 @@ type TrunkResource struct {
 	Tags []NeutronTag `json:"tags,omitempty"`
 
 	// portRef names the Port object that is the trunk's parent, and the one to
-	// give to a server. Some clouds refuse to make or delete a trunk while a
+	// give to a server. Some clouds refuse to create or delete a trunk while a
 	// server has that port.
 	// +required
 	PortRef Ref `json:"portRef"`
@@ -72,23 +73,6 @@ type Subport struct {
 	// id from the port's network when the subport is added.
 	// +required
 	SegmentationType SegmentationType `json:"segmentationType"`
-}
-
-// TrunkForeign is spec.foreign for a Trunk.
-type TrunkForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// tags decides about tags that someone else added. Omitted, it is Keep.
-	Tags ForeignPolicy `json:"tags,omitempty"`
-
-	// subports decides about subports that someone else added. Omitted, it is
-	// Keep.
-	Subports ForeignPolicy `json:"subports,omitempty"`
 }
 
 // TrunkFilter selects one trunk by its attributes.

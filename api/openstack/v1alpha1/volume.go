@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Volume is a disk in Cinder.
 // +plumb:kind=Volume
-// +plumb:foreign=VolumeForeign
+// +plumb:sharedList=metadata,Keep
 // +plumb:statusColumn
 
 // VolumeResource is the desired state of a volume.
@@ -52,20 +52,6 @@ type VolumeMetadata struct {
 	Value string `json:"value"`
 }
 
-// VolumeForeign is spec.foreign for a Volume.
-type VolumeForeign struct {
-	// keep lists patterns, such as backup-*, for entries that always stay,
-	// whatever their list's policy. They match an entry's name, with * for any
-	// text, ? for one character and [a-z] for one of a set.
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	Keep []Glob `json:"keep,omitempty"`
-
-	// metadata decides about metadata keys that someone else added. Omitted, it
-	// is Keep.
-	Metadata ForeignPolicy `json:"metadata,omitempty"`
-}
-
 // VolumeFilter selects one volume by its attributes.
 // +kubebuilder:validation:MinProperties=1
 type VolumeFilter struct {
@@ -100,14 +86,14 @@ type VolumeResourceStatus struct {
 	// availabilityZone is the zone that it is in.
 	AvailabilityZone string `json:"availabilityZone,omitempty"`
 
-	// attachments tell which servers have it attached.
+	// attachments list which servers have it attached.
 	// +listType=atomic
 	Attachments []VolumeAttachmentStatus `json:"attachments,omitempty"`
 
 	// volumeType is the name of its type.
 	VolumeType string `json:"volumeType,omitempty"`
 
-	// snapshotID is the id of the snapshot that it was made from, if any.
+	// snapshotID is the id of the snapshot that it was created from, if any.
 	SnapshotID string `json:"snapshotID,omitempty"`
 
 	// sourceVolID is the id of the volume that it was cloned from, if any.

@@ -428,8 +428,8 @@ type FloatingIPSpec struct {
 	// It needs managementPolicy: unmanaged.
 	Import *FloatingIPImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the floating IP's shared
-	// lists.
+	// foreign says what happens to entries that others add to the floating IP's
+	// shared lists.
 	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
 }
 
@@ -501,8 +501,8 @@ type ImageSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *ImageImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the image's shared
-	// lists.
+	// foreign says what happens to entries that others add to the image's
+	// shared lists.
 	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
 }
 
@@ -642,9 +642,26 @@ type LoadBalancerSpec struct {
 	// deleted. It needs managementPolicy: unmanaged.
 	Import *LoadBalancerImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the load balancer's
-	// shared lists.
+	// foreign says what happens to entries that others add to the load
+	// balancer's shared lists.
 	Foreign LoadBalancerForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// LoadBalancerForeign is spec.foreign for a LoadBalancer.
+type LoadBalancerForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// listeners is the policy for listeners that someone else added. Omitted,
+	// it is Remove, since they grant access.
+	Listeners ForeignPolicy `json:"listeners,omitempty"`
 }
 
 // LoadBalancerImport finds an existing load balancer by exactly one of id
@@ -724,8 +741,8 @@ type NetworkSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *NetworkImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the network's shared
-	// lists.
+	// foreign says what happens to entries that others add to the network's
+	// shared lists.
 	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
 }
 
@@ -804,8 +821,30 @@ type PortSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *PortImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the port's shared lists.
+	// foreign says what happens to entries that others add to the port's shared
+	// lists.
 	Foreign PortForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// PortForeign is spec.foreign for a Port.
+type PortForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// securityGroups is the policy for security groups that someone else added.
+	// Omitted, it is Remove, since they grant access.
+	SecurityGroups ForeignPolicy `json:"securityGroups,omitempty"`
+
+	// allowedAddressPairs is the policy for allowed address pairs that someone
+	// else added. Omitted, it is Keep.
+	AllowedAddressPairs ForeignPolicy `json:"allowedAddressPairs,omitempty"`
 }
 
 // PortImport finds an existing port by exactly one of id and filter.
@@ -971,9 +1010,26 @@ type RouterSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *RouterImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the router's shared
-	// lists.
+	// foreign says what happens to entries that others add to the router's
+	// shared lists.
 	Foreign RouterForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// RouterForeign is spec.foreign for a Router.
+type RouterForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// routes is the policy for routes that someone else added. Omitted, it is
+	// Keep.
+	Routes ForeignPolicy `json:"routes,omitempty"`
 }
 
 // RouterImport finds an existing router by exactly one of id and filter.
@@ -1050,9 +1106,26 @@ type SecurityGroupSpec struct {
 	// deleted. It needs managementPolicy: unmanaged.
 	Import *SecurityGroupImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the security group's
-	// shared lists.
+	// foreign says what happens to entries that others add to the security
+	// group's shared lists.
 	Foreign SecurityGroupForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// SecurityGroupForeign is spec.foreign for a SecurityGroup.
+type SecurityGroupForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// rules is the policy for rules that someone else added. Omitted, it is
+	// Remove, since they grant access.
+	Rules ForeignPolicy `json:"rules,omitempty"`
 }
 
 // SecurityGroupImport finds an existing security group by exactly one of id
@@ -1209,9 +1282,34 @@ type ServerSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *ServerImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the server's shared
-	// lists.
+	// foreign says what happens to entries that others add to the server's
+	// shared lists.
 	Foreign ServerForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// ServerForeign is spec.foreign for a Server.
+type ServerForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// metadata is the policy for metadata that someone else added. Omitted, it
+	// is Keep.
+	Metadata ForeignPolicy `json:"metadata,omitempty"`
+
+	// volumes is the policy for volumes that someone else added. Omitted, it is
+	// Keep.
+	Volumes ForeignPolicy `json:"volumes,omitempty"`
+
+	// ports is the policy for ports that someone else added. Omitted, it is
+	// Keep.
+	Ports ForeignPolicy `json:"ports,omitempty"`
 }
 
 // ServerImport finds an existing server by exactly one of id and filter.
@@ -1287,8 +1385,8 @@ type SubnetSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *SubnetImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the subnet's shared
-	// lists.
+	// foreign says what happens to entries that others add to the subnet's
+	// shared lists.
 	Foreign TagsForeign `json:"foreign,omitempty,omitzero"`
 }
 
@@ -1365,9 +1463,26 @@ type TrunkSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *TrunkImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the trunk's shared
-	// lists.
+	// foreign says what happens to entries that others add to the trunk's
+	// shared lists.
 	Foreign TrunkForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// TrunkForeign is spec.foreign for a Trunk.
+type TrunkForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// tags is the policy for tags that someone else added. Omitted, it is Keep.
+	Tags ForeignPolicy `json:"tags,omitempty"`
+
+	// subports is the policy for subports that someone else added. Omitted, it
+	// is Keep.
+	Subports ForeignPolicy `json:"subports,omitempty"`
 }
 
 // TrunkImport finds an existing trunk by exactly one of id and filter.
@@ -1444,9 +1559,23 @@ type VolumeSpec struct {
 	// needs managementPolicy: unmanaged.
 	Import *VolumeImport `json:"import,omitempty"`
 
-	// foreign decides about entries that others add to the volume's shared
-	// lists.
+	// foreign says what happens to entries that others add to the volume's
+	// shared lists.
 	Foreign VolumeForeign `json:"foreign,omitempty,omitzero"`
+}
+
+// VolumeForeign is spec.foreign for a Volume.
+type VolumeForeign struct {
+	// keep lists patterns, such as backup-*, for entries that always stay,
+	// whatever their list's policy. They match an entry's name, with * for any
+	// text, ? for one character and [a-z] for one of a set.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Keep []Glob `json:"keep,omitempty"`
+
+	// metadata is the policy for metadata that someone else added. Omitted, it
+	// is Keep.
+	Metadata ForeignPolicy `json:"metadata,omitempty"`
 }
 
 // VolumeImport finds an existing volume by exactly one of id and filter.

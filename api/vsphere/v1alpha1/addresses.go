@@ -35,8 +35,8 @@ type AddressRules struct {
 	// +kubebuilder:validation:MaxItems=128
 	ExcludeCIDRs []openstack.CIDR `json:"excludeCIDRs,omitempty"`
 
-	// unmatched is the fate of an address that no rule matches. Omitted, it is
-	// External.
+	// unmatched says what happens to an address that no rule matches. Omitted,
+	// it is External.
 	Unmatched Unmatched `json:"unmatched,omitempty"`
 
 	// keepExternal publishes each InternalIP as an ExternalIP too, for whatever
@@ -44,7 +44,7 @@ type AddressRules struct {
 	KeepExternal bool `json:"keepExternal,omitempty"`
 }
 
-// Unmatched is the fate of an address that no rule matches.
+// Unmatched says what happens to an address that no rule matches.
 // +kubebuilder:validation:Enum=External;Internal;Omit
 type Unmatched string
 

@@ -7,7 +7,7 @@ import (
 )
 
 // VSphereCluster is the infrastructure of a Cluster API cluster: what its
-// machines have in common. By itself it makes nothing.
+// machines have in common. By itself it creates nothing.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
@@ -23,7 +23,7 @@ type VSphereCluster struct {
 	// +required
 	Spec VSphereClusterSpec `json:"spec"`
 
-	// status says whether machines can be made. It is ignored in a manifest.
+	// status says whether machines can be created. It is ignored in a manifest.
 	Status VSphereClusterStatus `json:"status,omitempty,omitzero"`
 }
 
@@ -72,7 +72,7 @@ type Endpoint struct {
 	Port int32 `json:"port,omitempty"`
 }
 
-// VSphereClusterStatus says whether a cluster's machines can be made.
+// VSphereClusterStatus says whether a cluster's machines can be created.
 type VSphereClusterStatus struct {
 	// initialization is for Cluster API.
 	Initialization Initialization `json:"initialization,omitempty,omitzero"`
@@ -88,7 +88,7 @@ type VSphereClusterStatus struct {
 	openstack.SyncStatus `json:",inline"`
 }
 
-// Initialization tells Cluster API how far an object has got.
+// Initialization tells Cluster API how far an object has progressed.
 type Initialization struct {
 	// provisioned becomes true when the object is first usable, and stays so.
 	// What happens later is in the conditions.
@@ -101,7 +101,7 @@ type FailureDomain struct {
 	// +required
 	Name string `json:"name"`
 
-	// controlPlane says whether control plane machines may go there.
+	// controlPlane says whether control plane machines may be placed there.
 	// +optional
 	ControlPlane bool `json:"controlPlane"`
 
@@ -125,14 +125,14 @@ type VSphereClusterTemplate struct {
 
 // VSphereClusterTemplateSpec wraps the description of a cluster.
 type VSphereClusterTemplateSpec struct {
-	// template is what each VSphereCluster is made from.
+	// template is what each VSphereCluster is created from.
 	// +required
 	Template ClusterTemplate `json:"template"`
 }
 
 // ClusterTemplate is a VSphereCluster without a name.
 type ClusterTemplate struct {
-	// metadata is for the objects that Cluster API makes from the template.
+	// metadata is for the objects that Cluster API creates from the template.
 	Metadata TemplateMetadata `json:"metadata,omitempty,omitzero"`
 
 	// spec is each cluster's spec, with the fields of a VSphereCluster's.

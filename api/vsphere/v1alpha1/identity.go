@@ -22,8 +22,8 @@ type IdentityRef struct {
 // KindIdentity is the kind of an IdentityRef that is not to a Secret.
 const KindIdentity = "VSphereClusterIdentity"
 
-// VSphereClusterIdentity lends a vCenter account to some namespaces, whose users
-// cannot read its password.
+// VSphereClusterIdentity shares a vCenter account with some namespaces, whose
+// users cannot read its password.
 // +kubebuilder:object:root=true
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move-hierarchy="
@@ -38,7 +38,7 @@ type VSphereClusterIdentity struct {
 	Spec VSphereClusterIdentitySpec `json:"spec"`
 }
 
-// VSphereClusterIdentitySpec says which account is lent, and to whom.
+// VSphereClusterIdentitySpec says which account is shared, and with whom.
 type VSphereClusterIdentitySpec struct {
 	// secretName names a Secret in the operator's own namespace, with the keys
 	// server, username and password.

@@ -200,13 +200,13 @@ type VSphereMachineSpec struct {
 	// naming derives the VM's name. Omitted, it is the object's name.
 	Naming Naming `json:"naming,omitempty,omitzero"`
 
-	// providerID is vsphere:// and a BIOS UUID. It binds the machine to that VM,
-	// which is taken over if it has no mark, and is never made again or replaced.
-	// Under Cluster API, the operator writes it.
+	// providerID is vsphere:// and a BIOS UUID. It binds the machine to that
+	// VM, which is taken over if it has no mark, and is never recreated or
+	// replaced. Under Cluster API, the operator writes it.
 	// +kubebuilder:validation:Pattern=`^vsphere://[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`
 	ProviderID string `json:"providerID,omitempty"`
 
-	// foreign decides about what others add to the VM.
+	// foreign says what happens to what others add to the VM.
 	Foreign MachineForeign `json:"foreign,omitempty,omitzero"`
 
 	// managedOptions tunes how the VM is treated.

@@ -24,7 +24,8 @@ type Thumbprint = string
 // ProviderIDPrefix and a VM's BIOS UUID make its provider id.
 const ProviderIDPrefix = "vsphere://"
 
-// HostAffinity keeps a VM on some of its cluster's hosts, through DRS groups and a rule that someone else has made.
+// HostAffinity keeps a VM on some of its cluster's hosts, through DRS groups
+// and a rule that someone else has created.
 type HostAffinity struct {
 	// vmGroupName names the VM group, which the VM joins before it first starts.
 	// +required
@@ -118,9 +119,9 @@ type ResourceShares struct {
 	Memory int32 `json:"memory,omitempty"`
 }
 
-// DataDisk is a disk that is made for the VM, and deleted with it.
+// DataDisk is a disk that is created for the VM, and deleted with it.
 type DataDisk struct {
-	// name tells the disk from the machine's others.
+	// name distinguishes the disk from the machine's others.
 	// +required
 	Name openstack.Text `json:"name"`
 
@@ -186,14 +187,16 @@ type MachineForeign struct {
 	// +kubebuilder:validation:MaxItems=64
 	Keep []openstack.Glob `json:"keep,omitempty"`
 
-	// disks decides about disks that someone else attached. Remove detaches
+	// disks is the policy for disks that someone else attached. Remove detaches
 	// them, and never deletes their files. Omitted, it is Keep.
 	Disks openstack.ForeignPolicy `json:"disks,omitempty"`
 
-	// tags decides about tags that someone else attached. Omitted, it is Keep.
+	// tags is the policy for tags that someone else attached. Omitted, it is
+	// Keep.
 	Tags openstack.ForeignPolicy `json:"tags,omitempty"`
 
-	// customVMXKeys decides about advanced settings that someone else added.
-	// Only Keep is supported, since vSphere keeps its own settings there too.
+	// customVMXKeys is the policy for advanced settings that someone else
+	// added. Only Keep is supported, since vSphere keeps its own settings there
+	// too.
 	CustomVMXKeys openstack.ForeignPolicy `json:"customVMXKeys,omitempty"`
 }

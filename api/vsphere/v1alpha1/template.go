@@ -6,7 +6,7 @@ import (
 )
 
 // VSphereMachineTemplate describes the machines of an InstanceGroup, or of a
-// control plane or a MachineDeployment. By itself it makes nothing.
+// control plane or a MachineDeployment. By itself it creates nothing.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
@@ -26,15 +26,15 @@ type VSphereMachineTemplate struct {
 
 // VSphereMachineTemplateSpec wraps the description of a machine.
 type VSphereMachineTemplateSpec struct {
-	// template is what each machine is made from.
+	// template is what each machine is created from.
 	// +required
 	Template MachineTemplate `json:"template"`
 }
 
 // MachineTemplate is a VSphereMachine without a name.
 type MachineTemplate struct {
-	// metadata is for the objects that Cluster API makes from a template. An
-	// InstanceGroup makes none, so there it has no effect.
+	// metadata is for the objects that Cluster API creates from a template. An
+	// InstanceGroup creates none, so there it has no effect.
 	Metadata TemplateMetadata `json:"metadata,omitempty,omitzero"`
 
 	// spec is each machine's spec, with the fields of a VSphereMachine's.
@@ -43,7 +43,7 @@ type MachineTemplate struct {
 	Spec VSphereMachineSpec `json:"spec"`
 }
 
-// TemplateMetadata is the metadata of the objects made from a template.
+// TemplateMetadata is the metadata of the objects created from a template.
 type TemplateMetadata struct {
 	// labels are each object's labels.
 	Labels map[string]string `json:"labels,omitempty"`
@@ -62,7 +62,7 @@ type VSphereMachineTemplateStatus struct {
 	NodeInfo NodeInfo `json:"nodeInfo,omitempty,omitzero"`
 }
 
-// NodeInfo describes a guest in the words of a Node's labels.
+// NodeInfo describes a guest in terms of a Node's labels.
 type NodeInfo struct {
 	// architecture is amd64.
 	Architecture string `json:"architecture,omitempty"`

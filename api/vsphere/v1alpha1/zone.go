@@ -23,7 +23,7 @@ type VSphereDeploymentZone struct {
 	Spec VSphereDeploymentZoneSpec `json:"spec"`
 }
 
-// VSphereDeploymentZoneSpec says where in a failure domain machines go.
+// VSphereDeploymentZoneSpec says where in a failure domain machines are placed.
 type VSphereDeploymentZoneSpec struct {
 	// server is the zone's vCenter. The zone serves only the VSphereClusters with
 	// the same server.
@@ -33,8 +33,8 @@ type VSphereDeploymentZoneSpec struct {
 	// +required
 	FailureDomain openstack.Ref `json:"failureDomain"`
 
-	// controlPlane says whether control plane machines may go there. Omitted,
-	// they may.
+	// controlPlane says whether control plane machines may be placed there.
+	// Omitted, they may.
 	ControlPlane *bool `json:"controlPlane,omitempty"`
 
 	// placementConstraint overrides the fields of the same names in each machine.
@@ -69,7 +69,7 @@ type VSphereFailureDomain struct {
 // VSphereFailureDomainSpec names a failure domain, and says what it is made of.
 type VSphereFailureDomainSpec struct {
 	// region is published among the failure domain's attributes. Plumb neither
-	// makes nor checks its tag.
+	// creates nor checks its tag.
 	// +required
 	Region Area `json:"region"`
 
@@ -77,7 +77,7 @@ type VSphereFailureDomainSpec struct {
 	// +required
 	Zone Area `json:"zone"`
 
-	// topology places each machine that goes there.
+	// topology places each machine in this failure domain.
 	// +required
 	Topology Topology `json:"topology"`
 }

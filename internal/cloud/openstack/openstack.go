@@ -2,6 +2,8 @@
 package openstack
 
 import (
+	"cmp"
+
 	"plumb.dev/plumb/internal/cloud/openstack/cinder"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/glance"
@@ -15,6 +17,7 @@ import (
 // Drivers returns the driver of every kind, all using one session. With a nil session they can still validate
 // a spec and describe their fields. This is the only list of kinds that is written by hand.
 func Drivers(s *client.Session) []*engine.Driver {
+	s = cmp.Or(s, &client.Session{})
 	return []*engine.Driver{
 		neutron.Network(s),
 		neutron.Subnet(s),

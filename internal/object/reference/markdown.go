@@ -17,7 +17,7 @@ Every field that a manifest can hold, and how a change to it reaches the cloud.
 |---|---|
 | in place | The resource is updated, and keeps its id. A change that would cut off something in use [needs approval](safety.md#what-needs-approval) all the same. |
 | disruptive | The resource keeps its id, but is interrupted. It needs ` + "`--allow-disruption`" + `. |
-| replacement | The resource is deleted and made again. It needs ` + "`--allow-disruption`" + `. |
+| replacement | The resource is deleted and created again. It needs ` + "`--allow-disruption`" + `. |
 
 Where that column is empty, the fields below say it, or the field directs Plumb and is no part of the resource.
 `
@@ -25,7 +25,7 @@ Where that column is empty, the fields below say it, or the field directs Plumb 
 // commonPaths are the same in every kind that has them, and are described once.
 var commonPaths = []string{"spec.cloudCredentialsRef", "spec.managedOptions", "spec.managementPolicy", "spec.resyncPeriod"}
 
-// templatePath is where a template holds the spec of what is made from it.
+// templatePath is where a template holds the spec of what is created from it.
 const templatePath = "spec.template.spec"
 
 // Markdown returns the text of docs/fields.md.

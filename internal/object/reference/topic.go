@@ -62,7 +62,7 @@ func findKind(name string) (Topic, error) {
 			return Topic{Kind: kind, node: node}, nil
 		}
 	}
-	return Topic{}, fmt.Errorf("there is no kind %q; %s", name, cure(name, schema.Kinds()))
+	return Topic{}, fmt.Errorf("there is no kind %q; %s", name, suggestion(name, schema.Kinds()))
 }
 
 func (t Topic) field(name string) (Topic, error) {
@@ -76,7 +76,7 @@ func (t Topic) field(name string) (Topic, error) {
 	if len(names) == 0 {
 		return Topic{}, fmt.Errorf("%s has no fields, as its type is %s", t, t.Type())
 	}
-	return Topic{}, fmt.Errorf("%s has no field %q; %s", t, name, cure(name, names))
+	return Topic{}, fmt.Errorf("%s has no field %q; %s", t, name, suggestion(name, names))
 }
 
 // reachable returns the fields that may follow t in a query, the nearest first.
@@ -90,7 +90,7 @@ func (t Topic) reachable() []Topic {
 	return fields
 }
 
-func cure(word string, candidates []string) string {
+func suggestion(word string, candidates []string) string {
 	if likely := spelling.Suggest(word, candidates); likely != "" {
 		return fmt.Sprintf("did you mean %q?", likely)
 	}

@@ -7,7 +7,7 @@ import (
 	"plumb.dev/plumb/internal/object/schema"
 )
 
-// Type words the type of a field, such as "list of strings".
+// Type describes the type of a field, such as "list of strings".
 func (t Topic) Type() string {
 	switch n := t.node; {
 	case n.Items != nil:
@@ -29,7 +29,7 @@ var formats = map[string]string{
 	"uuid":       "a UUID",
 }
 
-// Values words what a field, or each item of a list, may hold. It is empty if the type says enough.
+// Values describes what a field, or each item of a list, may hold. It is empty if the type says enough.
 func (t Topic) Values() string {
 	n := t.node
 	if n.Items != nil {
@@ -45,7 +45,7 @@ func (t Topic) Values() string {
 	}
 }
 
-// Limits words how long a text or a list may be. It is empty if there is no limit.
+// Limits describes how long a text or a list may be. It is empty if there is no limit.
 func (t Topic) Limits() string {
 	n := t.node
 	if size := between(n.MinItems, n.MaxItems); size != "" {

@@ -34,9 +34,10 @@ type volume struct {
 
 type volumes struct{ *client.Session }
 
-// Volume is the kind of that name.
+// Volume returns the driver of that kind.
 func Volume(s *client.Session) *engine.Driver {
 	volumes := volumes{s}
+	collection := kind.Collection[volumeWire, volume]{Service: s.Volume, Path: "volumes", Key: "volume", Observe: observeVolume}
 	return engine.Kind[VolumeSpec, api.VolumeFilter, volume]{
 		Traits: engine.Traits{Name: kind.Volume, HoldsData: true, SlowDelete: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[volume]{
@@ -60,8 +61,8 @@ func Volume(s *client.Session) *engine.Driver {
 		},
 		Identify: func(v volume) []string { return []string{v.Name} },
 		Match: func(f api.VolumeFilter, _ *engine.Resolver) func(engine.Resource[volume]) bool {
-			return func(seen engine.Resource[volume]) bool {
-				v := seen.State
+			return func(observed engine.Resource[volume]) bool {
+				v := observed.State
 				return kind.Is(f.Name, v.Name) && kind.Is(f.Description, v.Description) && kind.Is(f.Size, v.Size) && kind.Is(f.AvailabilityZone, v.Zone)
 			}
 		},
@@ -69,9 +70,7 @@ func Volume(s *client.Session) *engine.Driver {
 			wires, err := volumes.fetch(ctx)
 			return kind.Map(wires, observeVolume), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Resource[volume], error) {
-			return kind.Observer(observeVolume)(client.Get[volumeWire](ctx, s.Volume, client.Path("volumes", id), "volume"))
-		},
+		Get: collection.Get, Delete: collection.Delete,
 		Create: volumes.create, Update: volumes.update,
 		Vet: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
 		Resembles: func(want, have volume) bool {
@@ -82,9 +81,6 @@ func Volume(s *client.Session) *engine.Driver {
 		DeleteImpacts: func(v engine.Resource[volume], cloud engine.Inventory) []engine.Impact {
 			description := "deletes " + cloud.Describe(engine.RefTo(kind.Volume, v.ID))
 			return []engine.Impact{{Type: engine.Destroys, Description: description, NeedsApproval: !v.NeverHeldData}}
-		},
-		Delete: func(ctx context.Context, v engine.Resource[volume]) error {
-			return s.Volume.Delete(ctx, client.Path("volumes", v.ID))
 		},
 	}.Driver()
 }
@@ -122,13 +118,13 @@ type volumeBody struct {
 
 func (s volumes) create(ctx context.Context, v volume, stamp engine.Stamp) (engine.Resource[volume], error) {
 	body := volumeBody{v.Name, v.Description, v.Size, v.Type, v.Image.ID, cmp.Or(v.Zone, v.nearZone), v.Metadata.Request(stamp)}
-	made, err := client.Create[volumeWire](ctx, s.Volume, "volumes", "volume", body)
+	created, err := client.Create[volumeWire](ctx, s.Volume, "volumes", "volume", body)
 	// Many clouds have several compute zones and one for storage.
 	if body.Zone != v.Zone && engine.ClassOf(err) == engine.Refused && strings.Contains(strings.ToLower(err.Error()), "availability zone") {
 		body.Zone = ""
-		made, err = client.Create[volumeWire](ctx, s.Volume, "volumes", "volume", body)
+		created, err = client.Create[volumeWire](ctx, s.Volume, "volumes", "volume", body)
 	}
-	return kind.Observer(observeVolume)(made, err)
+	return kind.Observer(observeVolume)(created, err)
 }
 
 func (s volumes) update(ctx context.Context, e *engine.Edit[volume]) error {

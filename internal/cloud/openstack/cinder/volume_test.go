@@ -7,8 +7,8 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 )
 
-// A blank volume is deleted and made again without consent, so every doubt must count against it.
-func TestOnlyAVolumeThatFailedAtBirthIsBlank(t *testing.T) {
+// A volume that never held data is deleted and recreated without consent, so every doubt must count against it.
+func TestOnlyAVolumeThatFailedAtCreationNeverHeldData(t *testing.T) {
 	born := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	after := func(d time.Duration) kind.Time { return kind.Time{Time: born.Add(d)} }
 	for name, tc := range map[string]struct {

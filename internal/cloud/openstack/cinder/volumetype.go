@@ -39,15 +39,16 @@ type volumeTypeEdit struct {
 	Public      *bool  `json:"is_public,omitempty"`
 }
 
-// VolumeType is the kind of that name. Its mark ends its description.
+// VolumeType returns the driver of that kind. Its mark ends its description.
 func VolumeType(s *client.Session) *engine.Driver {
 	observe := func(w volumeTypeWire) engine.Resource[volumeType] {
-		seen := observeVolumeType(w)
-		if seen.State.marked && !s.Admin {
-			seen.Warning = "without the role admin, Cinder hides most extra specs, so none is compared"
+		observed := observeVolumeType(w)
+		if observed.State.marked && !s.Admin {
+			observed.Warning = "without the role admin, Cinder hides most extra specs, so none is compared"
 		}
-		return seen
+		return observed
 	}
+	collection := kind.Collection[volumeTypeWire, volumeType]{Service: s.Volume, Path: "types", Key: "volume_type", Observe: observe}
 	return engine.Kind[api.VolumeTypeResource, api.VolumeTypeFilter, volumeType]{
 		// Before Cinder 3.63, a volume does not show its type's id.
 		Traits: engine.Traits{
@@ -68,8 +69,8 @@ func VolumeType(s *client.Session) *engine.Driver {
 				WithNote("Cinder refuses the change while a volume has the type; dropping one at adoption needs consent"),
 		},
 		Desired: func(spec api.VolumeTypeResource, r *engine.Resolver) volumeType {
-			kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
-			return volumeType{r.Name(spec.Name), spec.Description, spec.IsPublic == nil || *spec.IsPublic, kind.DesireExtraSpecs(spec.ExtraSpecs), true}
+			kind.CheckDescription(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
+			return volumeType{r.Name(spec.Name), spec.Description, kind.OrTrue(spec.IsPublic), kind.DesireExtraSpecs(spec.ExtraSpecs), true}
 		},
 		LateInitialize: func(want *volumeType, have volumeType) {
 			if !s.Admin {
@@ -89,18 +90,13 @@ func VolumeType(s *client.Session) *engine.Driver {
 			types, err := client.List[volumeTypeWire](ctx, s.Volume, "types", "volume_types", url.Values{"is_public": {"None"}})
 			return kind.Map(types, observe), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Resource[volumeType], error) {
-			return kind.Observer(observe)(client.Get[volumeTypeWire](ctx, s.Volume, client.Path("types", id), "volume_type"))
-		},
+		Get: collection.Get, Delete: collection.Delete,
 		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Resource[volumeType], error) {
 			return kind.Observer(observe)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
 				Name: t.Name, Description: engine.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
 			}))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[volumeType]) error { return updateVolumeType(ctx, s, e) },
-		Delete: func(ctx context.Context, t engine.Resource[volumeType]) error {
-			return s.Volume.Delete(ctx, client.Path("types", t.ID))
-		},
 	}.Driver()
 }
 

@@ -39,7 +39,7 @@ type download struct {
 	fault    atomic.Pointer[error]
 }
 
-// open begins a download. moved hears of each step that it makes.
+// open begins a download. moved is called whenever it makes progress.
 func (s source) open(ctx context.Context, network dial.Network, moved func(finished bool)) (*download, error) {
 	response, err := s.get(ctx, network) //nolint:bodyclose // the download closes it
 	if err != nil {
@@ -50,10 +50,10 @@ func (s source) open(ctx context.Context, network dial.Network, moved func(finis
 		d.hash = newHash()
 	}
 	// The xz reader asks for a byte at a time.
-	d.served = bufio.NewReaderSize(io.TeeReader(response.Body, tally{d}), 64<<10)
+	d.served = bufio.NewReaderSize(io.TeeReader(response.Body, countingReader{d}), 64<<10)
 	if d.data, err = decompress(s.compression, d.served); err != nil {
 		d.close()
-		return nil, fmt.Errorf("it cannot be read as %s: %w", s.compression, discreet(err))
+		return nil, fmt.Errorf("it cannot be read as %s: %w", s.compression, redactURLs(err))
 	}
 	return d, nil
 }
@@ -71,10 +71,10 @@ func decompress(format string, r io.Reader) (io.Reader, error) {
 	}
 }
 
-// tally counts and hashes the bytes as they were served.
-type tally struct{ *download }
+// countingReader counts and hashes the bytes as they were served.
+type countingReader struct{ *download }
 
-func (t tally) Write(p []byte) (int, error) {
+func (t countingReader) Write(p []byte) (int, error) {
 	t.received.Add(int64(len(p)))
 	if t.hash == nil {
 		return len(p), nil
@@ -94,7 +94,7 @@ func (d *download) Read(p []byte) (int, error) {
 		}
 	}
 	if err != nil {
-		d.fault.CompareAndSwap(nil, new(discreet(err)))
+		d.fault.CompareAndSwap(nil, new(redactURLs(err)))
 		return 0, err
 	}
 	d.moved(d.finished.Load())

@@ -32,14 +32,14 @@ type image struct {
 	source source
 	// stamp holds the properties that carry it, as they were read.
 	stamp map[string]string
-	// attempt counts the images, this one included, that have been made in a row to get the data in.
+	// attempt counts the images, this one included, that have been created in a row to get the data in.
 	attempt int
 }
 
 // LeastDisk is the size in GiB below which a disk cannot hold the image, or 0 if the image does not say.
 func (i *image) LeastDisk() int { return i.MinDisk }
 
-// Image is the kind of that name.
+// Image returns the driver of that kind.
 func Image(s *client.Session) *engine.Driver {
 	images := images{s, newTransfers()}
 	return engine.Kind[api.ImageResource, api.ImageFilter, image]{
@@ -72,7 +72,7 @@ func Image(s *client.Session) *engine.Driver {
 			}
 		},
 		List: images.list, Get: images.get, Create: images.create, Update: images.update, Delete: images.delete,
-		Vet: func(ctx context.Context, want image) error { return want.source.vet(ctx, s.Outside()) },
+		Vet: func(ctx context.Context, want image) error { return want.source.check(ctx, s.Outside()) },
 	}.Driver()
 }
 
@@ -103,7 +103,7 @@ func (c images) get(ctx context.Context, id string) (engine.Resource[image], err
 	return kind.Observer(c.observe)(read(ctx, c.session.Image, id))
 }
 
-// create makes the record and sets the transfer going. That lasts as long as ctx, which is the loop's.
+// create creates the record and starts the transfer. That lasts as long as ctx, which is the loop's.
 func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (engine.Resource[image], error) {
 	id := newID()
 	body := imageBody{
@@ -120,7 +120,7 @@ func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (eng
 	background, cancel := context.WithCancel(ctx)
 	t := &transfer{source: want.source, network: c.session.Outside(), cancel: cancel}
 	c.transfers.add(id, t)
-	made, err := client.Create[imageWire](ctx, c.session.Image, "images", "", body)
+	created, err := client.Create[imageWire](ctx, c.session.Image, "images", "", body)
 	// With no clear answer the record may be there, and the transfer looks for it by its id.
 	if unclear := engine.ClassOf(err) == engine.Unclear; err == nil || unclear {
 		go func() {
@@ -131,7 +131,7 @@ func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (eng
 	} else {
 		c.transfers.drop(id)
 	}
-	return kind.Observer(c.observe)(made, err)
+	return kind.Observer(c.observe)(created, err)
 }
 
 // newID returns a random UUID.
@@ -144,12 +144,7 @@ func newID() string {
 
 // update names only what changes, which leaves other writers' properties and tags alone.
 func (c images) update(ctx context.Context, e *engine.Edit[image]) error {
-	// There is no guard, so records of tags that are going stay until a later step finds them gone.
-	stamp := e.After
-	if e.Removes() {
-		stamp = e.During
-	}
-	ops := slices.Concat(changes(e.State.stamp, stampProperties(e.ID, stamp)), changes(e.State.Properties.byKey(), e.Next.Properties.byKey()))
+	ops := slices.Concat(changes(e.State.stamp, stampProperties(e.ID, kind.StampFor(e))), changes(e.State.Properties.byKey(), e.Next.Properties.byKey()))
 	for _, change := range []struct {
 		field string
 		op    client.Operation
@@ -165,8 +160,7 @@ func (c images) update(ctx context.Context, e *engine.Edit[image]) error {
 		}
 	}
 
-	added := kind.Map(engine.Added[string](e, "tags"), func(a engine.Addition[string]) string { return a.Item })
-	removed := engine.Removed[string](e, "tags")
+	added, removed := kind.AddedItems[string](e, "tags"), engine.Removed[string](e, "tags")
 	// Glance finds no route for a tag with a slash, so then the whole list is written.
 	if slices.ContainsFunc(slices.Concat(added, removed), func(tag string) bool { return strings.Contains(tag, "/") }) {
 		ops, added, removed = append(ops, client.Set("tags", append([]string{}, e.Next.Tags...))), nil, nil
@@ -176,17 +170,7 @@ func (c images) update(ctx context.Context, e *engine.Edit[image]) error {
 			return err
 		}
 	}
-	for _, tag := range removed {
-		if err := kind.Gone(c.session.Image.Delete(ctx, client.Path("images", e.ID, "tags", tag))); err != nil {
-			return err
-		}
-	}
-	for _, tag := range added {
-		if err := c.session.Image.Touch(ctx, client.Path("images", e.ID, "tags", tag)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return kind.UpdateTags(ctx, c.session.Image, client.Path("images", e.ID), added, removed)
 }
 
 // changes returns the operations that turn one set of properties into another.
@@ -204,16 +188,16 @@ func changes(have, want map[string]string) (ops []client.Operation) {
 	return ops
 }
 
-func (c images) delete(ctx context.Context, seen engine.Resource[image]) error {
-	if err := discard(ctx, c.session.Image, seen.ID, seen.NeverHeldData && seen.State.Protected); kind.Gone(err) != nil {
+func (c images) delete(ctx context.Context, observed engine.Resource[image]) error {
+	if err := discard(ctx, c.session.Image, observed.ID, observed.NeverHeldData && observed.State.Protected); kind.IgnoreNotFound(err) != nil {
 		return err
 	}
-	c.transfers.drop(seen.ID)
+	c.transfers.drop(observed.ID)
 	failures := 0
-	if seen.NeverHeldData && seen.Phase == engine.Failed {
-		failures = seen.State.attempt
+	if observed.NeverHeldData && observed.Phase == engine.Failed {
+		failures = observed.State.attempt
 	}
-	c.transfers.setFailures(*seen.Stamp.Mark, failures)
+	c.transfers.setFailures(*observed.Stamp.Mark, failures)
 	return nil
 }
 

@@ -52,8 +52,8 @@ func (s source) identity() string {
 // plain reports whether Glance could fetch the data by itself. It is never told a password.
 func (s source) plain() bool { return s.compression == "" && s.digest == "" && s.url.User == nil }
 
-// vet fails only if the server says that it will not give the data. Glance may reach one that Plumb cannot.
-func (s source) vet(ctx context.Context, network dial.Network) error {
+// check fails only if the server says that it will not give the data. Glance may reach one that Plumb cannot.
+func (s source) check(ctx context.Context, network dial.Network) error {
 	ctx, cancel := context.WithTimeout(ctx, vetTimeout)
 	defer cancel()
 	response, err := s.get(ctx, network)
@@ -76,11 +76,11 @@ func (r refusal) Error() string {
 func (s source) get(ctx context.Context, network dial.Network) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), http.NoBody)
 	if err != nil {
-		return nil, discreet(err)
+		return nil, redactURLs(err)
 	}
 	response, err := newDownloader(network).Do(request)
 	if err != nil {
-		return nil, discreet(err)
+		return nil, redactURLs(err)
 	}
 	if response.StatusCode != http.StatusOK {
 		_ = response.Body.Close()
@@ -92,8 +92,8 @@ func (s source) get(ctx context.Context, network dial.Network) (*http.Response, 
 // secretParts matches the query and the credentials of a URL within a text.
 var secretParts = regexp.MustCompile(`\?[^"]*|[^/"]*@`)
 
-// discreet rids an error of the URL's secrets, and of those of a redirect that it quotes.
-func discreet(err error) error {
+// redactURLs strips an error of the URL's secrets, and of those of a redirect that it quotes.
+func redactURLs(err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}

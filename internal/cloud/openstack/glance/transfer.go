@@ -78,8 +78,8 @@ func (ts *transfers) setFailures(mark engine.Mark, n int) {
 	}
 }
 
-// A transfer gets an image's data into Glance. If it fails, the image shows as failed
-// and blank, and so the engine makes another at its own pace.
+// A transfer gets an image's data into Glance. If it fails, the image shows as failed and empty, so the engine replaces it
+// after its usual backoff.
 type transfer struct {
 	source  source
 	network dial.Network
@@ -92,7 +92,7 @@ type transfer struct {
 	failure  atomic.Pointer[string]
 }
 
-func (t *transfer) standing() (engine.Phase, string) {
+func (t *transfer) phase() (engine.Phase, string) {
 	if reason := t.failure.Load(); reason != nil {
 		return engine.Failed, *reason
 	}
@@ -105,7 +105,7 @@ func (t *transfer) standing() (engine.Phase, string) {
 	return engine.Busy, fmt.Sprintf("transferring %s", t.source)
 }
 
-func (t *transfer) run(ctx context.Context, glance *client.Service, id string, inDoubt bool) {
+func (t *transfer) run(ctx context.Context, glance *client.Service, id string, createUnclear bool) {
 	defer t.cancel()
 	// Glance would fetch whatever it is told to.
 	if err := t.network.Vet(ctx, t.source.url.Hostname()); err != nil {
@@ -115,14 +115,14 @@ func (t *transfer) run(ctx context.Context, glance *client.Service, id string, i
 	if t.source.plain() && offersWebDownload(ctx, glance) && t.delegate(ctx, glance, id) {
 		return
 	}
-	if err := t.persist(ctx, glance, id, inDoubt); err != nil {
+	if err := t.streamWithRetries(ctx, glance, id, createUnclear); err != nil {
 		t.failure.Store(new(fmt.Sprintf("the transfer from %s failed: %v", t.source, err)))
 	}
 	t.download.Store(nil) // a decompressor's window is large
 }
 
-// persist streams the data until Glance has it, or the source or Glance has said why not.
-func (t *transfer) persist(ctx context.Context, glance *client.Service, id string, lookFirst bool) (err error) {
+// streamWithRetries streams the data until Glance has it, or the source or Glance has said why not.
+func (t *transfer) streamWithRetries(ctx context.Context, glance *client.Service, id string, lookFirst bool) (err error) {
 	for attempt := range maxUploads {
 		if attempt > 0 || lookFirst {
 			switch w, unread := stored(ctx, glance, id); {
@@ -137,7 +137,7 @@ func (t *transfer) persist(ctx context.Context, glance *client.Service, id strin
 			}
 		}
 		err = t.stream(ctx, glance, id)
-		if err != nil && (!passing(err) || !sleep(ctx, time.Second<<attempt)) {
+		if err != nil && (!retryable(err) || !sleep(ctx, time.Second<<attempt)) {
 			return err
 		}
 	}
@@ -153,8 +153,8 @@ func stored(ctx context.Context, glance *client.Service, id string) (imageWire, 
 	}
 }
 
-// passing reports whether Glance, or the way to it, is to blame, and may do better.
-func passing(err error) bool {
+// retryable reports whether Glance, or the way to it, caused the error, so that a retry may succeed.
+func retryable(err error) bool {
 	e, fromGlance := errors.AsType[*engine.Error](err)
 	return errors.Is(err, errStalled) || fromGlance && e.Class != engine.Refused && e.Class != engine.OverQuota && e.Class != engine.NotFound
 }

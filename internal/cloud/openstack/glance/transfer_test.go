@@ -33,19 +33,19 @@ func begin(t *testing.T, from source, intercept sandbox.Interceptor) (await func
 		t.Fatal(err)
 	}
 	c := images{session, newTransfers()}
-	made, err := c.create(t.Context(), image{Name: "os", Container: "bare", Disk: "raw", source: from}, engine.Stamp{Mark: &engine.Mark{}})
+	created, err := c.create(t.Context(), image{Name: "os", Container: "bare", Disk: "raw", source: from}, engine.Stamp{Mark: &engine.Mark{}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return func(phase engine.Phase, reason string) {
 		t.Helper()
 		for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-			seen, err := c.get(t.Context(), made.ID)
-			if err == nil && seen.Phase == phase && strings.Contains(seen.Reason, reason) {
+			observed, err := c.get(t.Context(), created.ID)
+			if err == nil && observed.Phase == phase && strings.Contains(observed.Reason, reason) {
 				return
 			}
 			if time.Now().After(deadline) {
-				t.Fatalf("the image shows phase %d and %q (%v), want %d and %q", seen.Phase, seen.Reason, err, phase, reason)
+				t.Fatalf("the image shows phase %d and %q (%v), want %d and %q", observed.Phase, observed.Reason, err, phase, reason)
 			}
 		}
 	}

@@ -125,11 +125,11 @@ func (c images) observe(w imageWire) engine.Resource[image] {
 		i.attempt, _ = strconv.Atoi(w.texts[attemptKey])
 	}
 	// Others see only the images that were shared with them and accepted. An administrator sees everyone's.
-	o.Public = w.Visibility == api.ImagePublic || w.Visibility == api.ImageShared && !c.session.Admin
+	o.Public = w.Visibility == api.ImagePublic || (w.Visibility == api.ImageShared && !c.session.Admin)
 	o.NeverHeldData = i.attempt > 0 && slices.Contains([]string{"queued", "saving", "uploading", "importing", "killed"}, w.Status)
 	if t := c.transfers.of(w.ID); t != nil && (o.NeverHeldData || t.broken.Load()) {
 		o.NeverHeldData = true
-		o.Phase, o.Reason = t.standing()
+		o.Phase, o.Reason = t.phase()
 	} else {
 		o.Phase, o.Reason = phaseOf(w, o.NeverHeldData)
 	}

@@ -27,7 +27,7 @@ func FindCredential(ctx context.Context, s *client.Session, name string) (string
 	return found[0].ID, err
 }
 
-// CreateCredential makes an application credential with the user's roles, which cannot make others, and returns its id.
+// CreateCredential creates an application credential with the user's roles, which cannot create others, and returns its id.
 func CreateCredential(ctx context.Context, s *client.Session, name, description, secret string) (string, error) {
 	made, err := client.Create[credential](ctx, s.Identity, credentials(s), "application_credential", credential{Name: name, Description: description, Secret: secret})
 	return made.ID, err

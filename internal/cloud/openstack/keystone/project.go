@@ -19,8 +19,9 @@ type project struct {
 	Tags        []string `json:"tags"`
 }
 
-// Project is the kind of that name. It can only be imported.
+// Project returns the driver of that kind. It can only be imported.
 func Project(s *client.Session) *engine.Driver {
+	collection := kind.Collection[project, project]{Service: s.Identity, Path: "projects", Key: "project", Observe: observeProject}
 	return engine.Kind[struct{}, api.ProjectFilter, project]{
 		Traits: engine.Traits{Name: kind.Project},
 		Match: func(f api.ProjectFilter, _ *engine.Resolver) func(engine.Resource[project]) bool {
@@ -36,9 +37,7 @@ func Project(s *client.Session) *engine.Driver {
 			projects, err := client.List[project](ctx, s.Identity, path, "projects", nil)
 			return kind.Map(projects, observeProject), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Resource[project], error) {
-			return kind.Observer(observeProject)(client.Get[project](ctx, s.Identity, client.Path("projects", id), "project"))
-		},
+		Get: collection.Get,
 	}.Driver()
 }
 

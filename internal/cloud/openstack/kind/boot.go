@@ -12,9 +12,9 @@ type Booting struct {
 	Fingerprint string
 	// Notes are kept with the server's mark.
 	Notes map[string]string
-	// Explain words what differs from a server that has those notes.
+	// Explain describes what differs from a server that has those notes.
 	Explain func(notes map[string]string) string
-	// UserData is called only when the server is made.
+	// UserData is called only when the server is created.
 	UserData func() ([]byte, error)
 }
 

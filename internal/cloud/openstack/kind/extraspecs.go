@@ -49,7 +49,7 @@ func UpdateExtraSpecs(ctx context.Context, s *client.Service, path string, have,
 	}
 	for _, spec := range have {
 		if !slices.ContainsFunc(next, func(kept extraSpec) bool { return kept.Name == spec.Name }) {
-			if err := Gone(s.Delete(ctx, path+"/"+client.Path(spec.Name))); err != nil {
+			if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path(spec.Name))); err != nil {
 				return err
 			}
 		}

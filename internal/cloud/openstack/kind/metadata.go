@@ -27,7 +27,7 @@ type Metadata struct {
 	stamp map[string]string
 }
 
-// ReadMetadata parts the user's keys from the stamp's.
+// ReadMetadata separates the user's keys from the stamp's.
 func ReadMetadata(raw map[string]string) (Metadata, engine.Stamp) {
 	m := Metadata{stamp: map[string]string{}}
 	var words []string
@@ -81,18 +81,13 @@ func stampKeys(stamp engine.Stamp) map[string]string {
 }
 
 // UpdateMetadata writes the edit's metadata and stamp key by key, which leaves other writers' keys alone.
-// There is no guard, so records of entries that are going stay until a later step finds them gone.
 func UpdateMetadata[S any](ctx context.Context, s *client.Service, path string, have Metadata, e *engine.Edit[S]) error {
-	stamp := e.After
-	if e.Removes() {
-		stamp = e.During
-	}
-	want := stampKeys(stamp)
+	want := stampKeys(StampFor(e))
 	var drop []string
 	for _, item := range engine.Removed[Item](e, "metadata") {
 		drop = append(drop, item.Key)
 	}
-	// The mark's own key sorts first, and so goes last.
+	// The mark's own key sorts first, and so is removed last.
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(have.stamp))) {
 		if _, kept := want[key]; !kept {
 			drop = append(drop, key)
@@ -109,7 +104,7 @@ func UpdateMetadata[S any](ctx context.Context, s *client.Service, path string, 
 		}
 	}
 	for _, key := range drop {
-		if err := Gone(s.Delete(ctx, path+"/"+client.Path("metadata", key))); err != nil {
+		if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path("metadata", key))); err != nil {
 			return err
 		}
 	}

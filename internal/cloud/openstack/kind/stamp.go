@@ -21,7 +21,7 @@ type Layout struct {
 // Tags returns all the tags that the stamp takes.
 func (l Layout) Tags() []string { return slices.Concat(l.Copy, l.Overflow) }
 
-// IsStampTag tells Plumb's tags from everyone else's.
+// IsStampTag distinguishes Plumb's tags from everyone else's.
 func IsStampTag(tag string) bool { return strings.HasPrefix(tag, engine.Format) }
 
 // LayOut places a stamp after the user's text.
@@ -41,7 +41,7 @@ func LayOut(text string, stamp engine.Stamp) Layout {
 	return l
 }
 
-// ReadStamp parts the user's text and tags from the stamp. The description is written first, so its mark counts.
+// ReadStamp separates the user's text and tags from the stamp. The description is written first, so its mark counts.
 func ReadStamp(description string, tags []string) (text string, own []string, stamp engine.Stamp, stored Layout) {
 	text, words := engine.CutWords(description)
 	stored.Description = description
@@ -69,24 +69,24 @@ func DescriptionRoom(mark engine.Mark) int {
 	return TextRoom - utf8.RuneCountInString(" ["+mark.String()+"]") - noteRoom
 }
 
-// Describable refuses a description that is longer than room, or that would be taken for a stamp.
-func Describable(r *engine.Resolver, field, text string, room int) {
+// CheckDescription refuses a description that is longer than room, or that would be taken for a stamp.
+func CheckDescription(r *engine.Resolver, field, text string, room int) {
 	if length := utf8.RuneCountInString(text); length > room {
 		r.Refuse(field, fmt.Sprintf("the description has %d characters, and Plumb's mark leaves room for %d; shorten it", length, room))
 	}
-	Unmarked(r, field, text)
+	CheckNoMark(r, field, text)
 }
 
-// Nameable is Describable for a kind whose mark ends its name.
-func Nameable(r *engine.Resolver, name string) {
+// CheckName is CheckDescription for a kind whose mark ends its name.
+func CheckName(r *engine.Resolver, name string) {
 	if over := utf8.RuneCountInString(engine.AppendWords(name, []string{r.Mark().String()})) - TextRoom; over > 0 {
 		r.Refuse("name", fmt.Sprintf("the name leaves no room for Plumb's mark; shorten it by %d characters", over))
 	}
-	Unmarked(r, "name", name)
+	CheckNoMark(r, "name", name)
 }
 
-// Unmarked refuses a text that is to end in a stamp, and holds what would be taken for one.
-func Unmarked(r *engine.Resolver, field, text string) {
+// CheckNoMark refuses a text that is to end in a stamp, and holds what would be taken for one.
+func CheckNoMark(r *engine.Resolver, field, text string) {
 	if strings.Contains(text, "["+engine.Format) {
 		r.Refuse(field, "this holds what looks like one of Plumb's marks; take out the part in brackets")
 	}

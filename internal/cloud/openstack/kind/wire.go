@@ -73,7 +73,7 @@ func NameValues(m map[string]string) []api.NameValue {
 // ID returns the id in a Ref.
 func ID(ref engine.Ref) string { return ref.ID }
 
-// Observer returns a function that turns the outcome of a read by id into a Seen.
+// Observer returns a function that turns the outcome of a read by id into a Resource.
 func Observer[W, S any](observe func(W) engine.Resource[S]) func(W, error) (engine.Resource[S], error) {
 	return func(wire W, err error) (engine.Resource[S], error) {
 		if err != nil {
@@ -83,10 +83,25 @@ func Observer[W, S any](observe func(W) engine.Resource[S]) func(W, error) (engi
 	}
 }
 
-// Gone treats a failure to remove what is no longer there as success.
-func Gone(err error) error {
+// IgnoreNotFound treats a failure to remove what is no longer there as success.
+func IgnoreNotFound(err error) error {
 	if engine.ClassOf(err) == engine.NotFound {
 		return nil
 	}
 	return err
 }
+
+// Nullable is sent as null when it is zero, which is how Neutron and Octavia are told to clear a setting.
+type Nullable[T comparable] struct{ Value T }
+
+// MarshalJSON implements json.Marshaler.
+func (n Nullable[T]) MarshalJSON() ([]byte, error) {
+	var zero T
+	if n.Value == zero {
+		return []byte("null"), nil
+	}
+	return json.Marshal(n.Value)
+}
+
+// OrTrue reads a boolean that defaults to true.
+func OrTrue(v *bool) bool { return v == nil || *v }

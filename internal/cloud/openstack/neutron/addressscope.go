@@ -31,11 +31,11 @@ type addressScopeEdit struct {
 	Shared bool   `json:"shared,omitempty"`
 }
 
-// AddressScope is the kind of that name. It has no description, tags or revision, so its mark ends its name.
+// AddressScope returns the driver of that kind. It has no description, tags or revision, so its mark ends its name.
 func AddressScope(s *client.Session) *engine.Driver {
-	observe := func(w addressScopeWire) engine.Resource[addressScope] { return observeAddressScope(s, w) }
 	scopes := collection[addressScopeWire, addressScope, struct{}]{
-		session: s, path: "address-scopes", key: "address_scope", extension: "address-scope", observe: observe,
+		session: s, path: "address-scopes", key: "address_scope", extension: "address-scope",
+		observe: func(w addressScopeWire) engine.Resource[addressScope] { return observeAddressScope(s, w) },
 	}
 	return engine.Kind[api.AddressScopeResource, api.AddressScopeFilter, addressScope]{
 		Traits: engine.Traits{Name: kind.AddressScope},
@@ -48,8 +48,8 @@ func AddressScope(s *client.Session) *engine.Driver {
 			engine.Scalar("projectRef", engine.Replacement, func(a *addressScope) *engine.Ref { return &a.Project }),
 		},
 		Desired: func(spec api.AddressScopeResource, r *engine.Resolver) addressScope {
-			kind.Nameable(r, r.Name(spec.Name))
-			return addressScope{r.Name(spec.Name), spec.IPVersion, set(spec.Shared), r.Scope("projectRef", kind.Project, spec.ProjectRef)}
+			kind.CheckName(r, r.Name(spec.Name))
+			return addressScope{r.Name(spec.Name), spec.IPVersion, orFalse(spec.Shared), r.Scope("projectRef", kind.Project, spec.ProjectRef)}
 		},
 		Identify: func(a addressScope) []string { return []string{a.Name} },
 		Match: func(f api.AddressScopeFilter, r *engine.Resolver) func(engine.Resource[addressScope]) bool {
@@ -68,7 +68,7 @@ func AddressScope(s *client.Session) *engine.Driver {
 		Get: scopes.get, Delete: scopes.delete,
 		Create: func(ctx context.Context, a addressScope, stamp engine.Stamp) (engine.Resource[addressScope], error) {
 			body := addressScopeWire{Name: engine.AppendWords(a.Name, stamp.Words()), Version: a.Version, Shared: a.Shared, ProjectID: a.Project.ID}
-			return kind.Observer(observe)(client.Create[addressScopeWire](ctx, s.Network, scopes.path, scopes.key, body))
+			return kind.Observer(scopes.observe)(client.Create[addressScopeWire](ctx, s.Network, scopes.path, scopes.key, body))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[addressScope]) error {
 			body := addressScopeEdit{engine.AppendWords(e.Next.Name, e.After.Words()), e.Changed("shared")}

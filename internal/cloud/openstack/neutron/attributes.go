@@ -33,11 +33,11 @@ type common struct {
 }
 
 func (c common) layOut(text string, stamp engine.Stamp) kind.Layout {
-	laid := kind.LayOut(text, stamp)
+	layout := kind.LayOut(text, stamp)
 	if c.tagless {
-		laid.Copy = nil
+		layout.Copy = nil
 	}
-	return laid
+	return layout
 }
 
 func (a attributes) observe(s *client.Session) (engine.Observed, common) {
@@ -57,7 +57,7 @@ func (a attributes) times() api.NeutronTimes {
 }
 
 func desireCommon(r *engine.Resolver, name, description string, tags []string, projectRef string) common {
-	kind.Describable(r, "description", description, kind.DescriptionRoom(r.Mark()))
+	kind.CheckDescription(r, "description", description, kind.DescriptionRoom(r.Mark()))
 	return common{Name: r.Name(name), Description: description, Tags: tags, Project: r.Scope("projectRef", kind.Project, projectRef)}
 }
 

@@ -20,14 +20,14 @@ type bulkPorts struct {
 
 	mu sync.Mutex
 	// taken counts the addresses in use, by subnet, as of the latest list and the bulk creates since.
-	// coming counts those that bulk creates are taking now.
-	taken, coming map[engine.Ref]int
+	// pending counts those that bulk creates are taking now.
+	taken, pending map[engine.Ref]int
 }
 
 // headroom is for the addresses that the counts miss, such as those of load balancers' machines.
 const headroom = 64
 
-func (b *bulkPorts) note(ports []engine.Resource[port]) {
+func (b *bulkPorts) countAddresses(ports []engine.Resource[port]) {
 	taken := map[engine.Ref]int{}
 	for _, p := range ports {
 		for _, a := range p.State.Addresses {
@@ -39,7 +39,7 @@ func (b *bulkPorts) note(ports []engine.Resource[port]) {
 	b.taken = taken
 }
 
-func (b *bulkPorts) suits(p port) bool {
+func (b *bulkPorts) eligible(p port) bool {
 	plain := len(p.Pairs)+len(p.ValueSpecs) == 0 && p.MAC+p.Host+p.VNICType == "" && p.Propagate == nil
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -48,22 +48,22 @@ func (b *bulkPorts) suits(p port) bool {
 
 func (b *bulkPorts) hasRoom(p port) bool {
 	in := p.Addresses[0].Subnet
-	return b.taken[in]+b.coming[in]+headroom < p.subnetSize
+	return b.taken[in]+b.pending[in]+headroom < p.subnetSize
 }
 
 // reserve counts the ports as coming, until done is called. room says whether their subnets are still far from full.
-func (b *bulkPorts) reserve(ports []port) (room bool, done func(made bool)) {
+func (b *bulkPorts) reserve(ports []port) (room bool, done func(created bool)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, p := range ports {
-		b.coming[p.Addresses[0].Subnet]++
+		b.pending[p.Addresses[0].Subnet]++
 	}
-	return !slices.ContainsFunc(ports, func(p port) bool { return !b.hasRoom(p) }), func(made bool) {
+	return !slices.ContainsFunc(ports, func(p port) bool { return !b.hasRoom(p) }), func(created bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for _, p := range ports {
-			b.coming[p.Addresses[0].Subnet]--
-			if made {
+			b.pending[p.Addresses[0].Subnet]--
+			if created {
 				b.taken[p.Addresses[0].Subnet]++
 			}
 		}
@@ -80,11 +80,11 @@ func (b *bulkPorts) createAll(ctx context.Context, ports []port, stamps []engine
 	for i, p := range ports {
 		bodies[i] = b.firstBody(p, stamps[i])
 	}
-	made, err := client.Create[[]portWire](ctx, b.session.Network, b.path, b.key+"s", bodies)
-	if err == nil && len(made) != len(ports) {
+	created, err := client.Create[[]portWire](ctx, b.session.Network, b.path, b.key+"s", bodies)
+	if err == nil && len(created) != len(ports) {
 		err = &engine.Error{Class: engine.Unclear, Message: "Neutron's answer does not have one port for each that was asked for"}
 	}
-	return kind.Map(made, b.observe), err
+	return kind.Map(created, b.observe), err
 }
 
 // size is how many addresses a subnet hands out. It is zero for another project's, whose ports cannot be counted.

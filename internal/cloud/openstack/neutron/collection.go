@@ -24,7 +24,7 @@ type collection[W, S, B any] struct {
 	optional  bool
 	observe   func(W) engine.Resource[S]
 	common    func(*S) *common
-	body      func(S, writing) B
+	body      func(S, request) B
 	// unguarded says when an update must go without If-Match. It is optional.
 	unguarded func(*engine.Edit[S]) bool
 }
@@ -34,15 +34,15 @@ func (c collection[W, S, B]) fetch(ctx context.Context, query url.Values) ([]W, 
 	return engine.Once(ctx, c.path+"?"+query.Encode(), func() ([]W, error) {
 		query["fields"] = kind.Attributes[W]()
 		wires, err := client.List[W](ctx, c.session.Network, c.path, c.key+"s", query)
-		if engine.ClassOf(err) == engine.Refused && c.lacking(ctx) {
+		if engine.ClassOf(err) == engine.Refused && c.extensionMissing(ctx) {
 			err = &engine.Error{Class: engine.NoService, Message: "this cloud's Neutron does not offer " + c.path}
 		}
 		return wires, err
 	})
 }
 
-// lacking tells a cloud without the collection from a failure: what does not exist holds up no delete.
-func (c collection[W, S, B]) lacking(ctx context.Context) bool {
+// extensionMissing tells a cloud without the collection from a failure: what does not exist holds up no delete.
+func (c collection[W, S, B]) extensionMissing(ctx context.Context) bool {
 	if c.extension == "" {
 		return false
 	}
@@ -89,8 +89,8 @@ func (c collection[W, S, B]) listShared(ctx context.Context, q engine.Query) ([]
 	return c.inReach(kind.Map(wires, c.observe), q), err
 }
 
-func (c collection[W, S, B]) inReach(seen []engine.Resource[S], q engine.Query) []engine.Resource[S] {
-	return slices.DeleteFunc(seen, func(s engine.Resource[S]) bool {
+func (c collection[W, S, B]) inReach(observed []engine.Resource[S], q engine.Query) []engine.Resource[S] {
+	return slices.DeleteFunc(observed, func(s engine.Resource[S]) bool {
 		return !s.Public && s.Scope != c.session.ProjectID && !slices.Contains(q.Scopes, s.Scope)
 	})
 }
@@ -106,7 +106,7 @@ func (c collection[W, S, B]) create(ctx context.Context, state S, stamp engine.S
 
 func (c collection[W, S, B]) firstBody(state S, stamp engine.Stamp) B {
 	common := c.common(&state)
-	w := writing{commonBody: commonBody{ProjectID: common.Project.ID}}
+	w := request{commonBody: commonBody{ProjectID: common.Project.ID}}
 	w.Name, w.Description = value(w, "name", common.Name), new(kind.LayOut(common.Description, stamp).Description)
 	return c.body(state, w)
 }
@@ -114,24 +114,21 @@ func (c collection[W, S, B]) firstBody(state S, stamp engine.Stamp) B {
 // update sends what has changed, with the stamp, in one guarded request. Tags need requests of their own.
 func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) error {
 	have, next := c.common(&e.State), c.common(&e.Next)
-	path, stamp := client.Path(c.path, e.ID), e.After
+	path := client.Path(c.path, e.ID)
 	dropped := engine.Removed[string](e, "tags")
-	// These lists are not in the guarded request, so their records stay until a later step finds the entries gone.
-	if e.Removes("tags", "rules", "subports") {
-		stamp = e.During
-	}
-	laid := have.layOut(next.Description, stamp)
+	// These lists are not in the guarded request.
+	layout := have.layOut(next.Description, kind.StampFor(e, "tags", "rules", "subports"))
 	tags := tagger{c.session.Network, path, slices.Concat(have.Tags, have.stored.Tags())}
 
 	// Records that do not fit the description go ahead of their entries. That raises the revision, so it ends the step.
-	if ahead := without(laid.Overflow, tags.have); len(ahead) > 0 {
+	if ahead := without(layout.Overflow, tags.have); len(ahead) > 0 {
 		return tags.edit(ctx, ahead, nil)
 	}
 
-	w := writing{changed: e.Changed}
+	w := request{changed: e.Changed}
 	w.Name = value(w, "name", next.Name)
-	if laid.Description != have.stored.Description {
-		w.Description = &laid.Description
+	if layout.Description != have.stored.Description {
+		w.Description = &layout.Description
 	}
 	if body := c.body(e.Next, w); !reflect.ValueOf(body).IsZero() {
 		var guard []client.Option
@@ -143,15 +140,15 @@ func (c collection[W, S, B]) update(ctx context.Context, e *engine.Edit[S]) erro
 		}
 	}
 	return tags.edit(ctx,
-		without(slices.Concat(next.Tags, laid.Tags()), tags.have),
-		slices.Concat(dropped, without(have.stored.Tags(), laid.Tags())))
+		without(slices.Concat(next.Tags, layout.Tags()), tags.have),
+		slices.Concat(dropped, without(have.stored.Tags(), layout.Tags())))
 }
 
-func (c collection[W, S, B]) delete(ctx context.Context, seen engine.Resource[S]) error {
-	return c.session.Network.Delete(ctx, client.Path(c.path, seen.ID))
+func (c collection[W, S, B]) delete(ctx context.Context, observed engine.Resource[S]) error {
+	return c.session.Network.Delete(ctx, client.Path(c.path, observed.ID))
 }
 
-// tagger changes a resource's tags. Neutron cannot guard that, so each goes singly and leaves the others alone.
+// tagger changes a resource's tags. Neutron cannot guard that, so each tag has its own request and leaves the others alone.
 type tagger struct {
 	service *client.Service
 	path    string
@@ -169,25 +166,12 @@ func (t tagger) edit(ctx context.Context, add, remove []string) error {
 		return t.rewrite(ctx, add, remove)
 	}
 	// The user's tags go first, in case one comes back in another case; the stamp's only when their successors are there.
-	for _, tag := range slices.DeleteFunc(slices.Clone(remove), kind.IsStampTag) {
-		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
-			return err
-		}
+	userTags := slices.DeleteFunc(slices.Clone(remove), kind.IsStampTag)
+	if err := kind.UpdateTags(ctx, t.service, t.path, add, userTags); err != nil {
+		return err
 	}
-	for _, tag := range add {
-		if err := t.service.Touch(ctx, t.pathOf(tag)); err != nil {
-			return err
-		}
-	}
-	for _, tag := range slices.DeleteFunc(remove, func(tag string) bool { return !kind.IsStampTag(tag) }) {
-		if err := kind.Gone(t.service.Delete(ctx, t.pathOf(tag))); err != nil {
-			return err
-		}
-	}
-	return nil
+	return kind.UpdateTags(ctx, t.service, t.path, nil, without(remove, userTags))
 }
-
-func (t tagger) pathOf(tag string) string { return t.path + "/" + client.Path("tags", tag) }
 
 // fitsPath reports whether Neutron reads a tag back from a URL as it was meant.
 func fitsPath(tag string) bool {

@@ -25,7 +25,7 @@ type floatingIP struct {
 	forwardings []forwarding
 }
 
-// FloatingIP is the kind of that name.
+// FloatingIP returns the driver of that kind.
 func FloatingIP(s *client.Session) *engine.Driver {
 	addresses := floatingIPs(s)
 	const lost = "the address is lost"
@@ -39,14 +39,14 @@ func FloatingIP(s *client.Session) *engine.Driver {
 				WithImpacts(floatingIPPortImpacts),
 			engine.Scalar("fixedIP", engine.InPlace, func(f *floatingIP) *string { return &f.FixedIP }).Computed(),
 		)[1:], // It has no name.
-		Desired: desireFloatingIP, LateInitialize: completeFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
+		Desired: desireFloatingIP, LateInitialize: lateInitFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
 		DeleteImpacts: floatingIPDeleteImpacts, Obstacle: floatingIPObstacle,
 	}.Driver()
 }
 
-// Fronted is the state of something that is reached through a port which the cloud made for it.
-type Fronted interface{ VIPPort() engine.Ref }
+// VIPHolder is the state of something that is reached through a port which the cloud made for it.
+type VIPHolder interface{ VIPPort() engine.Ref }
 
 func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingIP {
 	f := floatingIP{
@@ -70,7 +70,7 @@ func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingI
 	}
 	if balancer := r.Ref("loadBalancerRef", kind.LoadBalancer, spec.LoadBalancerRef); !balancer.IsZero() {
 		f.Port = engine.Ref{Kind: kind.Port, Pending: "the port of " + spec.LoadBalancerRef}
-		if fronted, known := engine.StateOf[Fronted](r, balancer); known && balancer.Pending == "" {
+		if fronted, known := engine.StateOf[VIPHolder](r, balancer); known && balancer.Pending == "" {
 			f.Port = fronted.VIPPort()
 		}
 	}
@@ -83,7 +83,7 @@ func desireFloatingIP(spec api.FloatingIPResource, r *engine.Resolver) floatingI
 	return f
 }
 
-func completeFloatingIP(want *floatingIP, have floatingIP) {
+func lateInitFloatingIP(want *floatingIP, have floatingIP) {
 	// Neutron leaves a floating IP pointing at an address that its port has given up, and that another port may get.
 	stranded := want.Port == have.Port && len(want.portAddresses) > 0 && !slices.Contains(want.portAddresses, have.FixedIP)
 	if stranded && want.FixedIP == "" {
@@ -99,7 +99,7 @@ func floatingIPObstacle(want floatingIP, id string, cloud engine.Inventory) stri
 	if want.Port.ID == "" {
 		return ""
 	}
-	for _, other := range floatingIPsOf(want.Port, cloud) {
+	for _, other := range referrers[floatingIP](cloud, kind.FloatingIP, want.Port) {
 		sameAddress := other.State.Port == want.Port && kind.Is(want.FixedIP, other.State.FixedIP)
 		if other.ID != id && sameAddress && !cloud.LetsGo(engine.RefTo(kind.FloatingIP, other.ID), want.Port) {
 			return "port " + cloud.Name(want.Port) + " already has the floating IP " + other.Name + "; disassociate that first"
@@ -108,7 +108,7 @@ func floatingIPObstacle(want floatingIP, id string, cloud engine.Inventory) stri
 	return ""
 }
 
-// identifyFloatingIP has no name to go by, so it takes the address, or else the port.
+// identifyFloatingIP has no name to use, so it takes the address, or else the port.
 func identifyFloatingIP(f floatingIP) []string {
 	var identities []string
 	if f.Address != "" {
@@ -123,10 +123,10 @@ func identifyFloatingIP(f floatingIP) []string {
 func matchFloatingIP(f api.FloatingIPFilter, r *engine.Resolver) func(engine.Resource[floatingIP]) bool {
 	matches := commonFilter{"", f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network, port := r.Ref("floatingNetworkRef", kind.Network, f.FloatingNetworkRef), r.Ref("portRef", kind.Port, f.PortRef)
-	return func(seen engine.Resource[floatingIP]) bool {
-		s := seen.State
+	return func(observed engine.Resource[floatingIP]) bool {
+		s := observed.State
 		return matches(s.common) && kind.Is(network, s.Network) && kind.Is(port, s.Port) &&
-			kind.Is(canonical(f.FloatingIP), s.Address) && kind.Is(f.Status, seen.CloudStatus)
+			kind.Is(canonical(f.FloatingIP), s.Address) && kind.Is(f.Status, observed.CloudStatus)
 	}
 }
 
@@ -140,7 +140,7 @@ type floatingIPWire struct {
 	Forwardings []forwarding `json:"port_forwardings"`
 }
 
-// forwarding sends one port of a floating IP to a fixed address. Only others make them.
+// forwarding sends one port of a floating IP to a fixed address. Plumb never creates them.
 type forwarding struct {
 	Protocol string `json:"protocol"`
 	External int    `json:"external_port"`
@@ -150,11 +150,11 @@ type forwarding struct {
 
 type floatingIPBody struct {
 	commonBody
-	NetworkID *string   `json:"floating_network_id,omitempty"`
-	SubnetID  *string   `json:"subnet_id,omitempty"`
-	Address   *string   `json:"floating_ip_address,omitempty"`
-	PortID    *nullable `json:"port_id,omitempty"`
-	FixedIP   *string   `json:"fixed_ip_address,omitempty"`
+	NetworkID *string                `json:"floating_network_id,omitempty"`
+	SubnetID  *string                `json:"subnet_id,omitempty"`
+	Address   *string                `json:"floating_ip_address,omitempty"`
+	PortID    *kind.Nullable[string] `json:"port_id,omitempty"`
+	FixedIP   *string                `json:"fixed_ip_address,omitempty"`
 }
 
 func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, floatingIPBody] {
@@ -162,14 +162,14 @@ func floatingIPs(s *client.Session) collection[floatingIPWire, floatingIP, float
 		session: s, path: "floatingips", key: "floatingip", extension: "router", optional: true,
 		common:  func(f *floatingIP) *common { return &f.common },
 		observe: func(w floatingIPWire) engine.Resource[floatingIP] { return observeFloatingIP(s, w) },
-		body: func(f floatingIP, w writing) floatingIPBody {
+		body: func(f floatingIP, w request) floatingIPBody {
 			body := floatingIPBody{
 				commonBody: w.commonBody, NetworkID: value(w, "floatingNetworkRef", f.Network.ID),
 				SubnetID: value(w, "floatingSubnetRef", f.Subnet.ID), Address: value(w, "floatingIP", f.Address),
 				FixedIP: value(w, "fixedIP", f.FixedIP),
 			}
 			// A fixed address means nothing without its port.
-			body.PortID = pointerIf(w.sends("portRef", !f.Port.IsZero()) || body.FixedIP != nil, nullable(f.Port.ID))
+			body.PortID = pointerIf(w.sends("portRef", !f.Port.IsZero()) || body.FixedIP != nil, kind.Nullable[string]{Value: f.Port.ID})
 			return body
 		},
 	}

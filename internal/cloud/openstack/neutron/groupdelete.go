@@ -15,15 +15,14 @@ const remoteRuleRemedy = "remove that rule first"
 
 // groupDeleteImpacts lists the rules that someone else added to a group, and the rules of other groups that name it
 // as their remote, which Neutron deletes with it.
-func groupDeleteImpacts(seen engine.Resource[securityGroup], cloud engine.Inventory) (impacts []engine.Impact) {
-	self := engine.RefTo(kind.SecurityGroup, seen.ID)
-	for _, r := range seen.State.Rules {
-		if r.author == nil || *r.author != "" && *r.author != engine.CloudManager {
-			impacts = append(impacts, ruleLost(seen, r, cloud))
+func groupDeleteImpacts(observed engine.Resource[securityGroup], cloud engine.Inventory) (impacts []engine.Impact) {
+	self := engine.RefTo(kind.SecurityGroup, observed.ID)
+	for _, r := range observed.State.Rules {
+		if r.manager == nil || (*r.manager != "" && *r.manager != engine.CloudManager) {
+			impacts = append(impacts, ruleLost(observed, r, cloud))
 		}
 	}
-	for _, referrer := range cloud.Referrers(kind.SecurityGroup, self) {
-		other, _ := engine.Find[securityGroup](cloud, engine.RefTo(kind.SecurityGroup, referrer.ID))
+	for _, other := range referrers[securityGroup](cloud, kind.SecurityGroup, self) {
 		for _, r := range other.State.Rules {
 			if r.Group == self {
 				impacts = append(impacts, ruleLost(other, r, cloud))
@@ -56,7 +55,7 @@ func recheckRemoteRules(ctx context.Context, s *client.Session, groupID string, 
 		entry := observeRule(w, false).entry()
 		planned := slices.ContainsFunc(impacts, func(i engine.Impact) bool { return i.Resource.ID == w.GroupID && i.Part == entry.Identity() })
 		if w.GroupID != groupID && !planned {
-			return kept("group", fmt.Sprintf("delete the rule %s of security group %s with it; %s", w.ID, w.GroupID, remoteRuleRemedy))
+			return deleteRefused("group", fmt.Sprintf("delete the rule %s of security group %s with it; %s", w.ID, w.GroupID, remoteRuleRemedy))
 		}
 	}
 	return recheckSharing(ctx, s, groupID)
@@ -69,7 +68,7 @@ func recheckSharing(ctx context.Context, s *client.Session, groupID string) erro
 	}
 	policies, err := client.List[policy](ctx, s.Network, "rbac-policies", "rbac_policies", url.Values{"object_id": {groupID}})
 	if len(policies) > 0 {
-		return kept("group", "delete the rules of other projects that name it, which Plumb cannot see; first delete the RBAC policy "+policies[0].ID+" that shares it")
+		return deleteRefused("group", "delete the rules of other projects that name it, which Plumb cannot see; first delete the RBAC policy "+policies[0].ID+" that shares it")
 	}
 	// Without the extension, or the right to use it, the project has shared nothing.
 	if class := engine.ClassOf(err); class == engine.Refused || class == engine.NotFound {

@@ -12,13 +12,13 @@ import (
 // This file declares what changes to Neutron's resources destroy, detach, interrupt or open.
 // Those of a security group are in groupdelete.go.
 
-func portDeleteImpacts(seen engine.Resource[port], cloud engine.Inventory) []engine.Impact {
-	impacts := kind.Map(seen.State.Addresses, func(a address) engine.Impact { return addressLost(a.IP, false) })
+func portDeleteImpacts(observed engine.Resource[port], cloud engine.Inventory) []engine.Impact {
+	impacts := kind.Map(observed.State.Addresses, func(a address) engine.Impact { return addressLost(a.IP, false) })
 	// A server, a trunk or a load balancer holds the delete up. Neutron takes the port from any other device.
-	if device := seen.State.otherDevice; device != "" {
+	if device := observed.State.otherDevice; device != "" {
 		impacts = append(impacts, engine.Impact{Type: engine.Detaches, Description: "takes the port away from " + device, NeedsApproval: true})
 	}
-	return append(impacts, FloatingIPImpacts(engine.RefTo(kind.Port, seen.ID), cloud)...)
+	return append(impacts, FloatingIPImpacts(engine.RefTo(kind.Port, observed.ID), cloud)...)
 }
 
 func addressLost(ip string, needsApproval bool) engine.Impact {
@@ -27,7 +27,7 @@ func addressLost(ip string, needsApproval bool) engine.Impact {
 
 // FloatingIPImpacts lists what deleting a port does to floating IPs.
 func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engine.Impact) {
-	for _, f := range floatingIPsOf(port, cloud) {
+	for _, f := range referrers[floatingIP](cloud, kind.FloatingIP, port) {
 		if f.State.Port == port {
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: engine.RefTo(kind.FloatingIP, f.ID),
@@ -40,10 +40,11 @@ func FloatingIPImpacts(port engine.Ref, cloud engine.Inventory) (impacts []engin
 	return impacts
 }
 
-func floatingIPsOf(port engine.Ref, cloud engine.Inventory) []engine.Resource[floatingIP] {
-	return kind.Map(cloud.Referrers(kind.FloatingIP, port), func(referrer *engine.Observed) engine.Resource[floatingIP] {
-		f, _ := engine.Find[floatingIP](cloud, engine.RefTo(kind.FloatingIP, referrer.ID))
-		return f
+// referrers returns the resources of a kind that refer to another, with their states.
+func referrers[S any](cloud engine.Inventory, kindName string, to engine.Ref) []engine.Resource[S] {
+	return kind.Map(cloud.Referrers(kindName, to), func(referrer *engine.Observed) engine.Resource[S] {
+		resource, _ := engine.Find[S](cloud, engine.RefTo(kindName, referrer.ID))
+		return resource
 	})
 }
 
@@ -61,8 +62,8 @@ func forwardingsLost(f engine.Resource[floatingIP], port engine.Ref, ip string) 
 	return impacts
 }
 
-func portInUse(seen engine.Resource[port], cloud engine.Inventory) bool {
-	return seen.State.hasDevice || len(cloud.Referrers(kind.FloatingIP, engine.RefTo(kind.Port, seen.ID))) > 0
+func portInUse(observed engine.Resource[port], cloud engine.Inventory) bool {
+	return observed.State.hasDevice || len(cloud.Referrers(kind.FloatingIP, engine.RefTo(kind.Port, observed.ID))) > 0
 }
 
 func portAddressImpacts(have engine.Resource[port], want port, cloud engine.Inventory) (impacts []engine.Impact) {
@@ -78,7 +79,7 @@ func portAddressImpacts(have engine.Resource[port], want port, cloud engine.Inve
 // strandedFloatingIPs lists the floating IPs of others that point at an address which a port gives up. Plumb's own follow the port.
 func strandedFloatingIPs(portID, ip string, cloud engine.Inventory) (impacts []engine.Impact) {
 	port := engine.RefTo(kind.Port, portID)
-	for _, f := range floatingIPsOf(port, cloud) {
+	for _, f := range referrers[floatingIP](cloud, kind.FloatingIP, port) {
 		impacts = append(impacts, forwardingsLost(f, port, ip)...)
 		if f.State.FixedIP == ip && !cloud.Owns(engine.RefTo(kind.FloatingIP, f.ID)) {
 			impacts = append(impacts, engine.Impact{
@@ -98,7 +99,7 @@ func portDownImpacts(have engine.Resource[port], want port, cloud engine.Invento
 }
 
 func portSecurityImpacts(have engine.Resource[port], want port, _ engine.Inventory) []engine.Impact {
-	if set(want.Security) {
+	if orFalse(want.Security) {
 		return nil
 	}
 	return opening("opens port " + have.Label() + " to all traffic")
@@ -108,7 +109,7 @@ func interruption(description string, needsApproval bool) []engine.Impact {
 	return []engine.Impact{{Type: engine.Interrupts, Description: description, NeedsApproval: needsApproval}}
 }
 
-// opening needs no approval: it is for a setting that says in so many words that access is to be wider.
+// opening needs no approval: it is for a setting that says explicitly that access is to be wider.
 func opening(description string) []engine.Impact {
 	return []engine.Impact{{Type: engine.Opens, Description: description}}
 }
@@ -165,32 +166,32 @@ func gatewayLost(r router, needsApproval bool) []engine.Impact {
 	return []engine.Impact{{Type: engine.Destroys, Part: "gateway", Description: description, NeedsApproval: needsApproval}}
 }
 
-func routerDeleteImpacts(seen engine.Resource[router], _ engine.Inventory) []engine.Impact {
-	impacts := gatewayLost(seen.State, false)
-	for _, r := range seen.State.Routes {
+func routerDeleteImpacts(observed engine.Resource[router], _ engine.Inventory) []engine.Impact {
+	impacts := gatewayLost(observed.State, false)
+	for _, r := range observed.State.Routes {
 		impacts = append(impacts, engine.Impact{Type: engine.Destroys, Part: r.String(), Description: "deletes the route " + r.String(), NeedsApproval: true})
 	}
 	return impacts
 }
 
-func routerInterfaceDeleteImpacts(seen engine.Resource[routerInterface], cloud engine.Inventory) (impacts []engine.Impact) {
-	if seen.State.Router.IsZero() {
+func routerInterfaceDeleteImpacts(observed engine.Resource[routerInterface], cloud engine.Inventory) (impacts []engine.Impact) {
+	if observed.State.Router.IsZero() {
 		return nil
 	}
 	// One interface can serve several IPv6 subnets.
-	for _, ref := range seen.Uses {
+	for _, ref := range observed.Uses {
 		if ref.Kind == kind.Subnet {
 			impacts = append(impacts, engine.Impact{
 				Type: engine.Detaches, Resource: ref, NeedsApproval: carriesServers(ref, cloud),
-				Description: "disconnects subnet " + cloud.Name(ref) + " from router " + cloud.Name(seen.State.Router),
+				Description: "disconnects subnet " + cloud.Name(ref) + " from router " + cloud.Name(observed.State.Router),
 			})
 		}
 	}
 	return impacts
 }
 
-func floatingIPDeleteImpacts(seen engine.Resource[floatingIP], _ engine.Inventory) []engine.Impact {
-	return []engine.Impact{addressLost(seen.State.Address, true)}
+func floatingIPDeleteImpacts(observed engine.Resource[floatingIP], _ engine.Inventory) []engine.Impact {
+	return []engine.Impact{addressLost(observed.State.Address, true)}
 }
 
 // floatingIPPortImpacts needs no approval for a move from one port to another, which is what a floating IP is for.
@@ -212,15 +213,15 @@ func subportImpacts(have engine.Resource[trunk], sub subport, _ *subport, cloud 
 	}}
 }
 
-func trunkDeleteImpacts(seen engine.Resource[trunk], cloud engine.Inventory) (impacts []engine.Impact) {
-	for _, sub := range seen.State.Subports {
-		impacts = append(impacts, subportImpacts(seen, sub, nil, cloud)...)
+func trunkDeleteImpacts(observed engine.Resource[trunk], cloud engine.Inventory) (impacts []engine.Impact) {
+	for _, sub := range observed.State.Subports {
+		impacts = append(impacts, subportImpacts(observed, sub, nil, cloud)...)
 	}
 	return impacts
 }
 
 // CreatedByOctavia reports whether a load balancer's port is Octavia's own, and not one that it was given.
 func CreatedByOctavia(ref engine.Ref, cloud engine.Inventory) bool {
-	seen, found := engine.Find[port](cloud, ref)
-	return !found || seen.State.ofLoadBalancer
+	observed, found := engine.Find[port](cloud, ref)
+	return !found || observed.State.ofLoadBalancer
 }

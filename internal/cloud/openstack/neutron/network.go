@@ -19,7 +19,7 @@ type network struct {
 	Zones                  []string
 }
 
-// Network is the kind of that name.
+// Network returns the driver of that kind.
 func Network(s *client.Session) *engine.Driver {
 	networks := networks(s)
 	return engine.Kind[api.NetworkResource, api.NetworkFilter, network]{
@@ -44,7 +44,7 @@ func Network(s *client.Session) *engine.Driver {
 func desireNetwork(spec api.NetworkResource, r *engine.Resolver) network {
 	return network{
 		common: desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef),
-		Up:     on(spec.AdminStateUp), Shared: set(spec.Shared),
+		Up:     kind.OrTrue(spec.AdminStateUp), Shared: orFalse(spec.Shared),
 		External: spec.External, PortSecurity: spec.PortSecurityEnabled,
 		MTU: spec.MTU, DNSDomain: strings.ToLower(spec.DNSDomain), Zones: spec.AvailabilityZoneHints,
 	}
@@ -88,7 +88,7 @@ func networks(s *client.Session) collection[networkWire, network, networkBody] {
 		session: s, path: "networks", key: "network",
 		common:  func(n *network) *common { return &n.common },
 		observe: func(w networkWire) engine.Resource[network] { return observeNetwork(s, w) },
-		body: func(n network, w writing) networkBody {
+		body: func(n network, w request) networkBody {
 			return networkBody{
 				commonBody: w.commonBody, Up: flag(w, "adminStateUp", n.Up), Shared: value(w, "shared", n.Shared),
 				External: choice(w, "external", n.External), PortSecurity: choice(w, "portSecurityEnabled", n.PortSecurity),

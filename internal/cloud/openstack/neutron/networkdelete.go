@@ -19,33 +19,33 @@ func recheckNetwork(ctx context.Context, s *client.Session, networkID string) er
 		return err
 	}
 	if len(w.Subnets) > 0 {
-		return kept("network", "delete the subnet "+strings.Join(w.Subnets, ", ")+" with it; delete that first")
+		return deleteRefused("network", "delete the subnet "+strings.Join(w.Subnets, ", ")+" with it; delete that first")
 	}
 	if !w.External {
 		return nil
 	}
 	addresses, err := floatingIPs(s).fetch(ctx, url.Values{"floating_network_id": {networkID}})
 	if len(addresses) > 0 {
-		return kept("network", "delete the floating IP "+addresses[0].Address+" with it; delete that first")
+		return deleteRefused("network", "delete the floating IP "+addresses[0].Address+" with it; delete that first")
 	}
 	return err
 }
 
-// kept reports a delete that was not sent, because of what Neutron would do as a side effect.
-func kept(noun, sideEffect string) error {
+// deleteRefused reports a delete that was not sent, because of what Neutron would do as a side effect.
+func deleteRefused(noun, sideEffect string) error {
 	return &engine.Error{Class: engine.Conflict, Message: "the " + noun + " is kept, because Neutron would " + sideEffect}
 }
 
 // recheckAutoconfigured keeps Neutron from taking autoconfigured IPv6 addresses off the ports that still have them.
-func recheckAutoconfigured(ctx context.Context, s *client.Session, seen engine.Resource[subnet]) error {
-	if mode := seen.State.AddressMode + seen.State.RAMode; !strings.Contains(mode, "slaac") && !strings.Contains(mode, "stateless") {
+func recheckAutoconfigured(ctx context.Context, s *client.Session, observed engine.Resource[subnet]) error {
+	if mode := observed.State.AddressMode + observed.State.RAMode; !strings.Contains(mode, "slaac") && !strings.Contains(mode, "stateless") {
 		return nil
 	}
-	wires, err := ports(s).fetch(ctx, url.Values{"network_id": {seen.State.Network.ID}})
+	wires, err := ports(s).fetch(ctx, url.Values{"network_id": {observed.State.Network.ID}})
 	for _, w := range wires {
 		for _, a := range w.Addresses {
-			if a.SubnetID == seen.ID && !strings.HasPrefix(w.DeviceOwner, "network:") {
-				return kept("subnet", "take the address "+a.IP+" from the port "+w.ID+"; delete that port first")
+			if a.SubnetID == observed.ID && !strings.HasPrefix(w.DeviceOwner, "network:") {
+				return deleteRefused("subnet", "take the address "+a.IP+" from the port "+w.ID+"; delete that port first")
 			}
 		}
 	}

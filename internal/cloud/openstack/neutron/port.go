@@ -65,10 +65,10 @@ type pair struct {
 
 func (p pair) String() string { return strings.TrimSpace(canonical(p.IP) + " " + canonicalMAC(p.MAC)) }
 
-// Port is the kind of that name.
+// Port returns the driver of that kind.
 func Port(s *client.Session) *engine.Driver {
 	ports := ports(s)
-	bulk := &bulkPorts{collection: ports, taken: map[engine.Ref]int{}, coming: map[engine.Ref]int{}}
+	bulk := &bulkPorts{collection: ports, taken: map[engine.Ref]int{}, pending: map[engine.Ref]int{}}
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
 		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
@@ -85,18 +85,18 @@ func Port(s *client.Session) *engine.Driver {
 			engine.Scalar("macAddress", engine.InPlace, func(p *port) *string { return &p.MAC }).Computed().WithNote(whileBound),
 			engine.Scalar("hostID", engine.InPlace, func(p *port) *string { return &p.Host }).Computed(),
 			engine.Switch("propagateUplinkStatus", engine.Replacement, func(p *port) **bool { return &p.Propagate }),
-			engine.WriteOnly("valueSpecs", func(p *port) string { return spellValueSpecs(p.ValueSpecs) }),
+			engine.WriteOnly("valueSpecs", func(p *port) string { return encodeValueSpecs(p.ValueSpecs) }),
 		),
-		Desired: desirePort, LateInitialize: completePort, Identify: port.identify, Match: matchPort,
+		Desired: desirePort, LateInitialize: lateInitPort, Identify: port.identify, Match: matchPort,
 		Resembles: resemblesPort, DeleteImpacts: portDeleteImpacts,
 		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[port], error) {
 			all, err := ports.list(ctx, q)
 			if err == nil {
-				bulk.note(all)
+				bulk.countAddresses(all)
 			}
 			return slices.DeleteFunc(all, func(p engine.Resource[port]) bool { return markedAsInterface(p.Stamp) }), err
 		},
-		Get: ports.get, Create: ports.create, Bulk: bulk.suits, CreateAll: bulk.createAll, Update: ports.update,
+		Get: ports.get, Create: ports.create, Bulk: bulk.eligible, CreateAll: bulk.createAll, Update: ports.update,
 		// Neutron would delete a port from under a server that has only just taken it.
 		Delete: func(ctx context.Context, p engine.Resource[port]) error {
 			return s.Network.Delete(ctx, client.Path("ports", p.ID), client.IfRevision(p.Revision))
@@ -123,7 +123,7 @@ func desirePort(spec api.PortResource, r *engine.Resolver) port {
 		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef),
 		Pairs:   kind.Map(spec.AllowedAddressPairs, func(p api.AllowedAddressPair) pair { return pair{p.IP, canonicalMAC(p.MAC)} }),
 		Groups:  r.Refs("securityGroupRefs", kind.SecurityGroup, spec.SecurityGroupRefs),
-		Up:      on(spec.AdminStateUp), Trusted: spec.TrustedVIF, Propagate: spec.PropagateUplinkStatus,
+		Up:      kind.OrTrue(spec.AdminStateUp), Trusted: spec.TrustedVIF, Propagate: spec.PropagateUplinkStatus,
 		VNICType: spec.VNICType, MAC: canonicalMAC(spec.MACAddress), ValueSpecs: spec.ValueSpecs,
 	}
 	for i, a := range spec.Addresses {
@@ -158,7 +158,7 @@ func desirePort(spec api.PortResource, r *engine.Resolver) port {
 	return p
 }
 
-func completePort(want *port, have port) {
+func lateInitPort(want *port, have port) {
 	want.Pairs = ownMACOmitted(ownMACOmitted(want.Pairs, have.MAC), want.MAC)
 	// Groups and pairs only work with port security, so turning it off by hand is drift.
 	if want.Security == nil && have.Security != nil && len(want.Groups)+len(want.Pairs) > 0 {
@@ -212,15 +212,15 @@ func canonicalMAC(text string) string {
 	return text
 }
 
-func spellValueSpecs(specs []api.ValueSpec) string {
+func encodeValueSpecs(specs []api.ValueSpec) string {
 	return strings.Join(kind.SortedText(kind.Map(specs, func(s api.ValueSpec) string { return s.Key + "\x00" + s.Value })), "\x00")
 }
 
 func matchPort(f api.PortFilter, r *engine.Resolver) func(engine.Resource[port]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network := r.Ref("networkRef", kind.Network, f.NetworkRef)
-	return func(seen engine.Resource[port]) bool {
-		p := seen.State
+	return func(observed engine.Resource[port]) bool {
+		p := observed.State
 		return matches(p.common) && kind.Is(network, p.Network) && kind.IsSet(f.AdminStateUp, p.Up) && kind.Is(canonicalMAC(f.MACAddress), p.MAC)
 	}
 }

@@ -101,7 +101,7 @@ func ports(s *client.Session) collection[portWire, port, portBody] {
 	}
 }
 
-func portRequest(p port, w writing) portBody {
+func portRequest(p port, w request) portBody {
 	body := portBody{
 		commonBody: w.commonBody, NetworkID: value(w, "networkRef", p.Network.ID),
 		Addresses: items(w, "addresses", kind.Map(p.Addresses, func(a address) fixedIP { return fixedIP{a.Subnet.ID, a.IP} })),
@@ -153,9 +153,9 @@ func (w portWire) otherDevice() string {
 	return strings.TrimSpace(w.DeviceOwner + " " + w.DeviceID)
 }
 
-// ofLoadBalancer knows the ports that Octavia makes, and deletes with their load balancer. Those of ovn have no owner.
+// ofLoadBalancer knows the ports that Octavia creates, and deletes with their load balancer. Those of ovn have no owner.
 func (w portWire) ofLoadBalancer() bool {
-	return w.DeviceOwner == "Octavia" && strings.HasPrefix(w.Name, "octavia-lb-") || strings.HasPrefix(w.Name, "ovn-lb-")
+	return (w.DeviceOwner == "Octavia" && strings.HasPrefix(w.Name, "octavia-lb-")) || strings.HasPrefix(w.Name, "ovn-lb-")
 }
 
 func observePort(s *client.Session, w portWire) engine.Resource[port] {
@@ -170,7 +170,7 @@ func observePort(s *client.Session, w portWire) engine.Resource[port] {
 	}
 	p.hasDevice, p.ofLoadBalancer, p.otherDevice = w.DeviceID != "", w.ofLoadBalancer(), w.otherDevice()
 	p.unlinked = w.DeviceID == "" && strings.HasPrefix(w.DeviceOwner, "compute:")
-	// Neutron's own ports go with their network, and a router's is a RouterInterface.
+	// Neutron's own ports are deleted with their network, and a router's is a RouterInterface.
 	if !strings.HasPrefix(w.DeviceOwner, "network:") && !w.ofLoadBalancer() {
 		o.Uses = append(append(kind.Map(p.Addresses, func(a address) engine.Ref { return a.Subnet }), p.Network), p.Groups...)
 	}
@@ -179,7 +179,7 @@ func observePort(s *client.Session, w portWire) engine.Resource[port] {
 	}
 	// The status follows the binding late, in both directions.
 	unbound := w.DeviceID == "" && w.Host == "" && w.DeviceOwner != subportOwner
-	o.Transitional = w.Status == "BUILD" || w.onServer() && w.Up && w.Status == "DOWN" || unbound && w.Status == "ACTIVE"
+	o.Transitional = w.Status == "BUILD" || (w.onServer() && w.Up && w.Status == "DOWN") || (unbound && w.Status == "ACTIVE")
 	o.Detail = strings.Join(kind.Map(addresses, fixedIP.String), ", ")
 	status := &api.PortResourceStatus{
 		Name: w.Name, Description: c.Description, NetworkID: w.NetworkID, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,
@@ -197,7 +197,7 @@ func observePort(s *client.Session, w portWire) engine.Resource[port] {
 	return engine.Resource[port]{Observed: o, State: p}
 }
 
-// NoBalancerPorts reports whether the project is known to have no port that Octavia made.
+// NoBalancerPorts reports whether the project is known to have no port that Octavia created.
 func NoBalancerPorts(ctx context.Context, s *client.Session) bool {
 	ports := ports(s)
 	wires, err := ports.fetch(ctx, ports.inProjects(engine.Query{}))

@@ -7,7 +7,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 )
 
-// canonical spells an address or a prefix as Neutron does. Host bits stay.
+// canonical formats an address or a prefix as Neutron does. Host bits stay.
 func canonical(text string) string {
 	if addr, err := netip.ParseAddr(text); err == nil {
 		return addr.String()

@@ -22,7 +22,7 @@ type router struct {
 	snatOff    bool
 }
 
-// Router is the kind of that name.
+// Router returns the driver of that kind.
 func Router(s *client.Session) *engine.Driver {
 	routers := routers(s)
 	return engine.Kind[api.RouterResource, api.RouterFilter, router]{
@@ -45,7 +45,7 @@ func Router(s *client.Session) *engine.Driver {
 func desireRouter(spec api.RouterResource, r *engine.Resolver) router {
 	want := router{
 		common: desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef),
-		Up:     on(spec.AdminStateUp), Routes: desireRoutes(spec.Routes), Distributed: spec.Distributed, Zones: spec.AvailabilityZoneHints,
+		Up:     kind.OrTrue(spec.AdminStateUp), Routes: desireRoutes(spec.Routes), Distributed: spec.Distributed, Zones: spec.AvailabilityZoneHints,
 	}
 	for _, gateway := range spec.ExternalGateways {
 		want.Gateway = r.Ref("externalGateways[0].networkRef", kind.Network, gateway.NetworkRef)
@@ -60,7 +60,7 @@ func desireRouter(spec api.RouterResource, r *engine.Resolver) router {
 
 func matchRouter(f api.RouterFilter, r *engine.Resolver) func(engine.Resource[router]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
-	return func(seen engine.Resource[router]) bool { return matches(seen.State.common) }
+	return func(observed engine.Resource[router]) bool { return matches(observed.State.common) }
 }
 
 // updateRouter keeps routes apart from other fields: Neutron honours If-Match with routes, and fails on it otherwise.
@@ -69,7 +69,7 @@ func updateRouter(ctx context.Context, s *client.Session, e *engine.Edit[router]
 	if !e.Changed("routes") || !slices.ContainsFunc(others, e.Changed) {
 		return routers(s).update(ctx, e)
 	}
-	w := writing{changed: func(field string) bool { return slices.Contains(others, field) && e.Changed(field) }}
+	w := request{changed: func(field string) bool { return slices.Contains(others, field) && e.Changed(field) }}
 	w.Name = value(w, "name", e.Next.Name)
 	return client.Put(ctx, s.Network, client.Path("routers", e.ID), "router", routerRequest(e.Next, w))
 }
@@ -112,7 +112,7 @@ func routers(s *client.Session) collection[routerWire, router, routerBody] {
 	}
 }
 
-func routerRequest(r router, w writing) routerBody {
+func routerRequest(r router, w request) routerBody {
 	body := routerBody{
 		commonBody: w.commonBody, Up: flag(w, "adminStateUp", r.Up), Gateway: value(w, "externalGateways", gatewayInfo{NetworkID: r.Gateway.ID}),
 		Distributed: choice(w, "distributed", r.Distributed), Zones: items(w, "availabilityZoneHints", r.Zones),
@@ -133,7 +133,7 @@ func observeRouter(s *client.Session, w routerWire) engine.Resource[router] {
 	r := router{
 		common: c, Up: w.Up, Gateway: engine.RefTo(kind.Network, w.Gateway.NetworkID), Routes: kind.Map(w.Routes, route.canonical),
 		Distributed: w.Distributed, Zones: w.Zones, gatewayIPs: kind.SortedText(kind.Map(w.Gateway.Addresses, fixedIP.String)),
-		snatOff: !on(w.Gateway.SNAT),
+		snatOff: !kind.OrTrue(w.Gateway.SNAT),
 	}
 	status := &api.RouterResourceStatus{
 		Name: w.Name, Description: c.Description, ProjectID: w.ProjectID, Status: w.Status, Tags: c.Tags,

@@ -11,7 +11,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// routerInterface is a port. Neutron would make that itself, but without a mark; so Plumb creates it and then adds it.
+// routerInterface is a port. Neutron would create that itself, but without a mark; so Plumb creates it and then adds it.
 type routerInterface struct {
 	common
 	// Router is zero between those two steps.
@@ -22,7 +22,7 @@ type routerInterface struct {
 
 var interfaceOwners = []string{"network:router_interface", "network:router_interface_distributed", "network:ha_router_replicated_interface"}
 
-// RouterInterface is the kind of that name.
+// RouterInterface returns the driver of that kind.
 func RouterInterface(s *client.Session) *engine.Driver {
 	interfaces := routerInterfaces(s)
 	change := func(ctx context.Context, router engine.Ref, action, portID string) error {
@@ -87,7 +87,7 @@ func routerInterfaces(s *client.Session) collection[portWire, routerInterface, p
 		session: s, path: "ports", key: "port",
 		common:  func(i *routerInterface) *common { return &i.common },
 		observe: func(w portWire) engine.Resource[routerInterface] { return observeRouterInterface(s, w) },
-		body: func(i routerInterface, w writing) portBody {
+		body: func(i routerInterface, w request) portBody {
 			body := portBody{commonBody: w.commonBody}
 			if w.creating() {
 				body.NetworkID, body.Groups = &i.parent.Network.ID, &[]string{}

@@ -11,7 +11,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// rule is a security group rule, spelt so that two are equal whenever Neutron would call them duplicates.
+// rule is a security group rule, normalised so that two are equal whenever Neutron would call them duplicates.
 type rule struct {
 	Direction, Ethertype, Protocol string
 	// Min and Max are ports, or ICMP's type and code.
@@ -20,12 +20,12 @@ type rule struct {
 	Group                engine.Ref
 	Description          string
 
-	id     string
-	author *string
+	id      string
+	manager *string
 }
 
-// authorNote names the claimant in a rule's mark. Without it, the rule belongs to whoever holds its group.
-const authorNote = "by"
+// managerNote names the manager in a rule's mark. Without it, the rule belongs to whoever holds its group.
+const managerNote = "by"
 
 var protocolNames = map[string]string{
 	"1": "icmp", "2": "igmp", "4": "ipip", "6": "tcp", "8": "egp", "17": "udp", "33": "dccp", "41": "ipv6-encap",
@@ -75,11 +75,11 @@ func (r rule) entry() engine.Entry {
 	default:
 		words = append(words, side, cmp.Or(r.Prefix, "anywhere"))
 	}
-	return engine.Entry{Key: strings.Join(words, " "), Ref: r.Group, Value: r.Description, Manager: r.author}
+	return engine.Entry{Key: strings.Join(words, " "), Ref: r.Group, Value: r.Description, Manager: r.manager}
 }
 
 func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) rule {
-	kind.Describable(r, field+".description", spec.Description, kind.TextRoom-len(" "+engine.AppendWords("", ruleMark("sixsix"))))
+	kind.CheckDescription(r, field+".description", spec.Description, kind.TextRoom-len(" "+engine.AppendWords("", ruleMark("sixsix"))))
 	want := rule{
 		Direction: string(cmp.Or(spec.Direction, api.Ingress)), Ethertype: string(spec.Ethertype), Protocol: spec.Protocol,
 		Prefix: spec.RemoteIPPrefix, Group: r.LateRef(field+".remoteGroupRef", kind.SecurityGroup, spec.RemoteGroupRef),
@@ -91,11 +91,11 @@ func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) ru
 	return want.normalised()
 }
 
-func ruleMark(author string) []string {
-	if author == "" {
+func ruleMark(manager string) []string {
+	if manager == "" {
 		return []string{engine.Format}
 	}
-	return []string{engine.Format, authorNote + "=" + author}
+	return []string{engine.Format, managerNote + "=" + manager}
 }
 
 type ruleWire struct {
@@ -113,7 +113,7 @@ type ruleWire struct {
 	Description  *string `json:"description"`
 }
 
-func observeRule(w ruleWire, ownsStock bool) rule {
+func observeRule(w ruleWire, ownsDefaults bool) rule {
 	r := rule{
 		Direction: w.Direction, Ethertype: w.Ethertype, Protocol: w.Protocol, Min: w.Min, Max: w.Max,
 		Prefix: w.Prefix, AddressGroup: w.AddressGroup, Group: engine.RefTo(kind.SecurityGroup, w.RemoteGroup), id: w.ID,
@@ -124,10 +124,10 @@ func observeRule(w ruleWire, ownsStock bool) rule {
 	}
 	switch {
 	case len(words) > 0:
-		r.author = new(engine.ParseStamp(words).Notes[authorNote])
-	// A rule made through the API has a description, if only an empty one. Later releases describe their own.
-	case ownsStock && (w.Description == nil || strings.HasPrefix(r.Description, "Legacy default SG rule")):
-		r.author = new(engine.CloudManager)
+		r.manager = new(engine.ParseStamp(words).Notes[managerNote])
+	// A rule created through the API has a description, if only an empty one. Later releases describe their own.
+	case ownsDefaults && (w.Description == nil || strings.HasPrefix(r.Description, "Legacy default SG rule")):
+		r.manager = new(engine.CloudManager)
 	}
 	return r.normalised()
 }

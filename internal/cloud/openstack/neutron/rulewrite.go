@@ -11,7 +11,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// updateRules takes each author's changes by themselves, so that one whose rule is refused holds up no other.
+// updateRules takes each manager's changes by themselves, so that one whose rule is refused holds up no other.
 func updateRules(ctx context.Context, s *client.Session, e *engine.Edit[securityGroup]) error {
 	edits := map[string]ruleEdit{}
 	for _, a := range engine.Added[rule](e, "rules") {
@@ -19,28 +19,28 @@ func updateRules(ctx context.Context, s *client.Session, e *engine.Edit[security
 		if a.Replaces == nil {
 			edit.add = append(edit.add, a.Item)
 		} else {
-			edit.unmake, edit.remake = append(edit.unmake, *a.Replaces), append(edit.remake, a.Item)
+			edit.replaced, edit.replacements = append(edit.replaced, *a.Replaces), append(edit.replacements, a.Item)
 		}
 		edits[a.Manager] = edit
 	}
 	for _, r := range engine.Removed[rule](e, "rules") {
-		author := *cmp.Or(r.author, new(""))
-		edit := edits[author]
+		manager := *cmp.Or(r.manager, new(""))
+		edit := edits[manager]
 		edit.remove = append(edit.remove, r)
-		edits[author] = edit
+		edits[manager] = edit
 	}
 	var first error
-	for _, author := range slices.Sorted(maps.Keys(edits)) {
-		err := edits[author].apply(ctx, ruleWriter{s, e.Resource, author})
+	for _, manager := range slices.Sorted(maps.Keys(edits)) {
+		err := edits[manager].apply(ctx, ruleWriter{s, e.Resource, manager})
 		first = cmp.Or(first, err)
 	}
 	return first
 }
 
-type ruleEdit struct{ add, unmake, remake, remove []rule }
+type ruleEdit struct{ add, replaced, replacements, remove []rule }
 
-// apply adds before it removes, except for a rule that is made again: Neutron holds only one copy.
-// One bad rule fails a whole request, so those are not staked on the new ones.
+// apply adds before it removes, except for a rule that is recreated: Neutron holds only one copy. One bad rule fails a
+// whole request, so those are sent apart from the new ones.
 func (edit ruleEdit) apply(ctx context.Context, w ruleWriter) error {
 	err := w.add(ctx, edit.add)
 	if engine.ClassOf(err) == engine.OverQuota && len(edit.remove) > 0 {
@@ -50,20 +50,20 @@ func (edit ruleEdit) apply(ctx context.Context, w ruleWriter) error {
 	if err != nil {
 		return err
 	}
-	if err := w.remove(ctx, edit.unmake); err != nil {
+	if err := w.remove(ctx, edit.replaced); err != nil {
 		return err
 	}
-	if err := w.add(ctx, edit.remake); err != nil {
+	if err := w.add(ctx, edit.replacements); err != nil {
 		return err
 	}
 	return w.remove(ctx, edit.remove)
 }
 
-// ruleWriter writes one author's rules in one group.
+// ruleWriter writes one manager's rules in one group.
 type ruleWriter struct {
 	session *client.Session
 	group   engine.Resource[securityGroup]
-	author  string
+	manager string
 }
 
 // sliceSize is the most rules that are removed ahead of their successors when the quota has no room for both.
@@ -99,7 +99,7 @@ func (w ruleWriter) add(ctx context.Context, rules []rule) error {
 		return ruleWire{
 			GroupID: w.group.ID, ProjectID: w.group.State.Project.ID, Direction: r.Direction, Ethertype: r.Ethertype,
 			Protocol: r.Protocol, Min: r.Min, Max: r.Max, Prefix: r.Prefix, RemoteGroup: r.Group.ID,
-			Description: new(engine.AppendWords(r.Description, ruleMark(w.author))),
+			Description: new(engine.AppendWords(r.Description, ruleMark(w.manager))),
 		}
 	})
 	return client.Post(ctx, w.session.Network, "security-group-rules", "security_group_rules", wires)
@@ -107,7 +107,7 @@ func (w ruleWriter) add(ctx context.Context, rules []rule) error {
 
 func (w ruleWriter) remove(ctx context.Context, rules []rule) error {
 	for _, r := range rules {
-		if err := kind.Gone(w.session.Network.Delete(ctx, client.Path("security-group-rules", r.id))); err != nil {
+		if err := kind.IgnoreNotFound(w.session.Network.Delete(ctx, client.Path("security-group-rules", r.id))); err != nil {
 			return err
 		}
 	}

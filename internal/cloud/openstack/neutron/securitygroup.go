@@ -16,10 +16,10 @@ type securityGroup struct {
 	Rules    []rule
 }
 
-// stockNote is on the groups that Plumb created. In those, the rules that Neutron puts into a new group are Plumb's.
-const stockNote = "stock"
+// defaultRulesNote is on the groups that Plumb created. In those, the rules that Neutron puts into a new group are Plumb's.
+const defaultRulesNote = "stock"
 
-// SecurityGroup is the kind of that name.
+// SecurityGroup returns the driver of that kind.
 func SecurityGroup(s *client.Session) *engine.Driver {
 	groups := securityGroups(s)
 	return engine.Kind[api.SecurityGroupResource, api.SecurityGroupFilter, securityGroup]{
@@ -36,7 +36,7 @@ func SecurityGroup(s *client.Session) *engine.Driver {
 			return recheckRemoteRules(ctx, s, g.ID, impacts)
 		},
 		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Resource[securityGroup], error) {
-			return groups.create(ctx, g, stamp.WithNote(stockNote, "1"))
+			return groups.create(ctx, g, stamp.WithNote(defaultRulesNote, "1"))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[securityGroup]) error {
 			// The guarded request goes first, because every change to a rule raises the group's revision.
@@ -78,7 +78,7 @@ func securityGroups(s *client.Session) collection[securityGroupWire, securityGro
 		session: s, path: "security-groups", key: "security_group", extension: "security-group",
 		common:  func(g *securityGroup) *common { return &g.common },
 		observe: func(w securityGroupWire) engine.Resource[securityGroup] { return observeSecurityGroup(s, w) },
-		body: func(g securityGroup, w writing) securityGroupBody {
+		body: func(g securityGroup, w request) securityGroupBody {
 			return securityGroupBody{w.commonBody, choice(w, "stateful", g.Stateful)}
 		},
 	}
@@ -87,15 +87,15 @@ func securityGroups(s *client.Session) collection[securityGroupWire, securityGro
 func observeSecurityGroup(s *client.Session, w securityGroupWire) engine.Resource[securityGroup] {
 	o, c := w.observe(s)
 	// A cloud without the extension has only stateful groups.
-	g := securityGroup{common: c, Stateful: new(on(w.Stateful))}
+	g := securityGroup{common: c, Stateful: new(kind.OrTrue(w.Stateful))}
 	status := &api.SecurityGroupResourceStatus{
 		Name: w.Name, Description: c.Description, ProjectID: w.ProjectID, Tags: c.Tags, Stateful: w.Stateful, NeutronTimes: w.times(),
 	}
 	for _, wire := range kind.Sorted(w.Rules, func(r ruleWire) string { return r.ID }) {
-		seen := observeRule(wire, o.Stamp.Notes[stockNote] != "")
-		g.Rules, status.Rules = append(g.Rules, seen), append(status.Rules, wire.status(seen.Description))
-		if !seen.Group.IsZero() && seen.Group.ID != w.ID {
-			o.Mentions = append(o.Mentions, seen.Group)
+		observed := observeRule(wire, o.Stamp.Notes[defaultRulesNote] != "")
+		g.Rules, status.Rules = append(g.Rules, observed), append(status.Rules, wire.status(observed.Description))
+		if !observed.Group.IsZero() && observed.Group.ID != w.ID {
+			o.Mentions = append(o.Mentions, observed.Group)
 		}
 	}
 	o.Public, o.Status, o.Detail = w.Shared, status, fmt.Sprintf("rules: %d", len(w.Rules))

@@ -36,7 +36,7 @@ type pool struct {
 
 func (p pool) String() string { return p.Start + "-" + p.End }
 
-// Subnet is the kind of that name. Its routerRef is not here: that expands into a RouterInterface.
+// Subnet returns the driver of that kind. Its routerRef is not here: that expands into a RouterInterface.
 func Subnet(s *client.Session) *engine.Driver {
 	subnets := subnets(s)
 	return engine.Kind[api.SubnetResource, api.SubnetFilter, subnet]{
@@ -55,7 +55,7 @@ func Subnet(s *client.Session) *engine.Driver {
 			engine.Scalar("ipv6.addressMode", engine.Replacement, func(n *subnet) *string { return &n.AddressMode }),
 			engine.Scalar("ipv6.raMode", engine.Replacement, func(n *subnet) *string { return &n.RAMode }),
 		),
-		Desired: desireSubnet, LateInitialize: completeSubnet, Identify: identifySubnet, Match: matchSubnet,
+		Desired: desireSubnet, LateInitialize: lateInitSubnet, Identify: identifySubnet, Match: matchSubnet,
 		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[subnet], error) {
 			return listSubnets(ctx, s, q)
 		},
@@ -71,8 +71,8 @@ func desireSubnet(spec api.SubnetResource, r *engine.Resolver) subnet {
 		common:  desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef),
 		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef), IPVersion: spec.IPVersion, CIDR: canonical(spec.CIDR),
 		Pools: kind.Map(spec.AllocationPools, func(p api.AllocationPool) pool { return pool{canonical(p.Start), canonical(p.End)} }),
-		DHCP:  on(spec.EnableDHCP), DNS: kind.Map(spec.DNSNameservers, canonical),
-		Routes: desireRoutes(spec.HostRoutes), Publish: set(spec.DNSPublishFixedIP),
+		DHCP:  kind.OrTrue(spec.EnableDHCP), DNS: kind.Map(spec.DNSNameservers, canonical),
+		Routes: desireRoutes(spec.HostRoutes), Publish: orFalse(spec.DNSPublishFixedIP),
 	}
 	if g := spec.Gateway; g != nil {
 		n.Gateway = map[api.GatewayType]string{api.GatewayNone: noGateway, api.GatewayAutomatic: automaticGateway, api.GatewayIP: canonical(g.IP)}[g.Type]
@@ -83,7 +83,7 @@ func desireSubnet(spec api.SubnetResource, r *engine.Resolver) subnet {
 	return n
 }
 
-func completeSubnet(want *subnet, have subnet) {
+func lateInitSubnet(want *subnet, have subnet) {
 	prefix, err := netip.ParsePrefix(want.CIDR)
 	if err != nil || want.CIDR != have.CIDR {
 		return
@@ -121,14 +121,14 @@ func around(pools []pool, addr netip.Addr) []pool {
 	return rest
 }
 
-// identifySubnet goes by the network too, since subnets of different networks often share a name.
+// identifySubnet includes the network, since subnets of different networks often share a name.
 func identifySubnet(n subnet) []string { return []string{n.Name + " in " + n.Network.String()} }
 
 func matchSubnet(f api.SubnetFilter, r *engine.Resolver) func(engine.Resource[subnet]) bool {
 	matches := commonFilter{f.Name, f.Description, f.ProjectRef, f.TagFilter}.resolve(r)
 	network, v6 := r.Ref("networkRef", kind.Network, f.NetworkRef), cmp.Or(f.IPv6, &api.IPv6Options{})
-	return func(seen engine.Resource[subnet]) bool {
-		n := seen.State
+	return func(observed engine.Resource[subnet]) bool {
+		n := observed.State
 		return matches(n.common) && kind.Is(network, n.Network) && kind.Is(f.IPVersion, n.IPVersion) &&
 			kind.Is(canonical(f.GatewayIP), n.Gateway) && kind.Is(canonical(f.CIDR), n.CIDR) &&
 			kind.Is(string(v6.AddressMode), n.AddressMode) && kind.Is(string(v6.RAMode), n.RAMode)
@@ -150,11 +150,11 @@ func listSubnets(ctx context.Context, s *client.Session, q engine.Query) ([]engi
 	for _, parent := range parents {
 		public[parent.ID] = parent.Public
 	}
-	seen := kind.Map(wires, subnets.observe)
-	for i := range seen {
-		seen[i].Public = public[seen[i].State.Network.ID]
+	observed := kind.Map(wires, subnets.observe)
+	for i := range observed {
+		observed[i].Public = public[observed[i].State.Network.ID]
 	}
-	return subnets.inReach(seen, q), err
+	return subnets.inReach(observed, q), err
 }
 
 type subnetWire struct {
@@ -175,17 +175,17 @@ type subnetWire struct {
 
 type subnetBody struct {
 	commonBody
-	NetworkID   *string   `json:"network_id,omitempty"`
-	IPVersion   *int      `json:"ip_version,omitempty"`
-	CIDR        *string   `json:"cidr,omitempty"`
-	Pools       *[]pool   `json:"allocation_pools,omitempty"`
-	Gateway     *nullable `json:"gateway_ip,omitempty"`
-	DHCP        *bool     `json:"enable_dhcp,omitempty"`
-	DNS         *[]string `json:"dns_nameservers,omitempty"`
-	Routes      *[]route  `json:"host_routes,omitempty"`
-	Publish     *bool     `json:"dns_publish_fixed_ip,omitempty"`
-	AddressMode *string   `json:"ipv6_address_mode,omitempty"`
-	RAMode      *string   `json:"ipv6_ra_mode,omitempty"`
+	NetworkID   *string                `json:"network_id,omitempty"`
+	IPVersion   *int                   `json:"ip_version,omitempty"`
+	CIDR        *string                `json:"cidr,omitempty"`
+	Pools       *[]pool                `json:"allocation_pools,omitempty"`
+	Gateway     *kind.Nullable[string] `json:"gateway_ip,omitempty"`
+	DHCP        *bool                  `json:"enable_dhcp,omitempty"`
+	DNS         *[]string              `json:"dns_nameservers,omitempty"`
+	Routes      *[]route               `json:"host_routes,omitempty"`
+	Publish     *bool                  `json:"dns_publish_fixed_ip,omitempty"`
+	AddressMode *string                `json:"ipv6_address_mode,omitempty"`
+	RAMode      *string                `json:"ipv6_ra_mode,omitempty"`
 }
 
 func subnets(s *client.Session) collection[subnetWire, subnet, subnetBody] {
@@ -193,12 +193,12 @@ func subnets(s *client.Session) collection[subnetWire, subnet, subnetBody] {
 		session: s, path: "subnets", key: "subnet",
 		common:  func(n *subnet) *common { return &n.common },
 		observe: func(w subnetWire) engine.Resource[subnet] { return observeSubnet(s, w) },
-		body: func(n subnet, w writing) subnetBody {
+		body: func(n subnet, w request) subnetBody {
 			return subnetBody{
 				commonBody: w.commonBody, NetworkID: value(w, "networkRef", n.Network.ID),
 				IPVersion: value(w, "ipVersion", n.IPVersion), CIDR: value(w, "cidr", n.CIDR),
 				Pools:   items(w, "allocationPools", n.Pools),
-				Gateway: pointerIf(w.sends("gateway", n.Gateway != "" && n.Gateway != automaticGateway), nullable(n.gatewayIP())),
+				Gateway: pointerIf(w.sends("gateway", n.Gateway != "" && n.Gateway != automaticGateway), kind.Nullable[string]{Value: n.gatewayIP()}),
 				DHCP:    flag(w, "enableDHCP", n.DHCP), DNS: items(w, "dnsNameservers", n.DNS), Routes: items(w, "hostRoutes", n.Routes),
 				Publish:     value(w, "dnsPublishFixedIP", n.Publish),
 				AddressMode: value(w, "ipv6.addressMode", n.AddressMode), RAMode: value(w, "ipv6.raMode", n.RAMode),
@@ -220,7 +220,7 @@ func observeSubnet(s *client.Session, w subnetWire) engine.Resource[subnet] {
 		common: c, Network: engine.RefTo(kind.Network, w.NetworkID), IPVersion: w.IPVersion, CIDR: canonical(w.CIDR),
 		Pools:   kind.Map(w.Pools, func(p pool) pool { return pool{canonical(p.Start), canonical(p.End)} }),
 		Gateway: cmp.Or(canonical(w.Gateway), noGateway), DHCP: w.DHCP, DNS: kind.Map(w.DNS, canonical),
-		Routes: kind.Map(w.Routes, route.canonical), Publish: set(w.Publish), AddressMode: w.AddressMode, RAMode: w.RAMode,
+		Routes: kind.Map(w.Routes, route.canonical), Publish: orFalse(w.Publish), AddressMode: w.AddressMode, RAMode: w.RAMode,
 	}
 	o.Attached, o.Detail = []engine.Ref{n.Network}, w.CIDR
 	o.Status = &api.SubnetResourceStatus{

@@ -32,7 +32,7 @@ func (s subport) entry() engine.Entry {
 	return engine.Entry{Ref: s.Port, Value: fmt.Sprint(s.Type, " ", s.ID)}
 }
 
-// Trunk is the kind of that name.
+// Trunk returns the driver of that kind.
 func Trunk(s *client.Session) *engine.Driver {
 	trunks := newTrunks(s)
 	return engine.Kind[api.TrunkResource, api.TrunkFilter, trunk]{
@@ -46,7 +46,7 @@ func Trunk(s *client.Session) *engine.Driver {
 				subportImpacts,
 			).WithNote("a subport whose segmentation changes is removed and added again"),
 		),
-		Desired: desireTrunk, LateInitialize: completeTrunk, Identify: trunk.identify, Match: matchTrunk,
+		Desired: desireTrunk, LateInitialize: lateInitTrunk, Identify: trunk.identify, Match: matchTrunk,
 		List: trunks.list, Get: trunks.get, Create: trunks.create, Update: trunks.edit, Delete: trunks.remove,
 		DeleteImpacts: trunkDeleteImpacts,
 	}.Driver()
@@ -55,7 +55,7 @@ func Trunk(s *client.Session) *engine.Driver {
 func desireTrunk(spec api.TrunkResource, r *engine.Resolver) trunk {
 	t := trunk{
 		common: desireCommon(r, spec.Name, spec.Description, spec.Tags, spec.ProjectRef),
-		Parent: r.Ref("portRef", kind.Port, spec.PortRef), Up: on(spec.AdminStateUp),
+		Parent: r.Ref("portRef", kind.Port, spec.PortRef), Up: kind.OrTrue(spec.AdminStateUp),
 	}
 	vlans := map[int]string{}
 	for i, sub := range spec.Subports {
@@ -74,8 +74,8 @@ func desireTrunk(spec api.TrunkResource, r *engine.Resolver) trunk {
 	return t
 }
 
-// completeTrunk accepts what an inheriting subport got: Neutron shows its network's type and id, never "inherit".
-func completeTrunk(want *trunk, have trunk) {
+// lateInitTrunk accepts what an inheriting subport got: Neutron shows its network's type and id, never "inherit".
+func lateInitTrunk(want *trunk, have trunk) {
 	for i, sub := range want.Subports {
 		if sub.Type != api.SegmentationInherit {
 			continue
@@ -125,7 +125,7 @@ func newTrunks(s *client.Session) trunks {
 		session: s, path: "trunks", key: "trunk", extension: "trunk", optional: true,
 		common:  func(t *trunk) *common { return &t.common },
 		observe: func(w trunkWire) engine.Resource[trunk] { return observeTrunk(s, w) },
-		body: func(t trunk, w writing) trunkBody {
+		body: func(t trunk, w request) trunkBody {
 			return trunkBody{
 				commonBody: w.commonBody, PortID: value(w, "portRef", t.Parent.ID), Up: flag(w, "adminStateUp", t.Up),
 				Subports: pointerIf(w.creating(), kind.Map(t.Subports, subport.wire)),
@@ -155,12 +155,12 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 	if err := c.update(ctx, e); err != nil || !e.Changed("subports") {
 		return err
 	}
-	going := engine.Removed[subport](e, "subports")
-	var coming []subport
+	removed := engine.Removed[subport](e, "subports")
+	var additions []subport
 	for _, added := range engine.Added[subport](e, "subports") {
-		coming = append(coming, added.Item)
+		additions = append(additions, added.Item)
 		if added.Replaces != nil {
-			going = append(going, *added.Replaces)
+			removed = append(removed, *added.Replaces)
 		}
 	}
 	if !e.State.Up || !e.Next.Up {
@@ -168,10 +168,10 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 			return err
 		}
 	}
-	// Those that go may hold the ports or the ids of those that come.
-	err := c.move(ctx, e.ID, "remove_subports", going)
+	// The subports that are removed may hold the ports or the ids of those that are added.
+	err := c.move(ctx, e.ID, "remove_subports", removed)
 	if err == nil {
-		err = c.move(ctx, e.ID, "add_subports", coming)
+		err = c.move(ctx, e.ID, "add_subports", additions)
 	}
 	if !e.Next.Up {
 		return errors.Join(err, c.setUp(ctx, e.ID, false))

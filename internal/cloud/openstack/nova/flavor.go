@@ -19,7 +19,7 @@ type flavor struct {
 	flavorSize
 	Public     bool
 	ExtraSpecs kind.ExtraSpecs
-	// marked says that Plumb manages the flavor, and so may make it anew under the same name.
+	// marked says that Plumb manages the flavor, and so may recreate it under the same name.
 	marked bool
 }
 
@@ -53,9 +53,10 @@ type flavorWire struct {
 // flavorTextRoom is the most characters that a flavor's description holds.
 const flavorTextRoom = 65535
 
-// Flavor is the kind of that name. Its mark ends its description.
+// Flavor returns the driver of that kind. Its mark ends its description.
 func Flavor(s *client.Session) *engine.Driver {
 	const note = "servers keep the old size until they are resized"
+	collection := kind.Collection[flavorWire, flavor]{Service: s.Compute, Path: "flavors", Key: "flavor", Observe: observeFlavor}
 	return engine.Kind[api.FlavorResource, api.FlavorFilter, flavor]{
 		Traits: engine.Traits{Name: kind.Flavor, UniqueNames: true, HoldsData: true},
 		DeleteImpacts: func(f engine.Resource[flavor], _ engine.Inventory) []engine.Impact {
@@ -84,8 +85,8 @@ func Flavor(s *client.Session) *engine.Driver {
 		Desired:  desireFlavor,
 		Identify: func(f flavor) []string { return []string{f.Name} },
 		Match: func(f api.FlavorFilter, _ *engine.Resolver) func(engine.Resource[flavor]) bool {
-			return func(seen engine.Resource[flavor]) bool {
-				have := seen.State
+			return func(observed engine.Resource[flavor]) bool {
+				have := observed.State
 				return kind.Is(f.Name, have.Name) && kind.Is(f.RAM, have.RAM) && kind.Is(f.VCPUs, have.VCPUs) && kind.IsSet(f.Disk, have.Disk)
 			}
 		},
@@ -96,9 +97,7 @@ func Flavor(s *client.Session) *engine.Driver {
 			flavors, err := listFlavors(ctx, s)
 			return kind.Map(flavors, observeFlavor), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Resource[flavor], error) {
-			return kind.Observer(observeFlavor)(client.Get[flavorWire](ctx, s.Compute, client.Path("flavors", id), "flavor"))
-		},
+		Get: collection.Get, Delete: collection.Delete,
 		Create: func(ctx context.Context, f flavor, stamp engine.Stamp) (engine.Resource[flavor], error) {
 			return kind.Observer(observeFlavor)(createFlavor(ctx, s, f, stamp))
 		},
@@ -111,37 +110,34 @@ func Flavor(s *client.Session) *engine.Driver {
 			}
 			return kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", e.State.ExtraSpecs, e.Next.ExtraSpecs)
 		},
-		Delete: func(ctx context.Context, f engine.Resource[flavor]) error {
-			return s.Compute.Delete(ctx, client.Path("flavors", f.ID))
-		},
 	}.Driver()
 }
 
 func desireFlavor(spec api.FlavorResource, r *engine.Resolver) flavor {
-	kind.Describable(r, "description", spec.Description, flavorTextRoom-kind.TextRoom+kind.DescriptionRoom(r.Mark()))
+	kind.CheckDescription(r, "description", spec.Description, flavorTextRoom-kind.TextRoom+kind.DescriptionRoom(r.Mark()))
 	return flavor{
-		ID: spec.ID, Name: r.Name(spec.Name), Description: spec.Description, Public: spec.IsPublic == nil || *spec.IsPublic,
+		ID: spec.ID, Name: r.Name(spec.Name), Description: spec.Description, Public: kind.OrTrue(spec.IsPublic),
 		flavorSize: flavorSize{spec.VCPUs, spec.RAM, spec.Disk, spec.Ephemeral, spec.Swap},
 		ExtraSpecs: kind.DesireExtraSpecs(spec.ExtraSpecs), marked: true,
 	}
 }
 
-// createFlavor takes back a flavor whose extra specs are refused, or servers would be made without them for good.
+// createFlavor deletes a new flavor whose extra specs are refused, or servers would be created without them permanently.
 // Nova takes none in the create itself. After any other failure they are the first update.
 func createFlavor(ctx context.Context, s *client.Session, f flavor, stamp engine.Stamp) (flavorWire, error) {
-	made, err := client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
+	created, err := client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
 		ID: f.ID, Name: f.Name, Description: engine.AppendWords(f.Description, stamp.Words()), Public: f.Public,
 		VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: json.RawMessage(strconv.Itoa(f.Swap)),
 	})
 	if err != nil {
-		return made, err
+		return created, err
 	}
-	path := client.Path("flavors", made.ID)
+	path := client.Path("flavors", created.ID)
 	err = kind.UpdateExtraSpecs(ctx, s.Compute, path+"/os-extra_specs", nil, f.ExtraSpecs)
 	if engine.ClassOf(err) == engine.Refused && s.Compute.Delete(ctx, path) == nil {
-		return made, err
+		return created, err
 	}
-	return made, nil
+	return created, nil
 }
 
 func listFlavors(ctx context.Context, s *client.Session) ([]flavorWire, error) {

@@ -27,25 +27,10 @@ func Instance(s *client.Session) *engine.Driver {
 	return engine.Kind[struct{}, struct{}, struct{}]{
 		Traits: engine.Traits{Name: kind.Instance},
 		List: func(ctx context.Context, q engine.Query) ([]engine.Resource[struct{}], error) {
-			wires, err := client.List[instanceWire](ctx, s.Compute, "servers/detail", "servers", nil)
-			if err != nil || len(wires) == 0 {
-				return nil, err
-			}
-			return observeInstances(ctx, s, wires, q, "")
+			return listServers(ctx, s, q, instances{s}.observe)
 		},
 		Get: func(ctx context.Context, id string) (engine.Resource[struct{}], error) {
-			wire, err := client.Get[instanceWire](ctx, s.Compute, client.Path("servers", id), "server")
-			if err != nil {
-				return engine.Resource[struct{}]{}, err
-			}
-			if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
-				return engine.Resource[struct{}]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
-			}
-			seen, err := observeInstances(ctx, s, []instanceWire{wire}, engine.Query{}, id)
-			if err != nil {
-				return engine.Resource[struct{}]{}, err
-			}
-			return seen[0], nil
+			return getServer(ctx, s, id, instances{s}.observe)
 		},
 	}.Driver()
 }
@@ -60,18 +45,20 @@ type instanceWire struct {
 	} `json:"addresses"`
 }
 
-func observeInstances(ctx context.Context, s *client.Session, wires []instanceWire, q engine.Query, only string) ([]engine.Resource[struct{}], error) {
-	interfaces, err := neutron.Interfaces(ctx, s, q, only)
+type instances struct{ session *client.Session }
+
+func (c instances) observe(ctx context.Context, wires []instanceWire, q engine.Query, only string) ([]engine.Resource[struct{}], error) {
+	interfaces, err := neutron.Interfaces(ctx, c.session, q, only)
 	if err != nil {
 		return nil, err
 	}
-	subports, err := neutron.SubportAddresses(ctx, s, q)
+	subports, err := neutron.SubportAddresses(ctx, c.session, q)
 	if err != nil {
 		return nil, err
 	}
 	var flavors []flavorWire
 	if slices.ContainsFunc(wires, func(w instanceWire) bool { return !fitsLabel(w.Flavor.Name) }) {
-		if flavors, err = listFlavors(ctx, s); err != nil {
+		if flavors, err = listFlavors(ctx, c.session); err != nil {
 			return nil, err
 		}
 	}

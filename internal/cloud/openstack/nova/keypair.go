@@ -34,9 +34,10 @@ type keyPairWire struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
-// KeyPair is the kind of that name. Its id is its name, and its mark ends the public key's comment.
+// KeyPair returns the driver of that kind. Its id is its name, and its mark ends the public key's comment.
 func KeyPair(s *client.Session) *engine.Driver {
 	const note = "servers that have the old key keep it"
+	keyPairs := kind.Collection[keyPairWire, keyPair]{Service: s.Compute, Path: "os-keypairs", Key: "keypair", Observe: observeKeyPair}
 	return engine.Kind[api.KeyPairResource, api.KeyPairFilter, keyPair]{
 		Traits: engine.Traits{Name: kind.KeyPair, ImmutableMark: true, UniqueNames: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[keyPair]{
@@ -56,19 +57,13 @@ func KeyPair(s *client.Session) *engine.Driver {
 			all, err := client.List[wrapped](ctx, s.Compute, "os-keypairs", "keypairs", nil)
 			return kind.Map(all, func(w wrapped) engine.Resource[keyPair] { return observeKeyPair(w.KeyPair) }), err
 		},
-		Get: func(ctx context.Context, name string) (engine.Resource[keyPair], error) {
-			return kind.Observer(observeKeyPair)(client.Get[keyPairWire](ctx, s.Compute, client.Path("os-keypairs", name), "keypair"))
-		},
+		Get: keyPairs.Get, Delete: keyPairs.Delete,
 		Create: func(ctx context.Context, k keyPair, stamp engine.Stamp) (engine.Resource[keyPair], error) {
 			key := string(k.Key)
 			if k.Type == string(api.KeyPairX509) {
 				key += "\n" // A certificate has no comment, but text after its last line is ignored.
 			}
-			body := keyPairWire{Name: k.Name, Type: k.Type, PublicKey: engine.AppendWords(key, stamp.Words())}
-			return kind.Observer(observeKeyPair)(client.Create[keyPairWire](ctx, s.Compute, "os-keypairs", "keypair", body))
-		},
-		Delete: func(ctx context.Context, k engine.Resource[keyPair]) error {
-			return s.Compute.Delete(ctx, client.Path("os-keypairs", k.ID))
+			return keyPairs.Create(ctx, keyPairWire{Name: k.Name, Type: k.Type, PublicKey: engine.AppendWords(key, stamp.Words())})
 		},
 	}.Driver()
 }

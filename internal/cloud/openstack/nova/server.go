@@ -80,9 +80,9 @@ func (r resize) String() string {
 // hints are the scheduler hints other than the group. Nova takes a string or a list for each.
 type hints map[string]json.RawMessage
 
-// Server is the kind of that name.
+// Server returns the driver of that kind.
 func Server(s *client.Session) *engine.Driver {
-	servers := servers{s, new(atomic.Pointer[surroundings])}
+	servers := servers{s, new(atomic.Pointer[related])}
 	attached := func(name string, at func(*server) *[]engine.Ref) engine.Field[server] {
 		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts).
 			WithNote("detaching one is disruptive")
@@ -111,7 +111,7 @@ func Server(s *client.Session) *engine.Driver {
 			engine.Scalar("schedulerHints.serverGroupRef", engine.Replacement, func(s *server) *engine.Ref { return &s.Group }),
 			engine.WriteOnly("schedulerHints", func(s *server) string { return s.hints.String() }),
 		},
-		Desired: desireServer, LateInitialize: completeServer,
+		Desired: desireServer, LateInitialize: lateInitServer,
 		Identify: func(s server) []string { return []string{s.Name} },
 		Match: func(f api.ServerFilter, _ *engine.Resolver) func(engine.Resource[server]) bool {
 			return func(s engine.Resource[server]) bool {
@@ -135,7 +135,7 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 	if f, known := engine.StateOf[*flavor](r, r.Ref("flavorRef", kind.Flavor, spec.FlavorRef)); known {
 		s.Flavor = flavorName{f.Name, f.ID, f.flavorSize, f.marked}
 	}
-	// A server copies its flavor's extra specs, which a new flavor gets only after it is made.
+	// A server copies its flavor's extra specs, which a new flavor gets only after it is created.
 	r.After(kind.Flavor)
 	if k, known := engine.StateOf[*keyPair](r, r.Ref("keypairRef", kind.KeyPair, spec.KeypairRef)); known {
 		s.KeyPair = k.Name
@@ -205,12 +205,12 @@ func (h hints) String() string {
 	return string(text)
 }
 
-func completeServer(want *server, have server) {
+func lateInitServer(want *server, have server) {
 	if want.booting.Explain != nil {
 		want.bootChange = want.booting.Explain(have.notes)
 	}
 	// A resize to another flavor is someone else's, and not Plumb's to confirm.
-	if want.Flavor.name != have.Flavor.name || want.Flavor.sized && want.Flavor.size != have.Flavor.size {
+	if want.Flavor.name != have.Flavor.name || (want.Flavor.sized && want.Flavor.size != have.Flavor.size) {
 		want.Resize = have.Resize
 	} else {
 		want.Flavor = have.Flavor

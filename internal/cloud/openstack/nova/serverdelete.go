@@ -45,13 +45,13 @@ func subset(some, all []engine.Ref) bool {
 	return !slices.ContainsFunc(some, func(ref engine.Ref) bool { return !slices.Contains(all, ref) })
 }
 
-func (s servers) keepVolumes(ctx context.Context, seen engine.Resource[server]) error {
+func (s servers) keepVolumes(ctx context.Context, observed engine.Resource[server]) error {
 	type attachment struct {
 		VolumeID            string `json:"volumeId"`
 		DeleteOnTermination bool   `json:"delete_on_termination"`
 	}
-	for _, volume := range seen.State.volumesAtRisk {
-		path := client.Path("servers", seen.ID, "os-volume_attachments", volume.ID)
+	for _, volume := range observed.State.volumesAtRisk {
+		path := client.Path("servers", observed.ID, "os-volume_attachments", volume.ID)
 		if err := client.Put(ctx, s.Compute, path, "volumeAttachment", attachment{VolumeID: volume.ID}); err != nil {
 			return notDeleted("clear delete_on_termination of the volume "+volume.ID, err)
 		}
@@ -60,25 +60,25 @@ func (s servers) keepVolumes(ctx context.Context, seen engine.Resource[server]) 
 }
 
 // deleteKeepingPorts relies on Nova looking up the ports to delete by their device id.
-func (s servers) deleteKeepingPorts(ctx context.Context, seen engine.Resource[server]) error {
+func (s servers) deleteKeepingPorts(ctx context.Context, observed engine.Resource[server]) error {
 	var unlinked []engine.Ref
 	var err error
-	for _, port := range seen.State.portsAtRisk {
+	for _, port := range observed.State.portsAtRisk {
 		unlinked = append(unlinked, port)
-		if err = kind.Gone(neutron.SetDevice(ctx, s.Session, port.ID, "")); err != nil {
+		if err = kind.IgnoreNotFound(neutron.SetDevice(ctx, s.Session, port.ID, "")); err != nil {
 			err = notDeleted("protect the port "+port.ID, err)
 			break
 		}
 	}
 	if err == nil {
-		err = s.forceDelete(ctx, seen.ID)
+		err = s.forceDelete(ctx, observed.ID)
 		if class := engine.ClassOf(err); err == nil || class == engine.Unclear || class == engine.NotFound {
 			return err
 		}
 	}
 	// The server stays, so its ports have to name it again.
 	for _, port := range unlinked {
-		err = errors.Join(err, kind.Gone(neutron.SetDevice(ctx, s.Session, port.ID, seen.ID)))
+		err = errors.Join(err, kind.IgnoreNotFound(neutron.SetDevice(ctx, s.Session, port.ID, observed.ID)))
 	}
 	return err
 }

@@ -31,9 +31,10 @@ type groupRules struct {
 	PerHost int `json:"max_server_per_host"`
 }
 
-// ServerGroup is the kind of that name. Its mark ends its name, and Nova has no way to change either.
+// ServerGroup returns the driver of that kind. Its mark ends its name, and Nova has no way to change either.
 func ServerGroup(s *client.Session) *engine.Driver {
 	const note = "its servers have to be replaced to join the new group"
+	collection := kind.Collection[serverGroupWire, serverGroup]{Service: s.Compute, Path: "os-server-groups", Key: "server_group", Observe: observeServerGroup}
 	return engine.Kind[api.ServerGroupResource, api.ServerGroupFilter, serverGroup]{
 		Traits: engine.Traits{Name: kind.ServerGroup, ImmutableMark: true, UsedBy: []string{kind.Server}},
 		Fields: []engine.Field[serverGroup]{
@@ -50,17 +51,11 @@ func ServerGroup(s *client.Session) *engine.Driver {
 			groups, err := listServerGroups(ctx, s)
 			return kind.Map(groups, observeServerGroup), err
 		},
-		Get: func(ctx context.Context, id string) (engine.Resource[serverGroup], error) {
-			return kind.Observer(observeServerGroup)(client.Get[serverGroupWire](ctx, s.Compute, client.Path("os-server-groups", id), "server_group"))
-		},
+		Get: collection.Get, Delete: collection.Delete,
 		Create: func(ctx context.Context, g serverGroup, stamp engine.Stamp) (engine.Resource[serverGroup], error) {
-			body := serverGroupWire{Name: engine.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}}
-			return kind.Observer(observeServerGroup)(client.Create[serverGroupWire](ctx, s.Compute, "os-server-groups", "server_group", body))
+			return collection.Create(ctx, serverGroupWire{Name: engine.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}})
 		},
 		DeleteImpacts: serverGroupDeleteImpacts,
-		Delete: func(ctx context.Context, g engine.Resource[serverGroup]) error {
-			return s.Compute.Delete(ctx, client.Path("os-server-groups", g.ID))
-		},
 	}.Driver()
 }
 
@@ -69,7 +64,7 @@ func desireServerGroup(spec api.ServerGroupResource, r *engine.Resolver) serverG
 	if spec.Rules != nil {
 		g.PerHost = spec.Rules.MaxServerPerHost
 	}
-	kind.Nameable(r, g.Name)
+	kind.CheckName(r, g.Name)
 	return g
 }
 

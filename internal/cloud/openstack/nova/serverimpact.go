@@ -8,11 +8,11 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// deleteImpacts lists what goes with a server. Its volumes and ports do not, because delete protects them first.
-func (s servers) deleteImpacts(seen engine.Resource[server], cloud engine.Inventory) []engine.Impact {
+// deleteImpacts lists what is deleted with a server. Its volumes and ports do not, because delete protects them first.
+func (s servers) deleteImpacts(observed engine.Resource[server], cloud engine.Inventory) []engine.Impact {
 	var impacts []engine.Impact
-	have, name := seen.State, "server "+seen.Label()
-	if !seen.NeverHeldData {
+	have, name := observed.State, "server "+observed.Label()
+	if !observed.NeverHeldData {
 		impacts = localDiskImpacts(have, name)
 	}
 	if len(have.portsAtRisk) > 0 {
@@ -20,7 +20,7 @@ func (s servers) deleteImpacts(seen engine.Resource[server], cloud engine.Invent
 			Type: engine.Destroys, Part: "soft delete", Description: "skips soft delete in order to keep its ports, so it cannot be restored",
 		})
 	}
-	for _, ref := range seen.Attached {
+	for _, ref := range observed.Attached {
 		impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref) + ", from " + name, Inherent: cloud.Owns(ref)}
 		if slices.Contains(have.volumesAtRisk, ref) && !s.canClearDeleteOnTermination() {
 			impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
@@ -52,9 +52,9 @@ func localDiskImpacts(have server, name string) []engine.Impact {
 
 // detachImpacts is for a port or a volume that is taken off a server. Nova deletes a port that it created
 // when that is detached, and nothing can prevent it.
-func detachImpacts(seen engine.Resource[server], ref engine.Ref, _ *engine.Ref, cloud engine.Inventory) []engine.Impact {
+func detachImpacts(observed engine.Resource[server], ref engine.Ref, _ *engine.Ref, cloud engine.Inventory) []engine.Impact {
 	impact := engine.Impact{Type: engine.Detaches, Resource: ref, Description: "detaches " + cloud.Describe(ref), NeedsApproval: true}
-	if slices.Contains(seen.State.portsAtRisk, ref) {
+	if slices.Contains(observed.State.portsAtRisk, ref) {
 		impact.Type, impact.Description = engine.Destroys, "deletes "+cloud.Describe(ref)
 		impact.Remedy = "Nova deletes the ports that it created when they are detached, and Plumb cannot rule out that it created this one; " +
 			"keep it on the server, have it deleted too, or detach it with `openstack server remove port`"

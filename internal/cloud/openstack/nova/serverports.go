@@ -37,8 +37,8 @@ func withPlugged(stamp engine.Stamp, ports []engine.Ref) engine.Stamp {
 	return stamp.WithNote(pluggedNote, strings.Join(ids, ","))
 }
 
-// mayBeNovas reports whether Nova may have created a port for the server that has this stamp and time of creation.
-func mayBeNovas(port neutron.Interface, stamp engine.Stamp, created time.Time) bool {
+// mayBeCreatedByNova reports whether Nova may have created a port for the server that has this stamp and time of creation.
+func mayBeCreatedByNova(port neutron.Interface, stamp engine.Stamp, created time.Time) bool {
 	plugged, noted := stamp.Notes[pluggedNote]
 	switch {
 	case slices.Contains(strings.Split(plugged, ","), pluggedID(port.PortID)):
@@ -55,12 +55,11 @@ func mayBeNovas(port neutron.Interface, stamp engine.Stamp, created time.Time) b
 
 // notePlugged updates the note in an edit's stamps, which are written before any port is attached.
 func notePlugged(e *engine.Edit[server]) {
-	added := engine.Added[engine.Ref](e, "ports")
+	ports := kind.AddedItems[engine.Ref](e, "ports")
 	adopted := e.Stamp.Mark == nil
-	if e.After.Mark == nil || !adopted && len(added) == 0 {
+	if e.After.Mark == nil || (!adopted && len(ports) == 0) {
 		return
 	}
-	ports := kind.Map(added, func(a engine.Addition[engine.Ref]) engine.Ref { return a.Item })
 	ports = slices.DeleteFunc(ports, func(port engine.Ref) bool { return slices.Contains(e.Declared.unlinkedPorts, port) })
 	for _, port := range e.State.Ports {
 		if !slices.Contains(e.State.portsAtRisk, port) {

@@ -21,8 +21,8 @@ import (
 
 type servers struct {
 	*client.Session
-	// latest is what the latest list found around its servers.
-	latest *atomic.Pointer[surroundings]
+	// latest is what the latest list found about its servers in other services.
+	latest *atomic.Pointer[related]
 }
 
 type identified struct {
@@ -73,8 +73,8 @@ type serverWire struct {
 	Groups []string `json:"server_groups"`
 }
 
-// surroundings is what Nova's reply leaves out of a server, by server id.
-type surroundings struct {
+// related is what Nova's reply leaves out of a server, by server id.
+type related struct {
 	interfaces map[string][]neutron.Interface
 	groups     map[string][]string
 	roots      map[string]string
@@ -87,26 +87,39 @@ type surroundings struct {
 const bootNote = "boot"
 
 func (s servers) list(ctx context.Context, q engine.Query) ([]engine.Resource[server], error) {
-	wires, err := client.List[serverWire](ctx, s.Compute, "servers/detail", "servers", nil)
-	if err != nil || len(wires) == 0 {
-		return nil, err
-	}
-	return s.observe(ctx, wires, q, "")
+	return listServers(ctx, s.Session, q, s.observe)
 }
 
 func (s servers) get(ctx context.Context, id string) (engine.Resource[server], error) {
-	wire, err := client.Get[serverWire](ctx, s.Compute, client.Path("servers", id), "server")
+	return getServer(ctx, s.Session, id, s.observe)
+}
+
+func (w serverWire) deleted() bool { return w.Status == "DELETED" || w.Status == "SOFT_DELETED" }
+
+// observer completes servers with what other services know. only is the id of the server, if just one was asked for.
+type observer[W, S any] func(ctx context.Context, wires []W, q engine.Query, only string) ([]engine.Resource[S], error)
+
+func listServers[W, S any](ctx context.Context, s *client.Session, q engine.Query, observe observer[W, S]) ([]engine.Resource[S], error) {
+	wires, err := client.List[W](ctx, s.Compute, "servers/detail", "servers", nil)
+	if err != nil || len(wires) == 0 {
+		return nil, err
+	}
+	return observe(ctx, wires, q, "")
+}
+
+func getServer[W interface{ deleted() bool }, S any](ctx context.Context, s *client.Session, id string, observe observer[W, S]) (engine.Resource[S], error) {
+	wire, err := client.Get[W](ctx, s.Compute, client.Path("servers", id), "server")
 	if err != nil {
-		return engine.Resource[server]{}, err
+		return engine.Resource[S]{}, err
 	}
-	if wire.Status == "DELETED" || wire.Status == "SOFT_DELETED" {
-		return engine.Resource[server]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
+	if wire.deleted() {
+		return engine.Resource[S]{}, &engine.Error{Class: engine.NotFound, Message: "the server has been deleted"}
 	}
-	seen, err := s.observe(ctx, []serverWire{wire}, engine.Query{}, id)
+	observed, err := observe(ctx, []W{wire}, engine.Query{}, id)
 	if err != nil {
-		return engine.Resource[server]{}, err
+		return engine.Resource[S]{}, err
 	}
-	return seen[0], nil
+	return observed[0], nil
 }
 
 func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query, only string) ([]engine.Resource[server], error) {
@@ -114,21 +127,21 @@ func (s servers) observe(ctx context.Context, wires []serverWire, q engine.Query
 	if i := slices.IndexFunc(wires, func(w serverWire) bool { return w.Status == "UNKNOWN" && w.Metadata == nil }); i >= 0 {
 		return nil, &engine.Error{Message: "Nova cannot reach the cell that holds the server " + wires[i].ID}
 	}
-	around, err := s.surround(ctx, wires, q, only)
+	info, err := s.readRelated(ctx, wires, q, only)
 	if err != nil {
 		return nil, err
 	}
-	return kind.Map(wires, around.observeServer), nil
+	return kind.Map(wires, info.observeServer), nil
 }
 
-func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Query, only string) (*surroundings, error) {
-	around := &surroundings{groups: map[string][]string{}, servers: map[string]bool{}, sweptAt: engine.ReadCycleOf(ctx).ResyncedAt}
+func (s servers) readRelated(ctx context.Context, wires []serverWire, q engine.Query, only string) (*related, error) {
+	info := &related{groups: map[string][]string{}, servers: map[string]bool{}, sweptAt: engine.ReadCycleOf(ctx).ResyncedAt}
 	for _, w := range wires {
-		around.servers[w.ID] = true
+		info.servers[w.ID] = true
 	}
 	last := s.latest.Load()
-	known := only == "" && last != nil && last.sweptAt.Equal(around.sweptAt) && last.covers(wires)
-	// Nothing is done about a server that is coming or going, so watching for that to end takes Nova's list alone.
+	known := only == "" && last != nil && last.sweptAt.Equal(info.sweptAt) && last.covers(wires)
+	// Nothing is done about a server that is being created or deleted, so watching for that to end takes Nova's list alone.
 	if known && !slices.ContainsFunc(wires, func(w serverWire) bool { return w.Status != "BUILD" && w.phase() != engine.Deleting }) {
 		return last, nil
 	}
@@ -136,17 +149,15 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 	var reads errgroup.Group
 	start := func(read func() error) { reads.Go(engine.Recovering(read)) }
 	start(func() (err error) {
-		around.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only)
+		info.interfaces, err = neutron.Interfaces(ctx, s.Session, q, only)
 		return err
 	})
-	switch {
-	case wires[0].Groups != nil:
-	default:
+	if wires[0].Groups == nil {
 		start(func() error {
 			groups, err := listServerGroups(ctx, s.Session)
 			for _, group := range groups {
 				for _, member := range group.Members {
-					around.groups[member] = append(around.groups[member], group.ID)
+					info.groups[member] = append(info.groups[member], group.ID)
 				}
 			}
 			return err
@@ -154,7 +165,7 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 	}
 	if slices.ContainsFunc(wires, func(w serverWire) bool { return w.Image.ID == "" && w.bootVolume() == "" }) {
 		start(func() (err error) {
-			around.roots, err = cinder.RootVolumes(ctx, s.Session)
+			info.roots, err = cinder.RootVolumes(ctx, s.Session)
 			return err
 		})
 	}
@@ -162,13 +173,13 @@ func (s servers) surround(ctx context.Context, wires []serverWire, q engine.Quer
 		return nil, err
 	}
 	if only == "" {
-		s.latest.Store(around)
+		s.latest.Store(info)
 	}
-	return around, nil
+	return info, nil
 }
 
-func (around *surroundings) covers(wires []serverWire) bool {
-	return !slices.ContainsFunc(wires, func(w serverWire) bool { return !around.servers[w.ID] })
+func (info *related) covers(wires []serverWire) bool {
+	return !slices.ContainsFunc(wires, func(w serverWire) bool { return !info.servers[w.ID] })
 }
 
 // bootVolume is empty if the server alone does not show which of its volumes that is.
@@ -180,9 +191,9 @@ func (w serverWire) bootVolume() string {
 	return ""
 }
 
-func (around *surroundings) observeServer(w serverWire) engine.Resource[server] {
-	interfaces := kind.Map(around.interfaces[w.ID], func(i neutron.Interface) api.ServerInterfaceStatus { return i.ServerInterfaceStatus })
-	groups := kind.SortedText(slices.Concat(w.Groups, around.groups[w.ID]))
+func (info *related) observeServer(w serverWire) engine.Resource[server] {
+	interfaces := kind.Map(info.interfaces[w.ID], func(i neutron.Interface) api.ServerInterfaceStatus { return i.ServerInterfaceStatus })
+	groups := kind.SortedText(slices.Concat(w.Groups, info.groups[w.ID]))
 	volumes := kind.SortedText(kind.Map(w.Volumes, func(v attachedVolume) string { return v.ID }))
 	s := server{
 		Name: w.Name, Flavor: flavorName{name: w.Flavor.Name, size: w.Flavor.flavorSize}, Image: engine.RefTo(kind.Image, w.Image.ID), KeyPair: w.KeyPair, Zone: w.Zone,
@@ -202,8 +213,8 @@ func (around *surroundings) observeServer(w serverWire) engine.Resource[server] 
 			s.volumesAtRisk = append(s.volumesAtRisk, engine.RefTo(kind.Volume, v.ID))
 		}
 	}
-	for _, port := range around.interfaces[w.ID] {
-		if mayBeNovas(port, o.Stamp, o.Created) {
+	for _, port := range info.interfaces[w.ID] {
+		if mayBeCreatedByNova(port, o.Stamp, o.Created) {
 			s.portsAtRisk = append(s.portsAtRisk, engine.RefTo(kind.Port, port.PortID))
 		}
 	}
@@ -211,7 +222,7 @@ func (around *surroundings) observeServer(w serverWire) engine.Resource[server] 
 		o.Protection = "the server is locked, so it is not deleted; unlock it first"
 	}
 	if w.Image.ID == "" {
-		s.BootVolume = engine.RefTo(kind.Volume, cmp.Or(w.bootVolume(), around.roots[w.ID]))
+		s.BootVolume = engine.RefTo(kind.Volume, cmp.Or(w.bootVolume(), info.roots[w.ID]))
 		s.Volumes = slices.DeleteFunc(s.Volumes, func(v engine.Ref) bool { return v == s.BootVolume })
 	}
 	if len(groups) > 0 {

@@ -102,7 +102,7 @@ func (s servers) update(ctx context.Context, e *engine.Edit[server]) error {
 			return err
 		}
 	}
-	if err := s.updateTags(ctx, path, e); err != nil {
+	if err := kind.UpdateTags(ctx, s.Compute, path, kind.AddedItems[string](e, "tags"), engine.Removed[string](e, "tags")); err != nil {
 		return err
 	}
 	if e.Changed("ports") || e.Changed("volumes") {
@@ -111,20 +111,6 @@ func (s servers) update(ctx context.Context, e *engine.Edit[server]) error {
 	if e.Changed("flavorRef") {
 		e.Slow()
 		return client.Post(ctx, s.Compute, path+"/action", "resize", map[string]string{"flavorRef": e.Next.Flavor.id})
-	}
-	return nil
-}
-
-func (s servers) updateTags(ctx context.Context, path string, e *engine.Edit[server]) error {
-	for _, tag := range engine.Removed[string](e, "tags") {
-		if err := kind.Gone(s.Compute.Delete(ctx, path+"/"+client.Path("tags", tag))); err != nil {
-			return err
-		}
-	}
-	for _, tag := range engine.Added[string](e, "tags") {
-		if err := s.Compute.Touch(ctx, path+"/"+client.Path("tags", tag.Item)); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -161,7 +147,7 @@ func (s servers) updateAttachments(ctx context.Context, path string, e *engine.E
 	for _, a := range attachables {
 		if removed := engine.Removed[engine.Ref](e, a.field); len(removed) > 0 {
 			e.Slow()
-			return kind.Gone(s.Compute.Delete(ctx, path+"/"+client.Path(a.path, removed[0].ID)))
+			return kind.IgnoreNotFound(s.Compute.Delete(ctx, path+"/"+client.Path(a.path, removed[0].ID)))
 		}
 	}
 	return taken

@@ -45,8 +45,8 @@ func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (eng
 		return engine.Resource[balancer]{}, err
 	}
 	// Its parts are not worth reading until it is built.
-	c.steady(w.ID, contents{})
-	unread := contents{torn: true, readAt: time.Now()}
+	c.lastConsistent(w.ID, contents{})
+	unread := contents{inconsistent: true, readAt: time.Now()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.latest[w.ID] = unread
@@ -54,17 +54,17 @@ func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (eng
 }
 
 func (b balancer) request(features Features, stamp engine.Stamp) (balancerBody, error) {
-	laid := b.layOut(features, stamp)
+	layout := b.layOut(features, stamp)
 	body := balancerBody{
-		Name: &b.Name, Description: &laid.Description, Up: &b.Up, SubnetID: b.Subnet.ID, NetworkID: b.Network.ID, PortID: b.Port.ID,
+		Name: &b.Name, Description: &layout.Description, Up: &b.Up, SubnetID: b.Subnet.ID, NetworkID: b.Network.ID, PortID: b.Port.ID,
 		Address: b.Address, Provider: b.Provider, FlavorID: b.Flavor, Zone: b.Zone, Listeners: b.firstListeners(),
 	}
-	if tags := slices.Concat(b.Tags, laid.Tags()); len(tags) > 0 {
+	if tags := slices.Concat(b.Tags, layout.Tags()); len(tags) > 0 {
 		body.Tags = &tags
 	}
-	err := features.vetBalancer(body)
+	err := features.checkBalancer(body)
 	for _, l := range b.Listeners {
-		err = cmp.Or(err, features.vetListener(l.request()))
+		err = cmp.Or(err, features.checkListener(l.request()))
 	}
 	return body, err
 }
@@ -91,7 +91,7 @@ func (b balancer) firstListeners() []listenerBody {
 		body := l.request()
 		if l.pool != nil {
 			p := *l.pool
-			p.completeMethod(b.Provider)
+			p.defaultMethod(b.Provider)
 			l.pool, body.Pool = &p, p.populated(b)
 		}
 		// A create that ovn refuses leaves its port behind, each time that it is tried.
@@ -111,7 +111,7 @@ func (b balancer) firstListeners() []listenerBody {
 
 func (p *pool) populated(b balancer) *poolBody {
 	body := p.request()
-	members := kind.Map(compareMembers(&pool{members: &roster{}}, p.wanted).add, wantedMember.request)
+	members := kind.Map(compareMembers(&pool{members: &memberSet{}}, p.wanted).add, wantedMember.request)
 	if b.Provider != ovn {
 		body.Members = members
 		if p.monitor != nil {
@@ -128,8 +128,8 @@ func (p *pool) populated(b balancer) *poolBody {
 	return &body
 }
 
-// vet looks for what would keep a load balancer from being made, before another is deleted to make way for it.
-func (c *cloud) vet(ctx context.Context, b balancer) error {
+// checkReplacement looks for what would prevent a load balancer's creation, before another is deleted to make way for it.
+func (c *cloud) checkReplacement(ctx context.Context, b balancer) error {
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
 		return err
@@ -163,9 +163,9 @@ func (c *cloud) vet(ctx context.Context, b balancer) error {
 	return nil
 }
 
-// vetSuccessor finds out whether a listener would be taken, while the one that it replaces still has its port.
+// checkSuccessor finds out whether a listener would be taken, while the one that it replaces still has its port.
 // Octavia checks a request, the certificate included, before it finds the port taken; only that is a good answer.
-func (w writer) vetSuccessor(ctx context.Context, l listener) error {
+func (w writer) checkSuccessor(ctx context.Context, l listener) error {
 	if w.have.Provider == ovn && l.Protocol != transport(l.Protocol) {
 		return errOVNProtocol
 	}

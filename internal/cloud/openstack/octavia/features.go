@@ -13,8 +13,8 @@ import (
 type Features struct {
 	Timeouts, Tags, Flavors, AllowedCIDRs, Zones, HTTPMonitorsOnUDP bool
 
-	// mendedOVN says that the release is too new to have the ovn provider that trips over monitors.
-	mendedOVN bool
+	// fixedOVN says that the release is too new to have the ovn provider's bug with monitors.
+	fixedOVN bool
 }
 
 // FeaturesOf asks the cloud once per session. After a list of load balancers has succeeded, it makes no request.
@@ -22,7 +22,7 @@ func FeaturesOf(ctx context.Context, s *client.Session) (Features, error) {
 	minor, err := s.LoadBalancer.NewestMinor(ctx)
 	return Features{
 		Timeouts: minor >= 1, Tags: minor >= 5, Flavors: minor >= 6, AllowedCIDRs: minor >= 12, Zones: minor >= 14, HTTPMonitorsOnUDP: minor >= 16,
-		mendedOVN: minor >= 27,
+		fixedOVN: minor >= 27,
 	}, err
 }
 
@@ -47,14 +47,14 @@ func refusal(format string, args ...any) error {
 
 func (f Features) tagging(tags *[]string) need { return need{tags != nil, f.Tags, "tags", "2.5"} }
 
-func (f Features) vetListener(body listenerBody) error {
+func (f Features) checkListener(body listenerBody) error {
 	body.Connections = nil
 	return refuseUnmet(f.tagging(body.Tags),
 		need{body.limits != limits{}, f.Timeouts, "timeouts", "2.1"},
 		need{body.CIDRs != nil, f.AllowedCIDRs, "allowed CIDRs", "2.12"})
 }
 
-func (f Features) vetBalancer(body balancerBody) error {
+func (f Features) checkBalancer(body balancerBody) error {
 	return refuseUnmet(f.tagging(body.Tags),
 		need{body.FlavorID != "", f.Flavors, "flavors", "2.6"},
 		need{body.Zone != "", f.Zones, "availability zones", "2.14"})
@@ -62,9 +62,9 @@ func (f Features) vetBalancer(body balancerBody) error {
 
 // layOut does without the mark's copy where there are no tags.
 func (f Features) layOut(text string, stamp engine.Stamp) kind.Layout {
-	laid := kind.LayOut(text, stamp)
+	layout := kind.LayOut(text, stamp)
 	if !f.Tags {
-		return kind.Layout{Description: laid.Description, Overflow: laid.Overflow}
+		return kind.Layout{Description: layout.Description, Overflow: layout.Overflow}
 	}
-	return laid
+	return layout
 }

@@ -10,8 +10,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-func deleteImpacts(seen engine.Resource[balancer], cloud engine.Inventory) []engine.Impact {
-	b := seen.State
+func deleteImpacts(observed engine.Resource[balancer], cloud engine.Inventory) []engine.Impact {
+	b := observed.State
 	impacts := []engine.Impact{{
 		Type: engine.Interrupts, Description: "stops serving the address " + b.Address, NeedsApproval: true,
 	}}

@@ -21,13 +21,13 @@ type listener struct {
 	Headers map[string]string `json:"insert_headers"`
 	TLSRef  string            `json:"default_tls_container_ref"`
 	PoolID  string            `json:"default_pool_id"`
-	// Policies are L7 policies, which only others make.
+	// Policies are L7 policies, which Plumb never creates.
 	Policies []link `json:"l7policies"`
 
 	pool *pool
-	// spares are the pools that Plumb made for this listener, and that it does not use.
-	spares []*pool
-	// serial, and the keys of the listeners in the same spec, ride on each wanted one: a claim has no say in anything else.
+	// unusedPools are the pools that Plumb created for this listener, and that it does not use.
+	unusedPools []*pool
+	// serial, and the keys of the listeners in the same spec, are stored in each wanted listener, because a claim can only set list entries.
 	serial   bool
 	siblings []string
 	// value is the listener's Entry.Value, once that is known.
@@ -72,7 +72,7 @@ func desireListener(spec api.Listener, r *engine.Resolver, field string) listene
 	return l
 }
 
-// restriction spells allowed ranges as Octavia stores them. Allowing every address is no restriction.
+// restriction formats allowed ranges as Octavia stores them. Allowing every address is no restriction.
 func restriction(cidrs []string) []string {
 	open := true
 	masked := kind.Map(cidrs, func(cidr string) string {
@@ -92,10 +92,10 @@ func restriction(cidrs []string) []string {
 type listenerBody struct {
 	partBody
 	limits
-	CIDRs   *[]string          `json:"allowed_cidrs,omitempty"`
-	Headers *map[string]string `json:"insert_headers,omitempty"`
-	TLSRef  *string            `json:"default_tls_container_ref,omitempty"`
-	PoolID  *nullable[string]  `json:"default_pool_id,omitempty"`
+	CIDRs   *[]string              `json:"allowed_cidrs,omitempty"`
+	Headers *map[string]string     `json:"insert_headers,omitempty"`
+	TLSRef  *string                `json:"default_tls_container_ref,omitempty"`
+	PoolID  *kind.Nullable[string] `json:"default_pool_id,omitempty"`
 
 	// The rest is for a create.
 	Protocol string    `json:"protocol,omitempty"`

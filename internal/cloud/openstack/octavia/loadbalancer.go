@@ -24,12 +24,12 @@ type balancer struct {
 	Up, Serial                      bool
 	PartByPart                      partByPart
 	Listeners                       []listener
-	// Strays are the pools that Plumb made for listeners which someone has since deleted.
-	Strays []*pool
+	// OrphanedPools are the pools that Plumb created for listeners which someone has since deleted.
+	OrphanedPools []*pool
 
 	stored kind.Layout
-	// pools are all that it has, and spares those that no listener uses.
-	pools, spares []*pool
+	// pools are all that it has, and unusedPools those that no listener uses.
+	pools, unusedPools []*pool
 }
 
 // partByPart is the opposite of cascadeDelete, so that the default is its zero and stays out of plans.
@@ -37,9 +37,9 @@ type partByPart bool
 
 func (p partByPart) String() string { return strconv.FormatBool(!bool(p)) }
 
-// LoadBalancer is the kind of that name.
+// LoadBalancer returns the driver of that kind.
 func LoadBalancer(s *client.Session) *engine.Driver {
-	cloud := &cloud{session: s, rosters: rosters{byPool: map[string]keptRoster{}}, latest: map[string]contents{}}
+	cloud := &cloud{session: s, members: memberCache{byPool: map[string]cachedMembers{}}, latest: map[string]contents{}}
 	const moves = "its address is lost, unless vipAddress or portRef names it"
 	fixed := func(name string, at func(*balancer) *string) engine.Field[balancer] {
 		return engine.Scalar(name, engine.Replacement, at).Computed().WithNote(moves)
@@ -63,13 +63,13 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }).WithImpacts(downImpacts),
 			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
-			engine.WithEntryImpacts(engine.WithEntryDiff(listeners, contrast), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
+			engine.WithEntryImpacts(engine.WithEntryDiff(listeners, describeChange), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
 				WithNote("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
-			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.Strays }).FollowUp(),
+			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.OrphanedPools }).FollowUp(),
 		},
-		Desired: desireBalancer, LateInitialize: completeBalancer, Match: matchBalancer,
+		Desired: desireBalancer, LateInitialize: lateInitBalancer, Match: matchBalancer,
 		Identify: func(b balancer) []string { return []string{b.Name} },
-		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.vet,
+		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.checkReplacement,
 		DeleteImpacts: deleteImpacts,
 	}.Driver()
 }
@@ -80,14 +80,14 @@ func (b balancer) VIPPort() engine.Ref {
 }
 
 func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer {
-	kind.Describable(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
+	kind.CheckDescription(r, "description", spec.Description, kind.DescriptionRoom(r.Mark()))
 	b := balancer{
 		Name: r.Name(spec.Name), Description: spec.Description, Tags: spec.Tags,
 		Subnet:  r.Ref("subnetRef", kind.Subnet, spec.SubnetRef),
 		Network: r.Ref("networkRef", kind.Network, spec.NetworkRef),
 		Port:    r.Ref("portRef", kind.Port, spec.PortRef),
 		Address: canonical(spec.VIPAddress), Provider: spec.Provider, Flavor: spec.FlavorID, Zone: spec.AvailabilityZone,
-		Up: on(spec.AdminStateUp), PartByPart: partByPart(!on(spec.CascadeDelete)), Serial: spec.SerialAPICalls,
+		Up: kind.OrTrue(spec.AdminStateUp), PartByPart: partByPart(!kind.OrTrue(spec.CascadeDelete)), Serial: spec.SerialAPICalls,
 	}
 	if spec.NetworkRef != "" && spec.SubnetRef == "" {
 		r.After(kind.Subnet)
@@ -101,23 +101,23 @@ func desireBalancer(spec api.LoadBalancerResource, r *engine.Resolver) balancer 
 	return b
 }
 
-func completeBalancer(want *balancer, have balancer) {
+func lateInitBalancer(want *balancer, have balancer) {
 	if sameProvider(want.Provider, have.Provider) {
 		want.Provider = have.Provider
 	}
 	for i := range want.Listeners {
 		l := &want.Listeners[i]
-		l.pool.completeMethod(cmp.Or(want.Provider, have.Provider))
+		l.pool.defaultMethod(cmp.Or(want.Provider, have.Provider))
 		if j := slices.IndexFunc(have.Listeners, l.sameKey); j >= 0 && len(differences(have.Listeners[j], *l)) == 0 {
 			l.value = have.Listeners[j].value
 		} else {
-			// While the listener is absent, its spares are all that can show a step's effect.
-			l.spares = have.sparesOf(*l)
+			// While the listener is absent, its unused pools are all that can show a step's effect.
+			l.unusedPools = have.unusedPoolsOf(*l)
 			l.value = l.describe()
 		}
 	}
 	// A listener that is put back takes its pool again.
-	want.Strays = slices.DeleteFunc(slices.Clone(have.Strays), func(p *pool) bool { return !want.serves(p.home) })
+	want.OrphanedPools = slices.DeleteFunc(slices.Clone(have.OrphanedPools), func(p *pool) bool { return !want.serves(p.listenerKey) })
 }
 
 func (b balancer) serves(key string) bool {
@@ -129,21 +129,19 @@ func isAmphora(provider string) bool {
 	return provider == "amphora" || provider == "amphorav2" || provider == "octavia"
 }
 
-func sameProvider(a, b string) bool { return a == b || isAmphora(a) && isAmphora(b) }
+func sameProvider(a, b string) bool { return a == b || (isAmphora(a) && isAmphora(b)) }
 
 func matchBalancer(f api.LoadBalancerFilter, r *engine.Resolver) func(engine.Resource[balancer]) bool {
 	subnet, network := r.Ref("subnetRef", kind.Subnet, f.SubnetRef), r.Ref("networkRef", kind.Network, f.NetworkRef)
-	return func(seen engine.Resource[balancer]) bool {
-		b := seen.State
+	return func(observed engine.Resource[balancer]) bool {
+		b := observed.State
 		return kind.Is(f.Name, b.Name) && kind.Is(f.Description, b.Description) && kind.Tagged(f.TagFilter, b.Tags) &&
 			kind.Is(subnet, b.Subnet) && kind.Is(network, b.Network) && kind.Is(canonical(f.VIPAddress), b.Address) &&
 			(f.Provider == "" || sameProvider(f.Provider, b.Provider))
 	}
 }
 
-func on(v *bool) bool { return v == nil || *v }
-
-// canonical spells an address in the one way that IPv4 has anyhow.
+// canonical normalises an IPv6 address. An IPv4 address has only one form.
 func canonical(address string) string {
 	if !strings.Contains(address, ":") {
 		return address

@@ -40,26 +40,26 @@ func (m member) String() string { return endpoint(m.host.Value().address, int(m.
 
 func endpoint(address string, port int) string { return net.JoinHostPort(address, strconv.Itoa(port)) }
 
-// roster is the members of a pool in the cloud, in the order of their addresses and ports.
-type roster struct {
-	all       []member
-	digest    uint64
-	subnetIDs []string
-	inactive  []api.MemberStatus
-	underWay  bool
+// memberSet is the members of a pool in the cloud, in the order of their addresses and ports.
+type memberSet struct {
+	all        []member
+	digest     uint64
+	subnetIDs  []string
+	inactive   []api.MemberStatus
+	inProgress bool
 }
 
-// newRoster sorts wires, so that they and the members have the same indexes.
-func newRoster(wires []memberWire) *roster {
+// newMemberSet sorts wires, so that they and the members have the same indexes.
+func newMemberSet(wires []memberWire) *memberSet {
 	slices.SortFunc(wires, func(a, b memberWire) int {
 		return cmp.Or(strings.Compare(canonical(a.Address), canonical(b.Address)), cmp.Compare(a.Port, b.Port))
 	})
-	r := &roster{all: make([]member, len(wires))}
+	r := &memberSet{all: make([]member, len(wires))}
 	for i, w := range wires {
 		r.all[i] = member{unique.Make(host{canonical(w.Address), w.SubnetID}), w.Port, w.MonitorPort, w.Weight, !w.Up, w.Status == failed}
 		r.digest += digest(w.Address, w.SubnetID, strconv.FormatBool(w.Up), strconv.FormatBool(w.Status == failed)).
 			with(int(w.Port), int(w.MonitorPort), int(w.Weight))
-		r.underWay = r.underWay || w.underWay() || w.Status == updating && w.age() < patience
+		r.inProgress = r.inProgress || w.inProgress() || (w.Status == updating && w.age() < partPendingLimit)
 		if w.SubnetID != "" && !slices.Contains(r.subnetIDs, w.SubnetID) {
 			r.subnetIDs = append(r.subnetIDs, w.SubnetID)
 		}
@@ -149,19 +149,19 @@ func (w wantedMembers) digest() (sum uint64) {
 	return sum
 }
 
-// memberChanges is what it takes to make a pool's members the wanted ones. The numbers are indexes of its roster.
+// memberChanges is what it takes to make a pool's members the wanted ones. The numbers are indexes of its member set.
 type memberChanges struct {
 	add  []wantedMember
 	edit map[int]wantedMember
 	// move holds the members that are on another subnet, which cannot be edited.
-	move, mend, remove []int
+	move, repair, remove []int
 }
 
-func (c memberChanges) onlyMends() bool {
+func (c memberChanges) onlyRepairs() bool {
 	return len(c.add)+len(c.edit)+len(c.move)+len(c.remove) == 0
 }
 
-func (c memberChanges) none() bool { return c.onlyMends() && len(c.mend) == 0 }
+func (c memberChanges) none() bool { return c.onlyRepairs() && len(c.repair) == 0 }
 
 func compareMembers(have *pool, want wantedMembers) memberChanges {
 	c, members := memberChanges{edit: map[int]wantedMember{}}, have.members.all
@@ -181,10 +181,10 @@ func compareMembers(have *pool, want wantedMembers) memberChanges {
 		case found[i]:
 		case !m.subnet.IsZero() && m.subnet.ID != cmp.Or(is.host.Value().subnetID, have.vipSubnet):
 			c.move = append(c.move, i)
-		case is.down || int(is.monitorPort) != m.monitorPort || m.weight != nil && *m.weight != int(is.weight):
+		case is.down || int(is.monitorPort) != m.monitorPort || (m.weight != nil && *m.weight != int(is.weight)):
 			c.edit[i] = m
 		case is.broken:
-			c.mend = append(c.mend, i)
+			c.repair = append(c.repair, i)
 		}
 		found[i] = true
 	}

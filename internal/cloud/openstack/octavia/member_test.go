@@ -18,14 +18,14 @@ func cluster(nodes int) (api.Listener, listener) {
 		spec.Pool.Members = append(spec.Pool.Members, api.Member{Address: address})
 		wires = append(wires, memberWire{part: part{Up: true, Status: active}, Address: address, Port: 30080, SubnetID: "nodes", Weight: 1})
 	}
-	have := listener{Protocol: "TCP", Port: 80, pool: &pool{Protocol: "TCP", Method: "ROUND_ROBIN", members: newRoster(wires)}}
+	have := listener{Protocol: "TCP", Port: 80, pool: &pool{Protocol: "TCP", Method: "ROUND_ROBIN", members: newMemberSet(wires)}}
 	have.value = have.describe()
 	return spec, have
 }
 
 func compared(spec api.Listener, have listener) listener {
 	want := balancer{Listeners: []listener{desireListener(spec, &engine.Resolver{}, "")}}
-	completeBalancer(&want, balancer{Listeners: []listener{have}})
+	lateInitBalancer(&want, balancer{Listeners: []listener{have}})
 	return want.Listeners[0]
 }
 
@@ -51,7 +51,7 @@ func TestAPlanNamesJustTheMembersThatDiffer(t *testing.T) {
 	spec.Pool.Members[0].Weight = new(0)
 	spec.Pool.Members[1].Address = "2001:DB8::0:1"
 	spec.Pool.Members = append(spec.Pool.Members, spec.Pool.Members[1], spec.Pool.Members[2])
-	was, now, effect := contrast(have, compared(spec, have), nil)
+	was, now, effect := describeChange(have, compared(spec, have), nil)
 	const want = "TCP 80: members 500 → members +[2001:db8::1]:30080 -10.0.0.2:30080 ~10.0.0.1:30080 (weight 0), in place"
 	if got := fmt.Sprintf("%s → %s, %s", was, now, effect); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -23,9 +24,9 @@ type memberBody struct {
 }
 
 type memberEdit struct {
-	Weight      *int          `json:"weight,omitempty"`
-	MonitorPort nullable[int] `json:"monitor_port"`
-	Up          bool          `json:"admin_state_up"`
+	Weight      *int               `json:"weight,omitempty"`
+	MonitorPort kind.Nullable[int] `json:"monitor_port"`
+	Up          bool               `json:"admin_state_up"`
 }
 
 func (m wantedMember) request() memberBody {
@@ -40,16 +41,16 @@ func (w memberWire) request() memberBody {
 	}
 }
 
-// writeMembers reads the members afresh, for their ids and for the settings that the view does not keep.
-func (c *cloud) writeMembers(ctx context.Context, seen *pool, want wantedMembers, serial bool) error {
-	wires, err := c.readMembers(ctx, seen.ID)
+// writeMembers reads the members afresh, for their ids and for the settings that the cache does not keep.
+func (c *cloud) writeMembers(ctx context.Context, observed *pool, want wantedMembers, serial bool) error {
+	wires, err := c.readMembers(ctx, observed.ID)
 	if err != nil {
 		return err
 	}
-	changes := compareMembers(&pool{members: newRoster(wires), vipSubnet: seen.vipSubnet}, want)
-	switch path := membersPath(seen.ID); {
+	changes := compareMembers(&pool{members: newMemberSet(wires), vipSubnet: observed.vipSubnet}, want)
+	switch path := membersPath(observed.ID); {
 	case changes.none():
-		c.rosters.forget(seen.ID)
+		c.members.forget(observed.ID)
 		return &engine.Error{Class: engine.Stale, Message: "the members have changed since they were read"}
 	case serial:
 		return changes.sendOne(ctx, c.session.LoadBalancer, path, wires)
@@ -84,10 +85,10 @@ func (c memberChanges) sendOne(ctx context.Context, s *client.Service, path stri
 		return client.Post(ctx, s, path, "member", c.add[0].request())
 	case len(c.edit) > 0:
 		i := slices.Min(slices.Collect(maps.Keys(c.edit)))
-		return client.Put(ctx, s, pathOf(i), "member", memberEdit{c.edit[i].weight, nullable[int]{c.edit[i].monitorPort}, true})
+		return client.Put(ctx, s, pathOf(i), "member", memberEdit{c.edit[i].weight, kind.Nullable[int]{Value: c.edit[i].monitorPort}, true})
 	case len(leaving) > 0:
 		return s.Delete(ctx, pathOf(leaving[0]))
 	default:
-		return client.Put(ctx, s, pathOf(c.mend[0]), "member", partBody{Up: true})
+		return client.Put(ctx, s, pathOf(c.repair[0]), "member", partBody{Up: true})
 	}
 }

@@ -33,8 +33,8 @@ func desireMonitor(spec *api.Monitor) *monitor {
 	return m
 }
 
-// sort is the monitor's type, which cannot be edited. It is empty for no monitor.
-func (m *monitor) sort() string {
+// typeName is the monitor's type, which cannot be edited. It is empty for no monitor.
+func (m *monitor) typeName() string {
 	if m == nil {
 		return ""
 	}

@@ -36,13 +36,13 @@ type parts struct {
 type contents struct {
 	listeners []listener
 	pools     []*pool
-	// spares are the pools that no listener uses.
-	spares []*pool
-	// torn says that the reads disagree, so that what seems to be missing may not be.
-	torn   bool
-	readAt time.Time
-	// underWay says that a part is pending, as with ovn it can be while the load balancer is not.
-	underWay bool
+	// unusedPools are the pools that no listener uses.
+	unusedPools []*pool
+	// inconsistent says that the reads disagree, so that what seems to be missing may not be.
+	inconsistent bool
+	readAt       time.Time
+	// inProgress says that a part is pending, as with ovn it can be while the load balancer is not.
+	inProgress bool
 }
 
 func (found parts) contentsOf(w *balancerWire) contents {
@@ -50,14 +50,14 @@ func (found parts) contentsOf(w *balancerWire) contents {
 	for _, named := range w.Pools {
 		p := found.pools[named.ID]
 		if p == nil {
-			c.torn = true
+			c.inconsistent = true
 			continue
 		}
-		p.home, p.vipSubnet, p.monitor = homeIn(p.Description), w.SubnetID, found.monitors[p.MonitorID]
-		c.torn = c.torn || p.members == nil || p.monitor == nil && p.MonitorID != "" ||
+		p.listenerKey, p.vipSubnet, p.monitor = listenerKeyIn(p.Description), w.SubnetID, found.monitors[p.MonitorID]
+		c.inconsistent = c.inconsistent || p.members == nil || (p.monitor == nil && p.MonitorID != "") ||
 			slices.ContainsFunc(p.Users, func(user link) bool { return !slices.Contains(w.Listeners, user) })
-		p.members = cmp.Or(p.members, &roster{})
-		c.underWay = c.underWay || p.underWay() || p.members.underWay || p.monitor != nil && p.monitor.underWay()
+		p.members = cmp.Or(p.members, &memberSet{})
+		c.inProgress = c.inProgress || p.inProgress() || p.members.inProgress || (p.monitor != nil && p.monitor.inProgress())
 		c.pools = append(c.pools, p)
 	}
 	slices.SortFunc(c.pools, func(a, b *pool) int { return cmp.Compare(a.ID, b.ID) })
@@ -66,25 +66,25 @@ func (found parts) contentsOf(w *balancerWire) contents {
 	for _, named := range w.Listeners {
 		l := found.listeners[named.ID]
 		if l == nil {
-			c.torn = true
+			c.inconsistent = true
 			continue
 		}
 		if i := slices.IndexFunc(c.pools, func(p *pool) bool { return p.ID == l.PoolID }); i >= 0 {
 			l.pool = c.pools[i]
 			uses[l.pool]++
 		}
-		c.torn, c.underWay = c.torn || l.pool == nil && l.PoolID != "", c.underWay || l.underWay()
+		c.inconsistent, c.inProgress = c.inconsistent || (l.pool == nil && l.PoolID != ""), c.inProgress || l.inProgress()
 		c.listeners = append(c.listeners, *l)
 	}
 	for _, p := range c.pools {
 		p.shared = uses[p] > 1
 		if uses[p] == 0 && len(p.Users) == 0 {
-			c.spares = append(c.spares, p)
+			c.unusedPools = append(c.unusedPools, p)
 		}
 	}
 	for i := range c.listeners {
 		l := &c.listeners[i]
-		l.spares = slices.DeleteFunc(slices.Clone(c.spares), func(p *pool) bool { return p.home != l.key() })
+		l.unusedPools = slices.DeleteFunc(slices.Clone(c.unusedPools), func(p *pool) bool { return p.listenerKey != l.key() })
 		l.value = l.describe()
 	}
 	slices.SortFunc(c.listeners, func(a, b listener) int { return cmp.Or(a.Port-b.Port, cmp.Compare(a.Protocol, b.Protocol)) })
@@ -98,15 +98,15 @@ func observe(w *balancerWire, inside contents, features Features) engine.Resourc
 	b := balancer{
 		Name: w.Name, Subnet: engine.RefTo(kind.Subnet, w.SubnetID), Network: engine.RefTo(kind.Network, w.NetworkID),
 		Port: engine.RefTo(kind.Port, w.PortID), Address: canonical(w.Address), Provider: w.Provider, Flavor: w.FlavorID, Zone: w.Zone,
-		Up: w.Up, Listeners: inside.listeners, pools: inside.pools, spares: inside.spares,
+		Up: w.Up, Listeners: inside.listeners, pools: inside.pools, unusedPools: inside.unusedPools,
 	}
-	b.Strays = slices.DeleteFunc(slices.Clone(b.spares), func(p *pool) bool { return p.home == "" || b.serves(p.home) })
+	b.OrphanedPools = slices.DeleteFunc(slices.Clone(b.unusedPools), func(p *pool) bool { return p.listenerKey == "" || b.serves(p.listenerKey) })
 	o := engine.Observed{
 		ID: w.ID, Name: w.Name, Created: w.CreatedAt.Time, Scope: w.ProjectID, CloudStatus: w.Status, Detail: w.Address,
 		// Octavia has no revisions. This one tells the steps of a delete apart.
 		Revision: len(w.Listeners) + len(w.Pools),
 		Uses:     []engine.Ref{b.Subnet, b.Network}, Attached: []engine.Ref{b.Port},
-		NeverHeldData: !inside.torn && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active || l.Status == updating }),
+		NeverHeldData: !inside.inconsistent && !slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Status == active || l.Status == updating }),
 	}
 	b.Description, b.Tags, o.Stamp, b.stored = kind.ReadStamp(w.Description, w.Tags)
 	b.PartByPart = o.Stamp.Notes[cascadeNote] != ""
@@ -124,11 +124,11 @@ func observe(w *balancerWire, inside contents, features Features) engine.Resourc
 	case w.pending():
 		o.Phase = engine.Busy
 	case w.Status == failed:
-		o.Phase, o.Reason = engine.Failed, "Octavia shows ERROR; ask the cloud's operator for a failover, or delete the load balancer to have it made again"
-	case inside.torn || inside.underWay:
+		o.Phase, o.Reason = engine.Failed, "Octavia shows ERROR; ask the cloud's operator for a failover, or delete the load balancer to have it recreated"
+	case inside.inconsistent || inside.inProgress:
 		o.Phase, o.Reason = engine.Busy, "but its parts are changing"
 	}
-	o.Extra = Backends{Incomplete: inside.torn, pools: inside.pools}
+	o.Extra = Backends{Incomplete: inside.inconsistent, pools: inside.pools}
 	o.Status = &api.LoadBalancerResourceStatus{
 		Name: w.Name, Description: b.Description, ProjectID: w.ProjectID, Tags: b.Tags, Provider: w.Provider, FlavorID: w.FlavorID,
 		AvailabilityZone: w.Zone, AdminStateUp: new(w.Up), VIPAddress: w.Address, VIPPortID: w.PortID, VIPSubnetID: w.SubnetID,

@@ -19,25 +19,25 @@ func (l listener) suitsOVN() bool {
 }
 
 func (p *pool) suitsOVN(l listener) bool {
-	return p == nil || p.Protocol == l.Protocol && p.Method == "SOURCE_IP_PORT" && p.Persistence.Type == ""
+	return p == nil || (p.Protocol == l.Protocol && p.Method == "SOURCE_IP_PORT" && p.Persistence.Type == "")
 }
 
-// forgotten reports whether the provider never made a monitor. Any write to it leaves the load balancer pending for good.
-func (m *monitor) forgotten() bool { return m.Status == "PENDING_CREATE" }
+// stuck reports whether the provider never created a monitor. Any write to it leaves the load balancer pending for good.
+func (m *monitor) stuck() bool { return m.Status == "PENDING_CREATE" }
 
-// tripsOverMonitors reports whether the provider may be one that leaves the load balancer pending for good
+// hasMonitorBug reports whether the provider may be one that leaves the load balancer pending for good
 // when a listener is added beside a monitor of the same transport, or beside one that went with its pool.
-func (w writer) tripsOverMonitors() bool { return w.have.Provider == ovn && !w.features.mendedOVN }
+func (w writer) hasMonitorBug() bool { return w.have.Provider == ovn && !w.features.fixedOVN }
 
-// makeWayFor deletes a monitor that a new listener would trip over, which a later step puts back.
+// deleteConflictingMonitor deletes a monitor that a new listener would trip over, which a later step puts back.
 // It returns no step once there is none.
-func (w writer) makeWayFor(want listener) []step {
-	if !w.tripsOverMonitors() || !want.suitsOVN() {
+func (w writer) deleteConflictingMonitor(want listener) []step {
+	if !w.hasMonitorBug() || !want.suitsOVN() {
 		return nil
 	}
 	var inTheWay []*monitor
 	for _, p := range w.have.pools {
-		if p.monitor == nil || p.monitor.forgotten() || p.Protocol != want.Protocol {
+		if p.monitor == nil || p.monitor.stuck() || p.Protocol != want.Protocol {
 			continue
 		}
 		if !w.isKept(p, want) {
@@ -49,7 +49,7 @@ func (w writer) makeWayFor(want listener) []step {
 		return nil
 	}
 	return one(func(ctx context.Context) error {
-		// No monitor goes for a listener that the quota has no room for. Octavia looks at that before it finds a port taken.
+		// No monitor is deleted for a listener that the quota has no room for. Octavia looks at that before it finds a port taken.
 		if i := slices.IndexFunc(w.have.Listeners, func(l listener) bool { return l.Protocol == want.Protocol }); i >= 0 {
 			want.Port = w.have.Listeners[i].Port
 			if err := busy(w.createListener(ctx, want, nil)); engine.ClassOf(err) != engine.Conflict {
@@ -60,9 +60,9 @@ func (w writer) makeWayFor(want listener) []step {
 	})
 }
 
-// isKept reports whether a pool is one that Plumb made, or that is declared together with want.
+// isKept reports whether a pool is one that Plumb created, or that is declared together with want.
 func (w writer) isKept(p *pool, want listener) bool {
-	return p.home != "" || want.owns(p) || slices.ContainsFunc(w.have.Listeners, func(l listener) bool {
+	return p.listenerKey != "" || want.owns(p) || slices.ContainsFunc(w.have.Listeners, func(l listener) bool {
 		return l.pool == p && slices.Contains(want.siblings, l.key())
 	})
 }

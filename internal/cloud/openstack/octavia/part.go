@@ -2,7 +2,6 @@ package octavia
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,12 +42,14 @@ func (p part) pending() bool { return strings.HasPrefix(p.Status, "PENDING") }
 
 func (p part) age() time.Duration { return time.Since(cmp.Or(p.UpdatedAt, p.CreatedAt).Time) }
 
-// underWay tells a part that the provider is working on from one that it has forgotten, which must not hold up the rest.
-// As a matter of course, ovn forgets that a listener or a pool is being updated when it has written a monitor.
-func (p part) underWay() bool { return p.pending() && p.Status != updating && p.age() < patience }
+// inProgress distinguishes a part that the provider is working on from one that it has forgotten, which must not hold up the
+// rest. As a matter of course, ovn forgets that a listener or a pool is being updated when it has written a monitor.
+func (p part) inProgress() bool {
+	return p.pending() && p.Status != updating && p.age() < partPendingLimit
+}
 
-// patience is how long a part may be pending while its load balancer is not.
-const patience = 2 * time.Minute
+// partPendingLimit is how long a part may be pending while its load balancer is not.
+const partPendingLimit = 2 * time.Minute
 
 // partBody is what every request for a part may have.
 type partBody struct {
@@ -72,7 +73,7 @@ func (p *patch) note(field, was, now string) {
 
 const none = "(none)"
 
-// part compares what all parts have. Any write has Octavia set a part up anew, which is how one in ERROR is mended.
+// part compares what all parts have. Any write has Octavia set a part up anew, which is how one in ERROR is repaired.
 func (p *patch) part(have, want part) partBody {
 	if have.ID != "" && !have.Up {
 		p.note("adminStateUp", "false", "true")
@@ -83,8 +84,8 @@ func (p *patch) part(have, want part) partBody {
 	return partBody{Name: given(p, "name", have.Name, want.Name), Up: true}
 }
 
-// onlyMends reports whether the request would change no setting.
-func (p *patch) onlyMends() bool { return len(p.changes) == 1 && p.changes[0].was == failed }
+// onlyRepairs reports whether the request would change no setting.
+func (p *patch) onlyRepairs() bool { return len(p.changes) == 1 && p.changes[0].was == failed }
 
 // exact returns the value to send, or nil if the cloud has it.
 func exact[T comparable](p *patch, field string, have, want T) *T {
@@ -125,15 +126,4 @@ func set(p *patch, field string, have, want []string) *[]string {
 	}
 	p.note(field, strings.Join(have, " "), strings.Join(want, " "))
 	return new(append([]string{}, want...))
-}
-
-// nullable is sent as null when it is zero, which is how Octavia is told to clear a setting.
-type nullable[T comparable] struct{ value T }
-
-func (n nullable[T]) MarshalJSON() ([]byte, error) {
-	var zero T
-	if n.value == zero {
-		return []byte("null"), nil
-	}
-	return json.Marshal(n.value)
 }

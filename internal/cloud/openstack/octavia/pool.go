@@ -21,11 +21,11 @@ type pool struct {
 	// Users are the listeners that have it as their pool, or in an L7 policy.
 	Users []link `json:"listeners"`
 
-	// home is the key of the listener that Plumb makes it for. A pool outlasts its listener, and is known again by this.
-	home    string
-	monitor *monitor
-	wanted  wantedMembers
-	members *roster
+	// listenerKey is the key of the listener that Plumb creates it for. A pool outlasts its listener, and is known again by this.
+	listenerKey string
+	monitor     *monitor
+	wanted      wantedMembers
+	members     *memberSet
 	// vipSubnet is where those of its members are reached that name no subnet.
 	vipSubnet string
 	// shared says that someone has made it the pool of several listeners.
@@ -39,15 +39,15 @@ type persistence struct {
 // Describe implements engine.Describer.
 func (p *pool) Describe(engine.Names) string { return cmp.Or(p.Name, p.ID) }
 
-const homeNote = "listener"
+const listenerNote = "listener"
 
-func describeHome(key string) string {
-	return engine.AppendWords("", []string{engine.Format, homeNote + "=" + strings.ReplaceAll(key, " ", ":")})
+func poolDescription(key string) string {
+	return engine.AppendWords("", []string{engine.Format, listenerNote + "=" + strings.ReplaceAll(key, " ", ":")})
 }
 
-func homeIn(description string) string {
+func listenerKeyIn(description string) string {
 	_, words := engine.CutWords(description)
-	return strings.ReplaceAll(engine.ParseStamp(words).Notes[homeNote], ":", " ")
+	return strings.ReplaceAll(engine.ParseStamp(words).Notes[listenerNote], ":", " ")
 }
 
 func desirePool(spec *api.Pool, l listener, r *engine.Resolver, field string) *pool {
@@ -55,11 +55,11 @@ func desirePool(spec *api.Pool, l listener, r *engine.Resolver, field string) *p
 		part:     part{Name: spec.Name, Tags: spec.Tags},
 		Protocol: cmp.Or(spec.Protocol, strings.Replace(l.Protocol, "TERMINATED_HTTPS", "HTTP", 1)),
 		Method:   spec.Method, Persistence: persistence{spec.SessionPersistence},
-		home: l.key(), monitor: desireMonitor(spec.Monitor), wanted: desireMembers(spec, r, field),
+		listenerKey: l.key(), monitor: desireMonitor(spec.Monitor), wanted: desireMembers(spec, r, field),
 	}
 }
 
-func (p *pool) completeMethod(provider string) {
+func (p *pool) defaultMethod(provider string) {
 	switch {
 	case p == nil || p.Method != "":
 	case provider == ovn:
@@ -71,8 +71,8 @@ func (p *pool) completeMethod(provider string) {
 
 type poolBody struct {
 	partBody
-	Method      *string                `json:"lb_algorithm,omitempty"`
-	Persistence *nullable[persistence] `json:"session_persistence,omitempty"`
+	Method      *string                     `json:"lb_algorithm,omitempty"`
+	Persistence *kind.Nullable[persistence] `json:"session_persistence,omitempty"`
 
 	// The rest is for a create, and the last two only for that of a whole load balancer.
 	Description string       `json:"description,omitempty"`
@@ -88,7 +88,7 @@ func (p *patch) pool(have, want *pool) poolBody {
 	body := poolBody{partBody: p.part(have.part, want.part), Method: exact(p, "method", have.Method, want.Method)}
 	body.Tags = set(p, "tags", have.Tags, want.Tags)
 	if exact(p, "sessionPersistence", have.Persistence.Type, want.Persistence.Type) != nil {
-		body.Persistence = &nullable[persistence]{want.Persistence}
+		body.Persistence = &kind.Nullable[persistence]{Value: want.Persistence}
 	}
 	return body
 }
@@ -96,8 +96,8 @@ func (p *patch) pool(have, want *pool) poolBody {
 // request creates the pool, empty.
 func (p *pool) request() poolBody {
 	body := new(patch).pool(&pool{}, p)
-	body.Name = new(cmp.Or(p.Name, strings.ToLower(strings.ReplaceAll(p.home, " ", "-"))))
-	body.Protocol, body.Description = p.Protocol, describeHome(p.home)
+	body.Name = new(cmp.Or(p.Name, strings.ToLower(strings.ReplaceAll(p.listenerKey, " ", "-"))))
+	body.Protocol, body.Description = p.Protocol, poolDescription(p.listenerKey)
 	return body
 }
 

@@ -19,7 +19,7 @@ import (
 // cloud is one session's Octavia.
 type cloud struct {
 	session *client.Session
-	rosters rosters
+	members memberCache
 
 	mu sync.Mutex
 	// latest holds each load balancer's parts as they were last read whole.
@@ -49,26 +49,26 @@ func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Resource[bal
 	}
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
-		return nil, outOfReach(err)
+		return nil, unavailableIfRefused(err)
 	}
 	wires, err := fetch[balancerWire](ctx, c, balancers, c.session.ProjectID, "")
 	if err != nil {
-		return nil, outOfReach(err)
+		return nil, unavailableIfRefused(err)
 	}
 	wires = slices.DeleteFunc(wires, func(w *balancerWire) bool { return w.Status == deleted })
 	awaited := map[string]contents{}
 	found, err := c.readParts(ctx, slices.DeleteFunc(slices.Clone(wires), func(w *balancerWire) bool {
-		inside, spared := c.whilePending(w)
-		if spared {
+		inside, cached := c.whilePending(w)
+		if cached {
 			awaited[w.ID] = inside
 		}
-		return spared
+		return cached
 	}), "")
 	if err != nil {
 		return nil, err
 	}
 	if len(awaited) == 0 {
-		c.rosters.keepOnly(found.pools)
+		c.members.keepOnly(found.pools)
 	}
 
 	listed, _ := byID(wires, nil)
@@ -76,27 +76,27 @@ func (c *cloud) list(ctx context.Context, q engine.Query) ([]engine.Resource[bal
 	maps.DeleteFunc(c.latest, func(id string, _ contents) bool { return listed[id] == nil })
 	c.mu.Unlock()
 	return kind.Map(wires, func(w *balancerWire) engine.Resource[balancer] {
-		inside, spared := awaited[w.ID]
-		if !spared {
-			inside = c.steady(w.ID, found.contentsOf(w))
+		inside, cached := awaited[w.ID]
+		if !cached {
+			inside = c.lastConsistent(w.ID, found.contentsOf(w))
 		}
 		return observe(w, inside, features)
 	}), nil
 }
 
-// pendingFor is how long a load balancer can be pending before its parts are worth another look.
-const pendingFor = 2 * time.Minute
+// balancerPendingLimit is how long a load balancer can be pending before its parts are worth another look.
+const balancerPendingLimit = 2 * time.Minute
 
 // whilePending returns the parts as they last were, if they need no reading: nothing is written to a pending load balancer.
-func (c *cloud) whilePending(w *balancerWire) (inside contents, spared bool) {
+func (c *cloud) whilePending(w *balancerWire) (inside contents, cached bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	inside, known := c.latest[w.ID]
-	return inside, known && w.pending() && time.Since(inside.readAt) < pendingFor
+	return inside, known && w.pending() && time.Since(inside.readAt) < balancerPendingLimit
 }
 
-// outOfReach makes an Octavia that refuses these credentials count as none, so that it holds up no other kind.
-func outOfReach(err error) error {
+// unavailableIfRefused makes an Octavia that refuses these credentials count as none, so that it holds up no other kind.
+func unavailableIfRefused(err error) error {
 	if engine.ClassOf(err) == engine.Refused {
 		return &engine.Error{Class: engine.NoService, Message: "these credentials cannot use Octavia, which may take the role load-balancer_member: " + err.Error()}
 	}
@@ -106,32 +106,32 @@ func outOfReach(err error) error {
 func (c *cloud) get(ctx context.Context, id string) (engine.Resource[balancer], error) {
 	features, err := FeaturesOf(ctx, c.session)
 	if err != nil {
-		return engine.Resource[balancer]{}, outOfReach(err)
+		return engine.Resource[balancer]{}, unavailableIfRefused(err)
 	}
 	w, err := c.readBalancer(ctx, id)
 	if err != nil {
 		return engine.Resource[balancer]{}, err
 	}
-	inside, spared := c.whilePending(w)
-	if !spared {
+	inside, cached := c.whilePending(w)
+	if !cached {
 		found, err := c.readParts(ctx, []*balancerWire{w}, id)
 		if err != nil {
 			return engine.Resource[balancer]{}, err
 		}
-		inside = c.steady(id, found.contentsOf(w))
+		inside = c.lastConsistent(id, found.contentsOf(w))
 	}
 	return observe(w, inside, features), nil
 }
 
-// steady remembers contents that were read whole, and shows the last such in place of torn ones.
-func (c *cloud) steady(id string, inside contents) contents {
+// lastConsistent remembers contents that were read whole, and shows the last such in place of inconsistent ones.
+func (c *cloud) lastConsistent(id string, inside contents) contents {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	inside.readAt = time.Now()
-	if !inside.torn {
+	if !inside.inconsistent {
 		c.latest[id] = inside
 	} else if last, known := c.latest[id]; known {
-		last.torn = true
+		last.inconsistent = true
 		return last
 	}
 	return inside
@@ -177,7 +177,7 @@ func (c *cloud) readParts(ctx context.Context, of []*balancerWire, id string) (f
 	return found, group.Wait()
 }
 
-// readMonitors goes by id for a few, since their list cannot be narrowed to a load balancer.
+// readMonitors reads a few by id, since their list cannot be narrowed to a load balancer.
 func (c *cloud) readMonitors(ctx context.Context, of map[string]*pool, projectID string, mayGoByID bool) ([]*monitor, error) {
 	var ids []string
 	for _, p := range of {
@@ -185,7 +185,7 @@ func (c *cloud) readMonitors(ctx context.Context, of map[string]*pool, projectID
 			ids = append(ids, p.MonitorID)
 		}
 	}
-	if len(ids) > 2 || len(ids) > 0 && !mayGoByID {
+	if len(ids) > 2 || (len(ids) > 0 && !mayGoByID) {
 		return fetch[monitor](ctx, c, monitors, projectID, "")
 	}
 	var found []*monitor
@@ -193,7 +193,7 @@ func (c *cloud) readMonitors(ctx context.Context, of map[string]*pool, projectID
 		m, err := client.Get[monitor](ctx, c.session.LoadBalancer, monitors.one(id), monitors.key)
 		if err == nil {
 			found = append(found, &m)
-		} else if kind.Gone(err) != nil {
+		} else if kind.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
 	}

@@ -21,18 +21,14 @@ func (c *cloud) update(ctx context.Context, e *engine.Edit[balancer]) error {
 	}
 	w := writer{cloud: c, features: features, id: e.ID, have: e.State}
 	// The stamp goes first, so that a listener has its record from before it is there until after it has gone.
-	stamp := e.After
-	if e.Removes("listeners") {
-		stamp = e.During
-	}
-	laid := e.Next.layOut(features, stamp)
-	if !laid.Equal(e.State.stored) || e.Changed("name") || e.Changed("tags") || e.Changed("adminStateUp") {
-		return busy(w.updateBalancer(ctx, e, laid))
+	layout := e.Next.layOut(features, kind.StampFor(e, "listeners"))
+	if !layout.Equal(e.State.stored) || e.Changed("name") || e.Changed("tags") || e.Changed("adminStateUp") {
+		return busy(w.updateBalancer(ctx, e, layout))
 	}
 
 	var steps, edits []step
 	for _, added := range engine.Added[listener](e, "listeners") {
-		if next := about(added.Item, w.towards(added.Replaces, added.Item)); added.Replaces == nil {
+		if next := withListenerInErrors(added.Item, w.reconcileListener(added.Replaces, added.Item)); added.Replaces == nil {
 			steps = append(steps, next...)
 		} else {
 			edits = append(edits, next...)
@@ -40,10 +36,10 @@ func (c *cloud) update(ctx context.Context, e *engine.Edit[balancer]) error {
 	}
 	steps = append(steps, edits...)
 	for _, removed := range engine.Removed[listener](e, "listeners") {
-		steps = append(steps, about(removed, w.remove(removed))...)
+		steps = append(steps, withListenerInErrors(removed, w.remove(removed))...)
 	}
 	if e.Changed("leftoverPools") {
-		steps = append(steps, w.deletePools(slices.DeleteFunc(slices.Clone(e.State.Strays), func(p *pool) bool { return e.Next.serves(p.home) }))...)
+		steps = append(steps, w.deletePools(slices.DeleteFunc(slices.Clone(e.State.OrphanedPools), func(p *pool) bool { return e.Next.serves(p.listenerKey) }))...)
 	}
 	return takeOne(ctx, steps)
 }
@@ -51,16 +47,16 @@ func (c *cloud) update(ctx context.Context, e *engine.Edit[balancer]) error {
 // step is one write that could be made now.
 type step struct {
 	take func(context.Context) error
-	// mends says that the step only tries to get a part out of ERROR. It may be accepted for ever, to no effect.
-	mends bool
+	// repairs says that the step only tries to get a part out of ERROR. It may be accepted for ever, to no effect.
+	repairs bool
 }
 
 // takeOne goes on to the next step when one fails, so that what Octavia refuses holds up nothing else.
 func takeOne(ctx context.Context, steps []step) error {
-	mending := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !s.mends })
-	rand.Shuffle(len(mending), func(i, j int) { mending[i], mending[j] = mending[j], mending[i] })
+	repairs := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !s.repairs })
+	rand.Shuffle(len(repairs), func(i, j int) { repairs[i], repairs[j] = repairs[j], repairs[i] })
 	var first error
-	for _, s := range append(slices.DeleteFunc(steps, func(s step) bool { return s.mends }), mending...) {
+	for _, s := range append(slices.DeleteFunc(steps, func(s step) bool { return s.repairs }), repairs...) {
 		err := busy(s.take(ctx))
 		if class := engine.ClassOf(err); err == nil || class == engine.Stale || class == engine.Transient {
 			return err
@@ -70,10 +66,10 @@ func takeOne(ctx context.Context, steps []step) error {
 	return first
 }
 
-// about has the steps' errors say which listener they concern.
-func about(l listener, steps []step) []step {
+// withListenerInErrors has the steps' errors say which listener they concern.
+func withListenerInErrors(l listener, steps []step) []step {
 	return kind.Map(steps, func(s step) step {
-		return step{mends: s.mends, take: func(ctx context.Context) error {
+		return step{repairs: s.repairs, take: func(ctx context.Context) error {
 			if err := s.take(ctx); err != nil {
 				return fmt.Errorf("listener %s: %w", l.key(), err)
 			}
@@ -82,7 +78,7 @@ func about(l listener, steps []step) []step {
 	})
 }
 
-// locked matches the 409s for a load balancer that is pending, which only their words tell from the others.
+// locked matches the 409s for a load balancer that is pending, which only their text distinguishes from the others.
 var locked = regexp.MustCompile(`(?i)load ?balancer \S+ is immutable|invalid state \S+ of loadbalancer`)
 
 // busy turns a clash with someone else's write into a reason to read again.
@@ -95,7 +91,7 @@ func busy(err error) error {
 
 // updateBalancer writes the load balancer's own settings and its stamp. Octavia cannot guard the write, and takes
 // only the whole list of tags, so it is read just before.
-func (w writer) updateBalancer(ctx context.Context, e *engine.Edit[balancer], laid kind.Layout) error {
+func (w writer) updateBalancer(ctx context.Context, e *engine.Edit[balancer], layout kind.Layout) error {
 	now, err := w.readBalancer(ctx, w.id)
 	if err != nil {
 		return err
@@ -106,36 +102,34 @@ func (w writer) updateBalancer(ctx context.Context, e *engine.Edit[balancer], la
 	}
 	removed := engine.Removed[string](e, "tags")
 	tags = slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(removed, tag) })
-	for _, added := range engine.Added[string](e, "tags") {
-		tags = append(tags, added.Item)
-	}
+	tags = append(tags, kind.AddedItems[string](e, "tags")...)
 
 	var p patch
 	body := balancerBody{
 		Name: exact(&p, "name", w.have.Name, e.Next.Name), Up: exact(&p, "adminStateUp", w.have.Up, e.Next.Up),
-		Description: exact(&p, "description", stored.Description, laid.Description),
-		Tags:        set(&p, "tags", now.Tags, append(tags, laid.Tags()...)),
+		Description: exact(&p, "description", stored.Description, layout.Description),
+		Tags:        set(&p, "tags", now.Tags, append(tags, layout.Tags()...)),
 	}
-	if err := w.features.vetBalancer(body); err != nil || len(p.changes) == 0 {
+	if err := w.features.checkBalancer(body); err != nil || len(p.changes) == 0 {
 		return err
 	}
 	return client.Put(ctx, w.session.LoadBalancer, balancers.one(w.id), balancers.key, body)
 }
 
 // delete takes the parts along, or where it is not to, deletes one of them. Those of a failed load balancer are locked.
-func (c *cloud) delete(ctx context.Context, seen engine.Resource[balancer]) error {
-	b, s := seen.State, c.session.LoadBalancer
-	if !b.PartByPart || seen.Phase == engine.Failed {
-		return busy(s.Delete(ctx, balancers.one(seen.ID), client.Parameter("cascade", "true")))
+func (c *cloud) delete(ctx context.Context, observed engine.Resource[balancer]) error {
+	b, s := observed.State, c.session.LoadBalancer
+	if !b.PartByPart || observed.Phase == engine.Failed {
+		return busy(s.Delete(ctx, balancers.one(observed.ID), client.Parameter("cascade", "true")))
 	}
 	var err error
 	switch {
 	case len(b.Listeners) > 0:
 		err = s.Delete(ctx, listeners.one(b.Listeners[0].ID))
-	case len(b.spares) > 0:
-		err = s.Delete(ctx, pools.one(b.spares[0].ID))
+	case len(b.unusedPools) > 0:
+		err = s.Delete(ctx, pools.one(b.unusedPools[0].ID))
 	default:
-		return busy(s.Delete(ctx, balancers.one(seen.ID)))
+		return busy(s.Delete(ctx, balancers.one(observed.ID)))
 	}
-	return cmp.Or(busy(kind.Gone(err)), engine.ErrPartDeleted)
+	return cmp.Or(busy(kind.IgnoreNotFound(err)), engine.ErrPartDeleted)
 }

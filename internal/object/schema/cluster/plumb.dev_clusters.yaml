@@ -50,7 +50,7 @@ spec:
                 description: api says how the Kubernetes API is reached.
                 properties:
                   dns:
-                    description: dns stands for no load balancer.
+                    description: dns means no load balancer.
                     type: object
                   loadBalancer:
                     description: loadBalancer asks for a load balancer.
@@ -80,8 +80,8 @@ spec:
                     type: string
                   fileRepository:
                     description: |-
-                      fileRepository is a URL under which each file has its maker's path, such as
-                      /release/v1.34.3/bin/linux/amd64/kubelet.
+                      fileRepository is a URL under which each file has its upstream path, such
+                      as /release/v1.34.3/bin/linux/amd64/kubelet.
                     type: string
                   packageRepository:
                     description: packageRepository is a mirror for apt.
@@ -147,7 +147,7 @@ spec:
                             type: boolean
                         type: object
                       network:
-                        description: network is about a network that is made.
+                        description: network configures a network that Plumb creates.
                         properties:
                           availabilityZoneHints:
                             description: availabilityZoneHints are the zones in which
@@ -251,7 +251,7 @@ spec:
                             minLength: 1
                             type: string
                           name:
-                            description: name tells it from the other members.
+                            description: name distinguishes it from the other members.
                             maxLength: 255
                             minLength: 1
                             type: string
@@ -281,8 +281,8 @@ spec:
                         for it.
                       type: string
                     name:
-                      description: name tells it from the others, as main and events
-                        do.
+                      description: name distinguishes it from the others, as main
+                        and events do.
                       maxLength: 255
                       minLength: 1
                       type: string
@@ -606,7 +606,7 @@ spec:
                   rule: isCIDR(self)
               networkID:
                 description: networkID is the id of a network to use. Omitted, one
-                  is made.
+                  is created.
                 type: string
               networking:
                 description: |-
@@ -681,14 +681,14 @@ spec:
                     type: boolean
                   maxSurge:
                     description: |-
-                      maxSurge is how many new nodes join before old ones go: a number, or a
-                      percentage. Omitted, it is 1.
+                      maxSurge is how many new nodes join before old ones are removed: a
+                      number, or a percentage. Omitted, it is 1.
                     pattern: ^[0-9]{1,4}%?$
                     x-kubernetes-int-or-string: true
                   maxUnavailable:
                     description: |-
-                      maxUnavailable is how many go before their successors are made. Omitted, it
-                      is 0, or 1 if maxSurge is 0.
+                      maxUnavailable is how many are removed before their replacements are
+                      created. Omitted, it is 0, or 1 if maxSurge is 0.
                     pattern: ^[0-9]{1,4}%?$
                     x-kubernetes-int-or-string: true
                 type: object
@@ -723,7 +723,7 @@ spec:
               subnets:
                 description: subnets are what instance groups are placed on.
                 items:
-                  description: Subnet is a subnet to make or to use.
+                  description: Subnet is a subnet to create or to use.
                   properties:
                     cidr:
                       description: |-
@@ -765,13 +765,13 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               topology:
-                description: topology is read only to tell that no DNS record is made.
+                description: topology is read only to warn that no DNS record is created.
                 properties:
                   dns:
                     description: dns says where the API's name is published.
                     properties:
                       type:
-                        description: type is None. Public and Private draw a warning.
+                        description: type is None. Public and Private produce a warning.
                         enum:
                         - None
                         - Public

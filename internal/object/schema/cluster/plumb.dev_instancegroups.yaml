@@ -18,8 +18,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          InstanceGroup is a number of like servers in a Cluster, which gives it the
-          subnets, security groups and key pair that a group on its own has to name.
+          InstanceGroup is a number of identical servers in a Cluster, which gives it
+          the subnets, security groups and key pair that a group on its own has to
+          name.
         properties:
           apiVersion:
             description: |-
@@ -122,13 +123,13 @@ spec:
                 type: array
               foreign:
                 description: |-
-                  foreign decides about entries that others add to the members' servers and
-                  ports.
+                  foreign says what happens to entries that others add to the members'
+                  servers and ports.
                 properties:
                   allowedAddressPairs:
                     description: |-
-                      allowedAddressPairs decides about address pairs that someone else added.
-                      Omitted, it is Keep.
+                      allowedAddressPairs is the policy for address pairs that someone else
+                      added. Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
@@ -149,30 +150,30 @@ spec:
                     x-kubernetes-list-type: set
                   metadata:
                     description: |-
-                      metadata decides about metadata keys that someone else added. Omitted, it
-                      is Keep.
+                      metadata is the policy for metadata keys that someone else added.
+                      Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   ports:
                     description: |-
-                      ports decides about attached ports that someone else added. Omitted, it
-                      is Keep.
+                      ports is the policy for attached ports that someone else added. Omitted,
+                      it is Keep.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   securityGroups:
                     description: |-
-                      securityGroups decides about security groups that someone else added.
+                      securityGroups is the policy for security groups that someone else added.
                       Omitted, it is Remove, since they grant access.
                     enum:
                     - Keep
                     - Remove
                     type: string
                   tags:
-                    description: tags decides about tags that someone else added.
+                    description: tags is the policy for tags that someone else added.
                       Omitted, it is Keep.
                     enum:
                     - Keep
@@ -180,8 +181,8 @@ spec:
                     type: string
                   volumes:
                     description: |-
-                      volumes decides about attached volumes that someone else added. Omitted,
-                      it is Keep.
+                      volumes is the policy for attached volumes that someone else added.
+                      Omitted, it is Keep.
                     enum:
                     - Keep
                     - Remove
@@ -249,8 +250,9 @@ spec:
                 minimum: 0
                 type: integer
               minSize:
-                description: minSize is how many servers are made. Omitted, it is
-                  2 for nodes, else 1.
+                description: |-
+                  minSize is how many servers are created. Omitted, it is 2 for nodes, else
+                  1.
                 maximum: 1000
                 minimum: 0
                 type: integer
@@ -276,14 +278,14 @@ spec:
                     type: boolean
                   maxSurge:
                     description: |-
-                      maxSurge is how many new nodes join before old ones go: a number, or a
-                      percentage. Omitted, it is 1.
+                      maxSurge is how many new nodes join before old ones are removed: a
+                      number, or a percentage. Omitted, it is 1.
                     pattern: ^[0-9]{1,4}%?$
                     x-kubernetes-int-or-string: true
                   maxUnavailable:
                     description: |-
-                      maxUnavailable is how many go before their successors are made. Omitted, it
-                      is 0, or 1 if maxSurge is 0.
+                      maxUnavailable is how many are removed before their replacements are
+                      created. Omitted, it is 0, or 1 if maxSurge is 0.
                     pattern: ^[0-9]{1,4}%?$
                     x-kubernetes-int-or-string: true
                 type: object

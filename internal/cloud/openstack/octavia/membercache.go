@@ -27,15 +27,15 @@ func (s *idSum) UnmarshalJSON(data []byte) error {
 
 func (s *idSum) add(id string) { *s += idSum(digest(id).with()) }
 
-// rosters remembers the members of each pool, which no project-wide list shows. Octavia moves a pool's updated_at
+// memberCache remembers the members of each pool, which no project-wide list shows. Octavia moves a pool's updated_at
 // with every write to one of its members, so they need no reading while that and their ids stay the same.
-type rosters struct {
+type memberCache struct {
 	mu     sync.Mutex
-	byPool map[string]keptRoster
+	byPool map[string]cachedMembers
 }
 
-type keptRoster struct {
-	*roster
+type cachedMembers struct {
+	*memberSet
 	version poolVersion
 	// since is when this version was first seen.
 	since time.Time
@@ -48,28 +48,28 @@ type poolVersion struct {
 	members idSum
 }
 
-func (r *rosters) of(poolID string) keptRoster {
+func (r *memberCache) of(poolID string) cachedMembers {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.byPool[poolID]
 }
 
-func (r *rosters) keep(poolID string, kept keptRoster) {
+func (r *memberCache) keep(poolID string, kept cachedMembers) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.byPool[poolID] = kept
 }
 
-func (r *rosters) forget(poolID string) {
+func (r *memberCache) forget(poolID string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.byPool, poolID)
 }
 
-func (r *rosters) keepOnly(pools map[string]*pool) {
+func (r *memberCache) keepOnly(pools map[string]*pool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.byPool, func(id string, _ keptRoster) bool { return pools[id] == nil })
+	maps.DeleteFunc(r.byPool, func(id string, _ cachedMembers) bool { return pools[id] == nil })
 }
 
 // clockSkew is how far the cloud's clock may be taken to be from this machine's.
@@ -77,16 +77,16 @@ const clockSkew = 10 * time.Minute
 
 // fillMembers gives a pool its members. It leaves them nil if the pool has changed since it was read.
 func (c *cloud) fillMembers(ctx context.Context, p *pool) error {
-	kept, version, began := c.rosters.of(p.ID), poolVersion{p.UpdatedAt.UnixNano(), p.MemberIDs}, time.Now()
-	switch known := kept.roster != nil && kept.version == version; {
+	kept, version, began := c.members.of(p.ID), poolVersion{p.UpdatedAt.UnixNano(), p.MemberIDs}, time.Now()
+	switch known := kept.memberSet != nil && kept.version == version; {
 	case p.MemberIDs == 0:
-		p.members = &roster{}
+		p.members = &memberSet{}
 		return nil
 	case known && kept.final:
-		p.members = kept.roster
+		p.members = kept.memberSet
 		return nil
 	case !known:
-		kept = keptRoster{version: version, since: began}
+		kept = cachedMembers{version: version, since: began}
 	}
 
 	wires, err := c.readMembers(ctx, p.ID)
@@ -104,10 +104,10 @@ func (c *cloud) fillMembers(ctx context.Context, p *pool) error {
 		return nil
 	}
 	// The time is in whole seconds, so until that second is over, a second write does not show in it.
-	kept.roster = newRoster(wires)
-	kept.final = (began.Sub(kept.since) > time.Second || p.age() > clockSkew) && !kept.underWay
-	c.rosters.keep(p.ID, kept)
-	p.members = kept.roster
+	kept.memberSet = newMemberSet(wires)
+	kept.final = (began.Sub(kept.since) > time.Second || p.age() > clockSkew) && !kept.inProgress
+	c.members.keep(p.ID, kept)
+	p.members = kept.memberSet
 	return nil
 }
 

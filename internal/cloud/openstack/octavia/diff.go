@@ -24,8 +24,8 @@ func differences(have, want listener) []change {
 	case have.pool != want.pool:
 		p.note("pool", have.pool.summary(), want.pool.summary())
 	}
-	if len(have.spares) > 0 {
-		p.note("unused pools", strconv.Itoa(len(have.spares)), "0")
+	if len(have.unusedPools) > 0 {
+		p.note("unused pools", strconv.Itoa(len(have.unusedPools)), "0")
 	}
 	return p.changes
 }
@@ -36,7 +36,7 @@ func poolDifferences(have, want *pool) []change {
 	if members := compareMembers(have, want.wanted); !members.none() {
 		p.note(membersField, strconv.Itoa(len(have.members.all)), members.describe(have.members))
 	}
-	retyped := exact(&p, "monitor", have.monitor.sort(), want.monitor.sort()) != nil
+	retyped := exact(&p, "monitor", have.monitor.typeName(), want.monitor.typeName()) != nil
 	p.pool(have, want)
 	if !retyped && have.monitor != nil {
 		p.monitor(have.monitor, want.monitor)
@@ -46,21 +46,21 @@ func poolDifferences(have, want *pool) []change {
 
 const membersField = "members"
 
-// contrast words what differs: "TCP 80: monitor.delay 5" and "10".
-func contrast(have, want listener, _ engine.Names) (was, now string, effect engine.Effect) {
+// describeChange describes what differs: "TCP 80: monitor.delay 5" and "10".
+func describeChange(have, want listener, _ engine.Names) (was, now string, effect engine.Effect) {
 	changes := differences(have, want)
 	was = have.key() + ": " + strings.Join(kind.Map(changes, func(c change) string { return c.field + " " + c.was }), ", ")
 	now = strings.Join(kind.Map(changes, func(c change) string { return c.field + " " + c.now }), ", ")
 	if len(changes) == 1 && changes[0].field != membersField {
 		now = changes[0].now
 	}
-	if have.Protocol != want.Protocol || have.pool != nil && want.pool != nil && have.pool.Protocol != want.pool.Protocol {
+	if have.Protocol != want.Protocol || (have.pool != nil && want.pool != nil && have.pool.Protocol != want.pool.Protocol) {
 		effect = engine.Disruptive
 	}
 	return was, now, effect
 }
 
-func (c memberChanges) describe(have *roster) string {
+func (c memberChanges) describe(have *memberSet) string {
 	words := kind.Map(c.add, func(m wantedMember) string { return "+" + m.String() })
 	say := func(format string, indexes ...int) {
 		for _, i := range indexes {
@@ -77,7 +77,7 @@ func (c memberChanges) describe(have *roster) string {
 		say("~%s ("+strings.Join(kind.Map(p.changes, func(c change) string { return c.field + " " + c.now }), ", ")+")", i)
 	}
 	say("~%s (another subnet)", c.move...)
-	say("~%s (out of ERROR)", c.mend...)
+	say("~%s (out of ERROR)", c.repair...)
 	return someOf(words)
 }
 
@@ -98,8 +98,8 @@ func (l listener) entry() engine.Entry {
 
 // describe sums a listener up, and ends in a digest that changes with every step that has any effect.
 func (l listener) describe() string {
-	sum := digest(l.part.condition(), spell(l.request()))
-	for _, p := range append([]*pool{l.pool}, l.spares...) {
+	sum := digest(l.part.condition(), encode(l.request()))
+	for _, p := range append([]*pool{l.pool}, l.unusedPools...) {
 		sum = digest(strconv.FormatUint(uint64(sum), 16), p.fingerprint())
 	}
 	sources := cmp.Or(strings.Join(kind.SortedText(restriction(l.CIDRs)), " "), "anywhere")
@@ -132,9 +132,9 @@ func (p *pool) fingerprint() string {
 	if p == nil {
 		return ""
 	}
-	text := p.condition() + spell(p.request())
+	text := p.condition() + encode(p.request())
 	if p.monitor != nil {
-		text += p.monitor.condition() + spell(p.monitor.request())
+		text += p.monitor.condition() + encode(p.monitor.request())
 	}
 	if p.members != nil {
 		return text + strconv.FormatUint(p.members.digest, 16)
@@ -145,7 +145,7 @@ func (p *pool) fingerprint() string {
 // condition leaves out the times, which move with a write that changes nothing too.
 func (p part) condition() string { return fmt.Sprint(p.ID, p.Up, p.Status) }
 
-func spell[B listenerBody | poolBody | monitorBody](body B) string {
+func encode[B listenerBody | poolBody | monitorBody](body B) string {
 	text, _ := json.Marshal(body) // These types always encode.
 	return string(text)
 }
