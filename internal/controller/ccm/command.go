@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -99,12 +100,13 @@ func (c *command) run(cmd *cobra.Command) error {
 	cliflag.PrintFlags(cmd.Flags())
 	reportIdleFlags(cmd.Flags(), provider, log)
 	c.dropReservedLabels(log)
+	c.Log, c.Timing.PollInterval = log, min(time.Second, c.Timing.ResyncPeriod/10)
 
 	config, err := c.framework.Config(controllerNames, nil, names.CCMControllerAliases(), nil, nil)
 	if err != nil {
 		return err
 	}
-	p, err := newProcess(c.Options, config.Complete(), log)
+	p, err := newProcess(c.Options, config.Complete())
 	if err != nil {
 		return err
 	}

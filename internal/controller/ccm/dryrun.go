@@ -1,18 +1,14 @@
 package ccm
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"os"
 	"time"
 
 	"plumb.dev/plumb/internal/display"
-	"plumb.dev/plumb/internal/engine"
 )
 
 // onlyReads makes a dry run harmless to Kubernetes whatever a controller does.
@@ -45,64 +41,5 @@ func (p *Process) planOnce(ctx context.Context, cloud Cloud, w io.Writer) error 
 	if err != nil {
 		return err
 	}
-	out := display.NewPrinter(w, os.Getenv)
-	plan := cmp.Or(preview.Cloud, &display.Plan{})
-	switch {
-	case preview.Cloud != nil:
-		out.Plan(plan)
-	case len(preview.Kubernetes) == 0 && preview.Faults == nil:
-		out.Say("No changes.")
-	}
-	if len(preview.Kubernetes) > 0 {
-		if preview.Cloud != nil {
-			out.Say("")
-		}
-		out.Say(fmt.Sprintf("In Kubernetes, %d to write:", len(preview.Kubernetes)))
-		for _, line := range preview.Kubernetes {
-			out.Say("~ " + line)
-		}
-	}
-	if err := errors.Join(preview.Faults, plan.Err(), out.Err()); err != nil {
-		return err
-	}
-	if plan.HasChanges() || len(preview.Kubernetes) > 0 {
-		return display.ErrChanges
-	}
-	return nil
-}
-
-// DryRunLog logs what would be written, whenever that changes.
-type DryRunLog struct {
-	log        *slog.Logger
-	cloud      map[engine.Key]string
-	kubernetes map[string]bool
-}
-
-// NewDryRunLog returns a log for the use of one goroutine.
-func NewDryRunLog(log *slog.Logger) *DryRunLog {
-	return &DryRunLog{log: log, cloud: map[engine.Key]string{}}
-}
-
-// Cloud is told of a root's changes.
-func (l *DryRunLog) Cloud(root engine.Key, forecast display.Forecast) {
-	text := forecast.String()
-	if text != l.cloud[root] {
-		forecast.Log(l.log, root)
-	}
-	l.cloud[root] = text
-	if text == "" {
-		delete(l.cloud, root)
-	}
-}
-
-// Kubernetes is told of all the writes to Kubernetes that are due.
-func (l *DryRunLog) Kubernetes(lines []string) {
-	due := make(map[string]bool, len(lines))
-	for _, line := range lines {
-		due[line] = true
-		if !l.kubernetes[line] {
-			l.log.Info("would write", "change", line)
-		}
-	}
-	l.kubernetes = due
+	return preview.Print(display.NewPrinter(w, os.Getenv), "No changes.")
 }

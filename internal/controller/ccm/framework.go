@@ -6,13 +6,17 @@ import (
 	cloudprovider "k8s.io/cloud-provider"
 	"k8s.io/cloud-provider/app"
 	"k8s.io/cloud-provider/names"
+	"k8s.io/component-base/metrics/legacyregistry"
 	generic "k8s.io/controller-manager/app"
 	"k8s.io/controller-manager/controller"
+
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // serve leaves the Lease, the HTTP server and the node controllers to the framework, and runs the cloud's own
 // controllers once this process leads. The framework goes on renewing the Lease while their last writes end.
 func (p *Process) serve(ctx context.Context, provider Provider, cloud Cloud) error {
+	legacyregistry.Registerer().MustRegister(host.CacheAges)
 	a := &adapter{name: provider.Name, cloud: cloud, leading: make(chan struct{})}
 	controllers := app.ConstructControllerInitializers(app.DefaultInitFuncConstructors, p.framework, a)
 	controllers[names.ServiceLBController] = standIn(!provider.NodesOnly)
@@ -53,9 +57,7 @@ type adapter struct {
 
 // Initialize is called once the Lease is held, before any of the framework's controllers starts.
 func (a *adapter) Initialize(cloudprovider.ControllerClientBuilder, <-chan struct{}) {
-	if instances := a.cloud.Prepare(); instances != nil {
-		a.instances = recoveringInstances{instances}
-	}
+	a.instances = a.cloud.Prepare()
 	close(a.leading)
 }
 

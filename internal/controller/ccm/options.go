@@ -1,64 +1,48 @@
 package ccm
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 )
 
 // Options are the flags that the framework lacks.
 type Options struct {
-	Owner       string
-	Period      time.Duration
-	Concurrency int
-	QPS         float64
-	UserAgents  []string
-	NodeLabels  map[string]string
-	// DryRun writes nothing anywhere, and logs what it would. Once prints that plan instead, and returns.
-	DryRun, Once bool
+	host.Settings
+	UserAgents []string
+	NodeLabels map[string]string
 }
 
 func (o *Options) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "The `NAME` that marks this cluster's cloud resources (default: PLUMB_OWNER, or one derived from the UID of kube-system).")
-	flags.DurationVar(&o.Period, "resync-period", 30*time.Second, "How often the cloud is read while nothing is in transition.")
-	flags.IntVar(&o.Concurrency, "concurrency", 8, "The most writes to the cloud under way at once.")
-	flags.Float64Var(&o.QPS, "cloud-qps", 50, "The most requests a second to the cloud; 0 means no limit.")
-	flags.StringArrayVar(&o.UserAgents, "user-agent", nil, "`TEXT` to add to the User-Agent of requests to the cloud; repeatable.")
-	flags.StringToStringVar(&o.NodeLabels, "node-labels", nil, "Labels to add to each Node as it is initialised, as `KEY=VALUE,...`.")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "Take no Lease, write nothing to the cloud or to Kubernetes, and log each write that would be made.")
-	flags.BoolVar(&o.Once, "once", false, "With --dry-run, print the plan and exit: 0 for no changes, 2 for changes, 1 for an error.")
+	o.AddFlags(flags)
+	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "the `NAME` that marks this cluster's cloud resources (default: PLUMB_OWNER, or one derived from the UID of kube-system)")
+	flags.StringArrayVar(&o.UserAgents, "user-agent", nil, "`TEXT` to add to the User-Agent of requests to the cloud; repeatable")
+	flags.StringToStringVar(&o.NodeLabels, "node-labels", nil, "labels to add to each Node as it is initialised, as `KEY=VALUE,...`")
 }
 
 func (o *Options) check() error {
 	if err := validation.ValidateLabels(o.NodeLabels, field.NewPath("--node-labels")).ToAggregate(); err != nil {
 		return err
 	}
-	switch {
-	case o.Once && !o.DryRun:
-		return errors.New("--once only prints a plan; add --dry-run")
-	case o.Period < 100*time.Millisecond:
-		return errors.New("--resync-period must be at least 100ms")
-	case o.Concurrency < 1 || o.QPS < 0:
-		return errors.New("--concurrency must be at least 1, and --cloud-qps at least 0")
-	case o.Owner != "":
-		return engine.CheckOwner(o.Owner)
-	default:
-		return nil
+	if err := o.CheckFlags(100 * time.Millisecond); err != nil || o.Owner == "" {
+		return err
 	}
+	return engine.CheckOwner(o.Owner)
 }
 
-// Timing follows transitions every second, or faster if the period itself is that short.
-func (o *Options) Timing() engine.Timing {
-	return engine.Timing{ResyncPeriod: o.Period, PollInterval: min(time.Second, o.Period/10)}
+// UserAgent is for requests to the cloud.
+func (o *Options) UserAgent() string {
+	return strings.TrimSpace(strings.Join(o.UserAgents, " ") + " plumb-cloud-controller-manager")
 }
 
 // reservedLabel matches the labels that the framework refuses to take from a cloud.

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/netip"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,26 +20,22 @@ import (
 	generic "k8s.io/controller-manager/app"
 	"k8s.io/controller-manager/pkg/clientbuilder"
 
-	"plumb.dev/plumb/internal/cloud/dial"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
-	"plumb.dev/plumb/internal/controller/lease"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // Process is what a Provider is given to work with.
 type Process struct {
 	Options
-	Log *slog.Logger
 	// ClusterCIDRs is empty unless routes are wanted.
 	ClusterCIDRs []netip.Prefix
-	// Network must carry every request to the cloud. It stops writes when the Lease has not been renewed in time.
-	Network dial.Network
 
 	framework *config.CompletedConfig
-	events    *events
+	events    *host.Events
 }
 
-func newProcess(o Options, framework *config.CompletedConfig, log *slog.Logger) (*Process, error) {
-	p := &Process{Options: o, Log: log, framework: framework}
+func newProcess(o Options, framework *config.CompletedConfig) (*Process, error) {
+	p := &Process{Options: o, framework: framework}
 	if o.DryRun {
 		framework.ComponentConfig.Generic.LeaderElection.LeaderElect = false
 		// This also does without the controllers' own service accounts, which would have to be created.
@@ -50,12 +44,13 @@ func newProcess(o Options, framework *config.CompletedConfig, log *slog.Logger) 
 		framework.ClientBuilder = clientbuilder.SimpleControllerClientBuilder{ClientConfig: readOnly}
 	}
 	if election := framework.ComponentConfig.Generic.LeaderElection; election.LeaderElect {
-		guard, electionConfig := lease.NewGuard(framework.Kubeconfig, election.ResourceName, election.RenewDeadline.Duration)
+		guard, electionConfig := host.NewLeaseGuard(framework.Kubeconfig, election.ResourceName, election.RenewDeadline.Duration)
 		framework.Kubeconfig, p.Network.CheckWrite = electionConfig, guard.Check
 	}
 	framework.SharedInformers = informers.NewSharedInformerFactoryWithOptions(
 		framework.VersionedClient, app.ResyncPeriod(framework)(), informers.WithTransform(slim))
-	p.events = newEvents(framework, log, o.DryRun)
+	p.events = host.NewEvents(&o.Settings, framework.Client.CoreV1(), true)
+	go p.events.Run()
 
 	if list := framework.ComponentConfig.KubeCloudShared.ClusterCIDR; list != "" && p.Enabled(names.NodeRouteController) {
 		for text := range strings.SplitSeq(list, ",") {
@@ -82,25 +77,23 @@ func slim(obj any) (any, error) {
 }
 
 // Enabled reports whether the flags ask for the controller of this name.
-func (p *Process) Enabled(controller string) bool {
+func (p *Process) Enabled(name string) bool {
 	c := &p.framework.ComponentConfig
-	if controller == names.NodeRouteController && !c.KubeCloudShared.ConfigureCloudRoutes {
+	if name == names.NodeRouteController && !c.KubeCloudShared.ConfigureCloudRoutes {
 		return false
 	}
-	return generic.IsControllerEnabled(controller, nil, c.Generic.Controllers)
+	return generic.IsControllerEnabled(name, nil, c.Generic.Controllers)
 }
 
-// Env returns what a duty needs to stand in for the framework's controller of this name, with that one's service account.
-func (p *Process) Env(controller string, replan func()) duty.Env {
-	account := app.DefaultInitFuncConstructors[controller].InitContext.ClientName
-	return duty.Env{
-		Client:    p.framework.ClientBuilder.ClientOrDie(account),
-		Informers: p.framework.SharedInformers,
-		Events:    p.events.recorder(account),
-		Log:       p.Log.With("controller", controller),
-		Owner:     p.Owner, ClusterName: p.framework.ComponentConfig.KubeCloudShared.ClusterName,
-		ClusterCIDRs: p.ClusterCIDRs, Timing: p.Timing(), NodeLabels: p.NodeLabels, DryRun: p.DryRun, Replan: replan,
+// Env returns what a controller needs to replace the framework's controller of this name, with that one's service account.
+func (p *Process) Env(name string, replan func()) controller.Env {
+	account := app.DefaultInitFuncConstructors[name].InitContext.ClientName
+	env := controller.Env{
+		Settings: p.Settings, ClusterName: p.framework.ComponentConfig.KubeCloudShared.ClusterName, NodeLabels: p.NodeLabels,
+		Client: p.framework.ClientBuilder.ClientOrDie(account), Informers: p.framework.SharedInformers, Event: p.recorder(account), Replan: replan,
 	}
+	env.Log = p.Log.With("controller", name)
+	return env
 }
 
 // Client acts as the process's own account, whatever --use-service-account-credentials says.
@@ -122,10 +115,8 @@ func (p *Process) clusterOwner(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("reading the namespace kube-system: %w", err)
 		}
 		p.Log.Warn("Waiting for the API server", "error", err)
-		select {
-		case <-ctx.Done():
+		if !host.Sleep(ctx, 2*p.Timing.PollInterval) {
 			return "", ctx.Err()
-		case <-time.After(2 * p.Timing().PollInterval):
 		}
 	}
 }

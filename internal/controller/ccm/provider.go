@@ -7,7 +7,7 @@ import (
 
 	cloudprovider "k8s.io/cloud-provider"
 
-	"plumb.dev/plumb/internal/display"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // Provider is a value of --cloud-provider.
@@ -28,15 +28,5 @@ type Cloud interface {
 	// Run works until ctx ends and the writes under way have ended too. The informers have synced.
 	Run(ctx context.Context)
 	// Preview is called instead of Run, for --once.
-	Preview(ctx context.Context) (*Preview, error)
-}
-
-// Preview is all that Run would write.
-type Preview struct {
-	// Cloud is nil for a provider that serves only Nodes.
-	Cloud *display.Plan
-	// Kubernetes has a line for each write to an object.
-	Kubernetes []string
-	// Faults says what could not be read or planned, and so is missing from both.
-	Faults error
+	Preview(ctx context.Context) (*host.Preview, error)
 }

@@ -7,12 +7,12 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/config/ini"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // Config is the value of --cloud-config, with how it was read.
@@ -44,13 +44,7 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 	latest <- good
 
 	go func() {
-		ticks := time.Tick(p.Timing().PollInterval)
-		for now, judged := good, good; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticks:
-			}
+		for now, judged := good, good; host.Sleep(ctx, p.Timing.PollInterval); {
 			// A file that is half written may well parse, so a change counts once it has been read twice.
 			before := now
 			now = read()
@@ -69,11 +63,7 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 			} else {
 				good = now
 			}
-			select {
-			case <-latest:
-			default:
-			}
-			latest <- next
+			host.Replace(latest, next)
 		}
 	}()
 	return latest, nil
@@ -110,6 +100,11 @@ func slip(before, now *ini.Reading) error {
 // ConfigPath is the value of --cloud-config.
 func (p *Process) ConfigPath() string {
 	return p.framework.ComponentConfig.KubeCloudShared.CloudProvider.CloudConfigFile
+}
+
+// AcceptConfig says that a changed config is now used.
+func (p *Process) AcceptConfig() {
+	p.Tell(corev1.EventTypeNormal, "ConfigReloaded", p.ConfigPath()+" has changed, and is now in effect")
 }
 
 // RejectConfig says why a changed config is not used.

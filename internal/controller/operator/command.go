@@ -2,7 +2,6 @@ package operator
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -28,7 +27,7 @@ func Command() *cobra.Command {
   plumb-controller operator --owner prod --leader-elect --namespace shop`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := o.check(); err != nil {
+			if err := cmp.Or(o.CheckFlags(time.Second), engine.CheckOwner(o.Owner)); err != nil {
 				return err
 			}
 			kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)
@@ -52,35 +51,18 @@ func Command() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
+	o.AddFlags(flags)
 	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the kubeconfig `FILE` (default: KUBECONFIG, ~/.kube/config, or the pod's service account)")
 	flags.StringVar(&o.Owner, "owner", os.Getenv("PLUMB_OWNER"), "the `NAME` of this installation, which marks its resources (required; or PLUMB_OWNER)")
 	flags.StringSliceVar(&o.Namespaces, "namespace", nil, "watch only this `NAMESPACE`; repeatable (default: all)")
 	flags.StringVar(&o.WatchFilter, "watch-filter", "", "act only on objects whose label cluster.x-k8s.io/watch-filter has this `VALUE`")
 	flags.StringVar(&o.IdentityNamespace, "identity-namespace", "", "the `NAMESPACE` of the Secrets that VSphereClusterIdentities name (default: the pod's, or the kubeconfig's)")
-	flags.DurationVar(&o.Timing.ResyncPeriod, "resync-period", 30*time.Second, "how often each project or vCenter is read while nothing is in transition")
 	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
 	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: GOVC_URL and its kin)")
-	flags.IntVar(&o.Concurrency, "concurrency", 8, "the most writes under way at once, for each credential")
-	flags.Float64Var(&o.QPS, "cloud-qps", 50, "the most requests a second, for each credential; 0 means no limit")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "take no Lease, write nothing to the cloud or to Kubernetes, and log each write that would be made")
-	flags.BoolVar(&o.Once, "once", false, "with --dry-run, print the plan and exit: 0 for no changes, 2 for changes, 1 for an error")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease")
 	flags.StringVar(&o.LeaseName, "leader-election-id", "", "the Lease's `NAME` (default: plumb-OWNER)")
 	flags.StringVar(&o.LeaseNamespace, "leader-election-namespace", "", "the Lease's `NAMESPACE` (default: the pod's, or the kubeconfig's)")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "0", "serve /metrics on this `ADDRESS`; 0 turns it off")
 	flags.StringVar(&o.HealthAddress, "health-probe-bind-address", "0", "serve /healthz and /readyz on this `ADDRESS`; 0 turns it off")
 	return cmd
-}
-
-func (o *Options) check() error {
-	switch {
-	case o.Once && !o.DryRun:
-		return errors.New("--once only prints a plan; add --dry-run")
-	case o.Timing.ResyncPeriod < time.Second:
-		return errors.New("--resync-period must be at least 1s")
-	case o.Concurrency < 1 || o.QPS < 0:
-		return errors.New("--concurrency must be at least 1, and --cloud-qps at least 0")
-	default:
-		return engine.CheckOwner(o.Owner)
-	}
 }

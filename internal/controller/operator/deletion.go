@@ -13,6 +13,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
 )
@@ -116,7 +117,7 @@ func (o *operator) orphanClaims(ctx context.Context, w *world) {
 }
 
 func (o *operator) disown(ctx context.Context, claim *ipam.IPAddressClaim, owner types.UID) error {
-	ctx, cancel := context.WithTimeout(ctx, apiLimit)
+	ctx, cancel := context.WithTimeout(ctx, host.APITimeout)
 	defer cancel()
 	return patch(ctx, o.client, claim, func() {
 		claim.OwnerReferences = slices.DeleteFunc(claim.OwnerReferences, func(r metav1.OwnerReference) bool { return r.UID == owner })

@@ -3,20 +3,13 @@ package operator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 )
-
-// logWrites logs what a dry run would do for an object, whenever that changes.
-func (o *operator) logWrites(t *tracked, given order, r engine.Report) {
-	if forecast := display.Forecast(writable(t, given, r.Changes)); t.news(forecast.String()) {
-		forecast.Log(o.Log, t.key)
-	}
-}
 
 // planOnce prints each scope's plan.
 func (o *operator) planOnce(ctx context.Context) error {
@@ -24,14 +17,12 @@ func (o *operator) planOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out := display.NewPrinter(o.Out, o.Getenv)
-	var problems []error
+	var preview host.Preview
 	for _, t := range w.objects {
 		if problem := cmp.Or(w.terms[t].stall.message, w.terms[t].deletionHeld); problem != "" {
-			problems = append(problems, fmt.Errorf("%s: %s", t.key, problem))
+			preview.Errors = append(preview.Errors, fmt.Errorf("%s: %s", t.key, problem))
 		}
 	}
-	changed := false
 	for i, s := range o.scopes {
 		if plans[i] == nil {
 			continue
@@ -45,17 +36,9 @@ func (o *operator) planOnce(ctx context.Context) error {
 			}
 		}
 		shown.Digest = o.digest(s, shown.Changes)
-		out.Plan(shown)
-		changed = changed || shown.HasChanges()
-		problems = append(problems, shown.Err())
+		preview.Plans = append(preview.Plans, shown)
 	}
-	if len(w.objects) == 0 {
-		out.Say("There are no objects to plan for.")
-	}
-	if err := errors.Join(append(problems, out.Err())...); err != nil || !changed {
-		return err
-	}
-	return display.ErrChanges
+	return preview.Print(display.NewPrinter(o.Out, o.Getenv), "There are no objects to plan for.")
 }
 
 // previewAll plans until every login has been tried and the loops know all that they can of each other's objects.

@@ -80,7 +80,7 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	if in.err == nil {
 		in.synced, in.err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
 			in.see(obj, gone)
-			o.poke()
+			o.wake.Send()
 		})
 	}
 	switch {

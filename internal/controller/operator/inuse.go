@@ -18,7 +18,7 @@ func unguarded(obj client.Object) bool { return !guarded(obj) && obj.GetDeletion
 // misguarded returns copies of the objects that are to gain or lose the finalizer.
 func misguarded[T client.Object](all map[types.NamespacedName]T, inUse map[types.NamespacedName]bool) (wrong []client.Object) {
 	for name, obj := range all {
-		if inUse[name] && unguarded(obj) || !inUse[name] && guarded(obj) {
+		if (inUse[name] && unguarded(obj)) || (!inUse[name] && guarded(obj)) {
 			wrong = append(wrong, obj.DeepCopyObject().(client.Object))
 		}
 	}

@@ -3,7 +3,6 @@ package operator
 import (
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"plumb.dev/plumb/internal/controller/viewage"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 var (
@@ -30,24 +29,17 @@ var (
 	driftRepaired = registered.NewCounterVec(prometheus.CounterOpts{
 		Name: "plumb_drift_repaired_total", Help: "Times that such an object was as declared again.",
 	}, []string{"kind"})
+	drifted = prometheus.NewDesc("plumb_drifted_objects", "Objects that had been as declared, and are not now.", []string{"kind"}, nil)
 
-	views   = &liveScopes{scopes: map[*scope]bool{}}
-	drifted = &driftCensus{desc: prometheus.NewDesc(
-		"plumb_drifted_objects", "Objects that had been as declared, and are not now.", []string{"kind"}, nil)}
+	// current is the operator that is running.
+	current atomic.Pointer[operator]
 )
 
-func init() { metrics.Registry.MustRegister(viewage.Collector(views.lists), drifted) }
+func init() { metrics.Registry.MustRegister(host.CacheAges, prometheus.CollectorFunc(countDrifted)) }
 
-// driftCensus counts when it is scraped. The two counters' difference would not do: it stays when a drifted object is deleted.
-type driftCensus struct {
-	desc *prometheus.Desc
-	of   atomic.Pointer[operator]
-}
-
-func (d *driftCensus) Describe(descs chan<- *prometheus.Desc) { descs <- d.desc }
-
-func (d *driftCensus) Collect(out chan<- prometheus.Metric) {
-	o := d.of.Load()
+// countDrifted runs at each scrape. The two counters' difference would not do: it stays when a drifted object is deleted.
+func countDrifted(out chan<- prometheus.Metric) {
+	o := current.Load()
 	if o == nil {
 		return
 	}
@@ -65,39 +57,11 @@ func (d *driftCensus) Collect(out chan<- prometheus.Metric) {
 		counts[t.key.Kind] = count
 	}
 	for kind, count := range counts {
-		out <- prometheus.MustNewConstMetric(d.desc, prometheus.GaugeValue, count, kind)
+		out <- prometheus.MustNewConstMetric(drifted, prometheus.GaugeValue, count, kind)
 	}
 }
 
 func countRequest(service, method, code string, took time.Duration) {
 	cloudRequests.WithLabelValues(service, method, code).Inc()
 	cloudLatency.WithLabelValues(service, method).Observe(took.Seconds())
-}
-
-// liveScopes are those whose views have an age.
-type liveScopes struct {
-	mu     sync.Mutex
-	scopes map[*scope]bool
-}
-
-func (v *liveScopes) add(s *scope) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.scopes[s] = true
-}
-
-func (v *liveScopes) remove(s *scope) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	delete(v.scopes, s)
-}
-
-func (v *liveScopes) lists(listed func(scope, kind string, began time.Time)) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for s := range v.scopes {
-		for kind, at := range s.loop().ListedAt() {
-			listed(s.name(), kind, at)
-		}
-	}
 }

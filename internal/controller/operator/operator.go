@@ -16,8 +16,8 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -28,45 +28,33 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
-	"plumb.dev/plumb/internal/cloud/dial"
-	"plumb.dev/plumb/internal/controller/lease"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
-	"plumb.dev/plumb/internal/recovery"
 )
 
 // Options configure the operator.
 type Options struct {
-	Owner string
+	host.Settings
 	// Namespaces limits what is watched. Empty means all.
 	Namespaces []string
 	// WatchFilter, if set, has the operator leave alone all objects whose label cluster.x-k8s.io/watch-filter is another.
 	WatchFilter string
 	// IdentityNamespace holds the Secrets of VSphereClusterIdentities.
 	IdentityNamespace string
-	Timing            engine.Timing
-	// Concurrency and QPS limit the writes under way and the requests a second, for each credential.
-	Concurrency int
-	QPS         float64
 	// DefaultCloud names the entry of the operator's own clouds.yaml that serves objects without credentials.
 	DefaultCloud string
 	// VSphereConfig is the vsphere.conf that does the same on vSphere. Without one, GOVC_URL and its kin do.
 	VSphereConfig string
-
-	// DryRun writes nothing anywhere, and logs what it would. Once prints that plan to Out instead, and returns.
-	DryRun, Once bool
 
 	LeaderElect               bool
 	LeaseNamespace, LeaseName string
 	// An empty address turns the server off.
 	MetricsAddress, HealthAddress string
 
-	Log    *slog.Logger
 	Out    io.Writer
 	Getenv func(string) string
-	// Network leads to the clouds.
-	Network dial.Network
 }
 
 // fieldManager is the one name under which the operator writes.
@@ -84,9 +72,10 @@ type operator struct {
 	offline []*engine.Driver
 	secrets *secrets
 	// wake asks for a sync. writes holds the objects whose finalizer or status may be out of date.
-	wake   chan struct{}
-	writes workqueue.TypedRateLimitingInterface[engine.Key]
-	events workqueue.TypedRateLimitingInterface[*corev1.Event]
+	wake      host.Signal
+	writes    host.Queue[engine.Key]
+	events    *host.Events
+	dryRunLog host.DryRunLog
 
 	mu      sync.Mutex
 	objects map[engine.Key]*tracked
@@ -111,7 +100,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	options.LeaderElect = options.LeaderElect && !options.DryRun
 	options.LeaseName = cmp.Or(options.LeaseName, "plumb-"+options.Owner)
-	guard, electionConfig := lease.NewGuard(config, options.LeaseName, renewDeadline)
+	guard, electionConfig := host.NewLeaseGuard(config, options.LeaseName, renewDeadline)
 	if options.LeaderElect {
 		options.Network.CheckWrite = guard.Check
 	}
@@ -119,17 +108,20 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
+	core, err := typedcorev1.NewForConfigAndClient(config, mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
 	o := &operator{
 		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: object.Drivers(),
 		reader: mgr.GetAPIReader(), informers: mgr.GetCache(), inputs: map[string]*input{},
-		wake:    make(chan struct{}, 1),
-		writes:  workqueue.NewTypedRateLimitingQueue(retries[engine.Key](options.Timing)),
-		events:  workqueue.NewTypedRateLimitingQueue(retries[*corev1.Event](options.Timing)),
+		wake: host.NewSignal(), writes: host.NewQueue[engine.Key](&options.Settings),
+		events: host.NewEvents(&options.Settings, core, false), dryRunLog: host.DryRunLog{Log: options.Log},
 		objects: map[engine.Key]*tracked{}, placed: map[engine.Key]*tracked{},
 	}
-	o.secrets = newSecrets(o.reader, o.poke)
-	drifted.of.Store(o)
-	defer drifted.of.CompareAndSwap(o, nil)
+	o.secrets = newSecrets(o.reader, o.wake.Send)
+	current.Store(o)
+	defer current.CompareAndSwap(o, nil)
 	if o.VSphereConfig != "" {
 		if err := o.loadVCenters().err; err != nil {
 			return err
@@ -158,10 +150,6 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	return outcome
 }
 
-func retries[T comparable](t engine.Timing) workqueue.TypedRateLimiter[T] {
-	return workqueue.NewTypedItemExponentialFailureRateLimiter[T](t.PollInterval/20, t.ResyncPeriod)
-}
-
 func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager, error) {
 	logger := logr.FromSlogHandler(o.Log.Handler())
 	log.SetLogger(logger)
@@ -169,11 +157,8 @@ func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager
 	if err := errors.Join(corev1.AddToScheme(scheme), api.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), vsphere.AddToScheme(scheme), clusterapi.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	var namespaces map[string]cache.Config
+	namespaces := map[string]cache.Config{}
 	for _, namespace := range o.Namespaces {
-		if namespaces == nil {
-			namespaces = map[string]cache.Config{}
-		}
 		namespaces[namespace] = cache.Config{}
 	}
 	if o.Once {
@@ -194,9 +179,6 @@ func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
 }
 
-// apiLimit bounds the wait for the API server, for which client-go has no limit of its own.
-const apiLimit = time.Minute
-
 // statusWriters is how many objects are written to the API server at once.
 const statusWriters = 8
 
@@ -205,7 +187,7 @@ func (o *operator) run(ctx context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer o.writes.ShutDown()
-	defer o.events.ShutDown()
+	defer o.events.Close()
 	defer o.closeScopes()
 
 	// No loop starts before every object is known: what has not been seen yet may be the last user of something.
@@ -216,39 +198,10 @@ func (o *operator) run(ctx context.Context) error {
 		return o.planOnce(ctx)
 	}
 	if !o.DryRun {
-		for range statusWriters {
-			workers.Go(func() { work(ctx, o, o.writes, o.write) })
-		}
-		workers.Go(func() { work(context.WithoutCancel(ctx), o, o.events, o.record) })
+		workers.Go(func() { o.writes.Run(ctx, statusWriters, o.write) })
+		workers.Go(o.events.Run)
 	}
 	o.Log.Info("the operator is running", "owner", o.Owner, "dryRun", o.DryRun)
 	o.syncForEver(ctx)
 	return nil
-}
-
-// work drains a queue until it is shut down. What fails is put back, a little later each time.
-func work[T comparable](ctx context.Context, o *operator, queue workqueue.TypedRateLimitingInterface[T], do func(context.Context, T) error) {
-	for {
-		item, closed := queue.Get()
-		if closed {
-			return
-		}
-		limited, cancel := context.WithTimeout(ctx, apiLimit)
-		err := recovery.Call(func() error { return do(limited, item) })
-		cancel()
-		if err != nil && ctx.Err() == nil {
-			o.Log.Warn("writing to the API server failed, and will be tried again", "error", err)
-			queue.AddRateLimited(item)
-		} else {
-			queue.Forget(item)
-		}
-		queue.Done(item)
-	}
-}
-
-func (o *operator) poke() {
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
 }

@@ -40,7 +40,7 @@ func (o *operator) withdraw(w *world) {
 				*next, used[was.scope] = was.terms, true
 				continue
 			}
-			t.notBefore = was.scope.loop().CreatePendingUntil()
+			t.AwaitCreate(was.scope.loop().CreatePendingUntil())
 		}
 		was.scope.loop().Forget(key)
 		was.scope.approvals.drop(key)
@@ -104,14 +104,14 @@ func (o *operator) order(ctx context.Context, w *world, t *tracked, was order) {
 	given := order{next, o.version}
 	root := o.expand(ctx, w, t)
 	root.Generation, root.Consent = given.version, t.consent(given, object.SettingsOf(t.current).ReportsDrift)
-	root.CreatePendingUntil = t.notBefore
+	root.CreatePendingUntil = t.CreatePendingUntil()
 	if !next.guarded() {
 		root.Intent = next.fate
 	}
 	t.give(given)
 	// A changed template or zone is an edit, not drift, though the object's generation stays.
 	if from := t.orderedFrom; from != nil && (from.template != next.template || !from.binding.SameSpec(next.binding)) {
-		t.settled.Store(0)
+		t.SettledGeneration.Store(0)
 	}
 	t.orderedFrom = &given.inheritance
 	o.placed[t.key] = t

@@ -22,10 +22,10 @@ func (o *operator) receive(s *scope, r engine.Report) {
 		return
 	}
 	if moved {
-		o.poke()
+		o.wake.Send()
 	}
 	if o.DryRun {
-		o.logWrites(t, given, r)
+		o.dryRunLog.Cloud(t.key, writable(t, given, r.Changes))
 		return
 	}
 
@@ -63,7 +63,7 @@ func (t *tracked) note(r engine.Report) (given order, current, moved bool) {
 }
 
 func (o *operator) digest(s *scope, proposal []*engine.Change) string {
-	return engine.Digest(o.Owner, s.name(), proposal)
+	return engine.Digest(o.Owner, s.loop().Name, proposal)
 }
 
 // watchDrift counts an object's drift once when it is found, and once when it is gone.
@@ -73,14 +73,14 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 	})
 	t.mu.Lock()
 	found, repaired := len(drift) > 0 && !t.drifting, r.Settled() && t.drifting
-	t.drifting = found || t.drifting && !repaired
+	t.drifting = found || (t.drifting && !repaired)
 	if r.Settled() {
 		t.said = ""
 	}
 	t.mu.Unlock()
 
 	if r.Settled() && !given.deleting {
-		t.settled.Store(given.generation)
+		t.SettledGeneration.Store(given.generation)
 	}
 	if found {
 		driftFound.WithLabelValues(t.key.Kind).Inc()
@@ -95,7 +95,8 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 
 // writable returns the changes that the object's settings would let through, risks aside.
 func writable(t *tracked, given order, changes []*engine.Change) []*engine.Change {
-	if given.frozen() || object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(given) {
+	keepsDrift := object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(given)
+	if given.frozen() || keepsDrift {
 		return nil
 	}
 	return changes

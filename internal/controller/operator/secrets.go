@@ -11,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // secrets knows every Secret by its metadata, and holds the data of only those that objects name.
@@ -82,7 +84,7 @@ func (s *secrets) get(ctx context.Context, name types.NamespacedName) *secret {
 }
 
 func (s *secrets) read(ctx context.Context, name types.NamespacedName, last *secret) *secret {
-	ctx, cancel := context.WithTimeout(ctx, apiLimit)
+	ctx, cancel := context.WithTimeout(ctx, host.APITimeout)
 	defer cancel()
 	var whole corev1.Secret
 	switch err := s.reader.Get(ctx, name, &whole); {

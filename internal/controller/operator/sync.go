@@ -23,7 +23,7 @@ func (o *operator) syncForEver(ctx context.Context) {
 	for {
 		began := time.Now()
 		if err := recovery.Do(func() { o.sync(ctx) }); err != nil {
-			time.AfterFunc(5*o.Timing.PollInterval, o.poke)
+			time.AfterFunc(5*o.Timing.PollInterval, o.wake.Send)
 		}
 		// Resting gathers a burst of events into one sync.
 		time.Sleep(min(time.Since(began), o.Timing.PollInterval))
@@ -61,7 +61,7 @@ func (o *operator) sync(ctx context.Context) *world {
 		o.orphanClaims(ctx, w)
 		if err := recovery.Call(func() error { return o.upkeep(ctx, w) }); err != nil && ctx.Err() == nil {
 			o.Log.Warn("writing to a Secret, a template or a claim failed, and will be tried again", "error", err)
-			time.AfterFunc(5*o.Timing.PollInterval, o.poke)
+			time.AfterFunc(5*o.Timing.PollInterval, o.wake.Send)
 		}
 	}
 	o.withdraw(w)
@@ -144,7 +144,7 @@ func (o *operator) expand(ctx context.Context, w *world, t *tracked) engine.Root
 	d.inputs, d.references = o.digests(ctx, d.secrets), engine.References(o.offline, root)
 	for _, want := range root.Wants {
 		d.wants = append(d.wants, want.Key)
-		d.imports = d.imports || want.Key == t.key && want.Mode == engine.Import
+		d.imports = d.imports || (want.Key == t.key && want.Mode == engine.Import)
 	}
 	t.declared = d
 	return root
@@ -180,18 +180,23 @@ func (o *operator) assignScopes(ctx context.Context, w *world) {
 		}
 	}
 	for key, objects := range users {
-		var c *credentials
-		if err := recovery.Do(func() { c = o.load(ctx, key, o.credentials[key]) }); err != nil {
+		c, err := recovery.Get(func() (*credentials, error) { return o.load(ctx, key, o.credentials[key]), nil })
+		if err != nil {
 			c = &credentials{reason: api.ReasonTransientError, err: err}
 		}
 		loaded[key], c.scope = c, nil
-		problem := stall{}
+		var problem stall
 		if c.err != nil {
 			problem = stall{c.reason, c.err.Error()}
-		} else if c.scope = o.scopeFor(ctx, c.account); c.scope.login.Load() == nil {
-			continue
-		} else if err := c.scope.login.Load().err; err != nil {
-			problem = stall{api.ReasonTransientError, err.Error()}
+		} else {
+			c.scope = o.scopeFor(ctx, c.account)
+			login := c.scope.login.Load()
+			if login == nil {
+				continue
+			}
+			if login.err != nil {
+				problem = stall{api.ReasonTransientError, login.err.Error()}
+			}
 		}
 		if problem == (stall{}) {
 			// A new object waits until all that it will need to log in and clean up is sure to stay.
@@ -212,7 +217,7 @@ func (o *operator) assignScopes(ctx context.Context, w *world) {
 // admit gives objects their scope, unless their status remembers another. In an empty project everything looks
 // deleted, so if the credentials suit none that remember one, the new objects are kept out as well.
 func (w *world) admit(s *scope, objects []*tracked) {
-	name, other, suits := s.name(), "", false
+	name, other, suits := s.loop().Name, "", false
 	for _, t := range objects {
 		if remembered := object.SyncStatus(t.current).Scope; remembered == name {
 			suits = true

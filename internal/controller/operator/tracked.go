@@ -6,10 +6,9 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
@@ -20,9 +19,8 @@ const objectFinalizer = "plumb.dev/cleanup"
 
 // tracked is one object, from its first event to its last.
 type tracked struct {
+	host.Tracker
 	key engine.Key
-	// settled is the latest generation that the cloud has been equal to.
-	settled atomic.Int64
 
 	mu  sync.Mutex
 	obj object.Object
@@ -43,8 +41,6 @@ type tracked struct {
 	declared declaration
 	// orderedFrom is what the spec inherited when a loop was last told of it.
 	orderedFrom *inheritance
-	// notBefore carries a doubtful create from one loop, or process, to the next.
-	notBefore time.Time
 	// fate is Wanted until the object is deleted and its CRD has been read. Released is final.
 	fate engine.Intent
 }
@@ -123,7 +119,7 @@ var unbound = &clusterapi.Binding{}
 
 func track(key engine.Key, obj object.Object) *tracked {
 	t := &tracked{key: key, obj: obj, binding: unbound}
-	t.settled.Store(object.SyncStatus(obj).SettledGeneration)
+	t.SettledGeneration.Store(object.SyncStatus(obj).SettledGeneration)
 	return t
 }
 
@@ -172,7 +168,7 @@ func (t *tracked) news(text string) bool {
 
 // differsByDrift reports whether a difference from this order comes of the cloud changing, not the spec.
 func (t *tracked) differsByDrift(o order) bool {
-	return !o.deleting && t.settled.Load() == o.generation
+	return !o.deleting && t.IsDrift(o.generation)
 }
 
 // consent never disrupts but for an approved plan, and leaves drift alone if the object says so.

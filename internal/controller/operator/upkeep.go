@@ -15,6 +15,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object"
@@ -22,7 +23,7 @@ import (
 
 // upkeep writes to the objects that others need, and that have no loop of their own.
 func (o *operator) upkeep(ctx context.Context, w *world) error {
-	ctx, cancel := context.WithTimeout(ctx, apiLimit)
+	ctx, cancel := context.WithTimeout(ctx, host.APITimeout)
 	defer cancel()
 	return errors.Join(o.ownSecrets(ctx, w), o.guardSecrets(ctx, w), o.guardInputs(ctx, w), o.writeClaims(ctx, w), o.describeTemplates(ctx, w))
 }
@@ -139,7 +140,7 @@ func (o *operator) writeClaims(ctx context.Context, w *world) error {
 			} else {
 				all, _ := w.view.All(claim)
 				found := all[client.ObjectKeyFromObject(claim)]
-				err = unlessSuperseded(o.client.Patch(ctx, claim, client.MergeFromWithOptions(found, client.MergeFromWithOptimisticLock{})))
+				err = host.IgnoreSuperseded(o.client.Patch(ctx, claim, client.MergeFromWithOptions(found, client.MergeFromWithOptimisticLock{})))
 			}
 			if err != nil {
 				o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("the IPAddressClaim %q: %v", wanted.Name, err))
@@ -159,7 +160,7 @@ func (o *operator) describeTemplates(ctx context.Context, w *world) error {
 		if clusterapi.Watched(template, o.WatchFilter) && !equality.Semantic.DeepEqual(template.Status, status) {
 			template = template.DeepCopy()
 			template.Status = status
-			errs = append(errs, unlessSuperseded(o.client.Status().Update(ctx, template)))
+			errs = append(errs, host.IgnoreSuperseded(o.client.Status().Update(ctx, template)))
 		}
 	}
 	return errors.Join(errs...)

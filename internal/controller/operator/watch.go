@@ -3,7 +3,6 @@ package operator
 import (
 	"context"
 	"errors"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -104,18 +103,18 @@ func (o *operator) see(obj client.Object, gone bool) {
 	switch t := o.objects[key]; {
 	case gone:
 		delete(o.objects, key)
-		o.poke()
+		o.dryRunLog.Cloud(key, nil)
+		o.wake.Send()
 		return
 	case t == nil || t.object().GetUID() != obj.GetUID():
 		t = track(key, obj)
-		// The process that set the finalizer may have died with a create on its way.
-		if requestOf(obj).finalized && !o.DryRun {
-			t.notBefore = time.Now().Add(o.Timing.CreationGracePeriod())
+		if requestOf(obj).finalized {
+			t.AwaitEarlierProcess(&o.Settings)
 		}
 		o.objects[key] = t
-		o.poke()
+		o.wake.Send()
 	case t.update(obj):
-		o.poke()
+		o.wake.Send()
 	}
 	o.rewrite(key)
 }

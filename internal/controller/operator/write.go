@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,6 +14,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
@@ -36,7 +36,8 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	obj := cached.DeepCopyObject().(object.Object)
 	cluster, isCluster := obj.(*vsphere.VSphereCluster)
 	// A cluster has nothing in the cloud, so it can go without credentials.
-	cleanedUp := report != nil && report.Intent != engine.Wanted && report.Settled() || isCluster && given.deleting && !given.guarded()
+	clusterIsUnused := isCluster && given.deleting && !given.guarded()
+	cleanedUp := clusterIsUnused || (report != nil && report.Intent != engine.Wanted && report.Settled())
 	switch {
 	case given.scope != nil && !given.finalized && !given.suspended():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
@@ -44,7 +45,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
 	case report != nil && given.binding.ProviderID(report) != "":
 		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
-	case given.scope != nil && given.scope.failed.Load():
+	case given.scope != nil && given.scope.loop().Failed():
 		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+engine.ErrPanic.Error(), time.Now())
 	case report != nil:
 		o.setStatus(obj, t, given, report)
@@ -69,7 +70,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	if warning := addressWarning(obj); err == nil && warning != "" && warning != addressWarning(cached) {
 		o.tell(t, corev1.EventTypeWarning, "AddressRules", warning)
 	}
-	return unlessSuperseded(err)
+	return host.IgnoreSuperseded(err)
 }
 
 func addressWarning(obj object.Object) string {
@@ -94,7 +95,7 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 	why := ""
 	for _, c := range report.Changes {
 		if c.Observed != nil {
-			status.Scope = given.scope.name()
+			status.Scope = given.scope.loop().Name
 		}
 		if c.Status == engine.Held {
 			if why == "" {
@@ -106,7 +107,7 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 		changes = append(changes, c)
 	}
 	object.SetStatus(obj, changes, time.Now())
-	status.SettledGeneration = t.settled.Load()
+	status.SettledGeneration = t.SettledGeneration.Load()
 }
 
 // whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.
@@ -138,13 +139,5 @@ func setFinalizer(ctx context.Context, c client.Client, obj client.Object, final
 func patch(ctx context.Context, c client.Client, obj client.Object, change func()) error {
 	from := client.MergeFromWithOptions(obj.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
 	change()
-	return unlessSuperseded(c.Patch(ctx, obj, from))
-}
-
-// unlessSuperseded drops the error of a write to an object that has changed or gone: that event is on its way.
-func unlessSuperseded(err error) error {
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
+	return host.IgnoreSuperseded(c.Patch(ctx, obj, from))
 }

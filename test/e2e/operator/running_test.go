@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/controller/operator"
 	"plumb.dev/plumb/test/harness/kubetest"
 )
@@ -38,9 +39,10 @@ func pollingOnly(o *operator.Options) { o.Timing = unhurried }
 func (u *tenant) prepare(tweaks ...tweak) *running {
 	r := &running{t: u.t, kube: u.kube}
 	r.options = operator.Options{
-		Owner: owner, Namespaces: []string{u.namespace}, Timing: quick,
+		Settings:       host.Settings{Owner: owner, Timing: quick, Log: slog.New(slog.NewTextHandler(&r.log, nil))},
+		Namespaces:     []string{u.namespace},
 		LeaseNamespace: kubetest.OperatorNamespace, LeaseName: u.namespace,
-		Log: slog.New(slog.NewTextHandler(&r.log, nil)), Out: &r.log, Getenv: func(string) string { return "" },
+		Out: &r.log, Getenv: func(string) string { return "" },
 	}
 	for _, change := range tweaks {
 		change(&r.options)

@@ -23,15 +23,13 @@ import (
 	"k8s.io/client-go/kubernetes"
 	listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
-	cloudapi "k8s.io/cloud-provider/api"
 	nodeutil "k8s.io/component-helpers/node/util"
 
 	"plumb.dev/plumb/internal/controller/ccm/liveness"
+	"plumb.dev/plumb/internal/controller/ccm/nodes"
 )
 
 const (
-	// GracePeriod is how long to wait for a heartbeat before warning of its absence. Kubelets send one every 10 s.
-	GracePeriod = 20 * time.Second
 	// defaultLeaseDuration is the kubelet's.
 	defaultLeaseDuration = 40 * time.Second
 	// statusDuration is how long a Node's status counts when Leases cannot be read. Kubelets send it every 5 minutes.
@@ -153,9 +151,8 @@ func identify(node *corev1.Node) liveness.Node {
 	providerID := node.Spec.ProviderID
 	identity := liveness.Node{ServerID: providerID[strings.LastIndex(providerID, "/")+1:], SystemUUID: node.Status.NodeInfo.SystemUUID}
 	// Networks can overlap, so a Node that is about to get its provider id is not identified by its address.
-	uninitialized := slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == cloudapi.TaintExternalCloudProvider })
 	i := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP })
-	if providerID == "" && !uninitialized && i >= 0 {
+	if providerID == "" && !nodes.Uninitialized(node) && i >= 0 {
 		identity.Address = node.Status.Addresses[i].Address
 	}
 	return identity
@@ -197,4 +194,22 @@ func (m *Monitor) reportingByHeartbeat() (reporting []liveness.Node) {
 		}
 	}
 	return reporting
+}
+
+// Hold times how long writes have been held back because no member or next hop reports. See package liveness.
+type Hold struct{ since time.Time }
+
+// Set says whether writes are held now.
+func (h *Hold) Set(held bool) {
+	if !held {
+		h.since = time.Time{}
+	} else if h.since.IsZero() {
+		h.since = time.Now()
+	}
+}
+
+// Overdue reports whether the hold deserves a warning. Everything is held from the start of the process until the
+// first heartbeat, which kubelets send every 10 s. A dry run waits for none.
+func (h *Hold) Overdue(dryRun bool) bool {
+	return !h.since.IsZero() && (dryRun || time.Since(h.since) > 20*time.Second)
 }

@@ -14,38 +14,38 @@ import (
 
 // Run brings the Nodes' addresses up to date after each list. The framework would take up to five minutes, and
 // cannot be hurried: each of its rounds writes to every Node that has two addresses of one type.
-func (k *Keeper) Run(ctx context.Context) {
-	if k.env.DryRun || k.LifecycleOnly {
+func (c *Controller) Run(ctx context.Context) {
+	if c.env.DryRun || c.LifecycleOnly {
 		return
 	}
 	var before map[types.UID]bool
 	for {
-		news := k.machines.News()
+		changed := c.Changed()
 		initialized := map[types.UID]bool{}
-		for _, node := range k.List() {
+		for _, node := range c.List() {
 			// A Node's first addresses are the framework's to write, just after it lifts the taint.
 			initialized[node.UID] = !Uninitialized(node)
 			if before[node.UID] && ctx.Err() == nil {
-				k.updateAddresses(node)
+				c.updateAddresses(node)
 			}
 		}
 		before = initialized
 		select {
-		case <-news:
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (k *Keeper) updateAddresses(node *v1.Node) {
-	described, err := k.machines.Describe(node)
+func (c *Controller) updateAddresses(node *v1.Node) {
+	described, err := c.Describe(node)
 	if err != nil {
 		return // The framework asks too, and logs the answer.
 	}
 	addresses, err := described.addressesOf(node)
 	if err != nil {
-		k.env.Events.Event(node, v1.EventTypeWarning, "AddressesKept", err.Error())
+		c.env.Event(node, v1.EventTypeWarning, "AddressesKept", err.Error())
 		return
 	}
 	if slices.Equal(addresses, node.Status.Addresses) {
@@ -53,11 +53,11 @@ func (k *Keeper) updateAddresses(node *v1.Node) {
 	}
 	next := node.DeepCopy()
 	next.Status.Addresses = addresses
-	if _, _, err := nodeutil.PatchNodeStatus(k.env.Client.CoreV1(), types.NodeName(node.Name), node, next); err != nil {
-		k.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
+	if _, _, err := nodeutil.PatchNodeStatus(c.env.Client.CoreV1(), types.NodeName(node.Name), node, next); err != nil {
+		c.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
 		return
 	}
-	k.env.Events.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
+	c.env.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
 }
 
 // addressesOf returns the list that the framework makes of the cloud's addresses.

@@ -2,102 +2,59 @@ package nodes
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	cloudprovider "k8s.io/cloud-provider"
 	cloudapi "k8s.io/cloud-provider/api"
 
 	"plumb.dev/plumb/internal/cloud/address"
-	"plumb.dev/plumb/internal/cloud/openstack/nova"
+	"plumb.dev/plumb/internal/recovery"
 )
 
-var _ cloudprovider.InstancesV2 = (*Duty)(nil)
-
-// patience is how long a question waits for a list.
-const patience = 30 * time.Second
-
-// lookout is the view together with what is remembered of one Node.
-type lookout struct {
-	*view
-	record record
-}
-
-func (d *Duty) look(node *v1.Node) (lookout, <-chan struct{}) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return lookout{d.view, d.recordOf(node)}, d.news
-}
-
-// latest returns the view, and a channel that is closed when there is another.
-func (d *Duty) latest() (*view, <-chan struct{}) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.view, d.news
-}
-
-// await waits a while for a list that began after the Node appeared. If stubborn, it outwaits failures too.
-func (d *Duty) await(ctx context.Context, node *v1.Node, stubborn bool) lookout {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	at, news := d.look(node)
-	for {
-		if err := at.current(at.record); err == nil || !stubborn && !errors.Is(err, ErrUnread) {
-			return at
-		}
-		select {
-		case <-news:
-			at.view, news = d.latest()
-		case <-ctx.Done():
-			return at
-		}
-	}
-}
-
 // InstanceMetadata gives a Node's provider id, labels and addresses.
-func (d *Duty) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovider.InstanceMetadata, error) {
-	// After each error the framework waits twice as long to initialise a Node, up to a quarter of an hour.
-	described, err := d.describe(node, d.await(ctx, node, Uninitialized(node)))
+func (c *Controller) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovider.InstanceMetadata, error) {
+	described, err := recovery.Get(func() (*Description, error) { return c.describe(c.await(ctx, node, Uninitialized(node))) })
 	if err != nil {
 		return nil, err
 	}
 	return &described.InstanceMetadata, nil
 }
 
-// News returns a channel that is closed when there is another view.
-func (d *Duty) News() <-chan struct{} {
-	_, news := d.latest()
-	return news
+// Description is what a cloud says of a Node, with the reason for each address.
+type Description struct {
+	cloudprovider.InstanceMetadata
+	decisions []address.Decision
+	noun      string
 }
 
 // Describe is InstanceMetadata without the wait.
-func (d *Duty) Describe(node *v1.Node) (*Description, error) {
-	at, _ := d.look(node)
-	return d.describe(node, at)
-}
+func (c *Controller) Describe(node *v1.Node) (*Description, error) { return c.describe(c.lookUp(node)) }
 
-func (d *Duty) describe(node *v1.Node, at lookout) (*Description, error) {
-	if err := at.current(at.record); err != nil {
-		return nil, err
+func (c *Controller) describe(a answer) (*Description, error) {
+	if a.err != nil {
+		return nil, a.err
 	}
-	server, err := at.find(node, at.record)
+	metadata, decisions, err := a.machine.Describe()
 	if err != nil {
 		return nil, err
 	}
-	if server.Partial {
-		return nil, fmt.Errorf("Nova cannot reach the cell that holds the server %s", server.ID)
+	metadata.AdditionalLabels = c.env.NodeLabels
+	for _, a := range address.Published(decisions) {
+		metadata.NodeAddresses = append(metadata.NodeAddresses, v1.NodeAddress{Type: v1.NodeAddressType(a.Type), Address: a.Value})
 	}
-	status := server.Status.(*nova.InstanceStatus)
-	described := d.Description(cloudprovider.InstanceMetadata{
-		ProviderID: providerID("", server.ID), InstanceType: labelValue(status.Flavor), Zone: labelValue(status.Zone), Region: at.region,
-	}, address.OfServer(status.Addresses, at.networking, Present(node)))
-	if d.env.Regional {
-		described.ProviderID = providerID(at.region, server.ID)
+	return &Description{metadata, decisions, c.noun}, nil
+}
+
+// Present returns the addresses that a cloud has given a Node.
+func Present(node *v1.Node) (present []address.Address) {
+	if Uninitialized(node) {
+		return nil
 	}
-	return described, nil
+	for _, a := range node.Status.Addresses {
+		present = append(present, address.Address{Type: address.Type(a.Type), Value: a.Address})
+	}
+	return present
 }
 
 // Uninitialized reports whether a Node still waits for what the cloud knows of it.

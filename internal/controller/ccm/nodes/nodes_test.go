@@ -21,14 +21,15 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cloud/openstack/nova"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 )
 
-// rig is a duty with the test in the loop's place.
+// rig is a controller with the test in the loop's place.
 type rig struct {
-	*Duty
-	cloud *duty.Cloud
+	*Servers
+	cloud *controller.Cloud
 }
 
 func newRig(t *testing.T, nodes ...*v1.Node) rig {
@@ -38,9 +39,10 @@ func newRig(t *testing.T, nodes ...*v1.Node) rig {
 			t.Fatal(err)
 		}
 	}
-	r := rig{newDuty(duty.Env{Log: slog.New(slog.DiscardHandler)}, listers.NewNodeLister(store)), &duty.Cloud{
+	env, empty := controller.Env{Settings: host.Settings{Log: slog.New(slog.DiscardHandler)}}, &serverList{listing: &engine.Listing{}}
+	r := rig{&Servers{Controller: NewController(env, listers.NewNodeLister(store), "server", empty), list: empty}, &controller.Cloud{
 		Config: &cloudconfig.CloudConf{}, Session: &client.Session{ProjectID: "ours", Region: "north"},
-		Loop: engine.NewLoop([]*engine.Driver{nova.Instance(nil)}, engine.Options{}),
+		Loop: env.NewLoop("north/ours", []*engine.Driver{nova.Instance(nil)}, engine.Options{}),
 	}}
 	r.show(engine.Listing{})
 	return r
@@ -105,7 +107,7 @@ func TestANodeGoesOnlyWhenItsServerIsKnownToBeGone(t *testing.T) {
 			r.show(engine.Listing{ListedAt: time.Now(), Err: errors.New("503")})
 		}, "cannot be listed: 503"},
 		"old list": {node("n", ""), func(r rig) {
-			r.records["n"] = record{noticed: time.Now().Add(-time.Hour)}
+			r.records["n"] = Record{FirstSeen: time.Now().Add(-time.Hour)}
 			r.show(engine.Listing{ListedAt: time.Now().Add(-2 * staleAfter)})
 		}, "out of date"},
 		"another project": {node("n", "/1"), func(r rig) {
@@ -118,7 +120,7 @@ func TestANodeGoesOnlyWhenItsServerIsKnownToBeGone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, row.node)
 			row.happen(r)
-			exists, err := r.Exists(row.node)
+			exists, err := r.lookUp(row.node).exists(row.node)
 			got := map[bool]string{true: "exists", false: "gone"}[exists]
 			if err != nil {
 				got = err.Error()
@@ -165,7 +167,7 @@ func TestPendingWordsWhatWouldChange(t *testing.T) {
 	pinned.Annotations, off.CloudStatus = map[string]string{cloudapi.AnnotationAlphaProvidedIPAddr: "10.0.0.2"}, "SHUTOFF"
 
 	r := newRig(t, fresh, pinned, settled("same", "10.0.0.2", "10.0.0.1"), settled("moved", "10.0.0.1"), settled("off", "10.0.0.1"))
-	r.env.Regional = true
+	r.list.regional = true
 	r.lists(server("fresh", "f", "10.0.0.1"), server("", "pinned", "10.0.0.1", "10.0.0.2"), server("", "same", "10.0.0.1", "10.0.0.2"),
 		server("", "moved", "10.0.0.3"), off)
 	if diff := cmp.Diff([]string{

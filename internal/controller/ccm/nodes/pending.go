@@ -14,43 +14,44 @@ import (
 	"plumb.dev/plumb/internal/cloud/address"
 )
 
-// Pending words what the Keeper and the framework's controllers would write to each Node.
-func (k *Keeper) Pending() []string {
-	nodes := k.List()
+// Pending describes what the Controller and the framework's controllers would write to each Node.
+func (c *Controller) Pending() []string {
+	nodes := c.List()
 	slices.SortFunc(nodes, func(a, b *v1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	var lines []string
 	for _, node := range nodes {
-		for _, change := range k.pendingFor(node) {
+		for _, change := range c.pendingFor(node) {
 			lines = append(lines, "Node/"+node.Name+": "+change)
 		}
 	}
 	return lines
 }
 
-func (k *Keeper) pendingFor(node *v1.Node) (changes []string) {
+func (c *Controller) pendingFor(node *v1.Node) (changes []string) {
+	a := c.lookUp(node)
 	switch marked := tainted(node, cloudapi.TaintNodeShutdown); {
 	case !ready(node):
-		if exists, err := k.machines.Exists(node); err == nil && !exists {
-			return []string{"delete it, as its " + k.noun + " is gone"}
+		if exists, err := a.exists(node); err == nil && !exists {
+			return []string{"delete it, as its " + c.noun + " is gone"}
 		}
-		if off, _ := k.machines.ShutDown(node); off && !marked {
+		if a.err == nil && a.machine.ShutDown && !marked {
 			changes = append(changes, "add the taint "+cloudapi.TaintNodeShutdown)
 		}
 	case marked:
 		changes = append(changes, "remove the taint "+cloudapi.TaintNodeShutdown)
 	}
-	if k.LifecycleOnly {
+	if c.LifecycleOnly {
 		return changes
 	}
 
-	described, err := k.machines.Describe(node)
+	described, err := c.describe(a)
 	var addresses []v1.NodeAddress
 	if err == nil {
 		addresses, err = described.addressesOf(node)
 	}
 	if err != nil {
-		if last, _ := k.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, ErrUnread) {
-			k.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
+		if last, _ := c.warned.Swap(node.UID, err.Error()); last != err.Error() && !errors.Is(err, ErrNotListed) {
+			c.env.Log.Warn("A Node would get nothing from the cloud", "node", node.Name, "reason", err.Error())
 		}
 		return changes
 	}

@@ -2,7 +2,6 @@ package openstack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,34 +10,23 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/nova"
-	"plumb.dev/plumb/internal/controller/ccm"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/recovery"
 )
 
-func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *duty.Cloud {
+func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *controller.Cloud {
 	drivers := append(openstack.Drivers(session), nova.Instance(session))
-	return &duty.Cloud{Config: config, Session: session, Loop: engine.NewLoop(drivers, engine.Options{
-		Owner: m.Owner, Scope: session.ProjectID, Concurrency: m.Concurrency, Timing: m.Timing(), DryRun: m.DryRun,
-		Watch: m.duties.watch(config), Observe: m.observe, OnWrite: m.wrote,
+	return &controller.Cloud{Config: config, Session: session, Loop: m.NewLoop(scopeOf(session), drivers, engine.Options{
+		Scope: session.ProjectID, Watch: m.controllers.watch(config), Observe: m.observe, OnWrite: m.wrote,
 		AdoptHint: "the annotation loadbalancer.openstack.org/load-balancer-id",
 	})}
 }
 
-func (m *manager) startLoop(ctx context.Context, cloud *duty.Cloud) {
+func (m *manager) startLoop(ctx context.Context, cloud *controller.Cloud) {
 	m.cloud.Store(cloud)
-	ctx, cancel := context.WithCancel(ctx)
-	ended := make(chan struct{})
-	m.stopLoop = func() {
-		cancel()
-		<-ended
-	}
-	go func() {
-		defer close(ended)
-		recovery.Restart(ctx, m.Log.With("component", "loop"), m.Timing().PollInterval, func() error { return cloud.Loop.Run(ctx, m.report) })
-	}()
+	cloud.Loop.Start(ctx, m.report, func() {})
 }
 
 func (m *manager) replan() {
@@ -50,9 +38,9 @@ func (m *manager) replan() {
 func (m *manager) observe(snapshot engine.Snapshot) {
 	m.noteUnread(snapshot)
 	cloud := m.cloud.Load()
-	m.duties.each(func(d duty.Duty) { d.Observe(cloud, snapshot) })
+	m.controllers.each(func(d controller.Interface) { d.Observe(cloud, snapshot) })
 	if m.DryRun && !m.Once {
-		m.dryRunLog.Kubernetes(m.duties.pending())
+		m.dryRunLog.Kubernetes(m.controllers.pending())
 	}
 }
 
@@ -73,7 +61,7 @@ func (m *manager) noteUnread(snapshot engine.Snapshot) {
 }
 
 func (m *manager) report(r engine.Report) {
-	m.duties.report(r)
+	m.controllers.report(r)
 	if m.DryRun {
 		m.dryRunLog.Cloud(r.Root, writable(r.Changes))
 	} else {
@@ -82,15 +70,15 @@ func (m *manager) report(r engine.Report) {
 }
 
 func (m *manager) wrote(w engine.Write) {
-	m.duties.each(func(d duty.Duty) { d.Wrote(w) })
+	m.controllers.each(func(d controller.Interface) { d.Wrote(w) })
 	m.reconciles.wrote(w)
 }
 
 // mostPreviews bounds the rounds of a preview, in case someone keeps changing the cloud.
 const mostPreviews = 5
 
-// Preview plans until the duties, told of the last plan, ask for nothing else.
-func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
+// Preview plans until the controllers, told of the last plan, ask for nothing else.
+func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 	config := (<-m.configs).Value
 	m.checkRoutes(config)
 	session, err := m.sessionFor(ctx, config)
@@ -108,7 +96,7 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 			return nil, err
 		}
 		for _, r := range plan.Reports() {
-			m.duties.report(r)
+			m.controllers.report(r)
 		}
 		last := shown.Digest
 		shown.Changes = writable(plan.Changes)
@@ -118,12 +106,15 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 		}
 	}
 
-	faults := m.duties.faults()
+	preview := &host.Preview{Plans: []*display.Plan{shown}, Kubernetes: m.controllers.pending()}
+	if m.services != nil {
+		preview.Errors = m.services.Faults()
+	}
 	for _, kind := range slices.Sorted(maps.Keys(m.unread)) {
 		// A cloud without Octavia still has Nodes to plan for.
 		if err := m.unread[kind]; engine.ClassOf(err) != engine.NoService {
-			faults = append(faults, fmt.Errorf("listing each %s: %w", kind, err))
+			preview.Errors = append(preview.Errors, fmt.Errorf("listing each %s: %w", kind, err))
 		}
 	}
-	return &ccm.Preview{Cloud: shown, Kubernetes: m.duties.pending(), Faults: errors.Join(faults...)}, nil
+	return preview, nil
 }

@@ -72,11 +72,3 @@ func countRequest(r client.Request) {
 	}
 	requested.count(noun+"_"+verb, r.Took, r.Failed)
 }
-
-func (m *manager) lists(listed func(scope, kind string, began time.Time)) {
-	if cloud := m.cloud.Load(); cloud != nil {
-		for kind, at := range cloud.Loop.ListedAt() {
-			listed(scopeOf(cloud.Session), kind, at)
-		}
-	}
-}

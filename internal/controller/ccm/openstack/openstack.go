@@ -1,5 +1,5 @@
 // Package openstack is the cloud controller manager for OpenStack: one session and one loop, which follow the
-// config, and the duties that share them.
+// config, and the controllers that share them.
 package openstack
 
 import (
@@ -8,7 +8,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,10 +20,10 @@ import (
 	"plumb.dev/plumb/internal/cloud/config/verify"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/controller/ccm"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
 	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
-	"plumb.dev/plumb/internal/controller/viewage"
-	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/controller/ccm/services"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // Provider is --cloud-provider=openstack.
@@ -32,19 +31,19 @@ var Provider = ccm.Provider{Name: "openstack", Open: open}
 
 type manager struct {
 	*ccm.Process
-	configs <-chan ccm.Config[*cloudconfig.CloudConf]
-	duties  duties
-	// heartbeats is nil if no duty writes to the cloud.
+	configs     <-chan ccm.Config[*cloudconfig.CloudConf]
+	controllers controllers
+	// services is among them, unless it is nil.
+	services *services.Controller
+	// heartbeats is nil if no controller writes to the cloud.
 	heartbeats *heartbeat.Monitor
 	// cloud is nil until the first login.
-	cloud atomic.Pointer[duty.Cloud]
-	// stopLoop returns once the loop's writes have ended.
-	stopLoop func()
+	cloud atomic.Pointer[controller.Cloud]
 
 	// The rest belongs to the goroutine of the loop.
 	unread     map[string]error
 	reconciles reconciles
-	dryRunLog  *ccm.DryRunLog
+	dryRunLog  host.DryRunLog
 }
 
 func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
@@ -55,21 +54,20 @@ func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &manager{
-		Process: p, configs: configs, stopLoop: func() {},
-		unread: map[string]error{}, reconciles: reconciles{}, dryRunLog: ccm.NewDryRunLog(p.Log),
-	}, nil
+	return &manager{Process: p, configs: configs, unread: map[string]error{}, reconciles: reconciles{}, dryRunLog: host.DryRunLog{Log: p.Log}}, nil
 }
 
-// Run follows the config. A login that fails is tried again, ever more slowly since Keystone may lock the account,
-// until it works or the config changes.
+// Run follows the config. A login that fails is tried again until it works or the config changes.
 func (m *manager) Run(ctx context.Context) {
 	var writers sync.WaitGroup
 	defer writers.Wait()
-	defer func() { m.stopLoop() }()
-	registry.MustRegister(viewage.Collector(m.lists))
+	defer func() {
+		if cloud := m.cloud.Load(); cloud != nil {
+			cloud.Loop.Wait()
+		}
+	}()
 	if !m.DryRun {
-		for _, d := range m.duties {
+		for _, d := range m.controllers {
 			writers.Go(func() { m.Supervise(ctx, fmt.Sprintf("%T", d), d.Run) })
 		}
 		if m.heartbeats != nil {
@@ -78,16 +76,17 @@ func (m *manager) Run(ctx context.Context) {
 	}
 
 	var (
-		config ccm.Config[*cloudconfig.CloudConf]
-		retry  <-chan time.Time
-		wait   time.Duration
+		config  ccm.Config[*cloudconfig.CloudConf]
+		retry   <-chan time.Time
+		backoff = host.LoginBackoff{Timing: m.Timing}
 	)
-	for timing := m.Timing(); ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case config = <-m.configs:
-			retry, wait = nil, 0
+			retry = nil
+			backoff.Reset()
 			if config.Rejected != nil {
 				config.Value = withUnreadable(config.Value, config.Rejected.Restrictions)
 			}
@@ -108,16 +107,11 @@ func (m *manager) Run(ctx context.Context) {
 			reloaded := m.cloud.Load() != nil && config.Rejected == nil
 			m.use(ctx, config.Value, session)
 			if reloaded {
-				m.Tell(corev1.EventTypeNormal, "ConfigReloaded", m.ConfigPath()+" has changed, and is now in effect")
+				m.AcceptConfig()
 			}
 			continue
 		}
-		least := 5 * timing.PollInterval
-		if engine.ClassOf(err) == engine.Refused {
-			least = 30 * timing.PollInterval
-		}
-		wait = max(least, min(2*wait, 10*timing.ResyncPeriod))
-		retry = time.After(wait)
+		retry = time.After(backoff.Next(err))
 		if m.cloud.Load() == nil {
 			m.Tell(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+err.Error())
 		} else {
@@ -129,11 +123,15 @@ func (m *manager) Run(ctx context.Context) {
 // restrict applies a changed file's unreadable restrictions at once, whether or not the rest of it comes to be used.
 func (m *manager) restrict(unreadable []ini.Setting) {
 	if last := m.cloud.Load(); last != nil && len(unreadable) > 0 {
-		next := *last
-		next.Config = withUnreadable(last.Config, unreadable)
-		m.cloud.Store(&next)
-		next.Loop.Replan()
+		m.reconfigure(*last, withUnreadable(last.Config, unreadable))
 	}
+}
+
+// reconfigure gives the running loop another config.
+func (m *manager) reconfigure(cloud controller.Cloud, config *cloudconfig.CloudConf) {
+	cloud.Config = config
+	m.cloud.Store(&cloud)
+	cloud.Loop.Replan()
 }
 
 func withUnreadable(config *cloudconfig.CloudConf, unreadable []ini.Setting) *cloudconfig.CloudConf {
@@ -148,10 +146,7 @@ func (m *manager) sessionFor(ctx context.Context, config *cloudconfig.CloudConf)
 	if last != nil && reflect.DeepEqual(last.Config.Credentials(), config.Credentials()) {
 		return last.Session, nil
 	}
-	session, err := client.Connect(ctx, config.Credentials(), client.Options{
-		QPS: m.QPS, UserAgent: strings.TrimSpace(strings.Join(m.UserAgents, " ") + " plumb-cloud-controller-manager"), Observe: countRequest,
-		Network: m.Network,
-	})
+	session, err := client.Connect(ctx, config.Credentials(), client.Options{QPS: m.QPS, UserAgent: m.UserAgent(), Observe: countRequest, Network: m.Network})
 	if err != nil {
 		return nil, err
 	}
@@ -181,20 +176,13 @@ func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, sessio
 	case last == nil:
 		m.startLoop(ctx, m.newCloud(config, session))
 		m.Log.Info("The loop is running", "owner", m.Owner, "project", session.ProjectID, "region", session.Region, "dryRun", m.DryRun)
-	case session == last.Session && reflect.DeepEqual(m.duties.watch(config), m.duties.watch(last.Config)):
-		next := *last
-		next.Config = config
-		m.cloud.Store(&next)
-		next.Loop.Replan()
+	case session == last.Session && reflect.DeepEqual(m.controllers.watch(config), m.controllers.watch(last.Config)):
+		m.reconfigure(*last, config)
 	default:
-		m.stopLoop()
+		next := m.newCloud(config, session)
+		next.Loop.Succeed(last.Loop)
 		if session != last.Session {
 			last.Session.Close()
-		}
-		next := m.newCloud(config, session)
-		next.NotBefore = last.Loop.CreatePendingUntil()
-		if last.NotBefore.After(next.NotBefore) {
-			next.NotBefore = last.NotBefore
 		}
 		m.startLoop(ctx, next)
 	}

@@ -23,10 +23,10 @@ type verdict struct {
 	warnings       []warning
 }
 
-// warning is a danger that the duty cannot remove.
-type warning struct{ reason, message string }
+// warning is a danger that the controller cannot remove.
+type warning struct{ node, reason, message string }
 
-func (d *Duty) verdicts() []verdict {
+func (d *Controller) verdicts() []verdict {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var verdicts []verdict
@@ -36,7 +36,7 @@ func (d *Duty) verdicts() []verdict {
 		}
 		v := &verdicts[len(verdicts)-1]
 		if p.held != "" {
-			v.warnings = append(v.warnings, warning{"RoutesHeld", p.held})
+			v.warnings = append(v.warnings, warning{v.name, "RoutesHeld", p.held})
 		}
 		switch {
 		case p.unknown:
@@ -44,22 +44,22 @@ func (d *Duty) verdicts() []verdict {
 		case len(p.former) > 0:
 			v.unsure = true
 			if fault := cmp.Or(p.fault, d.faults[p.router]); fault != "" {
-				v.warnings = append(v.warnings, warning{"FailedToCreateRoute", fmt.Sprintf(
+				v.warnings = append(v.warnings, warning{v.name, "FailedToCreateRoute", fmt.Sprintf(
 					"The route to %s stays on the router %s; check router-id: %s", p.route(), p.former[0], fault)})
 			}
 		case !p.routed:
 			v.coming, v.fault = true, cmp.Or(v.fault, p.fault, d.faults[p.router])
 		case p.portless:
 			v.unsure = true
-			v.warnings = append(v.warnings, warning{"PortNotFound", fmt.Sprintf(
+			v.warnings = append(v.warnings, warning{v.name, "PortNotFound", fmt.Sprintf(
 				"The project has no port of this Node with the address %s, so %s is in no address pair; add one by hand if the port filters traffic",
 				p.hop, p.cidr)})
 		case p.port != "" && !p.paired:
 			v.coming, v.fault = true, cmp.Or(v.fault, d.faults[p.port])
 		}
-		// The write that adds a route also removes the duty's own earlier one, so what is left beside it is foreign.
+		// The write that adds a route also removes the controller's own earlier one, so what is left beside it is foreign.
 		if p.routed && len(p.rivals) > 0 {
-			v.warnings = append(v.warnings, warning{"ConflictingRoute", fmt.Sprintf(
+			v.warnings = append(v.warnings, warning{v.name, "ConflictingRoute", fmt.Sprintf(
 				"The router %s also sends %s to %s, so some of this Node's traffic may be lost; Plumb did not add that route, so remove it by hand",
 				p.router, p.cidr, strings.Join(p.rivals, " and "))})
 		}
@@ -86,31 +86,29 @@ func (v verdict) condition(node *v1.Node) *v1.NodeCondition {
 	return next
 }
 
-// judge gives each Node's verdict to act, and tells of each warning once.
-func (d *Duty) judge(act func(*v1.Node, verdict)) {
-	standing := map[warning]bool{}
+// judge gives each Node's state to act, and records each warning once.
+func (d *Controller) judge(act func(*v1.Node, verdict)) {
+	var warnings []warning
 	for _, v := range d.verdicts() {
-		node, err := d.nodes.Get(v.name)
-		if err != nil {
-			continue // It has just left.
-		}
-		act(node, v)
-		for _, w := range v.warnings {
-			standing[w] = true
-			if !d.told[w] {
-				d.env.Events.Event(node, v1.EventTypeWarning, w.reason, w.message)
-			}
+		// A Node that is not found has just been deleted.
+		if node, err := d.nodes.Get(v.name); err == nil {
+			act(node, v)
+			warnings = append(warnings, v.warnings...)
 		}
 	}
-	d.told = standing
+	for _, w := range d.told.Due(warnings) {
+		if node, err := d.nodes.Get(w.node); err == nil {
+			d.env.Event(node, v1.EventTypeWarning, w.reason, w.message)
+		}
+	}
 }
 
 // breather lets the informer show what was written before the Nodes are judged again.
 const breather = 200 * time.Millisecond
 
 // Run keeps each Node's NetworkUnavailable condition true to what the cloud shows.
-func (d *Duty) Run(ctx context.Context) {
-	for !d.env.DryRun {
+func (d *Controller) Run(ctx context.Context) {
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -125,7 +123,7 @@ func (d *Duty) Run(ctx context.Context) {
 	}
 }
 
-func (d *Duty) writeCondition(node *v1.Node, v verdict) {
+func (d *Controller) writeCondition(node *v1.Node, v verdict) {
 	condition := v.condition(node)
 	if condition == nil {
 		return
@@ -133,12 +131,12 @@ func (d *Duty) writeCondition(node *v1.Node, v verdict) {
 	if err := nodeutil.SetNodeCondition(d.env.Client, types.NodeName(node.Name), *condition); err != nil {
 		d.env.Log.Error("Cannot write a Node's condition", "node", node.Name, "err", err)
 	} else if v.fault != "" {
-		d.env.Events.Event(node, v1.EventTypeWarning, "FailedToCreateRoute", v.fault)
+		d.env.Event(node, v1.EventTypeWarning, "FailedToCreateRoute", v.fault)
 	}
 }
 
 // Pending words the conditions that would be set.
-func (d *Duty) Pending() (lines []string) {
+func (d *Controller) Pending() (lines []string) {
 	d.judge(func(node *v1.Node, v verdict) {
 		// In a dry run, a route that is on its way never arrives.
 		v.coming = false

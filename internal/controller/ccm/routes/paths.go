@@ -45,7 +45,7 @@ type cloud struct {
 	holders map[string][]*engine.Observed
 	// networks are those on which the router has a port.
 	networks map[string]bool
-	// virtual has the addresses in pairs, and former the duty's other routers by route.
+	// virtual has the addresses in pairs, and former the controller's other routers by route.
 	virtual map[string]bool
 	former  map[string][]string
 }

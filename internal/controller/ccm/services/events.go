@@ -3,7 +3,6 @@ package services
 import (
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,11 +13,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// retell is well within the hour for which Kubernetes keeps an Event.
-const retell = 20 * time.Minute
-
 // tellStanding warns of all that is amiss with a Service, and says when it has become as it was asked.
-func (d *Duty) tellStanding(t *tracked) {
+func (d *Controller) tellStanding(t *tracked) {
 	var warnings []loadbalancer.Warning
 	fail := func(message string) {
 		warnings = append(warnings, loadbalancer.Warning{Reason: loadbalancer.ReasonFailed, Message: message})
@@ -39,20 +35,16 @@ func (d *Duty) tellStanding(t *tracked) {
 			fail(trouble)
 		}
 	}
-	warned := make(map[loadbalancer.Warning]time.Time, len(warnings))
-	for _, w := range warnings {
-		warned[w] = t.warned[w]
-		if time.Since(warned[w]) > retell {
-			warned[w] = time.Now()
-			d.tell(t, corev1.EventTypeWarning, w.Reason, w.Message)
-		}
+	for _, w := range t.warned.Due(warnings) {
+		d.tell(t, corev1.EventTypeWarning, w.Reason, w.Message)
 	}
-	t.warned = warned
 
-	if t.met || !t.settled() || !t.cleared() && t.expansion.Address == "" {
+	done := t.cleared() || (t.settled() && t.expansion.Address != "")
+	if !done || t.SettledGeneration.Load() == t.generation {
 		return
 	}
-	t.met, t.lastWrite = true, ""
+	t.SettledGeneration.Store(t.generation)
+	t.lastWrite = ""
 	switch {
 	case t.cleared():
 		d.tell(t, corev1.EventTypeNormal, "DeletedLoadBalancer", "the cloud has nothing left of the Service's")
@@ -62,8 +54,8 @@ func (d *Duty) tellStanding(t *tracked) {
 	t.begun = false
 }
 
-// Wrote implements [duty.Duty]. Each Service is told of its own part in a write.
-func (d *Duty) Wrote(w engine.Write) {
+// Wrote implements [controller.Interface]. Each Service is told of its own part in a write.
+func (d *Controller) Wrote(w engine.Write) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if w.Err != nil {
@@ -75,7 +67,8 @@ func (d *Duty) Wrote(w engine.Write) {
 	}
 	for _, root := range append([]engine.Key{w.Change.Root}, w.Change.Claimants...) {
 		t, part := d.tracked[root], partOf(w, root)
-		if t != nil && (len(part.Diffs) > 0 || root == w.Change.Root && (w.Step != engine.Update || part.Adopts || part.Action == engine.Release)) {
+		changesOwnership := root == w.Change.Root && (w.Step != engine.Update || part.Adopts || part.Action == engine.Release)
+		if t != nil && (len(part.Diffs) > 0 || changesOwnership) {
 			d.tellWrite(t, part)
 		}
 	}
@@ -87,7 +80,8 @@ func partOf(w engine.Write, root engine.Key) *engine.Change {
 	part.Diffs, part.Impacts = nil, w.Impacts()
 	for _, diff := range w.Diffs {
 		entries := slices.DeleteFunc(slices.Clone(diff.Entries), func(e engine.EntryChange) bool { return e.Root != root })
-		if w.Step == engine.Create || len(entries) > 0 || len(diff.Entries) == 0 && root == part.Root && diff.Field != engine.MarkField {
+		isOwnField := len(diff.Entries) == 0 && root == part.Root && diff.Field != engine.MarkField
+		if w.Step == engine.Create || len(entries) > 0 || isOwnField {
 			diff.Entries = entries
 			part.Diffs = append(part.Diffs, diff)
 		}
@@ -95,8 +89,8 @@ func partOf(w engine.Write, root engine.Key) *engine.Change {
 	return &part
 }
 
-func (d *Duty) tellWrite(t *tracked, c *engine.Change) {
-	if t.met && !loadbalancer.Leaving(t.service) {
+func (d *Controller) tellWrite(t *tracked, c *engine.Change) {
+	if t.IsDrift(t.generation) && !loadbalancer.Leaving(t.service) {
 		d.tell(t, corev1.EventTypeNormal, "Repaired", display.Describe(c))
 		return
 	}
@@ -120,12 +114,12 @@ func (d *Duty) tellWrite(t *tracked, c *engine.Change) {
 // longestMessage is what the API server takes in an Event's note.
 const longestMessage = 1000
 
-func (d *Duty) tell(t *tracked, severity, reason, message string) {
+func (d *Controller) tell(t *tracked, severity, reason, message string) {
 	if len(message) > longestMessage {
 		message = strings.ToValidUTF8(message[:longestMessage], "") + "…"
 	}
 	if t.goneAt.IsZero() {
-		d.env.Events.Event(t.service, severity, reason, message)
+		d.env.Event(t.service, severity, reason, message)
 	} else if reason != "DeletedLoadBalancer" {
 		d.env.Log.Info(reason, "service", t.service.Namespace+"/"+t.service.Name, "message", message)
 	}

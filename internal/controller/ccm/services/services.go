@@ -16,35 +16,32 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	listers "k8s.io/client-go/listers/core/v1"
-	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/workqueue"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cloud/openstack/octavia"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
-	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
 	"plumb.dev/plumb/internal/controller/ccm/liveness"
 	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/recovery"
 )
 
-// Duty looks after the Services of type LoadBalancer.
-type Duty struct {
-	env      duty.Env
+// Controller looks after the Services of type LoadBalancer.
+type Controller struct {
+	env      controller.Env
 	services listers.ServiceLister
 	nodes    listers.NodeLister
 	// stirred says that a Service or a Node has changed since the last expansion.
 	stirred atomic.Bool
-	due     workqueue.TypedRateLimitingInterface[engine.Key]
+	due     host.Queue[engine.Key]
 
 	// mu guards the rest. The loop's goroutine changes it, and the writers read it.
 	mu      sync.Mutex
 	tracked map[engine.Key]*tracked
 	// These are what the Services were last expanded with.
-	cloud     duty.Cloud
+	cloud     controller.Cloud
 	snapshot  engine.Snapshot
 	members   *loadbalancer.Nodes
 	reporting []liveness.Node
@@ -55,53 +52,40 @@ type Duty struct {
 }
 
 // New must be called before the informers start.
-func New(env duty.Env) *Duty {
+func New(env controller.Env) *Controller {
 	core := env.Informers.Core().V1()
-	d := &Duty{
+	d := &Controller{
 		env: env, services: core.Services().Lister(), nodes: core.Nodes().Lister(),
-		due:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[engine.Key](50*time.Millisecond, 30*time.Second)),
+		due:     host.NewQueue[engine.Key](&env.Settings),
 		tracked: map[engine.Key]*tracked{}, exhausted: map[engine.Key]int{},
 	}
-	follow(d, core.Services().Informer(), func(old, now *corev1.Service) bool { return handled(old) || handled(now) })
-	follow(d, core.Nodes().Informer(), func(old, now *corev1.Node) bool {
-		return old == now || !loadbalancer.NewNodes([]*corev1.Node{old}).Equal(loadbalancer.NewNodes([]*corev1.Node{now}))
-	})
+	changed := func() {
+		d.stirred.Store(true)
+		env.Replan()
+	}
+	controller.OnChange(core.Services().Informer(), func(before, after *corev1.Service) bool { return handled(after) || (before != nil && handled(before)) }, changed)
+	controller.OnChange(core.Nodes().Informer(), affectsMembers, changed)
 	return d
 }
 
-// follow expands again after each event that matters. An object that comes or goes is both old and now.
-func follow[T any](d *Duty, informer cache.SharedIndexInformer, matters func(old, now *T) bool) {
-	changed := func(old, now any) {
-		before, _ := old.(*T)
-		after, known := now.(*T)
-		relevant := true
-		if known {
-			_ = recovery.Do(func() { relevant = matters(before, after) })
-		}
-		if relevant {
-			d.stirred.Store(true)
-			d.env.Replan()
-		}
-	}
-	cameOrWent := func(obj any) { changed(obj, obj) }
-	// It fails only for an informer that has been stopped.
-	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: cameOrWent, UpdateFunc: changed, DeleteFunc: cameOrWent})
+func affectsMembers(before, after *corev1.Node) bool {
+	return before == nil || !loadbalancer.NewNodes([]*corev1.Node{before}).Equal(loadbalancer.NewNodes([]*corev1.Node{after}))
 }
 
 func handled(s *corev1.Service) bool {
 	return s.Spec.LoadBalancerClass == nil && (!loadbalancer.Leaving(s) || slices.Contains(s.Finalizers, finalizer))
 }
 
-// Watch implements [duty.Duty].
-func (d *Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+// Watch implements [controller.Interface].
+func (d *Controller) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 	if !config.LoadBalancer.Enabled {
 		return nil
 	}
 	return loadbalancer.Watch()
 }
 
-// Observe implements [duty.Duty].
-func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
+// Observe implements [controller.Interface].
+func (d *Controller) Observe(cloud *controller.Cloud, snapshot engine.Snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	stirred, reporting := d.stirred.Swap(false), d.env.Reporting()
@@ -146,18 +130,14 @@ func (d *Duty) Observe(cloud *duty.Cloud, snapshot engine.Snapshot) {
 }
 
 // gather brings tracked up to date, and returns the Services to expand.
-func (d *Duty) gather() []*corev1.Service {
+func (d *Controller) gather() []*corev1.Service {
 	all, _ := d.services.List(labels.Everything()) // A cache cannot fail.
 	present := map[engine.Key]bool{}
 	for _, s := range all {
 		if key := loadbalancer.KeyOf(s); handled(s) {
 			present[key] = true
 			if d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
-				d.tracked[key] = &tracked{service: s}
-				// The process that set the finalizer may have died with a create on its way.
-				if d.tracked[key].guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 && !d.env.DryRun {
-					d.tracked[key].notBefore = time.Now().Add(d.env.Timing.CreationGracePeriod())
-				}
+				d.tracked[key] = track(s, &d.env.Settings)
 			}
 			d.tracked[key].see(s)
 		}
@@ -180,14 +160,14 @@ func (d *Duty) gather() []*corev1.Service {
 	return services
 }
 
-func (d *Duty) drop(key engine.Key) {
+func (d *Controller) drop(key engine.Key) {
 	d.cloud.Loop.Forget(key)
 	delete(d.tracked, key)
 	delete(d.exhausted, key)
 }
 
 // currentMembers keeps the same Nodes while it can, so that roots which have not changed are quickly seen not to have.
-func (d *Duty) currentMembers() *loadbalancer.Nodes {
+func (d *Controller) currentMembers() *loadbalancer.Nodes {
 	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail.
 	if members := loadbalancer.NewNodes(all); !members.Equal(d.members) {
 		if d.members != nil {
@@ -200,28 +180,19 @@ func (d *Duty) currentMembers() *loadbalancer.Nodes {
 }
 
 // hand gives the loop a Service's root, if it differs from the last.
-func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
+func (d *Controller) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
-	e.Root.CreatePendingUntil = d.cloud.NotBefore
-	if e.Root.Intent == engine.Deleted && d.trustedFrom.After(e.Root.CreatePendingUntil) {
-		e.Root.CreatePendingUntil = d.trustedFrom
+	if e.Root.Intent == engine.Deleted {
+		t.AwaitCreate(d.trustedFrom)
 	}
-	if t.notBefore.After(e.Root.CreatePendingUntil) {
-		e.Root.CreatePendingUntil = t.notBefore
-	}
+	e.Root.CreatePendingUntil = t.CreatePendingUntil()
 	t.expansion, t.unserved = e, e.Err
-	switch {
-	case e.Hold == nil:
-		t.heldSince = time.Time{}
-	case t.heldSince.IsZero():
-		t.heldSince = time.Now()
-	}
-	// Every Service is held from the start of the process until the first heartbeat, which is no cause for a warning.
-	if e.Hold != nil && (d.env.DryRun || time.Since(t.heldSince) > heartbeat.GracePeriod) {
+	t.held.Set(e.Hold != nil)
+	if t.held.Overdue(d.env.DryRun) {
 		t.unserved = cmp.Or(e.Err, e.Hold)
 	}
 	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {
-		t.asked, t.met = asked, false
+		t.asked = asked
 		t.generation++
 	}
 	e.Root.Generation = t.generation
@@ -240,8 +211,8 @@ func (d *Duty) hand(t *tracked, e *loadbalancer.Expansion) {
 	d.review(t)
 }
 
-// Report implements [duty.Duty].
-func (d *Duty) Report(report engine.Report) {
+// Report implements [controller.Interface].
+func (d *Controller) Report(report engine.Report) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if t := d.tracked[report.Root]; t != nil && t.given != nil {
@@ -251,7 +222,7 @@ func (d *Duty) Report(report engine.Report) {
 }
 
 // review tells what there is to tell of a Service, and has it written if it is not as it should be.
-func (d *Duty) review(t *tracked) {
+func (d *Controller) review(t *tracked) {
 	d.tellStanding(t)
 	// A write that has failed is on its way back to the queue.
 	if key := loadbalancer.KeyOf(t.service); !d.env.DryRun && d.due.NumRequeues(key) == 0 && len(t.edit().words) > 0 {
@@ -259,8 +230,8 @@ func (d *Duty) review(t *tracked) {
 	}
 }
 
-// Faults implements [duty.Faulting].
-func (d *Duty) Faults() (faults []error) {
+// Faults says, for a dry run, which Services cannot be planned.
+func (d *Controller) Faults() (faults []error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, key := range slices.SortedFunc(maps.Keys(d.tracked), engine.Key.Compare) {

@@ -10,8 +10,11 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
 	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/object"
 )
 
 // finalizer is the one of Kubernetes' own Service controller, so that either can take over from the other.
@@ -19,6 +22,7 @@ const finalizer = "service.kubernetes.io/load-balancer-cleanup"
 
 // tracked is one Service and how it stands.
 type tracked struct {
+	host.Tracker
 	service *corev1.Service
 	// written is the latest patch that was answered. Sending it again would change nothing. It is the writers' alone.
 	written string
@@ -26,8 +30,6 @@ type tracked struct {
 	edits int
 	// goneAt is when the Service left Kubernetes, or stopped being this controller's.
 	goneAt time.Time
-	// notBefore is until when a create of an earlier process may still turn up.
-	notBefore time.Time
 
 	// expansion is the latest, and given the one that the loop has. report is about an earlier one until reported.
 	expansion, given *loadbalancer.Expansion
@@ -35,16 +37,14 @@ type tracked struct {
 	reported         bool
 	// unserved says why there is no root.
 	unserved error
-	// heldSince is when the expansion began to have a Hold. It is zero while it has none.
-	heldSince time.Time
+	held     heartbeat.Hold
 
-	// met says that the cloud has been as asked, so that any further write is a repair. begun says that work on it was told.
-	// generation counts the requests.
+	// generation rises whenever asked changes. The Service's own leaves out its annotations, the Nodes and the config.
 	asked      request
 	generation int64
-	met, begun bool
-	// warned holds when each warning that still applies was last told.
-	warned map[loadbalancer.Warning]time.Time
+	// begun says that an Event has announced the work on this generation.
+	begun  bool
+	warned host.Notices[loadbalancer.Warning]
 	// lastWrite keeps the same write to many ports from being told for each.
 	lastWrite string
 }
@@ -54,6 +54,16 @@ type request struct {
 	edits   int
 	members *loadbalancer.Nodes
 	config  *cloudconfig.CloudConf
+}
+
+func track(s *corev1.Service, options *host.Settings) *tracked {
+	t := &tracked{service: s}
+	// Kubernetes keeps an Event for an hour.
+	t.warned.RepeatAfter = 20 * time.Minute
+	if t.guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 {
+		t.AwaitEarlierProcess(options)
+	}
+	return t
 }
 
 func (t *tracked) see(s *corev1.Service) {
@@ -80,10 +90,7 @@ func (t *tracked) linger(period time.Duration) bool {
 	return !t.paused() && (!t.cleared() || time.Since(t.goneAt) < 2*period)
 }
 
-func (t *tracked) paused() bool {
-	value, annotated := t.service.Annotations[api.AnnotationPaused]
-	return annotated && value != "false"
-}
+func (t *tracked) paused() bool { return object.SettingsOf(t.service).Paused }
 
 func (t *tracked) guarded() bool { return slices.Contains(t.service.Finalizers, finalizer) }
 
@@ -130,7 +137,7 @@ func standingOf(report engine.Report) *standing {
 const mostTroubles = 3
 
 func concerns(c *engine.Change, root engine.Key) bool {
-	if c.Root == root || c.OutOfDate || c.Observed != nil && c.Observed.Phase != engine.Ready {
+	if c.Root == root || c.OutOfDate || (c.Observed != nil && c.Observed.Phase != engine.Ready) {
 		return true
 	}
 	return slices.ContainsFunc(c.Diffs, func(d engine.Diff) bool {

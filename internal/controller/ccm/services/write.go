@@ -7,17 +7,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"plumb.dev/plumb/internal/controller/ccm/services/loadbalancer"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/recovery"
 )
 
 // edit is a merge patch of a Service. It goes to the status subresource, which takes metadata too, and is all
@@ -60,7 +58,7 @@ func (t *tracked) edit() edit {
 		}
 		e.annotate(s, loadbalancer.AnnotationID, cmp.Or(x.ID, s.Annotations[loadbalancer.AnnotationID]))
 		e.annotate(s, loadbalancer.AnnotationAddress, cmp.Or(x.Address, s.Annotations[loadbalancer.AnnotationAddress]))
-		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || !x.Disputed && !t.mending()) {
+		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || (!x.Disputed && !t.mending())) {
 			e.Status.LoadBalancer.Ingress = &x.Ingress
 			e.words = append(e.words, fmt.Sprintf("ingress: %s → %s", describe(s.Status.LoadBalancer.Ingress), describe(x.Ingress)))
 		}
@@ -71,7 +69,7 @@ func (t *tracked) edit() edit {
 // mending reports whether an address that does not answer is about to again. Withdrawing it for those seconds
 // would have DNS forget it for much longer.
 func (t *tracked) mending() bool {
-	if !t.heldSince.IsZero() {
+	if t.expansion.Hold != nil {
 		return t.unserved == nil
 	}
 	return t.given != nil && (t.report == nil || len(t.report.troubles) == 0)
@@ -106,8 +104,8 @@ func describe(ingress []corev1.LoadBalancerIngress) string {
 	return cmp.Or(ingress[0].IP, ingress[0].Hostname)
 }
 
-// Pending implements [duty.Duty].
-func (d *Duty) Pending() []string {
+// Pending implements [controller.Interface].
+func (d *Controller) Pending() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var lines []string
@@ -122,29 +120,22 @@ func (d *Duty) Pending() []string {
 // writers is how many Services are written at once.
 const writers = 4
 
-// Run implements [duty.Duty].
-func (d *Duty) Run(ctx context.Context) {
+// Run implements [controller.Interface].
+func (d *Controller) Run(ctx context.Context) {
 	context.AfterFunc(ctx, d.due.ShutDown)
-	var running sync.WaitGroup
-	for range writers {
-		running.Go(func() {
-			for key, stopped := d.due.Get(); !stopped; key, stopped = d.due.Get() {
-				if err := recovery.Call(func() error { return d.write(ctx, key) }); err != nil && ctx.Err() == nil {
-					d.due.AddRateLimited(key)
-				} else if d.due.NumRequeues(key) > 0 {
-					// News that came meanwhile was not queued.
-					d.due.Forget(key)
-					d.due.Add(key)
-				}
-				d.due.Done(key)
-			}
-		})
-	}
-	running.Wait()
+	d.due.Run(ctx, writers, func(ctx context.Context, key engine.Key) error {
+		err := d.write(ctx, key)
+		// Changes that came while the write was being retried were not queued.
+		if err == nil && d.due.NumRequeues(key) > 0 {
+			d.due.Forget(key)
+			d.due.Add(key)
+		}
+		return err
+	})
 }
 
 // pendingEdit returns an empty edit for a Service that is not tracked.
-func (d *Duty) pendingEdit(key engine.Key) (*tracked, *corev1.Service, edit) {
+func (d *Controller) pendingEdit(key engine.Key) (*tracked, *corev1.Service, edit) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if t := d.tracked[key]; t != nil {
@@ -153,16 +144,15 @@ func (d *Duty) pendingEdit(key engine.Key) (*tracked, *corev1.Service, edit) {
 	return nil, nil, edit{}
 }
 
-func (d *Duty) write(ctx context.Context, key engine.Key) error {
+func (d *Controller) write(ctx context.Context, key engine.Key) error {
 	t, service, e := d.pendingEdit(key)
 	patch, err := json.Marshal(e)
 	if err != nil || len(e.words) == 0 || string(patch) == t.written {
 		return err
 	}
 	_, err = d.env.Client.CoreV1().Services(key.Namespace).Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-	// After either of these, the informer is about to bring a newer Service.
-	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-		d.env.Events.Event(service, corev1.EventTypeWarning, loadbalancer.ReasonFailed, "cannot write the Service's status: "+err.Error())
+	if host.IgnoreSuperseded(err) != nil {
+		d.env.Event(service, corev1.EventTypeWarning, loadbalancer.ReasonFailed, "cannot write the Service's status: "+err.Error())
 		return err
 	}
 	t.written = string(patch)

@@ -1,83 +1,38 @@
 package vsphere
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
-	vim "github.com/vmware/govmomi/vim25/types"
-	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	listers "k8s.io/client-go/listers/core/v1"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
-// patience is how long after a Node appears a question about it waits for the vCenters. It is short because the
-// framework asks about one Node at a time.
-const patience = 3 * time.Second
-
-// instances matches the Nodes against the views, and answers the framework's two Node controllers.
+// instances supplies a nodes.Controller with an inventory of all vCenters, whenever one of them has been read.
 type instances struct {
-	*nodes.Keeper
-	env         duty.Env
-	neverDelete bool
+	*nodes.Controller
+	env controller.Env
+	// unanswered has the UIDs of the Nodes that the framework could not initialise.
+	unanswered sync.Map
 
-	mu      sync.Mutex
-	views   views
-	records map[types.UID]record
-	// refused holds the Nodes that the framework could not initialise for want of an answer.
-	refused map[types.UID]bool
-	// news is closed when a view is replaced, and want when newer ones are needed.
-	news, want chan struct{}
+	mu     sync.Mutex
+	latest *inventory
 }
 
-// record is what is remembered of a Node. It can veto a deletion, and authorises nothing.
-type record struct {
-	// noticed is when the Node was first seen. A read that began earlier may lack its VM, or show a predecessor.
-	noticed time.Time
-	// missed is when its VM was first in none of the views.
-	missed time.Time
-	// address and ref say where its VM was last found.
-	address string
-	ref     vim.ManagedObjectReference
+func newInstances(env controller.Env, lister listers.NodeLister, neverDelete bool) *instances {
+	empty := &inventory{neverDelete: neverDelete}
+	return &instances{Controller: nodes.NewController(env, lister, "VM", empty), env: env, latest: empty}
 }
 
-func newInstances(env duty.Env, lister listers.NodeLister) *instances {
-	in := &instances{
-		env: env, records: map[types.UID]record{}, refused: map[types.UID]bool{}, news: make(chan struct{}), want: make(chan struct{}),
-	}
-	in.Keeper = nodes.NewKeeper(env, lister, in, "VM")
-	return in
-}
-
-func announce(event *chan struct{}) {
-	close(*event)
-	*event = make(chan struct{})
-}
-
-// News returns a channel that is closed when there is another view.
-func (in *instances) News() <-chan struct{} {
+func (in *instances) current() *inventory {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.news
-}
-
-// wanted returns a channel that is closed when the vCenters should be read again.
-func (in *instances) wanted() <-chan struct{} {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.want
-}
-
-func (in *instances) hurry() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	announce(&in.want)
+	return in.latest
 }
 
 // configure says which vCenters there are. A new one counts at once, as unread.
@@ -86,107 +41,46 @@ func (in *instances) configure(config *cloudconfig.VSphereConf) {
 	defer in.mu.Unlock()
 	var next views
 	for _, entry := range config.VCenters {
-		v := &view{id: idOf(entry), address: entry.Address()}
-		if i := in.views.indexOf(v.id); i >= 0 {
-			v = in.views[i]
+		v := in.latest.views.byID(idOf(entry))
+		if v == nil {
+			v = &view{id: idOf(entry), address: entry.Address(), wanted: host.NewSignal()}
 		}
 		next = append(next, v)
 	}
-	in.views = next
-	in.match()
+	in.update(next)
 }
 
-func (vs views) indexOf(id string) int {
-	return slices.IndexFunc(vs, func(v *view) bool { return v.id == id })
-}
-
+// publish replaces one vCenter's view, unless that vCenter has left the config.
 func (in *instances) publish(v *view) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if i := in.views.indexOf(v.id); i >= 0 {
-		in.views = slices.Clone(in.views)
-		in.views[i] = v
-		in.match()
+	if last := in.latest.views.byID(v.id); last != nil {
+		next := slices.Clone(in.latest.views)
+		next[slices.Index(next, last)], v.wanted = v, last.wanted
+		in.update(next)
 	}
 }
 
-// match notes where each Node's VM is, or since when it is missing.
-func (in *instances) match() {
-	all := in.List()
-	records := make(map[types.UID]record, len(all))
-	var found, lost int
-	for _, node := range all {
-		r := in.recordOf(node)
-		switch at, err := in.views.find(node, r); {
-		case err == nil:
-			found++
-			r.address, r.ref, r.missed = at.address, at.vm.Self, time.Time{}
-		case errors.Is(err, errMissing):
-			lost++
-			if r.missed.IsZero() {
-				r.missed = time.Now()
-				announce(&in.want)
-			}
-		}
-		records[node.UID] = r
+func (in *instances) update(next views) {
+	in.latest = &inventory{views: next, neverDelete: in.latest.neverDelete}
+	// It takes a second read to confirm that a VM is gone.
+	if newlyMissing := in.Update(in.latest); newlyMissing {
+		in.latest.Refresh()
 	}
-	in.records = records
-	in.Weigh(lost, found+lost)
-	announce(&in.news)
 }
 
-// recordOf brings the next reads forward for a Node that is new.
-func (in *instances) recordOf(node *v1.Node) record {
-	r, known := in.records[node.UID]
-	if !known {
-		r.noticed = time.Now()
-		in.records[node.UID] = r
-		announce(&in.want)
-	}
-	return r
-}
-
-// questions returns the VMs that were last found in a vCenter, and when the newest uninitialised Node appeared.
-func (in *instances) questions(address string) (remembered []vim.ManagedObjectReference, newestWaiting time.Time) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
+// questions returns the ids of the missing VMs that were last found in a vCenter, and when the newest uninitialised
+// Node appeared.
+func (in *instances) questions(address string) (missing []string, newestWaiting time.Time) {
 	for _, node := range in.List() {
-		r := in.recordOf(node)
-		// A VM that went with many others is not asked for: the answers could change nothing.
-		if r.address == address && !r.missed.IsZero() && in.Veto() == nil {
-			remembered = append(remembered, r.ref)
+		r := in.Record(node)
+		// After a mass loss, the answers could change nothing.
+		if r.Last.Scope == address && !r.MissingSince.IsZero() && !in.MassLoss() {
+			missing = append(missing, r.Last.ID)
 		}
-		if nodes.Uninitialized(node) && r.noticed.After(newestWaiting) {
-			newestWaiting = r.noticed
-		}
-	}
-	return remembered, newestWaiting
-}
-
-func (in *instances) look(node *v1.Node) (views, record) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.views, in.recordOf(node)
-}
-
-func (in *instances) find(node *v1.Node) (located, error) {
-	vs, r := in.look(node)
-	return vs.find(node, r)
-}
-
-// await waits, for a Node that is new, until the reads that it brought forward have an answer.
-func (in *instances) await(ctx context.Context, node *v1.Node) {
-	_, r := in.look(node)
-	ctx, cancel := context.WithDeadline(ctx, r.noticed.Add(patience))
-	defer cancel()
-	for ctx.Err() == nil {
-		news := in.News()
-		if _, err := in.find(node); !errors.Is(err, nodes.ErrUnread) {
-			return
-		}
-		select {
-		case <-news:
-		case <-ctx.Done():
+		if nodes.Uninitialized(node) && r.FirstSeen.After(newestWaiting) {
+			newestWaiting = r.FirstSeen
 		}
 	}
+	return missing, newestWaiting
 }

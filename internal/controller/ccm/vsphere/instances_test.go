@@ -1,6 +1,7 @@
 package vsphere
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,7 +19,8 @@ import (
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 const (
@@ -36,9 +38,15 @@ func newRig(t *testing.T, all ...*v1.Node) rig {
 			t.Fatal(err)
 		}
 	}
-	r := rig{newInstances(duty.Env{Log: slog.New(slog.DiscardHandler)}, listers.NewNodeLister(store))}
+	r := rig{newInstances(controller.Env{Settings: host.Settings{Log: slog.New(slog.DiscardHandler)}}, listers.NewNodeLister(store), false)}
 	r.configure(&cloudconfig.VSphereConf{VCenters: []cloudconfig.VSphereEntry{entry("a"), entry("b")}})
 	return r
+}
+
+func withoutWaiting(t *testing.T) context.Context {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	return ctx
 }
 
 func entry(server string) cloudconfig.VSphereEntry {
@@ -106,7 +114,7 @@ func TestANodeGoesOnlyWhenItsVMIsKnownToBeGone(t *testing.T) {
 		"out of sight":          {known, leaves, "has not confirmed"},
 		"inaccessible":          {known, func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
 		"inaccessible, by FQDN": {node("n.corp.example", providerPrefix+uuid1, ""), func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
-		"SKIP_NODE_DELETION":    {known, func(r rig) { r.neverDelete = true; r.looksTwice() }, "SKIP_NODE_DELETION"},
+		"SKIP_NODE_DELETION":    {known, func(r rig) { r.latest.neverDelete = true; r.looksTwice() }, "SKIP_NODE_DELETION"},
 		"another cloud's":       {node("n", "openstack:///"+uuid1, ""), func(r rig) { r.looksTwice() }, "left alone"},
 		"no id, but heartbeats": {running, func(r rig) { r.looksTwice() }, "kubelet is running"},
 		"a misspelt datacenter": {known, func(r rig) {
@@ -119,13 +127,13 @@ func TestANodeGoesOnlyWhenItsVMIsKnownToBeGone(t *testing.T) {
 		"denied by reference": {known, func(r rig) {
 			leaves(r)
 			v := viewOf("a")
-			v.denied = map[vim.ManagedObjectReference]bool{its.Self: true}
+			v.notFound = map[string]bool{its.Self.Value: true}
 			r.publish(v)
 		}, "gone"},
 	} {
 		r := newRig(t, row.node)
 		row.happen(r)
-		exists, err := r.Exists(row.node)
+		exists, err := r.InstanceExists(withoutWaiting(t), row.node)
 		got := map[bool]string{true: "exists", false: "gone"}[exists]
 		if err != nil {
 			got = err.Error()
@@ -144,7 +152,7 @@ func TestNoNodeGoesWhenMostVMsAreMissing(t *testing.T) {
 		}
 		r := newRig(t, all...)
 		r.looksTwice()
-		if _, err := r.Exists(all[0]); (err != nil) != vetoed {
+		if _, err := r.InstanceExists(withoutWaiting(t), all[0]); (err != nil) != vetoed {
 			t.Errorf("with %d missing: %v", count, err)
 		}
 	}
@@ -168,7 +176,7 @@ func TestANodesVMIsFoundByUUIDThenHostNameThenAddress(t *testing.T) {
 	} {
 		r := newRig(t, row.node)
 		row.happen(r)
-		at, err := r.find(row.node)
+		at, err := r.latest.views.find(row.node, r.Record(row.node).FirstSeen)
 		if err == nil && at.vm.Name != row.want || err != nil && !strings.Contains(err.Error(), row.want) {
 			t.Errorf("%s: got %v and %v, want %s", name, at.vm, err, row.want)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,39 +19,29 @@ import (
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
 )
 
-// InstanceMetadata gives a Node's provider id, labels and addresses.
+// InstanceMetadata also notes the Nodes for which remind is needed.
 func (in *instances) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovider.InstanceMetadata, error) {
-	in.await(ctx, node)
-	described, err := in.Describe(node)
-	in.mu.Lock()
-	defer in.mu.Unlock()
+	metadata, err := in.Controller.InstanceMetadata(ctx, node)
 	if err == nil {
-		delete(in.refused, node.UID)
-		return &described.InstanceMetadata, nil
+		in.unanswered.Delete(node.UID)
+	} else if nodes.Uninitialized(node) {
+		in.unanswered.Store(node.UID, nil)
 	}
-	if nodes.Uninitialized(node) {
-		in.refused[node.UID] = true
-	}
-	return nil, err
+	return metadata, err
 }
 
-// Describe is InstanceMetadata without the wait.
-func (in *instances) Describe(node *v1.Node) (*nodes.Description, error) {
-	at, err := in.find(node)
-	if err != nil {
-		return nil, err
-	}
-	metadata := cloudprovider.InstanceMetadata{ProviderID: providerPrefix + uuidOf(at.vm), InstanceType: instanceType(at.vm.Config)}
-	inside := guest.Of(at.inventory, at.vm)
+func (l located) describe(node *v1.Node) (cloudprovider.InstanceMetadata, []address.Decision, error) {
+	metadata := cloudprovider.InstanceMetadata{ProviderID: providerPrefix + uuidOf(l.vm), InstanceType: instanceType(l.vm.Config)}
+	inside := guest.Of(l.inventory, l.vm)
 	inside.NodeIPs = nodeIPs(node)
-	decisions, err := address.OfVSphereNode(inside, at.Nodes, nodes.Present(node))
-	if err == nil && at.labels.Zone != "" && nodes.Uninitialized(node) {
-		metadata.Region, metadata.Zone, err = at.place()
+	decisions, err := address.OfVSphereNode(inside, l.Nodes, nodes.Present(node))
+	if err == nil && l.labels.Zone != "" && nodes.Uninitialized(node) {
+		metadata.Region, metadata.Zone, err = l.place()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the VM %s: %w", at.vm.Name, err)
+		err = fmt.Errorf("the VM %s: %w", l.vm.Name, err)
 	}
-	return in.Description(metadata, decisions), nil
+	return metadata, decisions, err
 }
 
 // nodeIPs leaves it to the framework to complain of a --node-ip that is no address.
@@ -69,7 +60,14 @@ const foundAt = "plumb.dev/vm-found-at"
 // remind has the framework ask again about the Nodes for which there now is an answer. After each error it waits
 // twice as long, up to a quarter of an hour, unless the Node changes.
 func (in *instances) remind(ctx context.Context) {
-	for _, node := range in.stillRefused() {
+	for uid := range in.unanswered.Range {
+		all := in.List()
+		i := slices.IndexFunc(all, func(node *v1.Node) bool { return node.UID == uid })
+		if i < 0 || !nodes.Uninitialized(all[i]) {
+			in.unanswered.Delete(uid)
+			continue
+		}
+		node := all[i]
 		if _, err := in.Describe(node); err != nil {
 			continue
 		}
@@ -78,18 +76,4 @@ func (in *instances) remind(ctx context.Context) {
 			in.env.Log.Warn("Cannot hurry a Node's initialisation", "node", node.Name, "err", err)
 		}
 	}
-}
-
-// stillRefused also forgets the Nodes that have gone.
-func (in *instances) stillRefused() (waiting []*v1.Node) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	refused := map[types.UID]bool{}
-	for _, node := range in.List() {
-		if in.refused[node.UID] && nodes.Uninitialized(node) {
-			refused[node.UID], waiting = true, append(waiting, node)
-		}
-	}
-	in.refused = refused
-	return waiting
 }

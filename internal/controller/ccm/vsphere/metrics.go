@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/component-base/metrics/legacyregistry"
 )
 
 // These have the names of the vSphere cloud provider's.
@@ -15,8 +14,6 @@ var (
 	requestErrors = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "cloudprovider_vsphere_api_request_errors", Help: "Calls to a vCenter that failed.",
 	}, []string{"request"})
-
-	registry = legacyregistry.Registerer()
 )
 
 func countRequest(method string, took time.Duration, failed bool) {
@@ -26,13 +23,10 @@ func countRequest(method string, took time.Duration, failed bool) {
 	}
 }
 
-func (in *instances) lists(listed func(scope, kind string, began time.Time)) {
-	in.mu.Lock()
-	views := in.views
-	in.mu.Unlock()
-	for _, v := range views {
-		if !v.began.IsZero() {
-			listed(v.Name, "VirtualMachine", v.began)
-		}
+// listedAt is for host.TrackCacheAge.
+func (in *instances) listedAt(id string) map[string]time.Time {
+	if v := in.current().views.byID(id); v != nil && !v.began.IsZero() {
+		return map[string]time.Time{"VirtualMachine": v.began}
 	}
+	return nil
 }

@@ -64,7 +64,7 @@ func tagged(ctx context.Context, manager *tags.Manager, category string) (map[ty
 // both tags. On the way a higher tag replaces a lower one, as it does for the vSphere cloud provider.
 func (l located) place() (region, zone string, err error) {
 	if l.places == nil {
-		return "", "", nodes.ErrUnread
+		return "", "", nodes.ErrNotListed
 	}
 	if l.places.err != nil {
 		return "", "", l.places.err

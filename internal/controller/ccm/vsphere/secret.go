@@ -36,21 +36,11 @@ func credentials(ctx context.Context, kube kubernetes.Interface, entry cloudconf
 	return login, nil
 }
 
-// A secretWatch tells when one Secret changes. It asks for it by name, so it needs no right to any other.
-type secretWatch struct {
-	ref    cloudconfig.SecretRef
-	cancel context.CancelFunc
-}
-
-// point moves the watch to ref, or ends it if that has no name.
-func (w *secretWatch) point(ctx context.Context, kube kubernetes.Interface, ref cloudconfig.SecretRef, changed func()) {
-	if ref == w.ref {
-		return
-	}
-	w.stop()
-	w.ref = ref
+// watchSecret calls changed whenever one Secret changes, until stop is called. It asks for the Secret by name, so it needs
+// no right to any other.
+func watchSecret(ctx context.Context, kube kubernetes.Interface, ref cloudconfig.SecretRef, changed func()) (stop func()) {
 	if ref.Name == "" {
-		return
+		return func() {}
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(kube.CoreV1().RESTClient(), "secrets", ref.Namespace, fields.OneTermEqualSelector(metav1.ObjectNameField, ref.Name)),
@@ -60,12 +50,7 @@ func (w *secretWatch) point(ctx context.Context, kube kubernetes.Interface, ref 
 			UpdateFunc: func(_, _ any) { changed() },
 		},
 	})
-	ctx, w.cancel = context.WithCancel(ctx)
+	ctx, stop = context.WithCancel(ctx)
 	go informer.RunWithContext(ctx)
-}
-
-func (w *secretWatch) stop() {
-	if w.cancel != nil {
-		w.cancel()
-	}
+	return stop
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -12,6 +11,7 @@ import (
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/recovery"
 )
@@ -30,7 +30,7 @@ type vcenter struct {
 	*manager
 	stop                   context.CancelFunc
 	configured             chan settings
-	changed, secretChanged signal
+	changed, secretChanged host.Signal
 
 	// The rest belongs to its goroutine.
 	settings settings
@@ -44,70 +44,52 @@ type vcenter struct {
 	complaint string
 }
 
-// A signal holds one reminder, however many were sent.
-type signal chan struct{}
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 func (m *manager) newVCenter() *vcenter {
-	return &vcenter{manager: m, configured: make(chan settings, 1), changed: make(signal, 1), secretChanged: make(signal, 1), last: &view{}}
+	return &vcenter{manager: m, configured: make(chan settings, 1), changed: host.NewSignal(), secretChanged: host.NewSignal(), last: &view{}}
 }
 
-// configure replaces any settings that follow has not taken yet.
-func (v *vcenter) configure(s settings) {
-	select {
-	case <-v.configured:
-	default:
-	}
-	v.configured <- s
-}
-
-// follow reads the vCenter when it has changed, when a Node needs it, and each period. After a failure no Node
-// cuts the wait short. A refused login waits longest, and only for new credentials, since it may lock the account.
-func (v *vcenter) follow(ctx context.Context) {
+// follow reads the vCenter when it has changed, when a Node sends needed, and each period. After a failure no Node
+// cuts the wait short. After a refused login only new credentials do, since trying again may lock the account.
+func (v *vcenter) follow(ctx context.Context, needed host.Signal) {
 	defer v.logOut()
 	var (
-		timing  = v.Timing()
-		secret  secretWatch
-		due     <-chan time.Time
-		changed signal
-		wanted  <-chan struct{}
-		wait    time.Duration
+		backoff         = host.LoginBackoff{Timing: v.Timing, OutageLimit: v.Timing.ResyncPeriod}
+		stopSecretWatch = func() {}
+		due             <-chan time.Time
+		changed, wanted host.Signal
 	)
-	defer secret.stop()
-	for {
+	// On a busy vCenter, the pause lets many changes share one read.
+	for running := true; running; running = host.Sleep(ctx, v.Timing.PollInterval/2) {
 		select {
 		case <-ctx.Done():
 			return
-		case v.settings = <-v.configured:
-			secret.point(ctx, v.Client(), v.settings.Secret, v.secretChanged.send)
-			v.loginDue, wait = true, 0
+		case next := <-v.configured:
+			if next.Secret != v.settings.Secret {
+				stopSecretWatch()
+				stopSecretWatch = watchSecret(ctx, v.Client(), next.Secret, v.secretChanged.Send)
+			}
+			v.settings, v.loginDue = next, true
+			backoff.Reset()
 		case <-v.secretChanged:
-			v.loginDue, wait = true, 0
+			v.loginDue = true
+			backoff.Reset()
 		case <-changed:
 		case <-wanted:
 		case <-due:
 		}
-		changed, wanted = v.changed, v.instances.wanted()
+		// This read serves all who have asked so far.
+		select {
+		case <-needed:
+		default:
+		}
 		switch err := recovery.Call(func() error { return v.refresh(ctx) }); {
 		case err == nil:
-			wait, due = 0, time.After(timing.ResyncPeriod)
+			backoff.Reset()
+			changed, wanted, due = v.changed, needed, time.After(v.Timing.ResyncPeriod)
 		case engine.ClassOf(err) == engine.Refused:
-			wait = max(30*timing.PollInterval, min(2*wait, 10*timing.ResyncPeriod))
-			changed, wanted, due = nil, nil, time.After(wait)
+			changed, wanted, due = nil, nil, time.After(backoff.Next(err))
 		default:
-			wait = max(5*timing.PollInterval, min(2*wait, timing.ResyncPeriod))
-			wanted, due = nil, time.After(wait)
-		}
-		// On a busy vCenter, many changes share one read.
-		select {
-		case <-ctx.Done():
-		case <-time.After(timing.PollInterval / 2):
+			changed, wanted, due = v.changed, nil, time.After(backoff.Next(err))
 		}
 	}
 }
@@ -146,21 +128,21 @@ func (v *vcenter) read(ctx context.Context, next *view) error {
 	}
 	next.index(inventory)
 
-	remembered, newestWaiting := v.instances.questions(next.address)
-	next.denied = map[types.ManagedObjectReference]bool{}
-	for _, ref := range remembered {
-		switch {
+	missing, newestWaiting := v.instances.questions(next.address)
+	next.notFound = map[string]bool{}
+	for _, id := range missing {
+		switch ref := (types.ManagedObjectReference{Type: "VirtualMachine", Value: id}); {
 		case inventory.VMs[ref] != nil:
-		case v.last.denied[ref]:
-			next.denied[ref] = true
+		case v.last.notFound[id]:
+			next.notFound[id] = true
 		default:
-			next.denied[ref], _ = v.session.Gone(ctx, ref) // No answer is no denial.
+			next.notFound[id], _ = v.session.Gone(ctx, ref) // An error confirms nothing.
 		}
 	}
 	// Only a Node that is still to be initialised needs tags.
 	if labels := v.settings.labels; labels.Zone != "" && !newestWaiting.IsZero() {
 		next.places = v.last.places
-		if p := next.places; p == nil || labels != v.last.labels || p.began.Before(newestWaiting) || time.Since(p.began) > v.Period {
+		if p := next.places; p == nil || labels != v.last.labels || p.began.Before(newestWaiting) || time.Since(p.began) > v.Timing.ResyncPeriod {
 			next.places = readPlaces(ctx, v.session, labels)
 		}
 	}
@@ -191,14 +173,11 @@ func (v *vcenter) logIn(ctx context.Context) error {
 		return nil
 	}
 	v.logOut()
-	session, err := client.Connect(ctx, login, client.Options{
-		QPS: v.QPS, UserAgent: strings.TrimSpace(strings.Join(v.UserAgents, " ") + " plumb-cloud-controller-manager"), Observe: countRequest,
-		Network: v.Network,
-	})
+	session, err := client.Connect(ctx, login, client.Options{QPS: v.QPS, UserAgent: v.UserAgent(), Observe: countRequest, Network: v.Network})
 	if err != nil {
 		return err
 	}
-	v.login, v.session, v.stopNotify = login, session, session.Notify(v.changed.send)
+	v.login, v.session, v.stopNotify = login, session, session.Notify(v.changed.Send)
 	return nil
 }
 

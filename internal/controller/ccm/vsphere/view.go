@@ -16,11 +16,14 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // view is one vCenter as it was last read. It never changes once it is published.
 type view struct {
 	id, address string
+	// wanted asks for the vCenter to be read again. All its views have the same one.
+	wanted host.Signal
 	settings
 	// began is when the latest read that succeeded began. With err, nothing below is set.
 	began time.Time
@@ -33,9 +36,9 @@ type view struct {
 	byUUID, byHostName, byIP index
 	// unidentified holds the firstLabel of each VM whose configuration vCenter cannot reach.
 	unidentified map[string]bool
-	// denied holds the references of which vCenter says that they do not exist.
-	denied map[types.ManagedObjectReference]bool
-	places *places
+	// notFound holds the ids of VMs of which vCenter says that they do not exist.
+	notFound map[string]bool
+	places   *places
 }
 
 type index map[string][]*mo.VirtualMachine
@@ -100,7 +103,7 @@ func (v *view) datacenters() map[types.ManagedObjectReference]bool {
 // since returns nil if the latest read succeeded, and began after a time.
 func (v *view) since(t time.Time) error {
 	if v.err == nil && !v.began.After(t) {
-		return fmt.Errorf("in the vCenter %s, %w", v.address, nodes.ErrUnread)
+		return fmt.Errorf("in the vCenter %s, %w", v.address, nodes.ErrNotListed)
 	}
 	return v.err
 }
@@ -118,22 +121,26 @@ func (l located) poweredOn() bool {
 // views has one view for each configured vCenter, read or not.
 type views []*view
 
-// errMissing says that every vCenter has been read since the Node appeared, and none has its VM.
-var errMissing = errors.New("no vCenter has its VM")
+func (vs views) byID(id string) *view {
+	if i := slices.IndexFunc(vs, func(v *view) bool { return v.id == id }); i >= 0 {
+		return vs[i]
+	}
+	return nil
+}
 
 // find returns a Node's VM. A UUID that is found settles it, whatever the state of the other vCenters.
-func (vs views) find(node *v1.Node, r record) (located, error) {
+func (vs views) find(node *v1.Node, firstSeen time.Time) (located, error) {
 	var current views
 	var unread []error
 	for _, v := range vs {
-		if err := v.since(r.noticed); err != nil {
+		if err := v.since(firstSeen); err != nil {
 			unread = append(unread, err)
 		} else {
 			current = append(current, v)
 		}
 	}
 	if len(vs) == 0 {
-		return located{}, nodes.ErrUnread
+		return located{}, nodes.ErrNotListed
 	}
 	doubt := errors.Join(unread...)
 
@@ -143,7 +150,8 @@ func (vs views) find(node *v1.Node, r record) (located, error) {
 	}
 	found := current.matching(func(v *view) []*mo.VirtualMachine { return v.withUUID(uuid) })
 	// A name may be another VM's too, so it waits for a vCenter that could have the UUID, or is about to answer.
-	mayGoByName := doubt == nil || uuid == "" && (!errors.Is(doubt, nodes.ErrUnread) || time.Since(r.noticed) > patience)
+	aboutToAnswer := errors.Is(doubt, nodes.ErrNotListed) && time.Since(firstSeen) <= newNodeWait
+	mayGoByName := doubt == nil || (uuid == "" && !aboutToAnswer)
 	if len(found) == 0 && node.Spec.ProviderID == "" && mayGoByName {
 		found = current.matching(func(v *view) []*mo.VirtualMachine { return v.byHostName[node.Name] })
 		if _, err := netip.ParseAddr(node.Name); err == nil && len(found) == 0 {
@@ -156,9 +164,9 @@ func (vs views) find(node *v1.Node, r record) (located, error) {
 	case doubt != nil:
 		return located{}, doubt
 	case node.Spec.ProviderID != "":
-		return located{}, fmt.Errorf("%w, with the UUID %s", errMissing, uuid)
+		return located{}, fmt.Errorf("%w: no vCenter has a VM with the UUID %s", nodes.ErrMissing, uuid)
 	default:
-		return located{}, fmt.Errorf("%w, by system UUID or by the guest's host name %q; check that VMware Tools runs", errMissing, node.Name)
+		return located{}, fmt.Errorf("%w: no vCenter has its VM, by system UUID or by the guest's host name %q; check that VMware Tools runs", nodes.ErrMissing, node.Name)
 	}
 }
 

@@ -8,16 +8,17 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/cache"
 	cloudprovider "k8s.io/cloud-provider"
 	"k8s.io/cloud-provider/names"
+	"k8s.io/component-base/metrics/legacyregistry"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/controller/ccm"
-	"plumb.dev/plumb/internal/recovery"
-	"plumb.dev/plumb/internal/controller/viewage"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/host"
 )
 
 // Provider is --cloud-provider=vsphere.
@@ -43,14 +44,13 @@ func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
 func (m *manager) Prepare() cloudprovider.InstancesV2 {
 	env := m.Env(names.CloudNodeController, nil)
 	informer := env.Informers.Core().V1().Nodes()
-	m.instances = newInstances(env, informer.Lister())
+	_, neverDelete := os.LookupEnv("SKIP_NODE_DELETION")
+	m.instances = newInstances(env, informer.Lister(), neverDelete)
 	m.instances.LifecycleOnly = !m.Enabled(names.CloudNodeController)
-	_, m.instances.neverDelete = os.LookupEnv("SKIP_NODE_DELETION")
-	// Adding a handler only fails once the informer has stopped.
-	_, _ = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(node any) { _ = recovery.Do(func() { m.instances.look(node.(*corev1.Node)) }) },
-		DeleteFunc: func(any) { m.instances.hurry() },
-	})
+	controller.OnChange(informer.Informer(), func(before, after *corev1.Node) bool {
+		m.instances.Record(after)
+		return before == nil
+	}, func() { m.instances.current().Refresh() })
 	return m.instances
 }
 
@@ -58,9 +58,9 @@ func (m *manager) Prepare() cloudprovider.InstancesV2 {
 func (m *manager) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	registry.MustRegister(requestDuration, requestErrors, viewage.Collector(m.instances.lists))
+	legacyregistry.Registerer().MustRegister(requestDuration, requestErrors)
 	running.Go(func() { m.Supervise(ctx, "node addresses", m.instances.Run) })
-	running.Go(func() { m.Supervise(ctx, "node reminders", m.onNews) })
+	running.Go(func() { m.Supervise(ctx, "node reminders", m.afterEachRead) })
 
 	followed := map[string]*vcenter{}
 	for first := true; ; first = false {
@@ -79,34 +79,35 @@ func (m *manager) Run(ctx context.Context) {
 			}
 		}
 		for _, entry := range config.VCenters {
-			v, known := followed[idOf(entry)]
-			if !known {
-				v = m.newVCenter()
-				followed[idOf(entry)] = v
-			}
-			v.configure(settings{entry, config.Labels})
-			if !known {
+			id := idOf(entry)
+			if followed[id] == nil {
 				ctx, stop := context.WithCancel(ctx)
-				v.stop = stop
-				running.Go(func() { v.follow(ctx) })
+				v, needed := m.newVCenter(), m.instances.current().views.byID(id).wanted
+				followed[id], v.stop = v, stop
+				running.Go(func() {
+					defer host.TrackCacheAge(entry.Name, func() map[string]time.Time { return m.instances.listedAt(id) })()
+					v.follow(ctx, needed)
+				})
 			}
+			host.Replace(followed[id].configured, settings{entry, config.Labels})
 		}
 		if !first {
-			m.Tell(corev1.EventTypeNormal, "ConfigReloaded", m.ConfigPath()+" has changed, and is now in effect")
+			m.AcceptConfig()
 		}
 	}
 }
 
-func (m *manager) onNews(ctx context.Context) {
-	for log := ccm.NewDryRunLog(m.Log); ; {
-		news := m.instances.News()
+func (m *manager) afterEachRead(ctx context.Context) {
+	log := host.DryRunLog{Log: m.Log}
+	for {
+		changed := m.instances.Changed()
 		if m.DryRun {
 			log.Kubernetes(m.instances.Pending())
 		} else {
 			m.instances.remind(ctx)
 		}
 		select {
-		case <-news:
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}
@@ -114,7 +115,7 @@ func (m *manager) onNews(ctx context.Context) {
 }
 
 // Preview reads each vCenter twice, since it takes a second look to call a VM gone.
-func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
+func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 	config := (<-m.configs).Value
 	m.instances.configure(config)
 	vcenters, faults := make([]*vcenter, len(config.VCenters)), make([]error, len(config.VCenters))
@@ -135,5 +136,5 @@ func (m *manager) Preview(ctx context.Context) (*ccm.Preview, error) {
 	for _, v := range vcenters {
 		faults = append(faults, v.last.partial)
 	}
-	return &ccm.Preview{Kubernetes: m.instances.Pending(), Faults: errors.Join(faults...)}, ctx.Err()
+	return &host.Preview{Kubernetes: m.instances.Pending(), Errors: faults}, ctx.Err()
 }

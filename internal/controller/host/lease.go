@@ -1,10 +1,4 @@
-// Package lease keeps a process that has lost its leader election Lease from writing to a cloud.
-//
-// client-go gives up leadership only after its renewals have failed for the renew deadline, and it counts from the
-// first failure. A process that resumes after a freeze therefore acts as the leader for that long again, although
-// another has taken over. If the other has left by then, it even takes the Lease back, and carries on with plans that
-// it made before the freeze.
-package lease
+package host
 
 import (
 	"errors"
@@ -21,9 +15,15 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Guard knows when this process last renewed a Lease. It learns that from the election's HTTP requests, because
-// k8s.io/cloud-provider accepts no lock from its caller.
-type Guard struct {
+// LeaseGuard keeps a process that has lost its leader election Lease from writing to a cloud.
+//
+// client-go gives up leadership only after its renewals have failed for the renew deadline, and it counts from the
+// first failure. A process that resumes after a freeze therefore acts as the leader for that long again, although
+// another has taken over. If the other has left by then, it even takes the Lease back, and carries on with plans that
+// it made before the freeze.
+//
+// The guard learns of renewals from the election's HTTP requests, because k8s.io/cloud-provider accepts no lock from its caller.
+type LeaseGuard struct {
 	name          string
 	renewDeadline time.Duration
 
@@ -35,22 +35,22 @@ type Guard struct {
 	acquiredAt *metav1.MicroTime
 }
 
-// NewGuard returns a guard for the Lease of this name, and the config that the leader election must use.
-func NewGuard(config *rest.Config, name string, renewDeadline time.Duration) (*Guard, *rest.Config) {
-	g := &Guard{name: name, renewDeadline: renewDeadline}
+// NewLeaseGuard returns a guard for the Lease of this name, and the config that the leader election must use.
+func NewLeaseGuard(config *rest.Config, name string, renewDeadline time.Duration) (*LeaseGuard, *rest.Config) {
+	g := &LeaseGuard{name: name, renewDeadline: renewDeadline}
 	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return transport{g, next} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return leaseTransport{g, next} })
 	return g, config
 }
 
 // Check returns an error unless the Lease was renewed within the renew deadline.
-func (g *Guard) Check() error {
+func (g *LeaseGuard) Check() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.check()
 }
 
-func (g *Guard) check() error {
+func (g *LeaseGuard) check() error {
 	if g.renewedAt.IsZero() {
 		return fmt.Errorf("this process does not hold the Lease %s", g.name)
 	}
@@ -63,7 +63,7 @@ func (g *Guard) check() error {
 }
 
 // release ends the term. It fails if that may have ended already, since client-go would clear the successor's Lease.
-func (g *Guard) release() error {
+func (g *LeaseGuard) release() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	err := g.check()
@@ -72,7 +72,7 @@ func (g *Guard) release() error {
 }
 
 // checkTerm refuses a second term, so that the election fails and the process restarts with no stale state.
-func (g *Guard) checkTerm(acquiredAt *metav1.MicroTime) error {
+func (g *LeaseGuard) checkTerm(acquiredAt *metav1.MicroTime) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.acquiredAt == nil || g.acquiredAt.Equal(acquiredAt) {
@@ -82,18 +82,18 @@ func (g *Guard) checkTerm(acquiredAt *metav1.MicroTime) error {
 	return fmt.Errorf("this process has lost the Lease %s, and must restart before it leads again", g.name)
 }
 
-func (g *Guard) recordRenewal(acquiredAt *metav1.MicroTime, sentAt time.Time) {
+func (g *LeaseGuard) recordRenewal(acquiredAt *metav1.MicroTime, sentAt time.Time) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.acquiredAt, g.renewedAt = acquiredAt, sentAt
 }
 
-type transport struct {
-	guard *Guard
+type leaseTransport struct {
+	guard *LeaseGuard
 	next  http.RoundTripper
 }
 
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t leaseTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	isWrite := request.Method == http.MethodPost || request.Method == http.MethodPut
 	if !isWrite || !strings.Contains(request.URL.Path, "/apis/"+coordinationv1.GroupName+"/") {
 		return t.next.RoundTrip(request)

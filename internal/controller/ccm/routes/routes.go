@@ -4,6 +4,7 @@ package routes
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -13,13 +14,14 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	listers "k8s.io/client-go/listers/core/v1"
-	"k8s.io/client-go/tools/cache"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/controller/ccm/duty"
+	"plumb.dev/plumb/internal/controller/ccm/controller"
+	"plumb.dev/plumb/internal/controller/ccm/heartbeat"
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
+	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -27,17 +29,17 @@ import (
 // Its key is hashed into records in the cloud, and must not change.
 var Root = engine.Key{Kind: "Nodes", Name: "routes"}
 
-// Duty is the route controller.
-type Duty struct {
-	env   duty.Env
+// Controller is the route controller.
+type Controller struct {
+	env   controller.Env
 	nodes listers.NodeLister
 	// news wakes Run.
-	news chan struct{}
+	news host.Signal
 	// told holds the warnings that have been given. It belongs to Run, or in a dry run to Pending.
-	told map[warning]bool
+	told host.Notices[warning]
 
 	// These belong to the loop's goroutine.
-	loop     *engine.Loop
+	loop     *host.Loop
 	wants    []engine.Want
 	cloud    cloud
 	refusals refusals
@@ -45,8 +47,7 @@ type Duty struct {
 	shown map[entry]bool
 	// sought holds, by route, when its next hop or its port was first missed.
 	sought map[string]time.Time
-	// heldSince is when writes were last stopped because no next hop reports. It is zero while they are not.
-	heldSince time.Time
+	held   heartbeat.Hold
 
 	mu    sync.Mutex
 	paths []path
@@ -57,29 +58,20 @@ type Duty struct {
 // entry is a route or an address pair, worded as in a plan, with the id of the resource that has it.
 type entry struct{ on, text string }
 
-// New returns the duty. The informers must not have been started.
-func New(env duty.Env) *Duty {
+// New returns the controller. The informers must not have been started.
+func New(env controller.Env) *Controller {
 	informer := env.Informers.Core().V1().Nodes()
-	// Adding a handler only fails once the informer has stopped.
-	_, _ = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(any) { env.Replan() },
-		DeleteFunc: func(any) { env.Replan() },
-		UpdateFunc: func(before, after any) {
-			if !routedAlike(before.(*v1.Node), after.(*v1.Node)) {
-				env.Replan()
-			}
-		},
-	})
-	return &Duty{env: env, nodes: informer.Lister(), news: make(chan struct{}, 1), refusals: refusals{}}
+	controller.OnChange(informer.Informer(), affectsRoutes, env.Replan)
+	return &Controller{env: env, nodes: informer.Lister(), news: host.NewSignal(), refusals: refusals{}}
 }
 
-func routedAlike(a, b *v1.Node) bool {
-	return slices.Equal(a.Spec.PodCIDRs, b.Spec.PodCIDRs) && slices.Equal(a.Status.Addresses, b.Status.Addresses) &&
-		nodes.Uninitialized(a) == nodes.Uninitialized(b)
+func affectsRoutes(before, after *v1.Node) bool {
+	return before == nil || !slices.Equal(before.Spec.PodCIDRs, after.Spec.PodCIDRs) ||
+		!slices.Equal(before.Status.Addresses, after.Status.Addresses) || nodes.Uninitialized(before) != nodes.Uninitialized(after)
 }
 
 // Watch names nothing unless there is a router.
-func (*Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
+func (*Controller) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 	if config.Route.RouterID == "" {
 		return nil
 	}
@@ -87,7 +79,7 @@ func (*Duty) Watch(config *cloudconfig.CloudConf) map[string]engine.Query {
 }
 
 // Observe claims what the Nodes need.
-func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
+func (d *Controller) Observe(now *controller.Cloud, snapshot engine.Snapshot) {
 	if d.loop != now.Loop {
 		d.loop, d.wants = now.Loop, nil
 		d.publish(nil)
@@ -108,7 +100,7 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 		d.loop.Forget(Root)
 	} else if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
-		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true, CreatePendingUntil: now.NotBefore})
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true})
 	}
 
 	for i := range paths {
@@ -121,12 +113,12 @@ func (d *Duty) Observe(now *duty.Cloud, snapshot engine.Snapshot) {
 }
 
 // tellOfRepairs goes by what the cloud shows, since a write can take effect and still get no answer.
-func (d *Duty) tellOfRepairs(paths []path) {
+func (d *Controller) tellOfRepairs(paths []path) {
 	shown := make(map[entry]bool, 2*len(paths))
 	follow := func(node *v1.Node, e entry, there bool, words string) {
 		was, known := d.shown[e]
 		if known && !was && there {
-			d.env.Events.Eventf(node, v1.EventTypeNormal, "RouteRepaired", words, e.text, e.on)
+			d.env.Event(node, v1.EventTypeNormal, "RouteRepaired", fmt.Sprintf(words, e.text, e.on))
 		}
 		if known || there {
 			shown[e] = there
@@ -143,11 +135,11 @@ func (d *Duty) tellOfRepairs(paths []path) {
 const addressGrace = 10 * time.Second
 
 // suspendJudgement gives a missing next hop time to turn up, and a missing port one more list.
-func (d *Duty) suspendJudgement(paths []path, portsListedAt time.Time) {
+func (d *Controller) suspendJudgement(paths []path, portsListedAt time.Time) {
 	sought := map[string]time.Time{}
 	for i := range paths {
 		p := &paths[i]
-		if p.unknown || p.hop != "" && !p.portless {
+		if p.unknown || (p.hop != "" && !p.portless) {
 			continue
 		}
 		since, known := d.sought[p.route()]
@@ -156,7 +148,7 @@ func (d *Duty) suspendJudgement(paths []path, portsListedAt time.Time) {
 			d.loop.Refresh(kind.Port)
 		}
 		sought[p.route()] = since
-		p.unknown = portsListedAt.Before(since) || p.hop == "" && time.Since(since) < addressGrace
+		p.unknown = portsListedAt.Before(since) || (p.hop == "" && time.Since(since) < addressGrace)
 	}
 	d.sought = sought
 }
@@ -197,22 +189,15 @@ func claims(routerID string, paths []path, admitted map[string]bool) []engine.Wa
 	return wants
 }
 
-func (d *Duty) publish(paths []path) {
+func (d *Controller) publish(paths []path) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.paths = paths
-	d.wake()
-}
-
-func (d *Duty) wake() {
-	select {
-	case d.news <- struct{}{}:
-	default:
-	}
+	d.news.Send()
 }
 
 // Report notes what cannot be written.
-func (d *Duty) Report(report engine.Report) {
+func (d *Controller) Report(report engine.Report) {
 	if report.Root != Root {
 		return
 	}
@@ -229,12 +214,14 @@ func (d *Duty) Report(report engine.Report) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.faults = faults
-	d.wake()
+	d.news.Send()
 }
 
 // Wrote learns which routes Neutron refuses.
-func (d *Duty) Wrote(w engine.Write) {
-	if class := engine.ClassOf(w.Err); w.Change.Key.Kind != kind.Router || class != engine.Refused && class != engine.OverQuota {
+func (d *Controller) Wrote(w engine.Write) {
+	class := engine.ClassOf(w.Err)
+	refused := class == engine.Refused || class == engine.OverQuota
+	if w.Change.Key.Kind != kind.Router || !refused {
 		return
 	}
 	var added []string

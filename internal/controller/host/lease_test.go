@@ -1,4 +1,4 @@
-package lease
+package host
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ const renewDeadline = 10 * time.Second
 // election is client-go's lock, on an API server that echoes each write.
 type election struct {
 	t     *testing.T
-	guard *Guard
+	guard *LeaseGuard
 	lock  *resourcelock.LeaseLock
 	term  metav1.Time
 	// status and delay shape the server's replies. writes counts the requests that reached it.
@@ -38,7 +38,7 @@ func (e *election) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func newElection(t *testing.T, leaseName string) *election {
 	e := &election{t: t, status: http.StatusOK, term: metav1.Now()}
-	guard, config := NewGuard(&rest.Config{Host: "http://127.0.0.1", Transport: e}, "plumb", renewDeadline)
+	guard, config := NewLeaseGuard(&rest.Config{Host: "http://127.0.0.1", Transport: e}, "plumb", renewDeadline)
 	e.guard = guard
 	e.lock = &resourcelock.LeaseLock{LeaseMeta: metav1.ObjectMeta{Namespace: "system", Name: leaseName}, Client: coordination.NewForConfigOrDie(config)}
 	e.expect("before the election", false)

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
+)
+
+// Loop runs an engine loop in the background. Start, Stop, Wait and Running are for one goroutine.
+type Loop struct {
+	*engine.Loop
+	// Name identifies the project or vCenter, in logs, metrics and statuses.
+	Name string
+
+	settings *Settings
+	failed   atomic.Bool
+	// inherited is the CreatePendingUntil of the loop that this one replaced.
+	inherited time.Time
+	cancel    context.CancelFunc
+	// done is closed while the loop is not running.
+	done chan struct{}
+}
+
+// NewLoop returns a loop that is not running. It fills in those of the engine's options that s has.
+func (s *Settings) NewLoop(name string, drivers []*engine.Driver, options engine.Options) *Loop {
+	options.Owner, options.Concurrency, options.Timing, options.DryRun = s.Owner, s.Concurrency, s.Timing, s.DryRun
+	l := &Loop{Loop: engine.NewLoop(drivers, options), Name: name, settings: s, cancel: func() {}, done: make(chan struct{})}
+	close(l.done)
+	return l
+}
+
+// Start runs the loop until ctx ends or Stop is called, and restarts it if it fails. A panic in report is only logged.
+// onExit is called after each failure, and once the loop has stopped.
+func (l *Loop) Start(ctx context.Context, report func(engine.Report), onExit func()) {
+	ctx, l.cancel = context.WithCancel(ctx)
+	done := make(chan struct{})
+	l.done = done
+	go func() {
+		defer onExit()
+		defer close(done)
+		defer TrackCacheAge(l.Name, l.ListedAt)()
+		l.settings.restart(ctx, "loop for "+l.Name, func() error {
+			err := l.Run(ctx, func(r engine.Report) {
+				l.failed.Store(false)
+				_ = recovery.Do(func() { report(r) })
+			})
+			if ctx.Err() == nil {
+				l.failed.Store(true)
+				onExit()
+			}
+			return err
+		})
+	}()
+}
+
+// Failed reports whether the loop has failed, and has not reported since.
+func (l *Loop) Failed() bool { return l.failed.Load() }
+
+// Stop asks the loop to stop. It keeps running until its writes under way have ended.
+func (l *Loop) Stop() { l.cancel() }
+
+// Wait returns once the loop is not running.
+func (l *Loop) Wait() { <-l.done }
+
+// Running reports whether the loop has been started, and has not finished stopping.
+func (l *Loop) Running() bool {
+	select {
+	case <-l.done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Succeed stops previous and waits for it. Every root that l is given then waits for previous's unanswered creates.
+func (l *Loop) Succeed(previous *Loop) {
+	previous.Stop()
+	previous.Wait()
+	l.inherited = later(previous.inherited, previous.CreatePendingUntil())
+}
+
+// Set adds a root or replaces it.
+func (l *Loop) Set(root engine.Root) {
+	root.CreatePendingUntil = later(root.CreatePendingUntil, l.inherited)
+	l.Loop.Set(root)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
