@@ -30,7 +30,7 @@ linters:
         - -QF1001 # De Morgan's law does not always read better
         - -QF1008 # nor does dropping the name of an embedded field
         - -ST1005 # errors are shown as sentences, and may begin with a name such as Neutron
-    # Imports point one way: ways in → recipes and clouds → engine.
+    # Imports point one way: entry points → host, recipes and clouds → engine.
     depguard:
       rules:
         engine:
@@ -47,12 +47,36 @@ linters:
           files: ["**/test/e2e/safety/checker/**", "!$test"]
           list-mode: strict
           allow: [$gostd] # so that it cannot share a mistake with Plumb
-        below-the-ways-in:
-          files: ["**/internal/**", "!$test", "!**/internal/controller/ccm/**"]
+        below-the-entry-points:
+          files:
+            - "**/internal/**"
+            - "!$test"
+            - "!**/internal/cli/**"
+            - "!**/internal/controller/**"
+            - "!**/internal/object/reference/generate/**" # a program, which also documents a Service's annotations
           deny:
-            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/controller/operator, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/controller/ccm, desc: only cmd imports a way in}
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports an entry point}
+            - {pkg: plumb.dev/plumb/internal/controller, desc: only cmd imports an entry point}
+        command-line:
+          files: ["**/internal/cli/**", "**/cmd/plumb/**"]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/controller, desc: the controllers belong to plumb-controller}
+        host:
+          files: ["**/internal/controller/host/**"]
+          list-mode: lax
+          allow: [plumb.dev/plumb/internal/cloud/dial]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports an entry point}
+            - {pkg: plumb.dev/plumb/internal/controller, desc: the controllers import the host}
+            - {pkg: plumb.dev/plumb/internal/cloud, desc: the host knows no cloud}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the host serves controllers of either framework}
+            - {pkg: k8s.io/cloud-provider, desc: the host serves controllers of either framework}
+        operator:
+          files: ["**/internal/controller/operator/**"]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports an entry point}
+            - {pkg: plumb.dev/plumb/internal/controller/ccm, desc: what the controllers share belongs in host}
+            - {pkg: k8s.io/cloud-provider, desc: the operator is built on controller-runtime}
         recipes:
           files: ["**/internal/cluster/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
           deny:
@@ -62,13 +86,13 @@ linters:
         cloud-controller-manager:
           files: ["**/internal/controller/ccm/**"]
           deny:
-            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports a way in}
-            - {pkg: plumb.dev/plumb/internal/controller/operator, desc: only cmd imports a way in}
-            - {pkg: sigs.k8s.io/controller-runtime, desc: the cloud controller manager stands on k8s.io/cloud-provider}
+            - {pkg: plumb.dev/plumb/internal/cli, desc: only cmd imports an entry point}
+            - {pkg: plumb.dev/plumb/internal/controller/operator, desc: what the controllers share belongs in host}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the cloud controller manager is built on k8s.io/cloud-provider}
         cloud-neutral:
           files: ["**/internal/controller/ccm/*.go"]
           list-mode: lax
-          allow: [plumb.dev/plumb/internal/controller/ccm/duty]
+          allow: [plumb.dev/plumb/internal/controller/ccm/controller]
           deny:
             - {pkg: plumb.dev/plumb/internal/controller/ccm/, desc: a cloud comes in as a Provider}
             - {pkg: plumb.dev/plumb/internal/cloud/openstack, desc: a cloud comes in as a Provider}
@@ -81,9 +105,7 @@ linters:
             - "!$test"
             - "!**/test/**"
             - "!**/bench/**"
-            - "!**/internal/controller/operator/**"
-            - "!**/internal/controller/operator/clusterapi/**"
-            - "!**/internal/controller/ccm/**"
+            - "!**/internal/controller/**"
             - "!**/cmd/plumb-controller/**"
           deny:
             - {pkg: sigs.k8s.io/controller-runtime, desc: it belongs to plumb-controller so that plumb compiles quickly}

@@ -95,10 +95,10 @@ func (c *command) run(cmd *cobra.Command) error {
 		c.framework.SecureServing.BindPort = 0
 	}
 	if lowered {
-		log.Warn("the log's verbosity is lowered, because above this level client-go writes out Secrets and tokens", "level", mostVerbose)
+		log.Warn("the log's verbosity is lowered, because above this level client-go writes out Secrets and tokens", "level", maxVerbosity)
 	}
 	cliflag.PrintFlags(cmd.Flags())
-	reportIdleFlags(cmd.Flags(), provider, log)
+	warnOfIgnoredFlags(cmd.Flags(), provider, log)
 	c.dropReservedLabels(log)
 	c.Log, c.Timing.PollInterval = log, min(time.Second, c.Timing.ResyncPeriod/10)
 
@@ -130,8 +130,8 @@ func (c *command) run(cmd *cobra.Command) error {
 	return p.serve(ctx, provider, cloud)
 }
 
-// mostVerbose is the last level at which client-go does not log the bodies of requests and replies.
-const mostVerbose = 7
+// maxVerbosity is the last level at which client-go does not log the bodies of requests and replies.
+const maxVerbosity = 7
 
 func limitVerbosity(logging *logs.Options) (lowered bool) {
 	levels := []*logsapi.VerbosityLevel{&logging.Verbosity}
@@ -139,7 +139,7 @@ func limitVerbosity(logging *logs.Options) (lowered bool) {
 		levels = append(levels, &logging.VModule[i].Verbosity)
 	}
 	for _, level := range levels {
-		*level, lowered = min(*level, mostVerbose), lowered || *level > mostVerbose
+		*level, lowered = min(*level, maxVerbosity), lowered || *level > maxVerbosity
 	}
 	return lowered
 }

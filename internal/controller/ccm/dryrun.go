@@ -21,15 +21,15 @@ func (t onlyReads) RoundTrip(request *http.Request) (*http.Response, error) {
 	return t.next.RoundTrip(request)
 }
 
-// syncPatience is how long --once waits for the informers, which retry for ever what they are not allowed to list.
-const syncPatience = time.Minute
+// syncTimeout is how long --once waits for the informers, which retry forever what they are not allowed to list.
+const syncTimeout = time.Minute
 
 // planOnce prints all that would be written, and returns display.ErrChanges if there is any.
 func (p *Process) planOnce(ctx context.Context, cloud Cloud, w io.Writer) error {
 	cloud.Prepare()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	timeout := time.AfterFunc(syncPatience, func() {
+	timeout := time.AfterFunc(syncTimeout, func() {
 		cancel(errors.New("the cluster's objects could not be listed; see the errors above, and deploy/ccm/rbac.yaml for the rights that it takes"))
 	})
 	if !p.syncInformers(ctx) {

@@ -29,8 +29,8 @@ func levelOf(eventType string) slog.Level {
 	return slog.LevelInfo
 }
 
-// Tell logs a message about the process itself, and records it as an Event on its pod, or else on its Lease.
-func (p *Process) Tell(eventType, reason, message string) {
+// RecordEvent logs a message about the process itself, and records it as an Event on its pod, or else on its Lease.
+func (p *Process) RecordEvent(eventType, reason, message string) {
 	lease := p.framework.ComponentConfig.Generic.LeaderElection
 	self := corev1.ObjectReference{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: lease.ResourceNamespace, Name: lease.ResourceName}
 	if name, namespace := os.Getenv("POD_NAME"), os.Getenv("POD_NAMESPACE"); name != "" && namespace != "" {

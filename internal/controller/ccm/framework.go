@@ -19,8 +19,8 @@ func (p *Process) serve(ctx context.Context, provider Provider, cloud Cloud) err
 	legacyregistry.Registerer().MustRegister(host.CacheAges)
 	a := &adapter{name: provider.Name, cloud: cloud, leading: make(chan struct{})}
 	controllers := app.ConstructControllerInitializers(app.DefaultInitFuncConstructors, p.framework, a)
-	controllers[names.ServiceLBController] = standIn(!provider.NodesOnly)
-	controllers[names.NodeRouteController] = standIn(!provider.NodesOnly && len(p.ClusterCIDRs) > 0)
+	controllers[names.ServiceLBController] = placeholder(!provider.NodesOnly)
+	controllers[names.NodeRouteController] = placeholder(!provider.NodesOnly && len(p.ClusterCIDRs) > 0)
 	if p.DryRun {
 		controllers = nil
 	}
@@ -40,8 +40,8 @@ func (p *Process) serve(ctx context.Context, provider Provider, cloud Cloud) err
 	return nil
 }
 
-// standIn takes the place in --controllers and /healthz of a controller whose work Cloud.Run does.
-func standIn(running bool) app.InitFunc {
+// placeholder takes the place in --controllers and /healthz of a controller whose work Cloud.Run does.
+func placeholder(running bool) app.InitFunc {
 	return func(context.Context, generic.ControllerContext) (controller.Interface, bool, error) {
 		return nil, running, nil
 	}

@@ -57,8 +57,8 @@ func (o *Options) dropReservedLabels(log *slog.Logger) {
 	}
 }
 
-// idleFlags are the framework's flags that change nothing here, with the reason.
-var idleFlags = map[string]string{
+// ignoredFlags are the framework's flags that change nothing here, with the reason.
+var ignoredFlags = map[string]string{
 	"concurrent-service-syncs":     "all Services are handled side by side, within --concurrency",
 	"route-reconciliation-period":  "routes follow each change of a Node, and are checked every --resync-period",
 	"allocate-node-cidrs":          "kube-controller-manager allocates them; routes need only --cluster-cidr",
@@ -67,14 +67,14 @@ var idleFlags = map[string]string{
 	"allow-untagged-cloud":         "resources are always marked, with --owner",
 }
 
-// writersFlags are idle with a provider that serves only Nodes.
-var writersFlags = []string{"owner", "concurrency", "cluster-cidr", "configure-cloud-routes"}
+// cloudWriteFlags have no effect with a provider that serves only Nodes.
+var cloudWriteFlags = []string{"owner", "concurrency", "cluster-cidr", "configure-cloud-routes"}
 
-func reportIdleFlags(flags *pflag.FlagSet, provider Provider, log *slog.Logger) {
+func warnOfIgnoredFlags(flags *pflag.FlagSet, provider Provider, log *slog.Logger) {
 	flags.Visit(func(f *pflag.Flag) {
-		if provider.NodesOnly && slices.Contains(writersFlags, f.Name) {
-			log.Warn("--" + f.Name + " has no effect: nothing is made in " + provider.Name)
-		} else if why, idle := idleFlags[f.Name]; idle {
+		if provider.NodesOnly && slices.Contains(cloudWriteFlags, f.Name) {
+			log.Warn("--" + f.Name + " has no effect: nothing is created in " + provider.Name)
+		} else if why, ignored := ignoredFlags[f.Name]; ignored {
 			log.Warn("--" + f.Name + " has no effect: " + why)
 		}
 	})

@@ -48,7 +48,7 @@ func newProcess(o Options, framework *config.CompletedConfig) (*Process, error) 
 		framework.Kubeconfig, p.Network.CheckWrite = electionConfig, guard.Check
 	}
 	framework.SharedInformers = informers.NewSharedInformerFactoryWithOptions(
-		framework.VersionedClient, app.ResyncPeriod(framework)(), informers.WithTransform(slim))
+		framework.VersionedClient, app.ResyncPeriod(framework)(), informers.WithTransform(trim))
 	p.events = host.NewEvents(&o.Settings, framework.Client.CoreV1(), true)
 	go p.events.Run()
 
@@ -64,9 +64,9 @@ func newProcess(o Options, framework *config.CompletedConfig) (*Process, error) 
 	return p, nil
 }
 
-// slim drops the bulk of an object before it is cached. No update sends these fields back: the API server keeps
+// trim drops the bulk of an object before it is cached. No update sends these fields back: the API server keeps
 // managedFields that are left out, and a Node's status is only ever patched.
-func slim(obj any) (any, error) {
+func trim(obj any) (any, error) {
 	if o, ok := obj.(metav1.Object); ok {
 		o.SetManagedFields(nil)
 	}

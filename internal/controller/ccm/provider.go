@@ -13,7 +13,7 @@ import (
 // Provider is a value of --cloud-provider.
 type Provider struct {
 	Name string
-	// NodesOnly says that it makes nothing in the cloud, and so needs no owner.
+	// NodesOnly says that it creates nothing in the cloud, and so needs no owner.
 	NodesOnly bool
 	// Open reads the config, and fails only if that cannot work. It runs before the Lease is held,
 	// so it must leave the cloud alone.
@@ -22,7 +22,7 @@ type Provider struct {
 
 // Cloud is the controllers of one cloud.
 type Cloud interface {
-	// Prepare makes the controllers that are enabled, which ask for their informers. It is called once, when the
+	// Prepare creates the controllers that are enabled, which ask for their informers. It is called once, when the
 	// Lease is held, and returns what answers the framework's node controllers.
 	Prepare() cloudprovider.InstancesV2
 	// Run works until ctx ends and the writes under way have ended too. The informers have synced.

@@ -36,7 +36,7 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 		return c
 	}
 	good := read()
-	p.tellFindings(good.Reading.Findings)
+	p.recordFindings(good.Reading.Findings)
 	if err := good.Reading.Findings.Err(); err != nil {
 		return nil, err
 	}
@@ -44,17 +44,17 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 	latest <- good
 
 	go func() {
-		for now, judged := good, good; host.Sleep(ctx, p.Timing.PollInterval); {
+		for now, lastChecked := good, good; host.Sleep(ctx, p.Timing.PollInterval); {
 			// A file that is half written may well parse, so a change counts once it has been read twice.
 			before := now
 			now = read()
-			if !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, judged) {
+			if !reflect.DeepEqual(now, before) || reflect.DeepEqual(now, lastChecked) {
 				continue
 			}
-			judged = now
-			p.tellFindings(now.Reading.Findings)
+			lastChecked = now
+			p.recordFindings(now.Reading.Findings)
 			next := now
-			if err := cmp.Or(now.Reading.Findings.Err(), slip(good.Reading, now.Reading), newRestriction(good.Reading, now.Reading)); err != nil {
+			if err := cmp.Or(now.Reading.Findings.Err(), likelyTypo(good.Reading, now.Reading), newRestriction(good.Reading, now.Reading)); err != nil {
 				p.RejectConfig(err)
 				if len(now.Reading.Restrictions) == 0 {
 					continue
@@ -80,9 +80,9 @@ func newRestriction(before, now *ini.Reading) error {
 	return nil
 }
 
-// slip finds a change that both draws a new warning and drops a key. A misspelt section would otherwise
+// likelyTypo finds a change that both causes a new warning and drops a key. A misspelt section would otherwise
 // turn off all that it had turned on, such as the rules that let traffic in.
-func slip(before, now *ini.Reading) error {
+func likelyTypo(before, now *ini.Reading) error {
 	warned := slices.IndexFunc(now.Findings, func(f ini.Finding) bool {
 		return f.Severity == ini.Warning && !slices.ContainsFunc(before.Findings, func(old ini.Finding) bool { return old.Message == f.Message })
 	})
@@ -94,7 +94,7 @@ func slip(before, now *ini.Reading) error {
 	if warned < 0 || dropped < 0 {
 		return nil
 	}
-	return fmt.Errorf("it no longer sets %s, which may be a slip: %s", before.Settings[dropped].Key, now.Findings[warned])
+	return fmt.Errorf("it no longer sets %s, which may be a mistake: %s", before.Settings[dropped].Key, now.Findings[warned])
 }
 
 // ConfigPath is the value of --cloud-config.
@@ -104,24 +104,24 @@ func (p *Process) ConfigPath() string {
 
 // AcceptConfig says that a changed config is now used.
 func (p *Process) AcceptConfig() {
-	p.Tell(corev1.EventTypeNormal, "ConfigReloaded", p.ConfigPath()+" has changed, and is now in effect")
+	p.RecordEvent(corev1.EventTypeNormal, "ConfigReloaded", p.ConfigPath()+" has changed, and is now in effect")
 }
 
 // RejectConfig says why a changed config is not used.
 func (p *Process) RejectConfig(why error) {
-	p.Tell(corev1.EventTypeWarning, "ConfigRejected", "The changed config is not used, and the last good one stays: "+why.Error())
+	p.RecordEvent(corev1.EventTypeWarning, "ConfigRejected", "The changed config is not used, and the last good one stays: "+why.Error())
 }
 
-// tellFindings leaves a fatal finding to its caller, who knows what follows from it.
-func (p *Process) tellFindings(findings cloudconfig.Findings) {
+// recordFindings leaves a fatal finding to its caller, who knows what follows from it.
+func (p *Process) recordFindings(findings cloudconfig.Findings) {
 	for _, f := range findings {
 		switch f.Severity {
 		case cloudconfig.Note:
-			p.Tell(corev1.EventTypeNormal, "ConfigNote", f.String())
+			p.RecordEvent(corev1.EventTypeNormal, "ConfigNote", f.String())
 		case cloudconfig.Warning:
-			p.Tell(corev1.EventTypeWarning, "ConfigWarning", f.String())
+			p.RecordEvent(corev1.EventTypeWarning, "ConfigWarning", f.String())
 		case cloudconfig.Error:
-			p.Tell(corev1.EventTypeWarning, "ConfigError", f.String())
+			p.RecordEvent(corev1.EventTypeWarning, "ConfigError", f.String())
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// approvals are the plans that someone has agreed to by their digest, each under the object that was annotated.
+// approvals are the plans that someone has approved by their digest, each under the object that was annotated.
 // One can cover other objects too, as a subnet's replacement does its ports'.
 type approvals struct {
 	mu    sync.Mutex
@@ -27,14 +27,14 @@ func (a *approvals) grant(root engine.Key, plan []*engine.Change) bool {
 	if _, granted := a.plans[root]; granted {
 		return false
 	}
-	roots := map[engine.Key]bool{}
+	var roots []engine.Key
 	for _, c := range plan {
-		roots[c.Root] = true
+		roots = append(roots, c.Root)
 	}
 	if a.plans == nil {
 		a.plans = map[engine.Key]approval{}
 	}
-	a.plans[root] = approval{engine.Reviewed(plan, engine.Approval{All: true}), slices.Collect(maps.Keys(roots))}
+	a.plans[root] = approval{engine.Reviewed(plan, engine.Approval{All: true}), roots}
 	return true
 }
 

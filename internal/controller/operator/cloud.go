@@ -30,17 +30,17 @@ type session struct {
 	noun string
 	// version is a vCenter's.
 	version string
-	// heading says where a plan applies.
-	heading display.Plan
-	drivers []*engine.Driver
-	close   func()
+	// planHeader says where a plan applies.
+	planHeader display.Plan
+	drivers    []*engine.Driver
+	close      func()
 }
 
-// tenants is an account whose address a tenant has chosen. Were it to reach the metadata service of the operator's
+// tenantAccount is an account whose address a tenant has chosen. Were it to reach the metadata service of the operator's
 // machine, the answer would come back in a status.
-type tenants struct{ account }
+type tenantAccount struct{ account }
 
-func (t tenants) connect(ctx context.Context, network dial.Network, qps float64) (*session, error) {
+func (t tenantAccount) connect(ctx context.Context, network dial.Network, qps float64) (*session, error) {
 	return t.account.connect(ctx, network.Guarded(), qps)
 }
 
@@ -55,7 +55,7 @@ func (a projectAccount) connect(ctx context.Context, network dial.Network, qps f
 	}
 	return &session{
 		name: s.Region + "/" + s.ProjectID, noun: "region or project", drivers: openstack.Drivers(s), close: s.Close,
-		heading: display.Plan{ProjectID: s.ProjectID, ProjectName: s.ProjectName, Region: s.Region},
+		planHeader: display.Plan{ProjectID: s.ProjectID, ProjectName: s.ProjectName, Region: s.Region},
 	}, nil
 }
 
@@ -73,7 +73,7 @@ func (a vcenterAccount) connect(ctx context.Context, network dial.Network, qps f
 		return nil, err
 	}
 	return &session{
-		name: s.InstanceUUID, noun: "vCenter", version: s.Vim.ServiceContent.About.Version, drivers: vsphere.Drivers(s), heading: display.Plan{VCenter: s.Server},
+		name: s.InstanceUUID, noun: "vCenter", version: s.Vim.ServiceContent.About.Version, drivers: vsphere.Drivers(s), planHeader: display.Plan{VCenter: s.Server},
 		close: func() { _ = s.Close() }, // If the logout fails, vCenter ends the session once it is idle.
 	}, nil
 }

@@ -58,7 +58,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.WatchFilter, "watch-filter", "", "act only on objects whose label cluster.x-k8s.io/watch-filter has this `VALUE`")
 	flags.StringVar(&o.IdentityNamespace, "identity-namespace", "", "the `NAMESPACE` of the Secrets that VSphereClusterIdentities name (default: the pod's, or the kubeconfig's)")
 	flags.StringVar(&o.DefaultCloud, "default-cloud", "", "the `CLOUD` of the operator's own clouds.yaml for objects without cloudCredentialsRef")
-	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: GOVC_URL and its kin)")
+	flags.StringVar(&o.VSphereConfig, "vsphere-config", "", "the vsphere.conf `FILE` for machines without identityRef (default: the GOVC_* variables)")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease")
 	flags.StringVar(&o.LeaseName, "leader-election-id", "", "the Lease's `NAME` (default: plumb-OWNER)")
 	flags.StringVar(&o.LeaseNamespace, "leader-election-namespace", "", "the Lease's `NAMESPACE` (default: the pod's, or the kubeconfig's)")

@@ -42,25 +42,25 @@ type credentials struct {
 }
 
 // credentialsOf returns whose credentials an object uses. A RouterInterface has its Router's.
-func (o *operator) credentialsOf(w *world, t *tracked) (credentialsKey, stall) {
+func (o *operator) credentialsOf(pass *syncPass, t *tracked) (credentialsKey, blocker) {
 	obj := t.current
-	if target, onVSphere := object.VCenterOf(obj, object.Inputs{Templates: w.template}); onVSphere {
-		return o.vcenterCredentials(w, t, target)
+	if target, onVSphere := object.VCenterOf(obj, object.Inputs{Templates: pass.template}); onVSphere {
+		return o.vcenterCredentials(pass, t, target)
 	}
 	if link, ok := obj.(*api.RouterInterface); ok {
 		key := engine.Key{Kind: kind.Router, Namespace: t.key.Namespace, Name: link.Spec.RouterRef}
-		if w.providers[key] == nil {
-			return credentialsKey{}, stall{api.ReasonProgressing, "waiting for " + key.String() + ", whose credentials it uses"}
+		if pass.declaredBy[key] == nil {
+			return credentialsKey{}, blocker{api.ReasonProgressing, "waiting for " + key.String() + ", whose credentials it uses"}
 		}
-		obj = w.providers[key].current
+		obj = pass.declaredBy[key].current
 	}
 	switch ref := object.SettingsOf(obj).Credentials; {
 	case ref != nil:
-		return credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: ref.SecretName}, cloud: ref.CloudName}, stall{}
+		return credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: ref.SecretName}, cloud: ref.CloudName}, blocker{}
 	case o.DefaultCloud == "":
-		return credentialsKey{}, stall{api.ReasonInvalidConfiguration, "it has no credentials; set spec.cloudCredentialsRef, or start the operator with --default-cloud"}
+		return credentialsKey{}, blocker{api.ReasonInvalidConfiguration, "it has no credentials; set spec.cloudCredentialsRef, or start the operator with --default-cloud"}
 	default:
-		return credentialsKey{}, stall{}
+		return credentialsKey{}, blocker{}
 	}
 }
 
@@ -91,14 +91,14 @@ func (o *operator) loadSecret(ctx context.Context, key credentialsKey, last *cre
 	case s.err != nil:
 		c.reason, c.err = api.ReasonProgressing, fmt.Errorf("waiting for %s: %w", key.secretName(), s.err)
 	case key.onVSphere:
-		c.account, c.err = tenantsVCenter(key, s.data)
+		c.account, c.err = tenantVCenter(key, s.data)
 	default:
-		c.account, c.err = o.tenantsProject(key, s.data)
+		c.account, c.err = o.tenantProject(key, s.data)
 	}
 	return c
 }
 
-func (o *operator) tenantsProject(key credentialsKey, data map[string][]byte) (account, error) {
+func (o *operator) tenantProject(key credentialsKey, data map[string][]byte) (account, error) {
 	text, found := data["clouds.yaml"]
 	if !found {
 		return nil, fmt.Errorf("the Secret %q has no key clouds.yaml; put the credentials under that key", key.secret.Name)
@@ -108,10 +108,10 @@ func (o *operator) tenantsProject(key credentialsKey, data map[string][]byte) (a
 	for _, warning := range warnings {
 		o.Log.Warn(warning, "namespace", key.secret.Namespace)
 	}
-	if authority := data["cacert"]; len(authority) > 0 {
-		config.CACert = authority
+	if caCert := data["cacert"]; len(caCert) > 0 {
+		config.CACert = caCert
 	}
-	return tenants{accountOf(config)}, err
+	return tenantAccount{accountOf(config)}, err
 }
 
 func (o *operator) loadDefault() *credentials {

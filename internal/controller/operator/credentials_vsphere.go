@@ -17,39 +17,39 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-func (o *operator) vcenterCredentials(w *world, t *tracked, target object.VCenter) (credentialsKey, stall) {
+func (o *operator) vcenterCredentials(pass *syncPass, t *tracked, target object.VCenter) (credentialsKey, blocker) {
 	key := credentialsKey{secret: types.NamespacedName{Namespace: t.key.Namespace, Name: target.Secret}, onVSphere: true, vcenter: target}
 	switch name := object.TemplateOf(t.current); {
-	case t.binding.Lost != nil:
-		return key, stallFor(t.binding.Lost, api.ReasonProgressing)
+	case t.binding.Unresolved != nil:
+		return key, blockerFor(t.binding.Unresolved, api.ReasonProgressing)
 	case name != "" && t.declared.template == "":
-		_, err := w.view.All(&vsphere.VSphereMachineTemplate{})
-		return key, stallFor(cmp.Or(err, fmt.Errorf("waiting for the %s %q, which does not exist", object.TemplateKind, name)), api.ReasonProgressing)
+		_, err := pass.view.All(&vsphere.VSphereMachineTemplate{})
+		return key, blockerFor(cmp.Or(err, fmt.Errorf("waiting for the %s %q, which does not exist", object.TemplateKind, name)), api.ReasonProgressing)
 	case target.Server == "" && target.Secret+target.Identity != "":
-		return key, stall{api.ReasonInvalidConfiguration, "identityRef needs server, which says where its credentials are sent"}
+		return key, blocker{api.ReasonInvalidConfiguration, "identityRef needs server, which says where its credentials are sent"}
 	case target.Identity == "":
-		return key, stall{}
+		return key, blocker{}
 	case !o.seesAllUsers() && !slices.Contains(o.Namespaces, o.IdentityNamespace):
-		return key, stall{api.ReasonInvalidConfiguration, fmt.Sprintf("the Secrets of identities are in %q; start the operator with --namespace for that too", o.IdentityNamespace)}
+		return key, blocker{api.ReasonInvalidConfiguration, fmt.Sprintf("the Secrets of identities are in %q; start the operator with --namespace for that too", o.IdentityNamespace)}
 	}
-	identity, err := w.view.Identity(target.Identity, t.key.Namespace)
+	identity, err := pass.view.Identity(target.Identity, t.key.Namespace)
 	if err != nil {
-		return key, stallFor(err, api.ReasonInvalidConfiguration)
+		return key, blockerFor(err, api.ReasonInvalidConfiguration)
 	}
 	key.secret = types.NamespacedName{Namespace: o.IdentityNamespace, Name: identity.Spec.SecretName}
-	return key, stall{}
+	return key, blocker{}
 }
 
-func stallFor(err error, reason string) stall {
+func blockerFor(err error, reason string) blocker {
 	if errors.Is(err, clusterapi.ErrUnread) {
 		reason = api.ReasonTransientError
 	}
-	return stall{reason, err.Error()}
+	return blocker{reason, err.Error()}
 }
 
-// tenantsVCenter takes nothing from the operator's own configuration. The Secret has to name the server, or the right
+// tenantVCenter takes nothing from the operator's own configuration. The Secret has to name the server, or the right
 // to write a machine would be the right to have any password in the namespace sent anywhere.
-func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error) {
+func tenantVCenter(use credentialsKey, data map[string][]byte) (account, error) {
 	target := use.vcenter
 	for _, key := range []string{"server", "username", "password"} {
 		if len(data[key]) == 0 {
@@ -60,7 +60,7 @@ func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error)
 	if err != nil {
 		return nil, fmt.Errorf("spec.server %w", err)
 	}
-	if meant, err := cloudconfig.VCenterAt(strings.TrimSpace(string(data["server"]))); err != nil || !strings.EqualFold(meant.Address(), vcenter.Address()) {
+	if named, err := cloudconfig.VCenterAt(strings.TrimSpace(string(data["server"]))); err != nil || !strings.EqualFold(named.Address(), vcenter.Address()) {
 		return nil, fmt.Errorf("%s is not for %s; make its key server and spec.server agree", use.secretName(), target.Server)
 	}
 	vcenter.User, vcenter.Password = string(data["username"]), string(data["password"])
@@ -72,10 +72,10 @@ func tenantsVCenter(use credentialsKey, data map[string][]byte) (account, error)
 	if target.Thumbprint != "" && !strings.EqualFold(target.Thumbprint, vcenter.Thumbprint) {
 		return nil, fmt.Errorf("spec.thumbprint is not what %s has under the key thumbprint; make the two agree", use.secretName())
 	}
-	return tenants{vcenterAccount(vcenter)}, nil
+	return tenantAccount{vcenterAccount(vcenter)}, nil
 }
 
-// ownVCenters is the latest reading of --vsphere-config, or of GOVC_URL and its kin.
+// ownVCenters is the latest reading of --vsphere-config, or of the GOVC_* variables.
 type ownVCenters struct {
 	source  string
 	entries []cloudconfig.VSphereEntry

@@ -21,12 +21,12 @@ import (
 // crdTimeout bounds all the reads of CRDs in one sync.
 const crdTimeout = 10 * time.Second
 
-// decideFates settles whether each deleted object's resources are deleted with it, or released because the object
+// decideIntents decides whether each deleted object's resources are deleted with it, or released because the object
 // was only deleted as a side effect of deleting its CRD.
 //
 // The API server marks a CRD as deleted before any of its objects, and keeps it until they are gone. An uncached read
 // that begins after an object's deletion was seen therefore cannot miss the CRD's. A watch could.
-func (o *operator) decideFates(ctx context.Context, w *world) {
+func (o *operator) decideIntents(ctx context.Context, pass *syncPass) {
 	ctx, cancel := context.WithTimeout(ctx, crdTimeout)
 	defer cancel()
 	type result struct {
@@ -34,10 +34,10 @@ func (o *operator) decideFates(ctx context.Context, w *world) {
 		err error
 	}
 	byKind := map[string]result{}
-	for _, t := range w.objects {
-		terms := w.terms[t]
+	for _, t := range pass.objects {
+		decision := pass.decisions[t]
 		// A VSphereCluster has no resources.
-		if !terms.deleting || terms.ignored || t.key.Kind == object.ClusterKind {
+		if !decision.deleting || decision.ignored || t.key.Kind == object.ClusterKind {
 			continue
 		}
 		r, known := byKind[t.key.Kind]
@@ -46,15 +46,15 @@ func (o *operator) decideFates(ctx context.Context, w *world) {
 			byKind[t.key.Kind] = r
 		}
 		switch {
-		case t.fate == engine.Released:
+		case t.intent == engine.Released:
 		case apierrors.IsNotFound(r.err), r.err == nil && deletedWithCRD(t.current, r.crd):
-			t.fate = engine.Released
+			t.intent = engine.Released
 		case r.err == nil:
-			t.fate = engine.Deleted
-		case t.fate == engine.Wanted:
-			terms.deletionHeld = explainUnreadCRD(r.err)
+			t.intent = engine.Deleted
+		case t.intent == engine.Wanted:
+			decision.deletionHeld = explainUnreadCRD(r.err)
 		}
-		terms.fate = t.fate
+		decision.intent = t.intent
 	}
 }
 
@@ -89,34 +89,34 @@ func explainUnreadCRD(err error) string {
 
 // orphanClaims keeps the addresses of VMs that outlive their machines. Kubernetes would delete a machine's claims with
 // it, and the pool would hand out addresses that are still in use.
-func (o *operator) orphanClaims(ctx context.Context, w *world) {
-	for _, t := range w.objects {
+func (o *operator) orphanClaims(ctx context.Context, pass *syncPass) {
+	for _, t := range pass.objects {
 		machine, isMachine := t.current.(*vsphere.VSphereMachine)
-		terms := w.terms[t]
-		if !isMachine || !t.binding.Member || terms.fate == engine.Wanted || !terms.active() || terms.paused {
+		decision := pass.decisions[t]
+		if !isMachine || !t.binding.Member || decision.intent == engine.Wanted || !decision.active() || decision.paused {
 			continue
 		}
 		detaches := api.CommonSpec{ManagedOptions: machine.Spec.ManagedOptions}.Detaches()
-		if terms.fate != engine.Released && !detaches {
+		if decision.intent != engine.Released && !detaches {
 			continue
 		}
-		claims, err := w.view.All(&ipam.IPAddressClaim{})
+		claims, err := pass.view.All(&ipam.IPAddressClaim{})
 		if err != nil {
-			terms.deletionHeld = "its address claims must be kept first: " + err.Error()
+			decision.deletionHeld = "its address claims must be kept first: " + err.Error()
 		}
 		for _, claim := range claims {
 			if !metav1.IsControlledBy(claim, machine) {
 				continue
 			}
-			terms.deletionHeld = fmt.Sprintf("waiting to remove it from the owners of the IPAddressClaim %q, so that the VM keeps its address", claim.GetName())
-			if err := o.disown(ctx, claim.(*ipam.IPAddressClaim).DeepCopy(), machine.UID); err != nil {
-				terms.deletionHeld += ": " + err.Error()
+			decision.deletionHeld = fmt.Sprintf("waiting to remove it from the owners of the IPAddressClaim %q, so that the VM keeps its address", claim.GetName())
+			if err := o.removeOwner(ctx, claim.(*ipam.IPAddressClaim).DeepCopy(), machine.UID); err != nil {
+				decision.deletionHeld += ": " + err.Error()
 			}
 		}
 	}
 }
 
-func (o *operator) disown(ctx context.Context, claim *ipam.IPAddressClaim, owner types.UID) error {
+func (o *operator) removeOwner(ctx context.Context, claim *ipam.IPAddressClaim, owner types.UID) error {
 	ctx, cancel := context.WithTimeout(ctx, host.APITimeout)
 	defer cancel()
 	return patch(ctx, o.client, claim, func() {

@@ -13,13 +13,13 @@ import (
 
 // planOnce prints each scope's plan.
 func (o *operator) planOnce(ctx context.Context) error {
-	w, plans, err := o.previewAll(ctx)
+	pass, plans, err := o.previewAll(ctx)
 	if err != nil {
 		return err
 	}
 	var preview host.Preview
-	for _, t := range w.objects {
-		if problem := cmp.Or(w.terms[t].stall.message, w.terms[t].deletionHeld); problem != "" {
+	for _, t := range pass.objects {
+		if problem := cmp.Or(pass.decisions[t].blocker.message, pass.decisions[t].deletionHeld); problem != "" {
 			preview.Errors = append(preview.Errors, fmt.Errorf("%s: %s", t.key, problem))
 		}
 	}
@@ -27,12 +27,12 @@ func (o *operator) planOnce(ctx context.Context) error {
 		if plans[i] == nil {
 			continue
 		}
-		shown := new(s.session().heading)
+		shown := new(s.session().planHeader)
 		shown.Owner, shown.Approval = o.Owner, engine.Approval{All: true}
 		for _, c := range plans[i].Changes {
-			if t := o.placed[c.Root]; t != nil {
-				_, given, _ := t.state()
-				shown.Changes = append(shown.Changes, writable(t, given, []*engine.Change{c})...)
+			if t := o.inLoops[c.Root]; t != nil {
+				_, assigned, _ := t.state()
+				shown.Changes = append(shown.Changes, writable(t, assigned, []*engine.Change{c})...)
 			}
 		}
 		shown.Digest = o.digest(s, shown.Changes)
@@ -42,12 +42,12 @@ func (o *operator) planOnce(ctx context.Context) error {
 }
 
 // previewAll plans until every login has been tried and the loops know all that they can of each other's objects.
-func (o *operator) previewAll(ctx context.Context) (*world, []*engine.Plan, error) {
+func (o *operator) previewAll(ctx context.Context) (*syncPass, []*engine.Plan, error) {
 	for {
-		w := o.sync(ctx)
+		pass := o.sync(ctx)
 		plans, moved := make([]*engine.Plan, len(o.scopes)), false
-		waiting := slices.ContainsFunc(w.objects, func(t *tracked) bool {
-			return !w.terms[t].ignored && w.terms[t].scope == nil && w.terms[t].stall == stall{}
+		waiting := slices.ContainsFunc(pass.objects, func(t *tracked) bool {
+			return !pass.decisions[t].ignored && pass.decisions[t].scope == nil && pass.decisions[t].blocker == blocker{}
 		})
 		if waiting {
 			select {
@@ -66,15 +66,15 @@ func (o *operator) previewAll(ctx context.Context) (*world, []*engine.Plan, erro
 				return nil, nil, err
 			}
 			for root, changes := range plans[i].ByRoot() {
-				if t := o.placed[root]; t != nil {
-					_, given, _ := t.state()
-					_, _, other := t.note(engine.Report{Root: root, Generation: given.version, Changes: changes})
+				if t := o.inLoops[root]; t != nil {
+					_, assigned, _ := t.state()
+					_, _, other := t.storeReport(engine.Report{Root: root, Generation: assigned.version, Changes: changes})
 					moved = moved || other
 				}
 			}
 		}
 		if !moved {
-			return w, plans, nil
+			return pass, plans, nil
 		}
 	}
 }

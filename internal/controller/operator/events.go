@@ -10,36 +10,36 @@ import (
 	"plumb.dev/plumb/internal/object/schema"
 )
 
-// wrote tells of a write to the cloud. One that only keeps Plumb's own marks in order is not worth telling.
-func (o *operator) wrote(w engine.Write) {
-	t, c := o.tracker(w.Change.Root), *w.Change
+// onWrite records an Event for a write to the cloud, unless it only updated Plumb's own marks.
+func (o *operator) onWrite(w engine.Write) {
+	t, c := o.lookUp(w.Change.Root), *w.Change
 	if t == nil || engine.ClassOf(w.Err) == engine.Stale {
 		return
 	}
 	if w.Err != nil {
-		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s %s: %s", c.Action, c.Key, w.Err))
+		o.recordEvent(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s %s: %s", c.Action, c.Key, w.Err))
 		return
 	}
-	_, given, _ := t.state()
+	_, assigned, _ := t.state()
 	reason := map[engine.Action]string{engine.Create: "Created", engine.Update: "Updated", engine.Delete: "Deleted"}[w.Step]
 	switch {
 	case w.Step == engine.Delete && c.Action == engine.Replace && c.Observed.NeverHeldData:
-		o.tell(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s is made again, because it failed: %s", c.Key, c.Observed.Reason))
+		o.recordEvent(t, corev1.EventTypeWarning, "WriteFailed", fmt.Sprintf("%s is created again, because it failed: %s", c.Key, c.Observed.Reason))
 		return
 	case c.Action == engine.Release:
 		reason = "Released"
 	case w.Step == engine.Update && len(w.Diffs) == 0 && !c.Adopts:
 		return
-	case t.differsByDrift(given):
+	case t.differsByDrift(assigned):
 		reason = "DriftRepaired"
 	}
 	c.Diffs, c.Impacts = w.Diffs, w.Impacts()
-	o.tell(t, corev1.EventTypeNormal, reason, display.Describe(&c))
+	o.recordEvent(t, corev1.EventTypeNormal, reason, display.Describe(&c))
 }
 
-// tell logs a message and records it as an Event, unless it repeats the object's last one.
-func (o *operator) tell(t *tracked, eventType, reason, message string) {
-	if !t.news(reason + message) {
+// recordEvent logs a message and records it as an Event, unless it repeats the object's last one.
+func (o *operator) recordEvent(t *tracked, eventType, reason, message string) {
+	if !t.isNewEvent(reason + message) {
 		return
 	}
 	o.Log.Info(reason, "object", t.key.String(), "change", message)

@@ -21,8 +21,8 @@ import (
 type input struct {
 	mu     sync.Mutex
 	latest clusterapi.Objects
-	// frozen is a copy of latest, or nil if that has changed since.
-	frozen clusterapi.Objects
+	// copied is a copy of latest, or nil if that has changed since.
+	copied clusterapi.Objects
 
 	// The rest belongs to the goroutine that syncs. synced is nil until the kind is followed, and err says why.
 	synced  toolscache.InformerSynced
@@ -30,7 +30,7 @@ type input struct {
 	err     error
 }
 
-// view stands still for a whole sync. A kind is followed from when it is first needed, so the operator needs neither
+// view does not change during a sync. A kind is watched from when it is first needed, so the operator needs neither
 // the CRD nor the rights for one that nothing uses.
 func (o *operator) view(ctx context.Context) *clusterapi.View {
 	type reading struct {
@@ -64,13 +64,13 @@ func (o *operator) view(ctx context.Context) *clusterapi.View {
 	}}
 }
 
-// followInput waits a little for what exists to be seen, which spares the objects that need it a passing complaint.
+// followInput waits a little for what exists to be seen, so that the objects that need it do not briefly report an error.
 func (o *operator) followInput(ctx context.Context, in *input, like object.Object) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	kind, _ := o.client.GroupVersionKindFor(like) // The scheme has every kind that is asked for.
 
-	// An informer would hide a refusal, and try for ever.
+	// An informer would hide a refusal, and retry forever.
 	probe, where := &metav1.PartialObjectMetadataList{}, &client.ListOptions{Limit: 1}
 	probe.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 	if len(o.Namespaces) > 0 {
@@ -79,7 +79,7 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	in.err = o.reader.List(ctx, probe, where)
 	if in.err == nil {
 		in.synced, in.err = follow(ctx, o.informers, like, func(obj client.Object, gone bool) {
-			in.see(obj, gone)
+			in.onEvent(obj, gone)
 			o.wake.Send()
 		})
 	}
@@ -95,11 +95,11 @@ func (o *operator) followInput(ctx context.Context, in *input, like object.Objec
 	in.triedAt = time.Now()
 }
 
-func (in *input) see(obj client.Object, gone bool) {
+func (in *input) onEvent(obj client.Object, gone bool) {
 	name := client.ObjectKeyFromObject(obj)
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.latest[name], in.frozen = obj, nil
+	in.latest[name], in.copied = obj, nil
 	if gone {
 		delete(in.latest, name)
 	}
@@ -108,8 +108,8 @@ func (in *input) see(obj client.Object, gone bool) {
 func (in *input) snapshot() clusterapi.Objects {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.frozen == nil {
-		in.frozen = maps.Clone(in.latest)
+	if in.copied == nil {
+		in.copied = maps.Clone(in.latest)
 	}
-	return in.frozen
+	return in.copied
 }

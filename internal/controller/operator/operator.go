@@ -1,5 +1,5 @@
-// Package operator runs the engine for ever against a Kubernetes API. It has no cloud code: one goroutine tells
-// the loops what the objects want, and a few workers write down what the loops report.
+// Package operator runs the engine continuously against a Kubernetes API. It has no cloud code: one goroutine turns
+// the objects into roots for the loops, and a few workers write what the loops report into the objects' status.
 package operator
 
 import (
@@ -45,7 +45,7 @@ type Options struct {
 	IdentityNamespace string
 	// DefaultCloud names the entry of the operator's own clouds.yaml that serves objects without credentials.
 	DefaultCloud string
-	// VSphereConfig is the vsphere.conf that does the same on vSphere. Without one, GOVC_URL and its kin do.
+	// VSphereConfig is the vsphere.conf that does the same on vSphere. Without one, the GOVC_* variables do.
 	VSphereConfig string
 
 	LeaderElect               bool
@@ -86,7 +86,7 @@ type operator struct {
 	credentials map[credentialsKey]*credentials
 	vcenters    ownVCenters
 	logouts     sync.WaitGroup
-	placed      map[engine.Key]*tracked
+	inLoops     map[engine.Key]*tracked
 	version     int64
 }
 
@@ -117,7 +117,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		reader: mgr.GetAPIReader(), informers: mgr.GetCache(), inputs: map[string]*input{},
 		wake: host.NewSignal(), writes: host.NewQueue[engine.Key](&options.Settings),
 		events: host.NewEvents(&options.Settings, core, false), dryRunLog: host.DryRunLog{Log: options.Log},
-		objects: map[engine.Key]*tracked{}, placed: map[engine.Key]*tracked{},
+		objects: map[engine.Key]*tracked{}, inLoops: map[engine.Key]*tracked{},
 	}
 	o.secrets = newSecrets(o.reader, o.wake.Send)
 	current.Store(o)
@@ -166,7 +166,7 @@ func newManager(config, electionConfig *rest.Config, o Options) (manager.Manager
 	}
 	mgr, err := manager.New(config, manager.Options{
 		Scheme: scheme, Logger: logger,
-		Cache:                  cache.Options{DefaultNamespaces: namespaces, DefaultTransform: slim},
+		Cache:                  cache.Options{DefaultNamespaces: namespaces, DefaultTransform: trim},
 		Metrics:                metricsserver.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress: o.HealthAddress,
 		LeaderElection:         o.LeaderElect, LeaderElectionReleaseOnCancel: true,
@@ -202,6 +202,6 @@ func (o *operator) run(ctx context.Context) error {
 		workers.Go(o.events.Run)
 	}
 	o.Log.Info("the operator is running", "owner", o.Owner, "dryRun", o.DryRun)
-	o.syncForEver(ctx)
+	o.syncLoop(ctx)
 	return nil
 }

@@ -19,7 +19,7 @@ type scope struct {
 	// login is nil until the first attempt has ended.
 	login     atomic.Pointer[login]
 	approvals approvals
-	hangUp    func()
+	stopLogin func()
 
 	// These belong to the goroutine that syncs.
 	// draining keeps a loop from being started again while objects wait to leave it.
@@ -45,7 +45,7 @@ func (o *operator) scopeFor(ctx context.Context, a account) *scope {
 	ctx, cancel := context.WithCancel(ctx)
 	var connecting sync.WaitGroup
 	connecting.Go(func() { o.connect(ctx, s) })
-	s.hangUp = func() {
+	s.stopLogin = func() {
 		cancel()
 		connecting.Wait()
 	}
@@ -61,8 +61,8 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 		l := &login{err: err, session: session}
 		if err == nil {
 			l.loop = o.NewLoop(session.name, session.drivers, engine.Options{
-				Scope: session.heading.ProjectID, AdoptHint: "the annotation " + api.AnnotationAdopt,
-				OnWrite: func(w engine.Write) { _ = recovery.Do(func() { o.wrote(w) }) },
+				Scope: session.planHeader.ProjectID, AdoptHint: "the annotation " + api.AnnotationAdopt,
+				OnWrite: func(w engine.Write) { _ = recovery.Do(func() { o.onWrite(w) }) },
 			})
 		}
 		s.login.Store(l)
@@ -80,7 +80,7 @@ func (s *scope) loggedIn() bool {
 
 func (o *operator) start(ctx context.Context, s *scope) {
 	if s.loggedIn() && !s.loop().Running() && !s.draining && !o.Once {
-		s.loop().Start(ctx, func(r engine.Report) { o.receive(s, r) }, func() { o.loopExited(s) })
+		s.loop().Start(ctx, func(r engine.Report) { o.onReport(s, r) }, func() { o.loopExited(s) })
 	}
 }
 
@@ -90,8 +90,8 @@ func (o *operator) loopExited(s *scope) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for key, t := range o.objects {
-		if _, given, _ := t.state(); given.scope == s && s.loop().Failed() {
-			o.rewrite(key)
+		if _, assigned, _ := t.state(); assigned.scope == s && s.loop().Failed() {
+			o.queueWrite(key)
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (s *scope) drain() bool {
 
 // close waits for a loop that is draining. It does not wait for the logout, which may be slow.
 func (o *operator) close(s *scope) {
-	s.hangUp()
+	s.stopLogin()
 	if s.loggedIn() {
 		s.loop().Wait()
 		o.logouts.Go(s.session().close)

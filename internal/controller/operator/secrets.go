@@ -39,7 +39,7 @@ func newSecrets(reader client.Reader, changed func()) *secrets {
 	return &secrets{reader: reader, changed: changed, metadata: map[types.NamespacedName]client.Object{}}
 }
 
-func (s *secrets) see(obj client.Object, gone bool) {
+func (s *secrets) onEvent(obj client.Object, gone bool) {
 	name := client.ObjectKeyFromObject(obj)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -47,7 +47,7 @@ func (s *secrets) see(obj client.Object, gone bool) {
 	if gone {
 		delete(s.metadata, name)
 	}
-	if s.asked[name] != nil || s.before[name] != nil || guarded(obj) {
+	if s.asked[name] != nil || s.before[name] != nil || hasInUseFinalizer(obj) {
 		s.changed()
 	}
 }
@@ -99,16 +99,16 @@ func (s *secrets) read(ctx context.Context, name types.NamespacedName, last *sec
 	return &secret{resourceVersion: whole.ResourceVersion, digest: string(sum[:]), data: whole.Data}
 }
 
-func (s *secrets) unguarded(name types.NamespacedName) bool {
+func (s *secrets) needsInUseFinalizer(name types.NamespacedName) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.metadata[name] != nil && unguarded(s.metadata[name])
+	return s.metadata[name] != nil && needsInUseFinalizer(s.metadata[name])
 }
 
-func (s *secrets) misguarded(inUse map[types.NamespacedName]bool) []client.Object {
+func (s *secrets) withWrongFinalizer(inUse map[types.NamespacedName]bool) []client.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wrong := misguarded(s.metadata, inUse)
+	wrong := withWrongFinalizer(s.metadata, inUse)
 	for _, obj := range wrong {
 		obj.GetObjectKind().SetGroupVersionKind(secretMetadata().GroupVersionKind())
 	}

@@ -9,11 +9,11 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-func (w *world) template(namespace, name string) (*vsphere.VSphereMachineTemplate, bool) {
+func (pass *syncPass) template(namespace, name string) (*vsphere.VSphereMachineTemplate, bool) {
 	if name == "" {
 		return nil, false
 	}
-	all, _ := w.view.All(&vsphere.VSphereMachineTemplate{})
+	all, _ := pass.view.All(&vsphere.VSphereMachineTemplate{})
 	template, found := all[types.NamespacedName{Namespace: namespace, Name: name}].(*vsphere.VSphereMachineTemplate)
 	return template, found
 }
@@ -23,14 +23,14 @@ func templateOf(obj object.Object) types.NamespacedName {
 }
 
 // templateVersion names the content of an object's template. It is empty if there is none.
-func (w *world) templateVersion(obj object.Object) string {
-	if template, found := w.template(obj.GetNamespace(), object.TemplateOf(obj)); found {
+func (pass *syncPass) templateVersion(obj object.Object) string {
+	if template, found := pass.template(obj.GetNamespace(), object.TemplateOf(obj)); found {
 		return fmt.Sprint(template.UID, "/", template.Generation)
 	}
 	return ""
 }
 
-func (w *world) templateIsUnguarded(obj object.Object) bool {
-	template, found := w.template(obj.GetNamespace(), object.TemplateOf(obj))
-	return found && unguarded(template)
+func (pass *syncPass) templateNeedsFinalizer(obj object.Object) bool {
+	template, found := pass.template(obj.GetNamespace(), object.TemplateOf(obj))
+	return found && needsInUseFinalizer(template)
 }

@@ -24,14 +24,14 @@ type tracked struct {
 
 	mu  sync.Mutex
 	obj object.Object
-	// order is what the last sync made of the object, and report the loop's latest word on that order.
-	order  order
-	report *engine.Report
+	// assignment is the result of the last sync, and report is the loop's latest report on that assignment.
+	assignment assignment
+	report     *engine.Report
 	// ids holds the resources that the wants were last bound to, for other loops to refer to.
 	ids map[engine.Key]string
-	// drifting says that drift was found and has not been repaired. said is the last thing told about the object.
-	drifting bool
-	said     string
+	// drifting says that drift was found and has not been repaired. lastEvent is the reason and message of the latest Event.
+	drifting  bool
+	lastEvent string
 
 	// The rest belongs to the goroutine that syncs.
 	current object.Object
@@ -39,18 +39,18 @@ type tracked struct {
 	// binding keeps its pointer for as long as it says the same.
 	binding  *clusterapi.Binding
 	declared declaration
-	// orderedFrom is what the spec inherited when a loop was last told of it.
-	orderedFrom *inheritance
-	// fate is Wanted until the object is deleted and its CRD has been read. Released is final.
-	fate engine.Intent
+	// lastInherited is what the spec inherited when a loop was last given its root.
+	lastInherited *inherited
+	// intent is Wanted until the object is deleted and its CRD has been read. Released is final.
+	intent engine.Intent
 }
 
-// request is all of an object that bears on what it asks for, but for the spec, which its generation stands for.
+// request is the part of an object that affects its root. The generation represents the spec.
 type request struct {
-	generation          int64
-	deleting, finalized bool
-	paused              bool
-	approved, adopt     string
+	generation             int64
+	deleting, hasFinalizer bool
+	paused                 bool
+	approved, adopt        string
 	// pinnedID is the resource that an import's filter has matched.
 	pinnedID string
 }
@@ -59,66 +59,68 @@ func requestOf(obj object.Object) request {
 	settings := object.SettingsOf(obj)
 	return request{
 		generation: obj.GetGeneration(), deleting: obj.GetDeletionTimestamp() != nil,
-		finalized: slices.Contains(obj.GetFinalizers(), objectFinalizer),
-		paused:    settings.Paused, approved: settings.Approved, adopt: obj.GetAnnotations()[api.AnnotationAdopt],
+		hasFinalizer: slices.Contains(obj.GetFinalizers(), objectFinalizer),
+		paused:       settings.Paused, approved: settings.Approved, adopt: obj.GetAnnotations()[api.AnnotationAdopt],
 		pinnedID: object.PinnedID(obj),
 	}
 }
 
-// order is what is to be done for an object. The loop is told again whenever it changes.
-type order struct {
-	terms
-	// version tells this order's reports from an earlier one's. It is zero if no loop has the object.
+// assignment is a decision that has been acted on. The loop is given a new root whenever the decision changes.
+type assignment struct {
+	decision
+	// version distinguishes this assignment's reports from an earlier one's. It is zero if no loop has the object.
 	version int64
 }
 
-type terms struct {
+// decision is what one sync concludes about an object. It is comparable, so that a change is easy to detect.
+type decision struct {
 	request
-	inheritance
+	inherited
 	// inputs names the content of the Secrets that the spec refers to.
 	inputs string
 	// ignored objects are another operator's. They only count as users of what they need.
 	ignored bool
-	// scope is nil while the cloud cannot be asked. Unless that is only for a moment, stall says why.
-	scope *scope
-	stall stall
+	// scope is nil while the cloud cannot be asked. Unless that is only for a moment, blocker says why.
+	scope   *scope
+	blocker blocker
 	// neededBy is an object that keeps this one from being deleted.
 	neededBy engine.Key
-	// fate says whether a deleted object's resources are deleted or released.
+	// intent says whether a deleted object's resources are deleted or released.
 	// While deletionHeld gives a reason, neither begins.
-	fate         engine.Intent
+	intent       engine.Intent
 	deletionHeld string
 }
 
-// inheritance is what other objects add to a spec, though its generation stays.
-type inheritance struct {
+// inherited is what other objects add to a spec, though its generation stays.
+type inherited struct {
 	// template names the content of a group's template.
 	template string
 	binding  *clusterapi.Binding
 }
 
-type stall struct{ reason, message string }
+// blocker is why an object cannot be given to a loop, in the form of a condition.
+type blocker struct{ reason, message string }
 
-// guarded objects have been deleted, but nothing is done about that yet.
-func (t terms) guarded() bool { return t.neededBy != engine.Key{} || t.deletionHeld != "" }
+// deletionBlocked reports whether the object has been deleted, but its resources must stay for now.
+func (t decision) deletionBlocked() bool { return t.neededBy != engine.Key{} || t.deletionHeld != "" }
 
-func (t terms) whyGuarded() string {
+func (t decision) whyDeletionBlocked() string {
 	return cmp.Or(t.deletionHeld, "it is to be deleted, but is still needed by "+t.neededBy.String())
 }
 
-// suspended objects are paused by Cluster API. Even their finalizers are left as they are.
-func (t terms) suspended() bool { return t.binding != nil && t.binding.Paused != "" }
+// pausedByClusterAPI reports whether Cluster API has paused the object. Even its finalizers are then left as they are.
+func (t decision) pausedByClusterAPI() bool { return t.binding != nil && t.binding.Paused != "" }
 
-func (t terms) active() bool { return !t.ignored && !t.suspended() }
+func (t decision) active() bool { return !t.ignored && !t.pausedByClusterAPI() }
 
-// frozen says that nothing is written to the cloud for the object, whatever is agreed to.
-func (t terms) frozen() bool { return t.paused || t.suspended() || t.guarded() }
+// readOnly reports whether nothing is written to the cloud for the object, whatever has been approved.
+func (t decision) readOnly() bool { return t.paused || t.pausedByClusterAPI() || t.deletionBlocked() }
 
-// unbound is the binding of every object that is not Cluster API's.
-var unbound = &clusterapi.Binding{}
+// noBinding is the binding of every object that is not Cluster API's.
+var noBinding = &clusterapi.Binding{}
 
 func track(key engine.Key, obj object.Object) *tracked {
-	t := &tracked{key: key, obj: obj, binding: unbound}
+	t := &tracked{key: key, obj: obj, binding: noBinding}
 	t.SettledGeneration.Store(object.SyncStatus(obj).SettledGeneration)
 	return t
 }
@@ -139,16 +141,16 @@ func (t *tracked) update(obj object.Object) bool {
 	return changed
 }
 
-func (t *tracked) state() (object.Object, order, *engine.Report) {
+func (t *tracked) state() (object.Object, assignment, *engine.Report) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.obj, t.order, t.report
+	return t.obj, t.assignment, t.report
 }
 
-func (t *tracked) give(next order) {
+func (t *tracked) setAssignment(next assignment) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.order, t.report = next, nil
+	t.assignment, t.report = next, nil
 }
 
 func (t *tracked) idOf(want engine.Key) string {
@@ -157,25 +159,25 @@ func (t *tracked) idOf(want engine.Key) string {
 	return t.ids[want]
 }
 
-// news reports whether text differs from what was last told about the object.
-func (t *tracked) news(text string) bool {
+// isNewEvent reports whether text differs from the object's last Event, and remembers it.
+func (t *tracked) isNewEvent(text string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	fresh := t.said != text
-	t.said = text
+	fresh := t.lastEvent != text
+	t.lastEvent = text
 	return fresh
 }
 
-// differsByDrift reports whether a difference from this order comes of the cloud changing, not the spec.
-func (t *tracked) differsByDrift(o order) bool {
+// differsByDrift reports whether a difference from this assignment is caused by a change in the cloud, not in the spec.
+func (t *tracked) differsByDrift(o assignment) bool {
 	return !o.deleting && t.IsDrift(o.generation)
 }
 
-// consent never disrupts but for an approved plan, and leaves drift alone if the object says so.
-func (t *tracked) consent(o order, reportsDrift bool) engine.Consent {
+// consent allows a risky act only as part of an approved plan, and leaves drift alone if the object says so.
+func (t *tracked) consent(o assignment, reportsDrift bool) engine.Consent {
 	return func(act engine.Act) bool {
 		switch {
-		case o.frozen():
+		case o.readOnly():
 			return false
 		case !act.Risky && (!reportsDrift || !t.differsByDrift(o)):
 			return true

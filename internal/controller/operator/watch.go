@@ -21,14 +21,14 @@ import (
 // Any CRD may be missing: an upgrade may bring the program first, and objects may be waiting to be released
 // after the CRDs of other kinds have been deleted.
 func (o *operator) watch(ctx context.Context) error {
-	secrets, err := follow(ctx, o.informers, secretMetadata(), o.secrets.see)
+	secrets, err := follow(ctx, o.informers, secretMetadata(), o.secrets.onEvent)
 	if err != nil {
 		return err
 	}
 	synced := []toolscache.InformerSynced{secrets}
 	var missing []object.Object
 	for _, kind := range object.Kinds() {
-		switch done, err := follow(ctx, o.informers, kind, o.see); {
+		switch done, err := follow(ctx, o.informers, kind, o.onEvent); {
 		case err == nil:
 			synced = append(synced, done)
 		case !meta.IsNoMatchError(err):
@@ -53,9 +53,9 @@ func (o *operator) warnOfMissing(kind string) {
 }
 
 func (o *operator) followOnceInstalled(ctx context.Context, kind client.Object) {
-	// It fails only by the operator's end.
+	// It fails only when the operator stops.
 	_ = wait.PollUntilContextCancel(ctx, o.Timing.ResyncPeriod, false, func(ctx context.Context) (bool, error) {
-		_, err := follow(ctx, o.informers, kind, o.see)
+		_, err := follow(ctx, o.informers, kind, o.onEvent)
 		return err == nil, nil
 	})
 }
@@ -85,18 +85,18 @@ func secretMetadata() *metav1.PartialObjectMetadata {
 	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
 }
 
-// slim drops what the operator never reads. In a Secret, kubectl's annotation would hold the data.
-func slim(item any) (any, error) {
+// trim drops what the operator never reads. In a Secret, kubectl's annotation would hold the data.
+func trim(item any) (any, error) {
 	if obj, ok := item.(client.Object); ok {
 		obj.SetManagedFields(nil)
 		delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-		clusterapi.Slim(obj)
+		clusterapi.Trim(obj)
 	}
 	return item, nil
 }
 
-// see takes in an event. Only a change to what the object asks for needs a sync; any other may have touched its status.
-func (o *operator) see(obj client.Object, gone bool) {
+// onEvent handles an informer's event. Only a change to what the object asks for needs a sync; any other may have touched its status.
+func (o *operator) onEvent(obj client.Object, gone bool) {
 	key := object.KeyOf(obj)
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -108,7 +108,7 @@ func (o *operator) see(obj client.Object, gone bool) {
 		return
 	case t == nil || t.object().GetUID() != obj.GetUID():
 		t = track(key, obj)
-		if requestOf(obj).finalized {
+		if requestOf(obj).hasFinalizer {
 			t.AwaitEarlierProcess(&o.Settings)
 		}
 		o.objects[key] = t
@@ -116,16 +116,16 @@ func (o *operator) see(obj client.Object, gone bool) {
 	case t.update(obj):
 		o.wake.Send()
 	}
-	o.rewrite(key)
+	o.queueWrite(key)
 }
 
-func (o *operator) tracker(key engine.Key) *tracked {
+func (o *operator) lookUp(key engine.Key) *tracked {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.objects[key]
 }
 
-func (o *operator) rewrite(key engine.Key) {
+func (o *operator) queueWrite(key engine.Key) {
 	if !o.DryRun {
 		o.writes.Add(key)
 	}

@@ -23,41 +23,41 @@ import (
 
 // write brings an object's finalizer, provider id and status up to date. It is the only writer of each.
 func (o *operator) write(ctx context.Context, key engine.Key) error {
-	t := o.tracker(key)
+	t := o.lookUp(key)
 	if t == nil {
 		return nil
 	}
-	cached, given, report := t.state()
-	if given.request != requestOf(cached) || !clusterapi.Watched(cached, o.WatchFilter) {
+	cached, assigned, report := t.state()
+	if assigned.request != requestOf(cached) || !clusterapi.Watched(cached, o.WatchFilter) {
 		return nil // The sync that is due will ask again.
 	}
 	// Status follows from all that the spec inherits. The API server takes no notice of the spec that is sent with it.
-	cached = given.binding.Bound(cached)
+	cached = assigned.binding.Bound(cached)
 	obj := cached.DeepCopyObject().(object.Object)
 	cluster, isCluster := obj.(*vsphere.VSphereCluster)
-	// A cluster has nothing in the cloud, so it can go without credentials.
-	clusterIsUnused := isCluster && given.deleting && !given.guarded()
+	// A cluster has nothing in the cloud, so it can be deleted without credentials.
+	clusterIsUnused := isCluster && assigned.deleting && !assigned.deletionBlocked()
 	cleanedUp := clusterIsUnused || (report != nil && report.Intent != engine.Wanted && report.Settled())
 	switch {
-	case given.scope != nil && !given.finalized && !given.suspended():
+	case assigned.scope != nil && !assigned.hasFinalizer && !assigned.pausedByClusterAPI():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, true)
-	case cleanedUp && !given.suspended():
+	case cleanedUp && !assigned.pausedByClusterAPI():
 		return setFinalizer(ctx, o.client, obj, objectFinalizer, false)
-	case report != nil && given.binding.ProviderID(report) != "":
-		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = given.binding.ProviderID(report) })
-	case given.scope != nil && given.scope.loop().Failed():
+	case report != nil && assigned.binding.ProviderID(report) != "":
+		return patch(ctx, o.client, obj, func() { obj.(*vsphere.VSphereMachine).Spec.ProviderID = assigned.binding.ProviderID(report) })
+	case assigned.scope != nil && assigned.scope.loop().Failed():
 		object.SetUnreached(obj, api.ReasonTransientError, "planning for its credentials failed, and will be tried again: "+engine.ErrPanic.Error(), time.Now())
 	case report != nil:
-		o.setStatus(obj, t, given, report)
+		o.setStatus(obj, t, assigned, report)
 		if isCluster {
-			cluster.Status.VCenterVersion = given.scope.session().version
+			cluster.Status.VCenterVersion = assigned.scope.session().version
 		}
-	case given.stall != stall{}:
-		object.SetUnreached(obj, given.stall.reason, given.stall.message, time.Now())
+	case assigned.blocker != blocker{}:
+		object.SetUnreached(obj, assigned.blocker.reason, assigned.blocker.message, time.Now())
 	default:
 		return nil
 	}
-	given.binding.SetStatus(obj, time.Now())
+	assigned.binding.SetStatus(obj, time.Now())
 
 	status := object.SyncStatus(obj)
 	now := status.LastSyncTime
@@ -68,7 +68,7 @@ func (o *operator) write(ctx context.Context, key engine.Key) error {
 	status.LastSyncTime = now
 	err := o.client.Status().Update(ctx, obj)
 	if warning := addressWarning(obj); err == nil && warning != "" && warning != addressWarning(cached) {
-		o.tell(t, corev1.EventTypeWarning, "AddressRules", warning)
+		o.recordEvent(t, corev1.EventTypeWarning, "AddressRules", warning)
 	}
 	return host.IgnoreSuperseded(err)
 }
@@ -81,25 +81,25 @@ func addressWarning(obj object.Object) string {
 	return c.Message
 }
 
-func (o *operator) setStatus(obj object.Object, t *tracked, given order, report *engine.Report) {
+func (o *operator) setStatus(obj object.Object, t *tracked, assigned assignment, report *engine.Report) {
 	status := object.SyncStatus(obj)
 	var changes []*engine.Change
-	if given.guarded() {
+	if assigned.deletionBlocked() {
 		changes = append(changes, &engine.Change{
-			Key: t.key, Root: t.key, Status: engine.Held, Reason: given.whyGuarded(),
+			Key: t.key, Root: t.key, Status: engine.Held, Reason: assigned.whyDeletionBlocked(),
 		})
 	}
-	if lacking := given.binding.Lacking(obj, report); lacking != "" {
-		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Status: engine.Waiting, Reason: lacking})
+	if missing := assigned.binding.WhyNotReady(obj, report); missing != "" {
+		changes = append(changes, &engine.Change{Key: t.key, Root: t.key, Status: engine.Waiting, Reason: missing})
 	}
 	why := ""
 	for _, c := range report.Changes {
 		if c.Observed != nil {
-			status.Scope = given.scope.loop().Name
+			status.Scope = assigned.scope.loop().Name
 		}
 		if c.Status == engine.Held {
 			if why == "" {
-				why = o.whyHeld(given, report)
+				why = o.whyHeld(assigned, report)
 			}
 			explained := *c
 			explained.Reason, c = why, &explained
@@ -110,16 +110,16 @@ func (o *operator) setStatus(obj object.Object, t *tracked, given order, report 
 	status.SettledGeneration = t.SettledGeneration.Load()
 }
 
-// whyHeld says what is waiting, and how to let it through. The cure comes first, since a long message is cut.
-func (o *operator) whyHeld(given order, report *engine.Report) string {
+// whyHeld says what is waiting, and how to let it through. The remedy comes first, since a long message is cut.
+func (o *operator) whyHeld(assigned assignment, report *engine.Report) string {
 	switch {
-	case given.suspended():
-		return given.binding.Paused + ":\n" + display.DescribeAll(report.Changes)
-	case given.paused:
+	case assigned.pausedByClusterAPI():
+		return assigned.binding.Paused + ":\n" + display.DescribeAll(report.Changes)
+	case assigned.paused:
 		return "paused by the annotation " + api.AnnotationPaused + ":\n" + display.DescribeAll(report.Changes)
 	case report.Proposal != nil:
 		return fmt.Sprintf("this plan needs consent; to give it, annotate the object with %s=%s\n%s",
-			api.AnnotationAllowDisruption, o.digest(given.scope, report.Proposal), display.DescribeAll(report.Proposal))
+			api.AnnotationAllowDisruption, o.digest(assigned.scope, report.Proposal), display.DescribeAll(report.Proposal))
 	default:
 		return "drift is left as it is, because managedOptions.onDrift is Report:\n" + display.DescribeAll(report.Changes)
 	}

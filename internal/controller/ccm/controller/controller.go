@@ -49,12 +49,12 @@ type Interface interface {
 	Watch(*cloudconfig.CloudConf) map[string]engine.Query
 	// Observe sets the controller's roots from Kubernetes and from the cloud.
 	Observe(*Cloud, engine.Snapshot)
-	// Report and Wrote are told of every root and write, other controllers' too.
+	// Report and Wrote are called for every root and write, other controllers' too.
 	Report(engine.Report)
 	Wrote(engine.Write)
 	// Run writes to Kubernetes until ctx ends.
 	Run(ctx context.Context)
-	// Pending words the writes to Kubernetes that are due, for a dry run.
+	// Pending describes the writes to Kubernetes that are due, for a dry run.
 	Pending() []string
 }
 

@@ -9,7 +9,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -148,11 +147,10 @@ func (m *Monitor) record(node *corev1.Node, duration time.Duration) {
 }
 
 func identify(node *corev1.Node) liveness.Node {
-	providerID := node.Spec.ProviderID
-	identity := liveness.Node{ServerID: providerID[strings.LastIndex(providerID, "/")+1:], SystemUUID: node.Status.NodeInfo.SystemUUID}
+	identity := liveness.Node{ServerID: liveness.ServerID(node.Spec.ProviderID), SystemUUID: node.Status.NodeInfo.SystemUUID}
 	// Networks can overlap, so a Node that is about to get its provider id is not identified by its address.
 	i := slices.IndexFunc(node.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == corev1.NodeInternalIP })
-	if providerID == "" && !nodes.Uninitialized(node) && i >= 0 {
+	if node.Spec.ProviderID == "" && !nodes.Uninitialized(node) && i >= 0 {
 		identity.Address = node.Status.Addresses[i].Address
 	}
 	return identity

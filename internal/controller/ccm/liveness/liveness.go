@@ -25,6 +25,9 @@ type Node struct {
 	Address string
 }
 
+// ServerID returns the last part of a provider id of any form.
+func ServerID(providerID string) string { return providerID[strings.LastIndex(providerID, "/")+1:] }
+
 // State is what is known of a server. The state of several servers is the greatest of theirs.
 type State int
 

@@ -57,7 +57,7 @@ func (c *Controller) updateAddresses(node *v1.Node) {
 		c.env.Log.Error("Cannot write a Node's addresses", "node", node.Name, "err", err)
 		return
 	}
-	c.env.Event(node, v1.EventTypeNormal, "AddressesChanged", described.contrast(node.Status.Addresses, addresses))
+	c.env.Event(node, v1.EventTypeNormal, "AddressesChanged", described.describeChange(node.Status.Addresses, addresses))
 }
 
 // addressesOf returns the list that the framework makes of the cloud's addresses.

@@ -59,12 +59,12 @@ func (c *Controller) pendingFor(node *v1.Node) (changes []string) {
 		changes = append(changes, described.initialization(node)...)
 	}
 	if len(described.NodeAddresses) > 0 && !slices.Equal(addresses, node.Status.Addresses) {
-		changes = append(changes, described.contrast(node.Status.Addresses, addresses))
+		changes = append(changes, described.describeChange(node.Status.Addresses, addresses))
 	}
 	return changes
 }
 
-// initialization words what is only ever set as the taint is lifted.
+// initialization describes what is only ever set as the taint is lifted.
 func (d *Description) initialization(node *v1.Node) (changes []string) {
 	if node.Spec.ProviderID == "" {
 		changes = append(changes, "set the provider id "+d.ProviderID)
@@ -89,8 +89,8 @@ func (d *Description) initialization(node *v1.Node) (changes []string) {
 	return append(changes, "remove the taint "+cloudapi.TaintExternalCloudProvider)
 }
 
-// contrast words a change of addresses, with the reason for each that comes or goes.
-func (d *Description) contrast(before, after []v1.NodeAddress) string {
+// describeChange describes a change of addresses, with the reason for each that is added or removed.
+func (d *Description) describeChange(before, after []v1.NodeAddress) string {
 	var parts []string
 	for _, a := range after {
 		if !slices.Contains(before, a) {
@@ -111,12 +111,12 @@ func (d *Description) contrast(before, after []v1.NodeAddress) string {
 	return "addresses: order them " + strings.Join(parts, ", ")
 }
 
-func (d *Description) why(a v1.NodeAddress, comes bool) string {
+func (d *Description) why(a v1.NodeAddress, added bool) string {
 	why := "the " + d.noun + " does not have it"
 	for _, decision := range d.decisions {
 		switch same := decision.Type == address.Type(a.Type); {
 		case decision.Value != a.Address:
-		case same && comes:
+		case same && added:
 			return decision.Why
 		case same:
 			return "the kubelet's --node-ip takes its place"

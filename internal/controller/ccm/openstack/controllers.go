@@ -17,12 +17,12 @@ import (
 	"plumb.dev/plumb/internal/recovery"
 )
 
-// Prepare makes the controllers that the flags ask for. What the config turns off is each controller's own affair,
+// Prepare creates the controllers that the flags ask for. What the config turns off is left to each controller,
 // since a reload may turn it on.
 func (m *manager) Prepare() (instances cloudprovider.InstancesV2) {
-	if keepsNodes := m.Enabled(names.CloudNodeController); keepsNodes || m.Enabled(names.CloudNodeLifecycleController) {
+	if setsAddresses := m.Enabled(names.CloudNodeController); setsAddresses || m.Enabled(names.CloudNodeLifecycleController) {
 		servers := nodes.NewServers(m.Env(names.CloudNodeController, m.replan), os.Getenv("OS_CCM_REGIONAL") == "true")
-		servers.LifecycleOnly = !keepsNodes
+		servers.LifecycleOnly = !setsAddresses
 		instances, m.controllers = servers, append(m.controllers, servers)
 	}
 	if len(m.ClusterCIDRs) > 0 {
@@ -74,7 +74,7 @@ func (ds controllers) pending() (lines []string) {
 	return lines
 }
 
-// writable leaves out the questions that the nodes controller puts to Nova.
+// writable leaves out the reads by id that the Node controller asks for.
 func writable(changes []*engine.Change) []*engine.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return c.Root == nodes.Root })
 }

@@ -36,7 +36,7 @@ func (m *manager) replan() {
 }
 
 func (m *manager) observe(snapshot engine.Snapshot) {
-	m.noteUnread(snapshot)
+	m.logListErrors(snapshot)
 	cloud := m.cloud.Load()
 	m.controllers.each(func(d controller.Interface) { d.Observe(cloud, snapshot) })
 	if m.DryRun && !m.Once {
@@ -44,17 +44,17 @@ func (m *manager) observe(snapshot engine.Snapshot) {
 	}
 }
 
-// noteUnread logs when a kind can no longer be listed, and when it can again.
-func (m *manager) noteUnread(snapshot engine.Snapshot) {
+// logListErrors logs when a kind can no longer be listed, and when it can again.
+func (m *manager) logListErrors(snapshot engine.Snapshot) {
 	for kind, listing := range snapshot {
-		switch failed := m.unread[kind] != nil; {
+		switch failed := m.listErrors[kind] != nil; {
 		case listing.Err != nil:
-			m.unread[kind] = listing.Err
+			m.listErrors[kind] = listing.Err
 			if !failed {
 				m.Log.Warn("The cloud cannot be read", "kind", kind, "error", listing.Err)
 			}
 		case failed && !listing.ListedAt.IsZero():
-			delete(m.unread, kind)
+			delete(m.listErrors, kind)
 			m.Log.Info("The cloud can be read again", "kind", kind)
 		}
 	}
@@ -74,10 +74,10 @@ func (m *manager) wrote(w engine.Write) {
 	m.reconciles.wrote(w)
 }
 
-// mostPreviews bounds the rounds of a preview, in case someone keeps changing the cloud.
-const mostPreviews = 5
+// maxPreviews bounds the rounds of a preview, in case someone keeps changing the cloud.
+const maxPreviews = 5
 
-// Preview plans until the controllers, told of the last plan, ask for nothing else.
+// Preview plans until the controllers, given the last plan's reports, ask for nothing else.
 func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 	config := (<-m.configs).Value
 	m.checkRoutes(config)
@@ -90,7 +90,7 @@ func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 	m.cloud.Store(cloud)
 
 	shown := &display.Plan{Owner: m.Owner, ProjectID: session.ProjectID, ProjectName: session.ProjectName, Region: session.Region, Approval: engine.Approval{All: true}}
-	for range mostPreviews {
+	for range maxPreviews {
 		plan, err := cloud.Loop.Preview(ctx)
 		if err != nil {
 			return nil, err
@@ -108,11 +108,11 @@ func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 
 	preview := &host.Preview{Plans: []*display.Plan{shown}, Kubernetes: m.controllers.pending()}
 	if m.services != nil {
-		preview.Errors = m.services.Faults()
+		preview.Errors = m.services.Errors()
 	}
-	for _, kind := range slices.Sorted(maps.Keys(m.unread)) {
+	for _, kind := range slices.Sorted(maps.Keys(m.listErrors)) {
 		// A cloud without Octavia still has Nodes to plan for.
-		if err := m.unread[kind]; engine.ClassOf(err) != engine.NoService {
+		if err := m.listErrors[kind]; engine.ClassOf(err) != engine.NoService {
 			preview.Errors = append(preview.Errors, fmt.Errorf("listing each %s: %w", kind, err))
 		}
 	}

@@ -33,7 +33,7 @@ type manager struct {
 	*ccm.Process
 	configs     <-chan ccm.Config[*cloudconfig.CloudConf]
 	controllers controllers
-	// services is among them, unless it is nil.
+	// services is nil if that controller is off.
 	services *services.Controller
 	// heartbeats is nil if no controller writes to the cloud.
 	heartbeats *heartbeat.Monitor
@@ -41,7 +41,7 @@ type manager struct {
 	cloud atomic.Pointer[controller.Cloud]
 
 	// The rest belongs to the goroutine of the loop.
-	unread     map[string]error
+	listErrors map[string]error
 	reconciles reconciles
 	dryRunLog  host.DryRunLog
 }
@@ -54,7 +54,7 @@ func open(ctx context.Context, p *ccm.Process) (ccm.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &manager{Process: p, configs: configs, unread: map[string]error{}, reconciles: reconciles{}, dryRunLog: host.DryRunLog{Log: p.Log}}, nil
+	return &manager{Process: p, configs: configs, listErrors: map[string]error{}, reconciles: reconciles{}, dryRunLog: host.DryRunLog{Log: p.Log}}, nil
 }
 
 // Run follows the config. A login that fails is tried again until it works or the config changes.
@@ -113,7 +113,7 @@ func (m *manager) Run(ctx context.Context) {
 		}
 		retry = time.After(backoff.Next(err))
 		if m.cloud.Load() == nil {
-			m.Tell(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+err.Error())
+			m.RecordEvent(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+err.Error())
 		} else {
 			m.RejectConfig(err)
 		}
@@ -169,7 +169,7 @@ func checkNames(ctx context.Context, session *client.Session, config ccm.Config[
 
 func scopeOf(s *client.Session) string { return s.Region + "/" + s.ProjectID }
 
-// use puts a config into effect. The loop, with its view and its memory, is kept wherever it can be.
+// use puts a config into effect. The loop, with its cache and its memory, is kept wherever it can be.
 func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, session *client.Session) {
 	last := m.cloud.Load()
 	switch {
@@ -191,6 +191,6 @@ func (m *manager) use(ctx context.Context, config *cloudconfig.CloudConf, sessio
 
 func (m *manager) checkRoutes(config *cloudconfig.CloudConf) {
 	if config.Route.RouterID != "" && m.Enabled(names.NodeRouteController) && len(m.ClusterCIDRs) == 0 {
-		m.Tell(corev1.EventTypeWarning, "ConfigWarning", "router-id is set, but no routes are made without --cluster-cidr; give it the range of the pods' addresses")
+		m.RecordEvent(corev1.EventTypeWarning, "ConfigWarning", "router-id is set, but no routes are created without --cluster-cidr; give it the range of the pods' addresses")
 	}
 }

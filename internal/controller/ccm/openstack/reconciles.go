@@ -37,8 +37,8 @@ func (rs reconciles) report(r engine.Report) {
 		unsettled.Dec()
 	}
 	c.open = !r.Settled()
-	has := func(standings ...engine.Status) bool {
-		return slices.ContainsFunc(r.Changes, func(c *engine.Change) bool { return slices.Contains(standings, c.Status) })
+	has := func(statuses ...engine.Status) bool {
+		return slices.ContainsFunc(r.Changes, func(c *engine.Change) bool { return slices.Contains(statuses, c.Status) })
 	}
 	known := c.settled != nil && *c.settled == r.Generation
 	switch {

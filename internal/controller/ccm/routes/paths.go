@@ -21,14 +21,14 @@ type path struct {
 	// port is empty if no address pair is needed.
 	port           string
 	routed, paired bool
-	// The router's other next hops for the range are rivals if a port has them, and else deadEnds.
-	rivals, deadEnds []string
-	// former names the routers that still have the route from when router-id named them.
-	former []string
+	// The router's other next hops for the range are conflictingHops if a port has them, and else staleHops.
+	conflictingHops, staleHops []string
+	// formerRouters names the routers that still have the route from when router-id named them.
+	formerRouters []string
 	// portless says that no port of the Node's has the next hop.
 	portless bool
-	// fault says why there can be no route, and unknown that it is too soon to say anything.
-	fault   string
+	// problem says why there can be no route, and unknown that it is too soon to say anything.
+	problem string
 	unknown bool
 	// held, if set, says why no route is written.
 	held string
@@ -45,9 +45,9 @@ type cloud struct {
 	holders map[string][]*engine.Observed
 	// networks are those on which the router has a port.
 	networks map[string]bool
-	// virtual has the addresses in pairs, and former the controller's other routers by route.
-	virtual map[string]bool
-	former  map[string][]string
+	// virtual has the addresses in pairs, and formerRouters the controller's other routers by route.
+	virtual       map[string]bool
+	formerRouters map[string][]string
 }
 
 func (c *cloud) update(routerID string, routers, ports *engine.Listing, claimed func(*engine.Observed) bool) {
@@ -56,7 +56,7 @@ func (c *cloud) update(routerID string, routers, ports *engine.Listing, claimed 
 	}
 	*c = cloud{
 		routerID: routerID, routers: routers, ports: ports, hops: map[string][]string{}, holders: map[string][]*engine.Observed{},
-		networks: map[string]bool{}, virtual: map[string]bool{}, former: map[string][]string{},
+		networks: map[string]bool{}, virtual: map[string]bool{}, formerRouters: map[string][]string{},
 	}
 	for _, router := range routers.Resources {
 		for _, r := range router.Status.(*api.RouterResourceStatus).Routes {
@@ -64,7 +64,7 @@ func (c *cloud) update(routerID string, routers, ports *engine.Listing, claimed 
 			case router.ID == routerID:
 				c.hops[p.cidr] = append(c.hops[p.cidr], p.hop)
 			case claimed(router):
-				c.former[p.route()] = append(c.former[p.route()], router.ID)
+				c.formerRouters[p.route()] = append(c.formerRouters[p.route()], router.ID)
 			}
 		}
 	}
@@ -114,20 +114,20 @@ func (c *cloud) pathsTo(all []*v1.Node) []path {
 func (c *cloud) pathTo(node *v1.Node, cidr netip.Prefix) path {
 	p := path{node: node, router: c.routerID, cidr: cidr.String(), hop: nextHop(node, cidr)}
 	if p.hop == "" {
-		p.fault, p.unknown = fmt.Sprintf("the Node has no InternalIP of the same family as %s", cidr), nodes.Uninitialized(node)
+		p.problem, p.unknown = fmt.Sprintf("the Node has no InternalIP of the same family as %s", cidr), nodes.Uninitialized(node)
 		return p
 	}
 	p.routed = slices.Contains(c.hops[p.cidr], p.hop)
 	if !p.routed {
-		p.former = c.former[p.route()]
+		p.formerRouters = c.formerRouters[p.route()]
 	}
 	for _, hop := range c.hops[p.cidr] {
 		switch {
 		case hop == p.hop:
 		case len(c.holders[hop]) == 0 && !c.virtual[hop] && c.ports.Err == nil:
-			p.deadEnds = append(p.deadEnds, hop)
+			p.staleHops = append(p.staleHops, hop)
 		default:
-			p.rivals = append(p.rivals, hop)
+			p.conflictingHops = append(p.conflictingHops, hop)
 		}
 	}
 

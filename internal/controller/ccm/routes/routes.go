@@ -25,7 +25,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// Root holds the claims of all Nodes. Being one, it still speaks for the entries of a Node that left unobserved.
+// Root holds the claims of all Nodes. With a single root, the entries of a Node that was deleted unobserved are still removed.
 // Its key is hashed into records in the cloud, and must not change.
 var Root = engine.Key{Kind: "Nodes", Name: "routes"}
 
@@ -33,10 +33,10 @@ var Root = engine.Key{Kind: "Nodes", Name: "routes"}
 type Controller struct {
 	env   controller.Env
 	nodes listers.NodeLister
-	// news wakes Run.
-	news host.Signal
-	// told holds the warnings that have been given. It belongs to Run, or in a dry run to Pending.
-	told host.Notices[warning]
+	// changed wakes Run.
+	changed host.Signal
+	// warned holds the warnings that have been given. It belongs to Run, or in a dry run to Pending.
+	warned host.Notices[warning]
 
 	// These belong to the loop's goroutine.
 	loop     *host.Loop
@@ -45,24 +45,24 @@ type Controller struct {
 	refusals refusals
 	// shown has the wanted entries that the cloud has ever had, and says whether it has them now.
 	shown map[entry]bool
-	// sought holds, by route, when its next hop or its port was first missed.
-	sought map[string]time.Time
-	held   heartbeat.Hold
+	// missingSince holds, by route, when its next hop or its port was first missed.
+	missingSince map[string]time.Time
+	held         heartbeat.Hold
 
 	mu    sync.Mutex
 	paths []path
-	// faults says, by id, why the router or a port cannot be written.
-	faults map[string]string
+	// problems says, by id, why the router or a port cannot be written.
+	problems map[string]string
 }
 
-// entry is a route or an address pair, worded as in a plan, with the id of the resource that has it.
+// entry is a route or an address pair, written as in a plan, with the id of the resource that has it.
 type entry struct{ on, text string }
 
 // New returns the controller. The informers must not have been started.
 func New(env controller.Env) *Controller {
 	informer := env.Informers.Core().V1().Nodes()
 	controller.OnChange(informer.Informer(), affectsRoutes, env.Replan)
-	return &Controller{env: env, nodes: informer.Lister(), news: host.NewSignal(), refusals: refusals{}}
+	return &Controller{env: env, nodes: informer.Lister(), changed: host.NewSignal(), refusals: refusals{}}
 }
 
 func affectsRoutes(before, after *v1.Node) bool {
@@ -93,7 +93,7 @@ func (d *Controller) Observe(now *controller.Cloud, snapshot engine.Snapshot) {
 
 	all, _ := d.nodes.List(labels.Everything()) // A cache cannot fail to list.
 	paths := d.cloud.pathsTo(all)
-	d.suspendJudgement(paths, ports.ListedAt)
+	d.allowGracePeriod(paths, ports.ListedAt)
 	admitted := d.refusals.admit(paths, routers.ListedAt)
 	if d.hold(snapshot, paths) {
 		d.wants = nil
@@ -105,20 +105,20 @@ func (d *Controller) Observe(now *controller.Cloud, snapshot engine.Snapshot) {
 
 	for i := range paths {
 		p := &paths[i]
-		p.fault = cmp.Or(d.refusals.reason(p.route()), p.fault)
+		p.problem = cmp.Or(d.refusals.reason(p.route()), p.problem)
 		p.unknown = p.unknown || routers.Err != nil || ports.Err != nil
 	}
-	d.tellOfRepairs(paths)
+	d.recordRepairs(paths)
 	d.publish(paths)
 }
 
-// tellOfRepairs goes by what the cloud shows, since a write can take effect and still get no answer.
-func (d *Controller) tellOfRepairs(paths []path) {
+// recordRepairs goes by what the cloud shows, since a write can take effect and still get no answer.
+func (d *Controller) recordRepairs(paths []path) {
 	shown := make(map[entry]bool, 2*len(paths))
-	follow := func(node *v1.Node, e entry, there bool, words string) {
+	follow := func(node *v1.Node, e entry, there bool, format string) {
 		was, known := d.shown[e]
 		if known && !was && there {
-			d.env.Event(node, v1.EventTypeNormal, "RouteRepaired", fmt.Sprintf(words, e.text, e.on))
+			d.env.Event(node, v1.EventTypeNormal, "RouteRepaired", fmt.Sprintf(format, e.text, e.on))
 		}
 		if known || there {
 			shown[e] = there
@@ -134,39 +134,39 @@ func (d *Controller) tellOfRepairs(paths []path) {
 // addressGrace is the time that a Node has to get its addresses, which come after its taint has gone.
 const addressGrace = 10 * time.Second
 
-// suspendJudgement gives a missing next hop time to turn up, and a missing port one more list.
-func (d *Controller) suspendJudgement(paths []path, portsListedAt time.Time) {
-	sought := map[string]time.Time{}
+// allowGracePeriod gives a missing next hop time to turn up, and a missing port one more list.
+func (d *Controller) allowGracePeriod(paths []path, portsListedAt time.Time) {
+	missingSince := map[string]time.Time{}
 	for i := range paths {
 		p := &paths[i]
 		if p.unknown || (p.hop != "" && !p.portless) {
 			continue
 		}
-		since, known := d.sought[p.route()]
+		since, known := d.missingSince[p.route()]
 		if !known {
 			since = time.Now()
 			d.loop.Refresh(kind.Port)
 		}
-		sought[p.route()] = since
+		missingSince[p.route()] = since
 		p.unknown = portsListedAt.Before(since) || (p.hop == "" && time.Since(since) < addressGrace)
 	}
-	d.sought = sought
+	d.missingSince = missingSince
 }
 
 func claims(routerID string, paths []path, admitted map[string]bool) []engine.Want {
 	routes, pairs := map[string][]api.Route{routerID: nil}, map[string][]api.AllowedAddressPair{}
-	var deadEnds []string
+	var staleHops []string
 	for _, p := range paths {
 		route := api.Route{Destination: p.cidr, NextHop: p.hop}
 		if p.routed || admitted[p.route()] {
 			routes[routerID] = append(routes[routerID], route)
 		}
 		// A route leaves its old router only once the new one has it, so a mistyped router-id cuts no traffic.
-		for _, id := range p.former {
+		for _, id := range p.formerRouters {
 			routes[id] = append(routes[id], route)
 		}
-		for _, hop := range p.deadEnds {
-			deadEnds = append(deadEnds, path{cidr: p.cidr, hop: hop}.route())
+		for _, hop := range p.staleHops {
+			staleHops = append(staleHops, path{cidr: p.cidr, hop: hop}.route())
 		}
 		if p.port != "" {
 			pairs[p.port] = append(pairs[p.port], api.AllowedAddressPair{IP: p.cidr})
@@ -176,7 +176,7 @@ func claims(routerID string, paths []path, admitted map[string]bool) []engine.Wa
 	for _, id := range slices.Sorted(maps.Keys(routes)) {
 		want := engine.Want{Key: engine.Key{Kind: kind.Router, Name: id}, Mode: engine.Claim, ID: id, Spec: api.RouterResource{Routes: routes[id]}}
 		if id == routerID {
-			want.Adopt, want.Inherits = true, deadEnds
+			want.Adopt, want.Inherits = true, staleHops
 		}
 		wants = append(wants, want)
 	}
@@ -193,7 +193,7 @@ func (d *Controller) publish(paths []path) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.paths = paths
-	d.news.Send()
+	d.changed.Send()
 }
 
 // Report notes what cannot be written.
@@ -201,20 +201,20 @@ func (d *Controller) Report(report engine.Report) {
 	if report.Root != Root {
 		return
 	}
-	faults := map[string]string{}
+	problems := map[string]string{}
 	for _, c := range report.Changes {
 		switch {
 		case c.Status != engine.Failing && c.Status != engine.Invalid:
 		case c.Observed != nil:
-			faults[c.Observed.ID] = c.Reason
+			problems[c.Observed.ID] = c.Reason
 		default:
-			faults[c.Key.Name] = c.Reason
+			problems[c.Key.Name] = c.Reason
 		}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.faults = faults
-	d.news.Send()
+	d.problems = problems
+	d.changed.Send()
 }
 
 // Wrote learns which routes Neutron refuses.

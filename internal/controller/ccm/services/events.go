@@ -13,8 +13,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// tellStanding warns of all that is amiss with a Service, and says when it has become as it was asked.
-func (d *Controller) tellStanding(t *tracked) {
+// recordStatusEvents records a warning for each of a Service's problems, and an Event once the cloud matches the Service.
+func (d *Controller) recordStatusEvents(t *tracked) {
 	var warnings []loadbalancer.Warning
 	fail := func(message string) {
 		warnings = append(warnings, loadbalancer.Warning{Reason: loadbalancer.ReasonFailed, Message: message})
@@ -22,46 +22,46 @@ func (d *Controller) tellStanding(t *tracked) {
 	if t.expansion != nil {
 		warnings = append(warnings, t.expansion.Warnings...)
 	}
-	if t.unserved != nil {
-		fail(t.unserved.Error())
+	if t.notServed != nil {
+		fail(t.notServed.Error())
 	}
 	if t.paused() {
 		warnings = append(warnings, loadbalancer.Warning{
-			Reason: "LoadBalancerPaused", Message: "nothing is made, repaired or deleted in the cloud until the annotation " + api.AnnotationPaused + " is removed",
+			Reason: "LoadBalancerPaused", Message: "nothing is created, repaired or deleted in the cloud until the annotation " + api.AnnotationPaused + " is removed",
 		})
 	}
 	if t.report != nil {
-		for _, trouble := range t.report.troubles {
-			fail(trouble)
+		for _, problem := range t.report.problems {
+			fail(problem)
 		}
 	}
 	for _, w := range t.warned.Due(warnings) {
-		d.tell(t, corev1.EventTypeWarning, w.Reason, w.Message)
+		d.recordEvent(t, corev1.EventTypeWarning, w.Reason, w.Message)
 	}
 
-	done := t.cleared() || (t.settled() && t.expansion.Address != "")
+	done := t.cleanedUp() || (t.settled() && t.expansion.Address != "")
 	if !done || t.SettledGeneration.Load() == t.generation {
 		return
 	}
 	t.SettledGeneration.Store(t.generation)
 	t.lastWrite = ""
 	switch {
-	case t.cleared():
-		d.tell(t, corev1.EventTypeNormal, "DeletedLoadBalancer", "the cloud has nothing left of the Service's")
-	case t.begun:
-		d.tell(t, corev1.EventTypeNormal, "EnsuredLoadBalancer", "the Service is reached at "+t.expansion.Address)
+	case t.cleanedUp():
+		d.recordEvent(t, corev1.EventTypeNormal, "DeletedLoadBalancer", "the cloud has nothing left of the Service's")
+	case t.announced:
+		d.recordEvent(t, corev1.EventTypeNormal, "EnsuredLoadBalancer", "the Service is reached at "+t.expansion.Address)
 	}
-	t.begun = false
+	t.announced = false
 }
 
-// Wrote implements [controller.Interface]. Each Service is told of its own part in a write.
+// Wrote implements [controller.Interface]. Each Service gets an Event for its own part in a write.
 func (d *Controller) Wrote(w engine.Write) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if w.Err != nil {
 		if w.Step == engine.Create && w.Change.Key.Kind == kind.FloatingIP && engine.ClassOf(w.Err) == engine.Conflict {
 			d.exhausted[w.Change.Root]++
-			d.stirred.Store(true)
+			d.dirty.Store(true)
 		}
 		return
 	}
@@ -69,12 +69,12 @@ func (d *Controller) Wrote(w engine.Write) {
 		t, part := d.tracked[root], partOf(w, root)
 		changesOwnership := root == w.Change.Root && (w.Step != engine.Update || part.Adopts || part.Action == engine.Release)
 		if t != nil && (len(part.Diffs) > 0 || changesOwnership) {
-			d.tellWrite(t, part)
+			d.recordWriteEvent(t, part)
 		}
 	}
 }
 
-// partOf leaves out of a write what others asked for, and what only keeps Plumb's marks in order.
+// partOf leaves out of a write what others asked for, and what only updates Plumb's marks.
 func partOf(w engine.Write, root engine.Key) *engine.Change {
 	part := *w.Change
 	part.Diffs, part.Impacts = nil, w.Impacts()
@@ -89,37 +89,37 @@ func partOf(w engine.Write, root engine.Key) *engine.Change {
 	return &part
 }
 
-func (d *Controller) tellWrite(t *tracked, c *engine.Change) {
-	if t.IsDrift(t.generation) && !loadbalancer.Leaving(t.service) {
-		d.tell(t, corev1.EventTypeNormal, "Repaired", display.Describe(c))
+func (d *Controller) recordWriteEvent(t *tracked, c *engine.Change) {
+	if t.IsDrift(t.generation) && !loadbalancer.NeedsCleanup(t.service) {
+		d.recordEvent(t, corev1.EventTypeNormal, "Repaired", display.Describe(c))
 		return
 	}
 	switch {
-	case t.begun:
-	case loadbalancer.Leaving(t.service):
-		d.tell(t, corev1.EventTypeNormal, "DeletingLoadBalancer", "removing what the Service has in the cloud")
+	case t.announced:
+	case loadbalancer.NeedsCleanup(t.service):
+		d.recordEvent(t, corev1.EventTypeNormal, "DeletingLoadBalancer", "removing what the Service has in the cloud")
 	default:
-		d.tell(t, corev1.EventTypeNormal, "EnsuringLoadBalancer", "making the cloud equal to the Service")
+		d.recordEvent(t, corev1.EventTypeNormal, "EnsuringLoadBalancer", "making the cloud equal to the Service")
 	}
 	if c.Key.Kind == kind.Port {
 		c.Key, c.Observed = engine.Key{Kind: kind.Port, Name: "of each member"}, nil
 	}
 	if message := display.Describe(c); message != t.lastWrite {
 		t.lastWrite = message
-		d.tell(t, corev1.EventTypeNormal, "UpdatedLoadBalancer", message)
+		d.recordEvent(t, corev1.EventTypeNormal, "UpdatedLoadBalancer", message)
 	}
-	t.begun = true
+	t.announced = true
 }
 
-// longestMessage is what the API server takes in an Event's note.
-const longestMessage = 1000
+// maxMessageLength is what the API server takes in an Event's note.
+const maxMessageLength = 1000
 
-func (d *Controller) tell(t *tracked, severity, reason, message string) {
-	if len(message) > longestMessage {
-		message = strings.ToValidUTF8(message[:longestMessage], "") + "…"
+func (d *Controller) recordEvent(t *tracked, eventType, reason, message string) {
+	if len(message) > maxMessageLength {
+		message = strings.ToValidUTF8(message[:maxMessageLength], "") + "…"
 	}
 	if t.goneAt.IsZero() {
-		d.env.Event(t.service, severity, reason, message)
+		d.env.Event(t.service, eventType, reason, message)
 	} else if reason != "DeletedLoadBalancer" {
 		d.env.Log.Info(reason, "service", t.service.Namespace+"/"+t.service.Name, "message", message)
 	}

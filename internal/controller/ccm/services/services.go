@@ -1,4 +1,4 @@
-// Package services is the Service controller. It hands each Service's expansion to the loop, and writes down in
+// Package services is the Service controller. It gives each Service's root to the loop, and records in
 // Kubernetes what the cloud shows.
 package services
 
@@ -33,9 +33,9 @@ type Controller struct {
 	env      controller.Env
 	services listers.ServiceLister
 	nodes    listers.NodeLister
-	// stirred says that a Service or a Node has changed since the last expansion.
-	stirred atomic.Bool
-	due     host.Queue[engine.Key]
+	// dirty says that a Service or a Node has changed since the last expansion.
+	dirty atomic.Bool
+	queue host.Queue[engine.Key]
 
 	// mu guards the rest. The loop's goroutine changes it, and the writers read it.
 	mu      sync.Mutex
@@ -45,8 +45,8 @@ type Controller struct {
 	snapshot  engine.Snapshot
 	members   *loadbalancer.Nodes
 	reporting []liveness.Node
-	// trustedFrom is when a create that the last leader sent has had time to show.
-	trustedFrom time.Time
+	// deletesSafeAt is when a create that the last leader sent has had time to show.
+	deletesSafeAt time.Time
 	// exhausted is the recipe's Exhausted.
 	exhausted map[engine.Key]int
 }
@@ -56,11 +56,11 @@ func New(env controller.Env) *Controller {
 	core := env.Informers.Core().V1()
 	d := &Controller{
 		env: env, services: core.Services().Lister(), nodes: core.Nodes().Lister(),
-		due:     host.NewQueue[engine.Key](&env.Settings),
+		queue:   host.NewQueue[engine.Key](&env.Settings),
 		tracked: map[engine.Key]*tracked{}, exhausted: map[engine.Key]int{},
 	}
 	changed := func() {
-		d.stirred.Store(true)
+		d.dirty.Store(true)
 		env.Replan()
 	}
 	controller.OnChange(core.Services().Informer(), func(before, after *corev1.Service) bool { return handled(after) || (before != nil && handled(before)) }, changed)
@@ -73,7 +73,7 @@ func affectsMembers(before, after *corev1.Node) bool {
 }
 
 func handled(s *corev1.Service) bool {
-	return s.Spec.LoadBalancerClass == nil && (!loadbalancer.Leaving(s) || slices.Contains(s.Finalizers, finalizer))
+	return s.Spec.LoadBalancerClass == nil && (!loadbalancer.NeedsCleanup(s) || slices.Contains(s.Finalizers, finalizer))
 }
 
 // Watch implements [controller.Interface].
@@ -88,16 +88,16 @@ func (d *Controller) Watch(config *cloudconfig.CloudConf) map[string]engine.Quer
 func (d *Controller) Observe(cloud *controller.Cloud, snapshot engine.Snapshot) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	stirred, reporting := d.stirred.Swap(false), d.env.Reporting()
-	if !stirred && *cloud == d.cloud && maps.Equal(snapshot, d.snapshot) && slices.Equal(reporting, d.reporting) {
+	dirty, reporting := d.dirty.Swap(false), d.env.Reporting()
+	if !dirty && *cloud == d.cloud && maps.Equal(snapshot, d.snapshot) && slices.Equal(reporting, d.reporting) {
 		return
 	}
-	if d.trustedFrom.IsZero() && !d.env.DryRun {
-		d.trustedFrom = time.Now().Add(min(d.env.Timing.ResyncPeriod, 10*time.Second))
+	if d.deletesSafeAt.IsZero() && !d.env.DryRun {
+		d.deletesSafeAt = time.Now().Add(min(d.env.Timing.ResyncPeriod, 10*time.Second))
 	}
 	if cloud.Loop != d.cloud.Loop {
 		for _, t := range d.tracked {
-			t.given, t.report = nil, nil
+			t.submitted, t.report = nil, nil
 		}
 	}
 	d.cloud, d.snapshot, d.reporting = *cloud, snapshot, reporting
@@ -108,12 +108,12 @@ func (d *Controller) Observe(cloud *controller.Cloud, snapshot engine.Snapshot) 
 		return
 	}
 
-	services := d.gather()
+	services := d.trackServices()
 	readable, err := loadbalancer.Readable(snapshot, &cloud.Config.LoadBalancer)
 	if err != nil {
 		for _, t := range d.tracked {
-			t.unserved = err
-			d.tellStanding(t)
+			t.notServed = err
+			d.recordStatusEvents(t)
 		}
 	}
 	if !readable {
@@ -125,12 +125,12 @@ func (d *Controller) Observe(cloud *controller.Cloud, snapshot engine.Snapshot) 
 		Reporting: reporting, HasClaimed: cloud.Loop.HasClaimed,
 	}
 	for key, expansion := range cluster.Expand(services, snapshot) {
-		d.hand(d.tracked[key], expansion)
+		d.setRoot(d.tracked[key], expansion)
 	}
 }
 
-// gather brings tracked up to date, and returns the Services to expand.
-func (d *Controller) gather() []*corev1.Service {
+// trackServices brings tracked up to date, and returns the Services to expand.
+func (d *Controller) trackServices() []*corev1.Service {
 	all, _ := d.services.List(labels.Everything()) // A cache cannot fail.
 	present := map[engine.Key]bool{}
 	for _, s := range all {
@@ -139,7 +139,7 @@ func (d *Controller) gather() []*corev1.Service {
 			if d.tracked[key] == nil || d.tracked[key].service.UID != s.UID {
 				d.tracked[key] = track(s, &d.env.Settings)
 			}
-			d.tracked[key].see(s)
+			d.tracked[key].update(s)
 		}
 	}
 	var services []*corev1.Service
@@ -147,9 +147,9 @@ func (d *Controller) gather() []*corev1.Service {
 		switch {
 		case present[key]:
 			services = append(services, t.service)
-		case !loadbalancer.Leaving(t.service):
+		case !loadbalancer.NeedsCleanup(t.service):
 			// Its finalizer was taken off, or the API server has lost its memory. Neither asks for a delete.
-			d.env.Log.Warn("The Service went without being deleted first, so what it has in the cloud stays", "service", key.String())
+			d.env.Log.Warn("The Service disappeared without being deleted first, so what it has in the cloud stays", "service", key.String())
 			d.drop(key)
 		case t.linger(d.env.Timing.ResyncPeriod):
 			services = append(services, t.service)
@@ -179,17 +179,17 @@ func (d *Controller) currentMembers() *loadbalancer.Nodes {
 	return d.members
 }
 
-// hand gives the loop a Service's root, if it differs from the last.
-func (d *Controller) hand(t *tracked, e *loadbalancer.Expansion) {
-	e.Limits.Remake = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
+// setRoot gives the loop a Service's root, if it differs from the last.
+func (d *Controller) setRoot(t *tracked, e *loadbalancer.Expansion) {
+	e.Limits.Recreate = t.service.Annotations[api.AnnotationAllowDisruption] == "true"
 	if e.Root.Intent == engine.Deleted {
-		t.AwaitCreate(d.trustedFrom)
+		t.AwaitCreate(d.deletesSafeAt)
 	}
 	e.Root.CreatePendingUntil = t.CreatePendingUntil()
-	t.expansion, t.unserved = e, e.Err
+	t.expansion, t.notServed = e, e.Err
 	t.held.Set(e.Hold != nil)
 	if t.held.Overdue(d.env.DryRun) {
-		t.unserved = cmp.Or(e.Err, e.Hold)
+		t.notServed = cmp.Or(e.Err, e.Hold)
 	}
 	if asked := (request{t.edits, d.members, d.cloud.Config}); asked != t.asked {
 		t.asked = asked
@@ -198,46 +198,46 @@ func (d *Controller) hand(t *tracked, e *loadbalancer.Expansion) {
 	e.Root.Generation = t.generation
 
 	switch {
-	// Nothing is made before the finalizer makes sure that it will be deleted.
-	case e.Err != nil, e.Hold != nil, t.paused(), !t.guarded() && !d.env.DryRun:
+	// Nothing is created before the finalizer makes sure that it will be deleted.
+	case e.Err != nil, e.Hold != nil, t.paused(), !t.hasFinalizer() && !d.env.DryRun:
 		d.cloud.Loop.Forget(e.Root.Key)
-		t.given, t.report = nil, nil
-	case t.given == nil || t.given.Limits != e.Limits || !reflect.DeepEqual(t.given.Root, e.Root):
-		t.given, t.reported = e, false
+		t.submitted, t.report = nil, nil
+	case t.submitted == nil || t.submitted.Limits != e.Limits || !reflect.DeepEqual(t.submitted.Root, e.Root):
+		t.submitted, t.reported = e, false
 		root := e.Root
 		root.Consent = e.Limits.Allows
 		d.cloud.Loop.Set(root)
 	}
-	d.review(t)
+	d.publish(t)
 }
 
 // Report implements [controller.Interface].
 func (d *Controller) Report(report engine.Report) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if t := d.tracked[report.Root]; t != nil && t.given != nil {
-		t.report, t.reported = standingOf(report), true
-		d.review(t)
+	if t := d.tracked[report.Root]; t != nil && t.submitted != nil {
+		t.report, t.reported = summarize(report), true
+		d.publish(t)
 	}
 }
 
-// review tells what there is to tell of a Service, and has it written if it is not as it should be.
-func (d *Controller) review(t *tracked) {
-	d.tellStanding(t)
+// publish records a Service's Events, and queues a write if the Service is out of date.
+func (d *Controller) publish(t *tracked) {
+	d.recordStatusEvents(t)
 	// A write that has failed is on its way back to the queue.
-	if key := loadbalancer.KeyOf(t.service); !d.env.DryRun && d.due.NumRequeues(key) == 0 && len(t.edit().words) > 0 {
-		d.due.Add(key)
+	if key := loadbalancer.KeyOf(t.service); !d.env.DryRun && d.queue.NumRequeues(key) == 0 && len(t.edit().changes) > 0 {
+		d.queue.Add(key)
 	}
 }
 
-// Faults says, for a dry run, which Services cannot be planned.
-func (d *Controller) Faults() (faults []error) {
+// Errors says, for a dry run, which Services cannot be planned.
+func (d *Controller) Errors() (errs []error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, key := range slices.SortedFunc(maps.Keys(d.tracked), engine.Key.Compare) {
-		if t := d.tracked[key]; t.unserved != nil && !t.paused() {
-			faults = append(faults, fmt.Errorf("%s: %w", key, t.unserved))
+		if t := d.tracked[key]; t.notServed != nil && !t.paused() {
+			errs = append(errs, fmt.Errorf("%s: %w", key, t.notServed))
 		}
 	}
-	return faults
+	return errs
 }

@@ -20,7 +20,7 @@ import (
 // finalizer is the one of Kubernetes' own Service controller, so that either can take over from the other.
 const finalizer = "service.kubernetes.io/load-balancer-cleanup"
 
-// tracked is one Service and how it stands.
+// tracked is one Service and its progress.
 type tracked struct {
 	host.Tracker
 	service *corev1.Service
@@ -31,21 +31,21 @@ type tracked struct {
 	// goneAt is when the Service left Kubernetes, or stopped being this controller's.
 	goneAt time.Time
 
-	// expansion is the latest, and given the one that the loop has. report is about an earlier one until reported.
-	expansion, given *loadbalancer.Expansion
-	report           *standing
-	reported         bool
-	// unserved says why there is no root.
-	unserved error
-	held     heartbeat.Hold
+	// expansion is the latest, and submitted the one that the loop has. report is about an earlier one until reported.
+	expansion, submitted *loadbalancer.Expansion
+	report               *summary
+	reported             bool
+	// notServed says why there is no root.
+	notServed error
+	held      heartbeat.Hold
 
 	// generation rises whenever asked changes. The Service's own leaves out its annotations, the Nodes and the config.
 	asked      request
 	generation int64
-	// begun says that an Event has announced the work on this generation.
-	begun  bool
-	warned host.Notices[loadbalancer.Warning]
-	// lastWrite keeps the same write to many ports from being told for each.
+	// announced says that an Event has announced the work on this generation.
+	announced bool
+	warned    host.Notices[loadbalancer.Warning]
+	// lastWrite keeps the same write to many ports from getting an Event for each.
 	lastWrite string
 }
 
@@ -60,13 +60,13 @@ func track(s *corev1.Service, options *host.Settings) *tracked {
 	t := &tracked{service: s}
 	// Kubernetes keeps an Event for an hour.
 	t.warned.RepeatAfter = 20 * time.Minute
-	if t.guarded() && !loadbalancer.Leaving(s) && len(s.Status.LoadBalancer.Ingress) == 0 {
+	if t.hasFinalizer() && !loadbalancer.NeedsCleanup(s) && len(s.Status.LoadBalancer.Ingress) == 0 {
 		t.AwaitEarlierProcess(options)
 	}
 	return t
 }
 
-func (t *tracked) see(s *corev1.Service) {
+func (t *tracked) update(s *corev1.Service) {
 	asks := func(s *corev1.Service) map[string]string {
 		annotations := maps.Clone(s.Annotations)
 		maps.DeleteFunc(annotations, func(name, _ string) bool {
@@ -74,9 +74,9 @@ func (t *tracked) see(s *corev1.Service) {
 		})
 		return annotations
 	}
-	if s != t.service && (!maps.Equal(asks(s), asks(t.service)) || !reflect.DeepEqual(s.Spec, t.service.Spec) || loadbalancer.Leaving(s) != loadbalancer.Leaving(t.service)) {
+	if s != t.service && (!maps.Equal(asks(s), asks(t.service)) || !reflect.DeepEqual(s.Spec, t.service.Spec) || loadbalancer.NeedsCleanup(s) != loadbalancer.NeedsCleanup(t.service)) {
 		t.edits++
-		t.begun = false
+		t.announced = false
 	}
 	t.service, t.goneAt = s, time.Time{}
 }
@@ -87,30 +87,30 @@ func (t *tracked) linger(period time.Duration) bool {
 	if t.goneAt.IsZero() {
 		t.goneAt = time.Now()
 	}
-	return !t.paused() && (!t.cleared() || time.Since(t.goneAt) < 2*period)
+	return !t.paused() && (!t.cleanedUp() || time.Since(t.goneAt) < 2*period)
 }
 
 func (t *tracked) paused() bool { return object.SettingsOf(t.service).Paused }
 
-func (t *tracked) guarded() bool { return slices.Contains(t.service.Finalizers, finalizer) }
+func (t *tracked) hasFinalizer() bool { return slices.Contains(t.service.Finalizers, finalizer) }
 
 func (t *tracked) settled() bool {
 	return t.report != nil && t.reported && t.report.settled
 }
 
-// cleared reports whether the cloud has nothing left of a Service that is leaving.
-func (t *tracked) cleared() bool {
-	return loadbalancer.Leaving(t.service) && t.settled() && t.given.Root.Intent == engine.Deleted
+// cleanedUp reports whether the cloud has nothing left of a Service that is leaving.
+func (t *tracked) cleanedUp() bool {
+	return loadbalancer.NeedsCleanup(t.service) && t.settled() && t.submitted.Root.Intent == engine.Deleted
 }
 
-// standing is what a report says of the Service itself. A port or a group that it shares can be in trouble for another's sake.
-type standing struct {
+// summary is what a report says of the Service itself. A port or a group that it shares can be failing because of another Service.
+type summary struct {
 	settled  bool
-	troubles []string
+	problems []string
 }
 
-func standingOf(report engine.Report) *standing {
-	s := &standing{settled: true}
+func summarize(report engine.Report) *summary {
+	s := &summary{settled: true}
 	var causes, effects []string
 	for _, c := range report.Changes {
 		if c.Status == engine.Settled || !concerns(c, report.Root) {
@@ -121,20 +121,20 @@ func standingOf(report engine.Report) *standing {
 		// What is held without a risk only waits for its turn.
 		case c.Status.Progressing(), c.Status == engine.Held && c.Risk == "":
 		case c.Status == engine.Blocked:
-			effects = append(effects, trouble(c))
+			effects = append(effects, problem(c))
 		default:
-			causes = append(causes, trouble(c))
+			causes = append(causes, problem(c))
 		}
 	}
 	if len(causes) == 0 {
 		causes = effects
 	}
-	s.troubles = causes[:min(len(causes), mostTroubles)]
+	s.problems = causes[:min(len(causes), maxProblems)]
 	return s
 }
 
-// mostTroubles keeps a fault of every Node's port from burying the Service in Events.
-const mostTroubles = 3
+// maxProblems keeps a problem with every Node's port from burying the Service in Events.
+const maxProblems = 3
 
 func concerns(c *engine.Change, root engine.Key) bool {
 	if c.Root == root || c.OutOfDate || (c.Observed != nil && c.Observed.Phase != engine.Ready) {
@@ -145,12 +145,12 @@ func concerns(c *engine.Change, root engine.Key) bool {
 	})
 }
 
-func trouble(c *engine.Change) string {
+func problem(c *engine.Change) string {
 	switch {
 	case c.Observed != nil:
 		return c.Key.Kind + " " + c.Observed.ID + ": " + c.Reason
 	case c.Status == engine.Held:
-		return c.Key.Kind + ": " + c.Reason + "; to make it again, annotate the Service with " + api.AnnotationAllowDisruption + "=true"
+		return c.Key.Kind + ": " + c.Reason + "; to create it again, annotate the Service with " + api.AnnotationAllowDisruption + "=true"
 	default:
 		return c.Key.Kind + ": " + c.Reason
 	}

@@ -33,8 +33,8 @@ type edit struct {
 		} `json:"loadBalancer,omitzero"`
 	} `json:"status,omitzero"`
 
-	// words says what changes. An edit without any is not sent.
-	words []string
+	// changes describes the patch. An edit without any is not sent.
+	changes []string
 }
 
 // edit returns what the Service lacks. It depends only on the latest expansion and report.
@@ -44,39 +44,39 @@ func (t *tracked) edit() edit {
 	e.Metadata.ResourceVersion = s.ResourceVersion
 	switch {
 	case !t.goneAt.IsZero() || x == nil:
-	case t.cleared():
+	case t.cleanedUp():
 		e.setFinalizers("remove the finalizer", slices.DeleteFunc(slices.Clone(s.Finalizers), func(f string) bool { return f == finalizer }))
 		// Were the Service to become a load balancer again, these would have it look for the old one.
 		e.annotate(s, loadbalancer.AnnotationAddress, "")
 		if !x.Shares {
 			e.annotate(s, loadbalancer.AnnotationID, "")
 		}
-	case loadbalancer.Leaving(s):
+	case loadbalancer.NeedsCleanup(s):
 	default:
-		if !t.guarded() {
+		if !t.hasFinalizer() {
 			e.setFinalizers("add the finalizer", append(slices.Clone(s.Finalizers), finalizer))
 		}
 		e.annotate(s, loadbalancer.AnnotationID, cmp.Or(x.ID, s.Annotations[loadbalancer.AnnotationID]))
 		e.annotate(s, loadbalancer.AnnotationAddress, cmp.Or(x.Address, s.Annotations[loadbalancer.AnnotationAddress]))
-		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || (!x.Disputed && !t.mending())) {
+		if !equality.Semantic.DeepEqual(x.Ingress, s.Status.LoadBalancer.Ingress) && (x.Address != "" || (!x.Disputed && !t.repairing())) {
 			e.Status.LoadBalancer.Ingress = &x.Ingress
-			e.words = append(e.words, fmt.Sprintf("ingress: %s → %s", describe(s.Status.LoadBalancer.Ingress), describe(x.Ingress)))
+			e.changes = append(e.changes, fmt.Sprintf("ingress: %s → %s", describe(s.Status.LoadBalancer.Ingress), describe(x.Ingress)))
 		}
 	}
 	return e
 }
 
-// mending reports whether an address that does not answer is about to again. Withdrawing it for those seconds
+// repairing reports whether an address that does not answer is about to again. Withdrawing it for those seconds
 // would have DNS forget it for much longer.
-func (t *tracked) mending() bool {
+func (t *tracked) repairing() bool {
 	if t.expansion.Hold != nil {
-		return t.unserved == nil
+		return t.notServed == nil
 	}
-	return t.given != nil && (t.report == nil || len(t.report.troubles) == 0)
+	return t.submitted != nil && (t.report == nil || len(t.report.problems) == 0)
 }
 
-func (e *edit) setFinalizers(words string, finalizers []string) {
-	e.Metadata.Finalizers, e.words = &finalizers, append(e.words, words)
+func (e *edit) setFinalizers(change string, finalizers []string) {
+	e.Metadata.Finalizers, e.changes = &finalizers, append(e.changes, change)
 }
 
 // annotate removes the annotation if value is empty.
@@ -91,7 +91,7 @@ func (e *edit) annotate(s *corev1.Service, name, value string) {
 	if value != "" {
 		e.Metadata.Annotations[name] = &value
 	}
-	e.words = append(e.words, fmt.Sprintf("%s: %s → %s", name, cmp.Or(s.Annotations[name], "(none)"), cmp.Or(value, "(none)")))
+	e.changes = append(e.changes, fmt.Sprintf("%s: %s → %s", name, cmp.Or(s.Annotations[name], "(none)"), cmp.Or(value, "(none)")))
 }
 
 func describe(ingress []corev1.LoadBalancerIngress) string {
@@ -110,8 +110,8 @@ func (d *Controller) Pending() []string {
 	defer d.mu.Unlock()
 	var lines []string
 	for _, key := range slices.SortedFunc(maps.Keys(d.tracked), engine.Key.Compare) {
-		for _, words := range d.tracked[key].edit().words {
-			lines = append(lines, key.String()+": "+words)
+		for _, change := range d.tracked[key].edit().changes {
+			lines = append(lines, key.String()+": "+change)
 		}
 	}
 	return lines
@@ -122,13 +122,13 @@ const writers = 4
 
 // Run implements [controller.Interface].
 func (d *Controller) Run(ctx context.Context) {
-	context.AfterFunc(ctx, d.due.ShutDown)
-	d.due.Run(ctx, writers, func(ctx context.Context, key engine.Key) error {
+	context.AfterFunc(ctx, d.queue.ShutDown)
+	d.queue.Run(ctx, writers, func(ctx context.Context, key engine.Key) error {
 		err := d.write(ctx, key)
 		// Changes that came while the write was being retried were not queued.
-		if err == nil && d.due.NumRequeues(key) > 0 {
-			d.due.Forget(key)
-			d.due.Add(key)
+		if err == nil && d.queue.NumRequeues(key) > 0 {
+			d.queue.Forget(key)
+			d.queue.Add(key)
 		}
 		return err
 	})
@@ -147,7 +147,7 @@ func (d *Controller) pendingEdit(key engine.Key) (*tracked, *corev1.Service, edi
 func (d *Controller) write(ctx context.Context, key engine.Key) error {
 	t, service, e := d.pendingEdit(key)
 	patch, err := json.Marshal(e)
-	if err != nil || len(e.words) == 0 || string(patch) == t.written {
+	if err != nil || len(e.changes) == 0 || string(patch) == t.written {
 		return err
 	}
 	_, err = d.env.Client.CoreV1().Services(key.Namespace).Patch(ctx, key.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")

@@ -39,39 +39,39 @@ func (in *instances) current() *inventory {
 func (in *instances) configure(config *cloudconfig.VSphereConf) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	var next views
+	var next snapshots
 	for _, entry := range config.VCenters {
-		v := in.latest.views.byID(idOf(entry))
+		v := in.latest.snapshots.byID(idOf(entry))
 		if v == nil {
-			v = &view{id: idOf(entry), address: entry.Address(), wanted: host.NewSignal()}
+			v = &snapshot{id: idOf(entry), address: entry.Address(), wanted: host.NewSignal()}
 		}
 		next = append(next, v)
 	}
 	in.update(next)
 }
 
-// publish replaces one vCenter's view, unless that vCenter has left the config.
-func (in *instances) publish(v *view) {
+// publish replaces one vCenter's snapshot, unless that vCenter has left the config.
+func (in *instances) publish(v *snapshot) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if last := in.latest.views.byID(v.id); last != nil {
-		next := slices.Clone(in.latest.views)
+	if last := in.latest.snapshots.byID(v.id); last != nil {
+		next := slices.Clone(in.latest.snapshots)
 		next[slices.Index(next, last)], v.wanted = v, last.wanted
 		in.update(next)
 	}
 }
 
-func (in *instances) update(next views) {
-	in.latest = &inventory{views: next, neverDelete: in.latest.neverDelete}
+func (in *instances) update(next snapshots) {
+	in.latest = &inventory{snapshots: next, neverDelete: in.latest.neverDelete}
 	// It takes a second read to confirm that a VM is gone.
 	if newlyMissing := in.Update(in.latest); newlyMissing {
 		in.latest.Refresh()
 	}
 }
 
-// questions returns the ids of the missing VMs that were last found in a vCenter, and when the newest uninitialised
+// pendingLookups returns the ids of the missing VMs that were last found in a vCenter, and when the newest uninitialised
 // Node appeared.
-func (in *instances) questions(address string) (missing []string, newestWaiting time.Time) {
+func (in *instances) pendingLookups(address string) (missing []string, newestWaiting time.Time) {
 	for _, node := range in.List() {
 		r := in.Record(node)
 		// After a mass loss, the answers could change nothing.

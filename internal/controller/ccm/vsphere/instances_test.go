@@ -53,8 +53,8 @@ func entry(server string) cloudconfig.VSphereEntry {
 	return cloudconfig.VSphereEntry{VCenter: cloudconfig.VCenter{Server: server}}
 }
 
-func viewOf(server string, vms ...*mo.VirtualMachine) *view {
-	v := &view{id: idOf(entry(server)), address: entry(server).Address(), began: time.Now()}
+func snapshotOf(server string, vms ...*mo.VirtualMachine) *snapshot {
+	v := &snapshot{id: idOf(entry(server)), address: entry(server).Address(), began: time.Now()}
 	inventory := &client.Inventory{VMs: map[vim.ManagedObjectReference]*mo.VirtualMachine{}}
 	inventory.Entities = map[vim.ManagedObjectReference]client.Entity{{Type: "Datacenter", Value: "1"}: {Name: "dc"}}
 	for _, vm := range vms {
@@ -64,10 +64,10 @@ func viewOf(server string, vms ...*mo.VirtualMachine) *view {
 	return v
 }
 
-func (r rig) has(server string, vms ...*mo.VirtualMachine) { r.publish(viewOf(server, vms...)) }
+func (r rig) has(server string, vms ...*mo.VirtualMachine) { r.publish(snapshotOf(server, vms...)) }
 
 func (r rig) fails(server string) {
-	r.publish(&view{id: idOf(entry(server)), err: errors.New("503")})
+	r.publish(&snapshot{id: idOf(entry(server)), err: errors.New("503")})
 }
 
 // looksTwice finds nothing but these in a, and nothing in b.
@@ -110,7 +110,7 @@ func TestANodeGoesOnlyWhenItsVMIsKnownToBeGone(t *testing.T) {
 		"in the other":          {known, func(r rig) { r.fails("a"); r.has("b", its) }, "exists"},
 		"one is unread":         {known, func(r rig) { r.has("a"); r.has("a") }, "have not been listed"},
 		"one fails":             {known, func(r rig) { r.looksTwice(); r.fails("b") }, "503"},
-		"one look":              {known, func(r rig) { r.has("a"); r.has("b"); r.has("b") }, "second look"},
+		"one look":              {known, func(r rig) { r.has("a"); r.has("b"); r.has("b") }, "second read"},
 		"out of sight":          {known, leaves, "has not confirmed"},
 		"inaccessible":          {known, func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
 		"inaccessible, by FQDN": {node("n.corp.example", providerPrefix+uuid1, ""), func(r rig) { r.looksTwice(&mo.VirtualMachine{ManagedEntity: its.ManagedEntity}) }, "UUID cannot be read"},
@@ -119,14 +119,14 @@ func TestANodeGoesOnlyWhenItsVMIsKnownToBeGone(t *testing.T) {
 		"no id, but heartbeats": {running, func(r rig) { r.looksTwice() }, "kubelet is running"},
 		"a misspelt datacenter": {known, func(r rig) {
 			r.looksTwice()
-			v := viewOf("a", its)
+			v := snapshotOf("a", its)
 			v.Datacenters = []string{"/dc", "cd"}
 			v.index(v.inventory)
 			r.publish(v)
 		}, `no datacenter "cd"`},
 		"denied by reference": {known, func(r rig) {
 			leaves(r)
-			v := viewOf("a")
+			v := snapshotOf("a")
 			v.notFound = map[string]bool{its.Self.Value: true}
 			r.publish(v)
 		}, "gone"},
@@ -176,7 +176,7 @@ func TestANodesVMIsFoundByUUIDThenHostNameThenAddress(t *testing.T) {
 	} {
 		r := newRig(t, row.node)
 		row.happen(r)
-		at, err := r.latest.views.find(row.node, r.Record(row.node).FirstSeen)
+		at, err := r.latest.snapshots.find(row.node, r.Record(row.node).FirstSeen)
 		if err == nil && at.vm.Name != row.want || err != nil && !strings.Contains(err.Error(), row.want) {
 			t.Errorf("%s: got %v and %v, want %s", name, at.vm, err, row.want)
 		}

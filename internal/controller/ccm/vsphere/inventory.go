@@ -19,12 +19,12 @@ const newNodeWait = 3 * time.Second
 
 // inventory is the nodes.Inventory of all vCenters.
 type inventory struct {
-	views       views
+	snapshots   snapshots
 	neverDelete bool
 }
 
 func (in *inventory) Find(node *v1.Node, r nodes.Record) (*nodes.Machine, error) {
-	at, err := in.views.find(node, r.FirstSeen)
+	at, err := in.snapshots.find(node, r.FirstSeen)
 	if err != nil {
 		return nil, err
 	}
@@ -35,33 +35,33 @@ func (in *inventory) Find(node *v1.Node, r nodes.Record) (*nodes.Machine, error)
 }
 
 func (in *inventory) ConfirmGone(node *v1.Node, r nodes.Record) error {
-	for _, v := range in.views {
+	for _, v := range in.snapshots {
 		switch {
 		case v.partial != nil:
 			return v.partial
 		// A VM on its way between two vCenters can be missed in both, but not twice.
 		case r.MissingSince.IsZero() || v.since(r.MissingSince) != nil:
-			return errors.New("a second look has yet to confirm it")
+			return errors.New("a second read has yet to confirm it")
 		case v.unidentified[firstLabel(node.Name)]:
 			return fmt.Errorf("%s has a VM of its name whose UUID cannot be read", v.address)
 		}
 	}
-	confirms := func(v *view) bool { return v.address == r.Last.Scope && v.notFound[r.Last.ID] }
+	confirms := func(v *snapshot) bool { return v.address == r.Last.Scope && v.notFound[r.Last.ID] }
 	switch {
 	case in.neverDelete:
 		return errors.New("SKIP_NODE_DELETION is set")
-	case r.Last.ID != "" && !slices.ContainsFunc(in.views, confirms):
+	case r.Last.ID != "" && !slices.ContainsFunc(in.snapshots, confirms):
 		return fmt.Errorf("%s has not confirmed that its VM, %s, is gone", r.Last.Scope, r.Last.ID)
 	}
 	return nil
 }
 
 func (in *inventory) ListedAt() time.Time {
-	return slices.MinFunc(in.views, func(a, b *view) int { return a.began.Compare(b.began) }).began
+	return slices.MinFunc(in.snapshots, func(a, b *snapshot) int { return a.began.Compare(b.began) }).began
 }
 
 func (in *inventory) Refresh() {
-	for _, v := range in.views {
+	for _, v := range in.snapshots {
 		v.wanted.Send()
 	}
 }

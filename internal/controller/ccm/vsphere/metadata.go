@@ -19,7 +19,7 @@ import (
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
 )
 
-// InstanceMetadata also notes the Nodes for which remind is needed.
+// InstanceMetadata also notes the Nodes for which retriggerInitialization is needed.
 func (in *instances) InstanceMetadata(ctx context.Context, node *v1.Node) (*cloudprovider.InstanceMetadata, error) {
 	metadata, err := in.Controller.InstanceMetadata(ctx, node)
 	if err == nil {
@@ -36,7 +36,7 @@ func (l located) describe(node *v1.Node) (cloudprovider.InstanceMetadata, []addr
 	inside.NodeIPs = nodeIPs(node)
 	decisions, err := address.OfVSphereNode(inside, l.Nodes, nodes.Present(node))
 	if err == nil && l.labels.Zone != "" && nodes.Uninitialized(node) {
-		metadata.Region, metadata.Zone, err = l.place()
+		metadata.Region, metadata.Zone, err = l.regionAndZone()
 	}
 	if err != nil {
 		err = fmt.Errorf("the VM %s: %w", l.vm.Name, err)
@@ -54,12 +54,12 @@ func nodeIPs(node *v1.Node) (ips []netip.Addr) {
 	return ips
 }
 
-// foundAt is the annotation with which remind changes a Node.
+// foundAt is the annotation with which retriggerInitialization changes a Node.
 const foundAt = "plumb.dev/vm-found-at"
 
-// remind has the framework ask again about the Nodes for which there now is an answer. After each error it waits
+// retriggerInitialization has the framework ask again about the Nodes for which there now is an answer. After each error it waits
 // twice as long, up to a quarter of an hour, unless the Node changes.
-func (in *instances) remind(ctx context.Context) {
+func (in *instances) retriggerInitialization(ctx context.Context) {
 	for uid := range in.unanswered.Range {
 		all := in.List()
 		i := slices.IndexFunc(all, func(node *v1.Node) bool { return node.UID == uid })
@@ -73,7 +73,7 @@ func (in *instances) remind(ctx context.Context) {
 		}
 		patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: %q}}}`, foundAt, time.Now().UTC().Format(time.RFC3339))
 		if _, err := in.env.Client.CoreV1().Nodes().Patch(ctx, node.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil && ctx.Err() == nil {
-			in.env.Log.Warn("Cannot hurry a Node's initialisation", "node", node.Name, "err", err)
+			in.env.Log.Warn("Cannot retrigger a Node's initialisation", "node", node.Name, "err", err)
 		}
 	}
 }

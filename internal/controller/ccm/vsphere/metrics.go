@@ -25,7 +25,7 @@ func countRequest(method string, took time.Duration, failed bool) {
 
 // listedAt is for host.TrackCacheAge.
 func (in *instances) listedAt(id string) map[string]time.Time {
-	if v := in.current().views.byID(id); v != nil && !v.began.IsZero() {
+	if v := in.current().snapshots.byID(id); v != nil && !v.began.IsZero() {
 		return map[string]time.Time{"VirtualMachine": v.began}
 	}
 	return nil

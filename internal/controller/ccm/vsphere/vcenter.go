@@ -22,10 +22,10 @@ type settings struct {
 	labels cloudconfig.Labels
 }
 
-// idOf tells apart two sections for one server too.
+// idOf also distinguishes two sections for one server.
 func idOf(e cloudconfig.VSphereEntry) string { return e.Name + " at " + e.Address() }
 
-// A vcenter keeps the view of one vCenter current. Each has a goroutine of its own, so none waits for another.
+// A vcenter keeps the snapshot of one vCenter current. Each has a goroutine of its own, so none waits for another.
 type vcenter struct {
 	*manager
 	stop                   context.CancelFunc
@@ -39,13 +39,13 @@ type vcenter struct {
 	login      cloudconfig.VCenter
 	session    *client.Session
 	stopNotify func()
-	last       *view
-	// complaint is what was last said against the Secret.
-	complaint string
+	last       *snapshot
+	// lastSecretError is the last error that was reported about the Secret.
+	lastSecretError string
 }
 
 func (m *manager) newVCenter() *vcenter {
-	return &vcenter{manager: m, configured: make(chan settings, 1), changed: host.NewSignal(), secretChanged: host.NewSignal(), last: &view{}}
+	return &vcenter{manager: m, configured: make(chan settings, 1), changed: host.NewSignal(), secretChanged: host.NewSignal(), last: &snapshot{}}
 }
 
 // follow reads the vCenter when it has changed, when a Node sends needed, and each period. After a failure no Node
@@ -94,9 +94,9 @@ func (v *vcenter) follow(ctx context.Context, needed host.Signal) {
 	}
 }
 
-// refresh publishes a new view, or that there is none to be had.
+// refresh publishes a new snapshot, or that there is none to be had.
 func (v *vcenter) refresh(ctx context.Context) error {
-	next := &view{id: idOf(v.settings.VSphereEntry), address: v.settings.Address(), settings: v.settings, began: time.Now()}
+	next := &snapshot{id: idOf(v.settings.VSphereEntry), address: v.settings.Address(), settings: v.settings, began: time.Now()}
 	if err := recovery.Call(func() error { return v.read(ctx, next) }); err != nil {
 		next.began, next.err = v.last.began, fmt.Errorf("the vCenter %s cannot be read: %w", next.address, err)
 	}
@@ -105,11 +105,11 @@ func (v *vcenter) refresh(ctx context.Context) error {
 		return ctx.Err()
 	case v.Once:
 	case next.err != nil && v.session == nil:
-		v.Tell(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+next.err.Error())
+		v.RecordEvent(corev1.EventTypeWarning, "LoginFailed", "The login failed, and will be tried again: "+next.err.Error())
 	case next.err != nil && v.last.err == nil:
 		v.Log.Warn("A vCenter cannot be read", "vCenter", next.address, "error", next.err)
 	case next.partial != nil && fmt.Sprint(v.last.partial) != next.partial.Error():
-		v.Tell(corev1.EventTypeWarning, "ConfigWarning", "No Node is deleted, because "+next.partial.Error())
+		v.RecordEvent(corev1.EventTypeWarning, "ConfigWarning", "No Node is deleted, because "+next.partial.Error())
 	case next.err == nil && v.last.inventory == nil:
 		v.Log.Info("A vCenter has been read", "vCenter", next.address, "dryRun", v.DryRun)
 	}
@@ -118,7 +118,7 @@ func (v *vcenter) refresh(ctx context.Context) error {
 	return next.err
 }
 
-func (v *vcenter) read(ctx context.Context, next *view) error {
+func (v *vcenter) read(ctx context.Context, next *snapshot) error {
 	if err := v.logIn(ctx); err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func (v *vcenter) read(ctx context.Context, next *view) error {
 	}
 	next.index(inventory)
 
-	missing, newestWaiting := v.instances.questions(next.address)
+	missing, newestWaiting := v.instances.pendingLookups(next.address)
 	next.notFound = map[string]bool{}
 	for _, id := range missing {
 		switch ref := (types.ManagedObjectReference{Type: "VirtualMachine", Value: id}); {
@@ -141,16 +141,16 @@ func (v *vcenter) read(ctx context.Context, next *view) error {
 	}
 	// Only a Node that is still to be initialised needs tags.
 	if labels := v.settings.labels; labels.Zone != "" && !newestWaiting.IsZero() {
-		next.places = v.last.places
-		if p := next.places; p == nil || labels != v.last.labels || p.began.Before(newestWaiting) || time.Since(p.began) > v.Timing.ResyncPeriod {
-			next.places = readPlaces(ctx, v.session, labels)
+		next.topologyTags = v.last.topologyTags
+		if p := next.topologyTags; p == nil || labels != v.last.labels || p.began.Before(newestWaiting) || time.Since(p.began) > v.Timing.ResyncPeriod {
+			next.topologyTags = readTopologyTags(ctx, v.session, labels)
 		}
 	}
 	return nil
 }
 
-// logIn keeps a session whose credentials are unchanged. If the Secret cannot be used, it makes do with the session
-// that there is, or else with the file's own user.
+// logIn keeps a session whose credentials are unchanged. If the Secret cannot be used, it falls back on the current
+// session, or else on the file's own user.
 func (v *vcenter) logIn(ctx context.Context) error {
 	if v.session != nil && !v.loginDue {
 		return nil
@@ -158,15 +158,15 @@ func (v *vcenter) logIn(ctx context.Context) error {
 	login, err := credentials(ctx, v.Client(), v.settings.VSphereEntry)
 	v.loginDue = err != nil
 	if err == nil {
-		v.complaint = ""
+		v.lastSecretError = ""
 	} else {
 		if v.session == nil && !v.settings.HasLogin() {
 			return err
 		}
 		login = v.settings.VCenter
-		if v.complaint != err.Error() {
-			v.complaint = err.Error()
-			v.Tell(corev1.EventTypeWarning, "ConfigWarning", "The login that there is stays in use, in place of the Secret's: "+v.complaint)
+		if v.lastSecretError != err.Error() {
+			v.lastSecretError = err.Error()
+			v.RecordEvent(corev1.EventTypeWarning, "ConfigWarning", "The current login stays in use, in place of the Secret's: "+v.lastSecretError)
 		}
 	}
 	if v.session != nil && (v.loginDue || reflect.DeepEqual(login, v.login)) {

@@ -82,7 +82,7 @@ func (m *manager) Run(ctx context.Context) {
 			id := idOf(entry)
 			if followed[id] == nil {
 				ctx, stop := context.WithCancel(ctx)
-				v, needed := m.newVCenter(), m.instances.current().views.byID(id).wanted
+				v, needed := m.newVCenter(), m.instances.current().snapshots.byID(id).wanted
 				followed[id], v.stop = v, stop
 				running.Go(func() {
 					defer host.TrackCacheAge(entry.Name, func() map[string]time.Time { return m.instances.listedAt(id) })()
@@ -104,7 +104,7 @@ func (m *manager) afterEachRead(ctx context.Context) {
 		if m.DryRun {
 			log.Kubernetes(m.instances.Pending())
 		} else {
-			m.instances.remind(ctx)
+			m.instances.retriggerInitialization(ctx)
 		}
 		select {
 		case <-changed:
@@ -114,7 +114,7 @@ func (m *manager) afterEachRead(ctx context.Context) {
 	}
 }
 
-// Preview reads each vCenter twice, since it takes a second look to call a VM gone.
+// Preview reads each vCenter twice, since it takes a second read to confirm that a VM is gone.
 func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 	config := (<-m.configs).Value
 	m.instances.configure(config)

@@ -14,16 +14,16 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-// Binding is what Cluster API's objects make of one of Plumb's. The zero value changes nothing, and is that of an
+// Binding is what one of Plumb's objects gets from Cluster API's objects. The zero value changes nothing, and is that of an
 // object which is not Cluster API's.
 type Binding struct {
 	// Member says that the object is Cluster API's, and External that something else looks after it.
 	Member, External bool
-	// Lost says why the object's vCenter is not known, so that nothing can be done.
-	Lost error
+	// Unresolved says why the object's vCenter is not known, so that nothing can be done.
+	Unresolved error
 	// Paused says why nothing may be written or deleted.
 	Paused string
-	// Waiting names an input that is lacking. A VM is still read, and can be deleted.
+	// Waiting names an input that is missing. A VM is still read, and can be deleted.
 	Waiting string
 
 	// Cluster and Zone name a machine's VSphereCluster and VSphereDeploymentZone, and Domain the zone's VSphereFailureDomain.
@@ -31,9 +31,9 @@ type Binding struct {
 	// Claims are to be created, or if they have a resource version, taken over.
 	Claims []*ipam.IPAddressClaim
 
-	spec  *vsphere.VSphereMachineSpec
-	role  machine.Role
-	spent []string
+	spec          *vsphere.VSphereMachineSpec
+	role          machine.Role
+	ignoreChanges []string
 
 	domains []vsphere.FailureDomain
 	// unusable says why a zone that a cluster chooses is not among its domains.
@@ -44,9 +44,9 @@ type Binding struct {
 func (v *View) Bind(obj object.Object) (b Binding) {
 	switch obj := obj.(type) {
 	case *vsphere.VSphereMachine:
-		b.Lost = b.bindMachine(v, obj)
+		b.Unresolved = b.bindMachine(v, obj)
 	case *vsphere.VSphereCluster:
-		b.Lost = b.bindCluster(v, obj)
+		b.Unresolved = b.bindCluster(v, obj)
 	}
 	return b
 }
@@ -64,8 +64,8 @@ func (b *Binding) Bound(obj object.Object) object.Object {
 // SameSpec reports whether two bindings of one object declare the same of its VM.
 func (b *Binding) SameSpec(other *Binding) bool { return reflect.DeepEqual(b.spec, other.spec) }
 
-// Amend adds to a bound machine's root what no spec can say.
-func (b *Binding) Amend(root *engine.Root) {
+// ExtendRoot adds to a bound machine's root what no spec can say.
+func (b *Binding) ExtendRoot(root *engine.Root) {
 	if b.spec == nil {
 		return
 	}
@@ -75,7 +75,7 @@ func (b *Binding) Amend(root *engine.Root) {
 	if want.MissingInput != "" {
 		want.MissingInput = fmt.Sprintf("waiting for its bootstrap data: the Secret %q does not exist, or has no key value", b.spec.UserData.SecretRef)
 	}
-	want.Spec, want.Spent, want.MissingInput = spec, b.spent, cmp.Or(b.Waiting, want.MissingInput)
+	want.Spec, want.Spent, want.MissingInput = spec, b.ignoreChanges, cmp.Or(b.Waiting, want.MissingInput)
 }
 
 // movedAway is put on an object by clusterctl once its copy is in another management cluster.
@@ -97,8 +97,8 @@ func whyPaused(obj object.Object, cluster *core.Cluster) string {
 	}
 }
 
-// unclaimed pauses an object whose owner has another provider's in its place, as before a handover.
-func unclaimed(obj, owner object.Object, ref core.ContractVersionedObjectReference) string {
+// whyUnreferenced pauses an object whose owner has another provider's in its place, as before a handover.
+func whyUnreferenced(obj, owner object.Object, ref core.ContractVersionedObjectReference) string {
 	if refers(ref, obj) && ref.Name == obj.GetName() {
 		return ""
 	}

@@ -22,8 +22,8 @@ const (
 	capvFinalizer = "vspherevm." + capvGroup + "/ip-claim-protection"
 )
 
-// claimAddresses turns each pool into a static address. It makes all claims at once, and returns the first that is lacking.
-func (b *Binding) claimAddresses(v *View, m *vsphere.VSphereMachine, cluster string) (lacking error) {
+// claimAddresses turns each pool into a static address. It asks for all claims at once, and returns an error for the first that has no address.
+func (b *Binding) claimAddresses(v *View, m *vsphere.VSphereMachine, cluster string) (missing error) {
 	for i := range b.spec.Network.Devices {
 		device := &b.spec.Network.Devices[i]
 		for j, pool := range device.AddressesFromPools {
@@ -38,11 +38,11 @@ func (b *Binding) claimAddresses(v *View, m *vsphere.VSphereMachine, cluster str
 			if err == nil {
 				err = assign(v, claim, device)
 			}
-			lacking = cmp.Or(lacking, err)
+			missing = cmp.Or(missing, err)
 		}
 		device.AddressesFromPools = nil
 	}
-	return lacking
+	return missing
 }
 
 // claim returns the claim once it is the machine's. While that is paused, one that it would take over serves too.
@@ -61,7 +61,7 @@ func (b *Binding) claim(v *View, m *vsphere.VSphereMachine, wanted *ipam.IPAddre
 		}
 		for _, owner := range found.OwnerReferences {
 			if groupOf(owner) != capvGroup || owner.Kind != "VSphereVM" {
-				return nil, fmt.Errorf("waiting for the IPAddressClaim %q to go, since it belongs to another %s %q", found.Name, owner.Kind, owner.Name)
+				return nil, fmt.Errorf("waiting for the IPAddressClaim %q to be deleted, since it belongs to another %s %q", found.Name, owner.Kind, owner.Name)
 			}
 		}
 		if b.Paused != "" {
@@ -97,8 +97,8 @@ func assign(v *View, claim *ipam.IPAddressClaim, device *vsphere.NetworkDevice) 
 	ip, _ := netip.ParseAddr(address.Spec.Address)
 	prefix := netip.PrefixFrom(ip, int(*cmp.Or(address.Spec.Prefix, new(int32(-1)))))
 	gateway, _ := netip.ParseAddr(address.Spec.Gateway)
-	if !prefix.IsValid() || address.Spec.Gateway != "" && gateway.BitLen() != ip.BitLen() {
-		return fmt.Errorf("the address, prefix and gateway of the IPAddress %q do not fit together; mend its pool", address.Name)
+	if !prefix.IsValid() || (address.Spec.Gateway != "" && gateway.BitLen() != ip.BitLen()) {
+		return fmt.Errorf("the address, prefix and gateway of the IPAddress %q do not fit together; correct its pool", address.Name)
 	}
 	device.IPAddrs = append(device.IPAddrs, prefix.String())
 	if ip.Is4() {

@@ -24,10 +24,10 @@ func (b *Binding) bindCluster(v *View, c *vsphere.VSphereCluster) error {
 		return errors.New("waiting for a Cluster to own it; name it in the Cluster's spec.infrastructureRef, with the apiGroup " + vsphere.GroupVersion.Group)
 	}
 	if b.Paused == "" && c.DeletionTimestamp == nil {
-		b.Paused = unclaimed(c, owner, owner.Spec.InfrastructureRef)
+		b.Paused = whyUnreferenced(c, owner, owner.Spec.InfrastructureRef)
 	}
 	if c.Spec.FailureDomainSelector != nil {
-		switch err := b.offerZones(v, c.Spec); {
+		switch err := b.listZones(v, c.Spec); {
 		case errors.Is(err, ErrUnread):
 			return err
 		case err != nil && len(b.domains) == 0:

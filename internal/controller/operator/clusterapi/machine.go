@@ -12,7 +12,7 @@ import (
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 )
 
-// bindMachine fails only if the machine's vCenter, or whether it is paused, cannot be told.
+// bindMachine fails only if the machine's vCenter, or whether it is paused, is not known.
 func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	owner, clusterName := v.machineNaming(m), m.Labels[core.ClusterNameLabel]
 	ownerName := ownerOf(m, "Machine")
@@ -34,7 +34,7 @@ func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	}
 	b.Paused = whyPaused(m, cluster)
 	if b.Paused == "" && owner != nil {
-		b.Paused = unclaimed(m, owner, owner.Spec.InfrastructureRef)
+		b.Paused = whyUnreferenced(m, owner, owner.Spec.InfrastructureRef)
 	}
 
 	b.spec = m.Spec.DeepCopy()
@@ -58,7 +58,7 @@ func (b *Binding) bindMachine(v *View, m *vsphere.VSphereMachine) (err error) {
 	default:
 		b.role.Machine = owner.Name
 		if b.spec.AntiAffinityGroup == "" && (infra == nil || !infra.Spec.DisableClusterModule) {
-			b.spec.AntiAffinityGroup, b.role.ImpliesGroup = peersOf(owner), true
+			b.spec.AntiAffinityGroup, b.role.ImpliesGroup = antiAffinityGroupOf(owner), true
 		}
 		err = b.gatherInputs(v, m, owner, cluster)
 	}
@@ -92,22 +92,22 @@ func inherit(spec *vsphere.VSphereMachineSpec, cluster vsphere.VSphereClusterSpe
 	spec.AddressRules = cmp.Or(spec.AddressRules, cluster.AddressRules)
 }
 
-// peersOf names the anti-affinity group of a Machine's control plane or deployment. It is in the notes of VMs.
-func peersOf(machine *core.Machine) string {
+// antiAffinityGroupOf names the anti-affinity group of a Machine's control plane or deployment. It is in the notes of VMs.
+func antiAffinityGroupOf(machine *core.Machine) string {
 	if _, controlPlane := machine.Labels[core.MachineControlPlaneLabel]; controlPlane {
 		return machine.Spec.ClusterName + ".control-plane"
 	}
 	return machine.Labels[core.MachineDeploymentNameLabel]
 }
 
-// gatherInputs returns the first that is lacking. What only a new VM needs is not waited for once there is one.
+// gatherInputs returns an error for the first input that is missing. What only a new VM needs is not waited for once there is one.
 func (b *Binding) gatherInputs(v *View, m *vsphere.VSphereMachine, owner *core.Machine, cluster *core.Cluster) error {
-	made, data := m.Spec.ProviderID != "", owner.Spec.Bootstrap.DataSecretName
+	provisioned, data := m.Spec.ProviderID != "", owner.Spec.Bootstrap.DataSecretName
 	switch {
 	case m.Spec.UserData != nil:
 		return errors.New("it has both spec.userData and its Machine's bootstrap data; remove spec.userData")
-	case made:
-		b.spent = append(b.spent, "userData")
+	case provisioned:
+		b.ignoreChanges = append(b.ignoreChanges, "userData")
 	case !isTrue(cluster.Status.Initialization.InfrastructureProvisioned):
 		return fmt.Errorf("waiting for the infrastructure of the Cluster %q to be provisioned", cluster.Name)
 	case data == nil || *data == "":
@@ -116,7 +116,7 @@ func (b *Binding) gatherInputs(v *View, m *vsphere.VSphereMachine, owner *core.M
 		b.spec.UserData = &vsphere.UserData{SecretRef: *data}
 	}
 	if zone := owner.Spec.FailureDomain; zone != "" {
-		if err := b.place(v, zone); err != nil {
+		if err := b.applyZone(v, zone); err != nil {
 			return err
 		}
 	}

@@ -32,8 +32,8 @@ func (b *Binding) ProviderID(report *engine.Report) string {
 	return ""
 }
 
-// Lacking says what keeps an object from being Ready for Cluster API, though the engine may have nothing left to do.
-func (b *Binding) Lacking(obj object.Object, report *engine.Report) string {
+// WhyNotReady says what keeps an object from being Ready for Cluster API, though the engine may have nothing left to do.
+func (b *Binding) WhyNotReady(obj object.Object, report *engine.Report) string {
 	switch obj := obj.(type) {
 	case *vsphere.VSphereCluster:
 		if b.Waiting == "" && !obj.Status.Initialization.Provisioned {
@@ -41,8 +41,8 @@ func (b *Binding) Lacking(obj object.Object, report *engine.Report) string {
 		}
 		return b.Waiting
 	case *vsphere.VSphereMachine:
-		silent := slices.ContainsFunc(report.Changes, func(c *engine.Change) bool { return c.Observed != nil && c.Observed.Transitional })
-		if b.Member && silent && !obj.Status.Initialization.Provisioned {
+		awaitsAddress := slices.ContainsFunc(report.Changes, func(c *engine.Change) bool { return c.Observed != nil && c.Observed.Transitional })
+		if b.Member && awaitsAddress && !obj.Status.Initialization.Provisioned {
 			return "waiting for the guest to report an address, which takes VMware Tools"
 		}
 	}
@@ -69,11 +69,11 @@ func (b *Binding) SetStatus(obj object.Object, now time.Time) {
 	switch obj := obj.(type) {
 	case *vsphere.VSphereCluster:
 		status := &obj.Status
-		if b.Lost == nil {
+		if b.Unresolved == nil {
 			status.FailureDomains = b.domains
 		}
 		switch {
-		case b.Lost != nil, obj.Spec.FailureDomainSelector == nil:
+		case b.Unresolved != nil, obj.Spec.FailureDomainSelector == nil:
 			meta.RemoveStatusCondition(conditions, conditionZones)
 		case b.unusable != "":
 			set(conditionZones, metav1.ConditionFalse, api.ReasonInvalidConfiguration, b.unusable)
@@ -85,8 +85,8 @@ func (b *Binding) SetStatus(obj object.Object, now time.Time) {
 		status := &obj.Status
 		bound := obj.Spec.ProviderID != "" && strings.EqualFold(obj.Spec.ProviderID, status.ProviderID)
 		reachable := slices.ContainsFunc(status.Network, func(nic vsphere.NetworkStatus) bool { return len(nic.IPAddrs) > 0 })
-		status.Initialization.Provisioned = status.Initialization.Provisioned || bound && reachable && b.Paused == ""
-		if bound && b.Waiting == "" && b.Lost == nil {
+		status.Initialization.Provisioned = status.Initialization.Provisioned || (bound && reachable && b.Paused == "")
+		if bound && b.Waiting == "" && b.Unresolved == nil {
 			status.FailureDomain = b.Zone
 		}
 	}

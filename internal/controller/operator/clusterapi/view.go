@@ -1,5 +1,5 @@
 // Package clusterapi is Cluster API's infrastructure contract for vSphere. It is pure: given Cluster API's objects, it
-// says what a VSphereMachine or a VSphereCluster is to be, what it waits for, and what to tell its owner.
+// says what a VSphereMachine or a VSphereCluster is to be, what it waits for, and what to report to its owner.
 package clusterapi
 
 import (
@@ -109,8 +109,8 @@ func OwnerReference(owner object.Object) metav1.OwnerReference {
 	return metav1.OwnerReference{APIVersion: vsphere.GroupVersion.String(), Kind: object.KeyOf(owner).Kind, Name: owner.GetName(), UID: owner.GetUID()}
 }
 
-// Slim drops the bulk of what the contract never reads.
-func Slim(obj object.Object) {
+// Trim drops the bulk of what the contract never reads.
+func Trim(obj object.Object) {
 	switch obj := obj.(type) {
 	case *core.Machine:
 		obj.Status = core.MachineStatus{}

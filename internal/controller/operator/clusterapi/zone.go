@@ -11,8 +11,8 @@ import (
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 )
 
-// offerZones lists the zones that a cluster chooses. One that cannot be used is left out, and the first such is returned.
-func (b *Binding) offerZones(v *View, cluster vsphere.VSphereClusterSpec) (unusable error) {
+// listZones lists the zones that a cluster chooses. One that cannot be used is left out, and the first such is returned.
+func (b *Binding) listZones(v *View, cluster vsphere.VSphereClusterSpec) (unusable error) {
 	selector, err := metav1.LabelSelectorAsSelector(cluster.FailureDomainSelector)
 	if err != nil {
 		return fmt.Errorf("spec.failureDomainSelector is not valid: %w", err)
@@ -63,8 +63,8 @@ func domainOf(v *View, zone *vsphere.VSphereDeploymentZone) (*vsphere.VSphereFai
 	return nil, fmt.Errorf("the VSphereFailureDomain %q %s", domain.Name, mistake)
 }
 
-// place lays a zone over a machine's spec.
-func (b *Binding) place(v *View, name string) error {
+// applyZone lays a zone over a machine's spec.
+func (b *Binding) applyZone(v *View, name string) error {
 	zone, err := need[vsphere.VSphereDeploymentZone](v, "", name)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (b *Binding) place(v *View, name string) error {
 	spec.HostAffinity, b.role.ComputeCluster = cmp.Or(topology.Hosts, spec.HostAffinity), topology.ComputeCluster
 	if topology.Template != "" {
 		// A zone's next template is for its next machines.
-		spec.Template, b.spent = topology.Template, append(b.spent, "template")
+		spec.Template, b.ignoreChanges = topology.Template, append(b.ignoreChanges, "template")
 	}
 	for i, network := range topology.Networks {
 		overrideDevice(&spec.Network, i, vsphere.NetworkConfiguration{NetworkName: network})

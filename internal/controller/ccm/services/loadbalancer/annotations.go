@@ -26,7 +26,7 @@ const (
 // Annotation is a row of the table from which a Service is read and the reference is written.
 type Annotation struct {
 	Name, Default, Meaning string
-	// Fixed says that the value counts only when the load balancer or its floating IP is made.
+	// Fixed says that the value counts only when the load balancer or its floating IP is created.
 	Fixed bool
 
 	read func(*settings, string) error
@@ -96,19 +96,13 @@ func text(at func(*settings) *string) func(*settings, string) error {
 	}
 }
 
-func list(at func(*settings) *[]string) func(*settings, string) error {
-	return func(s *settings, value string) error {
-		*at(s) = splitList(value)
-		return nil
-	}
-}
-
 func tags(at func(*settings) *[]string) func(*settings, string) error {
 	return func(s *settings, value string) error {
 		if slices.ContainsFunc(splitList(value), reservedTag) {
 			return fmt.Errorf("tags that begin with %s or %s say whose a resource is; choose others", namePrefix, recordPrefix)
 		}
-		return list(at)(s, value)
+		*at(s) = splitList(value)
+		return nil
 	}
 }
 
@@ -153,7 +147,7 @@ func readSourceRanges(s *settings, value string) error {
 
 // readHostname takes what the API server takes in a Service's status.
 func readHostname(s *settings, value string) error {
-	if _, err := netip.ParseAddr(value); err == nil || value != "" && len(validation.IsDNS1123Subdomain(value)) > 0 {
+	if _, err := netip.ParseAddr(value); err == nil || (value != "" && len(validation.IsDNS1123Subdomain(value)) > 0) {
 		return errors.New("write a DNS name in lower case, such as shop.example.com")
 	}
 	s.hostname = value

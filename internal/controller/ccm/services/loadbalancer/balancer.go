@@ -83,7 +83,7 @@ func (r *recipe) ownTags() []string {
 	return slices.DeleteFunc(slices.Clone(r.lb.status.Tags), func(tag string) bool { return !r.isOwnTag(tag) })
 }
 
-// placed returns what can only be chosen when a load balancer is made, with bare ids.
+// placed returns what can only be chosen when a load balancer is created, with bare ids.
 func (r *recipe) placed() api.LoadBalancerResource {
 	first, second := r.ofClass, r.annotated
 	if r.internal {
@@ -110,7 +110,7 @@ func (r *recipe) placed() api.LoadBalancerResource {
 	return spec
 }
 
-// warnOfFixed tells of each setting that came too late. Making the load balancer again would cut its connections.
+// warnOfFixed warns of each setting that counts only at creation. Recreating the load balancer would cut its connections.
 func (r *recipe) warnOfFixed(asked api.LoadBalancerResource) {
 	has := r.lb.status
 	for _, setting := range []struct{ name, asked, has string }{
@@ -123,8 +123,8 @@ func (r *recipe) warnOfFixed(asked api.LoadBalancerResource) {
 		{"availability-zone", asked.AvailabilityZone, has.AvailabilityZone},
 	} {
 		if !r.Shares && !strings.EqualFold(setting.asked, setting.has) {
-			r.warn(ReasonSettingIgnored, "%s asks for %q, but the load balancer was made with %q and Octavia cannot change that; %s",
-				setting.name, setting.asked, setting.has, startAfresh)
+			r.warn(ReasonSettingIgnored, "%s asks for %q, but the load balancer was created with %q and Octavia cannot change that; %s",
+				setting.name, setting.asked, setting.has, howToRecreate)
 		}
 	}
 }
@@ -155,10 +155,10 @@ func (r *recipe) isIPv6(subnetID string) bool {
 	return r.ipv6
 }
 
-// isFree reports whether a subnet can give out an address. The port of the vanished load balancer may still be in view.
+// isFree reports whether a subnet can give out an address. The port of the vanished load balancer may still be in the cache.
 func (r *recipe) isFree(address, subnetID string) bool {
 	holder := r.cloud.portAt(address, subnetID)
-	return r.cloud.subnetHolds(subnetID, address) && (holder == nil || r.id != "" && strings.HasSuffix(holder.Name, r.id))
+	return r.cloud.subnetHolds(subnetID, address) && (holder == nil || (r.id != "" && strings.HasSuffix(holder.Name, r.id)))
 }
 
 func (r *recipe) subnetOfFirstMember() string {

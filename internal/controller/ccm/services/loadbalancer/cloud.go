@@ -52,16 +52,16 @@ type (
 
 func (r *resource[S]) unmarked() bool { return r.Stamp.Mark == nil }
 
-// shelf holds the resources of one kind, the oldest first.
-type shelf[S any] struct {
+// index holds the resources of one kind, the oldest first.
+type index[S any] struct {
 	all  []*resource[S]
 	byID map[string]*resource[S]
 	// byRoot has the owner's own.
 	byRoot map[engine.Key]*resource[S]
 }
 
-func shelve[S any](listing *engine.Listing, owner string) shelf[S] {
-	s := shelf[S]{byID: map[string]*resource[S]{}, byRoot: map[engine.Key]*resource[S]{}}
+func newIndex[S any](listing *engine.Listing, owner string) index[S] {
+	s := index[S]{byID: map[string]*resource[S]{}, byRoot: map[engine.Key]*resource[S]{}}
 	for _, observed := range listing.Resources {
 		status, ok := observed.Status.(*S)
 		if !ok {
@@ -76,7 +76,7 @@ func shelve[S any](listing *engine.Listing, owner string) shelf[S] {
 	return s
 }
 
-func (s shelf[S]) find(matches func(*resource[S]) bool) *resource[S] {
+func (s index[S]) find(matches func(*resource[S]) bool) *resource[S] {
 	if i := slices.IndexFunc(s.all, matches); i >= 0 {
 		return s.all[i]
 	}
@@ -87,11 +87,11 @@ func (s shelf[S]) find(matches func(*resource[S]) bool) *resource[S] {
 type cloud struct {
 	// kinds are those in which a Service may have something, as far as the cloud offers them.
 	kinds       []string
-	balancers   shelf[api.LoadBalancerResourceStatus]
-	floatingIPs shelf[api.FloatingIPResourceStatus]
-	groups      shelf[api.SecurityGroupResourceStatus]
-	subnets     shelf[api.SubnetResourceStatus]
-	networks    shelf[api.NetworkResourceStatus]
+	balancers   index[api.LoadBalancerResourceStatus]
+	floatingIPs index[api.FloatingIPResourceStatus]
+	groups      index[api.SecurityGroupResourceStatus]
+	subnets     index[api.SubnetResourceStatus]
+	networks    index[api.NetworkResourceStatus]
 	// boundTo has the floating IPs by their ports.
 	boundTo map[string]*floatingIP
 	// portsAt has the ports that hold an address: networks can overlap.
@@ -100,18 +100,18 @@ type cloud struct {
 
 func newCloud(snapshot engine.Snapshot, owner string) cloud {
 	c := cloud{
-		balancers:   shelve[api.LoadBalancerResourceStatus](snapshot[kind.LoadBalancer], owner),
-		floatingIPs: shelve[api.FloatingIPResourceStatus](snapshot[kind.FloatingIP], owner),
-		groups:      shelve[api.SecurityGroupResourceStatus](snapshot[kind.SecurityGroup], owner),
-		subnets:     shelve[api.SubnetResourceStatus](snapshot[kind.Subnet], owner),
-		networks:    shelve[api.NetworkResourceStatus](snapshot[kind.Network], owner),
+		balancers:   newIndex[api.LoadBalancerResourceStatus](snapshot[kind.LoadBalancer], owner),
+		floatingIPs: newIndex[api.FloatingIPResourceStatus](snapshot[kind.FloatingIP], owner),
+		groups:      newIndex[api.SecurityGroupResourceStatus](snapshot[kind.SecurityGroup], owner),
+		subnets:     newIndex[api.SubnetResourceStatus](snapshot[kind.Subnet], owner),
+		networks:    newIndex[api.NetworkResourceStatus](snapshot[kind.Network], owner),
 		portsAt:     map[string][]*port{},
 		boundTo:     map[string]*floatingIP{},
 	}
 	for _, f := range c.floatingIPs.all {
 		c.boundTo[f.status.PortID] = f
 	}
-	for _, p := range shelve[api.PortResourceStatus](snapshot[kind.Port], owner).all {
+	for _, p := range newIndex[api.PortResourceStatus](snapshot[kind.Port], owner).all {
 		for _, fixed := range p.status.FixedIPs {
 			c.portsAt[fixed.IP] = append(c.portsAt[fixed.IP], p)
 		}

@@ -14,14 +14,14 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// findBalancer settles which load balancer the Service uses, and whether it holds or shares it.
-// If it finds none and no fault, the Service is to make one.
+// findBalancer decides which load balancer the Service uses, and whether it holds or shares it.
+// If it finds none and there is no error, the Service is to create one.
 func (r *recipe) findBalancer() error {
 	named := r.cloud.balancers.byID[r.id]
 	r.lb = r.ownBalancer(r.service)
 	switch {
 	case r.lb != nil && named != nil && named != r.lb:
-		r.warn(ReasonSettingIgnored, "%s names %s, but the Service has the load balancer %s; %s", AnnotationID, r.id, r.lb.ID, startAfresh)
+		r.warn(ReasonSettingIgnored, "%s names %s, but the Service has the load balancer %s; %s", AnnotationID, r.id, r.lb.ID, howToRecreate)
 		return nil
 	case r.lb != nil && named == nil && r.id != "" && len(r.users[r.id]) > 1:
 		// The old id is how those who shared it find its successor, so theirs changes first.
@@ -38,9 +38,9 @@ func (r *recipe) findBalancer() error {
 			return err
 		}
 	default:
-		namesake := func(lb *balancer) bool { return lb.unmarked() && r.madeForService(lb) }
-		r.lb = r.cloud.balancers.find(func(lb *balancer) bool { return namesake(lb) && r.publishes(lb) })
-		if other := r.cloud.balancers.find(namesake); r.lb == nil && other != nil {
+		sameName := func(lb *balancer) bool { return lb.unmarked() && r.createdForService(lb) }
+		r.lb = r.cloud.balancers.find(func(lb *balancer) bool { return sameName(lb) && r.publishes(lb) })
+		if other := r.cloud.balancers.find(sameName); r.lb == nil && other != nil {
 			return fmt.Errorf("the load balancer %s has this Service's name, but not its address; if it is another cluster's, give this one its own --cluster-name, "+
 				"and if it is this Service's, name it in the annotation %s", other.ID, AnnotationID)
 		}
@@ -52,13 +52,13 @@ func (r *recipe) findBalancer() error {
 	return nil
 }
 
-const startAfresh = "to start afresh, with a new address, change the Service's type to NodePort and back"
+const howToRecreate = "to start over, with a new address, change the Service's type to NodePort and back"
 
 func (r *recipe) ownBalancer(s *corev1.Service) *balancer {
 	return r.cloud.balancers.byRoot[KeyOf(s).Marked()]
 }
 
-func (r *recipe) madeForService(lb *balancer) bool {
+func (r *recipe) createdForService(lb *balancer) bool {
 	return lb.Phase != engine.Deleting && (lb.Name == r.name || lb.Name == legacyName(r.service))
 }
 
@@ -95,9 +95,9 @@ func (r *recipe) mayHold(lb *balancer) bool {
 	case !isServiceName(lb.Name) || !r.Features.Tags || slices.Contains(lb.status.Tags, lb.Name):
 		return false
 	}
-	heirs := slices.DeleteFunc(slices.Clone(r.users[lb.ID]), func(s *corev1.Service) bool { return !slices.Contains(lb.status.Tags, r.fullName(s)) })
-	staying := max(0, slices.IndexFunc(heirs, func(s *corev1.Service) bool { return !Leaving(s) }))
-	return len(heirs) > 0 && heirs[staying] == r.service
+	candidates := slices.DeleteFunc(slices.Clone(r.users[lb.ID]), func(s *corev1.Service) bool { return !slices.Contains(lb.status.Tags, r.fullName(s)) })
+	staying := max(0, slices.IndexFunc(candidates, func(s *corev1.Service) bool { return !NeedsCleanup(s) }))
+	return len(candidates) > 0 && candidates[staying] == r.service
 }
 
 // vacated reports whether the Service after which a load balancer is named has left it to others.
@@ -105,7 +105,7 @@ func (r *recipe) vacated(lb *balancer) bool {
 	return !slices.ContainsFunc(lb.status.Tags, r.namesService) && slices.ContainsFunc(lb.status.Tags, isServiceName)
 }
 
-// findSuccessor deals with an id that is not in the cloud. Of the Services that used it, one makes it again.
+// findSuccessor deals with an id that is not in the cloud. Of the Services that used it, one creates it again.
 func (r *recipe) findSuccessor() error {
 	users := r.users[r.id]
 	for _, user := range users {
@@ -116,16 +116,16 @@ func (r *recipe) findSuccessor() error {
 		}
 	}
 	if serving := r.cloud.balancers.find(func(lb *balancer) bool { return slices.Contains(lb.status.Tags, r.name) && r.publishes(lb) }); serving != nil {
-		return fmt.Errorf("the project has no load balancer with the id %s, and %s serves the Service; mend the annotation %s", r.id, serving.ID, AnnotationID)
+		return fmt.Errorf("the project has no load balancer with the id %s, and %s serves the Service; correct the annotation %s", r.id, serving.ID, AnnotationID)
 	}
-	users = slices.DeleteFunc(slices.Clone(users), func(s *corev1.Service) bool { return Leaving(s) || !served(s) })
+	users = slices.DeleteFunc(slices.Clone(users), func(s *corev1.Service) bool { return NeedsCleanup(s) || !served(s) })
 	if len(users) == 0 {
-		return fmt.Errorf("the project has no load balancer with the id %s; mend the annotation %s, or remove it to get a new one", r.id, AnnotationID)
+		return fmt.Errorf("the project has no load balancer with the id %s; correct the annotation %s, or remove it to get a new one", r.id, AnnotationID)
 	}
 	// The floating IP has outlived it, and says who held it.
-	maker := users[max(0, slices.IndexFunc(users, func(s *corev1.Service) bool { return r.cloud.floatingIPs.byRoot[KeyOf(s).Marked()] != nil }))]
-	if maker != r.service {
-		return fmt.Errorf("the shared load balancer %s is gone; waiting for the Service %s/%s to make it again", r.id, maker.Namespace, maker.Name)
+	creator := users[max(0, slices.IndexFunc(users, func(s *corev1.Service) bool { return r.cloud.floatingIPs.byRoot[KeyOf(s).Marked()] != nil }))]
+	if creator != r.service {
+		return fmt.Errorf("the shared load balancer %s is gone; waiting for the Service %s/%s to create it again", r.id, creator.Namespace, creator.Name)
 	}
 	return nil
 }
@@ -133,7 +133,8 @@ func (r *recipe) findSuccessor() error {
 // isOwnTag reports whether a tag is the Service's. On the cluster's own load balancers, it may be from before a rename.
 func (r *recipe) isOwnTag(tag string) bool {
 	mark := r.lb.Stamp.Mark
-	return tag == r.name || r.namesService(tag) && isServiceName(r.lb.Name) && (mark == nil || mark.Owner == r.markOwner)
+	clusterOwnsBalancer := isServiceName(r.lb.Name) && (mark == nil || mark.Owner == r.markOwner)
+	return tag == r.name || (clusterOwnsBalancer && r.namesService(tag))
 }
 
 // ownListeners are tagged as the Service's, or on a load balancer that it holds, as nobody's.
@@ -152,7 +153,7 @@ func (r *recipe) ownListeners() map[string]*api.ListenerStatus {
 
 func (r *recipe) isOwnListener(l api.ListenerStatus) bool {
 	untagged := !slices.ContainsFunc(l.Tags, isServiceName)
-	return slices.ContainsFunc(l.Tags, r.isOwnTag) || untagged && !r.Shares
+	return slices.ContainsFunc(l.Tags, r.isOwnTag) || (untagged && !r.Shares)
 }
 
 // checkSharing keeps Services off each other's ports, and within max-shared-lb. Whoever was there first stays.

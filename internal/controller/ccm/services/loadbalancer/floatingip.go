@@ -46,10 +46,10 @@ func (r *recipe) heldFloatingIP() *floatingIP {
 }
 
 // keeps reports whether a floating IP outlives its use.
-func (r *recipe) keeps(f *floatingIP) bool { return r.keepFloatingIP || brought(f) }
+func (r *recipe) keeps(f *floatingIP) bool { return r.keepFloatingIP || userProvided(f) }
 
-// brought reports whether a floating IP is the user's, and not one that was made for a Service.
-func brought(f *floatingIP) bool {
+// userProvided reports whether a floating IP is the user's, and not one that was created for a Service.
+func userProvided(f *floatingIP) bool {
 	return !strings.Contains(f.status.Description, floatingIPPhrase) && (f.unmarked() || f.Stamp.Mark.Retain)
 }
 
@@ -58,8 +58,8 @@ func (r *recipe) wantFloatingIP() error {
 	switch {
 	case !r.external() || r.Shares:
 		r.explainNoFloatingIP(bound)
-		// A mark cannot say "unbind, then let go", so the want stays until only letting go is left.
-		if held != nil && (held.unmarked() || held.Stamp.Mark.Retain != r.keeps(held) || r.keeps(held) && held.status.PortID != "") {
+		// A mark cannot say "unbind, then release", so the want stays until only the release is left.
+		if held != nil && (held.unmarked() || held.Stamp.Mark.Retain != r.keeps(held) || (r.keeps(held) && held.status.PortID != "")) {
 			r.want(r.floatingIPWant(held, api.FloatingIPResource{}))
 		}
 	case held != nil && bound != nil && bound != held:
@@ -96,7 +96,7 @@ func (r *recipe) explainNoFloatingIP(bound *floatingIP) {
 // floatingIPWant asks for a floating IP that exists, as it is, apart from where it leads.
 func (r *recipe) floatingIPWant(f *floatingIP, spec api.FloatingIPResource) engine.Want {
 	spec.FloatingNetworkRef, spec.Description = engine.ByID(f.status.FloatingNetworkID), f.status.Description
-	if !brought(f) {
+	if !userProvided(f) {
 		spec.Description = r.floatingIPDescription()
 	}
 	if f.unmarked() {
@@ -105,11 +105,11 @@ func (r *recipe) floatingIPWant(f *floatingIP, spec api.FloatingIPResource) engi
 	return takeOver(engine.Want{Key: r.key(kind.FloatingIP), Spec: spec, Retain: r.keeps(f)}, f)
 }
 
-// broughtFloatingIPWant takes over a free floating IP that the Service names. One that was kept from an earlier Service
+// userFloatingIPWant takes over a free floating IP that the Service names. One that was kept from an earlier Service
 // gets a new description, or it would pass for one that was created for this Service, and be deleted with it.
-func (r *recipe) broughtFloatingIPWant(f *floatingIP, spec api.FloatingIPResource) engine.Want {
+func (r *recipe) userFloatingIPWant(f *floatingIP, spec api.FloatingIPResource) engine.Want {
 	status := *f.status
-	if !brought(f) {
+	if !userProvided(f) {
 		status.Description = "Kept from an earlier Kubernetes Service"
 	}
 	return r.floatingIPWant(&floatingIP{f.Observed, &status}, spec)
@@ -125,7 +125,7 @@ func (r *recipe) wantNewFloatingIP() error {
 		if named.status.PortID != "" || !named.unmarked() {
 			return fmt.Errorf("the floating IP %s is in use, or another's; free it, or change spec.loadBalancerIP", spec.FloatingIP)
 		}
-		r.want(r.broughtFloatingIPWant(named, spec))
+		r.want(r.userFloatingIPWant(named, spec))
 		return nil
 	}
 
@@ -135,7 +135,7 @@ func (r *recipe) wantNewFloatingIP() error {
 		return nil
 	}
 	if r.cloud.networks.byID[networkID] == nil {
-		return fmt.Errorf("the project sees no network with the id %s; mend floating-network-id, which takes no name", networkID)
+		return fmt.Errorf("the project sees no network with the id %s; correct floating-network-id, which takes no name", networkID)
 	}
 	if spec.FloatingIP != "" {
 		r.warn(ReasonSettingIgnored, "spec.loadBalancerIP, %s, is not a floating IP of the project, and most clouds let only an administrator choose one; "+
@@ -205,12 +205,12 @@ func (r *recipe) floatingSubnetIDs(networkID string) ([]string, error) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, fmt.Errorf("the project sees no subnet of the network %s that matches floating-subnet and floating-subnet-tags; mend them, or use floating-subnet-id", networkID)
+		return nil, fmt.Errorf("the project sees no subnet of the network %s that matches floating-subnet and floating-subnet-tags; correct them, or use floating-subnet-id", networkID)
 	}
 	return ids, nil
 }
 
-// warnOfFixedAddress tells of settings that ask for another address than clients have been given.
+// warnOfFixedAddress warns of settings that ask for another address than clients have been given.
 func (r *recipe) warnOfFixedAddress(f *floatingIP) {
 	mayHold := func(subnetID string) bool {
 		if r.cloud.subnets.byID[subnetID] != nil {
@@ -228,7 +228,7 @@ func (r *recipe) warnOfFixedAddress(f *floatingIP) {
 		setting = "spec.loadBalancerIP"
 	case cmp.Or(r.namedFloatingNetworkID(), f.status.FloatingNetworkID) != f.status.FloatingNetworkID:
 		setting = "floating-network-id"
-	case err != nil || len(subnetIDs) > 0 && !slices.ContainsFunc(subnetIDs, mayHold):
+	case err != nil || (len(subnetIDs) > 0 && !slices.ContainsFunc(subnetIDs, mayHold)):
 		setting = "the floating subnet"
 	default:
 		return

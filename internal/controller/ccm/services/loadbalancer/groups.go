@@ -59,7 +59,7 @@ func (r *recipe) wantGroups() error {
 	if own != nil {
 		r.Limits.OwnGroup = own.ID
 	}
-	r.Limits.KeepRules = r.Limits.KeepRules || !hasRules(own, rules) || slices.ContainsFunc(ports, func(p *port) bool { return !carries(p, own) })
+	r.Limits.KeepRules = r.Limits.KeepRules || !hasRules(own, rules) || slices.ContainsFunc(ports, func(p *port) bool { return !hasGroup(p, own) })
 	r.Limits.KeepGroupOnPorts = r.hasMembersBeyond(len(r.members)) && r.lb.Phase != engine.Failed
 	return nil
 }
@@ -68,17 +68,17 @@ func (r *recipe) wantGroups() error {
 func (r *recipe) useNodeGroup(rules []api.SecurityGroupRule, ports []*port, own *group) []*port {
 	shared, missing := r.nodeGroup()
 	if shared == nil {
-		r.warn(ReasonSecurityGroupFallback, "node-security-group %s, so the members get the group %s instead; mend the key or remove it", missing, r.groupName())
+		r.warn(ReasonSecurityGroupFallback, "node-security-group %s, so the members get the group %s instead; correct the key or remove it", missing, r.groupName())
 		return ports
 	}
 	r.want(engine.Want{Key: r.claimKey(kind.SecurityGroup), Mode: engine.Claim, ID: shared.ID, Spec: api.SecurityGroupResource{Rules: rules}})
 	r.Limits.SharedGroup, r.Limits.KeepRules = shared.ID, !hasRules(shared, rules)
 
-	if i := slices.IndexFunc(ports, func(p *port) bool { return !carries(p, shared) }); i >= 0 {
+	if i := slices.IndexFunc(ports, func(p *port) bool { return !hasGroup(p, shared) }); i >= 0 {
 		r.warn(ReasonSecurityGroupFallback, "some members' ports, such as %s at %s, lack the node-security-group %s, so they get the group %s instead",
 			ports[i].ID, ports[i].Detail, r.NodeSecurityGroup, r.groupName())
 	}
-	return slices.DeleteFunc(ports, func(p *port) bool { return carries(p, shared) && !carries(p, own) })
+	return slices.DeleteFunc(ports, func(p *port) bool { return hasGroup(p, shared) && !hasGroup(p, own) })
 }
 
 // nodeGroup finds the configured group by its id or its name, or says why it cannot.
@@ -103,7 +103,7 @@ func (r *recipe) groupWant(own *group, rules []api.SecurityGroupRule, note strin
 	return takeOver(engine.Want{Key: r.key(kind.SecurityGroup), Spec: spec}, own)
 }
 
-// retireGroup lets a group go that is no longer wanted. One without a mark is taken over first, as nothing else is deleted.
+// retireGroup prepares the deletion of a group that is no longer wanted. One without a mark is taken over first, as nothing else is deleted.
 func (r *recipe) retireGroup(own *group) {
 	if own != nil && own.unmarked() {
 		r.want(r.groupWant(own, nil, ""))
@@ -125,7 +125,7 @@ func (r *recipe) memberPorts() []*port {
 func (r *recipe) rules() ([]api.SecurityGroupRule, error) {
 	members := r.cloud.subnets.byID[r.memberSubnetID]
 	if members == nil {
-		return nil, fmt.Errorf("the project sees no subnet %s, so the security group rules cannot name its range; mend member-subnet-id or subnet-id", r.memberSubnetID)
+		return nil, fmt.Errorf("the project sees no subnet %s, so the security group rules cannot name its range; correct member-subnet-id or subnet-id", r.memberSubnetID)
 	}
 	ipv6, ethertype := members.status.IPVersion == 6, api.IPv4
 	if ipv6 {
@@ -159,7 +159,7 @@ func (r *recipe) rules() ([]api.SecurityGroupRule, error) {
 	return rules, nil
 }
 
-func carries(p *port, g *group) bool {
+func hasGroup(p *port, g *group) bool {
 	if g == nil {
 		return false
 	}

@@ -59,7 +59,7 @@ func (r *recipe) membersOn(lb *balancer) iter.Seq2[string, string] {
 			return
 		}
 		for _, l := range lb.status.Listeners {
-			own := slices.Contains(l.Tags, r.name) || lb == r.lb && r.isOwnListener(l)
+			own := slices.Contains(l.Tags, r.name) || (lb == r.lb && r.isOwnListener(l))
 			if !own || l.Pool == nil {
 				continue
 			}

@@ -20,49 +20,49 @@ const (
 
 // fullName names a Service's load balancer, and is the tag on all that the Service uses.
 func (c *Cluster) fullName(s *corev1.Service) string {
-	return cut(namePrefix+c.Name+"_"+s.Namespace+"_"+s.Name, kind.TextRoom)
+	return truncate(namePrefix+c.Name+"_"+s.Namespace+"_"+s.Name, kind.TextRoom)
 }
 
 // legacyName is the name that releases before 1.14 gave.
 func legacyName(s *corev1.Service) string {
-	return cut("a"+strings.ReplaceAll(string(s.UID), "-", ""), 32)
+	return truncate("a"+strings.ReplaceAll(string(s.UID), "-", ""), 32)
 }
 
 func isServiceName(name string) bool { return strings.HasPrefix(name, namePrefix) }
 
 // namesService reports whether name is the Service's full name, in a cluster of any name.
 func (r *recipe) namesService(name string) bool {
-	return name == r.name || isServiceName(name) && strings.HasSuffix(name, "_"+r.service.Namespace+"_"+r.service.Name)
+	return name == r.name || (isServiceName(name) && strings.HasSuffix(name, "_"+r.service.Namespace+"_"+r.service.Name))
 }
 
 // childName keeps the name that a listener, pool or monitor has, apart from the cluster's name in it.
 func (r *recipe) childName(existing string) string {
 	if at := strings.Index(existing, namePrefix); at >= 0 && r.namesService(existing[at:]) {
-		return cut(existing[:at]+r.name, kind.TextRoom)
+		return truncate(existing[:at]+r.name, kind.TextRoom)
 	}
 	return existing
 }
 
 func (r *recipe) newChildName(sort string, position int) string {
-	return cut(fmt.Sprintf("%s_%d_%s", sort, position, r.name), kind.TextRoom)
+	return truncate(fmt.Sprintf("%s_%d_%s", sort, position, r.name), kind.TextRoom)
 }
 
 func (r *recipe) groupName() string {
-	return cut(fmt.Sprintf("lb-sg-%s-%s-%s", r.service.UID, r.service.Namespace, r.service.Name), kind.TextRoom)
+	return truncate(fmt.Sprintf("lb-sg-%s-%s-%s", r.service.UID, r.service.Namespace, r.service.Name), kind.TextRoom)
 }
 
 // describe shortens text so that the suffix and the mark fit after it.
 func (r *recipe) describe(kindName, text, suffix string) string {
 	mark := engine.MarkOf(r.Owner, r.key(kindName), r.Root.Key)
 	mark.Retain = true
-	return cut(text, kind.DescriptionRoom(mark)-len(suffix)) + suffix
+	return truncate(text, kind.DescriptionRoom(mark)-len(suffix)) + suffix
 }
 
 func (r *recipe) subject() string { return r.service.Namespace + "/" + r.service.Name }
 
-func cut(text string, room int) string {
-	if letters := []rune(text); len(letters) > room {
-		return string(letters[:room])
+func truncate(text string, limit int) string {
+	if letters := []rune(text); len(letters) > limit {
+		return string(letters[:limit])
 	}
 	return text
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/controller/ccm/liveness"
 )
 
 const autoscalerTaint = "ToBeDeletedByClusterAutoscaler"
@@ -39,7 +40,7 @@ func NewNodes(all []*corev1.Node) *Nodes {
 	nodes := &Nodes{selected: map[selection][]api.Member{}}
 	for _, n := range all {
 		if eligible(n) {
-			serverID := n.Spec.ProviderID[strings.LastIndex(n.Spec.ProviderID, "/")+1:]
+			serverID := liveness.ServerID(n.Spec.ProviderID)
 			nodes.eligible = append(nodes.eligible, node{n.Name, serverID, addressOf(n, false), addressOf(n, true), n.Labels})
 		}
 	}
@@ -106,7 +107,7 @@ func selects(selector string, labels map[string]string) bool {
 		key, wanted, _ := strings.Cut(term, "=")
 		value, present := labels[strings.TrimSpace(key)]
 		wanted = strings.TrimSpace(wanted)
-		if !present || wanted != "" && value != wanted {
+		if !present || (wanted != "" && value != wanted) {
 			return false
 		}
 	}

@@ -25,8 +25,8 @@ func KeyOf(s *corev1.Service) engine.Key {
 	return engine.Key{Kind: RootKind, Namespace: s.Namespace, Name: s.Name}
 }
 
-// Leaving reports whether a Service no longer wants what it had.
-func Leaving(s *corev1.Service) bool {
+// NeedsCleanup reports whether a Service no longer wants what it had.
+func NeedsCleanup(s *corev1.Service) bool {
 	return s.DeletionTimestamp != nil || s.Spec.Type != corev1.ServiceTypeLoadBalancer
 }
 
@@ -45,12 +45,12 @@ type Cluster struct {
 
 	cloud   cloud
 	servers *liveness.Servers
-	// markOwner is Owner as marks spell it.
+	// markOwner is Owner as it is written in marks.
 	markOwner string
 	// services has the oldest first, and users has them by the load balancer that they name.
 	services []*corev1.Service
 	users    map[string][]*corev1.Service
-	// admitted has, by load balancer, the Services that have been expanded without a fault so far.
+	// admitted has, by load balancer, the Services that have been expanded without an error so far.
 	admitted map[string][]*corev1.Service
 }
 
@@ -110,15 +110,15 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Recalls: true, ApprovedByEdit: c.cloud.kinds}
 		r.Err = recovery.Call(func() error {
 			r.readSettings()
-			if Leaving(s) {
-				r.leave()
+			if NeedsCleanup(s) {
+				r.cleanUp()
 				return nil
 			}
 			return r.serve()
 		})
 		if r.Err != nil {
 			r.Root.Wants = nil
-		} else if r.lb != nil && !Leaving(s) {
+		} else if r.lb != nil && !NeedsCleanup(s) {
 			c.admitted[r.lb.ID] = append(c.admitted[r.lb.ID], s)
 		}
 		r.Hold = cmp.Or(r.checkMembersReport(), r.Hold)
@@ -147,7 +147,7 @@ type recipe struct {
 
 func (r *recipe) serve() error {
 	err := r.findBalancer()
-	r.Disputed = r.lb == nil && r.cloud.balancers.find(func(lb *balancer) bool { return r.madeForService(lb) || r.publishes(lb) }) != nil
+	r.Disputed = r.lb == nil && r.cloud.balancers.find(func(lb *balancer) bool { return r.createdForService(lb) || r.publishes(lb) }) != nil
 	if err != nil {
 		return err
 	}
@@ -166,14 +166,14 @@ func (r *recipe) serve() error {
 	return err
 }
 
-// chooseMembers empties no pool for a selector that matches nothing, which is more likely a slip than a wish.
+// chooseMembers empties no pool for a selector that matches nothing, which is more likely a mistake than intended.
 func (r *recipe) chooseMembers() error {
 	r.members = r.Nodes.members(selection{r.ipv6, r.NodeSelector})
 	switch {
 	case len(r.members) > 0:
 		r.skipSilentNodes()
 	case r.hasMembersBeyond(0) && len(r.Nodes.members(selection{ipv6: r.ipv6})) > 0:
-		return fmt.Errorf("no Node matches the node selector %q, so the members stay as they are; mend it, or label a Node", r.NodeSelector)
+		return fmt.Errorf("no Node matches the node selector %q, so the members stay as they are; correct it, or label a Node", r.NodeSelector)
 	case !r.Nodes.starting():
 		r.warn(ReasonNoMembers, "no Node can be a member: none has an address of the Service's family and matches the node selector")
 	}
@@ -190,13 +190,16 @@ func (r *recipe) hasMembersBeyond(count int) bool {
 	return false
 }
 
-// publish says where the Service is reached, from what the cloud shows. stalled says that no floating IP is on its way.
-func (r *recipe) publish(stalled bool) {
-	if r.lb == nil || r.lb.Phase == engine.Deleting || !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
+// publish says where the Service is reached, from what the cloud shows. stuck says that no floating IP is on its way.
+func (r *recipe) publish(stuck bool) {
+	if r.lb == nil || r.lb.Phase == engine.Deleting {
+		return
+	}
+	if !r.served() && (r.lb.Phase != engine.Ready || len(r.ownListeners()) == 0) {
 		return
 	}
 	address := r.lb.status.VIPAddress
-	staysInternal := stalled && r.lastAddress == address
+	staysInternal := stuck && r.lastAddress == address
 	if bound := r.cloud.floatingIPOn(r.lb); bound != nil && r.external() && !staysInternal {
 		address = bound.status.FloatingIP
 	} else if r.external() && r.awaitsFloatingIP() && !staysInternal {

@@ -85,7 +85,7 @@ func (r *recipe) checkSettings() error {
 	var known bool
 	r.ofClass, known = r.Config.Classes[r.class]
 	if !known && r.class != "" {
-		return fmt.Errorf("the config has no [LoadBalancerClass %q]; add it, or mend the annotation %sclass", r.class, Prefix)
+		return fmt.Errorf("the config has no [LoadBalancerClass %q]; add it, or correct the annotation %sclass", r.class, Prefix)
 	}
 	if r.forwardedFor && r.proxyProtocol != "" {
 		return errors.New("the annotations x-forwarded-for and proxy-protocol exclude each other; remove one")

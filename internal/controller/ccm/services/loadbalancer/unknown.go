@@ -13,8 +13,8 @@ import (
 // controls are the annotations that direct the controller.
 var controls = []string{api.AnnotationPaused, api.AnnotationAllowDisruption}
 
-// mistaken has names that people guess for an annotation, after Prefix.
-var mistaken = map[string]string{
+// commonMistakes has names that people guess for an annotation, after Prefix.
+var commonMistakes = map[string]string{
 	"internal": annotationInternal, "internal-lb": annotationInternal, "internal-load-balancer": annotationInternal,
 	"source-ranges": annotationSourceRanges, "allowed-cidrs": annotationSourceRanges,
 }
@@ -42,8 +42,8 @@ func meantAnnotation(name string) string {
 	}
 	candidates := []string{annotationInternal, annotationSourceRanges}
 	switch {
-	case resembles(Prefix) && mistaken[word] != "":
-		return mistaken[word]
+	case resembles(Prefix) && commonMistakes[word] != "":
+		return commonMistakes[word]
 	case resembles(Prefix) || domain == "plumb.dev/":
 		candidates = append(kind.Map(Annotations, func(a Annotation) string { return a.Name }), controls...)
 	case resembles("service.beta.kubernetes.io/") || domain == "service.kubernetes.io/":

@@ -17,16 +17,16 @@ import (
 	"plumb.dev/plumb/internal/controller/ccm/nodes"
 )
 
-// places holds the region and the zone with which each object of a vCenter is tagged.
-type places struct {
+// topologyTags holds the region and the zone with which each object of a vCenter is tagged.
+type topologyTags struct {
 	began          time.Time
 	err            error
 	regions, zones map[types.ManagedObjectReference]string
 }
 
-// readPlaces asks by tag and not by object, so the number of Nodes plays no part.
-func readPlaces(ctx context.Context, session *client.Session, labels cloudconfig.Labels) *places {
-	p := &places{began: time.Now()}
+// readTopologyTags asks by tag and not by object, so the number of Nodes plays no part.
+func readTopologyTags(ctx context.Context, session *client.Session, labels cloudconfig.Labels) *topologyTags {
+	p := &topologyTags{began: time.Now()}
 	rest, err := session.REST(ctx)
 	if err == nil {
 		p.regions, err = tagged(ctx, tags.NewManager(rest), labels.Region)
@@ -60,19 +60,19 @@ func tagged(ctx context.Context, manager *tags.Manager, category string) (map[ty
 	return byObject, err
 }
 
-// place walks up from the VM's host, else from its resource pool, else from the VM itself, until one walk has met
+// regionAndZone walks up from the VM's host, else from its resource pool, else from the VM itself, until one walk has met
 // both tags. On the way a higher tag replaces a lower one, as it does for the vSphere cloud provider.
-func (l located) place() (region, zone string, err error) {
-	if l.places == nil {
+func (l located) regionAndZone() (region, zone string, err error) {
+	if l.topologyTags == nil {
 		return "", "", nodes.ErrNotListed
 	}
-	if l.places.err != nil {
-		return "", "", l.places.err
+	if l.topologyTags.err != nil {
+		return "", "", l.topologyTags.err
 	}
 	for _, start := range []*types.ManagedObjectReference{l.vm.Runtime.Host, l.vm.ResourcePool, &l.vm.Self} {
 		region, zone = "", ""
 		for at := start; at != nil; at = l.parent(*at) {
-			region, zone = cmp.Or(l.places.regions[*at], region), cmp.Or(l.places.zones[*at], zone)
+			region, zone = cmp.Or(l.topologyTags.regions[*at], region), cmp.Or(l.topologyTags.zones[*at], zone)
 			if region == "" || zone == "" {
 				continue
 			}

@@ -19,10 +19,10 @@ import (
 	"plumb.dev/plumb/internal/controller/host"
 )
 
-// view is one vCenter as it was last read. It never changes once it is published.
-type view struct {
+// snapshot is one vCenter as it was last read. It never changes once it is published.
+type snapshot struct {
 	id, address string
-	// wanted asks for the vCenter to be read again. All its views have the same one.
+	// wanted asks for the vCenter to be read again. All its snapshots have the same one.
 	wanted host.Signal
 	settings
 	// began is when the latest read that succeeded began. With err, nothing below is set.
@@ -37,8 +37,8 @@ type view struct {
 	// unidentified holds the firstLabel of each VM whose configuration vCenter cannot reach.
 	unidentified map[string]bool
 	// notFound holds the ids of VMs of which vCenter says that they do not exist.
-	notFound map[string]bool
-	places   *places
+	notFound     map[string]bool
+	topologyTags *topologyTags
 }
 
 type index map[string][]*mo.VirtualMachine
@@ -49,7 +49,7 @@ func (i index) add(key string, vm *mo.VirtualMachine) {
 	}
 }
 
-func (v *view) index(inventory *client.Inventory) {
+func (v *snapshot) index(inventory *client.Inventory) {
 	v.inventory, v.byUUID, v.byHostName, v.byIP, v.unidentified = inventory, index{}, index{}, index{}, map[string]bool{}
 	searched := v.datacenters()
 	for ref, vm := range inventory.VMs {
@@ -83,7 +83,7 @@ func firstLabel(name string) string {
 }
 
 // datacenters returns those that the config names, by name or by path, and notes any that cannot be seen.
-func (v *view) datacenters() map[types.ManagedObjectReference]bool {
+func (v *snapshot) datacenters() map[types.ManagedObjectReference]bool {
 	if len(v.inventory.DatacentersNamed("*")) == 0 {
 		v.partial = fmt.Errorf("the account sees no datacenter in the vCenter %s", v.address)
 	}
@@ -101,16 +101,16 @@ func (v *view) datacenters() map[types.ManagedObjectReference]bool {
 }
 
 // since returns nil if the latest read succeeded, and began after a time.
-func (v *view) since(t time.Time) error {
+func (v *snapshot) since(t time.Time) error {
 	if v.err == nil && !v.began.After(t) {
 		return fmt.Errorf("in the vCenter %s, %w", v.address, nodes.ErrNotListed)
 	}
 	return v.err
 }
 
-// located is a VM with the view that has it.
+// located is a VM with the snapshot that has it.
 type located struct {
-	*view
+	*snapshot
 	vm *mo.VirtualMachine
 }
 
@@ -118,19 +118,19 @@ func (l located) poweredOn() bool {
 	return l.vm.Runtime.PowerState == types.VirtualMachinePowerStatePoweredOn
 }
 
-// views has one view for each configured vCenter, read or not.
-type views []*view
+// snapshots has one snapshot for each configured vCenter, read or not.
+type snapshots []*snapshot
 
-func (vs views) byID(id string) *view {
-	if i := slices.IndexFunc(vs, func(v *view) bool { return v.id == id }); i >= 0 {
+func (vs snapshots) byID(id string) *snapshot {
+	if i := slices.IndexFunc(vs, func(v *snapshot) bool { return v.id == id }); i >= 0 {
 		return vs[i]
 	}
 	return nil
 }
 
 // find returns a Node's VM. A UUID that is found settles it, whatever the state of the other vCenters.
-func (vs views) find(node *v1.Node, firstSeen time.Time) (located, error) {
-	var current views
+func (vs snapshots) find(node *v1.Node, firstSeen time.Time) (located, error) {
+	var current snapshots
 	var unread []error
 	for _, v := range vs {
 		if err := v.since(firstSeen); err != nil {
@@ -148,19 +148,19 @@ func (vs views) find(node *v1.Node, firstSeen time.Time) (located, error) {
 	if err != nil {
 		return located{}, err
 	}
-	found := current.matching(func(v *view) []*mo.VirtualMachine { return v.withUUID(uuid) })
+	found := current.matching(func(v *snapshot) []*mo.VirtualMachine { return v.withUUID(uuid) })
 	// A name may be another VM's too, so it waits for a vCenter that could have the UUID, or is about to answer.
 	aboutToAnswer := errors.Is(doubt, nodes.ErrNotListed) && time.Since(firstSeen) <= newNodeWait
 	mayGoByName := doubt == nil || (uuid == "" && !aboutToAnswer)
 	if len(found) == 0 && node.Spec.ProviderID == "" && mayGoByName {
-		found = current.matching(func(v *view) []*mo.VirtualMachine { return v.byHostName[node.Name] })
+		found = current.matching(func(v *snapshot) []*mo.VirtualMachine { return v.byHostName[node.Name] })
 		if _, err := netip.ParseAddr(node.Name); err == nil && len(found) == 0 {
-			found = current.matching(func(v *view) []*mo.VirtualMachine { return v.byIP[node.Name] })
+			found = current.matching(func(v *snapshot) []*mo.VirtualMachine { return v.byIP[node.Name] })
 		}
 	}
 	switch {
 	case len(found) > 0:
-		return theOne(found)
+		return pickOne(found)
 	case doubt != nil:
 		return located{}, doubt
 	case node.Spec.ProviderID != "":
@@ -170,14 +170,14 @@ func (vs views) find(node *v1.Node, firstSeen time.Time) (located, error) {
 	}
 }
 
-func (v *view) withUUID(uuid string) []*mo.VirtualMachine {
+func (v *snapshot) withUUID(uuid string) []*mo.VirtualMachine {
 	if vms := v.byUUID[uuid]; len(vms) > 0 || uuid == "" {
 		return vms
 	}
 	return v.byUUID[otherByteOrder(uuid)]
 }
 
-func (vs views) matching(vms func(*view) []*mo.VirtualMachine) (all []located) {
+func (vs snapshots) matching(vms func(*snapshot) []*mo.VirtualMachine) (all []located) {
 	for _, v := range vs {
 		for _, vm := range vms(v) {
 			if !slices.ContainsFunc(all, func(l located) bool { return l.address == v.address && l.vm.Self == vm.Self }) {
@@ -188,8 +188,8 @@ func (vs views) matching(vms func(*view) []*mo.VirtualMachine) (all []located) {
 	return all
 }
 
-// theOne prefers a running VM to its replicas and predecessors, which keep its UUID or its host name.
-func theOne(found []located) (located, error) {
+// pickOne prefers a running VM to its replicas and predecessors, which keep its UUID or its host name.
+func pickOne(found []located) (located, error) {
 	if slices.ContainsFunc(found, located.poweredOn) {
 		found = slices.DeleteFunc(found, func(l located) bool { return !l.poweredOn() })
 	}

@@ -11,13 +11,13 @@ import (
 	"plumb.dev/plumb/internal/object"
 )
 
-// receive takes in a loop's report. It runs in the loop's goroutine, between a plan and its writes.
-func (o *operator) receive(s *scope, r engine.Report) {
-	t := o.tracker(r.Root)
+// onReport handles a loop's report. It runs in the loop's goroutine, between a plan and its writes.
+func (o *operator) onReport(s *scope, r engine.Report) {
+	t := o.lookUp(r.Root)
 	if t == nil {
 		return
 	}
-	given, current, moved := t.note(r)
+	assigned, current, moved := t.storeReport(r)
 	if !current {
 		return
 	}
@@ -25,31 +25,31 @@ func (o *operator) receive(s *scope, r engine.Report) {
 		o.wake.Send()
 	}
 	if o.DryRun {
-		o.dryRunLog.Cloud(t.key, writable(t, given, r.Changes))
+		o.dryRunLog.Cloud(t.key, writable(t, assigned, r.Changes))
 		return
 	}
 
-	if r.Proposal != nil && given.approved == o.digest(s, r.Proposal) && s.approvals.grant(t.key, r.Proposal) {
+	if r.Proposal != nil && assigned.approved == o.digest(s, r.Proposal) && s.approvals.grant(t.key, r.Proposal) {
 		s.loop().Replan()
 	}
 	s.approvals.expire(func(root engine.Key) bool {
-		t := o.tracker(root)
+		t := o.lookUp(root)
 		if t == nil {
 			return true
 		}
 		_, _, report := t.state()
 		return report != nil && report.Settled()
 	})
-	o.watchDrift(t, given, r)
-	o.rewrite(t.key)
+	o.watchDrift(t, assigned, r)
+	o.queueWrite(t.key)
 }
 
-// note keeps a report that is about the current order, and says whether the object's resources are now others.
-func (t *tracked) note(r engine.Report) (given order, current, moved bool) {
+// storeReport keeps a report that is about the current assignment, and says whether the ids of the object's resources have changed.
+func (t *tracked) storeReport(r engine.Report) (assigned assignment, current, moved bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if r.Generation != t.order.version {
-		return t.order, false, false
+	if r.Generation != t.assignment.version {
+		return t.assignment, false, false
 	}
 	ids := map[engine.Key]string{}
 	for _, c := range slices.Backward(r.Changes) {
@@ -59,7 +59,7 @@ func (t *tracked) note(r engine.Report) (given order, current, moved bool) {
 	}
 	moved = !maps.Equal(t.ids, ids)
 	t.report, t.ids = &r, ids
-	return t.order, true, moved
+	return t.assignment, true, moved
 }
 
 func (o *operator) digest(s *scope, proposal []*engine.Change) string {
@@ -67,20 +67,20 @@ func (o *operator) digest(s *scope, proposal []*engine.Change) string {
 }
 
 // watchDrift counts an object's drift once when it is found, and once when it is gone.
-func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
+func (o *operator) watchDrift(t *tracked, assigned assignment, r engine.Report) {
 	drift := slices.DeleteFunc(slices.Clone(r.Changes), func(c *engine.Change) bool {
-		return c.Action == engine.None || !t.differsByDrift(given)
+		return c.Action == engine.None || !t.differsByDrift(assigned)
 	})
 	t.mu.Lock()
 	found, repaired := len(drift) > 0 && !t.drifting, r.Settled() && t.drifting
 	t.drifting = found || (t.drifting && !repaired)
 	if r.Settled() {
-		t.said = ""
+		t.lastEvent = ""
 	}
 	t.mu.Unlock()
 
-	if r.Settled() && !given.deleting {
-		t.SettledGeneration.Store(given.generation)
+	if r.Settled() && !assigned.deleting {
+		t.SettledGeneration.Store(assigned.generation)
 	}
 	if found {
 		driftFound.WithLabelValues(t.key.Kind).Inc()
@@ -89,14 +89,14 @@ func (o *operator) watchDrift(t *tracked, given order, r engine.Report) {
 	}
 	// Drift that is repaired gets its Event with the repair.
 	if slices.ContainsFunc(drift, func(c *engine.Change) bool { return c.Status == engine.Held }) {
-		o.tell(t, corev1.EventTypeWarning, "DriftFound", display.DescribeAll(drift))
+		o.recordEvent(t, corev1.EventTypeWarning, "DriftFound", display.DescribeAll(drift))
 	}
 }
 
 // writable returns the changes that the object's settings would let through, risks aside.
-func writable(t *tracked, given order, changes []*engine.Change) []*engine.Change {
-	keepsDrift := object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(given)
-	if given.frozen() || keepsDrift {
+func writable(t *tracked, assigned assignment, changes []*engine.Change) []*engine.Change {
+	keepsDrift := object.SettingsOf(t.object()).ReportsDrift && t.differsByDrift(assigned)
+	if assigned.readOnly() || keepsDrift {
 		return nil
 	}
 	return changes

@@ -9,15 +9,15 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// leave takes two steps. While something has to be taken over before it can be deleted, or taken off a load balancer
+// cleanUp takes two steps. While something has to be taken over before it can be deleted, or taken off a load balancer
 // that stays, the root is still wanted, with nothing to serve. Only then is it deleted.
 // None of this depends on settings that can be wrong.
-func (r *recipe) leave() {
+func (r *recipe) cleanUp() {
 	if err := r.findBalancer(); err != nil {
 		r.lb = nil
 	}
 	r.Warnings, r.ID = nil, ""
-	done := r.leaveBalancer()
+	done := r.cleanUpBalancer()
 	if held := r.heldFloatingIP(); held != nil {
 		want := r.floatingIPWant(held, api.FloatingIPResource{PortRef: engine.ByID(held.status.PortID)})
 		want.Retain = want.Retain || r.servesOthers(held)
@@ -37,14 +37,15 @@ func (r *recipe) leave() {
 	}
 }
 
-// leaveBalancer reports whether all that is left is to delete the load balancer, or to take the mark off it.
-func (r *recipe) leaveBalancer() bool {
+// cleanUpBalancer reports whether all that is left is to delete the load balancer, or to take the mark off it.
+func (r *recipe) cleanUpBalancer() bool {
 	if r.lb == nil {
 		return true
 	}
 	present := len(r.ownListeners())+len(r.ownTags()) > 0
 	stays := r.Shares || r.outlivesService()
-	if stays && !present && (r.Shares || r.lb.unmarked()) || r.lb.unmarked() && r.lb.Phase == engine.Deleting {
+	nothingToRemove := stays && !present && (r.Shares || r.lb.unmarked())
+	if nothingToRemove || (r.lb.unmarked() && r.lb.Phase == engine.Deleting) {
 		return true
 	}
 	if r.lb.Phase == engine.Failed && (stays || r.lb.unmarked()) {
@@ -59,7 +60,7 @@ func (r *recipe) leaveBalancer() bool {
 	if !stays {
 		return !r.lb.unmarked()
 	}
-	// Were the others leaving too, nobody would be left to delete it, so its holder sees them out.
+	// Were the others leaving too, nobody would be left to delete it, so its holder waits for them.
 	return !present && (len(r.otherTags()) == 0 || slices.ContainsFunc(r.otherTags(), r.staysOn))
 }
 
@@ -82,5 +83,5 @@ func (r *recipe) otherTags() []string {
 
 // staysOn assumes so of a Service that this cluster does not have.
 func (r *recipe) staysOn(tag string) bool {
-	return !slices.ContainsFunc(r.services, func(s *corev1.Service) bool { return Leaving(s) && r.fullName(s) == tag })
+	return !slices.ContainsFunc(r.services, func(s *corev1.Service) bool { return NeedsCleanup(s) && r.fullName(s) == tag })
 }
