@@ -75,7 +75,7 @@ func (e *Events) send(ctx context.Context, write *record.EventCorrelateResult) e
 		_, err = client.Patch(ctx, event.Name, types.StrategicMergePatchType, write.Patch, metav1.PatchOptions{})
 	}
 	if event.Count == 1 || apierrors.IsNotFound(err) {
-		_, err = client.Create(ctx, event, metav1.CreateOptions{})
+		_, err = client.Create(ctx, event, metav1.CreateOptions{FieldManager: event.Source.Component})
 	}
 	namespaceIsGone := apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 	if namespaceIsGone || apierrors.IsAlreadyExists(err) {

@@ -215,7 +215,7 @@ func (o *operator) assignScopes(ctx context.Context, pass *syncPass) {
 }
 
 // assignScope gives objects their scope, unless their status remembers another. In an empty project everything looks
-// deleted, so if the credentials match no object of those that remember one, the new objects are kept out as well.
+// deleted, so if no object remembers this scope and one remembers another, the new objects are kept out as well.
 func (pass *syncPass) assignScope(s *scope, objects []*tracked) {
 	name, other, anyMatches := s.loop().Name, "", false
 	for _, t := range objects {

@@ -39,10 +39,10 @@ type tracked struct {
 	notServed error
 	held      heartbeat.Hold
 
-	// generation rises whenever asked changes. The Service's own leaves out its annotations, the Nodes and the config.
+	// generation rises whenever asked changes. It covers more than the Service's spec, so metadata.generation will not do.
 	asked      request
 	generation int64
-	// announced says that an Event has announced the work on this generation.
+	// announced says that there has been an Event about the start of the current work.
 	announced bool
 	warned    host.Notices[loadbalancer.Warning]
 	// lastWrite keeps the same write to many ports from getting an Event for each.
@@ -98,7 +98,7 @@ func (t *tracked) settled() bool {
 	return t.report != nil && t.reported && t.report.settled
 }
 
-// cleanedUp reports whether the cloud has nothing left of a Service that is leaving.
+// cleanedUp reports whether the cloud has nothing left of a Service that needs cleanup.
 func (t *tracked) cleanedUp() bool {
 	return loadbalancer.NeedsCleanup(t.service) && t.settled() && t.submitted.Root.Intent == engine.Deleted
 }

@@ -12,11 +12,11 @@ func instanceType(config *types.VirtualMachineConfigInfo) string {
 	return fmt.Sprintf("vsphere-vm.cpu-%d.mem-%dgb.os-%s", config.Hardware.NumCPU, config.Hardware.MemoryMB/1024, osFamily(config.GuestId))
 }
 
-// families has the guest ids, less "Guest" and their word size, that the vSphere cloud provider has a word for.
+// families has the guest ids, less "Guest" and their word size, that the vSphere cloud provider has a name for.
 // Newer systems stay unknown, so that a selector which matches today's Nodes matches tomorrow's too.
 var families = []struct {
 	stem *regexp.Regexp
-	word string
+	name string
 }{
 	{whole(`asianux[3457]|centos[67]?|coreos|debian([4-9]|10)|dos|eComStation2?|fedora|freebsd|mandrake|mandriva|netware[4-6]`), "$0"},
 	{whole(`nld9|oes|openServer[56]|opensuse|oracleLinux[67]?|os2|other|rhel[2-7]|sjds|sles(1[0-2])?|solaris([6-9]|1[01])|suse`), "$0"},
@@ -31,7 +31,7 @@ var families = []struct {
 	{whole(`windows9Server`), "win10server"},
 }
 
-// lowered has those whose word is the stem in lower case.
+// lowered has those whose name is the stem in lower case.
 var lowered = whole(`turboLinux|unixWare7|windowsHyperV|win(2000|31|95|98|Longhorn|Me|Net|NT|Vista|XP)[A-Za-z]*`)
 
 func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
@@ -48,7 +48,7 @@ func osFamily(guestID string) string {
 	}
 	for _, family := range families {
 		if family.stem.MatchString(stem) {
-			return family.stem.ReplaceAllString(stem, family.word)
+			return family.stem.ReplaceAllString(stem, family.name)
 		}
 	}
 	return "unknown"
