@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -105,7 +106,7 @@ func TestATenantsAddressNeverLeadsToALinkLocalOne(t *testing.T) {
 	for name, text := range map[string]string{
 		"literal":  strings.Replace(own, u.cloud.AuthURL(), "http://169.254.7.7/v3", 1),
 		"named":    strings.Replace(own, u.cloud.AuthURL(), "http://sly.test/v3", 1),
-		"override": own + "    network_endpoint_override: http://sly.test\n",
+		"override": regexp.MustCompile(`(?m)^( +)auth:`).ReplaceAllString(own, "${1}network_endpoint_override: http://sly.test\n$0"),
 	} {
 		u.apply("Secret/%s: {clouds.yaml: %q}\nNetwork/%[1]s: {cloudCredentialsRef: {secretName: %[1]s, cloudName: test}, resource: {}}", name, text)
 	}
