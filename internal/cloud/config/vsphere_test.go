@@ -57,6 +57,7 @@ func TestWhatIsWrongWithAVSphereConfIsReportedOnItsLine(t *testing.T) {
 		"empty":              {"", []string{"0 fatal there is no vCenter"}},
 		"a typo":             {leastYAML + "  insecureflag: true\n", []string{`5 warning did you mean "insecureFlag"`}},
 		"a wrong section":    {leastYAML + "  zone: a\n", []string{"5 warning move it under labels"}},
+		"an empty key":       {leastYAML + "  \"\": a\n", []string{"5 warning unknown key (not shown)"}},
 		"no section":         {leastYAML + "port: 1\n", []string{"5 warning move it under global"}},
 		"an INI section":     {leastYAML + "Nodes:\n  internalVmNetworkName: a\n", []string{`5 warning did you mean "nodes"`}},
 		"an indented one":    {leastYAML + "  nodes:\n    internalVmNetworkName: a\n", []string{"5 warning remove its indentation"}},

@@ -149,7 +149,7 @@ func (y yamlReader) unknownKey(keys []ini.Key, m yamldoc.Field) string {
 			return fmt.Sprintf("%s is ignored here; move it under %s", m.Key, yamlName(section.Name))
 		}
 	}
-	if suggestion := ini.SuggestKey(keys, m.Key); suggestion == m.Key {
+	if suggestion := ini.SuggestKey(keys, m.Key); suggestion != "" && suggestion == m.Key {
 		return fmt.Sprintf("%s is the INI spelling, which YAML ignores; write %s to have it applied", m.Key, yamlName(suggestion))
 	} else if suggestion != "" {
 		return fmt.Sprintf("%s; did you mean %q?", ignored, yamlName(suggestion))

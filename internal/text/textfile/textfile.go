@@ -36,8 +36,8 @@ func (e *Error) Error() string { return e.Position.String() + ": " + e.Message }
 // It reads UTF-8, and UTF-16 that has a byte order mark. Anything else is an error:
 // guessing at a legacy code page would silently change names and passwords.
 func Decode(name string, data []byte) (string, *Error) {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Bad input gives U+FFFD, not an error.
-	text := strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n")
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // Bad input gives U+FFFD, not an error.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 		return text, nil
 	}
