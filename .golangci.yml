@@ -78,11 +78,25 @@ linters:
             - {pkg: plumb.dev/plumb/internal/controller/ccm, desc: what the controllers share belongs in host}
             - {pkg: k8s.io/cloud-provider, desc: the operator is built on controller-runtime}
         recipes:
-          files: ["**/internal/cluster/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
+          files: ["**/internal/cluster/**", "!**/internal/cluster/ops/**", "!**/internal/cluster/store/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
           deny:
             - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
             - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}
             - {pkg: plumb.dev/plumb/internal/cloud/openstack/client, desc: a recipe expands into resources and has no cloud code}
+        operations:
+          files: ["**/internal/cluster/**", "**/internal/runner/**"]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cli, desc: an operation reports through the interfaces that its caller gives it}
+            - {pkg: plumb.dev/plumb/internal/display, desc: an operation reports through the interfaces that its caller gives it}
+        below-the-operations:
+          files: ["**/internal/cluster/**", "**/internal/object/**", "**/internal/cloud/**", "**/internal/runner/**", "!**/internal/cluster/ops/**"]
+          deny:
+            - {pkg: plumb.dev/plumb/internal/cluster/ops, desc: only an entry point runs an operation}
+        flags:
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/controller/**"]
+          deny:
+            - {pkg: github.com/spf13/cobra, desc: only an entry point has flags}
+            - {pkg: github.com/spf13/pflag, desc: only an entry point has flags}
         cloud-controller-manager:
           files: ["**/internal/controller/ccm/**"]
           deny:

@@ -107,9 +107,9 @@ func (j *job) machines(changes []*engine.Change) (machines []declaredMachine) {
 	return machines
 }
 
-// warnOfAddresses tells of rules that match nothing, and of machines that they leave with no internal address.
+// warnOfAddresses warns about rules that match nothing, and about machines that they leave with no internal address.
 func (j *job) warnOfAddresses(changes []*engine.Change) {
-	if j.fate != engine.Wanted {
+	if j.intent != engine.Wanted {
 		return
 	}
 	var problems []engine.Problem

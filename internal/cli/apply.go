@@ -38,12 +38,12 @@ also needs --allow-disruption.`,
   # Take over resources that were made by hand
   plumb apply -f stack/ --adopt`,
 	})
-	o.addReach(cmd)
+	o.addPruneAndAdopt(cmd)
 	return cmd
 }
 
 func (a *app) deleteCommand() *cobra.Command {
-	return a.writingCommand(&options{fate: engine.Deleted}, &cobra.Command{
+	return a.writingCommand(&options{intent: engine.Deleted}, &cobra.Command{
 		Use:   "delete -f PATH",
 		Short: "Delete the resources that the manifests declare",
 		Long: `Delete shows the plan, asks, and deletes the owner's resources for the declared
@@ -57,7 +57,7 @@ for a delete is consent enough, so it needs no --allow-disruption.`,
 }
 
 func (a *app) releaseCommand() *cobra.Command {
-	return a.writingCommand(&options{fate: engine.Released}, &cobra.Command{
+	return a.writingCommand(&options{intent: engine.Released}, &cobra.Command{
 		Use:   "release -f PATH",
 		Short: "Remove Plumb's marks and delete nothing",
 		Long: `Release removes the owner's marks from the resources of the declared objects and
@@ -67,7 +67,7 @@ them back.`,
 	})
 }
 
-// writingCommand completes a command that carries out a plan. They differ only in the fate of their roots.
+// writingCommand completes a command that carries out a plan. They differ only in the intent of their roots.
 func (a *app) writingCommand(o *options, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.PreRunE, cmd.RunE = noArguments, o.needManifests, a.withJob(o, (*job).apply)
 	o.addCommon(cmd, "text", formatJSON)
@@ -80,35 +80,35 @@ func (j *job) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.fate != engine.Wanted {
-		j.warnOfUnfound(plan)
+	if j.intent != engine.Wanted {
+		j.warnOfNotFound(plan)
 	}
-	return j.carryOut(ctx, plan)
+	return j.applyPlan(ctx, plan)
 }
 
-// warnOfUnfound keeps a delete or a release with the wrong owner or project from passing for done.
-func (j *job) warnOfUnfound(plan *runner.Plan) {
+// warnOfNotFound keeps a delete or a release with the wrong owner or project from passing for done.
+func (j *job) warnOfNotFound(plan *runner.Plan) {
 	found := map[engine.Key]bool{}
 	for _, c := range plan.Changes {
 		found[c.Root] = found[c.Root] || c.Observed != nil
 	}
-	var unfound []string
+	var notFound []string
 	for _, root := range j.declared.roots() {
 		if !found[root.Key] && slices.ContainsFunc(root.Wants, func(w engine.Want) bool { return w.Mode == engine.Manage }) {
-			unfound = append(unfound, root.Key.String())
+			notFound = append(notFound, root.Key.String())
 		}
 	}
 	const most = 5
-	if more := len(unfound) - most; more > 0 {
-		unfound = append(unfound[:most], fmt.Sprintf("and %d more", more))
+	if more := len(notFound) - most; more > 0 {
+		notFound = append(notFound[:most], fmt.Sprintf("and %d more", more))
 	}
-	if len(unfound) > 0 {
-		j.stderr.Warn(fmt.Sprintf("nothing here has the owner %s's mark for %s; if they still exist, check the owner and the project", j.owner, strings.Join(unfound, ", ")))
+	if len(notFound) > 0 {
+		j.stderr.Warn(fmt.Sprintf("nothing here has the owner %s's mark for %s; if they still exist, check the owner and the project", j.owner, strings.Join(notFound, ", ")))
 	}
 }
 
-// carryOut shows a plan and, given consent, sees it through.
-func (j *job) carryOut(ctx context.Context, previewed *runner.Plan) error {
+// applyPlan shows a plan and, given consent, sees it through.
+func (j *job) applyPlan(ctx context.Context, previewed *runner.Plan) error {
 	plan := j.present(previewed)
 	// With -o json, stdout holds the document alone, and what is for people moves aside.
 	text, result := j.stdout, &display.Result{Outcome: display.Refused}
@@ -124,7 +124,7 @@ func (j *job) carryOut(ctx context.Context, previewed *runner.Plan) error {
 	result = j.settle(ctx, previewed, plan, text)
 	text.Summary(result)
 	j.stderr.Unfinished(result)
-	return j.verdict(result)
+	return j.resultError(result)
 }
 
 // consent returns nil if the plan may be carried out.
@@ -165,8 +165,8 @@ func (j *job) settle(ctx context.Context, previewed *runner.Plan, plan *display.
 	return result
 }
 
-// verdict is the command's last word, which says what to do next.
-func (j *job) verdict(result *display.Result) error {
+// resultError is the error that the command ends with, which says what to do next.
+func (j *job) resultError(result *display.Result) error {
 	switch result.Outcome {
 	case display.Succeeded:
 		return nil

@@ -1,5 +1,5 @@
-// Package cli is the plumb command. It turns manifests into roots, runs the engine's loop until it settles,
-// and leaves the wording of what happened to package display.
+// Package cli is the plumb command. It has the flags and decides what to print. Package runner drives the engine,
+// package ops has the operations on clusters, and package display formats the output.
 package cli
 
 import (

@@ -37,8 +37,8 @@ func (c *clouds) close() error {
 	return errors.Join(errs...)
 }
 
-// where fills in what a plan is about, and returns it as a digest takes it.
-func (c *clouds) where(plan *display.Plan) (scope string) {
+// describeScope fills in what a plan is about, and returns it as a digest takes it.
+func (c *clouds) describeScope(plan *display.Plan) (scope string) {
 	if c.project != nil {
 		plan.ProjectID, plan.ProjectName, plan.Region = c.project.ProjectID, c.project.ProjectName, c.project.Region
 		plan.Cloud, scope = c.cloudName, c.project.ProjectID+c.project.Region
@@ -59,7 +59,7 @@ func (j *job) needs() (onOpenStack, onVSphere bool) {
 	}
 	if len(j.files) == 0 {
 		onOpenStack = onOpenStack || j.sandbox || j.Getenv("OS_CLOUD") != "" || j.Getenv("OS_AUTH_URL") != ""
-		onVSphere = onVSphere || j.sandbox || !onOpenStack && j.Getenv("GOVC_URL") != ""
+		onVSphere = onVSphere || j.sandbox || (!onOpenStack && j.Getenv("GOVC_URL") != "")
 	}
 	return onOpenStack || !onVSphere, onVSphere
 }
@@ -82,11 +82,7 @@ func (j *job) logInToOpenStack(ctx context.Context) error {
 	var warnings []string
 	var err error
 	if j.sandbox {
-		var release func() error
-		config, release, err = j.openSandbox()
-		if err == nil {
-			j.closers = append(j.closers, release)
-		}
+		config, err = j.openSandbox()
 	} else {
 		config, warnings, err = cloudconfig.LoadOpenStack(j.cloud, j.Getenv)
 	}
@@ -140,11 +136,7 @@ func (j *job) vcenterEntry() (entry cloudconfig.VSphereEntry, err error) {
 		}
 	}
 	if j.sandbox {
-		var release func() error
-		entry.VCenter, release, err = j.openSandboxVCenter()
-		if err == nil {
-			j.closers = append(j.closers, release)
-		}
+		entry.VCenter, err = j.openSandboxVCenter()
 		return entry, err
 	}
 	entry.VCenter, err = entry.Pinned(j.declared.vcenter.Thumbprint)

@@ -48,7 +48,7 @@ func (j *clusterJob) Approves(plan *runner.Plan) bool {
 
 func (j *clusterJob) Offer(ctx context.Context, plan *runner.Plan) error {
 	if j.yes {
-		return j.carryOut(ctx, plan)
+		return j.applyPlan(ctx, plan)
 	}
 	shown := j.present(plan)
 	j.show(shown)
@@ -64,7 +64,7 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 	cmd.Flags().StringVar(&o.name, "name", "", "the `CLUSTER` (or PLUMB_CLUSTER)")
 	cmd.Flags().StringVar(&o.state, "state", "", "a folder, or a swift:// or s3:// `URL` (or\nPLUMB_STATE)")
 	o.addCloud(cmd)
-	tolerate(cmd, kOpsGlobalFlags)
+	acceptKOpsFlags(cmd, kOpsGlobalFlags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := errors.Join(o.complete(cmd, a.Getenv), a.reportIgnored(cmd, o.yes)); err != nil {
 			return err
@@ -87,8 +87,8 @@ func (o *clusterOptions) addEdits(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.unset, "unset", nil, "remove the field at `PATH`, before any --set")
 }
 
-// verb returns a command that only leads to others.
-func verb(cmd *cobra.Command, nouns ...*cobra.Command) *cobra.Command {
+// parentCommand returns a command that only leads to others.
+func parentCommand(cmd *cobra.Command, nouns ...*cobra.Command) *cobra.Command {
 	cmd.Args = unknownCommand
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return fmt.Errorf("say what to %s: %s", cmd.Name(), strings.Join(commandNames(cmd), " or "))

@@ -36,8 +36,8 @@ The file is locked as kubectl locks it, replaced at once, and given mode 0600.`,
 	cmd.Flags().StringVar(&user, "user", "", "or use this `USER` of the file")
 	cmd.Flags().StringVar(&path, "kubeconfig", "", "the `FILE` (default: KUBECONFIG, or\n~/.kube/config)")
 	o.addAPIServer(cmd)
-	tolerate(cmd, kOpsExportFlags)
-	return verb(&cobra.Command{Use: "export", Short: cmd.Short, Example: "  plumb export kubeconfig --admin"},
+	acceptKOpsFlags(cmd, kOpsExportFlags)
+	return parentCommand(&cobra.Command{Use: "export", Short: cmd.Short, Example: "  plumb export kubeconfig --admin"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 			if cmd.Flags().Changed("admin") && (admin <= 0 || admin > 365*24*time.Hour || user != "") {
 				return errors.New("give either --user, or --admin with a time of up to a year, as in --admin=1h")

@@ -44,8 +44,8 @@ is named, nothing is stored.`,
 	o.addOutput(cmd, "text", formatYAML, formatJSON)
 	// There is no --expect: the owner is new on each run, and so is the digest.
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "build the cluster too")
-	o.addPace(cmd)
-	tolerate(cmd, kOpsCreateFlags)
+	o.addLimits(cmd)
+	acceptKOpsFlags(cmd, kOpsCreateFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 		if err := j.nameFrom(args); err != nil {
 			return err
@@ -194,7 +194,7 @@ func (j *clusterJob) createCluster(ctx context.Context, f createFlags) error {
 	return withoutLines(j.env.Create(ctx, stored, s))
 }
 
-// withoutLines is for problems in manifests that were made from flags, and that nobody has seen.
+// withoutLines is for problems in manifests that were generated from flags, and that nobody has seen.
 func withoutLines(err error) error {
 	problems, ok := errors.AsType[manifest.Problems](err)
 	if !ok {

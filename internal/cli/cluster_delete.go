@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) deleteClusterCommand() *cobra.Command {
-	o := clusterOptions{options: options{fate: engine.Deleted}}
+	o := clusterOptions{options: options{intent: engine.Deleted}}
 	var unregister bool
 	cmd := &cobra.Command{
 		Use:   "cluster NAME",
@@ -25,9 +25,9 @@ cluster's spec and keys. A name never makes a resource the cluster's.`,
 	o.addYes(cmd)
 	cmd.Flags().BoolVar(&unregister, "unregister", false, "remove the state, and leave the cloud alone")
 	o.addOutput(cmd, "text", formatJSON)
-	o.addPace(cmd)
+	o.addLimits(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "wait", defaultTimeout, "the same `TIME`, by kOps's name")
-	tolerate(cmd, kOpsDeleteFlags)
+	acceptKOpsFlags(cmd, kOpsDeleteFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 		if unregister && (j.expect != "" || j.output == formatJSON) {
 			return errors.New("--unregister has no plan, so it takes neither --expect nor -o json")
@@ -52,7 +52,7 @@ cluster's spec and keys. A name never makes a resource the cluster's.`,
 }
 
 func (a *app) deleteGroupCommand() *cobra.Command {
-	o := clusterOptions{options: options{fate: engine.Deleted}}
+	o := clusterOptions{options: options{intent: engine.Deleted}}
 	cmd := &cobra.Command{
 		Use:     "instancegroup NAME",
 		Aliases: groupAliases,
@@ -64,7 +64,7 @@ func (a *app) deleteGroupCommand() *cobra.Command {
 	o.addYes(cmd)
 	o.addDraining(cmd)
 	o.addOutput(cmd, "text", formatJSON)
-	o.addPace(cmd)
+	o.addLimits(cmd)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 		stored, err := j.load(ctx, j.env.LoadOwn)
 		if err != nil {

@@ -40,7 +40,7 @@ func (a *app) editCommand() *cobra.Command {
 	}
 	ofGroup.addEdits(group)
 
-	return verb(&cobra.Command{
+	return parentCommand(&cobra.Command{
 		Use:   "edit",
 		Short: "Change a stored cluster or instance group",
 		Long: `Edit opens $EDITOR on a stored manifest, or changes the fields that --set and
@@ -116,7 +116,7 @@ func (j *clusterJob) editByHand(ctx context.Context, stored *store.Cluster, d st
 
 	var refused manifest.Problems
 	for {
-		text, err := j.runEditor(cmp.Or(editor, "vi"), path, remarks(refused, path)+d.Text)
+		text, err := j.runEditor(cmp.Or(editor, "vi"), path, errorComments(refused, path)+d.Text)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%w\nnothing was stored; the text is in %s", err, path)
@@ -124,35 +124,36 @@ func (j *clusterJob) editByHand(ctx context.Context, stored *store.Cluster, d st
 			j.stdout.Say("The text is empty, so nothing has changed.")
 			return os.Remove(path)
 		case refused != nil && text == d.Text:
-			return keep(refused, path, text, original)
+			return keepDraft(refused, path, text, original)
 		}
 		d.Text = text
 		edited, err := parseAs(d, path)
 		if err == nil {
 			err = j.revise(ctx, stored, edited)
 		}
-		var invalid bool
 		if err == nil {
 			return os.Remove(path)
-		} else if refused, invalid = errors.AsType[manifest.Problems](err); !invalid {
-			return keep(err, path, text, original)
+		}
+		refused, _ = errors.AsType[manifest.Problems](err)
+		if refused == nil {
+			return keepDraft(err, path, text, original)
 		}
 	}
 }
 
-// keep leaves the user's text, without the remarks, where the lines of an error are right.
-func keep(why error, path, text, original string) error {
+// keepDraft leaves the user's text, without the remarks, where the lines of an error are right.
+func keepDraft(why error, path, text, original string) error {
 	if text == original {
 		return errors.Join(why, os.Remove(path))
 	}
 	return errors.Join(why, safefile.Write(path, []byte(text)), fmt.Errorf("nothing was stored; your text is in %s", path))
 }
 
-// remarkPrefix begins the lines that Plumb puts above a refused text, and takes off again.
-const remarkPrefix = "#!"
+// errorCommentPrefix begins the lines that Plumb puts above a refused text, and takes off again.
+const errorCommentPrefix = "#!"
 
-// remarks counts itself into the lines that it names.
-func remarks(problems manifest.Problems, path string) string {
+// errorComments counts itself into the lines that it names.
+func errorComments(problems manifest.Problems, path string) string {
 	if len(problems) == 0 {
 		return ""
 	}
@@ -163,7 +164,7 @@ func remarks(problems manifest.Problems, path string) string {
 		}
 		lines = append(lines, strings.ReplaceAll(p.Error(), "\n", " "))
 	}
-	return remarkPrefix + " " + strings.Join(lines, "\n"+remarkPrefix+" ") + "\n"
+	return errorCommentPrefix + " " + strings.Join(lines, "\n"+errorCommentPrefix+" ") + "\n"
 }
 
 // runEditor returns the text as the user has left it, less the remarks.
@@ -181,7 +182,7 @@ func (j *clusterJob) runEditor(editor, path, text string) (string, error) {
 	if len(problems) > 0 {
 		return "", problems
 	}
-	for text = files[0].Text; strings.HasPrefix(text, remarkPrefix); {
+	for text = files[0].Text; strings.HasPrefix(text, errorCommentPrefix); {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	return text, nil

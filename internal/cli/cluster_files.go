@@ -27,12 +27,7 @@ version or in kOps's. It does not touch the cloud; plumb update cluster does.`,
 	o.addFiles(cmd)
 	cmd.AddCommand(a.createClusterCommand(), a.createGroupCommand(), a.createKeyCommand())
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, _ []string) error {
-		return j.storeFiles(ctx, func(exists bool) string {
-			if exists {
-				return "it is stored already; to change it, use plumb replace -f"
-			}
-			return ""
-		})
+		return j.storeFiles(ctx, true, false)
 	})
 }
 
@@ -52,12 +47,7 @@ each field that this changes. It does not touch the cloud.`,
 	o.addFiles(cmd)
 	cmd.Flags().BoolVar(&force, "force", false, "create what is not stored yet")
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, _ []string) error {
-		return j.storeFiles(ctx, func(exists bool) string {
-			if !exists && !force {
-				return "it is not stored yet; to create it, add --force"
-			}
-			return ""
-		})
+		return j.storeFiles(ctx, force, true)
 	})
 }
 
@@ -76,15 +66,15 @@ func (j *clusterJob) readStored(portsOnly bool) ([]manifest.Object, error) {
 	}
 	var objects []manifest.Object
 	for _, o := range all {
-		twin := slices.IndexFunc(objects, func(other manifest.Object) bool { return other.String() == o.String() })
+		duplicate := slices.IndexFunc(objects, func(other manifest.Object) bool { return other.String() == o.String() })
 		switch {
 		case o.Value == nil && portsOnly:
 		case o.Value == nil:
 			refuse(o, "kind", "a state store keeps only the kinds Cluster, InstanceGroup and SSHCredential; for others, use plumb apply")
 		case j.named && spec.ClusterOf(o) != "" && spec.ClusterOf(o) != j.name:
 			refuse(o, "metadata", "it is of the cluster %s, and this command works on %s; run it once for each", spec.ClusterOf(o), j.name)
-		case twin >= 0:
-			refuse(o, "metadata.name", "already declared at %s; remove one of the two", objects[twin].Position("metadata.name"))
+		case duplicate >= 0:
+			refuse(o, "metadata.name", "already declared at %s; remove one of the two", objects[duplicate].Position("metadata.name"))
 		default:
 			objects = append(objects, o)
 			if spec.ClusterOf(o) != "" {
@@ -99,8 +89,8 @@ func (j *clusterJob) readStored(portsOnly bool) ([]manifest.Object, error) {
 	return objects, problems.Err()
 }
 
-// storeFiles stores all the manifests of -f or none. objection says why one may not be stored, if it may not.
-func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool) string) error {
+// storeFiles stores all the manifests of -f or none.
+func (j *clusterJob) storeFiles(ctx context.Context, mayCreate, mayReplace bool) error {
 	objects, err := j.readStored(false)
 	if err != nil {
 		return err
@@ -114,9 +104,16 @@ func (j *clusterJob) storeFiles(ctx context.Context, objection func(exists bool)
 	}
 	var problems manifest.Problems
 	for _, o := range objects {
-		if why := objection(slices.Contains(stored.Names(o.Kind), o.Name)); why != "" {
-			problems = append(problems, manifest.Problem{Position: o.Position("metadata.name"), Object: o.String(), Message: why})
+		problem := manifest.Problem{Position: o.Position("metadata.name"), Object: o.String()}
+		switch exists := slices.Contains(stored.Names(o.Kind), o.Name); {
+		case exists && !mayReplace:
+			problem.Message = "it is stored already; to change it, use plumb replace -f"
+		case !exists && !mayCreate:
+			problem.Message = "it is not stored yet; to create it, add --force"
+		default:
+			continue
 		}
+		problems = append(problems, problem)
 	}
 	if len(problems) > 0 {
 		return problems

@@ -135,8 +135,8 @@ func (j *clusterJob) groupTable(stored *store.Cluster, names []string) error {
 	}
 	rows := [][]string{{"NAME", "ROLE", "MACHINETYPE", "MIN", "MAX", "ZONES"}}
 	for _, g := range s.Groups {
-		if least, most := g.Sizes(); slices.Contains(names, g.Name) {
-			rows = append(rows, []string{g.Name, string(g.Role()), g.Spec.MachineType, strconv.Itoa(least), strconv.Itoa(most), strings.Join(s.ZonesOf(g), ",")})
+		if minSize, most := g.Sizes(); slices.Contains(names, g.Name) {
+			rows = append(rows, []string{g.Name, string(g.Role()), g.Spec.MachineType, strconv.Itoa(minSize), strconv.Itoa(most), strings.Join(s.ZonesOf(g), ",")})
 		}
 	}
 	j.stdout.Table(rows)

@@ -38,7 +38,7 @@ func (f *rollFlags) add(cmd *cobra.Command, o *clusterOptions) {
 	flags.BoolVar(&f.roll.FailOnDrainError, "fail-on-drain-error", true, "halt if a drain fails")
 	flags.BoolVar(&f.roll.FailOnValidateError, "fail-on-validate-error", true, "halt if it does not validate")
 	o.addDraining(cmd)
-	o.addPace(cmd)
+	o.addLimits(cmd)
 }
 
 func (a *app) rollingUpdateCommand() *cobra.Command {
@@ -66,7 +66,7 @@ cluster between steps, and halts if anything fails. Run it again to go on.`,
 	flags.DurationVar(&f.controlPlane, "control-plane-interval", 15*time.Second, "the same `TIME` for the control plane")
 	flags.DurationVar(&f.nodes, "node-interval", 15*time.Second, "the same `TIME` for nodes")
 	addOlderNames(cmd)
-	return verb(&cobra.Command{Use: "rolling-update", Short: cmd.Short, Example: "  plumb rolling-update cluster --yes"},
+	return parentCommand(&cobra.Command{Use: "rolling-update", Short: cmd.Short, Example: "  plumb rolling-update cluster --yes"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 			c, err := j.observe(ctx, args...)
 			if err != nil {

@@ -47,9 +47,9 @@ each port the security groups that the spec says, and changes nothing else.`,
 	o.addDraining(cmd)
 	o.addFiles(cmd)
 	o.addOutput(cmd, "text", formatJSON)
-	o.addPace(cmd)
-	tolerate(cmd, kOpsUpdateFlags)
-	return verb(&cobra.Command{Use: "update", Short: cmd.Short, Example: "  plumb update cluster --yes"},
+	o.addLimits(cmd)
+	acceptKOpsFlags(cmd, kOpsUpdateFlags)
+	return parentCommand(&cobra.Command{Use: "update", Short: cmd.Short, Example: "  plumb update cluster --yes"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 			if err := j.nameFrom(args); err != nil {
 				return err

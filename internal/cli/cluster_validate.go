@@ -35,7 +35,7 @@ exits 2 if they are not, and 1 if it could not tell.`,
 	flags.StringVar(&o.ops.Kubeconfig, "kubeconfig", "", "log in by the cluster's context in this `FILE`")
 	o.addAPIServer(cmd)
 	o.addOutput(cmd, "table", formatYAML, formatJSON)
-	return verb(&cobra.Command{Use: "validate", Short: cmd.Short, Example: cmd.Example},
+	return parentCommand(&cobra.Command{Use: "validate", Short: cmd.Short, Example: cmd.Example},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
 			c, err := j.observe(ctx, args...)
 			if err != nil {

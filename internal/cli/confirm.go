@@ -58,36 +58,25 @@ func (j *job) ask(ctx context.Context, question string) error {
 	return nil
 }
 
+// askOn gives up when ctx ends. A read from a terminal cannot be cancelled, so it is left running.
 func askOn(ctx context.Context, screen io.Writer, keyboard io.Reader, question string) error {
 	fmt.Fprint(screen, question+" [y/N] ")
-	answer, err := readLine(ctx, keyboard)
-	if err != nil {
+	lines := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(keyboard).ReadString('\n') // After an error, the line has no newline.
+		lines <- line
+	}()
+	var line string
+	select {
+	case <-ctx.Done():
+	case line = <-lines:
+	}
+	if !strings.HasSuffix(line, "\n") {
 		fmt.Fprintln(screen)
 		return errDeclined
 	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	if answer != "y" && answer != "yes" {
+	if answer := strings.ToLower(strings.TrimSpace(line)); answer != "y" && answer != "yes" {
 		return errDeclined
 	}
 	return nil
-}
-
-// readLine gives up when ctx ends. A read from a terminal cannot be cancelled, so it is left behind.
-func readLine(ctx context.Context, r io.Reader) (string, error) {
-	lines := make(chan string, 1)
-	go func() {
-		defer close(lines)
-		if line, err := bufio.NewReader(r).ReadString('\n'); err == nil {
-			lines <- line
-		}
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case line, ok := <-lines:
-		if !ok {
-			return "", io.EOF
-		}
-		return line, nil
-	}
 }

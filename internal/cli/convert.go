@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) convertCommand() *cobra.Command {
-	var paths []string
+	var o options
 	cmd := &cobra.Command{
 		Use:   "convert -f PATH",
 		Short: "Rewrite ORC's and CAPV's manifests as Plumb's",
@@ -26,15 +26,13 @@ go to stderr. It needs no cloud and no cluster, and changes nothing.`,
   # What ORC manages now
   kubectl get openstack -A -o yaml | plumb convert -f - > plumb.yaml`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 || len(paths) == 0 {
+			if len(args) > 0 || len(o.files) == 0 {
 				return errors.New("name each file or directory to convert with a -f of its own, or stdin with -f -")
 			}
-			return a.convert(paths)
+			return a.convert(o.files)
 		},
 	}
-	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "read a file, a directory or - (stdin); each\n`PATH` takes a -f of its own")
-	// This fails only for a flag that does not exist.
-	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
+	o.addFiles(cmd)
 	return cmd
 }
 

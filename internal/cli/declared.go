@@ -68,12 +68,12 @@ func (a *app) declare(o *options) (*declarations, error) {
 			// The loader has reported the duplicate.
 			continue
 		}
-		d.Root.Intent, d.Root.Adopt, d.Root.AdoptFrom = o.fate, o.adopt, o.adoptFrom
+		d.Root.Intent, d.Root.Adopt, d.Root.AdoptFrom = o.intent, o.adopt, o.adoptFrom
 		ds.objects, ds.byKey[d.Root.Key] = append(ds.objects, d), d
 		found, warnings = append(found, d.Problems...), append(warnings, d.Warnings...)
 	}
 	// What is going is found by its mark, so its references and Secrets need not resolve.
-	if o.fate == engine.Wanted {
+	if o.intent == engine.Wanted {
 		found = append(found, engine.Check(o.owner, object.Drivers(), ds.roots())...)
 		problems = append(problems, ds.locate(found)...)
 		for _, warning := range ds.locate(warnings) {
@@ -81,7 +81,7 @@ func (a *app) declare(o *options) (*declarations, error) {
 		}
 	}
 	// A release finds what is in its project, harms nothing, and names the rest.
-	if o.fate != engine.Released {
+	if o.intent != engine.Released {
 		problems = append(problems, ds.mixedCredentials()...)
 	}
 	problems = append(problems, ds.agreeOnVCenter()...)
@@ -89,7 +89,7 @@ func (a *app) declare(o *options) (*declarations, error) {
 		problems.Sort()
 		return nil, problems
 	}
-	if slices.ContainsFunc(ds.objects, (*declaration).addressesOperator) {
+	if slices.ContainsFunc(ds.objects, (*declaration).hasOperatorSettings) {
 		a.stderr.Warn("cloudCredentialsRef, resyncPeriod, onDrift and the annotations that pause and consent are for the operator; the command line uses its own credentials and flags")
 	}
 	if ds.vcenter.Secret != "" {
@@ -155,6 +155,6 @@ func (ds *declarations) mixedCredentials() manifest.Problems {
 	return problems
 }
 
-func (d *declaration) addressesOperator() bool {
+func (d *declaration) hasOperatorSettings() bool {
 	return object.SettingsOf(d.Value) != object.Settings{}
 }

@@ -26,7 +26,7 @@ It never writes.`,
 		RunE:    a.withJob(&o, (*job).graph),
 	}
 	o.addCommon(cmd, "mermaid", formatDOT)
-	o.addReach(cmd)
+	o.addPruneAndAdopt(cmd)
 	return cmd
 }
 

@@ -67,7 +67,7 @@ func (j *job) connect(ctx context.Context) error {
 // runnerConfig can differ after logging in, because the sandbox shortens the poll interval.
 func (j *job) runnerConfig() runner.Config {
 	return runner.Config{
-		Concurrency: j.concurrency, Timing: engine.Timing{PollInterval: j.pace}, Timeout: j.timeout, Warn: j.stderr.Warn,
+		Concurrency: j.concurrency, Timing: engine.Timing{PollInterval: j.pollInterval}, Timeout: j.timeout, Warn: j.stderr.Warn,
 		OnWrite: func(w engine.Write) {
 			if j.progress != nil {
 				j.progress.Wrote(w)
@@ -79,11 +79,11 @@ func (j *job) runnerConfig() runner.Config {
 // present adds to a plan what a reviewer needs to know about it.
 func (j *job) present(plan *runner.Plan) *display.Plan {
 	shown := &display.Plan{Owner: plan.Runner.Owner, Cluster: j.name, Changes: plan.Changes, Approval: plan.Approval}
-	shown.Digest = engine.Digest(shown.Owner, j.where(shown), plan.Changes)
+	shown.Digest = engine.Digest(shown.Owner, j.describeScope(shown), plan.Changes)
 	if shown.Owner == ops.NoOwner {
 		shown.Owner = ""
 	}
-	if j.fate == engine.Wanted {
+	if j.intent == engine.Wanted {
 		shown.Leftovers = plan.Leftovers
 	}
 	return shown

@@ -12,11 +12,11 @@ import (
 // kOpsFlag is a flag of kOps's that is accepted, so that scripts still run, and not acted on.
 type kOpsFlag struct {
 	name string
-	// bare says that it needs no value.
-	bare bool
-	// narrows says that it would keep kOps from writing something, so that it cannot be passed over with --yes.
-	narrows bool
-	why     string
+	// noValue says that it needs no value.
+	noValue bool
+	// limitsWrites says that it would keep kOps from writing something, so that it cannot be ignored with --yes.
+	limitsWrites bool
+	why          string
 }
 
 const (
@@ -33,22 +33,22 @@ var (
 	kOpsCreateFlags = []kOpsFlag{
 		{name: "channel", why: "give --kubernetes-version and --image"},
 		{name: "authorization", why: "it is always RBAC"},
-		{name: "os-kubelet-ignore-az", bare: true, why: "Plumb installs no driver for volumes"},
+		{name: "os-kubelet-ignore-az", noValue: true, why: "Plumb installs no driver for volumes"},
 		{name: "dns", why: noDNS},
 		{name: "dns-zone", why: noDNS},
 		{name: "os-ext-subnet", why: "the cloud chooses the subnet of the router's gateway"},
 	}
 	kOpsUpdateFlags = []kOpsFlag{
-		{name: "phase", narrows: true, why: "all phases are planned together"},
-		{name: "lifecycle-overrides", narrows: true, why: "to use a network or subnet as it is, give its id in the spec"},
-		{name: "target", narrows: true, why: "Plumb works on the cloud directly"},
-		{name: "admin", bare: true, why: ownCommand},
+		{name: "phase", limitsWrites: true, why: "all phases are planned together"},
+		{name: "lifecycle-overrides", limitsWrites: true, why: "to use a network or subnet as it is, give its id in the spec"},
+		{name: "target", limitsWrites: true, why: "Plumb works on the cloud directly"},
+		{name: "admin", noValue: true, why: ownCommand},
 		{name: "user", why: ownCommand},
-		{name: "create-kube-config", bare: true, why: ownCommand},
-		{name: "ignore-kubelet-version-skew", bare: true, why: "a new server always gets the spec's version"},
-		{name: "allow-kops-downgrade", bare: true, why: "the state store has a format version of its own"},
+		{name: "create-kube-config", noValue: true, why: ownCommand},
+		{name: "ignore-kubelet-version-skew", noValue: true, why: "a new server always gets the spec's version"},
+		{name: "allow-kops-downgrade", noValue: true, why: "the state store has a format version of its own"},
 	}
-	kOpsExportFlags = []kOpsFlag{{name: "all", bare: true, why: "export each cluster by its name"}, {name: "auth-plugin", bare: true, why: "give --admin or --user"}}
+	kOpsExportFlags = []kOpsFlag{{name: "all", noValue: true, why: "export each cluster by its name"}, {name: "auth-plugin", noValue: true, why: "give --admin or --user"}}
 	kOpsDeleteFlags = []kOpsFlag{{name: "interval", why: ownRetries}, {name: "count", why: ownRetries}}
 )
 
@@ -68,7 +68,7 @@ func (f *ignored) String() string         { return f.value }
 func (f *ignored) Set(value string) error { f.value = value; return nil }
 func (*ignored) Type() string             { return "string" }
 
-func tolerate(cmd *cobra.Command, flags []kOpsFlag) {
+func acceptKOpsFlags(cmd *cobra.Command, flags []kOpsFlag) {
 	for _, f := range flags {
 		var shorthand string
 		if len(f.name) == 1 {
@@ -76,7 +76,7 @@ func tolerate(cmd *cobra.Command, flags []kOpsFlag) {
 		}
 		added := cmd.Flags().VarPF(&ignored{kOpsFlag: f}, f.name, shorthand, f.why)
 		added.Hidden = true
-		if f.bare {
+		if f.noValue {
 			added.NoOptDefVal = "true"
 		}
 	}
@@ -91,7 +91,7 @@ func (a *app) reportIgnored(cmd *cobra.Command, writing bool) error {
 		case isOld:
 			a.stderr.Warn(fmt.Sprintf("--%s is the older name of --control-plane-%s", flag.Name, role))
 		case !isIgnored, f.name == "target" && f.value == "direct":
-		case f.narrows && writing:
+		case f.limitsWrites && writing:
 			errs = append(errs, fmt.Errorf("Plumb does not act on --%s, and would change more than was asked for; %s", f.name, f.why))
 		default:
 			a.stderr.Warn(fmt.Sprintf("Plumb does not act on --%s; %s", f.name, f.why))

@@ -15,10 +15,10 @@ import (
 
 const secretKind = "Secret"
 
-// locate gives the engine's problems their files, lines and likely cures, once each and in order.
+// locate gives the engine's problems their files, lines and likely fixes, once each and in order.
 func (ds *declarations) locate(problems []engine.Problem) manifest.Problems {
 	var located manifest.Problems
-	said := map[manifest.Problem]bool{}
+	reported := map[manifest.Problem]bool{}
 	for _, p := range problems {
 		if ds.followsFromInvalid(p) {
 			continue
@@ -29,10 +29,10 @@ func (ds *declarations) locate(problems []engine.Problem) manifest.Problems {
 			problem.Message = p.Path + ": " + problem.Message
 		}
 		if p.Missing != (engine.Key{}) {
-			problem.Message += "; " + ds.cureFor(p.Missing)
+			problem.Message += "; " + ds.suggestFor(p.Missing)
 		}
-		if !said[problem] {
-			said[problem] = true
+		if !reported[problem] {
+			reported[problem] = true
 			located = append(located, problem)
 		}
 	}
@@ -40,7 +40,7 @@ func (ds *declarations) locate(problems []engine.Problem) manifest.Problems {
 	return located
 }
 
-// followsFromInvalid reports whether p may well go away once what the loader has reported is mended.
+// followsFromInvalid reports whether p may well go away once what the loader has reported is fixed.
 func (ds *declarations) followsFromInvalid(p engine.Problem) bool {
 	if p.Missing == (engine.Key{}) {
 		// The object's wrong values were left at zero, which its kind is likely to refuse.
@@ -53,8 +53,8 @@ func (ds *declarations) followsFromInvalid(p engine.Problem) bool {
 	return d != nil && d.Invalid && group.Name != p.Missing.Name
 }
 
-// cureFor guesses what the author of a dangling reference meant.
-func (ds *declarations) cureFor(missing engine.Key) string {
+// suggestFor guesses what the author of a dangling reference meant.
+func (ds *declarations) suggestFor(missing engine.Key) string {
 	var names []string
 	for _, key := range ds.keysOf(missing.Kind) {
 		if key.Namespace == missing.Namespace {

@@ -22,8 +22,8 @@ const (
 
 // options are the flags of the commands that work on a cloud. Each command registers those that it takes.
 type options struct {
-	// fate is what the command does with the declared objects.
-	fate engine.Intent
+	// intent is what the command does with the declared objects.
+	intent engine.Intent
 
 	files   []string
 	output  string
@@ -37,7 +37,7 @@ type options struct {
 	concurrency   int
 	qps           float64
 	timeout       time.Duration
-	pace          time.Duration
+	pollInterval  time.Duration
 
 	prune, adopt bool
 	adoptFrom    string
@@ -54,7 +54,7 @@ func (o *options) addCommon(cmd *cobra.Command, formats ...string) {
 	cmd.Flags().StringVar(&o.owner, "owner", "", "`NAME` of this installation (or PLUMB_OWNER)")
 	o.addCloud(cmd)
 	cmd.Flags().StringVar(&o.vsphereConfig, "vsphere-config", "", "vCenter's credentials in `FILE` (or GOVC_URL)")
-	o.addPace(cmd)
+	o.addLimits(cmd)
 }
 
 func (o *options) addFiles(cmd *cobra.Command) {
@@ -80,15 +80,15 @@ const (
 	defaultTimeout     = 15 * time.Minute
 )
 
-func (o *options) addPace(cmd *cobra.Command) {
+func (o *options) addLimits(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVar(&o.concurrency, "concurrency", defaultConcurrency, "make at most `N` changes at once")
 	flags.Float64Var(&o.qps, "cloud-qps", 50, "send at most `N` requests a second; 0 means\nno limit")
 	flags.DurationVar(&o.timeout, "timeout", defaultTimeout, "give up after this `TIME`; 0 means\nno limit")
 }
 
-// addReach registers the flags that widen a plan beyond the owner's declared resources.
-func (o *options) addReach(cmd *cobra.Command) {
+// addPruneAndAdopt registers the flags that widen a plan beyond the owner's declared resources.
+func (o *options) addPruneAndAdopt(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.prune, "prune", false, "delete what the owner has but does not declare")
 	flags.BoolVar(&o.adopt, "adopt", false, "take over unmarked resources of declared names")
@@ -123,8 +123,8 @@ func (o *options) completeOwner(getenv func(string) string) error {
 func (o *options) complete(cmd *cobra.Command, getenv func(string) string) error {
 	if pace := getenv("PLUMB_PACE"); pace != "" {
 		var err error
-		o.pace, err = time.ParseDuration(pace)
-		if err != nil || o.pace <= 0 {
+		o.pollInterval, err = time.ParseDuration(pace)
+		if err != nil || o.pollInterval <= 0 {
 			return fmt.Errorf("PLUMB_PACE is %q; set it to a duration such as 100ms", pace)
 		}
 	}

@@ -30,7 +30,7 @@ would change. It never writes, so read-only credentials are enough.`,
 		RunE:    a.withJob(&o, func(j *job, ctx context.Context) error { return j.plan(ctx, detailedExitCode) }),
 	}
 	o.addCommon(cmd, "text", formatJSON)
-	o.addReach(cmd)
+	o.addPruneAndAdopt(cmd)
 	cmd.Flags().BoolVar(&detailedExitCode, "detailed-exitcode", false, "exit with 2 if there are changes")
 	return cmd
 }

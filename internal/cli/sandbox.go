@@ -22,15 +22,15 @@ import (
 const (
 	// sandboxCloud names the sandbox in its clouds.yaml, and is the owner that --sandbox supplies.
 	sandboxCloud = "sandbox"
-	// sandboxPace suits a cloud whose transitions take a tenth of a second.
-	sandboxPace = 100 * time.Millisecond
+	// sandboxPollInterval suits a cloud whose transitions take a tenth of a second.
+	sandboxPollInterval = 100 * time.Millisecond
 
 	cloudsFile  = "clouds.yaml"
 	confFile    = "cloud.conf"
 	vsphereFile = "vsphere.conf"
 	// vcenterDir holds the vCenter's state and its lock, so that a run starts only the cloud that it needs.
 	vcenterDir = "vcenter"
-	// cloudsHeader tells the sandbox's files from those that hold someone's real credentials.
+	// cloudsHeader distinguishes the sandbox's files from those that hold someone's real credentials.
 	cloudsHeader = "# Written by plumb sandbox, which removes it when it stops.\n"
 )
 
@@ -134,7 +134,7 @@ func (a *app) serveSandbox(ctx context.Context, dir string, port uint16) (err er
 }
 
 func startVCenter(dir string) (*vcenter.Server, error) {
-	return vcenter.Start(vcenter.Options{Dir: filepath.Join(dir, vcenterDir), Transition: sandboxPace})
+	return vcenter.Start(vcenter.Options{Dir: filepath.Join(dir, vcenterDir), Transition: sandboxPollInterval})
 }
 
 func isSomeoneElses(path string) bool {
@@ -148,59 +148,57 @@ func publish(path string, text []byte) error {
 }
 
 // openSandbox runs the sandbox in this process, unless plumb sandbox is serving its directory already.
-func (j *job) openSandbox() (config cloudconfig.OpenStack, release func() error, err error) {
+func (j *job) openSandbox() (config cloudconfig.OpenStack, err error) {
 	dir, err := j.sandboxDir()
 	if err != nil {
-		return config, nil, err
+		return config, err
 	}
 	var clouds []byte
 	switch server, err := sandbox.Start(sandbox.Options{Dir: dir}); {
 	case err == nil:
-		clouds, release = server.CloudsYAML(), server.Close
-		j.pace = cmp.Or(j.pace, sandboxPace)
+		clouds, j.closers = server.CloudsYAML(), append(j.closers, server.Close)
+		j.pollInterval = cmp.Or(j.pollInterval, sandboxPollInterval)
 		j.stderr.Aside("Using the sandbox, not a real cloud. Its state is in " + dir)
 	case errors.Is(err, sandbox.ErrLocked):
 		clouds, err = os.ReadFile(filepath.Join(dir, cloudsFile))
 		if err != nil || !bytes.HasPrefix(clouds, []byte(cloudsHeader)) {
-			return config, nil, errSandboxInUse(dir)
+			return config, errSandboxInUse(dir)
 		}
-		release = func() error { return nil }
 		j.stderr.Aside("Using the sandbox, not a real cloud. It is being served from " + dir)
 	default:
-		return config, nil, err
+		return config, err
 	}
-	if config, _, err = cloudconfig.ParseCloudsYAML(cloudsFile, clouds, sandboxCloud); err != nil {
-		return config, nil, errors.Join(err, release())
-	}
-	return config, release, nil
+	config, _, err = cloudconfig.ParseCloudsYAML(cloudsFile, clouds, sandboxCloud)
+	return config, err
 }
 
 // openSandboxVCenter is openSandbox for the vCenter.
-func (j *job) openSandboxVCenter() (config cloudconfig.VCenter, release func() error, err error) {
+func (j *job) openSandboxVCenter() (config cloudconfig.VCenter, err error) {
 	dir, err := j.sandboxDir()
 	if err != nil {
-		return config, nil, err
+		return config, err
 	}
 	var where string
 	switch server, err := startVCenter(dir); {
 	case err == nil:
-		config, release, where = server.Credentials(), server.Close, "Its state is in "
-		j.pace = cmp.Or(j.pace, sandboxPace)
+		config, where = server.Credentials(), "Its state is in "
+		j.closers = append(j.closers, server.Close)
+		j.pollInterval = cmp.Or(j.pollInterval, sandboxPollInterval)
 	case errors.Is(err, sandbox.ErrLocked):
 		path := filepath.Join(dir, vsphereFile)
 		// The environment is about the user's real vCenter, so it has no say.
 		entries, _, err := cloudconfig.LoadVCenters(path, func(string) string { return "" })
 		if err != nil || isSomeoneElses(path) || len(entries) != 1 {
-			return config, nil, errSandboxInUse(dir)
+			return config, errSandboxInUse(dir)
 		}
-		config, release, where = entries[0].VCenter, func() error { return nil }, "It is being served from "
+		config, where = entries[0].VCenter, "It is being served from "
 	default:
-		return config, nil, err
+		return config, err
 	}
 	if j.project == nil { // or openSandbox has said so
 		j.stderr.Aside("Using the sandbox, not a real cloud. " + where + dir)
 	}
-	return config, release, nil
+	return config, nil
 }
 
 func errSandboxInUse(dir string) error {

@@ -46,7 +46,7 @@ func (c Cluster) provider() string {
 func (c Cluster) apiName() string { return cmp.Or(c.Spec.MasterPublicName, "api."+c.Name) }
 
 // addLoadBalancer puts the ports of the control plane's groups behind one address.
-func (c Cluster) addLoadBalancer(r *Recipe, groups []RootRecipe, unrouted string) {
+func (c Cluster) addLoadBalancer(r *Recipe, groups []RootRecipe, excluded string) {
 	config, name := c.balancer(), c.apiName()
 	pool := &api.Pool{
 		Name: name + "-https", Method: config.Method, MemberPort: apiPort,
@@ -54,7 +54,7 @@ func (c Cluster) addLoadBalancer(r *Recipe, groups []RootRecipe, unrouted string
 	}
 	for _, g := range groups {
 		for _, part := range g.Parts {
-			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane && port.Name != unrouted {
+			if port, isPort := part.Object.(*api.Port); isPort && g.Group.Role() == stored.RoleControlPlane && port.Name != excluded {
 				pool.Members = append(pool.Members, api.Member{
 					Name: c.Name + "-" + g.Name, PortRef: port.Name, SubnetRef: port.Spec.Resource.Addresses[0].SubnetRef, Weight: new(1),
 				})

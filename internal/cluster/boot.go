@@ -14,7 +14,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// The notes that a server is made with. Servers in the field carry them.
+// The notes that a server is created with. Existing servers carry them.
 const (
 	fingerprintNote = "made"
 	successorNote   = "for"
@@ -22,15 +22,15 @@ const (
 
 const otherSettings = "a change to "
 
-// BootInputs is what servers are made with beyond the spec.
+// BootInputs is what servers are created with, in addition to the spec.
 type BootInputs struct {
-	// Secrets is asked only when a server is made.
+	// Secrets is called only when a server is created.
 	Secrets func() (bootstrap.Secrets, error)
-	// EtcdSeed is FounderOf the only etcd volume that may start a cluster. It is empty until that has been made.
+	// EtcdSeed is the VolumeDigest of the only etcd volume that may start a new cluster. It is empty until that volume exists.
 	EtcdSeed string
 }
 
-// NoEtcdSeed is for a cluster that is seen to run.
+// NoEtcdSeed lets no server start etcd. It is for a cluster that is known to be running.
 const NoEtcdSeed = "none"
 
 // VolumeDigest stands for a volume in the state store, which holds no id of the cloud.
@@ -122,7 +122,7 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 	}
 }
 
-// Predecessor returns the id of the server whose place a server was made to take, or "".
+// Predecessor returns the id of the server that a server was created to replace, or "".
 func Predecessor(server *engine.Observed) string { return server.Stamp.Notes[successorNote] }
 
 // specFields gives the names that a group's spec has for the fields of its members' resources.
@@ -131,7 +131,7 @@ var specFields = map[string]string{
 	"keypairRef": "the SSH key", "bootVolume.volumeRef": "the root volume", "size": "the root volume", "schedulerHints.serverGroupRef": "the server group",
 }
 
-// OutdatedReasons returns what in a change to a member's resource takes a new server, in the words of the spec.
+// OutdatedReasons returns what in a change to a member's resource requires a new server, by the spec's field names.
 func OutdatedReasons(c *engine.Change) (reasons []string) {
 	if c.Risk == "" || c.Action != engine.Replace && c.Action != engine.Update || c.Root.Kind != stored.KindInstanceGroup ||
 		!slices.Contains([]string{kind.Server, kind.Port, kind.Volume}, c.Key.Kind) {

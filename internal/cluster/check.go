@@ -17,7 +17,7 @@ import (
 	"plumb.dev/plumb/internal/text/spelling"
 )
 
-// Findings are what a Cluster and its groups get wrong beyond their schemas. The Root of each is the guilty object.
+// Findings are what a Cluster and its groups get wrong beyond their schemas. The Root of each is the object at fault.
 type Findings struct {
 	Problems, Warnings []engine.Problem
 	// Gaps are groups that have yet to be created. A cluster can be stored with them, but not built.
@@ -248,12 +248,12 @@ func (k *checker) checkAnnotations(g *stored.InstanceGroup) {
 			}
 		case !strings.HasPrefix(key, stored.AnnotationPrefix), slices.Contains(known, key):
 		default:
-			k.warn(path, "Plumb does not act on it%s", perhaps(key, known))
+			k.warn(path, "Plumb does not act on it%s", didYouMean(key, known))
 		}
 	}
 }
 
-func perhaps(word string, candidates []string) string {
+func didYouMean(word string, candidates []string) string {
 	if likely := spelling.Suggest(word, candidates); likely != "" {
 		return fmt.Sprintf("; did you mean %q?", likely)
 	}

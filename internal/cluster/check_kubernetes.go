@@ -52,7 +52,7 @@ func (k *checker) checkKubernetes() {
 	}
 	k.checkComponents()
 	k.checkFiles(spec.FileAssets)
-	k.checkPace(spec.RollingUpdate)
+	k.checkRollingUpdate(spec.RollingUpdate)
 
 	if len(spec.EtcdClusters) == 0 {
 		k.refuse("spec", "etcdClusters is missing; add one named main, with a member for each group of the control plane")
@@ -64,8 +64,8 @@ func (k *checker) checkKubernetes() {
 	}
 }
 
-func (k *checker) checkPace(pace stored.RollingUpdate) {
-	for name, value := range map[string]*intstr.IntOrString{"maxSurge": pace.MaxSurge, "maxUnavailable": pace.MaxUnavailable} {
+func (k *checker) checkRollingUpdate(limits stored.RollingUpdate) {
+	for name, value := range map[string]*intstr.IntOrString{"maxSurge": limits.MaxSurge, "maxUnavailable": limits.MaxUnavailable} {
 		if value != nil && value.IntVal < 0 {
 			k.refuse("spec.rollingUpdate."+name, "%s is no number of servers; write 0 or more", value)
 		}
@@ -121,7 +121,7 @@ func (k *checker) checkNodes(g *stored.InstanceGroup) {
 	}
 	k.checkKubelet("spec.kubelet", g.Spec.Kubelet)
 	k.checkFiles(g.Spec.FileAssets)
-	k.checkPace(g.Spec.RollingUpdate)
+	k.checkRollingUpdate(g.Spec.RollingUpdate)
 	if surge, unavailable := k.RolloutLimits(g); surge+unavailable == 0 {
 		k.refuse("spec.rollingUpdate", "maxSurge and maxUnavailable are both 0, so no server could be replaced; raise one")
 	}

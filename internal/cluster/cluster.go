@@ -45,7 +45,7 @@ const (
 	apiName      = "api"
 )
 
-// Expand returns the Cluster's own unit, that of its API, and one for each group. The cluster must pass Check.
+// Expand returns the Cluster's own root, that of its API, and one for each group. The cluster must pass Check.
 func (c Cluster) Expand(membership Membership, inputs BootInputs) []RootRecipe {
 	shared := RootRecipe{
 		Recipe: Recipe{name: "cluster"}, Kind: stored.KindCluster, Name: c.Name,

@@ -15,7 +15,7 @@ import (
 	"plumb.dev/plumb/api/v1alpha1"
 )
 
-// expandGroup spells one of the Cluster's groups as a group on its own, and expands that.
+// expandGroup converts one of the Cluster's groups to a standalone InstanceGroup, and expands that.
 func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []api.ServerVolume, membership Membership, inputs BootInputs) Recipe {
 	plain := &v1alpha1.InstanceGroup{Spec: v1alpha1.InstanceGroupSpec{
 		MachineType: g.Spec.MachineType, Image: g.Spec.Image, Zones: c.ZonesOf(g), KeypairRef: keyPair,
@@ -103,7 +103,7 @@ func (c Cluster) getsFloatingIPs(g *stored.InstanceGroup) bool {
 
 var notInNovaKeys = regexp.MustCompile(`[^a-z0-9_:. -]`)
 
-// metadataOf spells the labels' keys as Nova takes them.
+// metadataOf converts the labels' keys to the form that Nova accepts.
 func (c Cluster) metadataOf(g *stored.InstanceGroup) map[string]string {
 	metadata := map[string]string{}
 	for _, labels := range []map[string]string{c.Spec.CloudLabels, g.Spec.CloudLabels} {

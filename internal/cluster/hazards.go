@@ -15,7 +15,7 @@ func (c Cluster) LacksEtcd(changes []*engine.Change) bool {
 	})
 }
 
-// SplitsControlPlane reports whether some of the control plane's groups are passed over, and some are not.
+// SplitsControlPlane reports whether some of the control plane's groups are skipped, and some are not.
 func (c Cluster) SplitsControlPlane(skipped []string) bool {
 	sides := map[bool]bool{}
 	for _, g := range c.Groups {

@@ -15,9 +15,9 @@ const largestNumber = 2000
 type Membership struct {
 	// Numbers has those of each group's members, by the group's name.
 	Numbers map[string][]int
-	// WithoutServer members keep their ports, and have no server for now.
+	// WithoutServer has the members that keep their ports, and have no server for now.
 	WithoutServer map[string]bool
-	// Replaces gives, for a member that is made in a surge, the id of the server whose place it takes.
+	// Replaces gives, for a member that is created in a surge, the id of the server whose place it takes.
 	Replaces map[string]string
 	// OutOfLoadBalancer is a member of the control plane that is kept out of the load balancer.
 	OutOfLoadBalancer string
@@ -25,7 +25,7 @@ type Membership struct {
 
 // AssignMembers picks each group's members: those with a server, the lowest first and at most maxSize unless all are to stay;
 // and up to minSize, those with a port that is left, and then new ones. A member that has a successor counts for
-// nothing, and stays as long as that does: only a rolling update can tell which of the two should go.
+// nothing, and stays as long as that does: only a rolling update can decide which of the two to delete.
 func (c Cluster) AssignMembers(has func(kind, member string) bool, successors map[string]string, keepAll bool) Membership {
 	membership := Membership{Numbers: map[string][]int{}, WithoutServer: map[string]bool{}, Replaces: map[string]string{}}
 	for _, g := range c.Groups {

@@ -49,7 +49,7 @@ func externalNamed(name string) api.NetworkImport {
 	return api.NetworkImport{Filter: &api.NetworkFilter{Name: name, External: new(true)}}
 }
 
-// subnetRef is in lower case, since Neutron tells no tag of a mark from another by its case.
+// subnetRef is in lower case, because Neutron ignores case when it compares the tags of marks.
 func subnetRef(name string) string { return strings.ToLower(name) }
 
 // hasRouter takes subnets that the user brings to be routed already.
@@ -69,7 +69,7 @@ func (c Cluster) subnet(name string) stored.Subnet {
 	return stored.Subnet{}
 }
 
-// ownRanges are those that the cluster's addresses come from, or none if the spec does not tell.
+// ownRanges are those that the cluster's addresses come from, or none if the spec does not say.
 func (c Cluster) ownRanges() (ranges []string) {
 	if c.Spec.NetworkCIDR != "" {
 		return []string{c.Spec.NetworkCIDR}

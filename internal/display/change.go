@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,12 +36,8 @@ func diffs(c *engine.Change) []engine.Diff {
 	return slices.DeleteFunc(slices.Clone(c.Diffs), func(d engine.Diff) bool { return d.Field == engine.MarkField })
 }
 
-func idOf(c *engine.Change) string {
-	if c.Observed == nil {
-		return ""
-	}
-	return c.Observed.ID
-}
+// observed is empty for a resource that is absent or unknown.
+func observed(c *engine.Change) *engine.Observed { return cmp.Or(c.Observed, &engine.Observed{}) }
 
 // actions are in the order in which they are counted.
 var actions = []engine.Action{engine.Create, engine.Update, engine.Replace, engine.Delete, engine.Release}

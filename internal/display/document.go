@@ -70,13 +70,13 @@ type Change struct {
 	Effect string `json:"effect,omitempty"`
 	Adopts bool   `json:"adopts,omitempty"`
 	// Risk says what would be lost or interrupted. A change that has one needs --allow-disruption.
-	Risk     string        `json:"risk,omitempty"`
-	Impacts  []Impact      `json:"impacts,omitempty"`
-	Diffs    []Diff        `json:"diffs,omitempty"`
-	Foreign  []Foreign     `json:"foreign,omitempty"`
-	Notes    []string      `json:"notes,omitempty"`
-	Standing engine.Status `json:"standing"`
-	Reason   string        `json:"reason,omitempty"`
+	Risk    string        `json:"risk,omitempty"`
+	Impacts []Impact      `json:"impacts,omitempty"`
+	Diffs   []Diff        `json:"diffs,omitempty"`
+	Foreign []Foreign     `json:"foreign,omitempty"`
+	Notes   []string      `json:"notes,omitempty"`
+	Status  engine.Status `json:"standing"`
+	Reason  string        `json:"reason,omitempty"`
 }
 
 // Impact is something that a change destroys, detaches, interrupts or opens.
@@ -89,7 +89,7 @@ type Impact struct {
 	NeedsApproval bool   `json:"needsApproval"`
 }
 
-// Diff is the change of one field, with its values as the text of a plan words them.
+// Diff is the change of one field, with its values as the text of a plan shows them.
 type Diff struct {
 	Field  string `json:"field"`
 	Old    string `json:"old"`
@@ -104,7 +104,7 @@ type Diff struct {
 type EntryDiff struct {
 	Old string `json:"old,omitempty"`
 	New string `json:"new,omitempty"`
-	// Foreign says that Plumb did not add the entry that goes.
+	// Foreign says that Plumb did not add the entry that is removed.
 	Foreign bool `json:"foreign,omitempty"`
 }
 
@@ -154,20 +154,13 @@ func (plan *Plan) Document(result *Result) Document {
 }
 
 func resourceOf(c *engine.Change) Resource {
-	return Resource{Name: Name(c.Key), ID: idOf(c), Path: pathOf(c), Root: Name(c.Root)}
-}
-
-func pathOf(c *engine.Change) string {
-	if c.Observed == nil {
-		return ""
-	}
-	return c.Observed.Path
+	return Resource{Name: Name(c.Key), ID: observed(c).ID, Path: observed(c).Path, Root: Name(c.Root)}
 }
 
 func changeOf(c *engine.Change) Change {
 	change := Change{
 		Resource: resourceOf(c), Action: c.Action, Adopts: c.Adopts, Risk: c.Risk, Notes: c.Notes,
-		Standing: c.Status, Reason: c.Reason,
+		Status: c.Status, Reason: c.Reason,
 	}
 	alters := c.Action == engine.Update || c.Action == engine.Replace
 	if alters {

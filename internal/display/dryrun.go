@@ -19,7 +19,7 @@ type Forecast []*engine.Change
 func (f Forecast) String() string {
 	parts := []string{DescribeAll(f)}
 	for _, c := range f {
-		if troubled(c) {
+		if stuck(c) {
 			parts = append(parts, c.Key.String()+": "+c.Reason)
 		}
 	}
@@ -29,7 +29,7 @@ func (f Forecast) String() string {
 // Log logs each write that would be made, and each resource for which there is no plan.
 func (f Forecast) Log(log *slog.Logger, root engine.Key) {
 	for _, c := range f {
-		if troubled(c) {
+		if stuck(c) {
 			log.Warn("cannot plan", "object", c.Key.String(), "reason", c.Reason)
 		} else if c.Action != engine.None {
 			log.Info("would write", "object", root.String(), "change", Describe(c), "needsConsent", c.Risk != "")
@@ -41,13 +41,9 @@ func (f Forecast) Log(log *slog.Logger, root engine.Key) {
 func (plan *Plan) Err() error {
 	var problems []error
 	for _, c := range plan.Changes {
-		if troubled(c) && c.Status != engine.Blocked || len(c.Problems) > 0 {
+		if (stuck(c) && c.Status != engine.Blocked) || len(c.Problems) > 0 {
 			problems = append(problems, fmt.Errorf("%s: %s", c.Key, c.Reason))
 		}
 	}
 	return errors.Join(problems...)
-}
-
-func troubled(c *engine.Change) bool {
-	return c.Status != engine.Settled && !c.Status.Progressing()
 }

@@ -35,11 +35,11 @@ const (
 	ownName = "<name>"
 	// longList is the length from which a list is easier to read entry by entry.
 	longList = 60
-	// many is the number from which like changes are told as one, whichever objects they come of.
+	// many is the number from which similar changes are shown as one, even if they come from different objects.
 	many = 4
 )
 
-// entriesOf words the changes that have something to say.
+// entriesOf formats the changes that are worth showing.
 func entriesOf(changes []*engine.Change) []*entry {
 	type wording struct {
 		*entry
@@ -51,9 +51,9 @@ func entriesOf(changes []*engine.Change) []*entry {
 	for _, c := range listed(changes) {
 		if noteworthy(c) {
 			e := &entry{[]*engine.Change{c}, headline(c), details(c)}
-			shared := anonymous(e.details, c.Key.Name)
-			likeness := fmt.Sprint(c.Key.Kind, e.headline, shared, c.Risk != "", anonymous(troubles(c), c.Key.Name))
-			worded, counts[likeness] = append(worded, wording{e, shared, likeness}), counts[likeness]+1
+			shared := withoutOwnName(e.details, c.Key.Name)
+			similarity := fmt.Sprint(c.Key.Kind, e.headline, shared, c.Risk != "", withoutOwnName(blockerDetails(c), c.Key.Name))
+			worded, counts[similarity] = append(worded, wording{e, shared, similarity}), counts[similarity]+1
 		}
 	}
 	var entries []*entry
@@ -69,13 +69,13 @@ func entriesOf(changes []*engine.Change) []*entry {
 		}
 	}
 	for _, e := range entries {
-		e.details = slices.Concat(e.details, gather(e.changes, impactDetails), gather(e.changes, troubles))
+		e.details = slices.Concat(e.details, mergeDetails(e.changes, impactDetails), mergeDetails(e.changes, blockerDetails))
 	}
 	return entries
 }
 
-// anonymous replaces a member's own name, as in "ports: web-1", so that its details can equal another's.
-func anonymous(details []detail, name string) []detail {
+// withoutOwnName replaces a member's own name, as in "ports: web-1", so that its details can equal another's.
+func withoutOwnName(details []detail, name string) []detail {
 	shared := make([]detail, len(details))
 	for i, d := range details {
 		words := strings.Split(d.text, " ")
@@ -117,8 +117,8 @@ func details(c *engine.Change) []detail {
 	var lines []detail
 	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
 	if c.Adopts {
-		add(normal, "id: "+idOf(c))
-		if path := pathOf(c); path != "" {
+		add(normal, "id: "+observed(c).ID)
+		if path := observed(c).Path; path != "" {
 			add(normal, "path: "+path)
 		}
 	}
@@ -143,22 +143,20 @@ func details(c *engine.Change) []detail {
 	return lines
 }
 
-// troubles words why a change is not going ahead.
-func troubles(c *engine.Change) []detail {
-	var lines []detail
-	add := func(tone tone, text string) { lines = append(lines, detail{text: text, tone: tone}) }
+// blockerDetails explains why a change is not going ahead.
+func blockerDetails(c *engine.Change) []detail {
 	switch {
 	case stuck(c) && c.Action != engine.None:
-		add(alarm, string(c.Status)+": "+c.Reason)
+		return []detail{{text: string(c.Status) + ": " + c.Reason, tone: alarm}}
 	case stuck(c):
-		add(alarm, c.Reason)
+		return []detail{{text: c.Reason, tone: alarm}}
 	case c.Action == engine.None && c.Status.Progressing():
-		add(aside, c.Reason)
+		return []detail{{text: c.Reason, tone: aside}}
 	}
-	return lines
+	return nil
 }
 
-// initial words a field of a resource that is to be created.
+// initial formats a field of a resource that is to be created.
 func initial(d engine.Diff) []detail {
 	if len(d.Entries) > 1 && len(d.New) > longList {
 		return append([]detail{{text: d.Field + ":"}}, entryByEntry(d)...)
@@ -166,11 +164,11 @@ func initial(d engine.Diff) []detail {
 	return []detail{{text: d.Field + ": " + d.New}}
 }
 
-// changed words a field of a resource that exists.
+// changed formats a field of a resource that exists.
 func changed(c *engine.Change, d engine.Diff) []detail {
 	head := detail{text: d.Field + ":"}
 	var below []detail
-	if d.Itemised || len(d.Entries) > 0 && max(len(d.Old), len(d.New)) > longList {
+	if d.Itemised || (len(d.Entries) > 0 && max(len(d.Old), len(d.New)) > longList) {
 		below = entryByEntry(d)
 	} else {
 		head.text += " " + orNone(d.Old) + " → " + orNone(d.New)

@@ -19,18 +19,18 @@ type Graph struct {
 
 type graphNode struct {
 	lines []string
-	look  look
+	style nodeStyle
 }
 
-// look is how a node is marked. Its text says the same, so that colour is never the only sign.
-type look struct{ name, fill string }
+// nodeStyle is how a node is marked. Its text says the same, so that colour is never the only sign.
+type nodeStyle struct{ name, fill string }
 
 var (
-	settledLook  = look{"settled", "#ffffff"}
-	importedLook = look{"imported", "#eaeef2"}
-	absentLook   = look{"absent", "#dafbe1"}
-	driftedLook  = look{"drifted", "#fff1b3"}
-	stuckLook    = look{"stuck", "#ffd0cc"}
+	settledStyle  = nodeStyle{"settled", "#ffffff"}
+	importedStyle = nodeStyle{"imported", "#eaeef2"}
+	absentStyle   = nodeStyle{"absent", "#dafbe1"}
+	driftedStyle  = nodeStyle{"drifted", "#fff1b3"}
+	stuckStyle    = nodeStyle{"stuck", "#ffd0cc"}
 )
 
 // NewGraph takes, for each object, those that it refers to.
@@ -38,7 +38,7 @@ func NewGraph(changes []*engine.Change, needs map[engine.Key][]engine.Key) *Grap
 	g, at := &Graph{groups: map[engine.Key][]int{}}, map[engine.Key]int{}
 	for i, c := range changes {
 		g.nodes = append(g.nodes, nodeOf(c))
-		// A twin has the same key, and comes later.
+		// A duplicate resource has the same key, and comes later.
 		if _, known := at[c.Key]; !known {
 			at[c.Key] = i
 		}
@@ -69,17 +69,17 @@ func nodeOf(c *engine.Change) graphNode {
 	}
 	switch {
 	case stuck(c):
-		return graphNode{[]string{name, string(c.Status), c.Reason}, stuckLook}
+		return graphNode{[]string{name, string(c.Status), c.Reason}, stuckStyle}
 	case c.Action == engine.Create:
-		return graphNode{[]string{name, headline(c)}, absentLook}
+		return graphNode{[]string{name, headline(c)}, absentStyle}
 	case c.Action != engine.None:
-		return graphNode{[]string{name, strings.TrimSuffix(headline(c)+": "+strings.Join(fields, ", "), ": ")}, driftedLook}
+		return graphNode{[]string{name, strings.TrimSuffix(headline(c)+": "+strings.Join(fields, ", "), ": ")}, driftedStyle}
 	case c.Mode == engine.Import:
-		return graphNode{[]string{name, "imported"}, importedLook}
+		return graphNode{[]string{name, "imported"}, importedStyle}
 	case c.Status.Progressing():
-		return graphNode{[]string{name, headline(c)}, settledLook}
+		return graphNode{[]string{name, headline(c)}, settledStyle}
 	default:
-		return graphNode{[]string{name}, settledLook}
+		return graphNode{[]string{name}, settledStyle}
 	}
 }
 
@@ -103,7 +103,7 @@ var mermaidText = strings.NewReplacer("#", "#35;", `"`, "#34;", "&", "#38;", "<"
 func (p *Printer) Mermaid(g *Graph) {
 	fmt.Fprintln(p, "flowchart LR")
 	for i, n := range g.nodes {
-		fmt.Fprintf(p, "  n%d[\"%s\"]:::%s\n", i, n.label(mermaidText, "<br>"), n.look.name)
+		fmt.Fprintf(p, "  n%d[\"%s\"]:::%s\n", i, n.label(mermaidText, "<br>"), n.style.name)
 	}
 	for i, root := range g.roots() {
 		fmt.Fprintf(p, "  subgraph g%d[\"%s\"]\n", i, mermaidText.Replace(clean(root.String())))
@@ -115,7 +115,7 @@ func (p *Printer) Mermaid(g *Graph) {
 	for _, e := range g.edges {
 		fmt.Fprintf(p, "  n%d --> n%d\n", e[0], e[1])
 	}
-	for _, l := range []look{settledLook, importedLook, absentLook, driftedLook, stuckLook} {
+	for _, l := range []nodeStyle{settledStyle, importedStyle, absentStyle, driftedStyle, stuckStyle} {
 		fmt.Fprintf(p, "  classDef %s fill:%s,stroke:#57606a,color:#000000\n", l.name, l.fill)
 	}
 }
@@ -126,7 +126,7 @@ var dotText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 func (p *Printer) DOT(g *Graph) {
 	fmt.Fprintln(p, "digraph plumb {\n  rankdir=LR\n  node [shape=box, style=\"rounded,filled\", fontname=Helvetica]")
 	for i, n := range g.nodes {
-		fmt.Fprintf(p, "  n%d [label=\"%s\", class=%s, fillcolor=%q]\n", i, n.label(dotText, `\n`), n.look.name, n.look.fill)
+		fmt.Fprintf(p, "  n%d [label=\"%s\", class=%s, fillcolor=%q]\n", i, n.label(dotText, `\n`), n.style.name, n.style.fill)
 	}
 	for i, root := range g.roots() {
 		fmt.Fprintf(p, "  subgraph cluster_%d {\n    label=\"%s\"\n    fontname=Helvetica\n", i, dotText.Replace(clean(root.String())))

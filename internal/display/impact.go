@@ -7,8 +7,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// mostImpacts is how many impacts that need no approval one entry about several resources lists.
-const mostImpacts = 12
+// maxImpacts is how many impacts that need no approval one entry about several resources lists.
+const maxImpacts = 12
 
 // impactDetails calls an impact a risk if it needs approval.
 func impactDetails(c *engine.Change) []detail {
@@ -30,8 +30,8 @@ func (p *Printer) Impacts(impacts []engine.Impact) {
 	}
 }
 
-// gather words the changes of one entry. A line that they all have, but for their own names, is given once.
-func gather(changes []*engine.Change, word func(*engine.Change) []detail) []detail {
+// mergeDetails formats the changes of one entry. A line that they all have, but for their own names, is given once.
+func mergeDetails(changes []*engine.Change, word func(*engine.Change) []detail) []detail {
 	if len(changes) == 1 {
 		return word(changes[0])
 	}
@@ -39,7 +39,7 @@ func gather(changes []*engine.Change, word func(*engine.Change) []detail) []deta
 	counts := map[detail]int{}
 	for i, c := range changes {
 		own[i] = word(c)
-		shared[i] = anonymous(own[i], c.Key.Name)
+		shared[i] = withoutOwnName(own[i], c.Key.Name)
 		for _, line := range shared[i] {
 			counts[line]++
 		}
@@ -50,7 +50,7 @@ func gather(changes []*engine.Change, word func(*engine.Change) []detail) []deta
 		for j, line := range own[i] {
 			switch {
 			case counts[shared[i][j]] >= len(changes):
-			case line.tone != alarm && len(lines) >= mostImpacts && affectsOnlyItsOwnParts(changes[i]):
+			case line.tone != alarm && len(lines) >= maxImpacts && affectsOnlyItsOwnParts(changes[i]):
 				omitted++
 			default:
 				lines = append(lines, line)
@@ -66,6 +66,6 @@ func gather(changes []*engine.Change, word func(*engine.Change) []detail) []deta
 // affectsOnlyItsOwnParts reports whether a change is a delete whose impacts are all on parts of the resource itself.
 func affectsOnlyItsOwnParts(c *engine.Change) bool {
 	return c.Action == engine.Delete && !slices.ContainsFunc(c.Impacts, func(i engine.Impact) bool {
-		return i.Resource.ID != idOf(c) || i.Part == ""
+		return i.Resource.ID != observed(c).ID || i.Part == ""
 	})
 }

@@ -1,14 +1,13 @@
 package display
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"plumb.dev/plumb/internal/engine"
 )
 
-// Describe words a change as plain text, with all that it removes or overwrites.
+// Describe formats a change as plain text, with all that it removes or overwrites.
 func Describe(c *engine.Change) string {
 	head := string(c.Action) + " " + c.Key.String()
 	if c.Adopts {
@@ -23,7 +22,7 @@ func Describe(c *engine.Change) string {
 		case c.Action == engine.Create:
 			parts = append(parts, d.Field+": "+d.New)
 		case len(d.Entries) == 0:
-			parts = append(parts, fmt.Sprintf("%s: %s → %s", d.Field, cmp.Or(d.Old, "(none)"), cmp.Or(d.New, "(none)")))
+			parts = append(parts, fmt.Sprintf("%s: %s → %s", d.Field, orNone(d.Old), orNone(d.New)))
 		default:
 			parts = append(parts, d.Field+": "+describeEntries(d.Entries))
 		}

@@ -1,4 +1,4 @@
-// Package display words plans, progress, results and tables, for terminals, pipes and programs.
+// Package display formats plans, progress, results and tables, for terminals, pipes and programs.
 //
 // Names and reasons come from a cloud that others can write to, so all text passes through clean
 // before it is styled or printed.
@@ -113,7 +113,7 @@ func (p *Printer) JSON(value any) {
 	encoder.SetEscapeHTML(false)
 	p.fail(encoder.Encode(value))
 	// JSON itself escapes only the controls that come before the space.
-	fmt.Fprint(p, spellOut(text.String(), func(r rune) bool { return r > ' ' && steers(r) }, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+	fmt.Fprint(p, escape(text.String(), func(r rune) bool { return r > ' ' && isTerminalControl(r) }, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
 }
 
 // YAML prints a value as YAML, by its JSON names.
@@ -121,7 +121,7 @@ func (p *Printer) YAML(value any) {
 	text, err := yaml.Marshal(value)
 	// The encoder leaves some such characters as they are, and JSON is YAML too.
 	p.fail(err)
-	if bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && steers(r) }) {
+	if bytes.ContainsFunc(text, func(r rune) bool { return r > ' ' && isTerminalControl(r) }) {
 		p.JSON(value)
 		return
 	}
@@ -168,20 +168,20 @@ func wrap(text, first, rest string, width int) []string {
 	return append(lines, line)
 }
 
-// steers reports whether a character could move the cursor, change the terminal or reorder a line.
-func steers(r rune) bool {
+// isTerminalControl reports whether a character could move the cursor, change the terminal or reorder a line.
+func isTerminalControl(r rune) bool {
 	return (r < ' ' || r > '~') && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 func clean(text string) string {
-	return spellOut(text, steers, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+	return escape(text, isTerminalControl, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
 }
 
-func spellOut(text string, unsafe func(rune) bool, spell func(rune) string) string {
+func escape(text string, unsafe func(rune) bool, escapeRune func(rune) string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unsafe(r) {
-			b.WriteString(spell(r))
+			b.WriteString(escapeRune(r))
 		} else {
 			b.WriteRune(r)
 		}

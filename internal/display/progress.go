@@ -17,13 +17,13 @@ const (
 	frameTime = 100 * time.Millisecond
 	// heartbeat is how long a log may stay silent before it says what is being waited for.
 	heartbeat = 15 * time.Second
-	// mostWorking is how many of the resources that are being worked on are named at once.
-	mostWorking = 6
+	// maxWorking is how many of the resources that are being worked on are named at once.
+	maxWorking = 6
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
-// Progress prints a line for each resource as it settles or fails, or one for many that the plan told as one.
+// Progress prints a line for each resource as it settles or fails, or one for many that the plan shows as one.
 // On a terminal it keeps what is under way in view below those lines.
 type Progress struct {
 	p     *Printer
@@ -35,16 +35,16 @@ type Progress struct {
 	pending []*engine.Change
 	total   int
 	batches []*batch
-	// batchOf does not go by key, which a twin shares. batched does.
+	// batchOf is not indexed by key, because a duplicate resource has the same key. batched is.
 	batchOf map[*engine.Change]*batch
 	batched map[engine.Key]bool
 	// written holds the resources that a write may have reached.
 	written  map[engine.Key]bool
 	approval engine.Approval
 	working  []*engine.Change
-	// said holds the last news of each resource, which is not told twice.
-	said   map[engine.Key]string
-	saidAt time.Time
+	// lastMessage holds the last message about each resource, so that it is not repeated.
+	lastMessage map[engine.Key]string
+	printedAt   time.Time
 	// drawn is the number of lines at the bottom that the next frame replaces.
 	drawn int
 }
@@ -52,7 +52,7 @@ type Progress struct {
 // batch is a plan's entry about many resources.
 type batch struct {
 	open int
-	// done holds those that have been carried out, and not yet told.
+	// done holds those that have been carried out, and not yet reported.
 	done []*engine.Change
 }
 
@@ -63,8 +63,8 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 	})
 	now := time.Now()
 	pr := &Progress{
-		p: p, began: now, saidAt: now, pending: pending, total: len(pending),
-		said: map[engine.Key]string{}, written: map[engine.Key]bool{}, approval: plan.Approval,
+		p: p, began: now, printedAt: now, pending: pending, total: len(pending),
+		lastMessage: map[engine.Key]string{}, written: map[engine.Key]bool{}, approval: plan.Approval,
 		batchOf: map[*engine.Change]*batch{}, batched: map[engine.Key]bool{},
 	}
 	for _, e := range entriesOf(pending) {
@@ -80,7 +80,7 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 
 	stopped := make(chan struct{})
 	var clock sync.WaitGroup
-	clock.Go(func() { pr.keepTime(ctx, stopped) })
+	clock.Go(func() { pr.runTicker(ctx, stopped) })
 	pr.stop = func() {
 		close(stopped)
 		clock.Wait()
@@ -92,12 +92,12 @@ func (p *Printer) StartProgress(ctx context.Context, plan *Plan) *Progress {
 func (pr *Progress) Stop() {
 	pr.stop()
 	for _, b := range pr.batches {
-		pr.tellDone(b)
+		pr.reportDone(b)
 	}
 	pr.erase()
 }
 
-func (pr *Progress) tellDone(b *batch) {
+func (pr *Progress) reportDone(b *batch) {
 	if len(b.done) > 0 {
 		slices.SortFunc(b.done, func(a, b *engine.Change) int { return a.Key.Compare(b.Key) })
 		pr.print(keysOf(b.done)+": "+outcome(b.done[0]), normal)
@@ -112,7 +112,7 @@ func outcome(c *engine.Change) string {
 	return pastTense(c.Action)
 }
 
-// Update takes in the loop's latest plan.
+// Update records the loop's latest plan.
 func (pr *Progress) Update(plan *engine.Plan) {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
@@ -129,10 +129,10 @@ func (pr *Progress) Update(plan *engine.Plan) {
 			}
 			b.open--
 			if b.open == 0 {
-				pr.tellDone(b)
+				pr.reportDone(b)
 			}
 		case made:
-			pr.tell(c.Key, outcome(c), normal)
+			pr.report(c.Key, outcome(c), normal)
 		}
 		return true
 	})
@@ -141,11 +141,11 @@ func (pr *Progress) Update(plan *engine.Plan) {
 	for _, c := range listed(plan.Changes) {
 		switch c.Status {
 		case engine.Failing:
-			pr.tell(c.Key, c.Reason, alarm)
+			pr.report(c.Key, c.Reason, alarm)
 		case engine.Working, engine.Due:
 			pr.working = append(pr.working, c)
 			if !pr.p.live && !pr.batched[c.Key] && c.Observed != nil && (c.Observed.Phase == engine.Busy || c.Observed.Phase == engine.Deleting) {
-				pr.tell(c.Key, transition(c.Observed), aside)
+				pr.report(c.Key, transition(c.Observed), aside)
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func transition(seen *engine.Observed) string {
 	return "the cloud shows " + seen.CloudStatus
 }
 
-// Wrote takes in the end of a write. One that fails is told at once, though it may yet be tried again.
+// Wrote records the end of a write. A failure is reported at once, although the write may be retried.
 func (pr *Progress) Wrote(w engine.Write) {
 	pr.mu.Lock()
 	defer pr.mu.Unlock()
@@ -168,29 +168,29 @@ func (pr *Progress) Wrote(w engine.Write) {
 	switch {
 	case w.Err == nil:
 	case engine.ClassOf(w.Err) == engine.Stale:
-		pr.tell(w.Change.Key, "it changed meanwhile, and is read again", aside)
+		pr.report(w.Change.Key, "it changed meanwhile, and is read again", aside)
 	default:
-		pr.tell(w.Change.Key, w.Err.Error(), alarm)
+		pr.report(w.Change.Key, w.Err.Error(), alarm)
 	}
 }
 
-// carriedOut tells a planned change that was made from one that settled by itself,
+// carriedOut distinguishes a planned change that was applied from one that settled by itself,
 // as those do that only follow from a change which lacks consent.
 func (pr *Progress) carriedOut(c *engine.Change) bool {
 	return c.Action != engine.None && pr.written[c.Key] && (c.Risk == "" || pr.approval.Covers(c))
 }
 
-func (pr *Progress) tell(key engine.Key, news string, tone tone) {
-	if pr.said[key] == news {
+func (pr *Progress) report(key engine.Key, message string, tone tone) {
+	if pr.lastMessage[key] == message {
 		return
 	}
-	pr.said[key] = news
-	pr.print(key.String()+": "+news, tone)
+	pr.lastMessage[key] = message
+	pr.print(key.String()+": "+message, tone)
 }
 
 func (pr *Progress) print(text string, tone tone) {
 	pr.erase()
-	pr.saidAt = time.Now()
+	pr.printedAt = time.Now()
 	switch tone {
 	case normal:
 		pr.p.labelled(pr.p.green, "✓", text)
@@ -201,7 +201,7 @@ func (pr *Progress) print(text string, tone tone) {
 	}
 }
 
-func (pr *Progress) keepTime(ctx context.Context, stopped <-chan struct{}) {
+func (pr *Progress) runTicker(ctx context.Context, stopped <-chan struct{}) {
 	ticker := time.NewTicker(frameTime)
 	defer ticker.Stop()
 	for ending := ctx.Done(); ; {
@@ -225,12 +225,12 @@ func (pr *Progress) tick() {
 	switch {
 	case pr.p.live:
 		pr.draw()
-	case time.Since(pr.saidAt) >= heartbeat:
-		pr.print(strings.Join(append([]string{pr.score()}, pr.underWay(mostWorking)...), "; "), aside)
+	case time.Since(pr.printedAt) >= heartbeat:
+		pr.print(strings.Join(append([]string{pr.summary()}, pr.underWay(maxWorking)...), "; "), aside)
 	}
 }
 
-func (pr *Progress) score() string {
+func (pr *Progress) summary() string {
 	return fmt.Sprintf("%d of %d done after %s", pr.total-len(pr.pending), pr.total, elapsed(time.Since(pr.began)))
 }
 
@@ -260,8 +260,8 @@ func (pr *Progress) draw() {
 		width, height = 80, 24
 	}
 	glyph := spinner[int(time.Since(pr.began)/frameTime)%len(spinner)]
-	lines := []string{ansi.Truncate(string(glyph)+" "+pr.score(), width-1, "…")}
-	for _, line := range pr.underWay(max(0, min(mostWorking, height-3))) {
+	lines := []string{ansi.Truncate(string(glyph)+" "+pr.summary(), width-1, "…")}
+	for _, line := range pr.underWay(max(0, min(maxWorking, height-3))) {
 		lines = append(lines, pr.p.faint.Render(ansi.Truncate("    "+clean(line), width-1, "…")))
 	}
 	fmt.Fprintln(pr.p, pr.eraser()+strings.Join(lines, "\n"))

@@ -190,8 +190,8 @@ func (p *Printer) Troubles(changes []*engine.Change) {
 // reasons gives each reason once, under all the resources that share it. Causes come before what they block.
 func (p *Printer) reasons(changes []*engine.Change) {
 	type cause struct {
-		standing engine.Status
-		reason   string
+		status engine.Status
+		reason string
 	}
 	var causes, consequences []cause
 	sharing := map[cause][]*engine.Change{}
@@ -211,7 +211,7 @@ func (p *Printer) reasons(changes []*engine.Change) {
 		if i < len(causes) {
 			style = p.red
 		}
-		p.line(style, "! ", keysOf(sharing[why])+": "+string(why.standing))
+		p.line(style, "! ", keysOf(sharing[why])+": "+string(why.status))
 		if why.reason != "" {
 			p.line(p.plain, "    ", why.reason)
 		}

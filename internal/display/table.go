@@ -34,7 +34,7 @@ func (p *Printer) DeclaredTable(changes []*engine.Change) {
 	})
 }
 
-// OwnedTable prints resources that were found by their marks alone, and the object that each was made for.
+// OwnedTable prints resources that were found by their marks alone, and the object that each was created for.
 func (p *Printer) OwnedTable(changes []*engine.Change) {
 	p.table(changes, "PART OF", func(c *engine.Change) (string, lipgloss.Style) {
 		if c.Root == c.Key {
@@ -54,7 +54,7 @@ func (p *Printer) table(changes []*engine.Change, title string, last func(*engin
 	rows := [][]string{{"KIND", "NAME", "ID", "STATUS", "DETAIL", title}}
 	styles := []lipgloss.Style{p.plain}
 	for _, c := range changes {
-		seen := cmp.Or(c.Observed, &engine.Observed{})
+		seen := observed(c)
 		text, style := last(c)
 		row := []string{c.Key.Kind, strings.TrimPrefix(c.Key.String(), c.Key.Kind+"/"), seen.ID, seen.CloudStatus, seen.Detail, text}
 		rows, styles = append(rows, row), append(styles, style)

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// Type is spelt as Kubernetes spells it.
+// Type has the values of Kubernetes' NodeAddressType.
 type Type string
 
 // An Omitted address is not published.
@@ -39,7 +39,7 @@ type Candidate struct {
 	Decision
 	// Network is empty for an address that no rule about networks is to match.
 	Network string
-	// Firm says that the type is the cloud's own word: a rule can omit the address, but not retype it.
+	// Firm says that the type comes from the cloud: a rule can omit the address, but not retype it.
 	Firm bool
 	// Rank orders candidates where nothing else does.
 	Rank int

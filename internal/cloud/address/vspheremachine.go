@@ -88,7 +88,7 @@ func (m *MachineRules) given(nics []NIC) []Rule {
 	return rules
 }
 
-// networkNamed spells a network as the NICs do. A guest knows only the name, so of a path the last part counts.
+// networkNamed returns a network's name as the NICs report it. A guest knows only the name, so of a path the last part counts.
 func networkNamed(given string, nics []NIC) string {
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for _, name := range []string{given, path.Base(given)} {
@@ -116,11 +116,11 @@ func Lacking(static, reported []string) string {
 }
 
 func (m *MachineRules) unmatched() Rule {
-	spelt := map[Type]string{Internal: "Internal", External: "External", Omitted: "Omit"}
-	return Rule{Type: m.Unmatched, Setting: "unmatched: " + spelt[m.Unmatched]}
+	names := map[Type]string{Internal: "Internal", External: "External", Omitted: "Omit"}
+	return Rule{Type: m.Unmatched, Setting: "unmatched: " + names[m.Unmatched]}
 }
 
-// withKept gives each internal rule an external twin, if KeepExternal asks for it. The two tie, so both apply.
+// withKept gives each internal rule an external copy, if KeepExternal asks for it. The two tie, so both apply.
 func (m *MachineRules) withKept(rules ...Rule) []Rule {
 	all := slices.Clone(rules)
 	for _, rule := range rules {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Family is spelt as ip-family spells it in vsphere.conf.
+// Family has the values of ip-family in vsphere.conf.
 type Family string
 
 // The two families.

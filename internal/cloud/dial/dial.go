@@ -80,7 +80,7 @@ func (n Network) Vet(ctx context.Context, host string) error {
 		return fmt.Errorf("%q is neither a plain address nor a name in ASCII, so it could hide a link-local one; spell it out", host)
 	}
 	addrs, _ := n.resolve(ctx, host)
-	return vet(host, addrs)
+	return checkAddresses(host, addrs)
 }
 
 func (n Network) proxy(request *http.Request) (*url.URL, error) {
@@ -91,7 +91,7 @@ func (n Network) proxy(request *http.Request) (*url.URL, error) {
 	return proxy, err
 }
 
-// dial connects to the very addresses that it has vetted: a second look-up could give others.
+// dial connects to the very addresses that it has checked: a second look-up could give others.
 func (n Network) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	connect := n.Connect
 	if connect == nil {
@@ -105,7 +105,7 @@ func (n Network) dial(ctx context.Context, network, address string) (net.Conn, e
 		return nil, err
 	}
 	addrs, err := n.resolve(ctx, host)
-	if err = cmp.Or(err, vet(host, addrs)); err != nil {
+	if err = cmp.Or(err, checkAddresses(host, addrs)); err != nil {
 		return nil, err
 	}
 	for _, addr := range addrs {
@@ -130,7 +130,7 @@ func (n Network) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
-func vet(host string, addrs []netip.Addr) error {
+func checkAddresses(host string, addrs []netip.Addr) error {
 	if slices.ContainsFunc(addrs, forbidden) {
 		return &LinkLocalError{host}
 	}

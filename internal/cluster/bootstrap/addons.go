@@ -10,7 +10,7 @@ import (
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 )
 
-// networkReleases are the makers' releases that a new server of the control plane installs.
+// networkReleases are the upstream releases that a new server of the control plane installs.
 var networkReleases = map[string]string{
 	"CALICO_VERSION": "v3.30.3", "FLANNEL_VERSION": "v0.27.4", "CILIUM_VERSION": "v1.18.2", "CILIUM_CLI_VERSION": "v0.18.7",
 }

@@ -88,7 +88,7 @@ func encode[T any](value T) []byte {
 	return text
 }
 
-// aspects names what a server is made with, each by the letter that servers in the field carry.
+// aspects names what a server is created with, each by the letter that existing servers carry.
 var aspects = map[byte]string{
 	'r': "role", 'v': "kubernetesVersion", 'k': "kubelet", 'l': "nodeLabels", 't': "taints", 'u': "additionalUserData", 'f': "fileAssets",
 	'n': "the pod network", 'a': "the control plane's addresses", 'c': "the control plane's settings", 'e': "etcd", 'm': "cloudControllerManager",

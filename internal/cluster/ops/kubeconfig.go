@@ -55,11 +55,11 @@ func (c *Cluster) ExportKubeconfig(ctx context.Context, path, user, adminName st
 	config.Clusters[name] = &kubeconfig.Cluster{Server: urls[0], TLSServerName: bootstrap.APIName(name), CertificateAuthorityData: []byte(keys.CA.Certificate)}
 	context := cmp.Or(config.Contexts[name], &kubeconfig.Context{})
 	if adminLifetime > 0 {
-		credential, err := rollout.Administrator(keys, adminName, adminLifetime)
+		certificate, key, err := rollout.Administrator(keys, adminName, adminLifetime)
 		if err != nil {
 			return err
 		}
-		user, config.AuthInfos[name] = name, &kubeconfig.AuthInfo{ClientCertificateData: credential.Certificate, ClientKeyData: credential.Key}
+		user, config.AuthInfos[name] = name, &kubeconfig.AuthInfo{ClientCertificateData: certificate, ClientKeyData: key}
 	}
 	context.Cluster, context.AuthInfo = name, cmp.Or(user, context.AuthInfo)
 	config.Contexts[name], config.CurrentContext = context, name

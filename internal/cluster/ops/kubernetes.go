@@ -9,6 +9,7 @@ import (
 
 	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 var errNoAPI = errors.New("the sandbox's servers run nothing, so the cluster has no API")
@@ -76,10 +77,8 @@ func (c *Cluster) Validate(ctx context.Context, o ValidateOptions) (v rollout.Va
 			reported = text
 			c.env.Note("Waiting: " + text)
 		}
-		select {
-		case <-ctx.Done():
-			return v, ctx.Err()
-		case <-time.After(o.Interval):
+		if err := sleep.For(ctx, o.Interval); err != nil {
+			return v, err
 		}
 	}
 }

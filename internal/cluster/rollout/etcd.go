@@ -16,6 +16,7 @@ import (
 	"time"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // etcdMember is as etcd's JSON gateway has it.
@@ -35,11 +36,11 @@ type etcdReply struct {
 
 // askEtcd reaches a Node's etcd through the API server, so no port of it need be open to the outside.
 func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) (reply etcdReply, err error) {
-	credential, err := issue(c.etcdCA, pkix.Name{CommonName: "plumb"}, ownCredentialLifetime)
+	certificate, key, err := c.etcdCA.Issue(pkix.Name{CommonName: "plumb"}, ownCredentialLifetime)
 	if err != nil {
 		return reply, err
 	}
-	pair, err := tls.X509KeyPair(credential.Certificate, credential.Key)
+	pair, err := tls.X509KeyPair(certificate, key)
 	if err != nil {
 		return reply, err
 	}
@@ -68,8 +69,7 @@ func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) 
 	return reply, json.Unmarshal(text, &reply)
 }
 
-// etcdWithout returns etcd's members and a Node that answers for them, if the servers that stay are all healthy
-// voters, and are over half of all.
+// etcdWithout checks that the servers that stay are all healthy voters. It returns etcd's members, and a Node through which to reach etcd.
 func (c *Cluster) etcdWithout(ctx context.Context, staying []Member) (members []etcdMember, through string, err error) {
 	nodes, err := c.Nodes(ctx)
 	if err != nil {
@@ -98,28 +98,32 @@ func (c *Cluster) etcdWithout(ctx context.Context, staying []Member) (members []
 	return members, through, nil
 }
 
-func voters(members []etcdMember) int {
-	return len(slices.DeleteFunc(slices.Clone(members), func(e etcdMember) bool { return e.Learner }))
-}
-
-// CheckEtcd returns nil if etcd has its quorum with just these servers.
+// CheckEtcd returns nil if etcd would have a quorum with only these servers.
 func (c *Cluster) CheckEtcd(ctx context.Context, staying []Member) error {
 	members, _, err := c.etcdWithout(ctx, staying)
-	if err == nil && 2*len(staying) <= voters(members) {
-		err = fmt.Errorf("etcd has %d voters, and the %d that would be left are no quorum; remove those that have no server, or add servers", voters(members), len(staying))
+	if err != nil {
+		return err
 	}
-	return err
+	return checkQuorum(members, len(staying))
+}
+
+func checkQuorum(members []etcdMember, staying int) error {
+	voters := len(slices.DeleteFunc(slices.Clone(members), func(e etcdMember) bool { return e.Learner }))
+	if 2*staying <= voters {
+		return fmt.Errorf("etcd has %d voters, and the %d that would be left are no quorum; remove those that have no server, or add servers", voters, staying)
+	}
+	return nil
 }
 
 // etcdChangeTimeout is ample for etcd, which refuses to change its members for some seconds after one has connected or a leader has gone.
 const etcdChangeTimeout = 30 * time.Second
 
-// LeaveEtcd takes servers that go for good out of etcd, one at a time, so that its quorum shrinks with it.
+// LeaveEtcd removes the servers that are deleted for good from etcd, one at a time, so that its quorum shrinks with it.
 func (c *Cluster) LeaveEtcd(ctx context.Context, leaving, staying []Member) error {
 	for _, m := range filter(leaving, func(m Member) bool { return m.Role == api.RoleControlPlane }) {
 		deadline := time.Now().Add(etcdChangeTimeout)
 		for err := c.removeFromEtcd(ctx, m, staying); err != nil; err = c.removeFromEtcd(ctx, m, staying) {
-			if time.Now().After(deadline) || sleep(ctx, time.Second) != nil {
+			if time.Now().After(deadline) || sleep.For(ctx, time.Second) != nil {
 				return fmt.Errorf("taking %s out of etcd: %w", m.Name, err)
 			}
 		}

@@ -17,12 +17,12 @@ type Member struct {
 	Group          string
 	Role           api.Role
 	Address        string
-	// State is the cloud's word for the server.
+	// State is Nova's status of the server.
 	State   string
 	Running bool
 	// Outdated says why it needs a new server, if it does.
 	Outdated []string
-	// Predecessor is the id of the server that it was made to take the place of.
+	// Predecessor is the id of the server that it was created to replace.
 	Predecessor string
 }
 
@@ -41,13 +41,13 @@ type Fleet interface {
 	Groups(context.Context) ([]Group, error)
 	// Prepare fails if a new server with that role could not be given what it needs.
 	Prepare(context.Context, api.Role) error
-	// AddSuccessors makes a new member for each of these.
+	// AddSuccessors creates a new member for each of these.
 	AddSuccessors(context.Context, []Member) error
 	// Remove deletes members for good.
 	Remove(context.Context, []Member) error
-	// Recreate deletes the servers that these members have, and makes new ones on their ports.
+	// Recreate deletes the servers that these members have, and creates new ones on their ports.
 	Recreate(context.Context, []Member) error
-	// Route has the API's load balancer, if there is one, send traffic to all of the control plane but one member, or "".
+	// Route puts the whole control plane in the API's load balancer, if there is one, except the named member.
 	Route(ctx context.Context, except string) error
 }
 

@@ -2,11 +2,14 @@ package rollout
 
 import (
 	"cmp"
+	"net"
 	"slices"
+	"strconv"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -54,7 +57,7 @@ func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
 	return members
 }
 
-// SuccessorsIn returns, by a member's name, that of the one which was made to take its place.
+// SuccessorsIn returns, by a member's name, the name of the member that was created to replace it.
 func SuccessorsIn(changes []*engine.Change) map[string]string {
 	names, successors := map[string]string{}, map[string]string{}
 	servers := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
@@ -85,7 +88,7 @@ func APIURLs(changes []*engine.Change, s *spec.Spec, internal bool) (urls []stri
 			address = addresses[endpoint]
 		}
 		if address != "" {
-			urls = append(urls, URL(address))
+			urls = append(urls, "https://"+net.JoinHostPort(address, strconv.Itoa(bootstrap.APIPort)))
 		}
 	}
 	return urls

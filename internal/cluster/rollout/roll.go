@@ -11,10 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // Roll replaces outdated servers. It keeps no record: each step is decided from the cloud and the cluster as they
-// are, so a roll that has halted goes on where it was.
+// are, so a roll that has halted continues where it stopped.
 type Roll struct {
 	Fleet Fleet
 	// Kubernetes is nil for a roll that neither drains nor validates.
@@ -25,12 +26,12 @@ type Roll struct {
 	Selected func(Member) bool
 	// Forced has the ids of servers to replace although they are up to date.
 	Forced map[string]bool
-	// Surge, if set, overrides the groups: nodes go one at a time, after or before their successors come.
+	// Surge, if set, overrides the groups: nodes are replaced one at a time, and with true each successor joins first.
 	Surge *bool
 
 	Intervals                                       map[api.Role]time.Duration
 	DrainTimeout, PostDrainDelay, ValidationTimeout time.Duration
-	// PollInterval is the unit of waiting between two looks at the cluster.
+	// PollInterval scales the wait between two checks of the cluster.
 	PollInterval                          time.Duration
 	ValidateCount                         int
 	FailOnDrainError, FailOnValidateError bool
@@ -45,9 +46,10 @@ type Roll struct {
 
 // step is some members of one group that are replaced together.
 type step struct {
-	// surged are replaced by new members, some of which may exist; renewed stay, and get new servers; spare just go.
+	// surged are replaced by new members. recreated keep their ports, and get new servers. surplus are only deleted.
 	surged, recreated, surplus []Member
-	needSuccessors             []Member
+	// needSuccessors are those of surged whose successors do not exist yet.
+	needSuccessors []Member
 }
 
 func (s step) all() []Member { return slices.Concat(s.surged, s.recreated, s.surplus) }
@@ -112,7 +114,7 @@ func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, node
 }
 
 func (r *Roll) due(m Member) bool {
-	return r.Forced[m.ServerID] || r.Selected(m) && (len(m.Outdated) > 0 || m.ServerID == "")
+	return r.Forced[m.ServerID] || (r.Selected(m) && (len(m.Outdated) > 0 || m.ServerID == ""))
 }
 
 // Reason says why a chosen member of a group is to be replaced, or "" if it is not.
@@ -131,7 +133,7 @@ func (r *Roll) Reason(m Member, g Group) string {
 	}
 }
 
-// next picks what has been begun or serves nobody, and only then a member that works.
+// next picks members that are out of service or half replaced first, and healthy members last.
 func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 	all := MembersOf(groups, role)
 	hasSuccessor := func(m Member) bool {
@@ -139,7 +141,7 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 	}
 	broken := func(m Member) bool { return !m.Running || nodes != nil && checkMember(m, nodes[m.ServerID]) != nil }
 	cordoned := func(id string) bool { return nodes[id] != nil && nodes[id].Spec.Unschedulable }
-	// A successor that is itself due just goes, unless it has begun to take its predecessor's pods.
+	// A successor that is itself outdated is only deleted, unless it has begun to take its predecessor's pods.
 	isSurplus := func(m Member) bool {
 		return m.Predecessor != "" && (broken(m) || !cordoned(m.Predecessor)) &&
 			slices.ContainsFunc(all, func(other Member) bool { return other.ServerID == m.Predecessor })
@@ -147,7 +149,7 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 	urgency := func(m Member) int {
 		return slices.Index([]bool{m.ServerID == "", isSurplus(m), broken(m), hasSuccessor(m), cordoned(m.ServerID), true}, true)
 	}
-	// A member with a successor has to go, even if the edit that outdated it has been undone.
+	// A member with a successor must be deleted, even if the edit that outdated it has been undone.
 	due := filter(all, func(m Member) bool { return r.due(m) || hasSuccessor(m) && r.Selected(m) })
 	if len(due) == 0 {
 		return s
@@ -197,7 +199,7 @@ func (r *Roll) runStep(ctx context.Context, s step, groups []Group, role api.Rol
 		return err
 	}
 	r.Say("Replacing " + who + ".")
-	// Making a server that is missing interrupts nothing, and a bastion is no part of Kubernetes.
+	// Creating a server that is missing interrupts nothing, and a bastion is no part of Kubernetes.
 	if members[0].ServerID != "" && role != api.RoleBastion {
 		if err := r.evacuate(ctx, s, groups); err != nil {
 			return err
@@ -211,7 +213,7 @@ func (r *Roll) runStep(ctx context.Context, s step, groups []Group, role api.Rol
 	if err := r.Fleet.Recreate(ctx, s.recreated); err != nil {
 		return err
 	}
-	if err := sleep(ctx, r.Intervals[role]); err != nil || role == api.RoleBastion {
+	if err := sleep.For(ctx, r.Intervals[role]); err != nil || role == api.RoleBastion {
 		return err
 	}
 	if err := r.validate(ctx, nil); err != nil || role != api.RoleControlPlane {
@@ -255,13 +257,13 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 	if err := r.tolerate(ctx, r.Kubernetes.Drain(ctx, members, r.DrainTimeout, r.PollInterval, r.Say), r.FailOnDrainError); err != nil {
 		return err
 	}
-	if err := sleep(ctx, r.PostDrainDelay); err != nil {
+	if err := sleep.For(ctx, r.PostDrainDelay); err != nil {
 		return err
 	}
 	return keepsQuorum() // again, since a drain can take long
 }
 
-// validate waits for all but the members that are going, and those that are due and already out of service.
+// validate waits for the cluster to be healthy. It ignores the members that are leaving, and outdated ones that are already out of service.
 func (r *Roll) validate(ctx context.Context, leaving []Member) error {
 	if r.Kubernetes == nil {
 		return nil
@@ -311,7 +313,7 @@ func (r *Roll) await(ctx context.Context, check func() error) error {
 			said = err.Error()
 			r.Say("Waiting: " + said)
 		}
-		if err := sleep(ctx, 5*r.PollInterval); err != nil {
+		if err := sleep.For(ctx, 5*r.PollInterval); err != nil {
 			return err
 		}
 	}
@@ -323,13 +325,4 @@ func (r *Roll) tolerate(ctx context.Context, err error, fatal bool) error {
 	}
 	r.Warn(err.Error())
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -51,7 +51,7 @@ func (v Validation) String() string {
 
 // Tolerance is what a validation overlooks.
 type Tolerance struct {
-	// Ignore members are not looked at, nor are their pods. It is optional.
+	// Ignore selects members that are not checked, along with their pods. It is optional.
 	Ignore func(Member, *corev1.Node) bool
 	// UnreadyNodes is how many members with the role Node may fail in each group.
 	UnreadyNodes int

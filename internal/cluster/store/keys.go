@@ -21,7 +21,7 @@ type Keys struct {
 	ServiceAccount KeyPair `yaml:"serviceAccount"`
 }
 
-// Authority is a self-signed certificate and its key.
+// Authority is a self-signed CA certificate and its key.
 type Authority struct {
 	Certificate string     `yaml:"certificate"`
 	Key         PrivateKey `yaml:"key"`
@@ -44,7 +44,7 @@ type keysObject struct {
 	Keys   `yaml:",inline"`
 }
 
-// Keys returns the keys that Create made for c. It never makes any.
+// Keys returns the keys that Create generated for c. It never generates any.
 func (s *Store) Keys(ctx context.Context, c *Cluster) (_ Keys, err error) {
 	defer s.wrapError(c.Name, &err)
 	switch {

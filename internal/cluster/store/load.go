@@ -50,15 +50,6 @@ func (s *Store) current(ctx context.Context, name string) (series, error) {
 	return series{name, pointer.ID}, nil
 }
 
-// isCurrent reports whether a series has not yet been removed.
-func (s *Store) isCurrent(ctx context.Context, of series) (bool, error) {
-	current, err := s.current(ctx, of.name)
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
-	return current == of, err
-}
-
 // newest takes the listing as a hint only, and reads on until a revision is absent.
 func (s *Store) newest(ctx context.Context, of series) (*Cluster, error) {
 	files, err := s.bucket.List(ctx, of.revisionsFolder())

@@ -44,7 +44,7 @@ type Cluster struct {
 	Name string
 	// Owner marks the cluster's resources in the cloud.
 	Owner string
-	// ProjectDigest and EtcdSeed are opaque digests that the caller sets and the store keeps.
+	// ProjectDigest and EtcdSeed are opaque digests that the caller sets. Their keys in the stored format are home and founder.
 	ProjectDigest, EtcdSeed string
 	Documents               []Document
 	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.

@@ -14,7 +14,7 @@ const cleanUpTimeout = 10 * time.Second
 
 var errNotRead = errors.New("it was not read from the store under this name")
 
-// Create stores a new cluster and makes its keys, or returns ErrExists or ErrKOps.
+// Create stores a new cluster and generates its keys, or returns ErrExists or ErrKOps.
 // It fills c.Owner if that is empty. Afterwards c can be saved.
 func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
 	defer s.wrapError(c.Name, &err)
@@ -171,11 +171,11 @@ func (s *Store) Remove(ctx context.Context, c *Cluster) (err error) {
 		return err
 	}
 	// On a repeat, the name may belong to a new cluster.
-	current, err := s.isCurrent(ctx, c.read.series)
-	if current {
+	current, err := s.current(ctx, c.Name)
+	if current == c.read.series {
 		err = s.bucket.Delete(ctx, pointerKey(c.Name))
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}
 	if err := s.bucket.Delete(ctx, c.read.revisionKey(c.read.number)); err != nil {

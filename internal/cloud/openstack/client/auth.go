@@ -41,15 +41,15 @@ type authenticator struct {
 	keystone *Service
 	current  atomic.Pointer[grant]
 
-	// turn is a lock that can be waited for under a context. It guards the fields below.
-	turn      chan struct{}
+	// lock can be waited for under a context. It guards the fields below.
+	lock      chan struct{}
 	failure   error
 	pause     time.Duration
 	nextLogin time.Time
 }
 
 func newAuthenticator(config cloudconfig.OpenStack, keystone *Service) *authenticator {
-	return &authenticator{config: config, keystone: keystone, turn: make(chan struct{}, 1)}
+	return &authenticator{config: config, keystone: keystone, lock: make(chan struct{}, 1)}
 }
 
 func (a *authenticator) start(ctx context.Context) (*grant, error) {
@@ -65,9 +65,9 @@ func (a *authenticator) token(ctx context.Context) string {
 		return held.token
 	}
 	select {
-	case a.turn <- struct{}{}:
+	case a.lock <- struct{}{}:
 		_ = a.renew(ctx, held.token) // the old token may still be good; if not, its 401 brings this error up again
-		<-a.turn
+		<-a.lock
 	default:
 	}
 	return a.current.Load().token
@@ -80,15 +80,15 @@ func (a *authenticator) replace(ctx context.Context, rejected string) error {
 			"issue a new one, or use an application credential")
 	}
 	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
+	case a.lock <- struct{}{}:
+		defer func() { <-a.lock }()
 		return a.renew(ctx, rejected)
 	case <-ctx.Done():
 		return a.keystone.interrupted()
 	}
 }
 
-// renew must be called with the turn held.
+// renew must be called with the lock held.
 func (a *authenticator) renew(ctx context.Context, old string) error {
 	held := a.current.Load()
 	if held.token != old {
@@ -147,7 +147,7 @@ func (a *authenticator) loginCall() (*call, error) {
 	if token := options.TokenID; token != "" && options.Scope == (tokens.Scope{}) {
 		// Exchanging the token would lose its project, so ask what it is good for.
 		header := map[string]string{"X-Auth-Token": token, "X-Subject-Token": token}
-		return &call{method: http.MethodGet, path: "auth/tokens", header: header, harmless: true}, nil
+		return &call{method: http.MethodGet, path: "auth/tokens", header: header, readOnly: true}, nil
 	}
 	scope, err := options.ToTokenV3ScopeMap()
 	if err != nil {
@@ -158,7 +158,7 @@ func (a *authenticator) loginCall() (*call, error) {
 		return nil, err
 	}
 	body, err := json.Marshal(request)
-	return &call{method: http.MethodPost, path: "auth/tokens", body: body, harmless: true}, err
+	return &call{method: http.MethodPost, path: "auth/tokens", body: body, readOnly: true}, err
 }
 
 // authOptions leaves out the names that an id makes needless, since gophercloud refuses both together.
@@ -199,7 +199,7 @@ func idOrName(domain cloudconfig.Domain) (id, name string) {
 	return "", domain.Name
 }
 
-// explain puts a failed login into words that name the cure. Keystone's own rarely do, on purpose.
+// explain says how to fix a failed login. Keystone's own messages rarely do, on purpose.
 func (a *authenticator) explain(reply *reply, err error) error {
 	if reply == nil {
 		return err
@@ -216,27 +216,27 @@ func (a *authenticator) explain(reply *reply, err error) error {
 		return a.notKeystone(engine.ClassOf(err))
 	}
 	c := a.config
-	var what, cure string
+	var what, advice string
 	switch {
 	case c.Token != "":
-		what, cure = "the token", "it may have expired or be for another project, so issue a new one"
+		what, advice = "the token", "it may have expired or be for another project, so issue a new one"
 	case c.ApplicationCredentialSecret != "":
 		what = fmt.Sprintf("application credential %q", cmp.Or(c.ApplicationCredentialID, c.ApplicationCredentialName))
-		cure = "check its id or name and its secret, and that it has not expired"
+		advice = "check its id or name and its secret, and that it has not expired"
 	case c.TrustID != "":
 		what = fmt.Sprintf("the login of user %q through a trust", cmp.Or(c.UserID, c.Username))
-		cure = "check the password and the trust's id, and that the user is its trustee"
+		advice = "check the password and the trust's id, and that the user is its trustee"
 	default:
 		what = fmt.Sprintf("the login of user %q", cmp.Or(c.UserID, c.Username))
 		if project := cmp.Or(c.ProjectID, c.ProjectName); project != "" {
 			what += fmt.Sprintf(" to project %q", project)
 		}
-		cure = "check the password, the user, the project and their domains"
+		advice = "check the password, the user, the project and their domains"
 	}
 	if fault.message != "" && fault.message != keystoneSaysNothing {
 		what += " (" + a.keystone.link.secrets.clean(fault.message) + ")"
 	}
-	return failf(engine.Refused, "Keystone at %s refused %s; %s", a.keystone.base.Host, what, cure)
+	return failf(engine.Refused, "Keystone at %s refused %s; %s", a.keystone.base.Host, what, advice)
 }
 
 const keystoneSaysNothing = "The request you have made requires authentication."

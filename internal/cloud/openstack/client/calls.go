@@ -112,7 +112,7 @@ func (s *Service) change(ctx context.Context, c *call, options []Option) (*reply
 
 // read gets path and hands the body to parse. A body that parse rejects is asked for once more.
 func (s *Service) read(ctx context.Context, path string, query url.Values, parse func([]byte) error) (*reply, error) {
-	c := &call{method: http.MethodGet, path: path, query: query, harmless: true}
+	c := &call{method: http.MethodGet, path: path, query: query, readOnly: true}
 	for again := true; ; again = false {
 		reply, err := s.do(ctx, c)
 		if err != nil {

@@ -164,11 +164,11 @@ func (c *catalogue) locate(a *api) (*url.URL, error) {
 	if c.region != "" {
 		where = " in region " + c.region
 	}
-	cure := "do without what needs it"
+	advice := "do without what needs it"
 	if !c.config.FromCloudConf {
-		cure += ", or set " + strings.ReplaceAll(a.types[0], "-", "_") + "_endpoint_override in clouds.yaml"
+		advice += ", or set " + strings.ReplaceAll(a.types[0], "-", "_") + "_endpoint_override in clouds.yaml"
 	}
-	return nil, failf(engine.NoService, "the cloud lists no %s service (%s)%s; %s", a.name, a.title, where, cure)
+	return nil, failf(engine.NoService, "the cloud lists no %s service (%s)%s; %s", a.name, a.title, where, advice)
 }
 
 // regionOf is empty for an endpoint that serves every region.

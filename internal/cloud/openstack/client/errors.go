@@ -83,7 +83,7 @@ func (s *Service) classify(c *call, r *reply, f fault) engine.Class {
 
 // unanswered is the class of a call that may have reached the service but got no clear answer.
 func (c *call) unanswered() engine.Class {
-	if c.harmless {
+	if c.readOnly {
 		return engine.Transient
 	}
 	return engine.Unclear
@@ -97,7 +97,7 @@ func (r *reply) asksToWait() bool {
 
 // mayHaveCreated knows that a proxy such as Envoy answers 503 when its backend dies with the request in hand.
 func (c *call) mayHaveCreated(r *reply) bool {
-	return c.method == http.MethodPost && !c.harmless && r.status == http.StatusServiceUnavailable && retryAfter(r.header) == 0
+	return c.method == http.MethodPost && !c.readOnly && r.status == http.StatusServiceUnavailable && retryAfter(r.header) == 0
 }
 
 // retryAfter reads either form of the header. A date is measured against the server's own clock.
@@ -114,8 +114,8 @@ func retryAfter(header http.Header) time.Duration {
 	return min(max(until.Sub(cmp.Or(now, time.Now())), 0), longestRetryAfter)
 }
 
-// breakdown is the error for an attempt that got no complete answer.
-func (s *Service) breakdown(ctx context.Context, c *call, err error, connected bool) error {
+// transportError is the error for an attempt that got no complete answer.
+func (s *Service) transportError(ctx context.Context, c *call, err error, connected bool) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err // the wrapper only adds the whole URL
 	}
@@ -142,7 +142,7 @@ func (s *Service) breakdown(ctx context.Context, c *call, err error, connected b
 		return failf(c.unanswered(), "%s did not answer within %s; raise %s if the cloud is that slow", who, s.link.timeout, s.link.terms.Timeout)
 	case is[*http.MaxBytesError](err):
 		class := engine.Unclear
-		if c.harmless {
+		if c.readOnly {
 			class = engine.Refused // asking again would only fetch as much again
 		}
 		return failf(class, "the answer from %s is larger than the %d MiB that Plumb reads", who, maxReplyBytes>>20)

@@ -43,7 +43,7 @@ func parseFault(body []byte) fault {
 // noSuchPath is what the WSGI layer says of any path that it cannot route.
 const noSuchPath = "The resource could not be found."
 
-// saysAbsent reports whether a 404 is the service's own word that a resource does not exist.
+// saysAbsent reports whether a 404 comes from the service itself, and means that a resource does not exist.
 func (f fault) saysAbsent(a *api) bool {
 	switch a {
 	case neutron:

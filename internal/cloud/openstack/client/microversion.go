@@ -49,8 +49,8 @@ func offered(r *reply) microversion {
 	return microversion{major, minor}
 }
 
-// stepDown lowers the microversion of all later calls to the cloud's maximum, if Plumb can work with that.
-func (s *Service) stepDown(maximum microversion) error {
+// lowerMicroversion lowers the microversion of all later calls to the cloud's maximum, if Plumb can work with that.
+func (s *Service) lowerMicroversion(maximum microversion) error {
 	if maximum.before(s.api.oldest) {
 		return failf(engine.Refused, "this cloud's %s is too old: it offers API version %s, and Plumb needs %s or later", s.api.title, maximum, s.api.oldest)
 	}

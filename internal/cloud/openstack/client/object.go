@@ -27,7 +27,7 @@ type ObjectReply struct {
 func (s *Service) Object(ctx context.Context, r ObjectRequest) (ObjectReply, error) {
 	answer, err := s.do(ctx, &call{
 		method: r.Method, path: r.Path, query: r.Query, header: r.Header, body: r.Body,
-		harmless: r.Method == http.MethodGet || r.Method == http.MethodHead,
+		readOnly: r.Method == http.MethodGet || r.Method == http.MethodHead,
 	})
 	switch {
 	case err == nil:

@@ -19,6 +19,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
@@ -52,8 +53,8 @@ type call struct {
 	body         []byte
 	// stream stands in for body. It can be sent only once, and takes as long as it takes.
 	stream io.Reader
-	// harmless calls change nothing, so they can be sent again whatever became of them.
-	harmless bool
+	// readOnly calls change nothing, so they can be sent again whatever became of them.
+	readOnly bool
 
 	// token is what the latest attempt went out with.
 	token string
@@ -90,7 +91,7 @@ func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
 			loggedInAgain = true
 			continue
 		case reply.status == http.StatusNotAcceptable && !steppedDown && offered(reply) != (microversion{}):
-			if err := s.stepDown(offered(reply)); err != nil {
+			if err := s.lowerMicroversion(offered(reply)); err != nil {
 				return nil, err
 			}
 			steppedDown = true
@@ -100,13 +101,13 @@ func (s *Service) do(ctx context.Context, c *call) (*reply, error) {
 		}
 		// A new token may not have reached every server yet.
 		unknownToken := loggedInAgain && reply != nil && reply.status == http.StatusUnauthorized
-		mayResend := unknownToken || c.harmless && slices.Contains([]engine.Class{engine.Transient, engine.Conflict, engine.Stale}, engine.ClassOf(err))
+		mayResend := unknownToken || c.readOnly && slices.Contains([]engine.Class{engine.Transient, engine.Conflict, engine.Stale}, engine.ClassOf(err))
 		if reply != nil && reply.asksToWait() && !c.mayHaveCreated(reply) {
 			wait := retryAfter(reply.header)
 			s.holdBack(reply.status, wait)
 			mayResend = wait <= longestWait
 		}
-		if !mayResend || attempt == maxAttempts || !sleep(ctx, backoff(attempt)) {
+		if !mayResend || attempt == maxAttempts || sleep.For(ctx, backoff(attempt)) != nil {
 			return reply, err
 		}
 		attempt++
@@ -156,7 +157,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 		return err
 	}
 	var err error
-	if c.harmless {
+	if c.readOnly {
 		err = request(bounded)
 	} else {
 		err = s.link.network.Write(bounded, request)
@@ -171,7 +172,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 		})
 	}
 	if err != nil {
-		return nil, s.breakdown(ctx, c, err, connected.Load())
+		return nil, s.transportError(ctx, c, err, connected.Load())
 	}
 	return &reply, nil
 }
@@ -205,7 +206,7 @@ func (s *Service) waitForTurn(ctx context.Context) error {
 			message := who + " is busy and asked to be left alone for another " + max(left.Round(time.Second), time.Second).String()
 			return &engine.Error{Class: engine.Transient, Message: message, RetryAfter: left}
 		}
-		if !sleep(ctx, left) || s.link.limiter.Wait(ctx) != nil {
+		if sleep.For(ctx, left) != nil || s.link.limiter.Wait(ctx) != nil {
 			return s.interrupted()
 		}
 		if left, _ := s.pauseLeft(); left <= 0 { // else a pause began while this call was queueing
@@ -218,15 +219,4 @@ func (s *Service) waitForTurn(ctx context.Context) error {
 func backoff(attempt int) time.Duration {
 	d := firstBackoff << (attempt - 1)
 	return d + rand.N(d/2)
-}
-
-// sleep reports whether all of d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err() == nil
 }

@@ -31,7 +31,7 @@ type Options struct {
 	QPS float64
 	// UserAgent goes before gophercloud's own. It may be several words.
 	UserAgent string
-	// Observe, if set, hears of every request that was tried, logins and repeats included.
+	// Observe, if set, is called for every request that was tried, logins and repeats included.
 	// It is called from many goroutines.
 	Observe func(Request)
 	// Network carries every request.

@@ -20,7 +20,7 @@ const (
 	idleConnectionsPerHost = 32
 
 	// A server may close an idle connection just as a request sets out on it. A read is simply sent again,
-	// but a write's fate would be unclear. So writes have a pool of their own, which lets a connection go
+	// but a write's outcome would be unclear. So writes have a pool of their own, which lets a connection go
 	// before any common server would: gunicorn waits 2 s, Apache 5 s.
 	readIdleTimeout  = 90 * time.Second
 	writeIdleTimeout = time.Second

@@ -19,12 +19,13 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"plumb.dev/plumb/internal/cloud/dial"
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
-	callLimit       = 30 * time.Second
+	callTimeout     = 30 * time.Second
 	defaultAttempts = 3
 	retryPause      = 100 * time.Millisecond
 	// maxReplyBytes is far above any real answer, since vCenter sends its inventory in batches.
@@ -64,9 +65,9 @@ func (s *Session) send(ctx context.Context, c call, request func(context.Context
 		if err == nil || soap.IsSoapFault(err) {
 			return err
 		}
-		failed := s.explainSilence(c, sent, err)
+		failed := s.classifyTransportError(c, sent, err)
 		if failed.Class != engine.Transient || failed.RetryAfter > 0 || errors.Is(err, context.DeadlineExceeded) ||
-			attempt >= cmp.Or(s.config.Attempts, defaultAttempts) || !sleep(ctx, time.Duration(attempt)*retryPause) {
+			attempt >= cmp.Or(s.config.Attempts, defaultAttempts) || sleep.For(ctx, time.Duration(attempt)*retryPause) != nil {
 			return failed
 		}
 	}
@@ -92,14 +93,14 @@ func (s *Session) sendOnce(ctx context.Context, c call, request func(context.Con
 		return false, failure(engine.Transient, "not writing to %s: %v", s.Server, refusal)
 	}
 	if s.options.Observe != nil {
-		calledOff := errors.Is(ctx.Err(), context.Canceled) || isCancelledWait(err)
-		s.options.Observe(c.method, time.Since(began), err != nil && !calledOff)
+		cancelled := errors.Is(ctx.Err(), context.Canceled) || isCancelledWait(err)
+		s.options.Observe(c.method, time.Since(began), err != nil && !cancelled)
 	}
 	return connected.Load(), err
 }
 
-// explainSilence classifies a failure that is no answer of vCenter's own.
-func (s *Session) explainSilence(c call, sent bool, err error) *engine.Error {
+// classifyTransportError classifies a failure that is no answer of vCenter's own.
+func (s *Session) classifyTransportError(c call, sent bool, err error) *engine.Error {
 	if known, ok := errors.AsType[*engine.Error](err); ok {
 		return known
 	}
@@ -138,7 +139,7 @@ type bounded struct {
 }
 
 func (b bounded) RoundTrip(ctx context.Context, request, response soap.HasFault) error {
-	c := call{method: strings.TrimSuffix(reflect.TypeOf(request).Elem().Name(), "Body"), limit: callLimit}
+	c := call{method: strings.TrimSuffix(reflect.TypeOf(request).Elem().Name(), "Body"), limit: callTimeout}
 	c.isRead, c.sessionOnly = hasAnyPrefix(c.method, readPrefixes), hasAnyPrefix(c.method, sessionPrefixes)
 	if wait, ok := request.(*methods.WaitForUpdatesExBody); ok && wait.Req.Options != nil && wait.Req.Options.MaxWaitSeconds != nil {
 		c.limit += time.Duration(*wait.Req.Options.MaxWaitSeconds) * time.Second

@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 const (
 	// linger is the pause between one round and the next long poll. It gathers a burst of changes into one round, and
-	// lets a read that follows another go ahead without a poll to call off.
+	// lets a read that follows another go ahead without a poll to cancel.
 	linger = 50 * time.Millisecond
 
 	firstFailurePause = time.Second
@@ -93,7 +93,7 @@ func (c *collector) run() {
 		// Only a round that begins after a reader came can answer it.
 		readers := c.takeReaders()
 		wasFailing := failurePause > 0
-		news, err := c.advance(ctx, len(readers) == 0 && !wasFailing)
+		hasChanges, err := c.advance(ctx, len(readers) == 0 && !wasFailing)
 		result := reading{inventory: c.feed.inventory}
 		if err != nil {
 			result, failurePause = reading{err: err}, min(max(2*failurePause, firstFailurePause), maxFailurePause)
@@ -103,23 +103,23 @@ func (c *collector) run() {
 		for _, reader := range readers {
 			reader <- result
 		}
-		if (news || wasFailing != (err != nil)) && ctx.Err() == nil {
-			c.tell()
+		if (hasChanges || wasFailing != (err != nil)) && ctx.Err() == nil {
+			c.notifyListeners()
 		}
-		c.rest(ctx, max(failurePause, linger))
+		c.pause(ctx, max(failurePause, linger))
 	}
 }
 
 // advance starts the feed afresh after a panic, which may have left an update half applied.
-func (c *collector) advance(ctx context.Context, mayWait bool) (news bool, err error) {
+func (c *collector) advance(ctx context.Context, mayWait bool) (hasChanges bool, err error) {
 	err = recovery.Call(func() (err error) {
-		news, err = c.feed.advance(ctx, mayWait, c.wake)
+		hasChanges, err = c.feed.advance(ctx, mayWait, c.wake)
 		return err
 	})
 	if errors.Is(err, engine.ErrPanic) {
 		c.feed.discard(ctx)
 	}
-	return news, err
+	return hasChanges, err
 }
 
 func (c *collector) takeReaders() []chan<- reading {
@@ -134,8 +134,8 @@ func (c *collector) takeReaders() []chan<- reading {
 	return readers
 }
 
-// rest ends early for a reader.
-func (c *collector) rest(ctx context.Context, d time.Duration) {
+// pause ends early for a reader.
+func (c *collector) pause(ctx context.Context, d time.Duration) {
 	c.mu.Lock()
 	awaited := len(c.readers) > 0
 	c.mu.Unlock()
@@ -149,7 +149,7 @@ func (c *collector) rest(ctx context.Context, d time.Duration) {
 	}
 }
 
-func (c *collector) tell() {
+func (c *collector) notifyListeners() {
 	c.mu.Lock()
 	listeners := slices.Collect(maps.Keys(c.listeners))
 	c.mu.Unlock()

@@ -92,7 +92,7 @@ func (s *Session) issueToken(ctx context.Context) (*sts.Signer, error) {
 	if err != nil {
 		return nil, failure(engine.Refused, "the user is a PEM certificate, so the password has to be its PEM key: %v", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	tokens, err := sts.NewClient(ctx, s.direct)
 	if err != nil {
@@ -107,7 +107,7 @@ func (s *Session) issueToken(ctx context.Context) (*sts.Signer, error) {
 
 // fetchTicket asks the session manager, a broker that holds the real credentials, for a ticket to clone its session.
 func (s *Session) fetchTicket(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.config.SessionManagerURL, nil)
 	if err != nil || !isPrivate(request.URL) {

@@ -52,7 +52,7 @@ func Explain(err error) error {
 	return &engine.Error{Class: class, Message: encoded.ReplaceAllString(message, hidden)}
 }
 
-// faultOf returns the fault that err itself carries, with govmomi's words for it and vCenter's.
+// faultOf returns the fault that err itself carries, with govmomi's message for it and vCenter's.
 func faultOf(err error) (govmomis, vCenters string, found types.BaseMethodFault) {
 	carrier, ok := err.(interface{ Fault() types.BaseMethodFault })
 	if !ok {
@@ -101,7 +101,7 @@ func classOfFault(f types.BaseMethodFault) engine.Class {
 	return engine.Refused
 }
 
-// describe adds to vCenter's text what that tends to leave out: the fault's name, and the details that lead to a cure.
+// describe adds to vCenter's text what that tends to leave out: the fault's name, and the details that help to fix it.
 func describe(f types.BaseMethodFault, text string) string {
 	name := reflect.Indirect(reflect.ValueOf(f)).Type().Name()
 	parts := []string{cmp.Or(text, "vCenter reports a fault.")}

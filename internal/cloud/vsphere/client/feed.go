@@ -26,7 +26,7 @@ const (
 // feed is a property collector in vCenter, and the inventory that its updates add up to.
 type feed struct {
 	session *Session
-	// view and collector die with the login that made them.
+	// view and collector end with the login that created them.
 	view, collector *types.ManagedObjectReference
 	login           int
 	// inventory is nil while there is no collector to carry on with.
@@ -35,11 +35,11 @@ type feed struct {
 }
 
 // advance brings the inventory up to date. If it may wait, it does so until there is a change or a wake.
-func (f *feed) advance(ctx context.Context, mayWait bool, wake <-chan struct{}) (news bool, err error) {
+func (f *feed) advance(ctx context.Context, mayWait bool, wake <-chan struct{}) (hasChanges bool, err error) {
 	if f.inventory != nil && f.login == f.session.soapLogin.count() {
-		news, err = f.follow(ctx, mayWait, wake)
+		hasChanges, err = f.follow(ctx, mayWait, wake)
 		if !soap.IsSoapFault(err) {
-			return news, Explain(err) // after a lost answer, vCenter can carry on from the same version
+			return hasChanges, Explain(err) // after a lost answer, vCenter can carry on from the same version
 		}
 	}
 	err = f.open(ctx)
@@ -48,7 +48,7 @@ func (f *feed) advance(ctx context.Context, mayWait bool, wake <-chan struct{}) 
 	}
 	err = Explain(err)
 	if err != nil && engine.ClassOf(err) != engine.Refused && engine.ClassOf(err) != engine.Transient {
-		// Neither a collector that is gone nor one that may have been made says anything about a VM.
+		// Neither a collector that is gone nor one that may have been created says anything about a VM.
 		err = failure(engine.Transient, "reading the inventory: %v", err)
 	}
 	return err == nil, err
@@ -80,7 +80,7 @@ func (f *feed) open(ctx context.Context) error {
 	return nil
 }
 
-// discard frees what it can. The rest goes with the session.
+// discard frees what it can. The rest ends with the session.
 func (f *feed) discard(ctx context.Context) {
 	if f.login == f.session.soapLogin.count() {
 		if f.collector != nil {
@@ -93,15 +93,15 @@ func (f *feed) discard(ctx context.Context) {
 	*f = feed{session: f.session}
 }
 
-// hangUp ends a poll that the client has left, which would otherwise keep one of vCenter's threads.
-func (f *feed) hangUp(ctx context.Context) {
+// cancelPoll ends a poll that the client has left, which would otherwise keep one of vCenter's threads.
+func (f *feed) cancelPoll(ctx context.Context) {
 	if f.collector != nil && f.login == f.session.soapLogin.count() {
 		_, _ = methods.CancelWaitForUpdates(ctx, f.session.direct, &types.CancelWaitForUpdates{This: *f.collector})
 	}
 }
 
 // follow takes in one set of updates, page by page.
-func (f *feed) follow(ctx context.Context, mayWait bool, wake <-chan struct{}) (news bool, err error) {
+func (f *feed) follow(ctx context.Context, mayWait bool, wake <-chan struct{}) (hasChanges bool, err error) {
 	for page := 0; ; page++ {
 		var set *types.UpdateSet
 		if mayWait && page == 0 {
@@ -113,12 +113,12 @@ func (f *feed) follow(ctx context.Context, mayWait bool, wake <-chan struct{}) (
 			f.inventory = nil // vCenter cannot go back to the middle of a set
 		}
 		if err != nil || set == nil {
-			return news, err
+			return hasChanges, err
 		}
 		next, changed := f.inventory.after(set)
-		f.inventory, f.version, news = next, set.Version, news || changed
+		f.inventory, f.version, hasChanges = next, set.Version, hasChanges || changed
 		if set.Truncated == nil || !*set.Truncated {
-			return news, nil
+			return hasChanges, nil
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 // Inventory is what a vCenter held at one moment. Nothing in it may be changed.
 type Inventory struct {
 	// VMs holds templates too, with the properties in vmProperties. A VM that has not changed keeps its pointer from
-	// one Inventory to the next. Config is nil while a VM is being made or cannot be read, and user data in it is
+	// one Inventory to the next. Config is nil while a VM is being created or cannot be read, and user data in it is
 	// replaced by its Digest.
 	VMs map[types.ManagedObjectReference]*mo.VirtualMachine
 	// Tasks are the VMs' recent tasks. A clone's belongs to its source.

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"plumb.dev/plumb/internal/recovery"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/recovery"
 )
 
 // Refused logins are spaced so that at most four fall within three minutes: a fifth would lock the account.
@@ -36,7 +36,7 @@ type attempt struct {
 	err  error
 }
 
-// count tells one session from the next.
+// count distinguishes one session from the next.
 func (l *login) count() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()

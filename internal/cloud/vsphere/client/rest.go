@@ -110,7 +110,7 @@ func (r *restSession) send(request *http.Request) (response *http.Response, err 
 		method:      "REST " + request.Method,
 		isRead:      request.Method == http.MethodGet || strings.HasPrefix(action, "list") || action == "get",
 		sessionOnly: strings.HasSuffix(request.URL.Path, "/session"),
-		limit:       callLimit,
+		limit:       callTimeout,
 	}
 	err = r.session.send(request.Context(), c, func(ctx context.Context) error {
 		attempt := request.Clone(ctx)

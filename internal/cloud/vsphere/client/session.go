@@ -22,12 +22,13 @@ import (
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/dial"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
 	// keepAlivePeriod is well within the half hour after which vCenter ends an idle session.
 	keepAlivePeriod = 5 * time.Minute
-	logoutLimit     = 5 * time.Second
+	logoutTimeout   = 5 * time.Second
 )
 
 // Options are the settings that do not come with the credentials.
@@ -35,7 +36,7 @@ type Options struct {
 	UserAgent string
 	// QPS limits the calls per second. Zero means no limit.
 	QPS float64
-	// Observe, if set, is told of every request.
+	// Observe, if set, is called for every request.
 	Observe func(method string, took time.Duration, failed bool)
 	// Network carries every request to the vCenter.
 	Network dial.Network
@@ -106,7 +107,7 @@ func Connect(ctx context.Context, config cloudconfig.VCenter, options Options) (
 
 // StoragePolicies returns a client of the storage policy service, whose calls are guarded as Vim's are.
 func (s *Session) StoragePolicies(ctx context.Context) (*pbm.Client, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	policies, err := pbm.NewClient(ctx, s.Vim)
 	if err != nil {
@@ -119,7 +120,7 @@ func (s *Session) StoragePolicies(ctx context.Context) (*pbm.Client, error) {
 
 // keepAlive uses calls that need no privilege. It drops their errors, which the next real call meets too.
 func (s *Session) keepAlive() {
-	for sleep(s.life, keepAlivePeriod) {
+	for sleep.For(s.life, keepAlivePeriod) == nil {
 		_ = s.touch(s.life)
 		if s.rest.login.count() > 0 {
 			_, _ = s.rest.client.Session(s.life)
@@ -136,16 +137,16 @@ func (s *Session) touch(ctx context.Context) error {
 // Close logs out, since vCenter has room for only so many sessions.
 func (s *Session) Close() (err error) {
 	s.closeOnce.Do(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), logoutLimit)
+		ctx, cancel := context.WithTimeout(context.Background(), logoutTimeout)
 		defer cancel()
 		s.rest.login.close(ctx)
 		s.soapLogin.close(ctx)
 		s.end()
 		s.background.Wait()
 
-		ctx, cancel = context.WithTimeout(context.Background(), logoutLimit)
+		ctx, cancel = context.WithTimeout(context.Background(), logoutTimeout)
 		defer cancel()
-		s.collector.feed.hangUp(ctx)
+		s.collector.feed.cancelPoll(ctx)
 		restErr := s.rest.logOut(ctx)
 		_, err = methods.Logout(ctx, s.direct, &types.Logout{This: *s.direct.ServiceContent.SessionManager})
 		if isExpiry(err) {
@@ -157,14 +158,4 @@ func (s *Session) Close() (err error) {
 		s.direct.CloseIdleConnections()
 	})
 	return err
-}
-
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

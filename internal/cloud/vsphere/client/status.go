@@ -20,7 +20,7 @@ type statusError struct {
 }
 
 func newStatusError(response *http.Response) *statusError {
-	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // none, or a date, leaves the pace to the caller
+	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // none, or a date, leaves the wait to the caller
 	return &statusError{code: response.StatusCode, retryAfter: time.Duration(min(seconds, longestRetryAfter)) * time.Second}
 }
 

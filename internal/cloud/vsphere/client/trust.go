@@ -15,10 +15,10 @@ import (
 // idleConnections keeps concurrent writes from paying for a handshake each.
 const idleConnections = 16
 
-// secure replaces govmomi's check of certificates, which looks at a thumbprint only if no authority vouches for the
+// secure replaces govmomi's check of certificates, which looks at a thumbprint only if no CA vouches for the
 // server, not at all behind a proxy, and dials with no time limit.
 func secure(transport *http.Transport, config cloudconfig.VCenter) error {
-	roots, err := authorities(config)
+	roots, err := rootCAs(config)
 	if err != nil {
 		return err
 	}
@@ -31,8 +31,8 @@ func secure(transport *http.Transport, config cloudconfig.VCenter) error {
 	return nil
 }
 
-// authorities returns nil for the system's.
-func authorities(config cloudconfig.VCenter) (*x509.CertPool, error) {
+// rootCAs returns nil for the system's.
+func rootCAs(config cloudconfig.VCenter) (*x509.CertPool, error) {
 	if len(config.CACert) == 0 {
 		return nil, nil
 	}

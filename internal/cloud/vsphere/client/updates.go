@@ -61,8 +61,8 @@ func newInventory() *Inventory {
 	}
 }
 
-// after returns the inventory that an update leads to, and whether that is news: a task's progress is not.
-func (inv *Inventory) after(set *types.UpdateSet) (next *Inventory, news bool) {
+// after returns the inventory that an update leads to, and whether anything changed other than a task's progress.
+func (inv *Inventory) after(set *types.UpdateSet) (next *Inventory, hasChanges bool) {
 	next = &Inventory{VMs: maps.Clone(inv.VMs), Tasks: maps.Clone(inv.Tasks), Entities: maps.Clone(inv.Entities)}
 	for _, filter := range set.FilterSet {
 		for _, update := range filter.ObjectSet {
@@ -81,10 +81,10 @@ func (inv *Inventory) after(set *types.UpdateSet) (next *Inventory, news bool) {
 			default:
 				next.Entities[ref] = changedEntity(next.Entities[ref], update)
 			}
-			news = news || ref.Type != "Task" || next.Tasks[ref].State != inv.Tasks[ref].State
+			hasChanges = hasChanges || ref.Type != "Task" || next.Tasks[ref].State != inv.Tasks[ref].State
 		}
 	}
-	return next, news
+	return next, hasChanges
 }
 
 func changedVM(old *mo.VirtualMachine, update types.ObjectUpdate) *mo.VirtualMachine {

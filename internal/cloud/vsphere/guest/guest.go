@@ -10,7 +10,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/vsphere/guestinfo"
 )
 
-// noDevice is the device of an interface that the guest made for itself, such as a bridge or a tunnel.
+// noDevice is the device of an interface that the guest created for itself, such as a bridge or a tunnel.
 const noDevice = -1
 
 // Of returns what VMware Tools reports of a VM's virtual NICs, and the static addresses of its metadata.
@@ -27,7 +27,7 @@ func Of(inventory *client.Inventory, vm *mo.VirtualMachine) address.Guest {
 	return guest
 }
 
-// networkOf goes by the guest's report, as the vSphere cloud provider does. Only a distributed port group that the
+// networkOf uses the guest's report, as the vSphere cloud provider does. Only a distributed port group that the
 // report leaves unnamed is looked up.
 func networkOf(inventory *client.Inventory, vm *mo.VirtualMachine, nic types.GuestNicInfo) string {
 	if nic.Network != "" {

@@ -29,12 +29,12 @@ const (
 // two or more of them, it has a DRS rule for them, whose name is its mark. The type serves for a VM group too.
 type group struct {
 	name string
-	// astray says that DRS does not have the VM where its note says.
-	astray bool
+	// outOfSync says that DRS does not have the VM where its note says.
+	outOfSync bool
 }
 
 func (g group) String() string {
-	if g.astray {
+	if g.outOfSync {
 		return strings.TrimSpace(g.name + " (DRS is out of date)")
 	}
 	return g.name
@@ -173,7 +173,7 @@ func (rs rules) wrongFor(vm ref, own rule) (wrong []rule) {
 	return wrong
 }
 
-// addRules reads once per sweep and after a write. A failure holds up only the machines that have or had a group.
+// addRules reads once per resync and after a write. A failure holds up only the machines that have or had a group.
 func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byID, owned []string) {
 	clustered, clusters := map[string]rule{}, map[ref]bool{}
 	for _, id := range owned {
@@ -209,10 +209,10 @@ func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byI
 		case c.read.err != nil:
 			c.read.withhold(&seen)
 		default:
-			m.Group.astray = len(rs.wrongFor(m.vm.Self, own)) > 0
-			m.VMGroup.astray = m.VMGroup.name != "" && !c.actual.holds(own.cluster, m.VMGroup.name, m.vm.Self)
-			for bit, astray := range []bool{m.Group.astray, m.VMGroup.astray} {
-				if astray {
+			m.Group.outOfSync = len(rs.wrongFor(m.vm.Self, own)) > 0
+			m.VMGroup.outOfSync = m.VMGroup.name != "" && !c.actual.holds(own.cluster, m.VMGroup.name, m.vm.Self)
+			for bit, outOfSync := range []bool{m.Group.outOfSync, m.VMGroup.outOfSync} {
+				if outOfSync {
 					seen.Revision ^= 1 << bit
 				}
 			}
@@ -221,10 +221,10 @@ func (ms *machines) addRules(ctx context.Context, inv *client.Inventory, all byI
 	}
 }
 
-// ruleCache holds the rules of some clusters for a period. A write never goes by it.
+// ruleCache holds the rules of some clusters for a period. A write never relies on it.
 type ruleCache struct {
 	mu       sync.Mutex
-	read     sideRead
+	read     periodicRead
 	clusters map[ref]bool
 	actual   drs
 	// latest lets the members of a group share one task, since a rule is written as a whole.
@@ -245,17 +245,21 @@ func (ms *machines) dropEndedWrites(ctx context.Context) error {
 	return nil
 }
 
-// mendRules gives the rules that are wrong for one VM all the members that they should have.
-func (ms *machines) mendRules(ctx context.Context, seen engine.Resource[machine]) error {
+// beginDRSWrite invalidates the cached rules, and returns a fresh inventory. The caller holds ms.rules.mu.
+func (ms *machines) beginDRSWrite(ctx context.Context) (*client.Inventory, error) {
+	ms.rules.clusters = nil
+	if err := ms.dropEndedWrites(ctx); err != nil {
+		return nil, err
+	}
+	return ms.Inventory(ctx)
+}
+
+// reconcileRules gives the rules that are wrong for one VM all the members that they should have.
+func (ms *machines) reconcileRules(ctx context.Context, seen engine.Resource[machine]) error {
 	const doing = "changing its DRS rule"
 	ms.rules.mu.Lock()
 	defer ms.rules.mu.Unlock()
-	ms.rules.clusters = nil
-	if err := ms.dropEndedWrites(ctx); err != nil {
-		return err
-	}
-	running := ms.rules.latest
-	inv, err := ms.Inventory(ctx)
+	inv, err := ms.beginDRSWrite(ctx)
 	if err != nil {
 		return err
 	}
@@ -267,7 +271,7 @@ func (ms *machines) mendRules(ctx context.Context, seen engine.Resource[machine]
 	rs := actual.rules(inv)
 	wrong, spec := rs.wrongFor(seen.State.vm.Self, own), &types.ClusterConfigSpecEx{}
 	for _, r := range wrong {
-		if task, shared := running[r]; shared {
+		if task, shared := ms.rules.latest[r]; shared {
 			ms.tasks.set(seen.ID, started{task: task, doing: doing})
 			return nil
 		}
@@ -279,7 +283,7 @@ func (ms *machines) mendRules(ctx context.Context, seen engine.Resource[machine]
 	task, err := object.NewClusterComputeResource(ms.Vim, own.cluster).Reconfigure(ctx, spec, true)
 	for _, r := range wrong {
 		if err == nil {
-			running[r] = task.Reference()
+			ms.rules.latest[r] = task.Reference()
 		}
 	}
 	return ms.track(seen.ID, doing)(task, err)
@@ -300,7 +304,7 @@ func (rs rules) change(r rule) (change types.ClusterRuleSpec) {
 	return change
 }
 
-// leaveGroup takes a step out of the VM's group, if one is left. The note goes first, or the other members would
+// leaveGroup takes a step out of the VM's group, if one is left. The note is removed first, or the other members would
 // put the VM back into the rule.
 func (ms *machines) leaveGroup(ctx context.Context, seen engine.Resource[machine]) (leaving bool, err error) {
 	switch g := seen.State.Group; {
@@ -308,8 +312,8 @@ func (ms *machines) leaveGroup(ctx context.Context, seen engine.Resource[machine
 		return false, nil // vCenter takes no change to a VM that it cannot reach.
 	case g.name != "":
 		return true, ms.reconfigure(ctx, seen, "taking it out of its group", &request{notes: notes{groupNote: noGroup}})
-	case g.astray:
-		return true, ms.mendRules(ctx, seen)
+	case g.outOfSync:
+		return true, ms.reconcileRules(ctx, seen)
 	default:
 		return false, nil
 	}

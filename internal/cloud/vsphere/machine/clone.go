@@ -28,14 +28,14 @@ type clone struct {
 	doing string
 }
 
-func (ms *machines) vet(ctx context.Context, want machine) error {
+func (ms *machines) checkCreate(ctx context.Context, want machine) error {
 	_, err := ms.prepare(ctx, &want)
 	return err
 }
 
-func (ms *machines) foresee(ctx context.Context, want machine, e *edit) error {
+func (ms *machines) preflight(ctx context.Context, want machine, e *edit) error {
 	if e == nil {
-		return ms.vet(ctx, want)
+		return ms.checkCreate(ctx, want)
 	}
 	_, _, err := ms.prepareEdit(ctx, e)
 	return err
@@ -55,18 +55,18 @@ func (ms *machines) create(ctx context.Context, want machine, stamp engine.Stamp
 	// A request always states its values, since a snapshot's may differ from the template's.
 	inherited := client.ExtraConfig(c.source.Config)
 	maps.DeleteFunc(inherited, func(key, _ string) bool { return c.config.notes[key] != "" })
-	c.config.ExtraConfig = c.config.notes.beyond(inherited)
+	c.config.ExtraConfig = c.config.notes.diffFrom(inherited)
 	c.spec.Config = &c.config.VirtualMachineConfigSpec
 
 	task, err := object.NewVirtualMachine(ms.Vim, c.source.Self).Clone(ctx, object.NewFolder(ms.Vim, c.folder), want.Name, c.spec)
 	if err = failedTo(c.doing, err); err != nil {
 		if engine.ClassOf(err) == engine.Unclear {
-			ms.tasks.doubt()
+			ms.tasks.recordUnclearClone()
 		}
 		return engine.Resource[machine]{}, err
 	}
-	s := started{task: task.Reference(), doing: c.doing, clone: &sketch{want.Name, instance, stamp}}
-	ms.tags.know(id, nil)
+	s := started{task: task.Reference(), doing: c.doing, clone: &pendingClone{want.Name, instance, stamp}}
+	ms.tags.set(id, nil)
 	ms.tasks.set(id, s)
 	return s.observeClone(id), nil
 }
@@ -76,7 +76,7 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 	if err != nil {
 		return nil, err
 	}
-	p, c := &place{Session: ms.Session, inv: inv}, &clone{config: newRequest()}
+	p, c := &finder{Session: ms.Session, inv: inv}, &clone{config: newRequest()}
 	if err := p.findDatacenter(want.Datacenter); err != nil {
 		return nil, err
 	}
@@ -100,10 +100,10 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 		}
 		c.config.encrypt(key, c.source.Config.KeyId != nil)
 	}
-	if err := p.vetName(want, c.folder); err != nil {
+	if err := p.checkName(want, c.folder); err != nil {
 		return nil, err
 	}
-	if err := ms.vetTags(ctx, want.Tags); err != nil {
+	if err := ms.checkTags(ctx, want.Tags); err != nil {
 		return nil, err
 	}
 	c.configure(want, disksOf(devices))
@@ -111,8 +111,8 @@ func (ms *machines) prepare(ctx context.Context, want *machine) (*clone, error) 
 	return c, nil
 }
 
-// vetName refuses a name that is taken in the folder. One of the owner's VMs may be about to be deleted.
-func (p *place) vetName(want *machine, folder ref) error {
+// checkName refuses a name that is taken in the folder. One of the owner's VMs may be about to be deleted.
+func (p *finder) checkName(want *machine, folder ref) error {
 	for r, vm := range p.inv.VMs {
 		if vm.Name != want.Name || orNone(vm.Parent) != folder || vm.Config == nil || r == want.predecessor {
 			continue
@@ -130,7 +130,7 @@ func (p *place) vetName(want *machine, folder ref) error {
 }
 
 // findTemplate prefers what is in the machine's own datacenter.
-func (p *place) findTemplate(given string) (*mo.VirtualMachine, error) {
+func (p *finder) findTemplate(given string) (*mo.VirtualMachine, error) {
 	var templates, named, near []ref
 	for r, vm := range p.inv.VMs {
 		switch {
@@ -156,7 +156,7 @@ func (p *place) findTemplate(given string) (*mo.VirtualMachine, error) {
 }
 
 // chooseOrigin settles whether the clone is full or linked, and returns the devices that it starts with.
-func (c *clone) chooseOrigin(ctx context.Context, p *place, want *machine) (object.VirtualDeviceList, error) {
+func (c *clone) chooseOrigin(ctx context.Context, p *finder, want *machine) (object.VirtualDeviceList, error) {
 	source, devices := c.source, c.source.Config.Hardware.Device
 	if want.Version != "" && downgrades(&machine{Version: source.Config.Version}, want) {
 		return nil, refusal("hardwareVersion: the template has %s, and that can only go up; remove the field, or use an older template", source.Config.Version)
@@ -236,7 +236,7 @@ func growth(want *machine, disks []*types.VirtualDisk) (grown string, err error)
 	return grown, nil
 }
 
-func (c *clone) locate(ctx context.Context, p *place, want *machine, disks []*types.VirtualDisk) (err error) {
+func (c *clone) locate(ctx context.Context, p *finder, want *machine, disks []*types.VirtualDisk) (err error) {
 	if c.folder, err = p.findFolder(want.Folder); err != nil {
 		return err
 	}
@@ -247,7 +247,7 @@ func (c *clone) locate(ctx context.Context, p *place, want *machine, disks []*ty
 	if want.Group.name != "" && !want.role.ImpliesGroup && computeOf(p.inv, pool).Type != clusterType {
 		return refusal("antiAffinityGroup: %s is not in a cluster, so there is no other host; name another resourcePool", p.inv.Path(pool))
 	}
-	if err := p.vetHostAffinity(ctx, computeOf(p.inv, pool), want); err != nil {
+	if err := p.checkHostAffinity(ctx, computeOf(p.inv, pool), want); err != nil {
 		return err
 	}
 	policies, err := p.findPolicies(ctx, want)
@@ -290,7 +290,7 @@ func (c *clone) configure(want *machine, disks []*types.VirtualDisk) {
 	}
 	maps.Copy(r.notes, want.userData)
 	maps.Copy(r.notes, notes{
-		startNote: yes, disksNote: spellDisks(own), stopNote: want.Stop.note(), groupNote: want.Group.name, vmGroupNote: want.VMGroup.name,
+		startNote: yes, disksNote: encodeDisks(own), stopNote: want.Stop.note(), groupNote: want.Group.name, vmGroupNote: want.VMGroup.name,
 		storagePolicyNote: want.StoragePolicy, cryptoProfileNote: want.CryptoProfile,
 		templateNote: want.template, cloneModeNote: string(want.cloneMode),
 	})

@@ -58,11 +58,11 @@ func desire(spec Spec, r *engine.Resolver) machine {
 	if m.Guest, err = m.metadataFor(nil); err != nil {
 		r.Refuse("network.devices", err.Error())
 	}
-	refuseTheImpossible(spec, m, r)
+	validateSpec(spec, m, r)
 	return m
 }
 
-func refuseTheImpossible(spec Spec, m machine, r *engine.Resolver) {
+func validateSpec(spec Spec, m machine, r *engine.Resolver) {
 	for i, d := range spec.Network.Devices {
 		if len(d.AddressesFromPools) > 0 {
 			r.Refuse(fmt.Sprintf("network.devices[%d].addressesFromPools", i), "only a machine of Cluster API's can claim addresses; use ipAddrs, dhcp4 or dhcp6")
@@ -112,8 +112,8 @@ func desireKeys(keys map[string]string, r *engine.Resolver) []option {
 	return options
 }
 
-// complete spells what is wanted as vCenter does, where the two mean the same.
-func complete(want *machine, have machine) {
+// lateInitialize takes vCenter's form of a value wherever it means the same as the spec's.
+func lateInitialize(want *machine, have machine) {
 	for given, actual := range map[*string]string{
 		&want.Datacenter: have.Datacenter, &want.Folder: have.Folder, &want.Pool: have.Pool, &want.Datastore: have.Datastore,
 	} {
@@ -123,7 +123,7 @@ func complete(want *machine, have machine) {
 	}
 	want.predecessor = have.vm.Self
 	if client.Names(want.template, have.notes[templatePathNote]) {
-		want.firstSpelling = have.template
+		want.originalTemplate = have.template
 	}
 	if n := len(want.MoreDisksGiB); n < len(have.MoreDisksGiB) {
 		want.MoreDisksGiB = slices.Concat(want.MoreDisksGiB, have.MoreDisksGiB[n:])
@@ -142,7 +142,7 @@ func complete(want *machine, have machine) {
 	}
 	want.Guest, _ = want.metadataFor(want.NICs) // desire has reported what can fail
 	for i, o := range want.Keys {
-		if at := slices.IndexFunc(have.Keys, o.means); at >= 0 {
+		if at := slices.IndexFunc(have.Keys, o.equivalent); at >= 0 {
 			want.Keys[i] = have.Keys[at]
 		}
 	}

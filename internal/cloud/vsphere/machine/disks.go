@@ -30,8 +30,8 @@ func (d disk) entry() engine.Entry {
 	return engine.Entry{Key: d.name, Value: strings.TrimSpace(fmt.Sprint(d.sizeGiB, " GiB ", d.mode))}
 }
 
-// ownDisk records a disk that goes with the VM: one of the template's, or with a Name, a data disk. The request that
-// makes a disk can only name its Slot. The next write adds its UUID, so that no other disk in that slot passes for it.
+// ownDisk records a disk that is deleted with the VM: one of the template's, or with a Name, a data disk. The request that
+// creates a disk can only name its Slot. The next write adds its UUID, so that no other disk in that slot passes for it.
 type ownDisk struct {
 	Name string `json:"name,omitempty"`
 	// Mode is as it was asked for. Some datastores have only one, whatever is asked.
@@ -43,7 +43,7 @@ type ownDisk struct {
 	device *types.VirtualDisk
 }
 
-func spellDisks(own []ownDisk) string {
+func encodeDisks(own []ownDisk) string {
 	text, _ := json.Marshal(own) // Strings always marshal.
 	return string(text)
 }
@@ -93,7 +93,9 @@ func sizeOf(d *types.VirtualDisk) int32 {
 	return int32(max(d.CapacityInBytes, d.CapacityInKB<<10) / gib)
 }
 
-func claim(d *types.VirtualDisk) ownDisk { return ownDisk{Slot: slotOf(d), UUID: uuidOf(d), device: d} }
+func ownDiskOf(d *types.VirtualDisk) ownDisk {
+	return ownDisk{Slot: slotOf(d), UUID: uuidOf(d), device: d}
+}
 
 // isVolume reports whether vCenter manages the disk apart from any VM, as it does the CSI driver's.
 func isVolume(d *types.VirtualDisk) bool { return d.VDiskId != nil }
@@ -111,10 +113,10 @@ func hasParent(d *types.VirtualDisk) bool { return len(chainOf(d)) > 1 }
 func (m *machine) observeDisks() {
 	free := disksOf(m.vm.Config.Hardware.Device)
 	if err := json.Unmarshal([]byte(m.notes[disksNote]), &m.own); err != nil {
-		// Of a VM that Plumb did not make, only the first disk can be told to be its own. If not, its place stays empty.
+		// If Plumb did not create the VM, only the first disk can be identified as its own. If not, its place stays empty.
 		m.own = []ownDisk{{}}
 		if at := slices.IndexFunc(free, func(d *types.VirtualDisk) bool { return !isVolume(d) }); at >= 0 && m.mayOwn(free[at]) {
-			m.own[0] = claim(free[at])
+			m.own[0] = ownDiskOf(free[at])
 		}
 	}
 	var sizes []int32
@@ -165,7 +167,7 @@ func ownAfter(e *edit) []ownDisk {
 	own := slices.Clone(e.State.own)
 	for _, d := range e.State.foreignDisks() {
 		if e.State.notes[disksNote] == "" && e.State.mayOwn(d) && len(own) <= len(e.Declared.MoreDisksGiB) {
-			own = append(own, claim(d))
+			own = append(own, ownDiskOf(d))
 		}
 	}
 	if e.Declared.inherited && e.Stamp.Mark == nil {
@@ -188,7 +190,7 @@ func inherit(e *edit, d disk, own []ownDisk) []ownDisk {
 		taken := slices.ContainsFunc(own, func(o ownDisk) bool { return o.device == found })
 		removed := slices.ContainsFunc(engine.Removed[disk](e, "dataDisks"), func(gone disk) bool { return gone.device == found })
 		if !taken && !removed && e.State.mayOwn(found) && sizeOf(found) == d.sizeGiB {
-			o := claim(found)
+			o := ownDiskOf(found)
 			o.Name, o.Mode = d.name, d.mode
 			return append(own, o)
 		}
@@ -258,7 +260,7 @@ func (r *request) changeDisks(e *edit, profile []types.BaseVirtualMachineProfile
 			}
 		}
 	}
-	r.notes[disksNote] = spellDisks(own)
+	r.notes[disksNote] = encodeDisks(own)
 }
 
 func (r *request) addDisk(devices object.VirtualDeviceList, d disk, profile []types.BaseVirtualMachineProfileSpec) *types.VirtualDisk {

@@ -51,7 +51,7 @@ func deleteImpacts(seen engine.Resource[machine], _ engine.Inventory) []engine.I
 
 // verb says how the VM would be stopped now.
 func (s stop) verb(m *machine) string {
-	if s.mode == api.PowerOffHard || (s.mode == api.PowerOffTrySoft && !m.listens()) {
+	if s.mode == api.PowerOffHard || (s.mode == api.PowerOffTrySoft && !m.toolsRunning()) {
 		return "powers off"
 	}
 	return "shuts down"

@@ -72,11 +72,11 @@ type machine struct {
 	network                         api.NetworkSpec
 	hostGroup                       string
 	role                            Role
-	// inherited says that the VM is named by a provider id, and so was made from this very spec.
+	// inherited says that the VM is named by a provider id, and so was created from this same spec.
 	inherited bool
 
-	// firstSpelling is template as the VM was made with it, if the two name the same.
-	firstSpelling string
+	// originalTemplate is template as the VM was created with it, if the two name the same.
+	originalTemplate string
 	// owner and predecessor tell which VM of the same name is in the way.
 	owner       string
 	predecessor ref
@@ -89,8 +89,8 @@ type machine struct {
 	inDefaultDatacenter bool
 	// memberships names the DRS rules and groups that others have put the VM into.
 	memberships []string
-	// unread is why its tags or its DRS rule are not known.
-	unread error
+	// readErr is why its tags or its DRS rule are not known.
+	readErr error
 }
 
 // machines are the VMs of one vCenter.
@@ -105,12 +105,12 @@ type machines struct {
 
 // Driver is the kind, working through one session.
 func Driver(s *client.Session) *engine.Driver {
-	ms := &machines{Session: s}
+	ms := &machines{Session: s, tasks: tasks{started: map[string]started{}}, tags: tagCache{byID: map[string][]string{}}}
 	kind := engine.Kind[Spec, struct{}, machine]{
 		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, NoImport: true},
-		Fields: fields(), Desired: desire, LateInitialize: complete, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
+		Fields: fields(), Desired: desire, LateInitialize: lateInitialize, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
 		Identify: func(m machine) []string { return []string{m.Name} },
-		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.vet, Foresee: ms.foresee,
+		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.checkCreate, Foresee: ms.preflight,
 	}
 	if s != nil {
 		kind.Notify = s.Notify
@@ -141,11 +141,11 @@ func fields() []field {
 	return []field{
 		engine.Scalar("name", engine.InPlace, func(m *machine) *string { return &m.Name }),
 		engine.WriteOnly("naming", func(m *machine) string { return m.derivedName }).Covering("os").WithDocNote("if it gives another name"),
-		engine.WriteOnly("template", func(m *machine) string { return cmp.Or(m.firstSpelling, m.template) }).
+		engine.WriteOnly("template", func(m *machine) string { return cmp.Or(m.originalTemplate, m.template) }).
 			WithText(func(m *machine) string { return m.template }).WithDocNote("if it names another template"),
 		engine.WriteOnly("cloneMode", func(m *machine) string { return string(m.cloneMode) }).WithText(func(m *machine) string { return string(m.cloneMode) }),
 		engine.WriteOnly("snapshot", func(m *machine) string { return m.snapshot }),
-		engine.WriteOnly("userData", func(m *machine) string { return spell(m.userData) }),
+		engine.WriteOnly("userData", func(m *machine) string { return encodeMap(m.userData) }),
 
 		engine.Scalar("datacenter", engine.Replacement, func(m *machine) *string { return &m.Datacenter }).Computed(),
 		engine.Scalar("folder", engine.InPlace, func(m *machine) *string { return &m.Folder }).Computed(),

@@ -30,19 +30,19 @@ func (n nic) String() string {
 	return strings.TrimSuffix(n.network+" ("+n.mac+")", " ()")
 }
 
-// cardsOf returns the NICs in hardware order, which is not always that of the list.
-func cardsOf(devices object.VirtualDeviceList) []types.BaseVirtualDevice {
-	cards := slices.DeleteFunc(slices.Clone(devices), func(d types.BaseVirtualDevice) bool {
-		_, ok := d.(types.BaseVirtualEthernetCard)
-		return !ok
+// devicesOf returns the devices of one type in hardware order, which is not always the order of the list.
+func devicesOf[T any](devices object.VirtualDeviceList) []types.BaseVirtualDevice {
+	found := devices.Select(func(d types.BaseVirtualDevice) bool {
+		_, ok := d.(T)
+		return ok
 	})
-	slices.SortFunc(cards, byKey)
-	return cards
+	slices.SortFunc(found, func(a, b types.BaseVirtualDevice) int {
+		return cmp.Compare(a.GetVirtualDevice().Key, b.GetVirtualDevice().Key)
+	})
+	return found
 }
 
-func byKey(a, b types.BaseVirtualDevice) int {
-	return cmp.Compare(a.GetVirtualDevice().Key, b.GetVirtualDevice().Key)
-}
+var cardsOf = devicesOf[types.BaseVirtualEthernetCard]
 
 func ethernet(d types.BaseVirtualDevice) *types.VirtualEthernetCard {
 	return d.(types.BaseVirtualEthernetCard).GetVirtualEthernetCard()
@@ -123,7 +123,7 @@ func (m *machine) missingAddresses(reported []string) string {
 }
 
 // changeNICs takes the first cards, which are as have says, to what is wanted, and removes the others.
-func (p *place) changeNICs(ctx context.Context, spec *request, cards []types.BaseVirtualDevice, have, want []nic, on bool) error {
+func (p *finder) changeNICs(ctx context.Context, spec *request, cards []types.BaseVirtualDevice, have, want []nic, on bool) error {
 	for _, card := range cards[min(len(have), len(want)):] {
 		spec.change(types.VirtualDeviceConfigSpecOperationRemove, card)
 	}
@@ -159,7 +159,7 @@ func (p *place) changeNICs(ctx context.Context, spec *request, cards []types.Bas
 	return nil
 }
 
-func (p *place) backingOf(ctx context.Context, network ref) (types.BaseVirtualDeviceBackingInfo, error) {
+func (p *finder) backingOf(ctx context.Context, network ref) (types.BaseVirtualDeviceBackingInfo, error) {
 	if network.Type != "Network" {
 		return object.NewReference(p.Vim, network).(object.NetworkReference).EthernetCardBackingInfo(ctx)
 	}
@@ -171,7 +171,7 @@ func (p *place) backingOf(ctx context.Context, network ref) (types.BaseVirtualDe
 // metadata is the value of guestinfo.metadata, which names the guest and configures its network.
 type metadata string
 
-// undecidedMAC stands in for the address of a NIC that has yet to be made.
+// undecidedMAC stands in for the address of a NIC that has yet to be created.
 const undecidedMAC = "00:00:00:00:00:00"
 
 func (m *machine) metadataFor(nics []nic) (metadata, error) {

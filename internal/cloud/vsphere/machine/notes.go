@@ -9,7 +9,7 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// These keys of extraConfig are all that Plumb writes on a VM about itself. VMs in the field carry them, so their
+// These keys of extraConfig are all that Plumb writes on a VM about itself. Existing VMs carry them, so their
 // names and the form of their values must not change.
 const (
 	notePrefix = "plumb."
@@ -17,7 +17,7 @@ const (
 	// another UUID, and so does not pass for the original.
 	instanceNote = notePrefix + "instance"
 	markNote     = notePrefix + "mark"
-	// startNote says that Plumb owes the VM a power-on, and shutdownNote until when its guest is left to shut down.
+	// startNote says that Plumb still has to power the VM on, and shutdownNote until when its guest is left to shut down.
 	startNote    = notePrefix + "start"
 	shutdownNote = notePrefix + "shutdown"
 	// stopNote is stored because a delete has no manifest to ask.
@@ -33,7 +33,7 @@ const (
 	// vCenter keeps storage policies in another service, so these hold the names that were last sent.
 	storagePolicyNote = notePrefix + "storagepolicy"
 	cryptoProfileNote = notePrefix + "cryptoprofile"
-	// vCenter does not say what a VM was cloned from. These hold the spec's words, and the path that they led to.
+	// vCenter does not say what a VM was cloned from. These hold the spec's values, and the path that they led to.
 	templateNote     = notePrefix + "template"
 	templatePathNote = notePrefix + "templatepath"
 	cloneModeNote    = notePrefix + "clonemode"
@@ -70,8 +70,8 @@ func (n notes) stamp() engine.Stamp { return engine.ParseStamp(strings.Fields(n[
 
 func (n notes) setStamp(stamp engine.Stamp) { n[markNote] = strings.Join(stamp.Words(), " ") }
 
-// beyond returns those of n's values that would change a VM which has these.
-func (n notes) beyond(have notes) []types.BaseOptionValue {
+// diffFrom returns those of n's values that would change a VM which has these.
+func (n notes) diffFrom(have notes) []types.BaseOptionValue {
 	var changes []types.BaseOptionValue
 	for _, o := range sortedOptions(n) {
 		if have[strings.ToLower(o.key)] != o.value {

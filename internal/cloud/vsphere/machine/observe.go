@@ -32,7 +32,7 @@ func observe(inv *client.Inventory, vm *mo.VirtualMachine) engine.Resource[machi
 		Stopped:  !m.isOn() && m.notes[startNote] == "", Transitional: m.isOn() && len(addresses) == 0,
 		Detail: strings.Join(addresses, ", "), Status: status, Warning: m.missingAddresses(addresses),
 	}
-	o.StampNeedsRepair = o.Stamp.Mark != nil && m.notes[disksNote] != spellDisks(m.own)
+	o.StampNeedsRepair = o.Stamp.Mark != nil && m.notes[disksNote] != encodeDisks(m.own)
 	if config.CreateDate != nil {
 		o.Created = *config.CreateDate
 	}

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vmware/govmomi/object"
@@ -31,14 +30,7 @@ func desirePCI(d api.PCIDevice) pci {
 	return pci{vendor: *d.VendorID, device: *d.DeviceID, label: d.CustomLabel}
 }
 
-func passthroughsOf(devices object.VirtualDeviceList) []types.BaseVirtualDevice {
-	found := slices.DeleteFunc(slices.Clone(devices), func(d types.BaseVirtualDevice) bool {
-		_, ok := d.(*types.VirtualPCIPassthrough)
-		return !ok
-	})
-	slices.SortFunc(found, byKey)
-	return found
-}
+var passthroughsOf = devicesOf[*types.VirtualPCIPassthrough]
 
 func observePCI(devices object.VirtualDeviceList) (all []pci) {
 	for _, device := range passthroughsOf(devices) {

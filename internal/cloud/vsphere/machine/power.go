@@ -98,17 +98,17 @@ func (s shutdown) noted() bool { return !s.deadline.IsZero() }
 
 func (s shutdown) overdue() bool { return s.noted() && !time.Now().Before(s.deadline) }
 
-func (m *machine) listens() bool {
+func (m *machine) toolsRunning() bool {
 	return m.vm.Guest != nil && m.vm.Guest.ToolsRunningStatus == string(types.VirtualMachineToolsRunningStatusGuestToolsRunning)
 }
 
 // awaitsShutdown takes a guest whose Tools has stopped to have been asked, though nobody got to note that.
 func (m *machine) awaitsShutdown() bool {
 	s := m.shutdown()
-	return s.noted() && !s.overdue() && (s.asked || !m.listens())
+	return s.noted() && !s.overdue() && (s.asked || !m.toolsRunning())
 }
 
-// stopForChange first notes that the VM is owed a start, so that whoever finds it off will finish the job.
+// stopForChange first notes that the VM must be started again, so that whoever finds it off will finish the job.
 func (ms *machines) stopForChange(ctx context.Context, e *edit) error {
 	r := stamping(e, e.During)
 	if e.State.isOn() {
@@ -131,9 +131,9 @@ func (ms *machines) powerOff(ctx context.Context, seen engine.Resource[machine],
 		return ms.reconfigure(ctx, seen, doing, &request{notes: notes{shutdownNote: deadline + suffix}})
 	}
 	switch {
-	case by.mode == api.PowerOffHard || !m.isOn(), tries && (s.asked && s.overdue() || !m.listens()):
+	case by.mode == api.PowerOffHard || !m.isOn(), tries && (s.asked && s.overdue() || !m.toolsRunning()):
 		return cutPower()
-	case !m.listens():
+	case !m.toolsRunning():
 		return &engine.Error{Class: engine.Conflict, Message: "powerOffMode is soft, but VMware Tools is not running in the guest; start it, or power the VM off"}
 	case !s.noted():
 		return note(unasked)
@@ -148,7 +148,7 @@ func (ms *machines) powerOff(ctx context.Context, seen engine.Resource[machine],
 	}
 }
 
-// start powers the VM on, and once it is on, strikes out the debt: from then on, off is someone else's decision.
+// start powers the VM on, and once it is on, clears the start note: if it is off after that, someone else chose so.
 func (ms *machines) start(ctx context.Context, seen engine.Resource[machine]) error {
 	switch m := &seen.State; {
 	case m.isOn():

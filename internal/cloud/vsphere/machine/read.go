@@ -32,18 +32,18 @@ func (ms *machines) get(ctx context.Context, id string) (engine.Resource[machine
 	return seen, err
 }
 
-// explainAbsence says NotFound of a VM that was seen before only on vCenter's own word.
+// explainAbsence returns NotFound for a VM that was seen before only if vCenter confirms that it is gone.
 func (ms *machines) explainAbsence(ctx context.Context, id string, all byID) error {
 	if known, ok := ms.refs.Load(id); ok {
 		vm := known.(ref)
-		if veiled, shown := all[vm.Value]; shown {
-			return &engine.Error{Class: engine.Conflict, Message: veiled.Reason}
+		if unknown, shown := all[vm.Value]; shown {
+			return &engine.Error{Class: engine.Conflict, Message: unknown.Reason}
 		}
-		const doubt = "the VM has left the inventory, but vCenter does not say that it is gone"
+		const unconfirmed = "the VM has left the inventory, but vCenter does not say that it is gone"
 		if gone, err := ms.Gone(ctx, vm); err != nil {
-			return failedTo(doubt, err)
+			return failedTo(unconfirmed, err)
 		} else if !gone {
-			return &engine.Error{Class: engine.Transient, Message: doubt}
+			return &engine.Error{Class: engine.Transient, Message: unconfirmed}
 		}
 		ms.refs.Delete(id)
 	}
@@ -83,32 +83,32 @@ func (ms *machines) read(ctx context.Context) (byID, error) {
 		ms.addTags(ctx, all, owned)
 		ms.addRules(ctx, inv, all, owned)
 		ms.addOwnTasks(all, open)
-		for _, seen := range ms.strangeClones(ctx, inv) {
+		for _, seen := range ms.observeForeignClones(ctx, inv) {
 			all[seen.ID] = seen
 		}
 		return all, nil
 	})
 }
 
-// sideRead paces a read of what the inventory does not show, and that only some machines need.
-type sideRead struct {
-	sweptAt  time.Time
-	err      error
-	failures int
+// periodicRead schedules a read of what the inventory does not show, and that only some machines need.
+type periodicRead struct {
+	resyncedAt time.Time
+	err        error
+	failures   int
 }
 
-// due says yes once per sweep, when the caller lacks something, and while a failure may soon pass.
-func (r *sideRead) due(ctx context.Context, lacking bool) bool {
-	return !r.sweptAt.Equal(engine.ReadCycleOf(ctx).ResyncedAt) || !r.lasting() && (lacking || r.err != nil)
+// due is true once per resync, when the caller lacks something, and while a failure may soon pass.
+func (r *periodicRead) due(ctx context.Context, lacking bool) bool {
+	return !r.resyncedAt.Equal(engine.ReadCycleOf(ctx).ResyncedAt) || !r.persistent() && (lacking || r.err != nil)
 }
 
-func (r *sideRead) lasting() bool {
+func (r *periodicRead) persistent() bool {
 	const tries = 5
 	return r.err != nil && (engine.ClassOf(r.err) == engine.Refused || r.failures >= tries)
 }
 
-func (r *sideRead) done(ctx context.Context, err error) {
-	r.sweptAt, r.err = engine.ReadCycleOf(ctx).ResyncedAt, err
+func (r *periodicRead) done(ctx context.Context, err error) {
+	r.resyncedAt, r.err = engine.ReadCycleOf(ctx).ResyncedAt, err
 	r.failures++
 	if err == nil {
 		r.failures = 0
@@ -116,11 +116,11 @@ func (r *sideRead) done(ctx context.Context, err error) {
 }
 
 // withhold keeps a machine from being compared, changed or deleted for as long as the read fails.
-func (r *sideRead) withhold(seen *engine.Resource[machine]) {
-	seen.State.unread, seen.Partial = r.err, true
+func (r *periodicRead) withhold(seen *engine.Resource[machine]) {
+	seen.State.readErr, seen.Partial = r.err, true
 	switch {
 	case seen.Phase != engine.Ready:
-	case r.lasting():
+	case r.persistent():
 		seen.Phase, seen.Reason = engine.Failed, r.err.Error()
 	default:
 		seen.Phase, seen.Reason = engine.Busy, r.err.Error()
@@ -145,7 +145,7 @@ func observeVMs(inv *client.Inventory) byID {
 			if state != "" && state != types.VirtualMachineConnectionStateConnected {
 				phase, reason = engine.Failed, "vCenter shows the VM "+inv.Path(self)+" as "+string(state)+", so its mark cannot be read; restore it, or remove it from the inventory"
 			}
-			all[self.Value] = veil(self, vm.Name, phase, reason)
+			all[self.Value] = withUnknownOwner(self, vm.Name, phase, reason)
 		case !vm.Config.Template:
 			seen := observe(inv, vm)
 			if info, busy := running[self]; busy {
@@ -162,9 +162,9 @@ func observeVMs(inv *client.Inventory) byID {
 
 // addDistinct allows for copies that have kept a VM's BIOS UUID, as replicas do. It stays the marked VM's id.
 func addDistinct(all byID, seen engine.Resource[machine]) {
-	if rival, taken := all[seen.ID]; taken {
-		if cmp.Or(cmp.Compare(seen.State.notes[markNote], rival.State.notes[markNote]), cmp.Compare(rival.State.vm.Self.Value, seen.State.vm.Self.Value)) > 0 {
-			all[seen.ID], seen = seen, rival
+	if duplicate, taken := all[seen.ID]; taken {
+		if cmp.Or(cmp.Compare(seen.State.notes[markNote], duplicate.State.notes[markNote]), cmp.Compare(duplicate.State.vm.Self.Value, seen.State.vm.Self.Value)) > 0 {
+			all[seen.ID], seen = seen, duplicate
 		}
 		seen.ID += "/" + seen.State.vm.Self.Value
 	}

@@ -57,7 +57,7 @@ func (r *request) encrypt(key types.CryptoKeyId, encrypted bool) {
 // spec returns what to send to a VM, and whether that would change anything.
 func (r *request) spec(have *machine) (spec types.VirtualMachineConfigSpec, changes bool) {
 	spec = r.VirtualMachineConfigSpec
-	spec.ExtraConfig = r.notes.beyond(client.ExtraConfig(have.vm.Config))
+	spec.ExtraConfig = r.notes.diffFrom(client.ExtraConfig(have.vm.Config))
 	changes = !reflect.ValueOf(spec).IsZero()
 	// A device is named by its key, which another may have taken since the VM was read.
 	if len(spec.DeviceChange) > 0 {
@@ -72,13 +72,13 @@ func stamping(e *edit, stamp engine.Stamp) *request {
 	if e.State.notes[instanceNote] == "" {
 		r.notes = notes(client.ExtraConfig(config)).erasure()
 	}
-	r.notes[instanceNote], r.notes[disksNote] = config.InstanceUuid, spellDisks(ownAfter(e))
+	r.notes[instanceNote], r.notes[disksNote] = config.InstanceUuid, encodeDisks(ownAfter(e))
 	r.notes.setStamp(stamp)
 	return r
 }
 
 // reconfiguration returns the request for all of an edit that is part of the VM's configuration.
-func (p *place) reconfiguration(ctx context.Context, e *edit) (*request, error) {
+func (p *finder) reconfiguration(ctx context.Context, e *edit) (*request, error) {
 	have, next, config := &e.State, &e.Next, e.State.vm.Config
 	r := stamping(e, e.After)
 	if e.Changed("tagIDs") {
@@ -143,7 +143,7 @@ func (r *request) changeNotes(e *edit) {
 		r.notes[groupNote] = cmp.Or(next.Group.name, noGroup)
 	}
 	// The note is all that says which group to leave, so it stays until the VM has left.
-	if e.Changed("hostAffinity") && (have.VMGroup.name == "" || have.VMGroup.astray) {
+	if e.Changed("hostAffinity") && (have.VMGroup.name == "" || have.VMGroup.outOfSync) {
 		r.notes[vmGroupNote] = next.VMGroup.name
 	}
 	if next.WatchTags || len(next.Tags) > 0 {

@@ -22,9 +22,9 @@ func snapshotsOf(vm *mo.VirtualMachine) (trees []types.VirtualMachineSnapshotTre
 	return trees
 }
 
-// vetSnapshots refuses the delete of a VM whose snapshots hold a disk that is not its own, attached or not: destroying
+// checkSnapshots refuses the delete of a VM whose snapshots hold a disk that is not its own, attached or not: destroying
 // the VM would take that disk too. The inventory does not show what a snapshot holds.
-func (ms *machines) vetSnapshots(ctx context.Context, m *machine) error {
+func (ms *machines) checkSnapshots(ctx context.Context, m *machine) error {
 	var refs []ref
 	for _, tree := range snapshotsOf(m.vm) {
 		refs = append(refs, tree.Snapshot)

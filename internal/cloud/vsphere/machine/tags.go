@@ -13,20 +13,17 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// tagCache holds the machines' tags for a period. They are in another service, which tells of no changes.
+// tagCache holds the machines' tags for a period. They are in another service, which sends no notifications.
 type tagCache struct {
 	// mu is held during a read, so that its result cannot overwrite that of a later write.
 	mu   sync.Mutex
-	read sideRead
+	read periodicRead
 	byID map[string][]string
 }
 
-func (c *tagCache) know(id string, tagIDs []string) {
+func (c *tagCache) set(id string, tagIDs []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byID == nil {
-		c.byID = map[string][]string{}
-	}
 	c.byID[id] = tagIDs
 }
 
@@ -52,9 +49,6 @@ func (ms *machines) addTags(ctx context.Context, all byID, owned []string) {
 		}
 		attached, err := ms.readTags(ctx, vms)
 		c.read.done(ctx, failedTo("reading tags", err))
-		if c.byID == nil {
-			c.byID = map[string][]string{}
-		}
 		for _, id := range watched {
 			c.byID[id] = attached[all[id].State.vm.Self.Value]
 			if err != nil {
@@ -85,8 +79,8 @@ func (ms *machines) readTags(ctx context.Context, vms []mo.Reference) (map[strin
 	return attached, err
 }
 
-// vetTags makes sure that the tags exist, before anything is done that would be in vain without them.
-func (ms *machines) vetTags(ctx context.Context, ids []string) error {
+// checkTags makes sure that the tags exist, before anything is done that would be in vain without them.
+func (ms *machines) checkTags(ctx context.Context, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -111,7 +105,7 @@ func (ms *machines) changeTags(ctx context.Context, e *edit) error {
 		return failedTo("changing its tags", err)
 	}
 	manager, vm, have := tags.NewManager(service), e.State.vm.Self, slices.Clone(e.State.Tags)
-	defer func() { ms.tags.know(e.ID, have) }()
+	defer func() { ms.tags.set(e.ID, have) }()
 	for _, tag := range engine.Added[string](e, "tagIDs") {
 		if err := manager.AttachTag(ctx, tag.Item, vm); err != nil {
 			return failedTo("tagIDs: attaching "+tag.Item, err)

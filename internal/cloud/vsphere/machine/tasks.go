@@ -19,13 +19,13 @@ import (
 )
 
 // tasks is what this process knows of vCenter's tasks beyond what the inventory shows. Losing it loses only the
-// words of a failure: a task on a VM is found again through the VM, and a clone through its template.
+// message of a failure: a task on a VM is found again through the VM, and a clone through its template.
 type tasks struct {
 	mu sync.Mutex
 	// started holds the latest task for each machine, by its id, until that task has succeeded.
 	started map[string]started
-	// strangers are the clones under way that this process is not known to have started.
-	strangers map[ref]stranger
+	// foreignClones are the clones under way that this process is not known to have started.
+	foreignClones map[ref]foreignClone
 	// listed says that there has been a read, and unclearAt is when a clone request last got no clear answer.
 	listed    bool
 	unclearAt time.Time
@@ -33,35 +33,32 @@ type tasks struct {
 
 type started struct {
 	task ref
-	// doing words the task for a status.
+	// doing describes the task for a status.
 	doing string
-	// clone is set for the task that makes the machine.
-	clone *sketch
+	// clone is set for the task that creates the machine.
+	clone *pendingClone
 	fault error
 }
 
-// sketch is what is known of a machine that has no VM yet.
-type sketch struct {
+// pendingClone is what is known of a machine that has no VM yet.
+type pendingClone struct {
 	name, instance string
 	stamp          engine.Stamp
 }
 
-type stranger struct {
+type foreignClone struct {
 	// name is that of the VM which it makes, once vCenter has said.
 	name string
-	// suspect says that it may come of a request of Plumb's: an earlier process's, or one that got no answer.
-	suspect bool
+	// mayBeOurs says that it may come of a request of Plumb's: an earlier process's, or one that got no answer.
+	mayBeOurs bool
 }
 
-// lag is how long the inventory is given to show what vCenter has done.
-const lag = time.Minute
+// inventoryLag is how long the inventory is given to show what vCenter has done.
+const inventoryLag = time.Minute
 
 func (t *tasks) set(id string, s started) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.started == nil {
-		t.started = map[string]started{}
-	}
 	t.started[id] = s
 }
 
@@ -77,7 +74,7 @@ func (t *tasks) all() map[string]started {
 	return maps.Clone(t.started)
 }
 
-func (t *tasks) doubt() {
+func (t *tasks) recordUnclearClone() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.unclearAt = time.Now()
@@ -179,47 +176,47 @@ func (ms *machines) follow(ctx context.Context) (*client.Inventory, map[string]s
 func awaitsItsVM(inv *client.Inventory, info types.TaskInfo) bool {
 	made, ok := info.Result.(ref)
 	vm := inv.VMs[made]
-	return ok && isClone(info) && (vm == nil || vm.Config == nil) && info.CompleteTime != nil && time.Since(*info.CompleteTime).Abs() < lag
+	return ok && isClone(info) && (vm == nil || vm.Config == nil) && info.CompleteTime != nil && time.Since(*info.CompleteTime).Abs() < inventoryLag
 }
 
 func isClone(info types.TaskInfo) bool {
 	return strings.HasPrefix(info.DescriptionId, "VirtualMachine.clone")
 }
 
-// strangeClones returns the clones under way that may prove to be of a declared machine. Neither a task nor its
+// observeForeignClones returns the clones under way that may prove to be of a declared machine. Neither a task nor its
 // event shows the mark that the request carried.
-func (ms *machines) strangeClones(ctx context.Context, inv *client.Inventory) []engine.Resource[machine] {
+func (ms *machines) observeForeignClones(ctx context.Context, inv *client.Inventory) []engine.Resource[machine] {
 	own := slices.Collect(maps.Values(ms.tasks.all()))
 	ms.tasks.mu.Lock()
-	before, suspect := ms.tasks.strangers, !ms.tasks.listed || time.Since(ms.tasks.unclearAt) < lag
+	before, mayBeOurs := ms.tasks.foreignClones, !ms.tasks.listed || time.Since(ms.tasks.unclearAt) < inventoryLag
 	ms.tasks.mu.Unlock()
 
-	var veiled []engine.Resource[machine]
-	now := map[ref]stranger{}
+	var unknown []engine.Resource[machine]
+	now := map[ref]foreignClone{}
 	for task, info := range inv.Tasks {
 		if !isClone(info) || !client.Running(info) || slices.ContainsFunc(own, func(s started) bool { return s.task == task }) {
 			continue
 		}
 		s, known := before[task]
 		if !known {
-			s.suspect = suspect
+			s.mayBeOurs = mayBeOurs
 		}
 		if s.name == "" {
-			// An account that may not read events has to wait for every suspect.
+			// An account that may not read events has to wait for every clone that may be Plumb's.
 			s.name, _ = ms.CloneTarget(ctx, info)
 		}
 		now[task] = s
-		if s.name != "" || s.suspect {
-			veiled = append(veiled, veil(task, s.name, engine.Busy, "waiting for vCenter's "+task.Value+", a clone that may be this machine's"))
+		if s.name != "" || s.mayBeOurs {
+			unknown = append(unknown, withUnknownOwner(task, s.name, engine.Busy, "waiting for vCenter's "+task.Value+", a clone that may be this machine's"))
 		}
 	}
 	ms.tasks.mu.Lock()
 	defer ms.tasks.mu.Unlock()
-	ms.tasks.strangers, ms.tasks.listed = now, true
-	return veiled
+	ms.tasks.foreignClones, ms.tasks.listed = now, true
+	return unknown
 }
 
-func veil(of ref, name string, phase engine.Phase, reason string) engine.Resource[machine] {
+func withUnknownOwner(of ref, name string, phase engine.Phase, reason string) engine.Resource[machine] {
 	return engine.Resource[machine]{
 		Observed: engine.Observed{ID: of.Value, Name: name, Phase: phase, Reason: reason, OwnerUnknown: true, Partial: true},
 		State:    machine{Name: name},

@@ -25,7 +25,7 @@ var (
 	cores     = unit{"cores", 1}
 )
 
-// amount tells 0 from omitted, which is its zero value.
+// amount distinguishes 0 from omitted, which is its zero value.
 type amount struct {
 	value int64
 	unit  unit
@@ -102,8 +102,8 @@ type option struct {
 
 func (o option) entry() engine.Entry { return engine.Entry{Key: o.key, Value: o.value} }
 
-// means allows for vSphere's way of writing booleans in capitals.
-func (o option) means(other option) bool {
+// equivalent allows for vSphere's way of writing booleans in capitals.
+func (o option) equivalent(other option) bool {
 	boolean := strings.EqualFold(o.value, "true") || strings.EqualFold(o.value, "false")
 	return o.key == other.key && (o.value == other.value || boolean && strings.EqualFold(o.value, other.value))
 }
@@ -116,8 +116,8 @@ func sortedOptions(values map[string]string) []option {
 	return options
 }
 
-// spell is the same for equal maps, and empty for an empty one.
-func spell(values map[string]string) string {
+// encodeMap is the same for equal maps, and empty for an empty one.
+func encodeMap(values map[string]string) string {
 	var text strings.Builder
 	for _, o := range sortedOptions(values) {
 		text.WriteString(o.key + "=" + o.value + "\n")

@@ -25,8 +25,8 @@ func (d drs) holds(cluster ref, name string, vm ref) bool {
 	return g != nil && slices.Contains(g.Vm, vm)
 }
 
-// vetHostAffinity refuses a group that would not keep the VM on the hosts which are meant.
-func (p *place) vetHostAffinity(ctx context.Context, cluster ref, want *machine) error {
+// checkHostAffinity refuses a group that would not keep the VM on the hosts which are meant.
+func (p *finder) checkHostAffinity(ctx context.Context, cluster ref, want *machine) error {
 	vms, hosts := want.VMGroup.name, want.hostGroup
 	if vms == "" {
 		return nil
@@ -49,17 +49,13 @@ func (p *place) vetHostAffinity(ctx context.Context, cluster ref, want *machine)
 	return refusal("hostAffinity: no rule of the cluster %s keeps the VM group %q on the host group %q; make or enable one", p.inv.Path(cluster), vms, hosts)
 }
 
-// mendVMGroup has the VM join the group in its note, or leave it if another is wanted. A group is written as a
+// reconcileVMGroup has the VM join the group in its note, or leave it if another is wanted. A group is written as a
 // whole, so the VM waits for any other write to it.
-func (ms *machines) mendVMGroup(ctx context.Context, e *edit) error {
+func (ms *machines) reconcileVMGroup(ctx context.Context, e *edit) error {
 	const doing = "changing its VM group"
 	ms.rules.mu.Lock()
 	defer ms.rules.mu.Unlock()
-	ms.rules.clusters = nil
-	if err := ms.dropEndedWrites(ctx); err != nil {
-		return err
-	}
-	inv, err := ms.Inventory(ctx)
+	inv, err := ms.beginDRSWrite(ctx)
 	if err != nil {
 		return err
 	}

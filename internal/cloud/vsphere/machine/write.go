@@ -25,8 +25,8 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	switch {
 	case e.State.vm == nil:
 		return nil // A clone that failed has left nothing to release.
-	case e.State.unread != nil:
-		return e.State.unread
+	case e.State.readErr != nil:
+		return e.State.readErr
 	case e.After.Mark == nil:
 		return ms.release(ctx, e.Resource)
 	}
@@ -46,9 +46,9 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	case reconfigures:
 		return ms.reconfigure(ctx, e.Resource, "reconfiguring it", r)
 	case e.Changed("hostAffinity") && !moves:
-		return ms.mendVMGroup(ctx, e)
+		return ms.reconcileVMGroup(ctx, e)
 	case e.Changed("antiAffinityGroup"):
-		return ms.mendRules(ctx, e.Resource)
+		return ms.reconcileRules(ctx, e.Resource)
 	case e.Changed("power"):
 		return ms.start(ctx, e.Resource)
 	case moves:
@@ -66,7 +66,7 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 	if err != nil {
 		return nil, to, err
 	}
-	p := &place{ms.Session, inv, inv.DatacenterOf(e.State.vm.Self)}
+	p := &finder{ms.Session, inv, inv.DatacenterOf(e.State.vm.Self)}
 	if r, err = p.reconfiguration(ctx, e); err != nil {
 		return nil, to, err
 	}
@@ -78,7 +78,7 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 	}
 	if e.Changed("hostAffinity") {
 		pool := cmp.Or(orNone(to.Pool), orNone(e.State.vm.ResourcePool))
-		if err := p.vetHostAffinity(ctx, computeOf(inv, pool), &e.Declared); err != nil {
+		if err := p.checkHostAffinity(ctx, computeOf(inv, pool), &e.Declared); err != nil {
 			return nil, to, err
 		}
 	}
@@ -87,7 +87,7 @@ func (ms *machines) prepareEdit(ctx context.Context, e *edit) (r *request, to ty
 		added = append(added, tag.Item)
 	}
 	// An outage of the tag service is no reason to keep a VM down.
-	if err := ms.vetTags(ctx, added); engine.ClassOf(err) == engine.Refused {
+	if err := ms.checkTags(ctx, added); engine.ClassOf(err) == engine.Refused {
 		return nil, to, err
 	}
 	return r, to, nil
@@ -98,7 +98,7 @@ func (ms *machines) reconfigure(ctx context.Context, seen engine.Resource[machin
 	return ms.track(seen.ID, doing)(ms.object(&seen.State).Reconfigure(ctx, spec))
 }
 
-func (p *place) relocation(ctx context.Context, e *edit) (to types.VirtualMachineRelocateSpec, err error) {
+func (p *finder) relocation(ctx context.Context, e *edit) (to types.VirtualMachineRelocateSpec, err error) {
 	if e.Changed("folder") {
 		to.Folder = new(ref)
 		if *to.Folder, err = p.findFolder(e.Next.Folder); err != nil {
@@ -150,11 +150,11 @@ func (ms *machines) delete(ctx context.Context, seen engine.Resource[machine]) e
 		ms.tags.forget(seen.ID)
 		return nil // The clone failed, and vCenter has cleared up after it.
 	}
-	if err := ms.vetSnapshots(ctx, m); err != nil {
+	if err := ms.checkSnapshots(ctx, m); err != nil {
 		return err
 	}
 	if seen.Phase != engine.Failed && !m.isOff() {
-		return partly(ms.powerOff(ctx, seen, m.Stop.or(api.PowerOffHard)))
+		return partlyDeleted(ms.powerOff(ctx, seen, m.Stop.or(api.PowerOffHard)))
 	}
 	// A destroy cannot be guarded by a version, and a disk may have been attached since the VM was read.
 	inv, err := ms.Inventory(ctx)
@@ -169,17 +169,17 @@ func (ms *machines) delete(ctx context.Context, seen engine.Resource[machine]) e
 		for _, d := range foreign {
 			r.change(types.VirtualDeviceConfigSpecOperationRemove, d)
 		}
-		return partly(ms.reconfigure(ctx, seen, "detaching the disks that others attached", r))
+		return partlyDeleted(ms.reconfigure(ctx, seen, "detaching the disks that others attached", r))
 	}
 	if leaving, err := ms.leaveGroup(ctx, seen); leaving {
-		return partly(err)
+		return partlyDeleted(err)
 	}
 	ms.tags.forget(seen.ID)
 	ms.refs.Delete(seen.ID)
 	return ms.track(seen.ID, "deleting it")(ms.object(m).Destroy(ctx))
 }
 
-func partly(err error) error {
+func partlyDeleted(err error) error {
 	if err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func (f Folder) syncFolders(key string) {
 	}
 }
 
-// Delete implements Bucket. Folders that it leaves empty go too, as they do in an object store.
+// Delete implements Bucket. Folders that it leaves empty are deleted too, as they do in an object store.
 func (f Folder) Delete(ctx context.Context, key string) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -132,7 +132,7 @@ func (f Folder) List(ctx context.Context, folder string) ([]string, error) {
 	return names, nil
 }
 
-// CheckPrivate implements Bucket. Some file systems, such as FAT, ignore the mode that a file is made with.
+// CheckPrivate implements Bucket. Some file systems, such as FAT, ignore the mode that a file is created with.
 func (f Folder) CheckPrivate(_ context.Context, key string) error {
 	if info, err := os.Stat(f.path(key)); err == nil && info.Mode().Perm()&0o044 != 0 {
 		return fmt.Errorf("the file system of %s lets other users read new files; choose a folder on one that keeps permissions", f)

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
-	// leastSettling is how long a claim waits, at least, for a rival's write that passed the same check.
-	leastSettling = 500 * time.Millisecond
-	mostSettling  = 5 * time.Second
+	// minSettleTime is how long a claim waits, at least, for another writer's request that passed the same check.
+	minSettleTime = 500 * time.Millisecond
+	maxSettleTime = 5 * time.Second
 	maxPages      = 1000
 )
 
@@ -75,13 +77,13 @@ func (r remote) Claim(ctx context.Context, key string, data []byte) error {
 		return err
 	}
 	// Swift checks the condition when an upload begins, so two can pass, and the later one stays.
-	// A rival that passed before this write landed has most likely landed too after the wait.
+	// Another writer that passed before this write landed has most likely landed too after the wait.
 	took := time.Since(start)
-	sleep(ctx, leastSettling+min(took, mostSettling))
-	if err := r.confirm(ctx, key, data); err != nil || took < leastSettling {
+	_ = sleep.For(ctx, minSettleTime+min(took, maxSettleTime)) // If ctx has ended, the next request fails.
+	if err := r.confirm(ctx, key, data); err != nil || took < minSettleTime {
 		return err
 	}
-	// A rival may not have waited for so slow a write. That matters if the server lets the same write through again.
+	// Another writer may not have waited for so slow a write. That matters if the server lets the same write through again.
 	if r.server.put(ctx, r.prefix+key, data) == nil {
 		return fmt.Errorf("%s was written, but slowly and to a server that ignores If-None-Match, "+
 			"so it may have replaced what someone else wrote at that moment; check with them", key)
@@ -128,13 +130,6 @@ func (r remote) List(ctx context.Context, folder string) ([]string, error) {
 		marker = next
 	}
 	return nil, fmt.Errorf("the server's listing of %q does not end", folder)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 func succeeded(status int) bool {

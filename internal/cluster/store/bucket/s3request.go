@@ -16,6 +16,8 @@ import (
 
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
 	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
+
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
@@ -68,7 +70,7 @@ func (s s3) do(ctx context.Context, r s3Request) (s3Reply, error) {
 		if !again || attempt == s3Attempts || ctx.Err() != nil {
 			return reply, err
 		}
-		sleep(ctx, time.Duration(attempt)*s3Backoff)
+		_ = sleep.For(ctx, time.Duration(attempt)*s3Backoff) // If ctx has ended, the next request fails.
 	}
 }
 

@@ -38,11 +38,11 @@ func (s swift) refusal(reply client.ObjectReply, verb, key string) error {
 	if reply.Absent {
 		return fmt.Errorf("the project has no Swift container %q; create it, for example with: openstack container create %[1]q", s.container)
 	}
-	cure := ""
+	advice := ""
 	if reply.Status == http.StatusForbidden {
-		cure = "; the user needs a role that may use the project's object store"
+		advice = "; the user needs a role that may use the project's object store"
 	}
-	return fmt.Errorf("cannot %s %s/%s: Swift answered %s%s", verb, s.container, key, statusText(reply.Status), cure)
+	return fmt.Errorf("cannot %s %s/%s: Swift answered %s%s", verb, s.container, key, statusText(reply.Status), advice)
 }
 
 func (s swift) describe(ctx context.Context) (http.Header, error) {

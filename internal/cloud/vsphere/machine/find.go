@@ -18,15 +18,15 @@ import (
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 )
 
-// place finds what a spec names, within one datacenter.
-type place struct {
+// finder finds what a spec names, within one datacenter.
+type finder struct {
 	*client.Session
 	inv        *client.Inventory
 	datacenter ref
 }
 
 // all returns the datacenter's entities of these types.
-func (p *place) all(kinds ...string) (found []ref) {
+func (p *finder) all(kinds ...string) (found []ref) {
 	for r := range p.inv.Entities {
 		if slices.Contains(kinds, r.Type) && (r.Type == "Datacenter" || p.inv.DatacenterOf(r) == p.datacenter) {
 			found = append(found, r)
@@ -36,7 +36,7 @@ func (p *place) all(kinds ...string) (found []ref) {
 }
 
 // find returns the one candidate that given names, or if given is empty, the only one.
-func (p *place) find(field, noun, given string, candidates []ref) (ref, error) {
+func (p *finder) find(field, noun, given string, candidates []ref) (ref, error) {
 	found := slices.DeleteFunc(slices.Clone(candidates), func(r ref) bool { return given != "" && !client.Names(given, p.inv.Path(r)) })
 	switch {
 	case len(found) == 1:
@@ -52,7 +52,7 @@ func (p *place) find(field, noun, given string, candidates []ref) (ref, error) {
 	}
 }
 
-func (p *place) paths(refs []ref) string {
+func (p *finder) paths(refs []ref) string {
 	paths := make([]string, len(refs))
 	for i, r := range refs {
 		paths[i] = p.inv.Path(r)
@@ -69,7 +69,7 @@ func someOf(words []string) string {
 	return strings.Join(words, ", ")
 }
 
-func (p *place) findDatacenter(given string) (err error) {
+func (p *finder) findDatacenter(given string) (err error) {
 	candidates := p.all("Datacenter")
 	if given == "" && len(p.Datacenters) > 0 {
 		candidates = slices.DeleteFunc(candidates, func(r ref) bool {
@@ -85,7 +85,7 @@ func (p *place) findDatacenter(given string) (err error) {
 }
 
 func (ms *machines) noteDefaultDatacenter(inv *client.Inventory, all byID) {
-	p := &place{Session: ms.Session, inv: inv}
+	p := &finder{Session: ms.Session, inv: inv}
 	if p.findDatacenter("") != nil {
 		return // There is no default.
 	}
@@ -112,7 +112,7 @@ func elsewhere(want, have machine) bool {
 	return !inDatacenter || !inFolder
 }
 
-func (p *place) findFolder(given string) (ref, error) {
+func (p *finder) findFolder(given string) (ref, error) {
 	top := p.inv.Path(p.datacenter) + "/vm"
 	return p.find("folder", "folder", given, slices.DeleteFunc(p.all("Folder"), func(r ref) bool {
 		at := p.inv.Path(r)
@@ -121,7 +121,7 @@ func (p *place) findFolder(given string) (ref, error) {
 }
 
 // findPool takes, if none is given, the pool at the top of the only cluster or host.
-func (p *place) findPool(want *machine) (ref, error) {
+func (p *finder) findPool(want *machine) (ref, error) {
 	pools := slices.DeleteFunc(p.all("ResourcePool"), func(r ref) bool {
 		return want.Pool == "" && p.inv.Entities[r].Parent.Type == "ResourcePool"
 	})
@@ -145,7 +145,7 @@ func computeOf(inv *client.Inventory, r ref) ref {
 }
 
 // findDatastore chooses, if none is given, among those that the pool's hosts can reach.
-func (p *place) findDatastore(ctx context.Context, given string, pool ref, policy *types.VirtualMachineDefinedProfileSpec) (ref, error) {
+func (p *finder) findDatastore(ctx context.Context, given string, pool ref, policy *types.VirtualMachineDefinedProfileSpec) (ref, error) {
 	candidates := p.all("Datastore")
 	if given == "" && len(candidates) > 1 {
 		var compute mo.ComputeResource
@@ -158,7 +158,7 @@ func (p *place) findDatastore(ctx context.Context, given string, pool ref, polic
 	if policy == nil || err != nil && (given != "" || len(candidates) == 0) {
 		return named, err
 	}
-	suitable, err := p.suiting(ctx, policy, candidates)
+	suitable, err := p.compatibleDatastores(ctx, policy, candidates)
 	switch {
 	case err != nil:
 		return ref{}, failedTo("checking the storage policy", err)
@@ -173,7 +173,7 @@ func (p *place) findDatastore(ctx context.Context, given string, pool ref, polic
 	}
 }
 
-func (p *place) suiting(ctx context.Context, policy *types.VirtualMachineDefinedProfileSpec, datastores []ref) ([]ref, error) {
+func (p *finder) compatibleDatastores(ctx context.Context, policy *types.VirtualMachineDefinedProfileSpec, datastores []ref) ([]ref, error) {
 	service, err := p.StoragePolicies(ctx)
 	if err != nil {
 		return nil, err
@@ -197,7 +197,7 @@ type policies struct {
 }
 
 // findPolicies lets either of the spec's two policies stand for the other.
-func (p *place) findPolicies(ctx context.Context, m *machine) (policies, error) {
+func (p *finder) findPolicies(ctx context.Context, m *machine) (policies, error) {
 	if m.StoragePolicy == "" && m.CryptoProfile == "" {
 		return policies{}, nil
 	}
@@ -232,7 +232,7 @@ func profileOf(policy *types.VirtualMachineDefinedProfileSpec) []types.BaseVirtu
 }
 
 // findKey looks for the key with the default key provider.
-func (p *place) findKey(ctx context.Context, id string) (types.CryptoKeyId, error) {
+func (p *finder) findKey(ctx context.Context, id string) (types.CryptoKeyId, error) {
 	var provider string
 	manager, err := crypto.GetManagerKmip(p.Vim)
 	if err == nil {

@@ -13,9 +13,9 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// Which of a plan's changes are a rolling update's to make, and which an update's.
+// This file divides a plan's changes between a rolling update and an update.
 
-// Check keeps a server from being deleted whose successor could not be made, or could not find its place again.
+// Check refuses a rolling update in which a deleted server could not be recreated, or could not rejoin the cluster.
 func Check(changes []*engine.Change, s *spec.Spec, membership cluster.Membership) error {
 	members := MembersIn(changes, s)
 	for _, c := range changes {
