@@ -13,6 +13,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 const (
@@ -130,14 +131,14 @@ func (t *transfer) streamWithRetries(ctx context.Context, glance *client.Service
 				return nil
 			case w.Status != "queued":
 				err = cmp.Or(err, unread, errors.New("Glance shows "+w.Status))
-				if unread == nil || !sleep(ctx, time.Second<<attempt) {
+				if unread == nil || sleep.For(ctx, time.Second<<attempt) != nil {
 					return err
 				}
 				continue
 			}
 		}
 		err = t.stream(ctx, glance, id)
-		if err != nil && (!retryable(err) || !sleep(ctx, time.Second<<attempt)) {
+		if err != nil && (!retryable(err) || sleep.For(ctx, time.Second<<attempt) != nil) {
 			return err
 		}
 	}
@@ -147,7 +148,7 @@ func (t *transfer) streamWithRetries(ctx context.Context, glance *client.Service
 // stored reads an image once Glance has done with the data that it was sent.
 func stored(ctx context.Context, glance *client.Service, id string) (imageWire, error) {
 	for began := time.Now(); ; {
-		if w, err := read(ctx, glance, id); w.Status != "saving" || time.Since(began) > storeLimit || !sleep(ctx, slowImportPoll) {
+		if w, err := read(ctx, glance, id); w.Status != "saving" || time.Since(began) > storeLimit || sleep.For(ctx, slowImportPoll) != nil {
 			return w, err
 		}
 	}
@@ -157,15 +158,6 @@ func stored(ctx context.Context, glance *client.Service, id string) (imageWire, 
 func retryable(err error) bool {
 	e, fromGlance := errors.AsType[*engine.Error](err)
 	return errors.Is(err, errStalled) || fromGlance && e.Class != engine.Refused && e.Class != engine.OverQuota && e.Class != engine.NotFound
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 func offersWebDownload(ctx context.Context, glance *client.Service) bool {
@@ -190,7 +182,7 @@ func (t *transfer) delegate(ctx context.Context, glance *client.Service, id stri
 	t.importing.Store(true)
 	defer t.importing.Store(false)
 	for asked, pause := time.Now(), firstImportPoll; ; pause = min(2*pause, slowImportPoll) {
-		if !sleep(ctx, pause) {
+		if sleep.For(ctx, pause) != nil {
 			return false
 		}
 		switch w, err := read(ctx, glance, id); {
