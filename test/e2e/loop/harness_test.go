@@ -4,6 +4,7 @@ package loop
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -189,11 +190,24 @@ func (c *controller) writes() (writes []string) {
 	return writes
 }
 
-// staysQuiet fails if anything is written during the next few periods.
+// awaitRounds waits until the loop has listed the cloud in each of n further periods. Sleeping alone would not show
+// that it ran at all.
+func (c *controller) awaitRounds(n int) {
+	c.t.Helper()
+	for range n {
+		began := time.Now()
+		time.Sleep(c.timing.ResyncPeriod)
+		c.cloud.Eventually("the loop lists the cloud again", func() bool {
+			return slices.ContainsFunc(slices.Collect(maps.Values(c.ListedAt())), began.Before)
+		})
+	}
+}
+
+// staysQuiet fails if anything is written during the next few rounds.
 func (c *controller) staysQuiet() {
 	c.t.Helper()
 	c.writes()
-	time.Sleep(3 * c.timing.ResyncPeriod)
+	c.awaitRounds(3)
 	if writes := c.writes(); len(writes) > 0 {
 		c.t.Fatalf("a loop with nothing to do wrote %q", writes)
 	}

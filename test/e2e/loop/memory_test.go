@@ -45,7 +45,7 @@ func TestARunningMemberIsNotResizedWhileAnotherIsStopped(t *testing.T) {
 	stopped := c.cloud.Named(cloudtest.Server, "web-2")
 	c.cloud.Call(http.MethodPost, stopped.URL+"/action", `{os-stop: null}`)
 	c.cloud.Await(stopped, "status", "SHUTOFF")
-	time.Sleep(2 * c.timing.ResyncPeriod)
+	c.awaitRounds(2)
 
 	c.declare("InstanceGroup", "web", group, "medium")
 	c.amend(web, approveAll)

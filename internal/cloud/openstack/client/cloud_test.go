@@ -1,9 +1,11 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"time"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -61,6 +64,39 @@ func newCloud(t *testing.T, handler http.HandlerFunc) *cloud {
 	c := unstartedCloud(t, handler)
 	c.Start()
 	return c
+}
+
+// startInMemory is Start for a synctest bubble. It returns the network on which the cloud is reached.
+func (c *cloud) startInMemory() dial.Network {
+	conns := make(chan net.Conn)
+	c.Listener = pipeListener{c.Listener, conns}
+	c.Start()
+	return dial.Network{Connect: func(context.Context, string, string) (net.Conn, error) {
+		near, far := net.Pipe()
+		conns <- far
+		return near, nil
+	}}
+}
+
+// pipeListener has the address of a real listener, but accepts its connections from a channel.
+type pipeListener struct {
+	net.Listener
+	conns chan net.Conn
+}
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	if conn, open := <-l.conns; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (l pipeListener) Close() error {
+	err := l.Listener.Close()
+	if err == nil { // a second Close fails
+		close(l.conns)
+	}
+	return err
 }
 
 func (c *cloud) login(w http.ResponseWriter, r *http.Request) {

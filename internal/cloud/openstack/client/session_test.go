@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
@@ -188,14 +189,21 @@ func TestRenewalKeepsToTheProject(t *testing.T) {
 }
 
 func TestTokenIsRenewedBeforeItExpires(t *testing.T) {
-	t.Parallel()
-	c := unstartedCloud(t, rejectFirstToken)
-	c.lifetime = 100 * time.Millisecond
-	c.Start()
-	s := c.connect(t)
-	time.Sleep(85 * time.Millisecond)
-	must(t, s.Network.Delete(t.Context(), "ports/1"))
-	wantEqual(t, "calls", c.calls.Load(), 1)
+	synctest.Test(t, func(t *testing.T) {
+		var sent string
+		c := unstartedCloud(t, func(_ http.ResponseWriter, r *http.Request) { sent = r.Header.Get("X-Auth-Token") })
+		network := c.startInMemory()
+		s := connect(t, c.config(), Options{Network: network})
+		for _, step := range []struct {
+			after time.Duration
+			token string
+		}{{c.lifetime * 3 / 4, "token-1"}, {c.lifetime / 10, "token-2"}} {
+			time.Sleep(step.after)
+			must(t, s.Network.Delete(t.Context(), "ports/1"))
+			wantEqual(t, "token", sent, step.token)
+		}
+		wantEqual(t, "calls", c.calls.Load(), 2)
+	})
 }
 
 func TestGivenTokenCannotBeRenewed(t *testing.T) {
