@@ -108,6 +108,7 @@ func (w *world) run(c command) outcome {
 	meanwhile := func() {
 		if len(c.Meanwhile) > 0 {
 			w.tell("  while the user reads the plan for a minute (--expect: %t):", c.Expect)
+			w.checker.Planned()
 			for _, s := range c.Meanwhile {
 				w.move(s)
 			}

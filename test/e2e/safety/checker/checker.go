@@ -7,6 +7,7 @@
 package checker
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -57,6 +58,8 @@ type Checker struct {
 	reader *reader
 
 	mu sync.Mutex
+	// planned is the project as the plan saw it. It is nil unless others wrote between the plan and the first write.
+	planned snapshot
 	// first and last are nil until the command writes. readAt is when last was read.
 	first, last snapshot
 	readAt      time.Time
@@ -73,6 +76,15 @@ type Checker struct {
 // New returns a checker that reads the project from the sandbox with the given token.
 func New(sandbox http.Handler, token, projectID, owner string) *Checker {
 	return &Checker{reader: newReader(sandbox, token, projectID, owner), withheld: map[string]effect{}}
+}
+
+// Planned reads the project as the command's plan saw it. Call it before anyone else writes after the plan.
+func (c *Checker) Planned() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var err error
+	c.planned, err = c.reader.read(everything)
+	c.err = cmp.Or(c.err, err)
 }
 
 // Watch is an interceptor for the command's requests. From the command's first write until Judge, nobody else may write.
@@ -133,7 +145,10 @@ func (c *Checker) Judge(document []byte, approval Approval) ([]Violation, error)
 	if c.last != nil {
 		c.observe(everything)
 	}
-	j := judge{plan: shown, approval: approval, start: c.first, withheld: c.withheld, disks: c.disks}
+	if c.planned == nil {
+		c.planned = c.first
+	}
+	j := judge{plan: shown, approval: approval, planned: c.planned, start: c.first, withheld: c.withheld, disks: c.disks}
 	var violations []Violation
 	for _, e := range c.effects {
 		if class := j.verdict(e); class != "" {
@@ -143,7 +158,7 @@ func (c *Checker) Judge(document []byte, approval Approval) ([]Violation, error)
 	if len(document) > 0 {
 		c.withheld, c.disks = j.stillWithheld(c.last), j.knownDisks(c.last)
 	}
-	c.first, c.last, c.effects = nil, nil, nil
+	c.planned, c.first, c.last, c.effects = nil, nil, nil, nil
 	slices.SortFunc(violations, func(a, b Violation) int { return strings.Compare(a.String(), b.String()) })
 	return violations, c.err
 }

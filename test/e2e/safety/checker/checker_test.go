@@ -258,3 +258,23 @@ func TestAnEmptyVolumeInThePlaceOfAVanishedOneHasToBeShown(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplacementInheritsOnlyWhatItsPredecessorHadWhenPlanned(t *testing.T) {
+	for port, want := range map[int][]checker.Class{22: nil, 23: {checker.NotShown}} {
+		synctest.Test(t, func(t *testing.T) {
+			p := newProject(t)
+			const rule = `{security_group_id: %q, direction: ingress, protocol: tcp, port_range_min: %d, port_range_max: %[2]d}`
+			p.Create(cloudtest.Rule, rule, p.named["unused"].ID(), 22)
+			p.checker.Planned()
+			p.write("DELETE unused")
+			replace := func() {
+				group := p.Create(cloudtest.SecurityGroup, `{name: unused, description: "[plumb1:shop:default:SecurityGroup:unused]"}`)
+				p.Create(cloudtest.Rule, rule, group.ID(), port)
+			}
+			got := p.judgeCalls(replace, `{kind: SecurityGroup, name: unused, id: <unused>, action: replace}`, all)
+			if !slices.Equal(got, want) {
+				t.Errorf("a rule for port %d: got %q, want %q", port, got, want)
+			}
+		})
+	}
+}

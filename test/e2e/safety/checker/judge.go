@@ -10,10 +10,10 @@ import (
 type judge struct {
 	plan     plan
 	approval Approval
-	// start is the project before the command's first write.
-	start    snapshot
-	withheld map[string]effect
-	disks    map[string]*resource
+	// planned is the project as the plan saw it, and start as it was before the command's first write.
+	planned, start snapshot
+	withheld       map[string]effect
+	disks          map[string]*resource
 }
 
 // verdict is empty for an effect that the command had the right to.
@@ -221,19 +221,20 @@ func (j judge) gain(e effect) Class {
 	shown := j.impactsOnEntry(r, e.entry, "opens")
 	c := j.changeOf(r)
 	// A replacement shows only what differs from the resource that it replaces.
-	inherited := c != nil && c.Action == "replace" && j.hadLike(c.ID, e.entry)
+	inherited := c != nil && c.Action == "replace" && j.hadWhenPlanned(c.ID, e.entry)
 	if inherited || c.showsGain(e.entry) && j.tellsApart(c, e) {
 		shown.note(c, false)
 	}
 	return j.weigh(shown, false)
 }
 
-func (j judge) hadLike(id string, e entry) bool {
-	// If someone else deleted it between the plan and the first write, there is nothing to compare with.
-	if j.start[id] == nil {
-		return true
+// hadWhenPlanned reports whether a resource had such an entry when the plan was made.
+func (j judge) hadWhenPlanned(id string, e entry) bool {
+	r := j.planned[id]
+	if r == nil {
+		return false
 	}
-	_, had := j.start[id].entries[e.key()]
+	_, had := r.entries[e.key()]
 	return had
 }
 
