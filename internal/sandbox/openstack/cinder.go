@@ -51,9 +51,9 @@ func cinder() service {
 			"GET /v3/{project}/os-availability-zone": (*call).listZones,
 
 			"GET /v3/{project}/types":         (*call).listVolumeTypes,
-			"POST /v3/{project}/types":        (*call).createVolumeType,
-			"GET /v3/{project}/types/{id}":    (*call).showVolumeType,
-			"DELETE /v3/{project}/types/{id}": (*call).deleteVolumeType,
+			"POST /v3/{project}/types":        forAdmins(policyForbids("volume_extension:type_create"), (*call).createVolumeType),
+			"GET /v3/{project}/types/{id}":    show("volume_type", (*call).volumeType, (*call).viewVolumeType),
+			"DELETE /v3/{project}/types/{id}": forAdmins(policyForbids("volume_extension:type_delete"), on((*call).volumeType, (*call).deleteVolumeType)),
 			"PUT /v3/{project}/types/{id}":    editVolumeType((*call).updateVolumeType),
 
 			"POST /v3/{project}/types/{id}/extra_specs":         editVolumeType((*call).addTypeSpecs),
@@ -62,8 +62,8 @@ func cinder() service {
 			"GET /v3/{project}/snapshots":         (*call).listSnapshots,
 			"GET /v3/{project}/snapshots/detail":  (*call).listSnapshots,
 			"POST /v3/{project}/snapshots":        (*call).createSnapshot,
-			"GET /v3/{project}/snapshots/{id}":    (*call).showSnapshot,
-			"DELETE /v3/{project}/snapshots/{id}": (*call).deleteSnapshot,
+			"GET /v3/{project}/snapshots/{id}":    show("snapshot", (*call).snapshot, (*call).viewSnapshot),
+			"DELETE /v3/{project}/snapshots/{id}": on((*call).snapshot, (*call).deleteSnapshot),
 
 			"GET /v3/{project}/volumes":              (*call).listVolumes,
 			"GET /v3/{project}/volumes/detail":       (*call).listVolumes,

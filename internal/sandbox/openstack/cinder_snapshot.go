@@ -25,7 +25,9 @@ type snapshotView struct {
 	Created nullString `json:"created_at"`
 }
 
-func viewSnapshot(snap snapshot) snapshotView { return snapshotView{snap, zonelessTime(snap.Created)} }
+func (*call) viewSnapshot(snap snapshot) snapshotView {
+	return snapshotView{snap, zonelessTime(snap.Created)}
+}
 
 func (c *call) snapshot(id string) (snapshot, error) {
 	snap, ok := c.snapshots.get(id)
@@ -41,15 +43,7 @@ func (c *call) listSnapshots() (reply, error) {
 		candidates = c.snapshotsByVolume.find(c.query.Get("volume_id"))
 	}
 	rows := filtered(candidates, func(snap snapshot) bool { return c.listsProject(snap.ProjectID) })
-	return pagedList(c, "snapshots", rows, snapshot.key, viewSnapshot)
-}
-
-func (c *call) showSnapshot() (reply, error) {
-	snap, err := c.snapshot(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "snapshot", viewSnapshot(snap))
+	return pagedList(c, "snapshots", rows, snapshot.key, c.viewSnapshot)
 }
 
 func (c *call) createSnapshot() (reply, error) {
@@ -75,14 +69,10 @@ func (c *call) createSnapshot() (reply, error) {
 	}
 	c.snapshots.put(snap)
 	c.later(advanceSnapshot, snap.ID)
-	return enveloped(http.StatusAccepted, "snapshot", viewSnapshot(snap))
+	return enveloped(http.StatusAccepted, "snapshot", c.viewSnapshot(snap))
 }
 
-func (c *call) deleteSnapshot() (reply, error) {
-	snap, err := c.snapshot(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteSnapshot(snap snapshot) (reply, error) {
 	if snap.Status != volumeAvailable {
 		return reply{}, badRequest("Invalid snapshot: Snapshot status must be available or error and must not be part of a consistency group.")
 	}

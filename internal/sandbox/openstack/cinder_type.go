@@ -43,8 +43,7 @@ func (c *call) volumeTypeNamed(nameOrID string) (volumeType, error) {
 	return volumeType{}, notFound("Volume type with name %s could not be found.", nameOrID)
 }
 
-func (c *call) volumeTypeInPath() (volumeType, error) {
-	id := c.param("id")
+func (c *call) volumeType(id string) (volumeType, error) {
 	if id == "default" {
 		return c.volumeTypeNamed(defaultVolumeType)
 	}
@@ -59,18 +58,7 @@ func (c *call) listVolumeTypes() (reply, error) {
 	return pagedList(c, "volume_types", c.visibleVolumeTypes(), volumeType.key, c.viewVolumeType)
 }
 
-func (c *call) showVolumeType() (reply, error) {
-	t, err := c.volumeTypeInPath()
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "volume_type", c.viewVolumeType(t))
-}
-
 func (c *call) createVolumeType() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, policyForbids("volume_extension:type_create")
-	}
 	in, err := decodeMember[struct {
 		volumeType
 		AccessIsPublic optional[bool] `json:"os-volume-type-access:is_public"`
@@ -90,16 +78,10 @@ func (c *call) createVolumeType() (reply, error) {
 	return enveloped(http.StatusOK, "volume_type", c.viewVolumeType(t))
 }
 
-// editVolumeType stores what an administrator's edit makes of the type in the path.
+// editVolumeType lets an administrator edit the type in the path, and stores the result.
 func editVolumeType(edit func(*call, *volumeType) (reply, error)) handler {
-	return func(c *call) (reply, error) {
-		t, err := c.volumeTypeInPath()
-		switch {
-		case !c.isAdmin():
-			return reply{}, policyForbids("volume_extension:type_update")
-		case err != nil:
-			return reply{}, err
-		case strings.Contains(c.request.URL.Path, "/extra_specs") && c.volumesByType.has(t.ID):
+	return forAdmins(policyForbids("volume_extension:type_update"), on((*call).volumeType, func(c *call, t volumeType) (reply, error) {
+		if strings.Contains(c.request.URL.Path, "/extra_specs") && c.volumesByType.has(t.ID) {
 			return reply{}, badRequest("Volume Type is currently in use.")
 		}
 		answer, err := edit(c, &t)
@@ -107,7 +89,7 @@ func editVolumeType(edit func(*call, *volumeType) (reply, error)) handler {
 			c.volumeTypes.put(t)
 		}
 		return answer, err
-	}
+	}))
 }
 
 func (c *call) updateVolumeType(t *volumeType) (reply, error) {
@@ -134,13 +116,8 @@ func (c *call) removeTypeSpec(t *volumeType) (reply, error) {
 	return c.dropExtraSpec(&t.ExtraSpecs, http.StatusAccepted)
 }
 
-func (c *call) deleteVolumeType() (reply, error) {
-	t, err := c.volumeTypeInPath()
+func (c *call) deleteVolumeType(t volumeType) (reply, error) {
 	switch {
-	case !c.isAdmin():
-		return reply{}, policyForbids("volume_extension:type_delete")
-	case err != nil:
-		return reply{}, err
 	case t.Name == defaultVolumeType:
 		return reply{}, badRequest("The volume type %s is a default volume type and cannot be deleted.", t.ID)
 	case c.volumesByType.has(t.ID):

@@ -54,15 +54,7 @@ func (c *call) volume(id string) (volume, error) {
 }
 
 // onVolume hands h the volume that the path names.
-func onVolume(h func(*call, volume) (reply, error)) handler {
-	return func(c *call) (reply, error) {
-		vol, err := c.volume(c.param("id"))
-		if err != nil {
-			return reply{}, err
-		}
-		return h(c, vol)
-	}
-}
+func onVolume(h func(*call, volume) (reply, error)) handler { return on((*call).volume, h) }
 
 func (s *state) saveVolume(vol volume) {
 	vol.Updated = s.now

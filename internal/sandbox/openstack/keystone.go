@@ -86,10 +86,10 @@ func keystone() service {
 			"DELETE /v3/auth/tokens": (*call).revokeToken,
 			"GET /v3/auth/projects":  (*call).listOwnProjects,
 
-			"GET /v3/projects":         (*call).listProjects,
-			"POST /v3/projects":        (*call).createProject,
+			"GET /v3/projects":         forAdmins(notAuthorizedTo("list_projects"), (*call).listProjects),
+			"POST /v3/projects":        forAdmins(notAuthorizedTo("create_project"), (*call).createProject),
 			"GET /v3/projects/{id}":    (*call).showProject,
-			"DELETE /v3/projects/{id}": (*call).deleteProject,
+			"DELETE /v3/projects/{id}": forAdmins(notAuthorizedTo("delete_project"), on((*call).project, (*call).deleteProject)),
 
 			"GET /v3/users/{user}/application_credentials":         (*call).listCredentials,
 			"POST /v3/users/{user}/application_credentials":        (*call).createCredential,

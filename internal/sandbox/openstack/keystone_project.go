@@ -59,9 +59,6 @@ func (c *call) listOwnProjects() (reply, error) {
 }
 
 func (c *call) listProjects() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, notAuthorizedTo("list_projects")
-	}
 	if c.query.Has("name") {
 		return c.projectList(c.projectsNamed(c.query.Get("name")))
 	}
@@ -88,9 +85,6 @@ func (c *call) showProject() (reply, error) {
 }
 
 func (c *call) createProject() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, notAuthorizedTo("create_project")
-	}
 	p, err := decodeKeystone[project](c, "project")
 	switch {
 	case err != nil:
@@ -106,14 +100,7 @@ func (c *call) createProject() (reply, error) {
 }
 
 // deleteProject leaves the project's resources behind, as Keystone does.
-func (c *call) deleteProject() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, notAuthorizedTo("delete_project")
-	}
-	p, err := c.project(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteProject(p project) (reply, error) {
 	c.projects.remove(p.ID)
 	return bodiless(http.StatusNoContent)
 }

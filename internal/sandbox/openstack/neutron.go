@@ -91,9 +91,9 @@ func neutron(s *state) service {
 		"PUT /v2.0/routers/{id}/add_router_interface":    (*call).addRouterInterface,
 		"PUT /v2.0/routers/{id}/remove_router_interface": (*call).removeRouterInterface,
 
-		"GET /v2.0/floatingips/{id}/port_forwardings":                 (*call).listPortForwardings,
+		"GET /v2.0/floatingips/{id}/port_forwardings":                 on((*call).floatingIP, (*call).listPortForwardings),
 		"POST /v2.0/floatingips/{id}/port_forwardings":                (*call).createPortForwarding,
-		"DELETE /v2.0/floatingips/{id}/port_forwardings/{forwarding}": (*call).deletePortForwarding,
+		"DELETE /v2.0/floatingips/{id}/port_forwardings/{forwarding}": on((*call).floatingIP, (*call).deletePortForwarding),
 	}
 	for _, kind := range []routes{
 		s.networkKind().routes(), s.subnetKind().routes(), s.portKind().routes(), s.routerKind().routes(),

@@ -35,7 +35,7 @@ func addressScopeKind(scopes *table[addressScope]) *neutronKind[addressScope, ad
 	return &neutronKind[addressScope, addressScopeInput, addressScopeView]{
 		name: "address_scope", rows: scopes, untagged: true,
 		schema:   schema{"name": mutable, "ip_version": onCreate | required, "shared": mutable | adminOnly, "description": readOnly},
-		filters:  filters[addressScope]{"name": func(a addressScope) []string { return []string{a.Name} }},
+		filters:  byAttributes[addressScope]("name"),
 		standard: func(a *addressScope) *standard { return &a.standard },
 		public:   func(_ *call, a addressScope) bool { return a.Shared },
 		find: func(c *call, id string) (addressScope, error) {

@@ -29,11 +29,9 @@ func (s *state) securityGroupKind() *neutronKind[securityGroup, securityGroupInp
 		name:   "security_group",
 		rows:   s.groups,
 		schema: schema{"name": mutable, "stateful": mutable, "security_group_rules": readOnly, "shared": readOnly},
-		filters: filters[securityGroup]{
-			"name":     func(g securityGroup) []string { return values(g.Name) },
-			"stateful": func(g securityGroup) []string { return values(g.Stateful) },
-			"shared":   func(securityGroup) []string { return values(false) },
-		},
+		filters: byAttributes[securityGroup]("name", "stateful").plus(filters[securityGroup]{
+			"shared": func(securityGroup) []string { return values(false) },
+		}),
 		standard: func(g *securityGroup) *standard { return &g.standard },
 		find:     (*call).securityGroup,
 		public:   func(c *call, g securityGroup) bool { return c.isShared(g.ID) },

@@ -81,7 +81,7 @@ func (k *neutronKind[T, In, V]) routes() routes {
 	all := routes{
 		"GET " + path:              k.list,
 		"POST " + path:             k.post,
-		"GET " + path + "/{id}":    k.show,
+		"GET " + path + "/{id}":    show(k.name, k.find, k.render),
 		"PUT " + path + "/{id}":    k.put,
 		"DELETE " + path + "/{id}": k.delete,
 	}
@@ -95,14 +95,6 @@ func (k *neutronKind[T, In, V]) render(c *call, r T) projection[V] {
 	base := k.standard(&r)
 	base.Tags = unordered(c, base.Tags)
 	return projection[V]{k.view(c, r), c.query["fields"]}
-}
-
-func (k *neutronKind[T, In, V]) show(c *call) (reply, error) {
-	r, err := k.find(c, c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, k.name, k.render(c, r))
 }
 
 func (k *neutronKind[T, In, V]) post(c *call) (reply, error) {

@@ -1,30 +1,15 @@
 package openstack
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 )
 
-// filters give, for each query parameter, the values by which a row matches.
-type filters[T any] map[string]func(T) []string
-
-// values spells attributes as a query would.
-func values[V any](attrs ...V) []string {
-	return mapSlice(attrs, func(v V) string { return fmt.Sprint(v) })
-}
-
 var (
-	standardFilters = filters[*standard]{
-		"id":              func(s *standard) []string { return []string{s.ID} },
-		"project_id":      func(s *standard) []string { return []string{s.ProjectID} },
-		"tenant_id":       func(s *standard) []string { return []string{s.ProjectID} },
-		"description":     func(s *standard) []string { return []string{s.Description} },
-		"revision_number": func(s *standard) []string { return values(s.Revision) },
-	}
-	listControls = []string{"fields", "limit", "marker", "page_reverse", "sort_key", "sort_dir", "verbose"}
-	tagFilters   = []string{"tags", "tags-any", "not-tags", "not-tags-any"}
+	standardFilters = byAttributes[standard]("id", "project_id", "tenant_id", "description", "revision_number")
+	listControls    = []string{"fields", "limit", "marker", "page_reverse", "sort_key", "sort_dir", "verbose"}
+	tagFilters      = []string{"tags", "tags-any", "not-tags", "not-tags-any"}
 )
 
 // matchTags applies one of the tagFilters, which Nova has too.
@@ -63,7 +48,7 @@ func (k *neutronKind[T, In, V]) selector(c *call) (func(*T) bool, error) {
 		case slices.Contains(tagFilters, name) && !k.untagged:
 			tests = append(tests, func(r *T) bool { return matchTags(name, params, k.standard(r).Tags) })
 		case standardFilters[name] != nil:
-			tests = append(tests, func(r *T) bool { return matches(standardFilters[name](k.standard(r))) })
+			tests = append(tests, func(r *T) bool { return matches(standardFilters[name](*k.standard(r))) })
 		case name == "fixed_ips" && k.filters[name] != nil:
 			// Its parameters are key=value themselves, and each key must match.
 			for _, params := range groupByKey(params) {

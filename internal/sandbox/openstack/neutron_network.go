@@ -71,17 +71,11 @@ func (s *state) networkKind() *neutronKind[network, networkInput, networkView] {
 			"provider:segmentation_id":  onCreate | adminOnly,
 			"status":                    readOnly, "subnets": readOnly, "availability_zones": readOnly,
 		},
-		filters: filters[network]{
-			"name":                      func(n network) []string { return values(n.Name) },
-			"status":                    func(network) []string { return values(statusActive) },
-			"admin_state_up":            func(n network) []string { return values(n.AdminStateUp) },
-			"mtu":                       func(n network) []string { return values(n.MTU) },
-			"shared":                    func(n network) []string { return values(n.Shared) },
-			"router:external":           func(n network) []string { return values(n.External) },
-			"is_default":                func(n network) []string { return values(n.IsDefault) },
-			"provider:network_type":     func(n network) []string { return values(n.NetworkType) },
-			"provider:physical_network": func(n network) []string { return values(n.PhysicalNetwork) },
-		},
+		filters: byAttributes[network](
+			"name", "admin_state_up", "mtu", "shared", "router:external", "is_default", "provider:network_type", "provider:physical_network",
+		).plus(filters[network]{
+			"status": func(network) []string { return values(statusActive) },
+		}),
 		standard: func(n *network) *standard { return &n.standard },
 		find:     (*call).network,
 		public:   (*call).isPublicNetwork,

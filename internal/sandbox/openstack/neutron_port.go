@@ -78,15 +78,9 @@ func (s *state) portKind() *neutronKind[port, portInput, portView] {
 			"network_id": onCreate | required, "tags": onCreate,
 			"status": readOnly, "dns_assignment": readOnly, "binding:vif_type": readOnly, "binding:vif_details": readOnly,
 		},
-		filters: filters[port]{
-			"name":            func(p port) []string { return []string{p.Name} },
-			"network_id":      func(p port) []string { return []string{p.NetworkID} },
-			"mac_address":     func(p port) []string { return []string{p.MAC} },
-			"status":          func(p port) []string { return []string{p.Status} },
-			"device_id":       func(p port) []string { return []string{p.DeviceID} },
-			"device_owner":    func(p port) []string { return []string{p.DeviceOwner} },
-			"binding:host_id": func(p port) []string { return []string{p.Host} },
-			"admin_state_up":  func(p port) []string { return values(p.AdminStateUp) },
+		filters: byAttributes[port](
+			"name", "network_id", "mac_address", "status", "device_id", "device_owner", "binding:host_id", "admin_state_up",
+		).plus(filters[port]{
 			"security_groups": func(p port) []string { return p.SecurityGroups },
 			"fixed_ips": func(p port) (terms []string) {
 				for _, ip := range p.FixedIPs {
@@ -94,7 +88,7 @@ func (s *state) portKind() *neutronKind[port, portInput, portView] {
 				}
 				return terms
 			},
-		},
+		}),
 		standard:   func(p *port) *standard { return &p.standard },
 		find:       (*call).port,
 		public:     (*call).ownsNetworkOf,

@@ -22,11 +22,7 @@ func inUseByForwarding(f floatingIP) error {
 	return fail(http.StatusConflict, "FipInUseByPortForwarding", "Floating IP %s in use by Port Forwarding resources.", f.ID)
 }
 
-func (c *call) listPortForwardings() (reply, error) {
-	f, err := c.floatingIP(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) listPortForwardings(f floatingIP) (reply, error) {
 	return enveloped(http.StatusOK, "port_forwardings", unordered(c, f.Forwardings))
 }
 
@@ -56,11 +52,7 @@ func (c *call) createPortForwarding() (reply, error) {
 	return enveloped(http.StatusCreated, "port_forwarding", forwarding)
 }
 
-func (c *call) deletePortForwarding() (reply, error) {
-	f, err := c.floatingIP(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deletePortForwarding(f floatingIP) (reply, error) {
 	named := func(forwarding portForwarding) bool { return forwarding.ID == c.param("forwarding") }
 	if !slices.ContainsFunc(f.Forwardings, named) {
 		return reply{}, fail(http.StatusNotFound, "PortForwardingNotFound", "Port Forwarding %s could not be found.", c.param("forwarding"))

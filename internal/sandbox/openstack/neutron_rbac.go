@@ -34,12 +34,7 @@ func (s *state) rbacPolicyKind() *neutronKind[rbacPolicy, grant, rbacPolicyView]
 			"object_type": onCreate | required, "object_id": onCreate | required, "action": onCreate | required,
 			"target_tenant": onCreate | required, "description": readOnly,
 		},
-		filters: filters[rbacPolicy]{
-			"object_type":   func(p rbacPolicy) []string { return values(p.ObjectType) },
-			"object_id":     func(p rbacPolicy) []string { return values(p.ObjectID) },
-			"action":        func(p rbacPolicy) []string { return values(p.Action) },
-			"target_tenant": func(p rbacPolicy) []string { return values(p.Target) },
-		},
+		filters:  byAttributes[rbacPolicy]("object_type", "object_id", "action", "target_tenant"),
 		standard: func(p *rbacPolicy) *standard { return &p.standard },
 		find:     (*call).rbacPolicy,
 		view: func(_ *call, p rbacPolicy) rbacPolicyView {

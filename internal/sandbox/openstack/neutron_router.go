@@ -54,11 +54,9 @@ func (s *state) routerKind() *neutronKind[router, routerInput, routerView] {
 			"name": mutable, "admin_state_up": mutable, "external_gateway_info": mutable,
 			"routes": onUpdate, "availability_zone_hints": onCreate, "status": readOnly, "availability_zones": readOnly,
 		},
-		filters: filters[router]{
-			"name":           func(r router) []string { return values(r.Name) },
-			"status":         func(router) []string { return values(statusActive) },
-			"admin_state_up": func(r router) []string { return values(r.AdminStateUp) },
-		},
+		filters: byAttributes[router]("name", "admin_state_up").plus(filters[router]{
+			"status": func(router) []string { return values(statusActive) },
+		}),
 		standard: func(r *router) *standard { return &r.standard },
 		find:     (*call).router,
 		view:     (*call).viewRouter,

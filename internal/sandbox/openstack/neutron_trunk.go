@@ -43,15 +43,10 @@ type trunkInput struct {
 
 func (s *state) trunkRoutes() routes {
 	k := &neutronKind[trunk, trunkInput, trunk]{
-		name:   "trunk",
-		rows:   s.trunks,
-		schema: schema{"name": mutable, "admin_state_up": mutable, "port_id": onCreate | required, "sub_ports": onCreate, "status": readOnly},
-		filters: filters[trunk]{
-			"name":           func(t trunk) []string { return []string{t.Name} },
-			"port_id":        func(t trunk) []string { return []string{t.PortID} },
-			"status":         func(t trunk) []string { return []string{t.Status} },
-			"admin_state_up": func(t trunk) []string { return values(t.AdminStateUp) },
-		},
+		name:     "trunk",
+		rows:     s.trunks,
+		schema:   schema{"name": mutable, "admin_state_up": mutable, "port_id": onCreate | required, "sub_ports": onCreate, "status": readOnly},
+		filters:  byAttributes[trunk]("name", "port_id", "status", "admin_state_up"),
 		standard: func(t *trunk) *standard { return &t.standard },
 		find:     (*call).trunk,
 		view: func(c *call, t trunk) trunk {

@@ -61,30 +61,30 @@ func nova() service {
 		},
 		routes: routes{
 			"GET /v2.1/os-availability-zone":        (*call).listZones,
-			"GET /v2.1/os-availability-zone/detail": (*call).listZoneDetails,
+			"GET /v2.1/os-availability-zone/detail": forAdmins(policyForbids("os_compute_api:os-availability-zone:detail"), (*call).listZones),
 			"GET /v2.1/os-security-groups":          (*call).listGroupsForNova,
 			"GET /v2.1/os-security-groups/{id}":     (*call).showGroupForNova,
 
 			"GET /v2.1/flavors":         (*call).listFlavors,
 			"GET /v2.1/flavors/detail":  (*call).listFlavors,
-			"POST /v2.1/flavors":        (*call).createFlavor,
-			"GET /v2.1/flavors/{id}":    (*call).showFlavor,
-			"DELETE /v2.1/flavors/{id}": (*call).deleteFlavor,
+			"POST /v2.1/flavors":        manageFlavors("create", (*call).createFlavor),
+			"GET /v2.1/flavors/{id}":    show("flavor", (*call).flavor, (*call).viewFlavor),
+			"DELETE /v2.1/flavors/{id}": manageFlavors("delete", on((*call).flavor, (*call).deleteFlavor)),
 			"PUT /v2.1/flavors/{id}":    editFlavor((*call).describeFlavor),
 
-			"GET /v2.1/flavors/{id}/os-extra_specs":          (*call).showExtraSpecs,
+			"GET /v2.1/flavors/{id}/os-extra_specs":          show("extra_specs", (*call).flavor, (*call).viewExtraSpecs),
 			"POST /v2.1/flavors/{id}/os-extra_specs":         editFlavor((*call).addExtraSpecs),
 			"DELETE /v2.1/flavors/{id}/os-extra_specs/{key}": editFlavor((*call).removeExtraSpec),
 
-			"GET /v2.1/os-keypairs":           (*call).listKeyPairs,
-			"POST /v2.1/os-keypairs":          (*call).createKeyPair,
-			"GET /v2.1/os-keypairs/{name}":    (*call).showKeyPair,
-			"DELETE /v2.1/os-keypairs/{name}": (*call).deleteKeyPair,
+			"GET /v2.1/os-keypairs":         (*call).listKeyPairs,
+			"POST /v2.1/os-keypairs":        (*call).createKeyPair,
+			"GET /v2.1/os-keypairs/{id}":    on((*call).keyPair, (*call).showKeyPair),
+			"DELETE /v2.1/os-keypairs/{id}": on((*call).keyPair, (*call).deleteKeyPair),
 
 			"GET /v2.1/os-server-groups":         (*call).listServerGroups,
 			"POST /v2.1/os-server-groups":        (*call).createServerGroup,
-			"GET /v2.1/os-server-groups/{id}":    (*call).showServerGroup,
-			"DELETE /v2.1/os-server-groups/{id}": (*call).deleteServerGroup,
+			"GET /v2.1/os-server-groups/{id}":    show("server_group", (*call).serverGroup, (*call).viewServerGroup),
+			"DELETE /v2.1/os-server-groups/{id}": on((*call).serverGroup, (*call).deleteServerGroup),
 
 			"GET /v2.1/servers":              (*call).listServers,
 			"GET /v2.1/servers/detail":       (*call).listServerDetails,
@@ -129,13 +129,6 @@ func (c *call) novaLinks(collection, id string) []link {
 		{"self", c.origin + "/compute/v2.1/" + collection + "/" + id},
 		{"bookmark", c.origin + "/compute/" + collection + "/" + id},
 	}
-}
-
-func (c *call) listZoneDetails() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, policyForbids("os_compute_api:os-availability-zone:detail")
-	}
-	return c.listZones()
 }
 
 func policyForbids(rule string) error {

@@ -59,38 +59,21 @@ func (c *call) listFlavors() (reply, error) {
 	return pagedList(c, "flavors", rows, flavor.key, func(f flavor) summary { return summary{f.ID, f.Name, c.novaLinks("flavors", f.ID)} })
 }
 
-func (c *call) showFlavor() (reply, error) {
-	f, err := c.flavor(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "flavor", c.viewFlavor(f))
-}
+func (*call) viewExtraSpecs(f flavor) metadata { return f.ExtraSpecs.merged(nil) }
 
-func (c *call) showExtraSpecs() (reply, error) {
-	f, err := c.flavor(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "extra_specs", f.ExtraSpecs.merged(nil))
-}
-
-// editFlavor stores what an administrator's edit makes of the flavor in the path.
+// editFlavor lets an administrator edit the flavor in the path, and stores the result.
 func editFlavor(edit func(*call, *flavor) (reply, error)) handler {
-	return func(c *call) (reply, error) {
-		if !c.isAdmin() {
-			return reply{}, policyForbids("os_compute_api:os-flavor-manage:update")
-		}
-		f, err := c.flavor(c.param("id"))
-		if err != nil {
-			return reply{}, err
-		}
+	return manageFlavors("update", on((*call).flavor, func(c *call, f flavor) (reply, error) {
 		answer, err := edit(c, &f)
 		if err == nil {
 			c.flavors.put(f)
 		}
 		return answer, err
-	}
+	}))
+}
+
+func manageFlavors(verb string, h handler) handler {
+	return forAdmins(policyForbids("os_compute_api:os-flavor-manage:"+verb), h)
 }
 
 func (c *call) describeFlavor(f *flavor) (reply, error) {
@@ -109,9 +92,6 @@ func (c *call) removeExtraSpec(f *flavor) (reply, error) {
 }
 
 func (c *call) createFlavor() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, policyForbids("os_compute_api:os-flavor-manage:create")
-	}
 	in, err := decodeMember[struct {
 		flavor
 		Public optional[bool] `json:"os-flavor-access:is_public"`
@@ -134,14 +114,7 @@ func (c *call) createFlavor() (reply, error) {
 	return enveloped(http.StatusOK, "flavor", c.viewFlavor(f))
 }
 
-func (c *call) deleteFlavor() (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, policyForbids("os_compute_api:os-flavor-manage:delete")
-	}
-	f, err := c.flavor(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteFlavor(f flavor) (reply, error) {
 	c.flavors.remove(f.ID)
 	return bodiless(http.StatusAccepted)
 }

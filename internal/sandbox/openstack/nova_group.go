@@ -70,14 +70,6 @@ func (c *call) listServerGroups() (reply, error) {
 	return enveloped(http.StatusOK, "server_groups", unordered(c, mapSlice(groups[:min(limit, len(groups))], c.viewServerGroup)))
 }
 
-func (c *call) showServerGroup() (reply, error) {
-	g, err := c.serverGroup(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "server_group", c.viewServerGroup(g))
-}
-
 func (c *call) createServerGroup() (reply, error) {
 	in, err := decodeMember[struct {
 		Name     string     `json:"name"`
@@ -109,11 +101,7 @@ func (c *call) createServerGroup() (reply, error) {
 }
 
 // deleteServerGroup does not mind members; they just belong to no group.
-func (c *call) deleteServerGroup() (reply, error) {
-	g, err := c.serverGroup(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteServerGroup(g serverGroup) (reply, error) {
 	c.serverGroups.remove(g.ID)
 	return bodiless(http.StatusNoContent)
 }

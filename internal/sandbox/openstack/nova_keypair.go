@@ -50,11 +50,7 @@ func (c *call) listKeyPairs() (reply, error) {
 	})
 }
 
-func (c *call) showKeyPair() (reply, error) {
-	k, err := c.keyPair(c.param("name"))
-	if err != nil {
-		return reply{}, err
-	}
+func (*call) showKeyPair(k keyPair) (reply, error) {
 	return enveloped(http.StatusOK, "keypair", k)
 }
 
@@ -90,11 +86,7 @@ func (c *call) createKeyPair() (reply, error) {
 	return enveloped(http.StatusCreated, "keypair", k)
 }
 
-func (c *call) deleteKeyPair() (reply, error) {
-	k, err := c.keyPair(c.param("name"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteKeyPair(k keyPair) (reply, error) {
 	c.keyPairs.remove(k.key())
 	if c.minor < novaKeyTypes {
 		return bodiless(http.StatusAccepted)

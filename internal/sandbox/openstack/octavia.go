@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -192,4 +193,21 @@ func showPart[V any](c *call, status int, name string, view V, err error) (reply
 		return reply{}, err
 	}
 	return enveloped(status, name, projection[V]{view, c.query["fields"]})
+}
+
+// getPart answers with the row whose id is in the path.
+func getPart[T, V any](name string, find func(*call, string) (T, error), view func(*call, T) V) handler {
+	return on(find, func(c *call, r T) (reply, error) { return showPart(c, http.StatusOK, name, view(c, r), nil) })
+}
+
+// writePart hands h the row in the path and the member of the body called name. A bad body is reported first.
+func writePart[T, In any](name string, find func(*call, string) (T, error), h func(*call, T, In) (reply, error)) handler {
+	return func(c *call) (reply, error) {
+		in, inErr := decodeOctavia[In](c, name)
+		r, err := find(c, c.param("id"))
+		if err := cmp.Or(inErr, err); err != nil {
+			return reply{}, err
+		}
+		return h(c, r, in)
+	}
 }

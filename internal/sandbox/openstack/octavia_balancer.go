@@ -52,26 +52,16 @@ var balancerRoutes = routes{
 	"GET /loadbalancers": func(c *call) (reply, error) {
 		return listParts(c, "loadbalancers", c.balancers.all(), balancerFilters, c.viewBalancer)
 	},
-	"GET /loadbalancers/{id}": func(c *call) (reply, error) {
-		b, err := c.balancer(c.param("id"))
-		return showPart(c, http.StatusOK, "loadbalancer", c.viewBalancer(b), err)
-	},
+	"GET /loadbalancers/{id}":          getPart("loadbalancer", (*call).balancer, (*call).viewBalancer),
 	"POST /loadbalancers":              (*call).postBalancer,
-	"PUT /loadbalancers/{id}":          (*call).putBalancer,
-	"DELETE /loadbalancers/{id}":       (*call).deleteBalancer,
-	"PUT /loadbalancers/{id}/failover": (*call).failOver,
+	"PUT /loadbalancers/{id}":          writePart("loadbalancer", (*call).balancer, (*call).putBalancer),
+	"DELETE /loadbalancers/{id}":       on((*call).balancer, (*call).deleteBalancer),
+	"PUT /loadbalancers/{id}/failover": on((*call).balancer, (*call).failOver),
 }
 
-var balancerFilters = filters[balancer]{
-	"description":       func(b balancer) []string { return values(b.Description) },
-	"provider":          func(b balancer) []string { return values(b.Provider) },
-	"flavor_id":         func(b balancer) []string { return values(b.FlavorID) },
-	"availability_zone": func(b balancer) []string { return values(b.Zone) },
-	"vip_address":       func(b balancer) []string { return values(b.VIPAddress) },
-	"vip_port_id":       func(b balancer) []string { return values(b.VIPPortID) },
-	"vip_subnet_id":     func(b balancer) []string { return values(b.VIPSubnetID) },
-	"vip_network_id":    func(b balancer) []string { return values(b.VIPNetworkID) },
-}
+var balancerFilters = byAttributes[balancer](
+	"description", "provider", "flavor_id", "availability_zone", "vip_address", "vip_port_id", "vip_subnet_id", "vip_network_id",
+)
 
 func (c *call) balancer(id string) (balancer, error) {
 	return findPart(c, c.balancers, "Load Balancer", id)
@@ -157,10 +147,8 @@ func invalidState(b balancer) error {
 	return conflict("Invalid state %s of loadbalancer resource %s", b.Provisioning, b.ID)
 }
 
-func (c *call) putBalancer() (reply, error) {
-	in, inErr := decodeOctavia[describedInput](c, "loadbalancer")
-	b, err := c.balancer(c.param("id"))
-	if err := cmp.Or(inErr, err, in.applyTo(&b.part, &b.Description)); err != nil {
+func (c *call) putBalancer(b balancer, in describedInput) (reply, error) {
+	if err := in.applyTo(&b.part, &b.Description); err != nil {
 		return reply{}, err
 	}
 	if b.Provisioning != statusActive {
@@ -170,11 +158,8 @@ func (c *call) putBalancer() (reply, error) {
 	return enveloped(http.StatusOK, "loadbalancer", c.viewBalancer(b))
 }
 
-func (c *call) failOver() (reply, error) {
-	b, err := c.balancer(c.param("id"))
+func (c *call) failOver(b balancer) (reply, error) {
 	switch {
-	case err != nil:
-		return reply{}, err
 	case !c.isAdmin():
 		return reply{}, errOctaviaPolicy
 	case b.isPending():
@@ -186,12 +171,9 @@ func (c *call) failOver() (reply, error) {
 	return bodiless(http.StatusAccepted)
 }
 
-func (c *call) deleteBalancer() (reply, error) {
-	b, err := c.balancer(c.param("id"))
+func (c *call) deleteBalancer(b balancer) (reply, error) {
 	cascade, _ := strconv.ParseBool(c.query.Get("cascade")) // anything else means false
 	switch {
-	case err != nil:
-		return reply{}, err
 	case !cascade && (c.listenersByBalancer.has(b.ID) || c.poolsByBalancer.has(b.ID)):
 		return reply{}, validationFailure("Cannot delete Load Balancer %s - it has children", b.ID)
 	case b.isPending():

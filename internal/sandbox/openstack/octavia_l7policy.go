@@ -34,18 +34,12 @@ var l7PolicyRoutes = routes{
 	"GET /l7policies": func(c *call) (reply, error) {
 		return listParts(c, "l7policies", c.l7Policies.all(), l7PolicyFilters, c.viewL7Policy)
 	},
-	"GET /l7policies/{id}": func(c *call) (reply, error) {
-		p, err := c.l7Policy(c.param("id"))
-		return showPart(c, http.StatusOK, "l7policy", c.viewL7Policy(p), err)
-	},
+	"GET /l7policies/{id}":    getPart("l7policy", (*call).l7Policy, (*call).viewL7Policy),
 	"POST /l7policies":        (*call).postL7Policy,
-	"DELETE /l7policies/{id}": (*call).deleteL7Policy,
+	"DELETE /l7policies/{id}": on((*call).l7Policy, (*call).deleteL7Policy),
 }
 
-var l7PolicyFilters = filters[l7Policy]{
-	"listener_id":      func(p l7Policy) []string { return values(p.ListenerID) },
-	"redirect_pool_id": func(p l7Policy) []string { return values(p.PoolID) },
-}
+var l7PolicyFilters = byAttributes[l7Policy]("listener_id", "redirect_pool_id")
 
 func (c *call) l7Policy(id string) (l7Policy, error) {
 	return findPart(c, c.l7Policies, "L7Policy", id)
@@ -77,13 +71,9 @@ func (c *call) postL7Policy() (reply, error) {
 	return enveloped(http.StatusCreated, "l7policy", c.viewL7Policy(p))
 }
 
-func (c *call) deleteL7Policy() (reply, error) {
-	p, err := c.l7Policy(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteL7Policy(p l7Policy) (reply, error) {
 	c.provision(&p.part, pendingDelete)
 	c.l7Policies.put(p)
-	_, err = c.beginChange(c.listeners.at(p.ListenerID).BalancerID)
+	_, err := c.beginChange(c.listeners.at(p.ListenerID).BalancerID)
 	return reply{status: http.StatusNoContent}, err
 }

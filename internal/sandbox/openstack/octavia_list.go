@@ -6,16 +6,9 @@ import (
 	"slices"
 )
 
-var partFilters = filters[part]{
-	"id":                  func(p part) []string { return []string{p.ID} },
-	"name":                func(p part) []string { return []string{p.Name} },
-	"project_id":          func(p part) []string { return []string{p.ProjectID} },
-	"provisioning_status": func(p part) []string { return []string{p.Provisioning} },
-	"operating_status":    func(p part) []string { return []string{p.Operating} },
-	"admin_state_up":      func(p part) []string { return values(p.AdminStateUp) },
-	"created_at":          func(p part) []string { return []string{p.CreatedAt} },
-	"updated_at":          func(p part) []string { return []string{string(p.UpdatedAt)} },
-}
+var partFilters = byAttributes[part](
+	"id", "name", "project_id", "provisioning_status", "operating_status", "admin_state_up", "created_at", "updated_at",
+)
 
 func partSelector[T octaviaRow](c *call, own filters[T]) (func(T) bool, error) {
 	if project := c.query.Get("project_id"); project != "" && !c.owns(project) {

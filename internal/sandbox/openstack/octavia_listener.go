@@ -70,23 +70,15 @@ var listenerRoutes = routes{
 	"GET /listeners": func(c *call) (reply, error) {
 		return listParts(c, "listeners", c.listeners.all(), listenerFilters, c.viewListener)
 	},
-	"GET /listeners/{id}": func(c *call) (reply, error) {
-		l, err := c.listener(c.param("id"))
-		return showPart(c, http.StatusOK, "listener", c.viewListener(l), err)
-	},
+	"GET /listeners/{id}":    getPart("listener", (*call).listener, (*call).viewListener),
 	"POST /listeners":        (*call).postListener,
-	"PUT /listeners/{id}":    (*call).putListener,
-	"DELETE /listeners/{id}": (*call).deleteListener,
+	"PUT /listeners/{id}":    writePart("listener", (*call).listener, (*call).putListener),
+	"DELETE /listeners/{id}": on((*call).listener, (*call).deleteListener),
 }
 
-var listenerFilters = filters[listener]{
-	"description":      func(l listener) []string { return values(l.Description) },
-	"loadbalancer_id":  func(l listener) []string { return values(l.BalancerID) },
+var listenerFilters = byAttributes[listener]("description", "loadbalancer_id", "protocol", "protocol_port", "default_pool_id").plus(filters[listener]{
 	"load_balancer_id": func(l listener) []string { return values(l.BalancerID) },
-	"protocol":         func(l listener) []string { return values(l.Protocol) },
-	"protocol_port":    func(l listener) []string { return values(l.Port) },
-	"default_pool_id":  func(l listener) []string { return values(l.PoolID) },
-}
+})
 
 func (c *call) listener(id string) (listener, error) { return findPart(c, c.listeners, "Listener", id) }
 
@@ -137,15 +129,10 @@ func (c *call) addListener(b balancer, in listenerInput) (listener, error) {
 	return l, err
 }
 
-func (c *call) putListener() (reply, error) {
-	in, inErr := decodeOctavia[listenerSettings](c, "listener")
-	l, err := c.listener(c.param("id"))
-	if err := cmp.Or(inErr, err); err != nil {
-		return reply{}, err
-	}
+func (c *call) putListener(l listener, in listenerSettings) (reply, error) {
 	c.provision(&l.part, pendingUpdate)
 	b, busy := c.beginChange(l.BalancerID)
-	err = cmp.Or(c.saveListener(b, &l, in), busy)
+	err := cmp.Or(c.saveListener(b, &l, in), busy)
 	return showPart(c, http.StatusOK, "listener", c.viewListener(l), err)
 }
 
@@ -175,14 +162,10 @@ func (c *call) saveListener(b balancer, l *listener, in listenerSettings) error 
 }
 
 // deleteListener leaves its pool.
-func (c *call) deleteListener() (reply, error) {
-	l, err := c.listener(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteListener(l listener) (reply, error) {
 	c.provision(&l.part, pendingDelete)
 	c.listeners.put(l)
-	_, err = c.beginChange(l.BalancerID)
+	_, err := c.beginChange(l.BalancerID)
 	return reply{status: http.StatusNoContent}, err
 }
 

@@ -41,47 +41,38 @@ type memberInput struct {
 }
 
 var memberRoutes = routes{
-	"GET /pools/{pool}/members": func(c *call) (reply, error) {
-		p, err := c.poolOfMembers()
-		if err != nil {
-			return reply{}, err
-		}
+	"GET /pools/{id}/members": on((*call).poolOfMembers, func(c *call, p memberPool) (reply, error) {
 		return listParts(c, "members", p.Members, memberFilters, c.viewMember)
-	},
-	"GET /pools/{pool}/members/{id}": func(c *call) (reply, error) {
+	}),
+	"GET /pools/{id}/members/{member}": func(c *call) (reply, error) {
 		_, m, err := c.member()
 		return showPart(c, http.StatusOK, "member", c.viewMember(orZero(m)), err)
 	},
-	"POST /pools/{pool}/members":        (*call).postMember,
-	"PUT /pools/{pool}/members":         (*call).putMembers,
-	"PUT /pools/{pool}/members/{id}":    (*call).putMember,
-	"DELETE /pools/{pool}/members/{id}": (*call).deleteMember,
+	"POST /pools/{id}/members":            writePart("member", (*call).poolOfMembers, (*call).postMember),
+	"PUT /pools/{id}/members":             writePart("members", (*call).poolOfMembers, (*call).putMembers),
+	"PUT /pools/{id}/members/{member}":    (*call).putMember,
+	"DELETE /pools/{id}/members/{member}": (*call).deleteMember,
 }
 
-var memberFilters = filters[member]{
-	"address":       func(m member) []string { return values(m.Address) },
-	"protocol_port": func(m member) []string { return values(m.Port) },
-	"subnet_id":     func(m member) []string { return values(m.SubnetID) },
-	"weight":        func(m member) []string { return values(m.Weight) },
-}
+var memberFilters = byAttributes[member]("address", "protocol_port", "subnet_id", "weight")
 
 // poolOfMembers finds the pool in the path. A missing one is a wrong path, so its 404 has no faultcode.
-func (c *call) poolOfMembers() (memberPool, error) {
-	if _, ok := c.pools.get(c.param("pool")); !ok {
-		return memberPool{}, fail(http.StatusNotFound, errNoSuchPath.kind, "Pool %s not found.", c.param("pool"))
+func (c *call) poolOfMembers(id string) (memberPool, error) {
+	if _, ok := c.pools.get(id); !ok {
+		return memberPool{}, fail(http.StatusNotFound, errNoSuchPath.kind, "Pool %s not found.", id)
 	}
-	return c.pool(c.param("pool"))
+	return c.pool(id)
 }
 
 // member returns a copy of the pool in the path, and the member in that copy.
 func (c *call) member() (memberPool, *member, error) {
-	p, err := c.poolOfMembers()
+	p, err := c.poolOfMembers(c.param("id"))
 	if err != nil {
 		return p, nil, err
 	}
-	at := slices.IndexFunc(p.Members, func(m member) bool { return m.ID == c.param("id") })
+	at := slices.IndexFunc(p.Members, func(m member) bool { return m.ID == c.param("member") })
 	if at < 0 {
-		return p, nil, notFound("Member %s not found.", c.param("id"))
+		return p, nil, notFound("Member %s not found.", c.param("member"))
 	}
 	p.Members = cloned(p.Members)
 	return p, &p.Members[at], nil
@@ -147,12 +138,7 @@ func (c *call) addMembers(b balancer, p memberPool, wanted []memberInput, leavin
 	return added, nil
 }
 
-func (c *call) postMember() (reply, error) {
-	in, inErr := decodeOctavia[memberInput](c, "member")
-	p, err := c.poolOfMembers()
-	if err := cmp.Or(inErr, err); err != nil {
-		return reply{}, err
-	}
+func (c *call) postMember(p memberPool, in memberInput) (reply, error) {
 	b, err := c.beginPoolChange(&p)
 	if err != nil {
 		return reply{}, err
@@ -165,12 +151,7 @@ func (c *call) postMember() (reply, error) {
 }
 
 // putMembers replaces the set. A member with the same address and port keeps its id.
-func (c *call) putMembers() (reply, error) {
-	wanted, inErr := decodeOctavia[[]memberInput](c, "members")
-	p, err := c.poolOfMembers()
-	if err := cmp.Or(inErr, err); err != nil {
-		return reply{}, err
-	}
+func (c *call) putMembers(p memberPool, wanted []memberInput) (reply, error) {
 	b, err := c.beginPoolChange(&p)
 	if err != nil {
 		return reply{}, err

@@ -58,22 +58,16 @@ var monitorRoutes = routes{
 	"GET /healthmonitors": func(c *call) (reply, error) {
 		return listParts(c, "healthmonitors", c.monitors.all(), monitorFilters, c.viewMonitor)
 	},
-	"GET /healthmonitors/{id}": func(c *call) (reply, error) {
-		m, err := c.monitor()
-		return showPart(c, http.StatusOK, "healthmonitor", c.viewMonitor(m), err)
-	},
+	"GET /healthmonitors/{id}":    getPart("healthmonitor", (*call).monitor, (*call).viewMonitor),
 	"POST /healthmonitors":        (*call).postMonitor,
-	"PUT /healthmonitors/{id}":    (*call).putMonitor,
-	"DELETE /healthmonitors/{id}": (*call).deleteMonitor,
+	"PUT /healthmonitors/{id}":    writePart("healthmonitor", (*call).monitor, (*call).putMonitor),
+	"DELETE /healthmonitors/{id}": on((*call).monitor, (*call).deleteMonitor),
 }
 
-var monitorFilters = filters[monitor]{
-	"pool_id": func(m monitor) []string { return values(m.PoolID) },
-	"type":    func(m monitor) []string { return values(m.Type) },
-}
+var monitorFilters = byAttributes[monitor]("pool_id", "type")
 
-func (c *call) monitor() (monitor, error) {
-	return findPart(c, c.monitors, "Health Monitor", c.param("id"))
+func (c *call) monitor(id string) (monitor, error) {
+	return findPart(c, c.monitors, "Health Monitor", id)
 }
 
 func (c *call) viewMonitor(m monitor) monitorView {
@@ -163,12 +157,7 @@ func (in monitorSettings) applyHTTP(m *monitor) error {
 	return checkChoice("http_method", string(m.Method), "GET HEAD POST PUT DELETE TRACE OPTIONS CONNECT PATCH")
 }
 
-func (c *call) putMonitor() (reply, error) {
-	in, inErr := decodeOctavia[monitorSettings](c, "healthmonitor")
-	m, err := c.monitor()
-	if err := cmp.Or(inErr, err); err != nil {
-		return reply{}, err
-	}
+func (c *call) putMonitor(m monitor, in monitorSettings) (reply, error) {
 	p := c.pools.at(m.PoolID)
 	b, busy := c.beginPoolChange(&p)
 	// The bug of ovn: it never answers for a monitor that it overlooked.
@@ -176,19 +165,15 @@ func (c *call) putMonitor() (reply, error) {
 		c.holds.put(hold{b.ID})
 	}
 	c.provision(&m.part, pendingUpdate)
-	err = cmp.Or(in.applyTo(&m), m.suits(p), busy)
+	err := cmp.Or(in.applyTo(&m), m.suits(p), busy)
 	c.monitors.put(m)
 	return showPart(c, http.StatusOK, "healthmonitor", c.viewMonitor(m), err)
 }
 
-func (c *call) deleteMonitor() (reply, error) {
-	m, err := c.monitor()
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deleteMonitor(m monitor) (reply, error) {
 	p := c.pools.at(m.PoolID)
 	c.provision(&m.part, pendingDelete)
 	c.monitors.put(m)
-	_, err = c.beginPoolChange(&p)
+	_, err := c.beginPoolChange(&p)
 	return reply{status: http.StatusNoContent}, err
 }

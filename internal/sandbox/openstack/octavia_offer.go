@@ -55,7 +55,7 @@ func offerRoutes() routes {
 			o, err := c.offer(kind)
 			return showPart(c, http.StatusOK, kind, o.shown(), err)
 		}
-		all["POST "+path] = func(c *call) (reply, error) { return c.postOffer(kind) }
+		all["POST "+path] = forAdmins(errOctaviaPolicy, func(c *call) (reply, error) { return c.postOffer(kind) })
 		all["DELETE "+path+"/{id}"] = func(c *call) (reply, error) { return c.deleteOffer(kind) }
 	}
 	return all
@@ -70,9 +70,6 @@ func (c *call) offer(kind string) (offer, error) {
 }
 
 func (c *call) postOffer(kind string) (reply, error) {
-	if !c.isAdmin() {
-		return reply{}, errOctaviaPolicy
-	}
 	o, err := decodeOctavia[offer](c, kind)
 	if err := cmp.Or(err, mandatory("name", o.Name != "")); err != nil {
 		return reply{}, err

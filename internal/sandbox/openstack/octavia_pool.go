@@ -62,22 +62,15 @@ var poolRoutes = routes{
 	"GET /pools": func(c *call) (reply, error) {
 		return listParts(c, "pools", c.pools.all(), poolFilters, c.viewPool)
 	},
-	"GET /pools/{pool}": func(c *call) (reply, error) {
-		p, err := c.pool(c.param("pool"))
-		return showPart(c, http.StatusOK, "pool", c.viewPool(p), err)
-	},
-	"POST /pools":          (*call).postPool,
-	"PUT /pools/{pool}":    (*call).putPool,
-	"DELETE /pools/{pool}": (*call).deletePool,
+	"GET /pools/{id}":    getPart("pool", (*call).pool, (*call).viewPool),
+	"POST /pools":        (*call).postPool,
+	"PUT /pools/{id}":    writePart("pool", (*call).pool, (*call).putPool),
+	"DELETE /pools/{id}": on((*call).pool, (*call).deletePool),
 }
 
-var poolFilters = filters[memberPool]{
-	"description":      func(p memberPool) []string { return values(p.Description) },
-	"loadbalancer_id":  func(p memberPool) []string { return values(p.BalancerID) },
+var poolFilters = byAttributes[memberPool]("description", "loadbalancer_id", "protocol", "lb_algorithm").plus(filters[memberPool]{
 	"load_balancer_id": func(p memberPool) []string { return values(p.BalancerID) },
-	"protocol":         func(p memberPool) []string { return values(p.Protocol) },
-	"lb_algorithm":     func(p memberPool) []string { return values(p.Algorithm) },
-}
+})
 
 func (c *call) pool(id string) (memberPool, error) { return findPart(c, c.pools, "Pool", id) }
 
@@ -162,14 +155,9 @@ func (c *call) addPopulatedPool(b balancer, in poolInput) (memberPool, error) {
 	return p, err
 }
 
-func (c *call) putPool() (reply, error) {
-	in, inErr := decodeOctavia[poolSettings](c, "pool")
-	p, err := c.pool(c.param("pool"))
-	if err := cmp.Or(inErr, err); err != nil {
-		return reply{}, err
-	}
+func (c *call) putPool(p memberPool, in poolSettings) (reply, error) {
 	b, busy := c.beginPoolChange(&p)
-	err = cmp.Or(busy, c.savePool(b, &p, in))
+	err := cmp.Or(busy, c.savePool(b, &p, in))
 	return showPart(c, http.StatusOK, "pool", c.viewPool(p), err)
 }
 
@@ -197,15 +185,11 @@ func (p memberPool) checkPersistence() error {
 	return checkChoice("type", p.Persistence.Type, "SOURCE_IP HTTP_COOKIE APP_COOKIE")
 }
 
-func (c *call) deletePool() (reply, error) {
-	p, err := c.pool(c.param("pool"))
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) deletePool(p memberPool) (reply, error) {
 	if policy, ok := c.l7PoliciesByPool.one(p.ID); ok {
 		return reply{}, conflict("Pool %s is in use by L7 policy %s", p.ID, policy.ID)
 	}
-	_, err = c.beginPoolChange(&p)
+	_, err := c.beginPoolChange(&p)
 	p.Provisioning = pendingDelete
 	c.pools.put(p)
 	return reply{status: http.StatusNoContent}, err
