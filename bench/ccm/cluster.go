@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/pools"
-	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
-	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	cloudapi "k8s.io/cloud-provider/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/rig"
 )
 
@@ -96,46 +94,30 @@ func (c *cluster) expose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	made, err := all(ctx, pools.List(c.octavia, nil), pools.ExtractPools)
-	if err != nil {
-		return err
+	pools := c.user.List(cloudtest.Pool)
+	if len(pools) != c.services*len(servicePorts) {
+		return fmt.Errorf("all Services have an address, but there are %d pools", len(pools))
 	}
-	if len(made) != c.services*len(servicePorts) {
-		return fmt.Errorf("all Services have an address, but there are %d pools", len(made))
-	}
-	for _, pool := range made {
-		if len(pool.Members) == c.nodes {
+	for _, pool := range pools {
+		if len(pool.Objects("members")) == c.nodes {
 			continue
 		}
-		if err := rig.Until(ctx, func() (bool, error) { return c.isFull(ctx, pool.ID) }); err != nil {
-			return fmt.Errorf("%s lacks members: %w", pool.Name, err)
+		if err := rig.Await(ctx, func() bool { return c.hasAllMembers(pool) }); err != nil {
+			return fmt.Errorf("%s lacks members: %w", pool, err)
 		}
 	}
 	return c.awaitAccess(ctx)
 }
 
-func (c *cluster) isFull(ctx context.Context, poolID string) (bool, error) {
-	pool, err := pools.Get(ctx, c.octavia, poolID).Extract()
-	return err == nil && len(pool.Members) == c.nodes && pool.ProvisioningStatus == "ACTIVE", err
-}
-
 // awaitAccess waits until every NodePort is open on every Node.
 func (c *cluster) awaitAccess(ctx context.Context) error {
 	if !c.groupPerService {
-		return rig.Until(ctx, func() (bool, error) {
-			open, err := all(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, Direction: "ingress"}), rules.ExtractRules)
-			return len(open) == c.services*len(servicePorts), err
-		})
+		return rig.Await(ctx, func() bool { return len(c.ingressRules("")) == c.services*len(servicePorts) })
 	}
-	for _, id := range c.portIDs {
-		if err := rig.Until(ctx, func() (bool, error) { return c.hasAllGroups(ctx, id) }); err != nil {
-			return fmt.Errorf("port %s lacks groups: %w", id, err)
+	for _, port := range c.ports {
+		if err := rig.Await(ctx, func() bool { return c.hasAllGroups(port) }); err != nil {
+			return fmt.Errorf("port %s lacks groups: %w", port.ID(), err)
 		}
 	}
 	return nil
-}
-
-func (c *cluster) hasAllGroups(ctx context.Context, portID string) (bool, error) {
-	port, err := ports.Get(ctx, c.neutron, portID).Extract()
-	return err == nil && len(port.SecurityGroups) == 1+c.services, err
 }

@@ -2,29 +2,22 @@ package main
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/listeners"
-	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/loadbalancers"
-	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/pools"
-	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/layer3/floatingips"
-	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/rules"
-	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
-
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/rig"
 )
-
-type condition func() (bool, error)
 
 // A drift removes something behind the controller's back, and says how to tell that it is back.
 type drift struct {
 	what string
 	// list is the last of the controller's lists that could show it.
 	list   string
-	remove func(*cluster, context.Context, loadbalancers.LoadBalancer) (restored condition, err error)
+	remove func(c *cluster, balancer cloudtest.Resource) (restored func() bool)
 }
 
 const groupList = "/security-groups"
@@ -36,13 +29,10 @@ var drifts = []drift{
 	{"a NodePort's access", groupList, (*cluster).removeAccess},
 }
 
-// timeRepair strikes when the controller is at rest and has just read, which is the worst moment.
+// timeRepair causes the drift when the controller is idle and has just read, which is the worst moment.
 func (d drift) timeRepair(ctx context.Context, c *cluster, period time.Duration) (time.Duration, error) {
 	name := "kube_service_kubernetes_default_" + serviceName(c.services-1)
-	lb, err := first(ctx, loadbalancers.List(c.octavia, loadbalancers.ListOpts{Name: name}), loadbalancers.ExtractLoadBalancers)
-	if err != nil {
-		return 0, err
-	}
+	balancer := c.user.Named(cloudtest.LoadBalancer, name)
 	if _, err := c.WatchIdle(ctx, period, 0); err != nil {
 		return 0, err
 	}
@@ -50,67 +40,48 @@ func (d drift) timeRepair(ctx context.Context, c *cluster, period time.Duration)
 	if c.groupPerService && list == groupList {
 		list = "/ports"
 	}
-	err = rig.Until(ctx, func() (bool, error) {
-		return slices.ContainsFunc(c.Cloud.Requests(), func(r sandbox.Request) bool { return r.Status != 0 && strings.HasSuffix(r.Path, list) }), nil
+	err := rig.Await(ctx, func() bool {
+		return slices.ContainsFunc(c.Cloud.Requests(), func(r sandbox.Request) bool { return r.Status != 0 && strings.HasSuffix(r.Path, list) })
 	})
 	if err != nil {
 		return 0, err
 	}
-	restored, err := d.remove(c, ctx, lb)
-	if err != nil {
-		return 0, err
-	}
+	restored := d.remove(c, balancer)
 	start := time.Now()
-	err = rig.Until(ctx, restored)
+	err = rig.Await(ctx, restored)
 	return time.Since(start), err
 }
 
-func (c *cluster) unbindFloatingIP(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
-	ip, err := first(ctx, floatingips.List(c.neutron, floatingips.ListOpts{PortID: lb.VipPortID}), floatingips.ExtractFloatingIPs)
-	if err != nil {
-		return nil, err
+func (c *cluster) unbindFloatingIP(balancer cloudtest.Resource) func() bool {
+	port := balancer.Text("vip_port_id")
+	ip := c.user.Query(cloudtest.FloatingIP, "port_id="+port)[0]
+	c.user.Update(ip, "{port_id: null}")
+	return func() bool { return c.user.Read(ip).Text("port_id") == port }
+}
+
+// removeMember can rely on the count, since the pool is PENDING until the member is deleted.
+func (c *cluster) removeMember(balancer cloudtest.Resource) func() bool {
+	pool := c.user.Query(cloudtest.Pool, "loadbalancer_id="+balancer.ID())[0]
+	c.user.Call(http.MethodDelete, c.user.Members(pool)[0].URL, "")
+	return func() bool { return c.hasAllMembers(pool) }
+}
+
+func (c *cluster) removeListener(balancer cloudtest.Resource) func() bool {
+	query := "provisioning_status=ACTIVE&loadbalancer_id=" + balancer.ID()
+	c.user.Call(http.MethodDelete, c.user.Query(cloudtest.Listener, query)[0].URL, "")
+	return func() bool {
+		serving := slices.DeleteFunc(c.user.Query(cloudtest.Listener, query), func(l cloudtest.Resource) bool { return l.Text("default_pool_id") == "" })
+		return len(serving) == len(servicePorts)
 	}
-	return func() (bool, error) {
-		now, err := floatingips.Get(ctx, c.neutron, ip.ID).Extract()
-		return err == nil && now.PortID == lb.VipPortID, err
-	}, floatingips.Update(ctx, c.neutron, ip.ID, floatingips.UpdateOpts{PortID: new("")}).Err
 }
 
-// removeMember can go by the count, since the pool is PENDING until the member has gone.
-func (c *cluster) removeMember(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
-	pool, err := pools.Get(ctx, c.octavia, lb.Pools[0].ID).Extract()
-	if err != nil {
-		return nil, err
-	}
-	return func() (bool, error) { return c.isFull(ctx, pool.ID) }, pools.DeleteMember(ctx, c.octavia, pool.ID, pool.Members[0].ID).Err
-}
-
-func (c *cluster) removeListener(ctx context.Context, lb loadbalancers.LoadBalancer) (condition, error) {
-	return func() (bool, error) {
-		its := listeners.List(c.octavia, listeners.ListOpts{LoadbalancerID: lb.ID})
-		now, err := all(ctx, its, listeners.ExtractListeners)
-		serving := 0
-		for _, l := range now {
-			if l.ProvisioningStatus == "ACTIVE" && l.DefaultPoolID != "" {
-				serving++
-			}
-		}
-		return serving == len(servicePorts), err
-	}, listeners.Delete(ctx, c.octavia, lb.Listeners[0].ID).Err
-}
-
-// removeAccess deletes a rule of the nodes' group, or takes the Services' groups off a Node's port.
-func (c *cluster) removeAccess(ctx context.Context, _ loadbalancers.LoadBalancer) (condition, error) {
+// removeAccess deletes a rule of the Nodes' group, or takes the Services' groups off a Node's port.
+func (c *cluster) removeAccess(cloudtest.Resource) func() bool {
 	if c.groupPerService {
-		return func() (bool, error) { return c.hasAllGroups(ctx, c.portIDs[0]) },
-			ports.Update(ctx, c.neutron, c.portIDs[0], ports.UpdateOpts{SecurityGroups: &[]string{c.groupID}}).Err
+		c.user.Update(c.ports[0], "{security_groups: [%q]}", c.group.ID())
+		return func() bool { return c.hasAllGroups(c.ports[0]) }
 	}
-	rule, err := first(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, Direction: "ingress"}), rules.ExtractRules)
-	if err != nil {
-		return nil, err
-	}
-	return func() (bool, error) {
-		now, err := all(ctx, rules.List(c.neutron, rules.ListOpts{SecGroupID: c.groupID, PortRangeMin: rule.PortRangeMin}), rules.ExtractRules)
-		return len(now) > 0, err
-	}, rules.Delete(ctx, c.neutron, rule.ID).Err
+	rule := c.ingressRules("")[0]
+	c.user.Delete(rule)
+	return func() bool { return len(c.ingressRules("&port_range_min="+rule.Text("port_range_min"))) > 0 }
 }

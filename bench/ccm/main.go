@@ -7,13 +7,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
-	"text/tabwriter"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 const (
@@ -46,18 +44,13 @@ func main() {
 	flag.DurationVar(&s.period, "period", 10*time.Second, "the controller's --resync-period")
 	flag.IntVar(&s.idlePeriods, "idle-periods", 3, "how many periods to watch the idle controller for")
 	flag.Parse()
-	if err := run(s); err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", err)
-		os.Exit(1)
-	}
+	rig.Main(func(ctx context.Context) error { return run(ctx, s) })
 }
 
-func run(s settings) error {
+func run(ctx context.Context, s settings) error {
 	if s.large.nodes < 1 || s.large.services < 1 || s.large.services > maxServices || s.idlePeriods < 1 {
 		return fmt.Errorf("-nodes, -services and -idle-periods must be at least 1, and -services at most %d", maxServices)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	// The small run mostly waits, so it can go alongside.
 	var few, many figures
 	runs, ctx := errgroup.WithContext(ctx)
@@ -71,10 +64,7 @@ func run(s settings) error {
 
 func report(s settings, few, many figures) error {
 	periods := float64(s.idlePeriods)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	row := func(name, format string, value func(figures) float64) {
-		fmt.Fprintf(table, "%s\t"+format+"\t"+format+"\n", name, value(few), value(many))
-	}
+	row, flush := rig.Table(few, many)
 	row("Nodes", "%.0f", func(f figures) float64 { return float64(f.nodes) })
 	row("Services", "%.0f", func(f figures) float64 { return float64(f.services) })
 	row("Seconds until all are served", "%.0f", func(f figures) float64 { return f.served.Seconds() })
@@ -89,7 +79,7 @@ func report(s settings, few, many figures) error {
 	row("Peak resident memory, MB", "%.0f", func(f figures) float64 { return f.residentMB })
 	row("Restarted: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.restartWrites) })
 	row("Restarted: peak resident memory, MB", "%.0f", func(f figures) float64 { return f.restartMB })
-	return table.Flush()
+	return flush()
 }
 
 func judge(s settings, few, many figures) error {

@@ -27,10 +27,11 @@ type figures struct {
 	restartMB     float64
 }
 
-const patience = 30 * time.Minute
+const timeout = 30 * time.Minute
 
 func measure(ctx context.Context, s settings, size size) (figures, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(s.idlePeriods)*s.period)
+	limit := timeout + time.Duration(s.idlePeriods)*s.period
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	f := figures{size: size}
 	options := rig.Options{
@@ -38,14 +39,11 @@ func measure(ctx context.Context, s settings, size size) (figures, error) {
 		Flags: []string{
 			"--resync-period", s.period.String(), "--cloud-qps", "0", "--kube-api-qps", "500", "--kube-api-burst", "500", "--leader-elect=false",
 		},
-		Sandbox: sandbox.Options{Record: true},
+		Sandbox: sandbox.Options{Record: true, TokenLife: 2 * limit},
 	}
-	err := rig.RunBare(options, func(r *rig.Rig) error {
-		log.Printf("%v: making the machines; the controller's log will be %s", size, r.Log)
-		c, err := newCluster(ctx, r, size, s.groupPerService)
-		if err != nil {
-			return err
-		}
+	err := rig.RunBare(options, func(t cloudtest.T, r *rig.Rig) error {
+		log.Printf("%v: creating the machines; the controller's log will be %s", size, r.Log)
+		c := newCluster(t, r, size, s.groupPerService)
 		go c.sendHeartbeats(ctx)
 		if err := r.WithCloudController(ctx, c.config(), func(ctx context.Context) error { return f.measureFirst(ctx, s, c) }); err != nil {
 			return err
@@ -99,7 +97,7 @@ func (f *figures) measureRestart(ctx context.Context, s settings, c *cluster) er
 		next.ServeHTTP(w, r)
 	})
 	return c.WithCloudController(ctx, c.config(), func(ctx context.Context) (err error) {
-		if err := rig.Until(ctx, func() (bool, error) { return lists.Load() >= rounds, nil }); err != nil {
+		if err := rig.Await(ctx, func() bool { return lists.Load() >= rounds }); err != nil {
 			return err
 		}
 		if _, err := c.WatchIdle(ctx, s.period, 0); err != nil {

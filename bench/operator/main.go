@@ -7,15 +7,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
-	"text/tabwriter"
 	"time"
 
 	"plumb.dev/plumb/bench/workload"
+	"plumb.dev/plumb/test/harness/rig"
 )
 
 const (
@@ -46,15 +43,10 @@ func main() {
 	flag.DurationVar(&s.period, "period", 30*time.Second, "the operator's --resync-period")
 	flag.IntVar(&s.idlePeriods, "idle-periods", 6, "how many periods to watch the idle operator for")
 	flag.Parse()
-	if err := run(s, strings.Split(*sizes, ",")); err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", err)
-		os.Exit(1)
-	}
+	rig.Main(func(ctx context.Context) error { return run(ctx, s, strings.Split(*sizes, ",")) })
 }
 
-func run(s settings, sizes []string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func run(ctx context.Context, s settings, sizes []string) error {
 	var runs []figures
 	for _, size := range sizes {
 		manifests, ports := workload.W.Manifests(credentials), []string{"p0", "p1", "p2"}
@@ -77,14 +69,7 @@ func (s settings) window() time.Duration { return time.Duration(s.idlePeriods) *
 
 func report(s settings, runs []figures) error {
 	minutes := s.window().Minutes()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	row := func(name, format string, value func(figures) float64) {
-		fmt.Fprint(table, name)
-		for _, f := range runs {
-			fmt.Fprintf(table, "\t"+format, value(f))
-		}
-		fmt.Fprintln(table)
-	}
+	row, flush := rig.Table(runs...)
 	row("Objects", "%.0f", func(f figures) float64 { return float64(f.objects) })
 	row("Seconds until all are Ready", "%.0f", func(f figures) float64 { return f.ready.Seconds() })
 	row("Idle: cloud requests a minute", "%.0f", func(f figures) float64 { return float64(f.Requests) / minutes })
@@ -96,10 +81,10 @@ func report(s settings, runs []figures) error {
 	row("Idle: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.KubeWrites) })
 	row("Slowest repair of drift, in periods", "%.2f", func(f figures) float64 { return f.repair.Seconds() / s.period.Seconds() })
 	row("Peak resident memory, MB", "%.0f", func(f figures) float64 { return f.residentMB })
-	row("Restarted: seconds until a port is mended", "%.1f", func(f figures) float64 { return f.restart.Seconds() })
+	row("Restarted: seconds until a port is repaired", "%.1f", func(f figures) float64 { return f.restart.Seconds() })
 	row("Restarted: writes to the cloud", "%.0f", func(f figures) float64 { return float64(f.restartCloudWrites) })
 	row("Restarted: writes to the API server", "%.0f", func(f figures) float64 { return float64(f.restartAPIWrites) })
-	return table.Flush()
+	return flush()
 }
 
 func judge(s settings, runs []figures) error {

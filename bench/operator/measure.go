@@ -9,6 +9,7 @@ import (
 	"time"
 
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/rig"
 )
 
@@ -26,20 +27,20 @@ type figures struct {
 }
 
 const (
-	patience = 30 * time.Minute
+	timeout = 30 * time.Minute
 	// lastStatus is time for a repair's status to be written.
 	lastStatus = 10 * time.Second
 )
 
 func measure(ctx context.Context, s settings, manifests string, ports []string) (f figures, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(s.idlePeriods)*s.period)
+	ctx, cancel := context.WithTimeout(ctx, timeout+time.Duration(s.idlePeriods)*s.period)
 	defer cancel()
 	options := rig.Options{
 		Program: s.program,
 		Flags:   []string{"--resync-period", s.period.String(), "--cloud-qps", "0"},
 		Sandbox: sandbox.Options{Record: true},
 	}
-	err = rig.RunBare(options, func(r *rig.Rig) error {
+	err = rig.RunBare(options, func(t cloudtest.T, r *rig.Rig) error {
 		err := r.WithOperator(ctx, func(ctx context.Context) (err error) {
 			start := time.Now()
 			if f.objects, err = declare(ctx, r.Kube, manifests); err != nil {
@@ -52,7 +53,7 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 			}
 			// Each round follows the last at once, and so starts just after a read, which is the worst moment.
 			for _, port := range ports[1:] {
-				took, err := timeRepair(ctx, r, port, func(await func(context.Context) error) error { return await(ctx) })
+				took, err := timeRepair(t, r, port, func(await func(context.Context) error) error { return await(ctx) })
 				f.repair = max(f.repair, took)
 				if err != nil {
 					return err
@@ -67,14 +68,14 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 		if err := f.watchRestart(ctx, r, s.period); err != nil {
 			return err
 		}
-		return f.timeRestart(ctx, r, ports[0])
+		return f.timeRestart(ctx, t, r, ports[0])
 	})
 	return f, err
 }
 
 // timeRestart goes by a repair, since that comes only once every object and the whole cloud have been read.
-func (f *figures) timeRestart(ctx context.Context, r *rig.Rig, port string) (err error) {
-	f.restart, err = timeRepair(ctx, r, port, func(await func(context.Context) error) error {
+func (f *figures) timeRestart(ctx context.Context, t cloudtest.T, r *rig.Rig, port string) (err error) {
+	f.restart, err = timeRepair(t, r, port, func(await func(context.Context) error) error {
 		return r.WithOperator(ctx, func(ctx context.Context) error { return cmp.Or(await(ctx), f.linger(r, lastStatus)) })
 	})
 	return err

@@ -4,10 +4,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
@@ -47,16 +44,9 @@ Ctrl-C here stops everything and removes its files.
 
 const columns = "custom-columns=NAME:.metadata.name,STATUS:.status.resource.status"
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", err)
-		os.Exit(1)
-	}
-}
+func main() { rig.Main(run) }
 
-func run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+func run(ctx context.Context) error {
 	fmt.Println("Starting an API server, the sandbox and the operator on 127.0.0.1.")
 	options := rig.Options{
 		Program: filepath.Join("bin", "plumb-controller"),

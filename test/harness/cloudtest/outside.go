@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 )
 
 // Outside lets a program that is no test, such as a benchmark, use a Cloud. It returns what went wrong.
@@ -15,6 +17,12 @@ func Outside(work func(T) error) error {
 		o.run(cleanup)
 	}
 	return o.err
+}
+
+// LogIn returns the account of the user of a sandbox that the caller has started.
+func LogIn(t T, server *sandbox.Server) *Account {
+	t.Helper()
+	return logIn(t, httpClient, credentialsOf(t, server.CloudsYAML(), "sandbox"))
 }
 
 type outside struct {

@@ -146,6 +146,11 @@ func Until(ctx context.Context, holds func() (bool, error)) error {
 	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(context.Context) (bool, error) { return holds() })
 }
 
+// Await is Until for a condition that cannot fail.
+func Await(ctx context.Context, holds func() bool) error {
+	return Until(ctx, func() (bool, error) { return holds(), nil })
+}
+
 func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):

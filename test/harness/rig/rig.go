@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/kubetest"
 )
 
@@ -46,7 +47,7 @@ type Rig struct {
 
 // Run starts a rig with the operator, calls use, and removes it all. The context that use gets ends if the operator does.
 func Run(ctx context.Context, options Options, use func(context.Context, *Rig) error) error {
-	return RunBare(options, func(r *Rig) error {
+	return RunBare(options, func(_ cloudtest.T, r *Rig) error {
 		return r.WithOperator(ctx, func(ctx context.Context) error { return use(ctx, r) })
 	})
 }
@@ -69,8 +70,8 @@ func (r *Rig) WithOperator(ctx context.Context, use func(context.Context) error)
 	return r.withProgram(ctx, r.operator, args, use)
 }
 
-// RunBare is Run without the program.
-func RunBare(options Options, use func(*Rig) error) (err error) {
+// RunBare is Run without the program. It gives use the T that a [cloudtest.Account] needs.
+func RunBare(options Options, use func(cloudtest.T, *Rig) error) (err error) {
 	r := &Rig{options: options}
 	if r.Dir, err = os.MkdirTemp("", "plumb-"); err != nil {
 		return err
@@ -89,7 +90,7 @@ func RunBare(options Options, use func(*Rig) error) (err error) {
 	if err := kubetest.WriteKubeconfig(r.Kubeconfig, r.Kube.Config); err != nil {
 		return err
 	}
-	return use(r)
+	return cloudtest.Outside(func(t cloudtest.T) error { return use(t, r) })
 }
 
 // WithCloudController runs the cloud controller manager during use, whose context ends if it does.
