@@ -3,11 +3,16 @@ VERSION ?= v0.1.0
 DIST ?= dist
 SEQUENCES ?= 10000
 
-# The race detector needs cgo, and so a C compiler.
-RACE = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
+# make lint runs vet. Collecting less often saves the compiler and the tests CPU time, at the cost of memory.
+GO_TEST := GOGC=300 go test -vet=off
+SANDBOX_TEST := PLUMB_TEST_CLOUD= $(GO_TEST)
+# The packages of this module, except those that match the given patterns.
+except = $$(go list ./... | grep -vxF "$$(go list $(1))")
 
-# The race detector makes a test several times slower, so make test has it on these alone.
-RACED := $(addprefix ./internal/,controller/ccm/... cli engine/... cloud/openstack/... sandbox/... cloud/vsphere/...) ./test/e2e/loop
+# These start Kubernetes API servers.
+KUBERNETES := $(addprefix ./test/,compat/manual compat/parity e2e/ccm e2e/operator e2e/rollout harness/kubetest)
+# The race detector makes a test several times slower, so it is kept to the most concurrent packages.
+RACED := $(addprefix ./internal/,controller/ccm/... controller/host/... cli engine/... cloud/openstack/... sandbox/... cloud/vsphere/...) ./test/e2e/loop
 # These run the same code hundreds of times.
 EXHAUSTIVE := ACrashAtEveryInstant|AnySequence|OneCommandIsEnough|NoCommandWaits|TwoAppliesAtOnceLeave|AwkwardTextStays
 # These have the model tests, which play random sequences.
@@ -16,7 +21,7 @@ MODELS := ./test/e2e/safety ./test/e2e/loop
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/cluster/bootstrap/guest/*.sh test/compat/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-race test-dist test-boot test-cluster-api test-lab kube-assets lab lint lint-go lint-shell lint-python lint-deploy generate
+.PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-kubernetes test-exhaustive test-model test-race test-all test-dist test-boot test-cluster-api test-lab kube-assets seaweedfs-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -33,14 +38,25 @@ dist: ## Build archives, packages, images, the chart and a clusterctl repository
 clusterctl-repository:
 	go run ./hack/clusterctl-repository $(DIST)/infrastructure-plumb/$(VERSION)
 
-test: kube-assets ## Run every test on the sandbox; needs no root and no cloud
-	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
-	PLUMB_TEST_CLOUD= go test $(RACE) -skip '$(EXHAUSTIVE)' $(RACED)
-	PLUMB_TEST_CLOUD= go test -skip AnySequence $$(go list ./... | grep -vxF "$$(go list $(RACED))")
-	go test $(MODELS) -run AnySequence -rapid.seed=1
+test: kube-assets seaweedfs-assets ## Run the unit tests and the command line's suites on the sandbox; needs no root and no cloud
+	$(SANDBOX_TEST) -skip '$(EXHAUSTIVE)' $(call except,$(KUBERNETES) ./bench/... ./hack/...)
 
-test-race: kube-assets ## Run all but the exhaustive tests under the race detector
-	PLUMB_TEST_CLOUD= go test -race -timeout 30m -skip '$(EXHAUSTIVE)|TestLimits' ./... # the detector allocates
+test-kubernetes: kube-assets ## Run the suites that start a Kubernetes API server, and the manual's commands
+	$(SANDBOX_TEST) $(KUBERNETES)
+
+test-exhaustive: ## Run the tests that try every crash, fault and awkward value
+	$(SANDBOX_TEST) -run '$(EXHAUSTIVE)' -skip AnySequence ./test/e2e/cli ./test/e2e/vsphere
+
+test-model: ## Run each model test on 100 fixed sequences
+	$(SANDBOX_TEST) $(MODELS) -run AnySequence -rapid.seed=1
+
+# TestLimits counts allocations, and the detector adds to them.
+test-race: kube-assets ## Run the most concurrent packages (or RACED) under the race detector; needs a C compiler
+	$(SANDBOX_TEST) -race -timeout 30m -skip '$(EXHAUSTIVE)|^TestLimits$$' $(RACED)
+
+# One go test takes all the rest, so that the suites that mostly wait overlap with those that compute.
+test-all: test-race test-model seaweedfs-assets ## Run the tests of all five targets above, each once
+	$(SANDBOX_TEST) -skip AnySequence $(call except,$(RACED))
 
 test-dist: dist ## Install from the archive, the package and a clone, and run the quick start with each (Linux)
 	PLUMB_TEST_VERSION=$(VERSION) go test -count=1 -timeout 30m ./test/compat/dist
@@ -56,18 +72,21 @@ fuzz: ## Fuzz each parser for a minute (or FUZZTIME)
 	hack/fuzz $(FUZZTIME)
 
 test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
-	go -C test/e2e/clusterapi test -count=1 -timeout 30m -run '$(RUN)' .
+	cd test/e2e/clusterapi && $(GO_TEST) -count=1 -timeout 30m -run '$(RUN)' .
 
 test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half an hour)
 	hack/test-boot
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up
-	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab go test -count=1 -p 1 -timeout 60m -run '$(RUN)' -skip '$(SKIP)' \
+	eval "$$($(LAB) env)" && PLUMB_TEST_CLOUD=lab $(GO_TEST) -count=1 -p 1 -timeout 60m -run '$(RUN)' -skip '$(SKIP)' \
 		./test/e2e/ccm ./test/harness/cloudtest ./test/e2e/cli ./test/e2e/loop ./test/e2e/operator ./test/e2e/store ./internal/sandbox/openstack
 
 # The tests would fetch kube-apiserver and etcd themselves, but it would count against their time limit.
 kube-assets:
 	@hack/kube-assets >/dev/null
+
+seaweedfs-assets:
+	@hack/seaweedfs-assets >/dev/null || [ $$? = 3 ] # without SeaweedFS, its test is skipped
 
 demo-operator: build kube-assets ## Try the operator: an API server and the sandbox on loopback, until Ctrl-C
 	@go run ./hack/demo
@@ -93,10 +112,10 @@ lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 
 lint: lint-go lint-shell lint-python lint-deploy ## Lint the Go, shell and Python, the chart, the alerts and the workflow
 
+# golangci-lint includes the checks of go vet.
 lint-go:
-	go vet ./...
 	hack/tool golangci-lint run ./...
-	cd test/e2e/clusterapi && go vet . && ../../../hack/tool golangci-lint run .
+	cd test/e2e/clusterapi && ../../../hack/tool golangci-lint run .
 
 lint-shell:
 	hack/tool shellcheck --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
