@@ -244,7 +244,7 @@ func (b bare) delete() error {
 	for g := range workload.Groups {
 		last = append(last, b.remove(b.neutron+"security-groups/"+idOf(groups, fmt.Sprint("g", g))))
 	}
-	// The subnet goes with its network.
+	// The subnet is deleted with its network.
 	last = append(last, b.remove(b.neutron+"networks/"+ports[0].NetworkID))
 	if err := together(first...); err != nil {
 		return err

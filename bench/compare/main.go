@@ -65,7 +65,7 @@ func compare(ctx context.Context, t cloudtest.T, s settings) error {
 	}
 	defer os.RemoveAll(dir)
 	cloud := cloudtest.New(t, cloudtest.Member)
-	cloud.DefaultGroup() // Neutron makes it on first use, which the first contender should not pay for.
+	cloud.DefaultGroup() // Neutron creates it on first use, which the first contender should not pay for.
 	if err := os.WriteFile(filepath.Join(dir, "clouds.yaml"), cloud.CloudsYAML(), 0o600); err != nil {
 		return err
 	}

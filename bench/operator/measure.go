@@ -21,7 +21,7 @@ type figures struct {
 	rig.Idle
 	repair     time.Duration
 	residentMB float64
-	// restart is how long a new process takes to mend one port. The writes are those of another, with nothing to mend.
+	// restart is how long a new process takes to repair one port. The writes are those of another, with nothing to repair.
 	restart                              time.Duration
 	restartCloudWrites, restartAPIWrites int
 }
@@ -73,7 +73,7 @@ func measure(ctx context.Context, s settings, manifests string, ports []string) 
 	return f, err
 }
 
-// timeRestart goes by a repair, since that comes only once every object and the whole cloud have been read.
+// timeRestart measures up to a repair, since that comes only once every object and the whole cloud have been read.
 func (f *figures) timeRestart(ctx context.Context, t cloudtest.T, r *rig.Rig, port string) (err error) {
 	f.restart, err = timeRepair(t, r, port, func(await func(context.Context) error) error {
 		return r.WithOperator(ctx, func(ctx context.Context) error { return cmp.Or(await(ctx), f.linger(r, lastStatus)) })

@@ -131,12 +131,12 @@ func growth() error {
 	for _, resources := range []int{1000, 10_000} {
 		w := workload.Workload{Ports: resources*9/10 - 2 - workload.Groups, Servers: resources / 10, CIDR: "10.20.0.0/16"}
 		err := onSandbox(sandbox.Options{}, w, func(plumb func(...string) (cost, error)) error {
-			made, err := plumb("apply", "--yes", "--concurrency", "64")
+			applied, err := plumb("apply", "--yes", "--concurrency", "64")
 			if err != nil {
 				return err
 			}
 			plan, err := median(3, func() (cost, error) { return plumb("plan", "--detailed-exitcode") })
-			log.Printf("%d resources: apply %+v, plan %+v", resources, made, plan)
+			log.Printf("%d resources: apply %+v, plan %+v", resources, applied, plan)
 			plans = append(plans, plan)
 			return err
 		})

@@ -20,9 +20,9 @@ type service struct {
 	prefix string
 	open   routes // need no token
 	routes routes
-	// admit, if set, vets each authenticated request before its handler.
+	// admit, if set, checks each authenticated request before its handler.
 	admit func(*call) error
-	// errorBody words an error in the service's own way.
+	// errorBody formats an error in the service's own way.
 	errorBody func(*apiError) any
 }
 

@@ -32,7 +32,7 @@ type volume struct {
 	TypeID      string     `json:"type_id"`
 	Zone        string     `json:"zone"`
 	Metadata    metadata   `json:"metadata"`
-	Image       metadata   `json:"image"` // what it was made from
+	Image       metadata   `json:"image"` // what it was created from
 	Bootable    bool       `json:"bootable"`
 	Attachment  attachment `json:"attachment,omitzero"`
 	Created     time.Time  `json:"created"`

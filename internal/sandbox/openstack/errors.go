@@ -40,7 +40,7 @@ func conflict(format string, args ...any) error {
 	return fail(http.StatusConflict, "", format, args...)
 }
 
-// plainErrorBody is the form of an error that the web framework words, and no
+// plainErrorBody is the form of an error that comes from the web framework, not from a
 // service's own code. Glance uses it for everything.
 func plainErrorBody(e *apiError) any {
 	title := http.StatusText(e.status)

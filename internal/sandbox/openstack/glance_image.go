@@ -145,7 +145,7 @@ func (c *call) createImage() (reply, error) {
 	return reply{http.StatusCreated, c.viewImage(img)}, nil
 }
 
-// checkImage vets an image that is about to take the place of was.
+// checkImage validates an image that is about to take the place of was.
 func (c *call) checkImage(img, was image) error {
 	switch {
 	case !slices.Contains([]string{"public", "private", "shared", "community"}, img.Visibility):

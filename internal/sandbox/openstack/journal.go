@@ -55,7 +55,7 @@ type journalEntry struct {
 // openJournal locks dir and loads what it holds into db.
 func openJournal(dir string, db *database) (*journal, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the sandbox's directory: %w", err)
+		return nil, fmt.Errorf("creating the sandbox's directory: %w", err)
 	}
 	lock, err := dirlock.Acquire(filepath.Join(dir, lockFile))
 	if err != nil {

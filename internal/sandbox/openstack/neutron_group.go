@@ -62,7 +62,7 @@ func (g securityGroup) defaultOf() []string {
 	return []string{g.ProjectID}
 }
 
-// defaultGroup makes the project's default group when it is first needed.
+// defaultGroup creates the project's default group when it is first needed.
 func (s *state) defaultGroup(projectID string) securityGroup {
 	if g, ok := s.defaultGroups.one(projectID); ok {
 		return g

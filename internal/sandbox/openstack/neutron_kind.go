@@ -115,16 +115,16 @@ func (k *neutronKind[T, In, V]) post(c *call) (reply, error) {
 		return reply{}, err
 	}
 
-	var made []T
+	var created []T
 	if bulk && k.createBulk != nil {
-		made, err = k.createBulk(c, wanted)
+		created, err = k.createBulk(c, wanted)
 	} else {
-		made, err = createEach(c, wanted, k.create)
+		created, err = createEach(c, wanted, k.create)
 	}
 	if err != nil {
 		return reply{}, err
 	}
-	views := mapSlice(made, func(r T) projection[V] { return k.render(c, r) })
+	views := mapSlice(created, func(r T) projection[V] { return k.render(c, r) })
 	if bulk {
 		return enveloped(http.StatusCreated, k.plural(), views)
 	}
@@ -154,17 +154,17 @@ func (k *neutronKind[T, In, V]) admit(c *call, items []attributes) ([]creation[I
 	return wanted, nil
 }
 
-// createEach stops at the first failure, and returns what it made until then.
+// createEach stops at the first failure, and returns what it created until then.
 func createEach[T, In any](c *call, wanted []creation[In], create func(*call, standard, In) (T, error)) ([]T, error) {
-	var made []T
+	var created []T
 	for _, w := range wanted {
 		r, err := create(c, w.base, w.in)
 		if err != nil {
-			return made, err
+			return created, err
 		}
-		made = append(made, r)
+		created = append(created, r)
 	}
-	return made, nil
+	return created, nil
 }
 
 // writable returns the row in the path if the caller may apply verb to it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// The owners of the ports that Neutron makes for itself.
+// The owners of the ports that Neutron creates for itself.
 const (
 	ownerMetadata        = "network:distributed"
 	ownerDHCP            = "network:dhcp"

@@ -43,7 +43,7 @@ func (s *state) newPort(base standard, networkID string) port {
 	return p
 }
 
-// newServicePort starts a port that Neutron makes for itself.
+// newServicePort starts a port that Neutron creates for itself.
 func (s *state) newServicePort(projectID, networkID, owner, deviceID string) port {
 	p := s.newPort(s.newStandard(projectID), networkID)
 	p.DeviceOwner, p.DeviceID = owner, deviceID
@@ -81,17 +81,17 @@ func (c *call) createPorts(wanted []creation[portInput]) ([]port, error) {
 	for i := range wanted {
 		wanted[i].in.Pairs, wanted[i].in.DHCPOptions = optional[[]addressPair]{}, nil
 	}
-	made, err := createEach(c, wanted, (*call).createPort)
+	created, err := createEach(c, wanted, (*call).createPort)
 	if failure, ok := errors.AsType[*apiError](err); ok && failure.kind == errTypeAddressTaken {
 		c.rollback()
-		for _, p := range made {
+		for _, p := range created {
 			for _, ip := range p.FixedIPs {
 				c.strandedIPs.put(ip)
 			}
 		}
 		c.commit()
 	}
-	return made, err
+	return created, err
 }
 
 func (c *call) updatePort(p *port, in portInput) error {

@@ -127,7 +127,7 @@ func (s *state) checkRoutable(r router, sub subnet) error {
 	return nil
 }
 
-// removeRouterInterface deletes the port, even one that the user made, unless
+// removeRouterInterface deletes the port, even one that the user created, unless
 // the request names one of the port's several subnets.
 func (c *call) removeRouterInterface() (reply, error) {
 	r, in, err := c.routerInterfaceRequest()

@@ -233,8 +233,8 @@ func (c *call) createRule(base standard, in ruleInput) (rule, error) {
 			return r, err
 		}
 	}
-	if twin, ok := c.rulesByMeaning.one(r.meaning()); ok {
-		return r, fail(http.StatusConflict, "SecurityGroupRuleExists", "Security group rule already exists. Rule id is %s.", twin.ID)
+	if existing, ok := c.rulesByMeaning.one(r.meaning()); ok {
+		return r, fail(http.StatusConflict, "SecurityGroupRuleExists", "Security group rule already exists. Rule id is %s.", existing.ID)
 	}
 	c.rules.put(r)
 	c.touchGroup(r.GroupID)

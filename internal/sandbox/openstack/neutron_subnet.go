@@ -258,7 +258,7 @@ func (r route) String() string {
 
 func (c *call) deleteSubnet(sub subnet) error {
 	for _, p := range c.portsBySubnet.find(sub.ID) {
-		// Addresses that nobody asked for just go.
+		// Addresses that nobody asked for are just removed.
 		if !p.isAutoDeleted() && (!sub.autoAddressed() || p.DeviceOwner == ownerRouterInterface) {
 			return fail(http.StatusConflict, "SubnetInUse",
 				"Unable to complete operation on subnet %s: One or more ports have an IP allocation from this subnet.", sub.ID)

@@ -62,7 +62,7 @@ func (c *call) detachInterface(v server) (reply, error) {
 	return bodiless(http.StatusAccepted)
 }
 
-// detachPort goes by Nova's own record, so clearing a port's device does not save it.
+// detachPort relies on Nova's own record, so clearing a port's device does not save it.
 func (s *state) detachPort(serverID, portID string) {
 	v, ok := s.servers.get(serverID)
 	if !ok {
@@ -102,10 +102,10 @@ func (s *state) releasePorts(v server) (ok bool) {
 	return ok
 }
 
-// portFor returns the free port that was chosen, or makes the server one.
+// portFor returns the free port that was chosen, or creates one for the server.
 func (c *call) portFor(v *server, choice networkChoice, groups []groupName) (port, error) {
 	if choice.PortID == "" {
-		return c.makePortFor(v, choice, groups)
+		return c.createPortFor(v, choice, groups)
 	}
 	p, err := c.port(choice.PortID)
 	switch {
@@ -119,7 +119,7 @@ func (c *call) portFor(v *server, choice networkChoice, groups []groupName) (por
 	return p, nil
 }
 
-func (c *call) makePortFor(v *server, choice networkChoice, groups []groupName) (port, error) {
+func (c *call) createPortFor(v *server, choice networkChoice, groups []groupName) (port, error) {
 	in := portInput{NetworkID: choice.NetworkID, DeviceID: given(v.ID)}
 	if choice.Address.IsValid() {
 		in.FixedIPs = given([]fixedIP{{Address: choice.Address}})

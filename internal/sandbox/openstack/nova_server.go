@@ -53,7 +53,7 @@ type server struct {
 	RequestedZone string         `json:"requested_zone"`
 	Hints         schedulerHints `json:"hints"`
 	// BootPorts are the ports to plug in once it has a host. Of all its ports,
-	// Nova made the OwnPorts, and deletes them when they are unplugged; it only
+	// Nova created the OwnPorts, and deletes them when they are unplugged; it only
 	// unbinds the GivenPorts.
 	BootPorts  []string `json:"boot_ports"`
 	OwnPorts   []string `json:"own_ports"`

@@ -58,9 +58,9 @@ func (c *call) actOnServer(v server) (reply, error) {
 	case "resize":
 		next, err = taskResizePrep, c.planResize(&v)
 	case "revertResize":
-		next, err = taskResizeReverting, v.mustAwaitVerdict(name)
+		next, err = taskResizeReverting, v.mustAwaitConfirmation(name)
 	case "confirmResize": // the one action that shows no task
-		status, err = http.StatusNoContent, v.mustAwaitVerdict(name)
+		status, err = http.StatusNoContent, v.mustAwaitConfirmation(name)
 		v.Resize.Confirmed = true
 	default:
 		err = badRequest("There is no such action: %s", name)
@@ -71,7 +71,7 @@ func (c *call) actOnServer(v server) (reply, error) {
 	return c.begin(v, next, status)
 }
 
-func (v server) mustAwaitVerdict(action string) error {
+func (v server) mustAwaitConfirmation(action string) error {
 	if v.Resize.Confirmed {
 		return badRequest("Instance has not been resized.")
 	}

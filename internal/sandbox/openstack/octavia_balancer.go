@@ -106,7 +106,7 @@ func (c *call) postBalancer() (reply, error) {
 	})
 }
 
-// populate makes the parts that came with a load balancer. Listeners name their pools.
+// populate creates the parts that came with a load balancer. Listeners name their pools.
 func (c *call) populate(b balancer, in balancerInput) error {
 	pools := in.Pools
 	for _, l := range in.Listeners {

@@ -55,7 +55,7 @@ type populatedPoolView struct {
 	Monitor *monitorView `json:"healthmonitor"`
 }
 
-// errNestedCreate is the bug by which only a load balancer can be made with parts inside.
+// errNestedCreate is the bug by which only a load balancer can be created with parts inside.
 var errNestedCreate = fail(http.StatusInternalServerError, "", "'dict' object has no attribute '_sa_instance_state'")
 
 var poolRoutes = routes{

@@ -72,7 +72,7 @@ func (c *call) locateVIPOnNetwork(b *balancer) error {
 	return validationFailure("Supplied network does not contain a subnet.")
 }
 
-// plugVIP gives the load balancer its port. The provider ovn makes one even if
+// plugVIP gives the load balancer its port. The provider ovn creates one even if
 // it was given one, and so finds the address taken.
 func (c *call) plugVIP(b *balancer) error {
 	p := c.ports.at(b.VIPPortID)

@@ -28,8 +28,8 @@ import (
 // is unique, $user, $project, $nobody, an unused id, and $long, 256 characters.
 var rowPattern = regexp.MustCompile(`^(admin )?(until )?([A-Z]+) (\S+)(?: \[([\w-]+): ([^\]]*)\])? ?(.*?) ?=> (\d{3}) ?(.*)$`)
 
-// patience allows for the lab on a busy machine, where a load balancer takes minutes.
-const patience = 4 * time.Minute
+// waitLimit allows for the lab on a busy machine, where a load balancer takes minutes.
+const waitLimit = 4 * time.Minute
 
 // script runs rows, and at the end of the test deletes what they created.
 type script struct {
@@ -78,7 +78,7 @@ func (s *script) runRow(row string) {
 		s.t.Fatalf("%s\n%v", row, err)
 	}
 
-	for deadline := time.Now().Add(patience); ; time.Sleep(s.poll) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(s.poll) {
 		reply, err := c.send(method, target, body, header)
 		if err != nil {
 			s.t.Fatalf("%s\n%v", row, err)
@@ -153,11 +153,11 @@ func (s *script) planCleanup(c *client, method, target string, reply response, g
 	if method != "POST" || strings.Count(target, "/") > 1 && !strings.HasSuffix(target, "/application_credentials") {
 		return
 	}
-	made := []any{object} // Glance has no envelope
+	created := []any{object} // Glance has no envelope
 	if len(object) == 1 {
-		made = slices.Collect(maps.Values(object))
-		if bulk, ok := made[0].([]any); ok {
-			made = bulk
+		created = slices.Collect(maps.Values(object))
+		if bulk, ok := created[0].([]any); ok {
+			created = bulk
 		}
 	}
 	idKey, query := "id", ""
@@ -167,9 +167,9 @@ func (s *script) planCleanup(c *client, method, target string, reply response, g
 	case "lbaas/loadbalancers":
 		query = "?cascade=true"
 	case "lbaas/listeners", "lbaas/pools", "lbaas/healthmonitors", "lbaas/l7policies":
-		return // they go with their load balancer
+		return // they are deleted with their load balancer
 	}
-	for _, resource := range made {
+	for _, resource := range created {
 		s.undo(c, "DELETE", fmt.Sprint(target, "/", resource.(map[string]any)[idKey], query), "")
 	}
 }
@@ -180,7 +180,7 @@ func (s *script) undo(c *client, method, target, body string) {
 	s.t.Cleanup(func() {
 		late := strings.HasPrefix(target, "compute/servers/") || strings.HasPrefix(target, "volume/volumes/") ||
 			strings.HasPrefix(target, "lbaas/loadbalancers/")
-		for deadline := time.Now().Add(patience); ; time.Sleep(s.poll) {
+		for deadline := time.Now().Add(waitLimit); ; time.Sleep(s.poll) {
 			reply, err := c.send(method, target, body, nil)
 			if err == nil && (reply.status == http.StatusNotFound || reply.status < http.StatusMultipleChoices && !late) {
 				return

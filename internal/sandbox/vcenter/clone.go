@@ -17,8 +17,8 @@ import (
 // clone differs from the simulator's in what vCenter does: the copy has UUIDs and MAC addresses of its own, inherits
 // the source's settings, and takes the whole of the request's.
 func (s *Server) clone(source *simulator.VirtualMachine, folder *simulator.Folder, name string, spec types.VirtualMachineCloneSpec) (types.AnyType, types.BaseMethodFault) {
-	if twin := s.registry.FindByName(name, folder.ChildEntity); twin != nil {
-		return nil, &types.DuplicateName{Name: name, Object: twin.Reference()}
+	if existing := s.registry.FindByName(name, folder.ChildEntity); existing != nil {
+		return nil, &types.DuplicateName{Name: name, Object: existing.Reference()}
 	}
 	pool := spec.Location.Pool
 	if pool == nil && !source.Config.Template {

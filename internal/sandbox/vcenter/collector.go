@@ -18,19 +18,19 @@ import (
 // maxObjectUpdates is vCenter's limit on one answer.
 const maxObjectUpdates = 100
 
-// watch is what a property collector has told its client. It replaces the simulator's own bookkeeping, which copies
+// watch is what a property collector has sent its client. It replaces the simulator's own bookkeeping, which copies
 // every object once for each change to any of them, and misses some changes.
 type watch struct {
 	Self    types.ManagedObjectReference
 	version int
 	// wait numbers the one call that may be waiting.
 	wait int
-	told map[filtered]*told
+	sent map[filtered]*sent
 }
 
 type filtered struct{ filter, object types.ManagedObjectReference }
 
-type told struct {
+type sent struct {
 	revision int
 	// properties is nil for an object that the filter only passes through.
 	properties map[string]types.AnyType
@@ -43,7 +43,7 @@ func watchOf(ctx *simulator.Context, collector types.ManagedObjectReference) *wa
 	ref := types.ManagedObjectReference{Type: "Watch", Value: collector.Value}
 	w, ok := ctx.Session.Registry.Get(ref).(*watch)
 	if !ok {
-		w = &watch{Self: ref, told: map[filtered]*told{}}
+		w = &watch{Self: ref, sent: map[filtered]*sent{}}
 		ctx.Session.Registry.Put(w)
 	}
 	return w
@@ -66,7 +66,7 @@ func (o *overrides) WaitForUpdatesEx(ctx *simulator.Context, request *types.Wait
 func (s *Server) waitForUpdates(ctx *simulator.Context, request *types.WaitForUpdatesEx) (*types.UpdateSet, types.BaseMethodFault) {
 	w, client := watchOf(ctx, request.This), s.request
 	if request.Version == "" {
-		clear(w.told)
+		clear(w.sent)
 	} else if request.Version != strconv.Itoa(w.version) {
 		return nil, &types.InvalidCollectorVersion{}
 	}
@@ -88,10 +88,10 @@ func (s *Server) waitForUpdates(ctx *simulator.Context, request *types.WaitForUp
 		if set := s.updates(ctx, collector, w, limit); set != nil || over {
 			return set, nil
 		}
-		news := s.news
+		updated := s.updated
 		turn.Unlock()
 		select {
-		case <-news:
+		case <-updated:
 		case <-client.Done():
 		case <-timeout:
 			over = true
@@ -100,24 +100,24 @@ func (s *Server) waitForUpdates(ctx *simulator.Context, request *types.WaitForUp
 	}
 }
 
-// updates returns what the client has not been told, or nil.
+// updates returns what the client has not been sent, or nil.
 func (s *Server) updates(ctx *simulator.Context, collector *simulator.PropertyCollector, w *watch, limit int) *types.UpdateSet {
 	set := &types.UpdateSet{}
 	for _, ref := range collector.Filter {
 		filter := ctx.Session.Get(ref).(*simulator.PropertyFilter)
 		selected := selection(ctx, filter.Spec)
 		var updates []types.ObjectUpdate
-		for key, before := range w.told {
+		for key, before := range w.sent {
 			if key.filter == ref && !selected[key.object] {
-				delete(w.told, key)
+				delete(w.sent, key)
 				if before.properties != nil {
 					updates = append(updates, types.ObjectUpdate{Kind: types.ObjectUpdateKindLeave, Obj: key.object})
 				}
 			}
 		}
 		for object := range selected {
-			before := cmp.Or(w.told[filtered{ref, object}], &told{revision: -1})
-			now := &told{revision: s.changes.revision(object)}
+			before := cmp.Or(w.sent[filtered{ref, object}], &sent{revision: -1})
+			now := &sent{revision: s.changes.revision(object)}
 			if now.revision == before.revision {
 				continue
 			}
@@ -126,7 +126,7 @@ func (s *Server) updates(ctx *simulator.Context, collector *simulator.PropertyCo
 				break
 			}
 			now.properties = read(ctx, collector, object, filter.Spec.PropSet)
-			w.told[filtered{ref, object}] = now
+			w.sent[filtered{ref, object}] = now
 			if update := difference(object, before.properties, now.properties); len(update.ChangeSet) > 0 {
 				updates = append(updates, update)
 			}

@@ -153,7 +153,7 @@ func (s *Server) SetGuest(vm types.ManagedObjectReference, hostName string, nics
 	})
 }
 
-// AddVMs makes running VMs cheaply: each has a NIC on ClusterNet, and no other device.
+// AddVMs creates running VMs cheaply: each has a NIC on ClusterNet, and no other device.
 func (s *Server) AddVMs(names ...string) {
 	s.do(func() {
 		for _, name := range names {

@@ -115,7 +115,7 @@ func (l *lab) network(name string) mo.Entity {
 	return l.registry.FindByName(name, l.datacenter.Network)
 }
 
-// addTemplate makes the template afresh at each start, under the same file names.
+// addTemplate creates the template afresh at each start, under the same file names.
 func (s *Server) addTemplate() error {
 	if err := os.RemoveAll(filepath.Join(s.store.datastore(), Template)); err != nil {
 		return err

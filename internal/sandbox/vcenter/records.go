@@ -15,7 +15,7 @@ import (
 
 const clusterFile = "cluster.xml"
 
-// reserved keeps the references of the VMs that users make clear of those that each start hands out.
+// reserved keeps the references of the VMs that users create clear of those that each start hands out.
 var reserved = types.ManagedObjectReference{Type: "Folder", Value: "group-1000"}
 
 // record is what lasts of a VM. Its tasks and snapshots do not.

@@ -33,7 +33,7 @@ const (
 )
 
 // turn is held by whoever touches a simulator. It spans the process, since the simulator has global state, and it
-// stands in for the simulator's own locks, which let a reader see a VM that is half made.
+// stands in for the simulator's own locks, which let a reader see a VM that is half created.
 var turn sync.Mutex
 
 // Options configure a Server.
@@ -58,8 +58,8 @@ type Server struct {
 	// The rest belongs to whoever has the turn.
 	lab
 	changes *changes
-	// news is closed, and replaced, when a turn ends in which anything happened.
-	news chan struct{}
+	// updated is closed, and replaced, after each locked operation that changed anything.
+	updated chan struct{}
 	// request is the context of the request that has the turn.
 	request context.Context
 	steps   []*step
@@ -80,7 +80,7 @@ func Start(options Options) (*Server, error) {
 	s := &Server{
 		options: options,
 		store:   store,
-		news:    make(chan struct{}),
+		updated: make(chan struct{}),
 		holds:   map[string]int{},
 		macs:    map[string]bool{},
 		leases:  map[leaseKey]netip.Addr{},
@@ -160,8 +160,8 @@ func (s *Server) publish() {
 }
 
 func (s *Server) announce() {
-	close(s.news)
-	s.news = make(chan struct{})
+	close(s.updated)
+	s.updated = make(chan struct{})
 }
 
 // Close stops serving. Tasks that are only taking their time are finished first.

@@ -115,7 +115,7 @@ func TestDestroyTakesAttachedDisksOnly(t *testing.T) {
 		disk := devices.CreateDisk(must(devices.FindSCSIController("")), vc.Properties("web").Datastore[0], file)
 		disk.CapacityInKB = 1024
 		if err := vm.AddDevice(ctx, disk); err != nil || !vc.FileExists(file) {
-			t.Fatalf("%s was not made: %v", file, err)
+			t.Fatalf("%s was not created: %v", file, err)
 		}
 	}
 	disks := must(vm.Device(ctx)).SelectByType(&types.VirtualDisk{})

@@ -52,7 +52,7 @@ func (s *Server) reconfigure(vm *simulator.VirtualMachine, spec types.VirtualMac
 	reported := slices.Clone(vm.Guest.Net)
 	_, fault := s.await(vm.ReconfigVMTask(s.context(), &types.ReconfigVM_Task{This: vm.Self, Spec: spec}))
 	if len(spec.DeviceChange) > 0 {
-		// The simulator has rewritten the guest's report, of which only the part about a removed NIC should go.
+		// The simulator has rewritten the guest's report, of which only the part about a removed NIC should be dropped.
 		devices := object.VirtualDeviceList(vm.Config.Hardware.Device)
 		vm.Guest.Net = slices.DeleteFunc(reported, func(nic types.GuestNicInfo) bool {
 			return nic.DeviceConfigId > 0 && devices.FindByKey(nic.DeviceConfigId) == nil

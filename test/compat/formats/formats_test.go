@@ -1,5 +1,5 @@
 // Package formats opens what earlier versions of Plumb stored, with today's code. Each folder in testdata is one
-// version's output and is never edited; hack/record-formats makes the next.
+// version's output and is never edited; hack/record-formats records the next.
 package formats
 
 import (

@@ -1,3 +1,3 @@
-// Package boot proves that Plumb's servers become a cluster, by booting each one that it makes in the sandbox.
+// Package boot proves that Plumb's servers become a cluster, by booting each one that it creates in the sandbox.
 // It runs only under make test-boot.
 package boot

@@ -18,7 +18,7 @@ func shellOn(c *ccmtest.Cluster) func(line string) string {
 	home := c.T.TempDir()
 	env := map[string]string{
 		"HOME": home, "OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"), "OS_CLOUD": "test",
-		"PLUMB_STATE": filepath.Join(home, "state"), "PLUMB_CLUSTER": "demo.k8s.local", "PLUMB_PACE": ccmtest.Affordable("1s", "20ms"),
+		"PLUMB_STATE": filepath.Join(home, "state"), "PLUMB_CLUSTER": "demo.k8s.local", "PLUMB_PACE": ccmtest.LabOrSandbox("1s", "20ms"),
 	}
 	must(c.T, os.WriteFile(env["OS_CLIENT_CONFIG_FILE"], c.Cloud.CloudsYAML(), 0o600))
 	return func(line string) string {

@@ -12,12 +12,12 @@ import (
 	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
-// serviceLife makes a Service, changes its port and deletes it. until is to have each step carried out.
+// serviceLife creates a Service, changes its port and deletes it. until is to have each step carried out.
 func serviceLife(c *ccmtest.Cluster, until func(done func() bool)) {
 	group := newNodeGroup(c)
 	node := c.AddNode("n1", group.Resource)
 	configureBalancers(c, withGroups)
-	before := c.Cloud.Portrait()
+	before := c.Cloud.Dump()
 	serves := func(port string) func() bool {
 		return func() bool {
 			listeners := c.Cloud.List(cloudtest.Listener)
@@ -37,7 +37,7 @@ func serviceLife(c *ccmtest.Cluster, until func(done func() bool)) {
 	equal(c.T, "load balancers, floating IPs and groups", count(), "1 1 2")
 	c.Delete("Service/web")
 	until(func() bool { return c.Get("Service/web").JSON == nil })
-	equal(c.T, "the project", c.Cloud.Portrait(), before)
+	equal(c.T, "the project", c.Cloud.Dump(), before)
 }
 
 func TestAControllerThatIsKilledAtEveryWriteLosesNothing(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAControllerThatIsKilledAtEveryWriteLosesNothing(t *testing.T) {
 			started := make(chan *ccmtest.Controller, 1)
 			crash := c.Cloud.Proxy.CrashAt(cloudtest.Instant{Nth: 1, After: true}, func() { (<-started).Kill() })
 			controller := c.Start()
-			controller.Doom()
+			controller.ExpectExit()
 			started <- controller
 			c.Eventually("it is killed or done", func() bool { return crash.Happened() || done() })
 			controller.Stop()
@@ -65,7 +65,7 @@ func TestAControllerThatIsKilledAtEveryWriteLosesNothing(t *testing.T) {
 
 func TestServicesConvergeAndNoSecretIsLoggedThoughOneRequestInFiveFails(t *testing.T) {
 	c := ccmtest.New(t)
-	quick := slices.DeleteFunc(cloudtest.MishapNames(), func(name string) bool {
+	quick := slices.DeleteFunc(cloudtest.TransientFaultNames(), func(name string) bool {
 		return strings.Contains(name, "no answer") || strings.Contains(name, "stalls") || strings.Contains(name, "Retry-After")
 	})
 	var controller *ccmtest.Controller

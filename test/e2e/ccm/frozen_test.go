@@ -24,7 +24,7 @@ func TestAFrozenManagerWritesNothingWhenItResumes(t *testing.T) {
 	successor := c.Start(flags...)
 	successor.AwaitLog("The loop is running")
 	// It keeps the Lease, and any write from here on is the first leader's.
-	successor.Doom()
+	successor.ExpectExit()
 	successor.Kill()
 
 	c.Cloud.Update(c.Router, "{routes: []}")

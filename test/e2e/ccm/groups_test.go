@@ -20,7 +20,7 @@ type nodeGroup struct {
 	own []string
 }
 
-// newNodeGroup makes one named nodes, with the default egress rules, ICMP, and TCP 80 and 443 from anywhere.
+// newNodeGroup creates one named nodes, with the default egress rules, ICMP, and TCP 80 and 443 from anywhere.
 func newNodeGroup(c *ccmtest.Cluster) nodeGroup {
 	c.T.Helper()
 	group := c.Cloud.Create(cloudtest.SecurityGroup, "{name: nodes, description: The user's own}")
@@ -36,7 +36,7 @@ func (g nodeGroup) awaitOpen(openings ...string) {
 	awaitRules(g.c, g.Resource, slices.Concat(g.own, openings)...)
 }
 
-// checkAsItWas checks that the group has just the rules that it began with, and not ones that were made again.
+// checkAsItWas checks that the group has just the rules that it began with, and not ones that were recreated.
 func (g nodeGroup) checkAsItWas() {
 	g.c.T.Helper()
 	now := g.c.Cloud.Read(g.Resource)
@@ -60,7 +60,7 @@ func awaitGroupsOn(c *ccmtest.Cluster, machine ccmtest.Machine, want ...string) 
 	ccmtest.Becomes(c, "the groups on "+machine.Name, func() []string { return c.GroupsOn(machine) }, slices.Sorted(slices.Values(want)))
 }
 
-// awaitAddress is for tests that expect no warning, since a Service draws one while no Node has an address.
+// awaitAddress is for tests that expect no warning, since a Service gets one while no Node has an address.
 func awaitAddress(c *ccmtest.Cluster, machine ccmtest.Machine) {
 	c.T.Helper()
 	ccmtest.Becomes(c, "the addresses of "+machine.Name, func() []string { return c.Get("Node/" + machine.Name).Addresses() },
@@ -105,7 +105,7 @@ const (
 )
 
 // withQuickProvider is for tests to which the provider makes no difference. An amphora takes minutes on a busy lab.
-var withQuickProvider = ccmtest.Affordable(withOVN, "")
+var withQuickProvider = ccmtest.LabOrSandbox(withOVN, "")
 
 func withNodeGroup(group cloudtest.Resource) string {
 	return withGroups + "\nnode-security-group=" + group.ID()
@@ -200,7 +200,7 @@ func TestAMemberThatLacksTheNodeGroupGetsTheServicesOwn(t *testing.T) {
 	group.checkAsItWas()
 }
 
-func TestWhenTheNodeGroupGoesServicesFallBackOnTheirOwn(t *testing.T) {
+func TestWhenTheNodeGroupIsDeletedServicesFallBackOnTheirOwn(t *testing.T) {
 	c := ccmtest.New(t)
 	group := newNodeGroup(c)
 	machine := c.AddNode("n1", group.Resource)

@@ -26,7 +26,7 @@ func nodeReadiness(c *ccmtest.Cluster, name, status string) {
 	c.PatchStatus("Node/"+name, "{conditions: [{type: Ready, status: %q}]}", status)
 }
 
-// nodeOf makes an initialised Node that is Ready, with or without its provider id.
+// nodeOf creates an initialised Node that is Ready, with or without its provider id.
 func nodeOf(c *ccmtest.Cluster, m ccmtest.Machine, withID bool) {
 	id := map[bool]string{true: "openstack:///" + m.Server.ID()}[withID]
 	c.Create("Node/"+m.Name, `{spec: {providerID: %q}, status: {conditions: [{type: Ready, status: "True"}]}}`, id)
@@ -100,7 +100,7 @@ func TestNetworkingTypesTheAddressesOfPortsAndSubports(t *testing.T) {
 	equal(t, "the addresses after it", len(c.Get("Node/n1").Addresses()), 3)
 }
 
-func TestNodesWhoseServersWereDeletedGo(t *testing.T) {
+func TestNodesWhoseServersWereDeletedAreRemoved(t *testing.T) {
 	c := ccmtest.New(t)
 	with, without, stays := c.Boot("with"), c.Boot("without"), c.Boot("stays")
 	nodeOf(c, with, true)
@@ -118,9 +118,9 @@ func TestNodesWhoseServersWereDeletedGo(t *testing.T) {
 	equal(t, "the Nodes that are left", nodesWhere(c, func(corev1.Node) bool { return true }), 1)
 }
 
-func TestNoNodeGoesWhenEveryServerSeemsToHave(t *testing.T) {
+func TestNoNodeIsRemovedWhenEveryServerSeemsDeleted(t *testing.T) {
 	c := ccmtest.New(t)
-	count := ccmtest.Affordable(5, 10)
+	count := ccmtest.LabOrSandbox(5, 10)
 	for i := range count {
 		m := c.Boot(fmt.Sprint("n", i))
 		nodeOf(c, m, i%2 == 0)
@@ -165,7 +165,7 @@ func TestNoNodeGoesWhenEveryServerSeemsToHave(t *testing.T) {
 
 func TestManyNodesInitialiseFromSharedReadsOfAThrottledCloud(t *testing.T) {
 	c := ccmtest.New(t, cloudtest.Transition(time.Millisecond))
-	count, image := ccmtest.Affordable(3, 500), c.Cloud.Stock(cloudtest.Image, "lab-image")
+	count, image := ccmtest.LabOrSandbox(3, 500), c.Cloud.Stock(cloudtest.Image, "lab-image")
 	wide := c.Cloud.Create(cloudtest.Network, "{name: wide}")
 	c.Cloud.Create(cloudtest.Subnet, "{network_id: %q, ip_version: 4, cidr: 10.48.0.0/20}", wide.ID())
 	for i := range count {

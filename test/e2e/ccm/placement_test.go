@@ -11,14 +11,14 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-// fixed is a setting that counts when a load balancer or its floating IP is made. Words in capitals stand for ids.
+// fixed is a setting that counts when a load balancer or its floating IP is created. Words in capitals stand for ids.
 type fixed struct {
 	annotation, value string
 	// service names the Service that takes it.
 	service string
 	look    func(ccmtest.Balancer) string
 	want    string
-	// late is in the warning that a live load balancer draws.
+	// late is in the warning that a running load balancer gets.
 	late string
 }
 
@@ -44,7 +44,7 @@ var fixedSettings = []fixed{
 	{"class", "far", "d", func(b ccmtest.Balancer) string { return b.Text("vip_subnet_id") + " " + floatingRange(b) }, "FAR_SUBNET 198.51.100.128/26", "subnet-id asks for"},
 }
 
-// elsewhere makes a second network behind a second external one. Of the subnets that gre* matches, the first is full.
+// elsewhere creates a second network behind a second external one. Of the subnets that gre* matches, the first is full.
 func elsewhere(c *ccmtest.Cluster) *strings.Replacer {
 	outside := c.Cloud.Admin.Create(cloudtest.Network, `{name: outside, "router:external": true, project_id: %q}`, c.Cloud.ProjectID)
 	subnet := func(name, cidr string) cloudtest.Resource {
@@ -67,7 +67,7 @@ func TestEachFixedAnnotationPlacesANewBalancerAndWarnsOfALiveOne(t *testing.T) {
 	c := ccmtest.New(t)
 	ids := elsewhere(c)
 	machine := c.AddNode("n1")
-	// Which of two external networks is the first is left to chance when both are made within a second.
+	// Which of two external networks is the first is left to chance when both are created within a second.
 	c.Configure("[LoadBalancer]\nfloating-network-id=%s\n%s", c.Public.ID(), ids.Replace("[LoadBalancerClass \"far\"]\nsubnet-id=FAR_SUBNET\nfloating-network-id=OUTSIDE\nfloating-subnet=green"))
 	c.Start()
 

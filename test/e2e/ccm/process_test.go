@@ -23,7 +23,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-// The Lease's key, and what its Events go by.
+// The Lease's key, and the subject of its Events.
 const (
 	processLease = "Lease/kube-system/cloud-controller-manager"
 	processSelf  = "Lease/cloud-controller-manager"
@@ -45,7 +45,7 @@ func processSet(conf, key, value string) string {
 	return regexp.MustCompile(`(?m)^`+key+`=.*$`).ReplaceAllLiteralString(conf, key+"="+value)
 }
 
-func TestAMisspeltKeyIsReportedWithItsLineAndDoesNotStopTheStart(t *testing.T) {
+func TestAMisspelledKeyIsReportedWithItsLineAndDoesNotStopTheStart(t *testing.T) {
 	c := ccmtest.New(t)
 	c.Configure("[LoadBalancer]\nnode-security-group=%s\nmanage-security-group=true", c.Cloud.DefaultGroup().ID())
 	place := fmt.Sprintf("cloud.conf:%d:", strings.Count(c.Cloud.CloudConf(), "\n")+3)
@@ -73,9 +73,9 @@ func TestNoEventOfABurstIsDroppedOrMerged(t *testing.T) {
 	ccmtest.Becomes(c, "the pod's warnings", func() int { return len(c.Warnings("Pod/ccm-1")) }, keys)
 }
 
-func TestWhatCannotWorkStopsTheStartWithItsCure(t *testing.T) {
+func TestWhatCannotWorkStopsTheStartWithAdvice(t *testing.T) {
 	c := ccmtest.New(t)
-	for flag, cure := range map[string]string{
+	for flag, advice := range map[string]string{
 		"--cloud-config=" + c.ConfigFile + ".missing": "cloud.conf.missing",
 		"--cloud-provider=aws":                        "--cloud-provider must be openstack",
 		"--once":                                      "add --dry-run",
@@ -84,7 +84,7 @@ func TestWhatCannotWorkStopsTheStartWithItsCure(t *testing.T) {
 	} {
 		output, code := c.Run(flag)
 		equal(t, "the exit code with "+flag, code, 1)
-		says(t, "the output with "+flag, output, cure)
+		says(t, "the output with "+flag, output, advice)
 	}
 	equal(t, "the requests to the cloud", len(c.Cloud.Proxy.Drain()), 0)
 }
@@ -261,7 +261,7 @@ func TestMetricsCountRequestsAndReconciliations(t *testing.T) {
 	must(t, err)
 	must(t, listener.Close())
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	// The process makes its own certificate.
+	// The process generates its own certificate.
 	insecure := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	get := func(path string) string {
 		reply, err := insecure.Get("https://" + listener.Addr().String() + path)

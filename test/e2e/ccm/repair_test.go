@@ -190,6 +190,6 @@ func TestIdleRequestsDoNotGrowWithServicesOrNodes(t *testing.T) {
 
 	growTo(1)
 	few := idle()
-	growTo(ccmtest.Affordable(3, 8))
+	growTo(ccmtest.LabOrSandbox(3, 8))
 	equal(t, "the requests of a period with many, against those with one of each", idle(), few)
 }

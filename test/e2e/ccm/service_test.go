@@ -42,7 +42,7 @@ func TestEachProtocolAffinityAndLocalTrafficArrive(t *testing.T) {
 		got := map[string]string{}
 		for key, l := range c.Balancer("dns").Listeners {
 			got[key] = strings.Join(strings.Fields(strings.Join([]string{
-				l.Pool.Text("protocol"), l.Monitor.Text("type"), l.Monitor.Text("url_path"), l.Pool.Text("session_persistence.type"), ofMembers("monitor_port")(frontage{listener: l}),
+				l.Pool.Text("protocol"), l.Monitor.Text("type"), l.Monitor.Text("url_path"), l.Pool.Text("session_persistence.type"), ofMembers("monitor_port")(serviceView{listener: l}),
 			}, " ")), " ")
 		}
 		return got
@@ -79,7 +79,7 @@ func TestAnIPv6ServiceGetsIPv6MembersAndRulesAndNoFloatingIP(t *testing.T) {
 	equal(t, "the rules", c.Rules(group), []string{"ingress IPv6 tcp " + nodePort + " fd00:40::/64"})
 }
 
-func TestBalancersThatVanishTogetherAreMadeAgainOnlyWhenAsked(t *testing.T) {
+func TestBalancersThatVanishTogetherAreRecreatedOnlyWhenAsked(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	first, names := c.Start(), strings.Fields("a b c d e")
@@ -101,7 +101,7 @@ func TestBalancersThatVanishTogetherAreMadeAgainOnlyWhenAsked(t *testing.T) {
 	c.AwaitServing("a", machine)
 }
 
-func TestASlipInASettingCutsNoTraffic(t *testing.T) {
+func TestAMistakeInASettingCutsNoTraffic(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	other := c.Cloud.Create(cloudtest.Subnet, "{network_id: %q, ip_version: 4, cidr: 10.41.0.0/24}", c.Cloud.Create(cloudtest.Network, "{name: other}").ID())
@@ -146,7 +146,7 @@ func TestASlipInASettingCutsNoTraffic(t *testing.T) {
 	equal(t, "the address", c.Get("Service/web").Ingress(), address)
 }
 
-func TestAnInternalBalancerThatIsMadeAgainKeepsItsAddress(t *testing.T) {
+func TestAnInternalBalancerThatIsRecreatedKeepsItsAddress(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	configureBalancers(c, "internal-lb=true")

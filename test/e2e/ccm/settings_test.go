@@ -17,7 +17,7 @@ type live struct {
 	annotation, key string
 	// service names the Service that takes it: settings that exclude each other need one each.
 	service string
-	look    func(frontage) string
+	look    func(serviceView) string
 	// unset is what look finds without the setting, and each step a value with what look then finds.
 	unset string
 	steps [2][2]string
@@ -25,27 +25,27 @@ type live struct {
 	unit string
 }
 
-// frontage is a Service with one port, 80, as both sides have it.
-type frontage struct {
+// serviceView is a Service with one port, 80, as both sides have it.
+type serviceView struct {
 	ccmtest.Balancer
 	ccmtest.Object
 	listener ccmtest.Listener
 }
 
-func ofListener(path string) func(frontage) string {
-	return func(s frontage) string { return s.listener.Text(path) }
+func ofListener(path string) func(serviceView) string {
+	return func(s serviceView) string { return s.listener.Text(path) }
 }
 
-func ofPool(path string) func(frontage) string {
-	return func(s frontage) string { return s.listener.Pool.Text(path) }
+func ofPool(path string) func(serviceView) string {
+	return func(s serviceView) string { return s.listener.Pool.Text(path) }
 }
 
-func ofMonitor(path string) func(frontage) string {
-	return func(s frontage) string { return s.listener.Monitor.Text(path) }
+func ofMonitor(path string) func(serviceView) string {
+	return func(s serviceView) string { return s.listener.Monitor.Text(path) }
 }
 
-func ofMembers(path string) func(frontage) string {
-	return func(s frontage) string {
+func ofMembers(path string) func(serviceView) string {
+	return func(s serviceView) string {
 		var values []string
 		for _, member := range s.listener.Members {
 			values = append(values, member.Text(path))
@@ -56,8 +56,8 @@ func ofMembers(path string) func(frontage) string {
 }
 
 // usersTags leaves out the tags that say whose a resource is.
-func usersTags(of func(frontage) cloudtest.Resource) func(frontage) string {
-	return func(s frontage) string {
+func usersTags(of func(serviceView) cloudtest.Resource) func(serviceView) string {
+	return func(s serviceView) string {
 		tags := slices.DeleteFunc(of(s).Texts("tags"), func(tag string) bool {
 			return strings.HasPrefix(tag, "plumb1") || strings.HasPrefix(tag, "kube_service_")
 		})
@@ -66,7 +66,7 @@ func usersTags(of func(frontage) cloudtest.Resource) func(frontage) string {
 	}
 }
 
-func reachedThrough(s frontage) string {
+func reachedThrough(s serviceView) string {
 	switch s.Ingress() {
 	case "":
 		return "nothing"
@@ -103,30 +103,30 @@ var (
 		{annotation: "health-monitor-max-retries-down", key: "monitor-max-retries-down", look: ofMonitor("max_retries_down"), unset: "3", steps: same("5", "6")},
 		{annotation: "node-selector", key: "node-selector", look: ofMembers("name"), unset: "n1 n2", steps: [2][2]string{{"tier=edge", "n1"}, {"tier,disk=ssd", "n2"}}},
 		{
-			annotation: "member-subnet-id", key: "member-subnet-id", service: "http", look: func(s frontage) string { return s.listener.Members[0].Text("subnet_id") },
+			annotation: "member-subnet-id", key: "member-subnet-id", service: "http", look: func(s serviceView) string { return s.listener.Members[0].Text("subnet_id") },
 			unset: "SUBNET", steps: same("SECOND", "SUBNET"),
 		},
-		{annotation: "load-balancer-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.Balancer.Resource }), steps: tagSteps},
-		{annotation: "listener-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.listener.Resource }), steps: tagSteps},
-		{annotation: "pool-tags", look: usersTags(func(s frontage) cloudtest.Resource { return s.listener.Pool }), steps: tagSteps},
+		{annotation: "load-balancer-tags", look: usersTags(func(s serviceView) cloudtest.Resource { return s.Balancer.Resource }), steps: tagSteps},
+		{annotation: "listener-tags", look: usersTags(func(s serviceView) cloudtest.Resource { return s.listener.Resource }), steps: tagSteps},
+		{annotation: "pool-tags", look: usersTags(func(s serviceView) cloudtest.Resource { return s.listener.Pool }), steps: tagSteps},
 		{annotation: "hostname", look: reachedThrough, unset: "a floating IP", steps: same("a.example", "b.example")},
 
-		{annotation: "proxy-protocol", service: "proxy", look: func(s frontage) string {
+		{annotation: "proxy-protocol", service: "proxy", look: func(s serviceView) string {
 			return s.listener.Pool.Text("protocol") + " " + s.Object.Text("status.loadBalancer.ingress.ipMode")
 		}, unset: "TCP VIP", steps: [2][2]string{{"true", "PROXY Proxy"}, {"v2", "PROXYV2 Proxy"}}},
 		{annotation: "enable-health-monitor", service: "proxy", look: ofMonitor("type"), unset: "TCP", steps: [2][2]string{{"true", "TCP"}, {"false", ""}}},
-		{annotation: "keep-floatingip", service: "proxy", look: func(s frontage) string {
+		{annotation: "keep-floatingip", service: "proxy", look: func(s serviceView) string {
 			return fmt.Sprint(strings.HasSuffix(s.FloatingIP.Text("description"), ":keep]"))
 		}, unset: "false", steps: same("false", "true")},
 
-		{annotation: "x-forwarded-for", service: "http", look: func(s frontage) string {
+		{annotation: "x-forwarded-for", service: "http", look: func(s serviceView) string {
 			return strings.TrimSpace(s.listener.Text("protocol") + " " + s.listener.Pool.Text("protocol") + " " + s.listener.Text("insert_headers.X-Forwarded-For"))
 		}, unset: "TCP TCP", steps: [2][2]string{{"false", "TCP TCP"}, {"true", "HTTP HTTP true"}}},
 		{
 			annotation: internal, key: "internal-lb", service: "http", look: reachedThrough, unset: "a floating IP",
 			steps: [2][2]string{{"false", "a floating IP"}, {"true", "its own address"}},
 		},
-		{annotation: "default-tls-container-ref", key: "default-tls-container-ref", service: "tls", look: func(s frontage) string {
+		{annotation: "default-tls-container-ref", key: "default-tls-container-ref", service: "tls", look: func(s serviceView) string {
 			return strings.TrimSpace(s.listener.Text("protocol") + " " + s.listener.Pool.Text("protocol") + " " + s.listener.Text("default_tls_container_ref"))
 		}, unset: "TCP TCP", steps: [2][2]string{{"CERT_A", "TERMINATED_HTTPS HTTP CERT_A"}, {"CERT_B", "TERMINATED_HTTPS HTTP CERT_B"}}},
 	}
@@ -139,8 +139,8 @@ func fullAnnotation(name string) string {
 	return ccmtest.Prefix + name
 }
 
-func lookAt(c *ccmtest.Cluster, service string) frontage {
-	s := frontage{Balancer: c.Balancer(service), Object: c.Get("Service/" + service)}
+func lookAt(c *ccmtest.Cluster, service string) serviceView {
+	s := serviceView{Balancer: c.Balancer(service), Object: c.Get("Service/" + service)}
 	for _, s.listener = range s.Listeners {
 		break
 	}
@@ -182,7 +182,7 @@ func walk(t *testing.T, settings []live, apply func(c *ccmtest.Cluster, values m
 		}
 		apply(c, values)
 		ccmtest.Becomes(c, fmt.Sprint("the settings at step ", step+1), func() map[string]string {
-			got, now := map[string]string{}, map[string]frontage{}
+			got, now := map[string]string{}, map[string]serviceView{}
 			for name := range balancers {
 				now[name] = lookAt(c, name)
 			}

@@ -23,7 +23,7 @@ func leftBehind(c *ccmtest.Cluster) []cloudtest.Resource {
 	return slices.Concat(c.Cloud.List(cloudtest.LoadBalancer), c.Cloud.List(cloudtest.FloatingIP))
 }
 
-func TestASharedBalancerOutlivesItsMakerAndGoesWithItsLastService(t *testing.T) {
+func TestASharedBalancerOutlivesItsCreatorAndIsDeletedWithItsLastService(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	configureBalancers(c, withGroups)
@@ -33,7 +33,7 @@ func TestASharedBalancerOutlivesItsMakerAndGoesWithItsLastService(t *testing.T) 
 	address := b.FloatingIP.Text("floating_ip_address")
 
 	join(c, "api", b.ID(), 80)
-	// It names the Service, or if both were made within a second, that Service's listener.
+	// It names the Service, or if both were created within a second, that Service's listener.
 	c.AwaitWarning("Service/api", "TCP 80", "is taken by the", "web")
 	join(c, "younger", b.ID(), 81)
 	c.Await("Service/younger", ccmtest.Published) // A Service that is refused holds no place.
@@ -58,7 +58,7 @@ func TestASharedBalancerOutlivesItsMakerAndGoesWithItsLastService(t *testing.T) 
 	equal(t, "the Node's groups", c.GroupsOn(machine), nil)
 }
 
-func TestASharedBalancerIsMadeAgainForAllAndGoesWhenAllGoTogether(t *testing.T) {
+func TestASharedBalancerIsRecreatedForAllAndIsDeletedWhenAllAre(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	c.Start()
@@ -80,7 +80,7 @@ func TestASharedBalancerIsMadeAgainForAllAndGoesWhenAllGoTogether(t *testing.T) 
 	equal(t, "what is left", leftBehind(c), nil)
 }
 
-func TestAHandMadeBalancerIsJoinedAndLeftAsItWas(t *testing.T) {
+func TestAManuallyCreatedBalancerIsJoinedAndLeftAsItWas(t *testing.T) {
 	c := ccmtest.New(t)
 	c.AddNode("n1")
 	mine := c.Cloud.Create(cloudtest.LoadBalancer, "{name: mine, description: by hand, tags: [ours], vip_subnet_id: %q}", c.Subnet.ID())
@@ -126,9 +126,9 @@ func TestAFloatingIPThatWasBroughtOrKeptIsOnlyUnbound(t *testing.T) {
 	c.Start()
 	c.Create("Service/web", "{spec: {type: LoadBalancer, loadBalancerIP: %s, ports: [{port: 80}]}}", brought.Text("floating_ip_address"))
 	equal(t, "the floating IP", c.AwaitServing("web", machine).FloatingIP.ID(), brought.ID())
-	c.Create("Service/rival", "{spec: {type: LoadBalancer, loadBalancerIP: %s, ports: [{port: 80}]}}", brought.Text("floating_ip_address"))
-	c.AwaitWarning("Service/rival", "is in use")
-	c.Remove("Service/rival")
+	c.Create("Service/competitor", "{spec: {type: LoadBalancer, loadBalancerIP: %s, ports: [{port: 80}]}}", brought.Text("floating_ip_address"))
+	c.AwaitWarning("Service/competitor", "is in use")
+	c.Remove("Service/competitor")
 	c.Patch("Service/web", "{spec: {loadBalancerIP: 203.0.113.250}}")
 	c.AwaitWarning("Service/web", "spec.loadBalancerIP asks for another address")
 
@@ -151,7 +151,7 @@ func TestAFloatingIPThatWasBroughtOrKeptIsOnlyUnbound(t *testing.T) {
 	equal(t, "the number of floating IPs", len(c.Cloud.List(cloudtest.FloatingIP)), 2)
 }
 
-func TestAServiceThatGoesWithoutADeleteKeepsWhatItHad(t *testing.T) {
+func TestAServiceThatVanishesWithoutADeleteKeepsWhatItHad(t *testing.T) {
 	c := ccmtest.New(t)
 	machine := c.AddNode("n1")
 	first := c.Start()

@@ -25,7 +25,7 @@ func TestALegacyConfigServesNodesAndServices(t *testing.T) {
 	).Replace(string(template)))
 
 	// A real kubelet takes root, which only the lab's tests may ask for.
-	ccmtest.Affordable(c.StartKubelet, c.Register)(machine.Name)
+	ccmtest.LabOrSandbox(c.StartKubelet, c.Register)(machine.Name)
 	c.Await("Node/node-1", ccmtest.State{Words: "registered with the taint", Holds: func(o ccmtest.Object) bool {
 		return slices.Contains(o.Texts("spec.taints.key"), ccmtest.Uninitialized)
 	}})
@@ -62,7 +62,7 @@ func TestALegacyConfigServesNodesAndServices(t *testing.T) {
 	equal(t, "the groups on the Node's port", c.GroupsOn(machine), []string{"nodes"})
 	equal(t, "the warnings", c.Warnings("Service/web"), nil)
 
-	t.Log("All that was made for the Service goes with it.")
+	t.Log("All that was created for the Service is deleted with it.")
 	c.Remove("Service/web")
 	group.checkAsItWas()
 	equal(t, "the load balancers", c.Cloud.List(cloudtest.LoadBalancer), nil)

@@ -14,19 +14,19 @@ import (
 
 const balancerID = ccmtest.Prefix + "load-balancer-id"
 
-// inheritance is a cluster as cloud-provider-openstack leaves it, with monitors and managed groups on: Nodes that are
-// initialized, and the Service web. Every name and setting is as that provider was seen to make it.
-type inheritance struct {
+// legacyCluster is a cluster as cloud-provider-openstack leaves it, with monitors and managed groups on: Nodes that are
+// initialized, and the Service web. Every name and setting is as that provider was seen to create it.
+type legacyCluster struct {
 	*ccmtest.Cluster
 	machines []ccmtest.Machine
 	balancer ccmtest.Balancer
 	group    cloudtest.Resource
 }
 
-func newInheritance(t *testing.T) inheritance {
+func newLegacyCluster(t *testing.T) legacyCluster {
 	t.Helper()
 	c := ccmtest.New(t)
-	h := inheritance{Cluster: c, machines: []ccmtest.Machine{c.Boot("server-0"), c.Boot("server-1")}}
+	h := legacyCluster{Cluster: c, machines: []ccmtest.Machine{c.Boot("server-0"), c.Boot("server-1")}}
 	configureBalancers(c, withMonitors, withGroups)
 	web := c.Create("Service/web", `{metadata: {finalizers: [%s]}, spec: {type: LoadBalancer, ports: %s}}`, cleanupFinalizer, ccmtest.Ports(80, 443))
 
@@ -86,7 +86,7 @@ func withoutMarks(r cloudtest.Resource, field string) (text string) {
 
 // unmarked returns every field of every resource that the Service depends on, less Plumb's marks and what the cloud
 // changes by itself.
-func (h inheritance) unmarked() map[string]string {
+func (h legacyCluster) unmarked() map[string]string {
 	h.T.Helper()
 	var all []cloudtest.Resource
 	for _, kind := range []cloudtest.Kind{cloudtest.LoadBalancer, cloudtest.Listener, cloudtest.Pool, cloudtest.Monitor, cloudtest.FloatingIP} {
@@ -110,7 +110,7 @@ func (h inheritance) unmarked() map[string]string {
 	return fields
 }
 
-func (h inheritance) versions() (versions []string) {
+func (h legacyCluster) versions() (versions []string) {
 	h.T.Helper()
 	for _, key := range []string{"Service/web", "Node/server-0", "Node/server-1"} {
 		versions = append(versions, h.Get(key).Text("metadata.resourceVersion"))
@@ -137,12 +137,12 @@ func writesOnlyMarks(r cloudtest.Request) bool {
 
 func TestTakingOverWritesOnlyMarks(t *testing.T) {
 	t.Parallel()
-	for name, prepare := range map[string]func(inheritance){
-		"by the id annotation":          func(inheritance) {},
-		"by name and published address": func(h inheritance) { h.Unannotate("Service/web", balancerID) },
+	for name, prepare := range map[string]func(legacyCluster){
+		"by the id annotation":          func(legacyCluster) {},
+		"by name and published address": func(h legacyCluster) { h.Unannotate("Service/web", balancerID) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := newInheritance(t)
+			h := newLegacyCluster(t)
 			prepare(h)
 			before, versions := h.unmarked(), h.versions()
 
@@ -174,7 +174,7 @@ func TestTakingOverWritesOnlyMarks(t *testing.T) {
 				t.Errorf("a dry run after the switch exits with %d:\n%s", code, plan)
 			}
 
-			t.Log("What was taken over follows the Service as if Plumb had made it.")
+			t.Log("What was taken over follows the Service as if Plumb had created it.")
 			h.Start()
 			h.Patch("Service/web", "{spec: {ports: %s}}", ccmtest.Ports(80))
 			h.Remove("Node/server-1")
@@ -190,7 +190,7 @@ func TestTakingOverWritesOnlyMarks(t *testing.T) {
 }
 
 func TestADryRunShowsWhatTheSwitchWouldChange(t *testing.T) {
-	h := newInheritance(t)
+	h := newLegacyCluster(t)
 	external := h.Cloud.Create(cloudtest.FloatingIP, "{floating_network_id: %q, port_id: %q}", h.Public.ID(), h.machines[0].Port.ID())
 	h.Cloud.Eventually("Nova shows the floating IP", func() bool {
 		return strings.Contains(h.Cloud.Read(h.machines[0].Server).Text("addresses"), external.Text("floating_ip_address"))
@@ -206,7 +206,7 @@ func TestADryRunShowsWhatTheSwitchWouldChange(t *testing.T) {
 }
 
 func TestANameAloneTakesNothingOver(t *testing.T) {
-	h := newInheritance(t)
+	h := newLegacyCluster(t)
 	before := h.unmarked()
 	other := h.Neighbour()
 	other.AddNode("other")
@@ -221,9 +221,9 @@ func TestANameAloneTakesNothingOver(t *testing.T) {
 	equal(t, "the load balancer's tags", h.Cloud.Read(h.balancer.Resource).Texts("tags"), h.balancer.Texts("tags"))
 }
 
-// TestWhatPlumbMakesIsWhatTheOldProviderMade is why going back works. Only allowed_cidrs differs: none, for 0.0.0.0/0.
-func TestWhatPlumbMakesIsWhatTheOldProviderMade(t *testing.T) {
-	h := newInheritance(t)
+// TestPlumbCreatesWhatTheOldProviderCreated is why going back works. Only allowed_cidrs differs: none, for 0.0.0.0/0.
+func TestPlumbCreatesWhatTheOldProviderCreated(t *testing.T) {
+	h := newLegacyCluster(t)
 	outline := func() map[string]string {
 		b, fields := h.Balancer("web"), map[string]string{}
 		parts := map[string]cloudtest.Resource{

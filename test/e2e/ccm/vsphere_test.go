@@ -75,7 +75,7 @@ func TestAVSphereNodeGetsItsIDLabelsAndAddressesAndFollowsItsVM(t *testing.T) {
 	controller.Stop()
 	equal(t, "the sessions that are left", vc.Sessions()+vc.RESTSessions(), 0)
 
-	// With this period, only vCenter's own word can tell of a change.
+	// With this period, only a notification from vCenter can reveal a change.
 	c.Start("--resync-period=1h").AwaitLog("A vCenter has been read")
 	reports("203.0.113.12")
 	nodeAddressesBecome(c, "n1", "Hostname n1", "InternalIP 192.168.20.11", "ExternalIP 203.0.113.12")

@@ -144,7 +144,7 @@ func TestSafetyPruningAnAddressNeedsApproval(t *testing.T) {
 	u.forget(webBalancer, "FloatingIP/spare")
 	u.applyLacksConsent("--prune").says("risk: releases the address "+address, "risk: stops serving the address "+u.web().Text("vip_address")).writesNothing()
 	u.apply("--prune", "--allow-disruption")
-	equal(t, "resources", census(u.cloud.Everything()), map[string]int{"Network": 1, "Subnet": 1})
+	equal(t, "resources", countByKind(u.cloud.Everything()), map[string]int{"Network": 1, "Subnet": 1})
 }
 
 func TestSafetyAdoptionWritesOnlyMarksUntilTheRestIsApproved(t *testing.T) {

@@ -16,46 +16,46 @@ import (
 
 var life = []stage{creating, updating, replacing, deleting}
 
-// undisturbedLife returns the portrait after each stage of life, on a cloud that behaves.
-func undisturbedLife(t *testing.T) (portraits [][]string) {
+// undisturbedDumps returns the dump after each stage of life, on a cloud that behaves.
+func undisturbedDumps(t *testing.T) (dumps [][]string) {
 	inMemoryNow(t, func(u *user) {
 		u.addBystander()
 		for _, s := range life {
-			_, portrait := u.reach(s)
-			portraits = append(portraits, portrait)
+			_, dump := u.runStage(s)
+			dumps = append(dumps, dump)
 		}
 	})
-	return portraits
+	return dumps
 }
 
-// lives takes one command for each stage, and must end each as an undisturbed run does.
-func (u *user) lives(portraits [][]string, fault sandbox.Interceptor) {
+// runLifecycle takes one command for each stage, and must end each as an undisturbed run does.
+func (u *user) runLifecycle(dumps [][]string, fault sandbox.Interceptor) {
 	u.t.Helper()
 	b := u.addBystander()
 	u.cloud.Proxy.Intercept(fault)
 	for i, s := range life {
-		_, got := u.reach(s)
-		equal(u.t, "the project after "+s.name, got, portraits[i])
+		_, got := u.runStage(s)
+		equal(u.t, "the project after "+s.name, got, dumps[i])
 	}
 	u.spares(b)
 }
 
 func TestOneCommandIsEnoughThoughOneRequestInFiveFails(t *testing.T) {
 	t.Parallel()
-	portraits := undisturbedLife(t)
-	for seed, name := range cloudtest.MishapNames() {
+	dumps := undisturbedDumps(t)
+	for seed, name := range cloudtest.TransientFaultNames() {
 		t.Run(name, func(t *testing.T) {
 			inMemory(t, func(u *user) {
-				u.patience = "10h"
-				u.lives(portraits, cloudtest.OneIn(5, uint64(seed), name))
+				u.waitLimit = "10h"
+				u.runLifecycle(dumps, cloudtest.OneIn(5, uint64(seed), name))
 			})
 		})
 	}
 	for seed := range uint64(10) {
 		t.Run(fmt.Sprint("all of them, seed ", seed), func(t *testing.T) {
 			inMemory(t, func(u *user) {
-				u.patience = "10h"
-				u.lives(portraits, cloudtest.OneIn(5, seed, cloudtest.MishapNames()...))
+				u.waitLimit = "10h"
+				u.runLifecycle(dumps, cloudtest.OneIn(5, seed, cloudtest.TransientFaultNames()...))
 			})
 		})
 	}
@@ -63,14 +63,14 @@ func TestOneCommandIsEnoughThoughOneRequestInFiveFails(t *testing.T) {
 
 func TestOddButHonestCloudsMakeNoDifference(t *testing.T) {
 	t.Parallel()
-	portraits := undisturbedLife(t)
+	dumps := undisturbedDumps(t)
 	for name, oddity := range map[string]sandbox.Interceptor{
 		"pages of two":                       pagesOfTwo,
 		"lists that lag":                     cloudtest.Lagging(3 * time.Second),
 		"tokens that are revoked in mid-run": revoking(25),
 		"Nova 2.64 and Cinder 3.42":          versionsUpTo(map[string]int{"compute 2.": 64, "volume 3.": 42}),
 	} {
-		t.Run(name, func(t *testing.T) { inMemory(t, func(u *user) { u.lives(portraits, oddity) }) })
+		t.Run(name, func(t *testing.T) { inMemory(t, func(u *user) { u.runLifecycle(dumps, oddity) }) })
 	}
 }
 
@@ -136,7 +136,7 @@ func TestAFailedSecondPageLeadsToNoWrite(t *testing.T) {
 
 func TestARefusalIsReportedAndTheNextRunGoesOn(t *testing.T) {
 	t.Parallel()
-	want := undisturbedLife(t)[0]
+	want := undisturbedDumps(t)[0]
 	for _, status := range []int{http.StatusForbidden, http.StatusRequestEntityTooLarge} {
 		for _, collection := range []string{"/subnets", "/security-group-rules", "/volumes", "/servers", "/loadbalancers"} {
 			t.Run(fmt.Sprint(status, " for ", collection[1:]), func(t *testing.T) {
@@ -146,7 +146,7 @@ func TestARefusalIsReportedAndTheNextRunGoesOn(t *testing.T) {
 					u.cloud.Proxy.Intercept(sandbox.Fail(sandbox.Match(http.MethodPost, collection), status, 0))
 					u.plumb(applyAll...).fails().says(http.StatusText(status))
 					u.cloud.Proxy.Intercept(nil)
-					_, got := u.reach(creating)
+					_, got := u.runStage(creating)
 					equal(u.t, "the project", got, want)
 				})
 			})
@@ -161,20 +161,20 @@ func TestNoCommandWaitsForEver(t *testing.T) {
 		"uploads": sandbox.Match(http.MethodPut, "/file"), "calls to Neutron": sandbox.Match("", "/network/"), "calls to Nova": sandbox.Match("", "/compute/"),
 		"calls to Cinder": sandbox.Match("", "/volume/"), "calls to Glance": sandbox.Match("", "/image/"), "calls to Octavia": sandbox.Match("", "/load-balancer/"),
 	} {
-		for _, mishap := range []string{"no answer", "401", "503", "429 with Retry-After"} {
-			t.Run(name+" get "+mishap, func(t *testing.T) {
+		for _, faultName := range []string{"no answer", "401", "503", "429 with Retry-After"} {
+			t.Run(name+" get "+faultName, func(t *testing.T) {
 				inMemory(t, func(u *user) {
 					declareEveryKind(u)
-					u.patience = "20m"
-					if mishap == "no answer" || mishap == "429 with Retry-After" {
-						u.patience = "5h"
+					u.waitLimit = "20m"
+					if faultName == "no answer" || faultName == "429 with Retry-After" {
+						u.waitLimit = "5h"
 					}
 					// A whole service fails in mid-run, once it has taken a write.
 					var down atomic.Bool
 					down.Store(!strings.HasPrefix(name, "calls"))
 					u.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 						if silent(r) && (down.Load() || cloudtest.Writes(r) && down.Swap(true)) {
-							cloudtest.Mishaps[mishap](w, r, cloud)
+							cloudtest.TransientFaults[faultName](w, r, cloud)
 						} else {
 							cloud.ServeHTTP(w, r)
 						}

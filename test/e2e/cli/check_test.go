@@ -43,8 +43,8 @@ func inventory(resources []cloudtest.Resource) []string {
 	return sorted(resources, func(r cloudtest.Resource) string { return r.String() + " " + r.ID() })
 }
 
-// census counts resources by kind.
-func census(resources []cloudtest.Resource) map[string]int {
+// countByKind counts resources by kind.
+func countByKind(resources []cloudtest.Resource) map[string]int {
 	counts := map[string]int{}
 	for _, r := range resources {
 		counts[r.Kind.Name]++

@@ -69,14 +69,14 @@ func TestEveryLoginOfACloudConfReachesTheProject(t *testing.T) {
 		equal(t, login, u.checkOnline(conf(login)).succeeds().json().Text("project.id"), c.ProjectID)
 	}
 
-	for login, cure := range map[string]string{
+	for login, advice := range map[string]string{
 		"username=USER, password=not-it, tenant-id=PROJECTID":  "check the password",
 		"trust-id=0123abcd, user-id=USERID, password=PASSWORD": "the trust's id",
 		"trust-id=TRUST, user-id=USERID, password=PASSWORD":    "trustee",
 		"user-id=USERID, password=PASSWORD":                    "set tenant-id or tenant-name",
 		"token=TOKEN, region=elsewhere":                        "set region to one of: RegionOne",
 	} {
-		if said := u.checkOnline(conf(login)).fails().says(cure).output; strings.Contains(said, "not-it") {
+		if said := u.checkOnline(conf(login)).fails().says(advice).output; strings.Contains(said, "not-it") {
 			t.Errorf("%s: the password is repeated", login)
 		}
 	}

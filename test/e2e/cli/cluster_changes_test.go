@@ -45,7 +45,7 @@ func TestApprovingAnUpdateLeavesServersToTheRollingUpdate(t *testing.T) {
 	before, servers := u.serverOf("nodes-az1-1"), inventory(u.cloud.List(cloudtest.Server))
 	// Unlike sh, this adds no --cloudonly. No server is deleted, so the cluster's API is not needed.
 	update := func(approval string) *run {
-		return u.execute(t.Context(), []string{"update", "cluster", "--yes", approval}, "--timeout", u.patience)
+		return u.execute(t.Context(), []string{"update", "cluster", "--yes", approval}, "--timeout", u.waitLimit)
 	}
 
 	t.Log("A resize and a replacement wait, and the change that the approval was meant for goes ahead.")

@@ -34,7 +34,7 @@ var cutTags = map[string]string{
 	"KopsName=port-" + batchAZ2 + "-1": "KopsName=port-nodes-with-plenty-of-memory-for-the-nig-klj93k",
 }
 
-// kOps plays the part of that program: it has a state store, and makes ports.
+// kOps plays the part of that program: it has a state store, and creates ports.
 type kOps struct {
 	*user
 	store   string
@@ -165,12 +165,12 @@ func TestAKOpsClustersPortsGetTheirGroups(t *testing.T) {
 		t.Helper()
 		equal(t, "the groups of "+port.String(), cloud.Read(port).Texts("security_groups"), ids(groups...))
 	}
-	mend := func(flags string, changed ...cloudtest.Resource) *run {
+	repair := func(flags string, changed ...cloudtest.Resource) *run {
 		t.Helper()
 		stored := k.files()
-		mended := u.update("--ports-only", flags).setsGroupsOf(changed...)
+		repaired := u.update("--ports-only", flags).setsGroupsOf(changed...)
 		equal(t, "kOps's store", k.files(), stored)
-		return mended
+		return repaired
 	}
 
 	t.Log("Without --ports-only, Plumb neither updates the cluster nor writes to its store.")
@@ -180,8 +180,8 @@ func TestAKOpsClustersPortsGetTheirGroups(t *testing.T) {
 	}
 	equal(t, "kOps's store", k.files(), stored)
 
-	t.Log("As kOps made them, the ports need nothing. One of a group that is gone is named, and left.")
-	mend("").says(stray.Name())
+	t.Log("As kOps created them, the ports need nothing. One of a group that is gone is named, and left.")
+	repair("").says(stray.Name())
 
 	t.Log("A reader can preview an edit. It reaches neither the group nor the cluster whose tags begin the same.")
 	k.editGroup(batchAZ1, "[monitoring]")
@@ -191,18 +191,18 @@ func TestAKOpsClustersPortsGetTheirGroups(t *testing.T) {
 			t.Errorf("the preview names %s", port)
 		}
 	}
-	mend("", first, second)
+	repair("", first, second)
 	has(first, nodes, ofService, monitoring)
 	has(second, nodes, monitoring)
 
-	t.Log("With -f no store is needed. A role's group and the API's come back, and others go unless they are kept.")
+	t.Log("With -f no store is needed. A role's group and the API's come back, and others are removed unless they are kept.")
 	k.editGroup("bastions", "[monitoring]")
 	cloud.Update(control, "{security_groups: [%q]}", nodes.ID())
 	cloud.Update(third, "{security_groups: [%q, %q]}", audit.ID(), monitoring.ID())
 	inStore := maps.Clone(u.env)
 	delete(u.env, "KOPS_STATE_STORE")
 	delete(u.env, "KOPS_CLUSTER_NAME")
-	mend("--keep audit-* -f "+k.get(), control, jump, third)
+	repair("--keep audit-* -f "+k.get(), control, jump, third)
 	has(control, masters, api)
 	has(jump, bastion, monitoring)
 	has(third, nodes, audit)
@@ -210,15 +210,15 @@ func TestAKOpsClustersPortsGetTheirGroups(t *testing.T) {
 
 	t.Log("An emptied list takes the group off, and a Service's stays. --instance-group spares the other groups.")
 	k.editGroup(batchAZ1, "[]")
-	mend("--instance-group "+batchAZ1, first, second)
+	repair("--instance-group "+batchAZ1, first, second)
 	has(first, nodes, ofService)
 	has(second, nodes)
-	mend("", third)
+	repair("", third)
 	has(third, nodes)
 
 	t.Log("With a load balancer, the API's group is not the control plane's.")
 	k.rewrite("config", "    openstack:", "      loadbalancer: {floatingNetwork: public, method: ROUND_ROBIN, provider: octavia, useOctavia: true}")
-	mend("", control)
+	repair("", control)
 	has(control, masters)
 
 	t.Log("A name that matches no group stops all writes.")

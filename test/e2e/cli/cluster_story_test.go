@@ -113,21 +113,21 @@ func without(resources []cloudtest.Resource, others ...cloudtest.Resource) []clo
 
 func TestDeletingAClusterSparesThoseOfSimilarNames(t *testing.T) {
 	u := newUser(t).withStore("b.a.example")
-	namesake := u.colleague().withStore("a.example")
+	sameName := u.colleague().withStore("a.example")
 	u.createCluster("")
-	namesake.createCluster("")
+	sameName.createCluster("")
 	others := u.cloud.Everything()
 
 	u.env["PLUMB_CLUSTER"] = "a.example"
 	u.storeCluster("")
 	u.update().leavesAlone(others...)
-	equal(t, "what the third cluster has", census(without(u.cloud.Everything(), others...)), map[string]int{
+	equal(t, "what the third cluster has", countByKind(without(u.cloud.Everything(), others...)), map[string]int{
 		"Network": 1, "Subnet": 1, "Router": 1, "Port": 2, "FloatingIP": 1, "SecurityGroup": 2, "KeyPair": 1, "ServerGroup": 2, "Server": 1, "Volume": 1,
 	})
 
 	u.deleteClusterLeavesOnly(others...).leavesAlone(others...)
 	u.sh("update cluster b.a.example --yes").succeeds().writesNothing()
-	namesake.sh("update cluster --yes").succeeds().writesNothing()
+	sameName.sh("update cluster --yes").succeeds().writesNothing()
 }
 
 func TestAnEmptyUpdateCostsTheSameWhateverTheClustersSize(t *testing.T) {

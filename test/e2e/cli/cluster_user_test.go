@@ -32,7 +32,7 @@ func (u *user) sh(format string, args ...any) *run {
 		words = append(words, "--cloudonly")
 	}
 	if slices.Contains(words, "--yes") {
-		return u.execute(u.t.Context(), words, "--timeout", u.patience)
+		return u.execute(u.t.Context(), words, "--timeout", u.waitLimit)
 	}
 	return u.execute(u.t.Context(), words)
 }

@@ -63,7 +63,7 @@ func TestConsentDoesNotWidenToWhatAppearsDuringApply(t *testing.T) {
 	u.apply()
 	volume := u.cloud.Named(cloudtest.Volume, "data")
 
-	// A volume that has outgrown its manifest can only be mended by losing it.
+	// A volume that has outgrown its manifest can only be reconciled by losing it.
 	u.cloud.Proxy.Intercept(cloudtest.Before(sandbox.Matcher(cloudtest.Writes).Times(1), func() {
 		u.cloud.Call(http.MethodPost, volume.URL+"/action", "{os-extend: {new_size: 2}}")
 		u.cloud.Await(volume, "size", "2")

@@ -22,8 +22,8 @@ func TestConvertedLiveObjectsKeepTheirResources(t *testing.T) {
 	public, image := cloud.Stock(cloudtest.Network, "public"), cloud.Stock(cloudtest.Image, "lab-image")
 	flavor := cloud.Stock(cloudtest.Flavor, "small")
 	network := cloud.Create(cloudtest.Network, "{name: shop, description: The shop}")
-	// ORC's object knows which of two namesakes is its own.
-	namesake := cloud.Create(cloudtest.Network, "{name: shop}")
+	// ORC's object knows which of two networks of one name is its own.
+	sameName := cloud.Create(cloudtest.Network, "{name: shop}")
 	router := cloud.Create(cloudtest.Router, "{name: edge, external_gateway_info: {network_id: %q}}", public.ID())
 	routed := func(name, cidr string) (subnet, port cloudtest.Resource) {
 		subnet = cloud.Create(cloudtest.Subnet, "{name: %s, network_id: %q, ip_version: 4, cidr: %s}", name, network.ID(), cidr)
@@ -52,7 +52,7 @@ func TestConvertedLiveObjectsKeepTheirResources(t *testing.T) {
 	owned["metadata"].(mapping)["ownerReferences"] = []mapping{{"kind": "Subnet", "name": "front"}}
 	u.export("Subnet/back", back, "{resource: {networkRef: shop, ipVersion: 4, cidr: 10.2.0.0/24}}")
 	u.export("RouterInterface/back", backPort, "{type: Subnet, routerRef: edge, subnetRef: back}")
-	// To ORC these two rules are the egress rules that Neutron made.
+	// To ORC these two rules are the egress rules that Neutron created.
 	rules := u.export("SecurityGroup/web", group, "{resource: {rules: [{ethertype: IPv4}, {ethertype: IPv6}]}}")
 	rules["status"].(mapping)["resource"] = u.parse("{rules: [{direction: egress, ethertype: IPv4}, {direction: egress, ethertype: IPv6}]}")
 	u.export("Port/web", port, "{resource: {networkRef: shop, addresses: [{subnetRef: front}], securityGroupRefs: [web], portSecurity: Inherit}}")
@@ -65,7 +65,7 @@ func TestConvertedLiveObjectsKeepTheirResources(t *testing.T) {
 	converted := u.plumb("convert").succeeds().says("--replicas=0", "routerinterfaces.openstack.k-orc.cloud back front-subnet")
 	u.manifests = newManifests(t)
 	u.read([]byte(converted.stdout))
-	for _, write := range u.apply().leavesAlone(namesake, public).writes() {
+	for _, write := range u.apply().leavesAlone(sameName, public).writes() {
 		if write.Method == http.MethodDelete {
 			t.Errorf("the takeover sent %v", write)
 		}
@@ -73,5 +73,5 @@ func TestConvertedLiveObjectsKeepTheirResources(t *testing.T) {
 	equal(t, "the resources", ids(cloud.Everything()...), ids(before...))
 	equal(t, "the rules", cloud.Read(group).Texts("security_group_rules.id"), group.Texts("security_group_rules.id"))
 	u.planIsEmpty()
-	u.deleteLeavesOnly(namesake, apart)
+	u.deleteLeavesOnly(sameName, apart)
 }

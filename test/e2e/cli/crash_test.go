@@ -39,8 +39,8 @@ func inEveryStage(t *testing.T, test func(*testing.T, rehearsal)) {
 				r := rehearsal{stage: s, role: role}
 				inMemoryAs(t, role, func(u *user) {
 					u.prepareFor(s)
-					clean, portrait := u.reach(s)
-					r.instants, r.undisturbed = cloudtest.Instants(clean.requests), portrait
+					clean, dump := u.runStage(s)
+					r.instants, r.undisturbed = cloudtest.Instants(clean.requests), dump
 				})
 				test(t, r)
 			})
@@ -51,7 +51,7 @@ func inEveryStage(t *testing.T, test func(*testing.T, rehearsal)) {
 func (u *user) prepareFor(s stage) bystander {
 	b := u.addBystander()
 	if s.name != creating.name {
-		u.reach(creating)
+		u.runStage(creating)
 	}
 	return b
 }
@@ -75,7 +75,7 @@ func resumeEverywhere(t *testing.T, r rehearsal) {
 					}
 					resumed.Add(1)
 					u.plumb(r.command...).succeeds()
-					equal(u.t, "the project", u.restingPortrait(), r.undisturbed)
+					equal(u.t, "the project", u.dumpAtRest(), r.undisturbed)
 					u.spares(b)
 				})
 			}
@@ -102,10 +102,10 @@ func crashEverywhere(t *testing.T, r rehearsal) {
 					}
 					command, want := r.command, r.undisturbed
 					if sequel == "delete" {
-						command, want = deleteAll, b.portrait
+						command, want = deleteAll, b.dump
 					}
 					u.plumb(command...).succeeds()
-					equal(u.t, "the project", u.restingPortrait(), want)
+					equal(u.t, "the project", u.dumpAtRest(), want)
 					u.spares(b)
 				})
 			})
@@ -165,7 +165,7 @@ func TestAClusterOutlivesACrashAtEveryInstant(t *testing.T) {
 }
 
 func (u *user) clusterCensus() map[string]int {
-	counts := census(u.cloud.Everything())
+	counts := countByKind(u.cloud.Everything())
 	credentials := u.cloud.Call(http.MethodGet, u.cloud.Credentials.AuthURL+"/users/"+u.cloud.UserID+"/application_credentials", "")
 	for _, name := range credentials.Texts("application_credentials.name") {
 		if strings.Contains(name, "plumb") {
@@ -194,16 +194,16 @@ func TestKillingTheProgramLosesNothing(t *testing.T) {
 		if kills < 2 {
 			t.Errorf("%s was killed only %d times", s.name, kills)
 		}
-		want := census(b.resources)
+		want := countByKind(b.resources)
 		if s.name != deleting.name {
 			u.planIsEmpty()
 			for _, kind := range cloudtest.Managed {
 				want[kind.Name] += max(1, everyKind[kind.Name])
 			}
 		}
-		equal(t, "resources after "+s.name, census(u.cloud.Everything()), want)
+		equal(t, "resources after "+s.name, countByKind(u.cloud.Everything()), want)
 	}
-	equal(t, "the project", u.cloud.Portrait(), b.portrait)
+	equal(t, "the project", u.cloud.Dump(), b.dump)
 	u.spares(b)
 }
 
@@ -212,7 +212,7 @@ func (u *user) killed(program string, at cloudtest.Instant, args ...string) bool
 	u.t.Helper()
 	var r *run
 	crashed := u.crashIn(at, func(ctx context.Context) {
-		cmd := exec.CommandContext(ctx, program, append(args, "-f", u.save("stack.yaml", u.text()), "--timeout", u.patience)...)
+		cmd := exec.CommandContext(ctx, program, append(args, "-f", u.save("stack.yaml", u.text()), "--timeout", u.waitLimit)...)
 		for name, value := range u.env {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

@@ -47,7 +47,7 @@ func (u *user) editStack(editOf func(stackPart) func(*user)) {
 // A bystander is what someone else has in the project: of each kind, a resource that is unmarked or another owner's.
 type bystander struct {
 	resources []cloudtest.Resource
-	portrait  []string
+	dump      []string
 }
 
 func (u *user) addBystander() bystander {
@@ -57,7 +57,7 @@ func (u *user) addBystander() bystander {
 			u.cloud.Track(k.collection)
 			u.cloud.Create(k.collection, "%s", k.stack.unowned)
 		}
-		return bystander{u.cloud.Everything(), u.cloud.Portrait()}
+		return bystander{u.cloud.Everything(), u.cloud.Dump()}
 	}
 	const mark = "plumb1:other:default:"
 	network := u.cloud.Create(cloudtest.Network, `{name: shop, description: "[%sNetwork:shop]"}`, mark)
@@ -74,7 +74,7 @@ func (u *user) addBystander() bystander {
 	time.Sleep(u.rest)
 	u.cloud.Await(volume, "status", "available")
 	u.cloud.Await(server, "status", "ACTIVE")
-	return bystander{u.cloud.Everything(), u.cloud.Portrait()}
+	return bystander{u.cloud.Everything(), u.cloud.Dump()}
 }
 
 // spares fails if any command so far has written to what is the bystander's.
@@ -83,17 +83,17 @@ func (u *user) spares(b bystander) {
 	(&run{t: u.t, command: "plumb", requests: u.history}).leavesAlone(b.resources...)
 }
 
-// reach carries out a stage, and returns the project's portrait once the cloud has come to rest.
-func (u *user) reach(s stage) (*run, []string) {
+// runStage carries out a stage, and returns the project's dump once the cloud has come to rest.
+func (u *user) runStage(s stage) (*run, []string) {
 	u.t.Helper()
 	s.edit(u)
-	return u.plumb(s.command...).succeeds(), u.restingPortrait()
+	return u.plumb(s.command...).succeeds(), u.dumpAtRest()
 }
 
-func (u *user) restingPortrait() []string {
+func (u *user) dumpAtRest() []string {
 	u.t.Helper()
 	time.Sleep(u.rest)
-	return u.cloud.Portrait()
+	return u.cloud.Dump()
 }
 
 func (u *user) imageURL() string {

@@ -9,7 +9,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-func TestCreatesWhoseRepliesAreLostMakeNoTwins(t *testing.T) {
+func TestCreatesWhoseRepliesAreLostLeaveNoDuplicates(t *testing.T) {
 	u := newUser(t)
 	u.declareOneOfEach()
 	u.cloud.Proxy.Intercept(sandbox.DropReply(func(r *http.Request) bool {
@@ -22,7 +22,7 @@ func TestCreatesWhoseRepliesAreLostMakeNoTwins(t *testing.T) {
 
 	u.cloud.Proxy.Intercept(nil)
 	u.apply()
-	equal(t, "resources", census(u.cloud.Everything()), oneOfEach)
+	equal(t, "resources", countByKind(u.cloud.Everything()), oneOfEach)
 	equal(t, "the number of rules", len(u.cloud.Named(cloudtest.SecurityGroup, "web").Objects("security_group_rules")), 1)
 	u.deleteLeavesOnly()
 }
@@ -52,14 +52,14 @@ Subnet/overlap: {resource: {networkRef: other, ipVersion: 4, cidr: 10.0.0.0/24}}
 Network/other: {resource: {}}`)
 	u.apply()
 	u.cloud.Delete(u.cloud.Named(cloudtest.Port, "web"), u.cloud.Named(cloudtest.Subnet, "overlap"))
-	u.cloud.Create(cloudtest.Subnet, "{name: squatter, network_id: %q, ip_version: 4, cidr: 10.0.0.0/16}", u.cloud.Named(cloudtest.Network, "other").ID())
+	u.cloud.Create(cloudtest.Subnet, "{name: overlapping, network_id: %q, ip_version: 4, cidr: 10.0.0.0/16}", u.cloud.Named(cloudtest.Network, "other").ID())
 	u.declare("Port/stuck: {resource: {networkRef: other, addresses: [{subnetRef: overlap}]}}")
 
 	u.plumb("apply", "--yes").fails().says("overlaps with another subnet")
 	equal(t, "ports", names(u.cloud.List(cloudtest.Port)), []string{"web"})
 }
 
-func TestPortsAreMadeInBulkOnlyWhereThatIsSafe(t *testing.T) {
+func TestPortsAreCreatedInBulkOnlyWhereThatIsSafe(t *testing.T) {
 	inMemory(t, func(u *user) {
 		u.declare(shopNetwork + "SecurityGroup/web: {resource: {}}")
 		u.set("Subnet/shop", "resource.allocationPools", "")
@@ -79,9 +79,9 @@ func TestPortsAreMadeInBulkOnlyWhereThatIsSafe(t *testing.T) {
 	})
 }
 
-func TestABulkCreateThatFailsCostsNoPortAndMakesNoTwin(t *testing.T) {
+func TestABulkCreateThatFailsCostsNoPortAndLeavesNoDuplicate(t *testing.T) {
 	t.Parallel()
-	for _, mishap := range []string{"409", "500 after the work", "no answer"} {
+	for _, faultName := range []string{"409", "500 after the work", "no answer"} {
 		inMemoryNow(t, func(u *user) {
 			u.declare(shopNetwork)
 			for i := range 20 {
@@ -89,13 +89,13 @@ func TestABulkCreateThatFailsCostsNoPortAndMakesNoTwin(t *testing.T) {
 			}
 			u.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 				if strings.HasPrefix(cloudtest.BodyOf(r), `{"ports"`) {
-					cloudtest.Mishaps[mishap](w, r, cloud)
+					cloudtest.TransientFaults[faultName](w, r, cloud)
 				} else {
 					cloud.ServeHTTP(w, r)
 				}
 			})
 			u.apply()
-			equal(u.t, "ports after "+mishap, len(u.cloud.List(cloudtest.Port)), 20)
+			equal(u.t, "ports after "+faultName, len(u.cloud.List(cloudtest.Port)), 20)
 		})
 	}
 }

@@ -80,7 +80,7 @@ func TestEveryFieldOfEveryKind(t *testing.T) {
 		if s.admin {
 			name, start = s.kind+" as admin", newAdmin
 		}
-		for _, l := range affordable([]layout{together}, []layout{together, alone}) {
+		for _, l := range labOrSandbox([]layout{together}, []layout{together, alone}) {
 			t.Run(name+"/"+string(l), func(t *testing.T) { newBench(start(t), s, l).run() })
 		}
 	}

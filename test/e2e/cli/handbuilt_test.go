@@ -6,7 +6,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-// handBuilt is a server as Horizon makes one: Nova creates its port and its boot volume, and deletes both with it.
+// handBuilt is a server as Horizon creates one: Nova creates its port and its boot volume, and deletes both with it.
 type handBuilt struct {
 	network, subnet, server, port, root cloudtest.Resource
 }

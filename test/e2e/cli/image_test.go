@@ -35,13 +35,13 @@ const downloadedImage = `Image/os: {resource: {protected: %t, tags: [a/b], conte
 
 func TestAnImageWithTheWrongHashNeverTurnsActive(t *testing.T) {
 	u := newUser(t)
-	var mended atomic.Bool
+	var repaired atomic.Bool
 	web := u.serve(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "hush" || r.URL.RawQuery != "signature=hush" {
 			w.WriteHeader(http.StatusForbidden)
 		}
 		_, _ = w.Write(disk)
-		if !mended.Load() {
+		if !repaired.Load() {
 			_, _ = w.Write([]byte("and more"))
 		}
 	})
@@ -53,7 +53,7 @@ func TestAnImageWithTheWrongHashNeverTurnsActive(t *testing.T) {
 	u.cloud.Await(u.cloud.Named(cloudtest.Image, "os"), "status", "queued")
 
 	t.Log("The next run replaces it unasked, and counts on.")
-	mended.Store(true)
+	repaired.Store(true)
 	u.apply()
 	u.plumb("get", "-o", "yaml").succeeds().says("downloadAttempts: 2", "type: Downloading", "its data has arrived")
 
@@ -73,7 +73,7 @@ func TestAnImageWithTheWrongHashNeverTurnsActive(t *testing.T) {
 	u.deleteLeavesOnly(u.cloud.Create(cloudtest.Image, "{name: snapshot, plumb1: %q, plumb_image_id: %q}", image.Text("plumb1"), image.ID()))
 }
 
-func TestAnInterruptedTransferIsMadeAgain(t *testing.T) {
+func TestAnInterruptedTransferIsRetried(t *testing.T) {
 	u := newUser(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

@@ -152,7 +152,7 @@ func TestAnEmptyPlanCostsTheSameWhateverTheGroupsSize(t *testing.T) {
 		}
 		return counts
 	}
-	large := affordable(10, 100)
+	large := labOrSandbox(10, 100)
 	few := cost(3)
 	equal(t, fmt.Sprintf("requests for %d members, against 3", large), cost(large), few)
 }

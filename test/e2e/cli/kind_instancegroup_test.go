@@ -124,7 +124,7 @@ func floatingNetwork(r *row) string {
 
 const oneMember = "minSize: 1, machineType: small, image: lab-image, subnetRefs: [shop]"
 
-// twoWaysOut makes a second external network, and a subnet with a router to each of the two.
+// twoWaysOut creates a second external network, and a subnet with a router to each of the two.
 func twoWaysOut(u *user) map[string]string {
 	cloud, variables := u.cloud, publicID(u)
 	subnetOn := func(network cloudtest.Resource, cidr string) cloudtest.Resource {

@@ -62,7 +62,7 @@ func TestListsThatDisagreeLeadToNoWrite(t *testing.T) {
 	}
 }
 
-func TestAWriteThatMeetsAPendingLoadBalancerIsMadeAgain(t *testing.T) {
+func TestAWriteThatMeetsAPendingLoadBalancerIsRetried(t *testing.T) {
 	u := newUser(t)
 	u.declareBalancer("provider: amphora")
 	u.apply()
@@ -80,7 +80,7 @@ func newSandboxUser(t *testing.T) *user {
 	return userOf(t, cloudtest.NewSandbox(t, cloudtest.Member), cloudtest.Unique("owner"))
 }
 
-func TestPartsInErrorAreMendedAndALoadBalancerThatServesIsNotReplaced(t *testing.T) {
+func TestPartsInErrorAreRepairedAndALoadBalancerThatServesIsNotReplaced(t *testing.T) {
 	u := newSandboxUser(t)
 	u.declareBalancer("provider: amphora", webListener)
 	u.cloud.Sandbox.FailLoadBalancerCreates(1)

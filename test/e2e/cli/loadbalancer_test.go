@@ -111,7 +111,7 @@ func forEachProvider(t *testing.T, test func(u *user, provider string)) {
 	}
 }
 
-func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
+func TestALoadBalancerIsCreatedEditedAndDeleted(t *testing.T) {
 	forEachProvider(t, func(u *user, provider string) {
 		u.declareWeb(provider)
 		u.apply().sendsOctavia(map[string][]string{
@@ -131,7 +131,7 @@ func TestALoadBalancerIsMadeEditedAndDeleted(t *testing.T) {
 		u.listen("{protocol: TCP, port: 80, pool: {}}")
 		u.apply()
 		u.webHas("TCP 80 > TCP")
-		u.t.Log("The port that Octavia made does not stand in the way of replacing the subnet.")
+		u.t.Log("The port that Octavia created does not stand in the way of replacing the subnet.")
 		u.forget("Port/web", "Port/member-5", "Port/member-6")
 		u.set(webBalancer, "resource.vipAddress", "")
 		u.set("Subnet/shop", "resource.cidr", "192.168.20.0/24")
@@ -167,7 +167,7 @@ func TestPartsOfALoadBalancerThatAreRemovedOrEditedByHandComeBack(t *testing.T) 
 			equal(u.t, part.Kind.Name+" is up", u.cloud.Read(part).Text("admin_state_up"), "true")
 		}
 
-		u.t.Log("The pool of a listener that is gone and no longer declared goes too.")
+		u.t.Log("The pool of a listener that is gone and no longer declared is deleted too.")
 		u.cloud.Delete(u.only(cloudtest.Listener))
 		u.listen()
 		u.apply()
@@ -266,7 +266,7 @@ func TestAListenerThatOctaviaRefusesHoldsUpNoOtherAndLeavesNoPort(t *testing.T) 
 	u.deleteLeavesOnly()
 }
 
-func TestSerialCallsAndADeleteWithoutCascadeGoPartByPart(t *testing.T) {
+func TestSerialCallsAndADeleteWithoutCascadeProceedPartByPart(t *testing.T) {
 	u := newUser(t)
 	u.declareBalancer("provider: amphora, serialAPICalls: true, cascadeDelete: false", webListener, "{protocol: TCP, port: 81}", "{protocol: TCP, port: 82}")
 	u.apply().sendsOctavia("POST loadbalancers", "POST listeners", "POST listeners", "POST listeners",

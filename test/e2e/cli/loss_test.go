@@ -16,7 +16,7 @@ func TestAMistypedZoneCostsNoServer(t *testing.T) {
 	u.plumb("apply", "--yes", "--allow-disruption").fails().says("az9", "az1, az2").writesNothing()
 }
 
-func TestARootVolumeGoesUnaskedOnlyWithItsWholeMember(t *testing.T) {
+func TestARootVolumeIsDeletedUnaskedOnlyWithItsWholeMember(t *testing.T) {
 	u := newUser(t)
 	u.declare(shopNetwork + workers + ": {bootFromVolume: true, rootVolumeSize: 1, " + oneMember + "}")
 	u.apply()

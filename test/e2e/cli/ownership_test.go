@@ -43,7 +43,7 @@ func TestAGroupInAnotherProjectIsNeverMatched(t *testing.T) {
 	u.deleteLeavesOnly(append(strangers, monitoring)...)
 }
 
-func TestAnUnmarkedNamesakeStopsThePlanUntilItIsAdopted(t *testing.T) {
+func TestAnUnmarkedResourceOfTheSameNameStopsThePlanUntilItIsAdopted(t *testing.T) {
 	u := newUser(t)
 	network := u.cloud.Create(cloudtest.Network, "{name: shop}")
 	u.declare(shopNetwork)

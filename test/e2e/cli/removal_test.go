@@ -6,7 +6,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-func TestLeftoversAreMentionedAndGoOnlyWithPrune(t *testing.T) {
+func TestLeftoversAreMentionedAndDeletedOnlyWithPrune(t *testing.T) {
 	u := newUser(t)
 	cloud := u.cloud
 	stranger := cloud.Create(cloudtest.Network, "{name: stranger}")
@@ -28,7 +28,7 @@ Volume/data: {resource: {size: 1}}`)
 	precious := []cloudtest.Resource{cloud.Named(cloudtest.Server, "web"), cloud.Named(cloudtest.Volume, "data")}
 	u.applyLacksConsent("--prune").leavesAlone(precious...)
 	u.apply("--prune", "--allow-disruption")
-	equal(t, "what is left", census(cloud.Everything()), map[string]int{"Network": 2, "Subnet": 1, "Port": 1})
+	equal(t, "what is left", countByKind(cloud.Everything()), map[string]int{"Network": 2, "Subnet": 1, "Port": 1})
 	u.deleteLeavesOnly(stranger)
 }
 

@@ -98,7 +98,7 @@ func TestAwkwardTextStaysText(t *testing.T) {
 						}
 						u.planIsEmpty()
 					} else if len(made) > 1 {
-						u.t.Errorf("a refused value made %v", made)
+						u.t.Errorf("a refused value created %v", made)
 					}
 					for _, r := range []*run{first, u.plumb("get"), u.plumb("get", "-o", "json"), u.plumb("get", "-o", "yaml")} {
 						if strings.ContainsFunc(r.output, func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {

@@ -12,16 +12,16 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-// The server goes late, so the floating IP is let go of late, and until then the router's interface cannot be removed.
+// The server is deleted late, so the floating IP is disassociated late, and until then the router's interface cannot be removed.
 func TestAConflictThatTheRunItselfClearsIsTriedAgain(t *testing.T) {
 	t.Parallel()
-	portraits := undisturbedLife(t)
+	dumps := undisturbedDumps(t)
 	inMemoryNow(t, func(u *user) {
 		var lost atomic.Bool
-		u.lives(portraits, func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
+		u.runLifecycle(dumps, func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 			switch {
 			case r.Method == http.MethodDelete && strings.HasSuffix(path.Dir(r.URL.Path), "/servers") && !lost.Swap(true):
-				cloudtest.Mishaps["a proxy's 200"](w, r, cloud)
+				cloudtest.TransientFaults["a proxy's 200"](w, r, cloud)
 				return
 			case sandbox.Match(http.MethodPost, "/os-server-groups")(r):
 				time.Sleep(50 * time.Second)
@@ -54,18 +54,18 @@ Server/web: {resource: {flavorRef: small, imageRef: base, ports: [{portRef: web}
 	})
 }
 
-// A server is read, and then its ports. When those take minutes, the news that it is unchanged is old.
-func TestOldNewsDoesNotCondemnASlowWrite(t *testing.T) {
+// A server is read, and then its ports. When those take minutes, the read that shows it unchanged is stale.
+func TestAStaleReadDoesNotFailASlowWrite(t *testing.T) {
 	t.Parallel()
-	portraits := undisturbedLife(t)
+	dumps := undisturbedDumps(t)
 	inMemoryNow(t, func(u *user) {
 		var actions, reads atomic.Int32
-		u.lives(portraits, func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
+		u.runLifecycle(dumps, func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 			const resizeAndConfirm = 2
 			if sandbox.Match(http.MethodPost, "/servers/")(r) && strings.HasSuffix(r.URL.Path, "/action") {
 				actions.Add(1)
 			} else if actions.Load() == resizeAndConfirm && r.URL.Query().Has("device_id") && reads.Add(1) <= 2 {
-				cloudtest.Mishaps["no answer"](w, r, cloud)
+				cloudtest.TransientFaults["no answer"](w, r, cloud)
 			}
 			cloud.ServeHTTP(w, r)
 		})

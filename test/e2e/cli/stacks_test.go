@@ -40,7 +40,7 @@ Server/web: {resource: {flavorRef: small, imageRef: base, ports: [{portRef: web}
 `
 )
 
-// declareOneOfEach declares a resource of every kind that Plumb makes, each joined to the others.
+// declareOneOfEach declares a resource of every kind that Plumb creates, each joined to the others.
 func (u *user) declareOneOfEach() {
 	u.t.Helper()
 	u.declare(routedNetwork+flavorAndImage+`
@@ -61,7 +61,7 @@ Server/web:
 `, sshKey(u.t))
 }
 
-// oneOfEach is the census of declareOneOfEach. The second port is the router's.
+// oneOfEach counts by kind what declareOneOfEach declares. The second port is the router's.
 var oneOfEach = map[string]int{
 	"Network": 1, "Subnet": 1, "Router": 1, "SecurityGroup": 1, "Port": 2, "FloatingIP": 1,
 	"KeyPair": 1, "ServerGroup": 1, "Volume": 1, "Server": 1,

@@ -91,11 +91,11 @@ func TestAdditionalGroupsChangeOnLivePorts(t *testing.T) {
 	u.plumb("apply", "--yes").fails().says("bakcup").writesNothing()
 
 	t.Log("So is a name that matches two.")
-	twin := cloud.Create(cloudtest.SecurityGroup, "{name: backup}")
+	duplicate := cloud.Create(cloudtest.SecurityGroup, "{name: backup}")
 	list("[monitoring, backup]")
-	u.plumb("apply", "--yes").fails().says("backup", backup.ID(), twin.ID()).writesNothing()
+	u.plumb("apply", "--yes").fails().says("backup", backup.ID(), duplicate.ID()).writesNothing()
 	all(managed)
 
 	list("[monitoring]")
-	u.deleteLeavesOnly(monitoring, backup, twin)
+	u.deleteLeavesOnly(monitoring, backup, duplicate)
 }

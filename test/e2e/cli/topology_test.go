@@ -88,7 +88,7 @@ Port/dual: {resource: {networkRef: shop, addresses: [{subnetRef: shop}, {subnetR
 
 func TestASubnetIsReplacedUnderRunningServers(t *testing.T) {
 	u := newUser(t)
-	named := affordable([]string{"workers-1"}, []string{"workers-1", "workers-2", "workers-3"})
+	named := labOrSandbox([]string{"workers-1"}, []string{"workers-1", "workers-2", "workers-3"})
 	u.declare(routedNetwork+`
 InstanceGroup/workers: {minSize: %d, machineType: small, image: lab-image, subnetRefs: [shop], associatePublicIp: true, floatingNetworkRef: public}`, len(named))
 	u.apply()
@@ -105,7 +105,7 @@ InstanceGroup/workers: {minSize: %d, machineType: small, image: lab-image, subne
 	subnet := u.cloud.Named(cloudtest.Subnet, "shop")
 	equal(t, "the subnet's range", subnet.Text("cidr"), "192.168.20.0/24")
 	equal(t, "the router's addresses", u.interfacesOf("edge"), []string{"192.168.20.1"})
-	equal(t, "resources", census(u.cloud.Everything()), census(before))
+	equal(t, "resources", countByKind(u.cloud.Everything()), countByKind(before))
 	equal(t, "floating IPs", ids(u.cloud.List(cloudtest.FloatingIP)...), ids(floatingIPs...))
 	for _, m := range u.members(named...) {
 		equal(t, "the subnet of "+m.port.String(), m.port.Text("fixed_ips.subnet_id"), subnet.ID())

@@ -29,7 +29,7 @@ func writeOrder(r *run, method string, collections ...string) (order []string) {
 	return slices.Compact(order)
 }
 
-func TestATrunkComesBeforeItsServerAndGoesAfterIt(t *testing.T) {
+func TestATrunkIsCreatedBeforeItsServerAndDeletedAfterIt(t *testing.T) {
 	u := newUser(t)
 	u.declare(trunkedServer)
 	equal(t, "the creates", writeOrder(u.apply(), http.MethodPost, "ports", "trunks", "servers"), []string{"ports", "trunks", "servers"})

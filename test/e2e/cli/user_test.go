@@ -24,8 +24,8 @@ type user struct {
 	env   map[string]string
 	// role chooses the stack that declareEveryKind declares.
 	role cloudtest.Role
-	// patience is the --timeout of the commands that write.
-	patience string
+	// waitLimit is the --timeout of the commands that write.
+	waitLimit string
 	// rest is how long the cloud may take over what follows from a finished write.
 	rest time.Duration
 	// history is every request that Plumb has sent.
@@ -56,19 +56,19 @@ func inMemoryAs(t *testing.T, role cloudtest.Role, test func(u *user)) {
 	synctest.Test(t, func(t *testing.T) {
 		u := userOf(t, cloudtest.InMemory(t, role), "shop")
 		u.role = role
-		u.env["PLUMB_PACE"], u.patience, u.rest = "1s", "1h", time.Minute
+		u.env["PLUMB_PACE"], u.waitLimit, u.rest = "1s", "1h", time.Minute
 		test(u)
 	})
 }
 
 func userOf(t *testing.T, cloud *cloudtest.Cloud, owner string) *user {
 	home := t.TempDir()
-	u := &user{manifests: newManifests(t), t: t, cloud: cloud, patience: affordable("8m", "60s"), rest: affordable(10*time.Second, time.Second), env: map[string]string{
+	u := &user{manifests: newManifests(t), t: t, cloud: cloud, waitLimit: labOrSandbox("8m", "60s"), rest: labOrSandbox(10*time.Second, time.Second), env: map[string]string{
 		"HOME":                  home,
 		"OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"),
 		"OS_CLOUD":              "test",
 		"PLUMB_OWNER":           owner,
-		"PLUMB_PACE":            affordable("1s", "20ms"),
+		"PLUMB_PACE":            labOrSandbox("1s", "20ms"),
 	}}
 	u.save("clouds.yaml", cloud.CloudsYAML())
 	return u
@@ -77,7 +77,7 @@ func userOf(t *testing.T, cloud *cloudtest.Cloud, owner string) *user {
 // colleague returns a user of the same project, with the same manifests, who is another owner.
 func (u *user) colleague() *user {
 	other := userOf(u.t, u.cloud, cloudtest.Unique("other"))
-	other.env["PLUMB_PACE"], other.patience = u.env["PLUMB_PACE"], u.patience
+	other.env["PLUMB_PACE"], other.waitLimit = u.env["PLUMB_PACE"], u.waitLimit
 	other.read(u.text())
 	return other
 }
@@ -103,7 +103,7 @@ func (u *user) plumbUntil(ctx context.Context, args ...string) *run {
 	u.t.Helper()
 	routine := []string{"-f", u.save("stack.yaml", u.text())}
 	if slices.Contains([]string{"apply", "delete", "release"}, args[0]) {
-		routine = append(routine, "--timeout", u.patience)
+		routine = append(routine, "--timeout", u.waitLimit)
 	}
 	return u.execute(ctx, args, routine...)
 }

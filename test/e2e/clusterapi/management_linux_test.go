@@ -190,7 +190,7 @@ func (m *management) startManager(program manager) (await func()) {
 		"--feature-gates=ClusterTopology=true", "--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields"))
 
 	return func() {
-		err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, patience, true, func(context.Context) (bool, error) {
+		err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, waitLimit, true, func(context.Context) (bool, error) {
 			response, err := http.Get("http://" + health + "/readyz")
 			return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK, nil
 		})

@@ -70,7 +70,7 @@ func TestADeploymentsAddressesAreRetypedWithoutARollout(t *testing.T) {
 	u.until("the operator has logged out", func() bool { return u.vc.Sessions() == 0 })
 }
 
-func TestWhatIsMissingShowsOnTheMachineAndClearsOnceMended(t *testing.T) {
+func TestWhatIsMissingShowsOnTheMachineAndClearsOnceFixed(t *testing.T) {
 	u := newUser(t)
 	u.declare(cluster + infrastructure + controlPlaneMachine(`template: golden, datastore: LocalDS_0, network: {devices: [{networkName: cluster-net, dhcp4: true}]}`) +
 		machine("second", "", `template: golden-too, datastore: fast, network: {devices: [{networkName: cluster-net, dhcp4: true}]}`) +

@@ -24,8 +24,8 @@ import (
 	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
-// patience ends a wait that has failed. It says nothing about how fast anything should be.
-const patience = 3 * time.Minute
+// waitLimit ends a wait that has failed. It says nothing about how fast anything should be.
+const waitLimit = 3 * time.Minute
 
 // user has a namespace and a vCenter. Its methods name objects as Kind/name.
 type user struct {
@@ -243,7 +243,7 @@ func (s state) and(other state) state {
 
 func (u *user) eventually(holds func() bool, failure func() string) {
 	u.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(250 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			u.Fatal(failure())
 		}

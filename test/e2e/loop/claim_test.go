@@ -35,7 +35,7 @@ func opening(name string, group cloudtest.Resource, ports ...int) engine.Root {
 	}}
 }
 
-func TestClaimsOnAPortSurviveItsHolderAndGoWithTheirRoot(t *testing.T) {
+func TestClaimsOnAPortSurviveItsHolderAndAreRemovedWithTheirRoot(t *testing.T) {
 	t.Parallel()
 	cloud := cloudtest.New(t, cloudtest.Member)
 	holder := start(t, cloud, "nodes", quick())
@@ -132,7 +132,7 @@ func TestClaimedRulesNeverTouchTheGroupsOwn(t *testing.T) {
 	opens("30002 80")
 	for _, id := range cloud.Read(group).Texts("security_group_rules.id") {
 		if !slices.Contains(shared, id) {
-			t.Errorf("the rule that both wanted was made again as %s, which interrupts traffic", id)
+			t.Errorf("the rule that both wanted was recreated as %s, which interrupts traffic", id)
 		}
 	}
 	c.forget(web.Key)

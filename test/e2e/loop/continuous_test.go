@@ -35,8 +35,8 @@ func TestTheLoopConvergesWhileWantsAndTheCloudChangeUnderIt(t *testing.T) {
 	first, base := cloud.Named(cloudtest.Port, "web-1"), cloud.Named(cloudtest.SecurityGroup, "base")
 	cloud.Proxy.Drain()
 
-	var vandal sync.WaitGroup
-	vandal.Go(func() {
+	var otherWriter sync.WaitGroup
+	otherWriter.Go(func() {
 		for i := range 12 {
 			cloud.Update(first, []string{`{name: renamed, description: "%s %s"}`, `{security_groups: [%s, %s]}`}[i%2], base.ID(), stray.ID())
 			time.Sleep(4 * c.timing.PollInterval)
@@ -48,7 +48,7 @@ func TestTheLoopConvergesWhileWantsAndTheCloudChangeUnderIt(t *testing.T) {
 		c.declare("SecurityGroup", "base", `{resource: {rules: [{ethertype: IPv4, protocol: tcp, portRange: {min: %[1]d, max: %[1]d}}]}}`, 1+random.IntN(3))
 		time.Sleep(time.Duration(random.IntN(6)) * c.timing.PollInterval)
 	}
-	vandal.Wait()
+	otherWriter.Wait()
 
 	c.declare("InstanceGroup", "web", workers, 2, "b")
 	c.declare("SecurityGroup", "base", `{resource: {rules: [{ethertype: IPv4, protocol: udp}]}}`)
@@ -71,7 +71,7 @@ func TestTheLoopConvergesWhileWantsAndTheCloudChangeUnderIt(t *testing.T) {
 	c.drop(c.keys()...)
 	c.awaitSettled()
 	if left := cloud.Everything(); len(left) != len(extras)+1 {
-		t.Errorf("left %v, want only the groups that were made by hand", left)
+		t.Errorf("left %v, want only the groups that were created by hand", left)
 	}
 }
 
@@ -140,7 +140,7 @@ func TestWhatIsStillNeededOutlivesItsRoot(t *testing.T) {
 	c.awaitSettled()
 
 	c.drop(group)
-	c.awaitStanding(group, engine.Blocked, "still needed by Port/p")
+	c.awaitStatus(group, engine.Blocked, "still needed by Port/p")
 	c.cloud.Update(c.cloud.Named(cloudtest.Port, "p"), `{security_groups: []}`)
 	c.awaitGroups("p", "base")
 
@@ -160,7 +160,7 @@ func TestAReplacementWaitsForConsentAndHoldsUpNoRepair(t *testing.T) {
 
 	subnet := c.declare("Subnet", "net", `{resource: {networkRef: net, ipVersion: 4, cidr: 10.8.0.0/24, tags: [urgent]}}`)
 	c.cloud.Await(old, "tags", old.Text("tags")+" urgent")
-	held := c.awaitStanding(subnet, engine.Held, "")
+	held := c.awaitStatus(subnet, engine.Held, "")
 	c.staysQuiet()
 
 	c.amend(subnet, func(root *engine.Root) { root.Consent = engine.Reviewed(held.Changes, engine.Approval{All: true}) })
@@ -170,7 +170,7 @@ func TestAReplacementWaitsForConsentAndHoldsUpNoRepair(t *testing.T) {
 	}
 }
 
-func TestWhatVanishesIsMadeAgainOnlyIfNothingIsLostOrOdd(t *testing.T) {
+func TestWhatVanishesIsRecreatedOnlyIfNothingIsLostOrOdd(t *testing.T) {
 	t.Parallel()
 	c := start(t, cloudtest.New(t, cloudtest.Member), "test", quick())
 	volume := c.declare("Volume", "data", `{resource: {size: 1}}`)
@@ -182,20 +182,20 @@ func TestWhatVanishesIsMadeAgainOnlyIfNothingIsLostOrOdd(t *testing.T) {
 
 	c.cloud.Delete(c.cloud.Named(cloudtest.Network, "n0"), c.cloud.Named(cloudtest.Volume, "data"))
 	c.cloud.Eventually("the network is back", func() bool { return len(c.cloud.List(cloudtest.Network)) == 6 })
-	c.awaitStanding(volume, engine.Held, "vanished")
+	c.awaitStatus(volume, engine.Held, "vanished")
 	c.await(networks[0], "settled", engine.Report.Settled)
 
-	// The loop must see them all go at once.
+	// The loop must see them all vanish at once.
 	var blind atomic.Bool
 	blind.Store(true)
 	c.cloud.Proxy.Intercept(sandbox.Fail(func(*http.Request) bool { return blind.Load() }, http.StatusBadGateway, 0))
 	c.cloud.Proxy.Drain()
 	c.cloud.Delete(c.cloud.List(cloudtest.Network)...)
 	blind.Store(false)
-	c.awaitStanding(networks[0], engine.Held, "6 of 6")
+	c.awaitStatus(networks[0], engine.Held, "6 of 6")
 	c.staysQuiet()
 	if made := c.cloud.Everything(); len(made) > 0 {
-		t.Errorf("made %v", made)
+		t.Errorf("created %v", made)
 	}
 }
 
@@ -206,7 +206,7 @@ func TestUnknownNeverLeadsToACreateAndIsReported(t *testing.T) {
 	c.awaitSettled()
 	c.writes()
 
-	// A list that has lost it, and a proxy's page in place of Neutron's word.
+	// A list that has lost it, and a proxy's page in place of Neutron's answer.
 	c.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		switch {
 		case r.Method != http.MethodGet:
@@ -226,7 +226,7 @@ func TestUnknownNeverLeadsToACreateAndIsReported(t *testing.T) {
 	}
 }
 
-func TestOfTwinsTheOneInUseStays(t *testing.T) {
+func TestOfDuplicatesTheOneInUseStays(t *testing.T) {
 	t.Parallel()
 	c := start(t, cloudtest.New(t, cloudtest.Member), "test", quick())
 	network := c.declare("Network", "net", `{resource: {}}`)
@@ -235,8 +235,8 @@ func TestOfTwinsTheOneInUseStays(t *testing.T) {
 
 	c.amend(network, func(root *engine.Root) { root.Consent = func(engine.Act) bool { return false } })
 	c.awaitSettled()
-	twin := c.cloud.Create(cloudtest.Network, `{name: net, description: %q}`, older.Text("description"))
-	c.cloud.Create(cloudtest.Subnet, `{network_id: %s, ip_version: 4, cidr: 10.7.0.0/24}`, twin.ID())
+	duplicate := c.cloud.Create(cloudtest.Network, `{name: net, description: %q}`, older.Text("description"))
+	c.cloud.Create(cloudtest.Subnet, `{network_id: %s, ip_version: 4, cidr: 10.7.0.0/24}`, duplicate.ID())
 	c.await(network, "seeing the subnet", func(r engine.Report) bool {
 		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool {
 			return change.Action == engine.Delete && change.Observed.ID == older.ID()
@@ -245,7 +245,7 @@ func TestOfTwinsTheOneInUseStays(t *testing.T) {
 
 	c.amend(network, func(root *engine.Root) { root.Consent = nil })
 	c.awaitSettled()
-	if kept := c.cloud.Named(cloudtest.Network, "net"); kept.ID() != twin.ID() {
-		t.Errorf("kept %s, want %s", kept.ID(), twin.ID())
+	if kept := c.cloud.Named(cloudtest.Network, "net"); kept.ID() != duplicate.ID() {
+		t.Errorf("kept %s, want %s", kept.ID(), duplicate.ID())
 	}
 }

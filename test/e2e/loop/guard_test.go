@@ -15,7 +15,7 @@ import (
 
 func TestAnObjectThatBecomesAnImportGivesUpAllItHadAndDeletesNothing(t *testing.T) {
 	t.Parallel()
-	for name, fate := range map[string]engine.Intent{"kept": engine.Wanted, "deleted at once": engine.Deleted} {
+	for name, intent := range map[string]engine.Intent{"kept": engine.Wanted, "deleted at once": engine.Deleted} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := start(t, cloudtest.New(t, cloudtest.Member), "test", quick())
@@ -27,7 +27,7 @@ func TestAnObjectThatBecomesAnImportGivesUpAllItHadAndDeletesNothing(t *testing.
 			before := len(c.cloud.Everything())
 
 			c.declare("Subnet", "net", `{managementPolicy: unmanaged, import: {filter: {name: net}}}`)
-			c.amend(subnet, func(root *engine.Root) { root.Intent = fate })
+			c.amend(subnet, func(root *engine.Root) { root.Intent = intent })
 			if _, err := c.Settle(t.Context(), func(*engine.Plan) {}); err != nil {
 				t.Fatal(err)
 			}
@@ -70,11 +70,11 @@ func TestAFailingReadLiftsNoGuard(t *testing.T) {
 	network := c.declare("Network", "net", `{resource: {}}`)
 	c.awaitSettled()
 	c.cloud.Proxy.Intercept(sandbox.Fail(sandbox.Match("GET", "/routers"), http.StatusForbidden, 0))
-	c.awaitStanding(c.declare("Router", "edge", `{resource: {externalGateways: [{networkRef: net}]}}`), engine.Unknown, "")
+	c.awaitStatus(c.declare("Router", "edge", `{resource: {externalGateways: [{networkRef: net}]}}`), engine.Unknown, "")
 
 	c.drop(network, group)
 	c.await(group, "gone", engine.Report.Settled)
-	c.awaitStanding(network, engine.Blocked, "still needed by Router/edge")
+	c.awaitStatus(network, engine.Blocked, "still needed by Router/edge")
 	c.cloud.Named(cloudtest.Network, "net")
 }
 
@@ -88,7 +88,7 @@ func TestAReplacementStartsOnlyWhenAllThatComesOfItIsAgreed(t *testing.T) {
 	old := c.cloud.Named(cloudtest.Port, "a")
 
 	subnet := c.declare("Subnet", "net", `{resource: {networkRef: net, ipVersion: 4, cidr: 10.8.0.0/24}}`)
-	proposal := c.awaitStanding(subnet, engine.Held, "").Proposal
+	proposal := c.awaitStatus(subnet, engine.Held, "").Proposal
 	var shown []string
 	for _, change := range proposal {
 		shown = append(shown, string(change.Action)+" "+change.Key.String())
@@ -100,7 +100,7 @@ func TestAReplacementStartsOnlyWhenAllThatComesOfItIsAgreed(t *testing.T) {
 	agree := func(root *engine.Root) { root.Consent = engine.Reviewed(proposal, engine.Approval{All: true}) }
 	c.amend(subnet, agree)
 	c.amend(a, agree)
-	c.awaitStanding(a, engine.Blocked, "Port/b")
+	c.awaitStatus(a, engine.Blocked, "Port/b")
 	c.staysQuiet()
 	if !c.cloud.Exists(old) {
 		t.Fatal("a port was deleted for a replacement that could not be completed")

@@ -170,12 +170,12 @@ func (c *controller) awaitSettled() {
 	}
 }
 
-// awaitStanding waits until one of a root's changes has a standing whose reason says something.
-func (c *controller) awaitStanding(key engine.Key, standing engine.Status, reason string) engine.Report {
+// awaitStatus waits until one of a root's changes has a status whose reason contains a phrase.
+func (c *controller) awaitStatus(key engine.Key, status engine.Status, reason string) engine.Report {
 	c.t.Helper()
-	return c.await(key, string(standing)+": "+reason, func(r engine.Report) bool {
+	return c.await(key, string(status)+": "+reason, func(r engine.Report) bool {
 		return slices.ContainsFunc(r.Changes, func(change *engine.Change) bool {
-			return change.Status == standing && strings.Contains(change.Reason, reason)
+			return change.Status == status && strings.Contains(change.Reason, reason)
 		})
 	})
 }

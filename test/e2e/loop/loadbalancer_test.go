@@ -47,7 +47,7 @@ func TestIdleLoadBalancersCostFourListsAndAMemberEditedByHandIsStillSeen(t *test
 	}
 }
 
-func TestListenersThatAreClaimedSurviveTheHolderAndGoWithTheirRoot(t *testing.T) {
+func TestListenersThatAreClaimedSurviveTheHolderAndAreRemovedWithTheirRoot(t *testing.T) {
 	t.Parallel()
 	cloud := cloudtest.New(t, cloudtest.Member)
 	holder := start(t, cloud, "holder", quick())

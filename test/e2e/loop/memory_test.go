@@ -21,7 +21,7 @@ func TestAVanishedVolumeIsRestoredByAdoptingAnotherByID(t *testing.T) {
 	key := c.declare("Volume", "data", `{resource: {size: 1}}`)
 	c.awaitSettled()
 	c.cloud.Delete(c.cloud.Named(cloudtest.Volume, "data"))
-	c.awaitStanding(key, engine.Held, "vanished")
+	c.awaitStatus(key, engine.Held, "vanished")
 
 	restored := c.cloud.Await(c.cloud.Create(cloudtest.Volume, "{name: data, size: 1}"), "status", "available")
 	c.amend(key, func(root *engine.Root) {
@@ -49,7 +49,7 @@ func TestARunningMemberIsNotResizedWhileAnotherIsStopped(t *testing.T) {
 
 	c.declare("InstanceGroup", "web", group, "medium")
 	c.amend(web, approveAll)
-	c.awaitStanding(web, engine.Blocked, "Server/web-2 is stopped")
+	c.awaitStatus(web, engine.Blocked, "Server/web-2 is stopped")
 	flavor := func(name string) string { return c.cloud.Named(cloudtest.Server, name).Text("flavor.original_name") }
 	if running, idle := flavor("web-1"), flavor("web-2"); running != "small" || idle != "medium" {
 		t.Fatalf("the running member is %s and the stopped one %s", running, idle)
@@ -95,5 +95,5 @@ func TestAFlavorThatReusesItsIDIsMissedWhenItVanishes(t *testing.T) {
 	c.awaitSettled()
 
 	c.cloud.Delete(c.cloud.Stock(cloudtest.Flavor, "custom"))
-	c.awaitStanding(key, engine.Held, "vanished")
+	c.awaitStatus(key, engine.Held, "vanished")
 }

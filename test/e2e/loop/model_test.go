@@ -30,7 +30,7 @@ func TestAnySequenceEndsAsDeclared(t *testing.T) {
 			transition := rapid.SampledFrom([]time.Duration{100 * time.Millisecond, 2 * time.Second, 20 * time.Second}).Draw(t, "transition")
 			m := newModel(t, cloudtest.InMemory(t, cloudtest.Member, cloudtest.Transition(transition)))
 			t.Repeat(m.moves())
-			m.weather(nil)
+			m.injectFault(nil)
 			m.check()
 		})
 	})
@@ -75,7 +75,7 @@ func newModel(t *rapid.T, cloud *cloudtest.Cloud) *model {
 		stray: cloud.Create(cloudtest.SecurityGroup, "{name: stray}"), balancers: cloud.Create(cloudtest.SecurityGroup, "{name: lb-sg-theirs}"),
 	}
 	m.controller = start(t, cloud, "model", engine.Timing{}.WithDefaults())
-	m.weather(nil)
+	m.injectFault(nil)
 	m.declareNetwork()
 	m.declare("Flavor", "small", `{managementPolicy: unmanaged, import: {filter: {name: small}}}`)
 	m.declare("Image", "os", `{managementPolicy: unmanaged, import: {filter: {name: lab-image}}}`)
@@ -162,10 +162,10 @@ func (m *model) moves() map[string]func(*rapid.T) {
 			m.crash(cloudtest.Instant{Nth: rapid.IntRange(1, 6).Draw(t, "write"), After: rapid.Bool().Draw(t, "after")})
 		},
 		"faults": func(t *rapid.T) {
-			m.weather(cloudtest.OneIn(3, rapid.Uint64().Draw(t, "seed"), cloudtest.MishapNames()...))
+			m.injectFault(cloudtest.OneIn(3, rapid.Uint64().Draw(t, "seed"), cloudtest.TransientFaultNames()...))
 		},
-		"stale lists": func(*rapid.T) { m.weather(cloudtest.Lagging(5 * time.Second)) },
-		"calm":        func(*rapid.T) { m.weather(nil) },
+		"stale lists": func(*rapid.T) { m.injectFault(cloudtest.Lagging(5 * time.Second)) },
+		"calm":        func(*rapid.T) { m.injectFault(nil) },
 	}
 }
 
@@ -267,8 +267,8 @@ func (m *model) groupNames(port cloudtest.Resource) (names []string) {
 	return names
 }
 
-// weather replaces the fault that requests meet on their way. Behind it, watch sees what reaches the cloud.
-func (m *model) weather(fault sandbox.Interceptor) {
+// injectFault replaces the fault that requests meet on their way. Behind it, watch sees what reaches the cloud.
+func (m *model) injectFault(fault sandbox.Interceptor) {
 	m.fault = fault
 	m.cloud.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
 		watched := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { m.watch(w, r, cloud) })
@@ -322,9 +322,9 @@ func (m *model) crash(at cloudtest.Instant) {
 func (m *model) restart() {
 	m.stop()
 	fault, roots := m.fault, slices.Collect(maps.Values(m.roots))
-	m.weather(nil)
+	m.injectFault(nil)
 	m.controller = start(m.t, m.cloud, "model", m.timing)
-	m.weather(fault)
+	m.injectFault(fault)
 	for _, root := range roots {
 		root.CreatePendingUntil = time.Now().Add(m.timing.CreationGracePeriod())
 		m.set(root)

@@ -61,7 +61,7 @@ func has(path, want string) state {
 	return state{path + "=" + want, func(o object) bool { return o.Text(path) == want }}
 }
 
-// shows is about the cloud's own word for the resource, such as ACTIVE.
+// shows is about the cloud's own status of the resource, such as ACTIVE.
 func shows(status string) state { return has("status.resource.status", status) }
 
 // explains holds for an object that is not Ready, and gives this phrase in its reason why.
@@ -108,7 +108,7 @@ func (u *tenant) settle() {
 
 // watchFor is await for any goroutine.
 func (u *tenant) watchFor(key string, want state) (last object, err error) {
-	ctx, cancel := context.WithTimeout(u.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(u.t.Context(), waitLimit)
 	defer cancel()
 	stub, list := u.stub(key), &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(stub.GroupVersionKind().GroupVersion().WithKind(stub.GetKind() + "List"))
@@ -146,7 +146,7 @@ func (u *tenant) watchFor(key string, want state) (last object, err error) {
 
 func (u *tenant) eventually(what string, holds func() bool) {
 	u.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * quick.PollInterval) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(2 * quick.PollInterval) {
 		if time.Now().After(deadline) {
 			u.t.Fatalf("gave up waiting until %s", what)
 		}

@@ -89,7 +89,7 @@ Server/db: {resource: {flavorRef: small, imageRef: os, ports: []}}`)
 	equal(t, "the server", server.Text("status")+" "+server.Text("flavor.original_name"), "ACTIVE medium")
 }
 
-func TestAVanishedVolumeIsReportedAndNotMadeAgainUnasked(t *testing.T) {
+func TestAVanishedVolumeIsReportedAndNotRecreatedUnasked(t *testing.T) {
 	u := newTenant(t)
 	op := u.startOperator()
 	u.apply(`Volume/data: {resource: {size: 1}}`)

@@ -90,8 +90,8 @@ Server/web: {resource: {flavorRef: small, imageRef: os, ports: [{portRef: web}]}
 	}
 }
 
-// The old leader's creates reach the cloud only after the new one has made its own.
-func TestCreatesThatLandAfterALeaderChangeLeaveNoTwinUntold(t *testing.T) {
+// The old leader's creates reach the cloud only after the new one has sent its own.
+func TestCreatesThatLandAfterALeaderChangeLeaveNoDuplicateUnreported(t *testing.T) {
 	u := newTenant(t)
 	var held atomic.Int64
 	var landed sync.WaitGroup
@@ -127,7 +127,7 @@ func TestCreatesThatLandAfterALeaderChangeLeaveNoTwinUntold(t *testing.T) {
 			u.cloud.Delete(u.cloud.Await(volume, "status", "available"))
 		}
 	}
-	u.eventually("the other twins are gone", func() bool { return slices.Equal(u.inventory(), oneOfEach) })
+	u.eventually("the other duplicates are gone", func() bool { return slices.Equal(u.inventory(), oneOfEach) })
 	u.settle()
 	if message := u.get("Volume/data").message(); strings.Contains(message, "twin") {
 		t.Errorf("the volume still says %q", message)

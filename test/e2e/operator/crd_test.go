@@ -24,12 +24,12 @@ func TestDeletingACRDReleasesItsResources(t *testing.T) {
 	t.Cleanup(func() { must(t, server.Stop()) })
 	u, vc := tenantOn(t, server, cloudtest.New(t, cloudtest.Member)), vspheretest.New(t)
 	op := u.startOperator(configuredFor(t, vc))
-	u.apply(affordable(smallStack, stack)+`
+	u.apply(labOrSandbox(smallStack, stack)+`
 InstanceGroup/workers: {minSize: 1, machineType: small, image: lab-image, subnetRefs: [net]}
 %s: {%s, cloudCredentialsRef: null}`, edge, leasing)
 	u.settle()
 	before := u.inventory()
-	timeout := "--timeout=" + patience.String()
+	timeout := "--timeout=" + waitLimit.String()
 
 	t.Log("A resource is released although other objects refer to it, and they keep using it.")
 	u.kubectl("delete", "crd", timeout, "volumes.openstack.plumb.dev", "securitygroups.openstack.plumb.dev", "flavors.openstack.plumb.dev")

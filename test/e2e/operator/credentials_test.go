@@ -20,7 +20,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-// applicationCredential makes other credentials for the tenant's project.
+// applicationCredential creates other credentials for the tenant's project.
 func (u *tenant) applicationCredential(name string) (cloudsYAML []byte, revoke func()) {
 	u.t.Helper()
 	collection := u.cloud.Credentials.AuthURL + "/users/" + u.cloud.UserID + "/application_credentials"

@@ -60,7 +60,7 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 	}
 }
 
-// restore makes the objects as a file has them. The API server must keep all of each.
+// restore creates the objects as a file has them. The API server must keep all of each.
 func (u *tenant) restore(path string) *unstructured.UnstructuredList {
 	u.t.Helper()
 	text, err := os.ReadFile(path)

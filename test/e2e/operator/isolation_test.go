@@ -39,7 +39,7 @@ func TestATenantGainsNothingByForgingWhatAnothersObjectsSay(t *testing.T) {
 	r := victim.startOperator(both)
 	victim.apply("Volume/data: {resource: {size: 1, description: private-words}}\nNetwork/net: {resource: {description: private-words}}")
 	victim.settle()
-	before := cloud.Admin.Portrait()
+	before := cloud.Admin.Dump()
 
 	r.stop()
 	volume, network := victim.get("Volume/data"), victim.get("Network/net")
@@ -67,7 +67,7 @@ Subnet/squat: {resource: {networkRef: peek, ipVersion: 4, cidr: 10.9.0.0/24}}`, 
 	forger.delete("Network/net")
 	r.start()
 	forger.await("Network/net", explains("for another region or project"))
-	equal(t, "the victim's project", cloud.Admin.Portrait(), before)
+	equal(t, "the victim's project", cloud.Admin.Dump(), before)
 	victim.settle()
 }
 

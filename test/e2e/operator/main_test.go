@@ -20,10 +20,10 @@ import (
 var kube *kubetest.Server
 
 // TestMain runs more tests at once than a small machine has cores, since much
-// of their time goes in waiting. The flag -parallel still decides.
+// of their time is spent waiting. The flag -parallel still decides.
 func TestMain(m *testing.M) {
 	// GOGC is for the API server, which takes most of the suite's CPU time.
-	err := errors.Join(flag.Set("test.parallel", affordable("6", "10")), os.Setenv("GOGC", "400"))
+	err := errors.Join(flag.Set("test.parallel", labOrSandbox("6", "10")), os.Setenv("GOGC", "400"))
 	if err == nil {
 		kube, err = kubetest.Start()
 	}
@@ -36,8 +36,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// affordable picks a size or a pace. What is expected never depends on the cloud.
-func affordable[T any](onLab, onSandbox T) T {
+// labOrSandbox picks a size or a pace. What is expected never depends on the cloud.
+func labOrSandbox[T any](onLab, onSandbox T) T {
 	if cloudtest.OnLab() {
 		return onLab
 	}
@@ -46,13 +46,13 @@ func affordable[T any](onLab, onSandbox T) T {
 
 var (
 	// quick is the timing of most tests.
-	quick = affordable(
+	quick = labOrSandbox(
 		engine.Timing{PollInterval: 500 * time.Millisecond, ResyncPeriod: 2 * time.Second},
 		engine.Timing{PollInterval: 25 * time.Millisecond, ResyncPeriod: 250 * time.Millisecond})
-	// unhurried has no steady round within a test's life, so only polling can bring news.
-	unhurried = engine.Timing{PollInterval: quick.PollInterval, ResyncPeriod: time.Hour}
-	// patience ends a wait that has failed. It says nothing about how fast anything should be.
-	patience = affordable(3*time.Minute, time.Minute)
+	// longPeriod has no steady round within a test's life, so only polling can reveal a change.
+	longPeriod = engine.Timing{PollInterval: quick.PollInterval, ResyncPeriod: time.Hour}
+	// waitLimit ends a wait that has failed. It says nothing about how fast anything should be.
+	waitLimit = labOrSandbox(3*time.Minute, time.Minute)
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {

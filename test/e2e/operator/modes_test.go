@@ -49,7 +49,7 @@ func TestOncePrintsThePlanAndSaysWhetherItIsEmpty(t *testing.T) {
 	u.apply(network)
 	out, err := plan()
 	if !errors.Is(err, display.ErrChanges) {
-		t.Errorf("with all still to make, got %v, want %v", err, display.ErrChanges)
+		t.Errorf("with all still to create, got %v, want %v", err, display.ErrChanges)
 	}
 	says(t, "the plan", out, "Network/", "Subnet/", "10.9.0.0/24", "2 to create")
 

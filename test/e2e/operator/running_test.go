@@ -33,7 +33,7 @@ type running struct {
 // tweak changes the options that a test's operator starts with.
 type tweak = func(*operator.Options)
 
-func pollingOnly(o *operator.Options) { o.Timing = unhurried }
+func pollingOnly(o *operator.Options) { o.Timing = longPeriod }
 
 // prepare returns an operator for the tenant's namespace alone, with an empty environment.
 func (u *tenant) prepare(tweaks ...tweak) *running {

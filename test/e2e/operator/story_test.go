@@ -29,13 +29,13 @@ Volume/data: {resource: {size: 1}}
 type story struct {
 	*tenant
 	operator             *running
-	witness              *witness
+	readCounter          *readCounter
 	server, port, volume cloudtest.Resource
 }
 
 func beginStory(u *tenant, tweaks ...tweak) *story {
 	u.t.Helper()
-	s := &story{tenant: u, operator: u.startOperator(tweaks...), witness: newWitness(u)}
+	s := &story{tenant: u, operator: u.startOperator(tweaks...), readCounter: newReadCounter(u)}
 	u.apply(network + flavorAndImage + spares + bareServer)
 	u.settle()
 	s.findResources()
@@ -56,8 +56,8 @@ func (s *story) seeDetached() { s.t.Helper(); s.see("DOWN", "available", "") }
 // see waits for both objects to show a status, and checks that the cloud agrees.
 func (s *story) see(portStatus, volumeStatus, serverID string) {
 	s.t.Helper()
-	s.witness.expect(news{"Port/extra", s.port.ID(), portStatus}, news{"Volume/data", s.volume.ID(), volumeStatus})
-	defer s.witness.expect()
+	s.readCounter.expect(expectedStatus{"Port/extra", s.port.ID(), portStatus}, expectedStatus{"Volume/data", s.volume.ID(), volumeStatus})
+	defer s.readCounter.expect()
 	if serverID == "" {
 		s.approveUntilReady("Server/db")
 	}
@@ -89,7 +89,7 @@ func (s *story) end() {
 
 func TestStatusFollowsATransitionThatComesJustAfterARead(t *testing.T) {
 	s := beginStory(newTenant(t, cloudtest.Transition(4*quick.PollInterval)), pollingOnly)
-	s.witness.stale.Store(true)
+	s.readCounter.stale.Store(true)
 
 	s.apply(loadedServer)
 	s.seeAttached()
@@ -153,7 +153,7 @@ func TestAServerMayNameAPortAndAVolumeBeforeTheyExist(t *testing.T) {
 // each sets how slow its cloud is, how the edits interleave, and when the operator restarts.
 func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 	t.Parallel()
-	for seed := range affordable[uint64](1, 10) {
+	for seed := range labOrSandbox[uint64](1, 10) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			upTo := func(paces int64) time.Duration {
@@ -163,7 +163,7 @@ func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 
 			// edit changes the server, and sometimes the port or the volume as well, so that their reconciles interleave.
 			edit := func(server string, run int) {
-				s.witness.delay(random.Uint64(), upTo(1))
+				s.readCounter.delay(random.Uint64(), upTo(1))
 				steps := []func(){func() { s.apply("%s", server) }}
 				if random.IntN(4) == 0 {
 					steps = append(steps, func() { s.patch("Port/extra", `{spec: {resource: {description: run %d}}}`, run) })
@@ -179,7 +179,7 @@ func TestTheStoryHoldsWhateverTheTiming(t *testing.T) {
 					steps[i]()
 				}
 			}
-			for run := 0; run < affordable(2, 20) && !t.Failed(); run++ {
+			for run := 0; run < labOrSandbox(2, 20) && !t.Failed(); run++ {
 				edit(loadedServer, run)
 				s.seeAttached()
 				edit(bareServer, run)

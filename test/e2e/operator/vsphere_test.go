@@ -121,7 +121,7 @@ func TestAGroupFollowsItsTemplateAndOutlivesItsDeletion(t *testing.T) {
 	equal(t, "the VMs", vc.VMNames(), []string{"edge-1"})
 }
 
-func TestWithoutClusterAPIItsMachinesWaitAndOthersAreMade(t *testing.T) {
+func TestWithoutClusterAPIItsMachinesWaitAndOthersAreCreated(t *testing.T) {
 	const member = "VSphereMachine/member"
 	u, vc := newVSphereTenant(t)
 	labelled := u.parse(member+": {%s}", leasing)[0]
@@ -136,7 +136,7 @@ func TestWithoutClusterAPIItsMachinesWaitAndOthersAreMade(t *testing.T) {
 	u.deleteAll()
 }
 
-func TestNothingIsLetGoWhileItIsNotKnownWhoNeedsIt(t *testing.T) {
+func TestNothingIsReleasedWhileItIsNotKnownWhoNeedsIt(t *testing.T) {
 	const workers = "InstanceGroup/workers"
 	u, vc := newVSphereTenant(t)
 	login := vc.Credentials()
@@ -148,9 +148,9 @@ func TestNothingIsLetGoWhileItIsNotKnownWhoNeedsIt(t *testing.T) {
 	r.stop()
 	u.delete("Secret/vcenter", "VSphereMachineTemplate/worker", workers)
 
-	var mended atomic.Bool
+	var repaired atomic.Bool
 	r.intercept = func(request *http.Request) error {
-		if !mended.Load() && strings.HasSuffix(request.URL.Path, "/vspheremachinetemplates") {
+		if !repaired.Load() && strings.HasSuffix(request.URL.Path, "/vspheremachinetemplates") {
 			return errors.New("out of order")
 		}
 		return nil
@@ -158,7 +158,7 @@ func TestNothingIsLetGoWhileItIsNotKnownWhoNeedsIt(t *testing.T) {
 	r.start()
 	u.await(workers, explains("cannot read the kind VSphereMachineTemplate"))
 	equal(t, "the Secret's finalizers", u.get("Secret/vcenter").Text("metadata.finalizers"), "plumb.dev/in-use")
-	mended.Store(true)
+	repaired.Store(true)
 	u.awaitAll(gone, workers, "Secret/vcenter")
 	equal(t, "the VMs", vc.VMNames(), nil)
 }

@@ -57,7 +57,7 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 		w.equal("the backends when "+g.member+" goes", len(backends), 2)
 		for _, backend := range backends {
 			if backend.Text("address") == g.address || backend.Text("provisioning_status") != "ACTIVE" {
-				t.Errorf("when %s goes, the load balancer has %v", g.member, backend.JSON)
+				t.Errorf("when %s is deleted, the load balancer has %v", g.member, backend.JSON)
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 	w.plumb(0, "update cluster --yes --allow-disruption", "use plumb rolling-update cluster")
 	const roll = "rolling-update cluster" + briskly
 
-	t.Log("While the load balancer's members cannot be changed, no server goes.")
+	t.Log("While the load balancer's members cannot be changed, no server is deleted.")
 	memberWrites := func(r *http.Request) bool { return cloudtest.Writes(r) && strings.Contains(r.URL.Path, "/members") }
 	w.fault.Store(new(sandbox.Fail(memberWrites, http.StatusInternalServerError, 0)))
 	w.plumb(1, roll+"--timeout 6s", "LoadBalancer/", "halted, with 0 replaced")
@@ -97,18 +97,18 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 	volume := w.cloud.Named(cloudtest.Volume, "az1-1.etcd-main.demo.k8s.local")
 	w.cloud.Delete(w.cloud.Named(cloudtest.Server, first+"-demo-k8s-local"))
 	w.cloud.Delete(w.cloud.Await(volume, "status", "available"))
-	w.stillborn = true
+	w.failBoots = true
 	w.plumb(0, "update cluster --yes")
 	w.playGuests()
 	w.write(w.guest(first).volume+"/member/snap/db", "what a failed join leaves")
 	if _, err := w.shell(w.guest(first), "CONTROL_PLANE=$ADDRESS; take_place_in_etcd ../"+w.guest(first).volume); err == nil || !strings.Contains(err.Error(), "must not start a cluster") {
 		t.Errorf("alone, it ends with %v", err)
 	}
-	w.stillborn = false
+	w.failBoots = false
 	w.plumb(0, "validate cluster --wait 3m --interval 200ms")
 	w.etcdIs(first, second, third)
 
-	t.Log("Servers that go for good leave etcd first, even one that is lost already.")
+	t.Log("Servers that are removed for good leave etcd first, even one that is lost already.")
 	w.plumb(0, "edit cluster --unset spec.etcdClusters[0].etcdMembers[2] --unset spec.etcdClusters[0].etcdMembers[1]")
 	w.cloud.Delete(w.cloud.Named(cloudtest.Server, third+"-demo-k8s-local"))
 	w.playGuests()

@@ -48,7 +48,7 @@ func (w *world) playGuests() {
 		if w.guests[server.ID()] == nil {
 			w.guests[server.ID()] = w.unpack(server)
 		}
-		if g := w.guests[server.ID()]; !g.joined && !w.stillborn && server.Text("status") == "ACTIVE" {
+		if g := w.guests[server.ID()]; !g.joined && !w.failBoots && server.Text("status") == "ACTIVE" {
 			if g.volume == "" && w.kube != nil || g.volume != "" && g.volume == server.Text("os-extended-volumes:volumes_attached.id") && w.startEtcd(g) {
 				w.register(g)
 			}

@@ -58,11 +58,11 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 	w.plumb(0, "edit ig nodes-az1 --set spec.minSize=2 --set spec.kubelet.maxPods=42")
 	w.plumb(0, "update cluster --yes", "rolling-update")
 	w.plumb(0, "rolling-update cluster", "nodes-az1-1: outdated by kubelet", "nodes-az1-2: outdated by kubelet")
-	w.stillborn = true
+	w.failBoots = true
 	w.plumb(1, "rolling-update cluster --validate-count 1 --validation-timeout 1s"+briskly, "nodes-az1-3: it has not joined", "halted")
 
 	t.Log("Nor does a budget that is used up.")
-	w.stillborn = false
+	w.failBoots = false
 	w.plumb(1, "rolling-update cluster --drain-timeout 6s"+briskly, "disruption budget", "halted")
 	w.plumb(0, "update cluster --yes", "a rolling update halted")
 	w.plumb(1, "rolling-update cluster --force --instance-group-roles node --drain-timeout 1s"+briskly, "Replacing nodes-az1-1.", "halted")
@@ -98,7 +98,7 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 	w.equal("the servers deleted", w.deleted[2:], "[nodes-az1-3 nodes-az1-1 nodes-az1-3]")
 	w.equal("the members", w.members(), "[control-plane-az1-1 nodes-az1-2]")
 
-	t.Log("A lost server fails validation. Without the cluster's keys it is not made again, and neither are they.")
+	t.Log("A lost server fails validation. Without the cluster's keys it is not recreated, and neither are they.")
 	w.cloud.Delete(w.cloud.Named(cloudtest.Server, "nodes-az1-2-demo-k8s-local"))
 	w.plumb(2, "validate cluster -o json", `"type": "InstanceGroup"`, "nodes-az1-2 has no server")
 	keys, _ := filepath.Glob(w.folder + "/state/*/plumb/*/keys.yaml")

@@ -52,8 +52,8 @@ type world struct {
 	guests map[string]*guest
 	errand chan func()
 
-	// stillborn keeps new servers from booting.
-	stillborn bool
+	// failBoots keeps new servers from booting.
+	failBoots bool
 	// beforeDelete sees each server just before the cloud is asked to delete it, and deleted has their members' names.
 	beforeDelete func(*guest)
 	deleted      []string

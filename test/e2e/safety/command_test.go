@@ -63,14 +63,14 @@ func drawCommand(t *rapid.T) command {
 // outcome is the part of the Plan document that tells how a command went.
 type outcome struct {
 	Digest  string
-	Changes []standing
+	Changes []changeStatus
 	Result  struct {
 		Outcome    string
-		Unfinished []standing
+		Unfinished []changeStatus
 	}
 }
 
-type standing struct{ Kind, Name, Action, Standing, Reason string }
+type changeStatus struct{ Kind, Name, Action, Standing, Reason string }
 
 // run carries out a command, and has the checker judge it.
 func (w *world) run(c command) outcome {
@@ -100,14 +100,14 @@ func (w *world) run(c command) outcome {
 	consent.add("--yes")
 	consent.addIf(c.ApproveAll, "--allow-disruption")
 	consent.addIf(len(approval.Objects) > 0, "--allow-disruption=%s", strings.Join(approval.Objects, ","))
-	w.tell("$ plumb %s %s", c.Verb, strings.Join(slices.Concat(reach, consent), " "))
+	w.logf("$ plumb %s %s", c.Verb, strings.Join(slices.Concat(reach, consent), " "))
 	if len(omitted) > 0 {
-		w.tell("  given all manifests but %s", strings.Join(omitted, ", "))
+		w.logf("  given all manifests but %s", strings.Join(omitted, ", "))
 	}
 
 	meanwhile := func() {
 		if len(c.Meanwhile) > 0 {
-			w.tell("  while the user reads the plan for a minute (--expect: %t):", c.Expect)
+			w.logf("  while the user reads the plan for a minute (--expect: %t):", c.Expect)
 			w.checker.Planned()
 			for _, s := range c.Meanwhile {
 				w.move(s)
@@ -132,7 +132,7 @@ func (w *world) run(c command) outcome {
 	w.watch(c.Crash, kill)
 	document := w.plumb(ctx, text, meanwhile, slices.Concat([]string{c.Verb}, reach, consent))
 	if ctx.Err() != nil {
-		w.tell("  crashed %s", c.Crash)
+		w.logf("  crashed %s", c.Crash)
 	}
 	w.rest()
 	w.cloud.Proxy.Drain()

@@ -14,12 +14,12 @@ import (
 // make the cloud equal to the manifests, and leave the next nothing to do.
 func (w *world) converge() {
 	o := w.run(command{Verb: "apply", Adopt: true, Prune: true, ApproveAll: true})
-	isStuck := func(c standing) bool { return c.Standing == "blocked" || c.Standing == "failed" }
+	isStuck := func(c changeStatus) bool { return c.Standing == "blocked" || c.Standing == "failed" }
 	if len(w.faults) > 0 || o.Digest == "" || slices.ContainsFunc(o.Changes, isStuck) {
 		return
 	}
 	if o.Result.Outcome != "succeeded" {
-		if !slices.ContainsFunc(o.Result.Unfinished, asksTooMuch) {
+		if !slices.ContainsFunc(o.Result.Unfinished, exceedsQuota) {
 			w.fail("an approved plan with nothing blocked ended as %s: %+v", o.Result.Outcome, o.Result.Unfinished)
 		}
 		return
@@ -34,9 +34,9 @@ func (w *world) converge() {
 	w.converged = true
 }
 
-// asksTooMuch reports whether the cloud refused something that no order of writes could achieve.
+// exceedsQuota reports whether the cloud refused something that no order of writes could achieve.
 // The manifests always fit the quota of rules, but what is kept may use up the others.
-func asksTooMuch(c standing) bool {
+func exceedsQuota(c changeStatus) bool {
 	reason := strings.ToLower(c.Reason)
 	return c.Standing == "failed" && strings.Contains(reason, "quota") && !strings.Contains(reason, "security_group_rule")
 }

@@ -18,7 +18,7 @@ var (
 func (w *world) move(s step) {
 	if change := othersChanges[s.Move]; change != nil {
 		if what := change(w, &s.Choice); what != "" {
-			w.tell("%s: %s", s.Move, what)
+			w.logf("%s: %s", s.Move, what)
 			w.rest()
 		}
 		return
@@ -28,12 +28,12 @@ func (w *world) move(s step) {
 	after := w.specs()
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		if after[name] == "" {
-			w.tell("%s: %s is no longer declared", s.Move, name)
+			w.logf("%s: %s is no longer declared", s.Move, name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if after[name] != before[name] {
-			w.tell("%s: %s %.400s", s.Move, name, strings.ReplaceAll(after[name], `"`, ""))
+			w.logf("%s: %s %.400s", s.Move, name, strings.ReplaceAll(after[name], `"`, ""))
 		}
 	}
 }

@@ -105,7 +105,7 @@ func newWorld(t cloudtest.T, dir string, p project) *world {
 	for resource, limit := range defaultQuotas {
 		cloud.Sandbox.SetQuota(resource, limit)
 	}
-	w.tell("project: %s", strings.Join(p, "; "))
+	w.logf("project: %s", strings.Join(p, "; "))
 	w.buildNetworks(p)
 	w.buildGroups(p)
 	w.buildServers(p)

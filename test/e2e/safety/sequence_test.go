@@ -114,6 +114,6 @@ func uniform(t *rapid.T, n int) int {
 // chance is true k times in n, and shrinks to false.
 func chance(t *rapid.T, k, n int) bool { return uniform(t, n) >= n-k }
 
-func (w *world) tell(format string, args ...any) {
+func (w *world) logf(format string, args ...any) {
 	w.story = append(w.story, fmt.Sprintf(format, args...))
 }

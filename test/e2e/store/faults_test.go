@@ -42,7 +42,7 @@ func faults(t *testing.T, endpoint string) {
 		})
 	}
 	run("the condition is ignored", ignoredCondition)
-	run("a rival lands late", lateRival)
+	run("a competing write lands late", lateCompetingWrite)
 	run("replies are lost", lostReplies)
 	run("listings are stale", staleListings)
 	run("listings have pages", pagedListings)
@@ -113,21 +113,21 @@ func ignoredCondition(t *testing.T, p place, with func(fault) place) {
 	check(t, ignoring(func() {}).Save(t.Context(), stale), store.ErrConflict)
 	same(t, p.load(stale.Name), saved)
 
-	var rival error
-	saveFirst := func() { rival = p.Save(t.Context(), saved) }
+	var competitor error
+	saveFirst := func() { competitor = p.Save(t.Context(), saved) }
 	says(t, ignoring(saveFirst).Save(t.Context(), p.load(stale.Name)), "may have replaced")
-	check(t, rival, nil)
+	check(t, competitor, nil)
 }
 
-// lateRival has another write land just after a save has read back its own, as can happen on Swift.
-func lateRival(t *testing.T, p place, with func(fault) place) {
+// lateCompetingWrite has another write land just after a save has read back its own, as can happen on Swift.
+func lateCompetingWrite(t *testing.T, p place, with func(fault) place) {
 	var written, readBack atomic.Bool
 	check(t, with(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		switch {
 		case r.Method == http.MethodPut:
 			written.Store(true)
 		case written.Load() && readBack.Swap(true) && strings.HasSuffix(r.URL.Path, "2.yaml"):
-			_, _ = io.WriteString(w, "the rival's revision")
+			_, _ = io.WriteString(w, "the competitor's revision")
 			return
 		}
 		server.ServeHTTP(w, r)

@@ -92,8 +92,8 @@ func oneSaverWins(t *testing.T, p place) {
 }
 
 func oneCreatorWins(t *testing.T, p place) {
-	rivals := []*store.Cluster{cluster("a.example"), cluster("a.example"), cluster("a.example")}
-	winner := rivals[race(t, len(rivals), store.ErrExists, func(i int) error { return p.Create(t.Context(), rivals[i]) })]
+	competitors := []*store.Cluster{cluster("a.example"), cluster("a.example"), cluster("a.example")}
+	winner := competitors[race(t, len(competitors), store.ErrExists, func(i int) error { return p.Create(t.Context(), competitors[i]) })]
 	same(t, p.load("a.example"), winner)
 	p.keys(winner)
 	same(t, len(p.objects("")), 3)

@@ -67,7 +67,7 @@ func TestTheStoreOnSwift(t *testing.T) {
 		s := must(store.Open(t.Context(), "swift://"+name+"/"+prefix, options))(t)
 		return place{s, t, must(bucket.OpenSwift(t.Context(), session.ObjectStore, name, prefix))(t)}
 	}
-	inContainer(t, "", "") // the first container makes the account
+	inContainer(t, "", "") // the first container creates the account
 	conform(t, func(t *testing.T) place { return inContainer(t, oddPrefix(), "") })
 
 	t.Run("the command", func(t *testing.T) {

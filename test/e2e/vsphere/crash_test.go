@@ -50,8 +50,8 @@ func (l life) root(stage int) engine.Root {
 	return root
 }
 
-// portrait is equal for two vCenters that differ only in what vCenter chooses.
-func (l life) portrait() (lines []string) {
+// dump is equal for two vCenters that differ only in what vCenter chooses.
+func (l life) dump() (lines []string) {
 	for _, name := range l.VMNames() {
 		vm := l.Properties(name)
 		lines = append(lines, fmt.Sprint(name, " in ", l.NameOf(*vm.Parent), " ", vm.Runtime.PowerState, " ", vm.Config.Hardware.NumCPU, sizes(vm), networks(vm),
@@ -107,7 +107,7 @@ func TestACrashAtEveryInstant(t *testing.T) {
 			t.Parallel()
 			begin := func(t *testing.T) (l life, empty []string) {
 				l = newLife(t)
-				empty = l.portrait()
+				empty = l.dump()
 				if i > 0 {
 					l.apply(l.root(0))
 				}
@@ -116,7 +116,7 @@ func TestACrashAtEveryInstant(t *testing.T) {
 			clean, _ := begin(t)
 			clean.ResetCalls()
 			clean.apply(clean.root(i))
-			writes, undisturbed := 0, clean.portrait()
+			writes, undisturbed := 0, clean.dump()
 			for _, count := range clean.Writes() {
 				writes += count
 			}
@@ -135,7 +135,7 @@ func TestACrashAtEveryInstant(t *testing.T) {
 							t.Error("the run had fewer writes this time")
 						}
 						l.attempt(l.deadline(), l.root(sequel))
-						l.equal("the vCenter", l.portrait(), want)
+						l.equal("the vCenter", l.dump(), want)
 					})
 				}
 			}
@@ -174,10 +174,10 @@ func oneInFive(v *vspheretest.VCenter, seed uint64) vspheretest.Failure {
 func TestAControllerConvergesThoughOneCallInFiveFails(t *testing.T) {
 	t.Parallel()
 	clean := newLife(t)
-	var portraits [][]string
+	var dumps [][]string
 	for i := range stages {
 		clean.apply(clean.root(i))
-		portraits = append(portraits, clean.portrait())
+		dumps = append(dumps, clean.dump())
 	}
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -190,19 +190,19 @@ func TestAControllerConvergesThoughOneCallInFiveFails(t *testing.T) {
 				root.Consent, root.Generation = anything, int64(i+1)
 				c.Set(root)
 				var r engine.Report
-				for deadline := time.Now().Add(6 * patience); r.Generation != root.Generation || !r.Settled(); time.Sleep(10 * time.Millisecond) {
+				for deadline := time.Now().Add(6 * waitLimit); r.Generation != root.Generation || !r.Settled(); time.Sleep(10 * time.Millisecond) {
 					r, _ = c.report(web)
 					if time.Now().After(deadline) {
 						t.Fatalf("%s never settled: %s", stage.name, describe(r.Changes))
 					}
 				}
-				l.equal("the vCenter after "+stage.name, l.portrait(), portraits[i])
+				l.equal("the vCenter after "+stage.name, l.dump(), dumps[i])
 			}
 		})
 	}
 }
 
-func TestTwoAppliesAtOnceMakeOneVM(t *testing.T) {
+func TestTwoAppliesAtOnceCreateOneVM(t *testing.T) {
 	t.Parallel()
 	clean := newLife(t)
 	clean.apply(clean.root(0))
@@ -217,6 +217,6 @@ func TestTwoAppliesAtOnceMakeOneVM(t *testing.T) {
 		}
 		both.Wait()
 		l.apply(l.root(0))
-		l.equal("the vCenter", strings.Join(l.portrait(), "\n"), strings.Join(clean.portrait(), "\n"))
+		l.equal("the vCenter", strings.Join(l.dump(), "\n"), strings.Join(clean.dump(), "\n"))
 	}
 }

@@ -215,7 +215,7 @@ func (s *site) checkEdit(e edit, effect engine.Effect, root engine.Root) {
 	}
 	writes, after := s.Writes(), s.plan(root)
 	s.equal("interrupted", writes["PowerOffVM_Task"] > 0 || writes["ShutdownGuest"] > 0, effect != engine.InPlace)
-	s.equal("made again", after.Observed.ID != shown.Observed.ID, effect == engine.Replacement)
+	s.equal("recreated", after.Observed.ID != shown.Observed.ID, effect == engine.Replacement)
 	s.equal("the next plan", describe([]*engine.Change{after}), "VSphereMachine/web: none, settled: \n")
 
 	vm := s.Properties(after.Observed.Name)
@@ -236,7 +236,7 @@ func TestEveryRowOfTheTableHasACase(t *testing.T) {
 	}
 }
 
-func TestAnotherDatacenterReplacesAMachineOnlyIfItCanBeMadeThere(t *testing.T) {
+func TestAnotherDatacenterReplacesAMachineOnlyIfItCanBeCreatedThere(t *testing.T) {
 	s := newSite(t)
 	s.apply(s.declare(web))
 	_, err := object.NewRootFolder(s.Admin).CreateDatacenter(s.Context(), "empty")

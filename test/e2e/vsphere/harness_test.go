@@ -27,9 +27,9 @@ import (
 )
 
 const (
-	owner    = "test"
-	patience = 20 * time.Second
-	gib      = 1 << 30
+	owner     = "test"
+	waitLimit = 20 * time.Second
+	gib       = 1 << 30
 )
 
 // site is a vCenter with one session of Plumb's. Each loop has drivers of its own, as a new process would.
@@ -74,7 +74,7 @@ func (s *site) contains(text string, parts ...string) {
 
 func (s *site) eventually(what string, holds func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.Fatal("gave up waiting until " + what)
 		}
@@ -108,12 +108,12 @@ func (s *site) declare(name string, fragments ...string) engine.Root {
 	return engine.Root{Key: key, Wants: []engine.Want{want}, Kinds: []string{machine.Kind}}
 }
 
-func fated(fate engine.Intent, root engine.Root) engine.Root {
-	root.Intent = fate
+func withIntent(intent engine.Intent, root engine.Root) engine.Root {
+	root.Intent = intent
 	return root
 }
 
-func deleted(root engine.Root) engine.Root { return fated(engine.Deleted, root) }
+func deleted(root engine.Root) engine.Root { return withIntent(engine.Deleted, root) }
 
 func anything(engine.Act) bool { return true }
 
@@ -126,7 +126,7 @@ func (s *site) loop(roots ...engine.Root) *engine.Loop {
 }
 
 func (s *site) deadline() context.Context {
-	ctx, cancel := context.WithTimeout(s.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.Context(), waitLimit)
 	s.Cleanup(cancel)
 	return ctx
 }
@@ -221,8 +221,8 @@ func (s *site) run(roots ...engine.Root) *controller {
 func (c *controller) report(name string) (engine.Report, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r, told := c.reports[name]
-	return r, told
+	r, reported := c.reports[name]
+	return r, reported
 }
 
 func (s *site) awaitReason(c *controller, name, reason string) {
@@ -233,11 +233,11 @@ func (s *site) awaitReason(c *controller, name, reason string) {
 	})
 }
 
-func (s *site) awaitSettled(c *controller, name string, fate engine.Intent) {
+func (s *site) awaitSettled(c *controller, name string, intent engine.Intent) {
 	s.Helper()
 	s.eventually(name+" has settled", func() bool {
-		r, told := c.report(name)
-		return told && r.Intent == fate && r.Settled()
+		r, reported := c.report(name)
+		return reported && r.Intent == intent && r.Settled()
 	})
 }
 

@@ -116,7 +116,7 @@ func TestAVMOfTheSameNameInAnotherFolderIsNotAdopted(t *testing.T) {
 	s.contains(strings.Join(shown.Notes, "\n"), "/DC0/vm/web")
 
 	t.Log("Without a folder, the match is in the one where the VM would be created.")
-	s.apply(fated(engine.Released, root))
+	s.apply(withIntent(engine.Released, root))
 	root = s.declare(web)
 	root.Adopt = true
 	s.equal("the VM for the top folder", s.plan(root).Observed.ID, theirs.UUID(s.Context()))

@@ -77,22 +77,22 @@ func TestAMachineIsNotDeletedWhileItsSnapshotsMayHoldSomeoneElsesDisk(t *testing
 }
 
 func TestACloneUnderWayIsNeitherRepeatedNorLeftBehind(t *testing.T) {
-	for _, fate := range []engine.Intent{engine.Wanted, engine.Deleted} {
-		for _, mishap := range []string{"none", "restart", "restart without events", "lost answer"} {
-			t.Run(fmt.Sprintf("deleted %t/%s", fate == engine.Deleted, mishap), func(t *testing.T) {
+	for _, intent := range []engine.Intent{engine.Wanted, engine.Deleted} {
+		for _, faultName := range []string{"none", "restart", "restart without events", "lost answer"} {
+			t.Run(fmt.Sprintf("deleted %t/%s", intent == engine.Deleted, faultName), func(t *testing.T) {
 				s := newSite(t)
 				release, root, busy := s.Hold("CloneVM_Task"), s.declare(web), "making a full clone of lab-template"
-				if mishap == "lost answer" {
+				if faultName == "lost answer" {
 					s.VCenter.Fail("CloneVM_Task", vspheretest.LoseAnswer)
 					busy = "a clone that may be this machine's"
 				}
 				c := s.run(root)
 				s.awaitReason(c, web, busy)
 
-				root = fated(fate, root)
-				if strings.HasPrefix(mishap, "restart") {
+				root = withIntent(intent, root)
+				if strings.HasPrefix(faultName, "restart") {
 					c.stop()
-					if mishap != "restart" {
+					if faultName != "restart" {
 						s.VCenter.Fail("QueryEvents", vspheretest.Fault(&types.NoPermission{}))
 					}
 					c, busy = s.run(root), "a clone that may be this machine's"
@@ -100,12 +100,12 @@ func TestACloneUnderWayIsNeitherRepeatedNorLeftBehind(t *testing.T) {
 				c.Set(root)
 				s.eventually("the clone holds it up", func() bool {
 					r, _ := c.report(web)
-					return r.Intent == fate && strings.Contains(describe(r.Changes), busy)
+					return r.Intent == intent && strings.Contains(describe(r.Changes), busy)
 				})
 				release()
-				s.awaitSettled(c, web, fate)
+				s.awaitSettled(c, web, intent)
 				s.equal("clones", s.Writes()["CloneVM_Task"], 1)
-				s.equal("VMs", s.VMNames(), map[engine.Intent][]string{engine.Wanted: {web}}[fate])
+				s.equal("VMs", s.VMNames(), map[engine.Intent][]string{engine.Wanted: {web}}[intent])
 			})
 		}
 	}
@@ -120,23 +120,23 @@ func TestSomeoneElsesCloneHoldsUpOnlyAMachineOfItsName(t *testing.T) {
 	s.equal("action", s.plan(s.declare(web)).Action, engine.Create)
 }
 
-func TestACloneThatFailsIsReportedInVCentersWordsAndTriedAgain(t *testing.T) {
+func TestACloneThatFailsIsReportedWithVCentersMessageAndTriedAgain(t *testing.T) {
 	s := newSite(t)
 	top, err := s.Finder.DefaultFolder(s.Context())
 	s.must(err)
-	namesake, err := top.CreateFolder(s.Context(), web)
+	sameName, err := top.CreateFolder(s.Context(), web)
 	s.must(err)
 	s.contains(s.failure(s.declare(web)), "making a full clone", "DuplicateName")
 	s.equal("clones", s.Writes()["CloneVM_Task"], 1)
 
 	c := s.run(s.declare(web))
 	s.awaitReason(c, web, "DuplicateName")
-	s.Wait(namesake.Rename(s.Context(), "elsewhere"))
+	s.Wait(sameName.Rename(s.Context(), "elsewhere"))
 	s.awaitSettled(c, web, engine.Wanted)
 	s.equal("power", s.power(web), on)
 }
 
-func TestATaskThatFailsIsReportedInVCentersWords(t *testing.T) {
+func TestATaskThatFailsIsReportedWithVCentersMessage(t *testing.T) {
 	s := newSite(t)
 	s.contains(s.failure(s.declare(web, "hardwareVersion: vmx-99")), "upgrading its hardware", "vmx-99 not supported")
 	s.equal("attempts", s.Writes()["UpgradeVM_Task"], 1)
@@ -277,7 +277,7 @@ func TestAVMIsAdoptedOnlyWhenAskedAndCanBeReleased(t *testing.T) {
 	root.Wants[0].ID = id
 	s.apply(root)
 	s.staysAsItIs(root)
-	s.apply(fated(engine.Released, root))
+	s.apply(withIntent(engine.Released, root))
 	s.equal("mark", extraConfig(s.Properties(web))["plumb.mark"], "")
 
 	root.Wants[0].ID, root.Adopt = "", true
@@ -302,7 +302,7 @@ func TestAMachineThatIsBoundToAVMNeverGetsAnother(t *testing.T) {
 	s.ResetCalls()
 	s.contains(s.failure(boundTo(web, web, "data: other")), "would have to be replaced for its userData")
 	s.contains(s.failure(boundTo("other", web)), "but its mark is on "+root.Wants[0].ID)
-	s.contains(s.failure(boundTo(web, "rival")), "is marked as VSphereMachine/web")
+	s.contains(s.failure(boundTo(web, "competitor")), "is marked as VSphereMachine/web")
 	s.contains(s.failure(deleted(boundTo("other", "other"))), "was never taken over")
 	s.Clone("third")
 	mistaken := deleted(boundTo("third", web))
@@ -363,7 +363,7 @@ func TestAGroupHasOneRuleWhileItHasMembersToKeepApart(t *testing.T) {
 
 	s.apply(a, b, s.declare("c"))
 	s.equal("rules after one has left", s.rules(), map[string][]string{"plumb1:test:default:front": {"a", "b"}})
-	s.apply(deleted(a), fated(engine.Released, b))
+	s.apply(deleted(a), withIntent(engine.Released, b))
 	s.equal("rules at the end", s.rules(), map[string][]string{})
 }
 

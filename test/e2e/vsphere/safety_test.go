@@ -139,8 +139,8 @@ func TestUnreadableTagsOrRulesHoldUpOnlyTheMachinesThatHaveThem(t *testing.T) {
 	s.ResetCalls()
 	for name, fields := range uses {
 		root := s.declare(name, fields, "numCPUs: 4")
-		for _, fate := range []engine.Intent{engine.Wanted, engine.Deleted, engine.Released} {
-			s.contains(s.failure(fated(fate, root)), "reading", name)
+		for _, intent := range []engine.Intent{engine.Wanted, engine.Deleted, engine.Released} {
+			s.contains(s.failure(withIntent(intent, root)), "reading", name)
 		}
 	}
 	s.equal("writes", s.Writes(), map[string]int{})

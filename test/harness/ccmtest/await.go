@@ -48,7 +48,7 @@ func (c *Cluster) Await(key string, want State) (last Object) {
 	return last
 }
 
-// Eventually waits for a condition, which what puts into words.
+// Eventually waits for a condition, which what describes.
 func (c *Cluster) Eventually(what string, holds func() bool) {
 	c.T.Helper()
 	if !c.poll(holds) {
@@ -69,7 +69,7 @@ func Becomes[T any](c *Cluster, what string, look func() T, want T) {
 func (c *Cluster) poll(holds func() bool) bool {
 	c.T.Helper()
 	crashed := func(p *Controller) bool { return !p.awaited && p.ended() }
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pace) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(pace) {
 		if time.Now().After(deadline) || slices.ContainsFunc(c.controllers, crashed) {
 			return false
 		}
@@ -83,7 +83,7 @@ func (c *Cluster) Events(key, reason string) []corev1.Event {
 	var list corev1.EventList
 	c.must(c.Kube.Client.List(context.WithoutCancel(c.T.Context()), &list)) // a cleanup calls this too
 	return slices.DeleteFunc(list.Items, func(e corev1.Event) bool {
-		// The API server warns of its own accord when a Service is made just as it checks the cluster IPs.
+		// The API server warns of its own accord when a Service is created just as it checks the cluster IPs.
 		return strings.HasSuffix(e.ReportingController, "allocator-repair-controller") || key != "" && subject(e) != key || reason != "" && e.Reason != reason
 	})
 }

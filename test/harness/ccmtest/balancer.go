@@ -12,7 +12,7 @@ import (
 type Balancer struct {
 	cloudtest.Resource
 	FloatingIP cloudtest.Resource
-	// Listeners go by protocol and port, such as "TCP 80".
+	// Listeners are keyed by protocol and port, such as "TCP 80".
 	Listeners map[string]Listener
 }
 

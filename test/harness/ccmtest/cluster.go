@@ -96,8 +96,8 @@ func (c *Cluster) must(err error) {
 	}
 }
 
-// Affordable picks a size or a pace. What is expected never depends on the cloud.
-func Affordable[T any](onLab, onSandbox T) T {
+// LabOrSandbox picks a size or a pace. What is expected never depends on the cloud.
+func LabOrSandbox[T any](onLab, onSandbox T) T {
 	if cloudtest.OnLab() {
 		return onLab
 	}
@@ -106,9 +106,9 @@ func Affordable[T any](onLab, onSandbox T) T {
 
 var (
 	// Period is the controller's --resync-period.
-	Period = Affordable(5*time.Second, 300*time.Millisecond)
+	Period = LabOrSandbox(5*time.Second, 300*time.Millisecond)
 	// pace is how often a wait looks.
-	pace = Affordable(time.Second, 50*time.Millisecond)
-	// patience ends a wait that has failed. It says nothing about how fast anything should be.
-	patience = Affordable(5*time.Minute, time.Minute)
+	pace = LabOrSandbox(time.Second, 50*time.Millisecond)
+	// waitLimit ends a wait that has failed. It says nothing about how fast anything should be.
+	waitLimit = LabOrSandbox(5*time.Minute, time.Minute)
 )

@@ -103,7 +103,7 @@ func (c *Cluster) launch(environment, args []string) *Controller {
 	ctx, signal := context.WithCancel(context.WithoutCancel(c.T.Context()))
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append([]string{"HOME=" + c.T.TempDir()}, environment...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, patience
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, waitLimit
 	return c.supervise("the "+args[0], cmd, signal)
 }
 
@@ -161,7 +161,7 @@ func (p *Controller) Stop() {
 	}
 }
 
-// Kill sends SIGKILL. Any goroutine may call it, once the test has said with Doom that it expects that.
+// Kill sends SIGKILL. Any goroutine may call it, once the test has said with ExpectExit that it expects that.
 func (p *Controller) Kill() {
 	_ = p.cmd.Process.Kill() // it may have ended already
 	<-p.exited
@@ -173,8 +173,8 @@ func (p *Controller) Signal(signal os.Signal) {
 	p.cluster.must(p.cmd.Process.Signal(signal))
 }
 
-// Doom keeps the end of the process from failing the test.
-func (p *Controller) Doom() { p.awaited = true }
+// ExpectExit keeps the end of the process from failing the test.
+func (p *Controller) ExpectExit() { p.awaited = true }
 
 func (p *Controller) ended() bool {
 	select {

@@ -15,7 +15,7 @@ type Machine struct {
 	Server, Port  cloudtest.Resource
 }
 
-// Boot makes a server of flavor small in zone az1, whose port has these security groups, and waits until both are ACTIVE.
+// Boot creates a server of flavor small in zone az1, whose port has these security groups, and waits until both are ACTIVE.
 func (c *Cluster) Boot(name string, groups ...cloudtest.Resource) Machine {
 	c.T.Helper()
 	port := c.Cloud.Create(cloudtest.Port, "{name: %q, network_id: %q, security_groups: %s}", name, c.Network.ID(), IDs(groups...))
@@ -33,7 +33,7 @@ func (c *Cluster) BootOn(name string, port cloudtest.Resource) Machine {
 	}
 }
 
-// Register makes a Node that is Ready, as a kubelet with --cloud-provider=external does.
+// Register creates a Node that is Ready, as a kubelet with --cloud-provider=external does.
 func (c *Cluster) Register(name string) {
 	c.T.Helper()
 	c.Create("Node/"+name, `

@@ -78,7 +78,7 @@ func stub(key string) *unstructured.Unstructured {
 	return obj
 }
 
-// Create makes an object, and returns it as the API server stored it.
+// Create creates an object, and returns it as the API server stored it.
 func (c *Cluster) Create(key, format string, args ...any) Object {
 	c.T.Helper()
 	names, obj := stub(key), &unstructured.Unstructured{}
@@ -90,7 +90,7 @@ func (c *Cluster) Create(key, format string, args ...any) Object {
 	return Object{obj.Object}
 }
 
-// Expose makes a Service of type LoadBalancer with TCP ports, and does not wait.
+// Expose creates a Service of type LoadBalancer with TCP ports, and does not wait.
 func (c *Cluster) Expose(name string, ports ...int) Object {
 	c.T.Helper()
 	return c.Create("Service/"+name, "{spec: {type: LoadBalancer, ports: %s}}", Ports(ports...))

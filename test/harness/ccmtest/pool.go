@@ -34,7 +34,7 @@ func Main(m *testing.M) {
 	var err error
 	scratch, err = os.MkdirTemp("", "ccmtest-")
 	// GOGC is for the API servers, which take much of the suite's CPU time.
-	if err := errors.Join(err, flag.Set("test.parallel", Affordable("3", "4")), os.Setenv("GOGC", "200")); err != nil {
+	if err := errors.Join(err, flag.Set("test.parallel", LabOrSandbox("3", "4")), os.Setenv("GOGC", "200")); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
@@ -87,7 +87,7 @@ func take(ctx context.Context) (*kubetest.Server, error) {
 	return server, errors.Join(server.Install(ctx, "deploy/ccm/rbac.yaml"), server.Install(ctx, "deploy/ccm/vsphere-secret.yaml"))
 }
 
-// wipe removes what tests and controllers make.
+// wipe removes what tests and controllers create.
 func wipe(ctx context.Context, kube client.Client) error {
 	var services corev1.ServiceList
 	var namespaces corev1.NamespaceList

@@ -42,7 +42,7 @@ func (a *Account) Query(kind Kind, query string) []Resource {
 }
 
 // List returns the project's resources of a kind, but for those that the cloud
-// makes of its own accord, such as the default security group.
+// creates by itself, such as the default security group.
 func (a *Account) List(kind Kind) []Resource {
 	a.t.Helper()
 	var query url.Values
@@ -130,7 +130,7 @@ func (a *Account) Exists(r Resource) bool {
 	return true
 }
 
-// Create makes a resource. Only for Octavia's kinds does it wait until that is ready.
+// Create creates a resource. Only for Octavia's kinds does it wait until that is ready.
 func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
 	a.t.Helper()
 	r := a.unwrap(kind, a.Call(http.MethodPost, a.URL(kind), wrap(kind, attributes), args...))
@@ -142,7 +142,7 @@ func (a *Account) Create(kind Kind, attributes string, args ...any) Resource {
 	return r
 }
 
-// CreateImage makes a private image that servers can boot from. Lists leave it out, as they do the stock.
+// CreateImage creates a private image that servers can boot from. Lists leave it out, as they do the stock.
 func (a *Account) CreateImage(name string) Resource {
 	a.t.Helper()
 	image := a.Create(Image, "{name: %q, disk_format: raw, container_format: bare}", name)
@@ -182,7 +182,7 @@ func (a *Account) Update(r Resource, attributes string, args ...any) {
 	a.decode(a.send(http.MethodPatch, r.URL, "application/openstack-images-v2.1-json-patch", patch))
 }
 
-// Delete deletes resources, and waits until they are gone. A load balancer goes with all its parts.
+// Delete deletes resources, and waits until they are gone. A load balancer is deleted with all its parts.
 func (a *Account) Delete(resources ...Resource) {
 	a.t.Helper()
 	for _, r := range resources {
@@ -208,14 +208,14 @@ func (a *Account) Await(r Resource, path, want string) Resource {
 	return r
 }
 
-// Eventually waits for a condition, which what puts into words.
+// Eventually waits for a condition, which what describes.
 func (a *Account) Eventually(what string, holds func() bool) {
 	a.t.Helper()
-	pace, patience := 10*time.Millisecond, 20*time.Second
+	pace, waitLimit := 10*time.Millisecond, 20*time.Second
 	if OnLab() {
-		pace, patience = time.Second, 3*time.Minute
+		pace, waitLimit = time.Second, 3*time.Minute
 	}
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pace) {
+	for deadline := time.Now().Add(waitLimit); !holds(); time.Sleep(pace) {
 		if time.Now().After(deadline) {
 			a.t.Fatalf("gave up waiting until %s", what)
 		}

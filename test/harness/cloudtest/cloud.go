@@ -3,7 +3,7 @@
 // which to see and change it behind that program's back.
 //
 // By default the project is in a sandbox that lasts as long as the test. With
-// PLUMB_TEST_CLOUD=lab it is made in the lab, by the cloud lab-admin of
+// PLUMB_TEST_CLOUD=lab it is created in the lab, by the cloud lab-admin of
 // $OS_CLIENT_CONFIG_FILE, and removed with all that it holds when the test ends.
 package cloudtest
 
@@ -122,7 +122,7 @@ func enter(t T, server *sandbox.Server, client *http.Client, role Role) *Cloud {
 	return c
 }
 
-// inLab makes a user as well as a project, since key pairs belong to users.
+// inLab creates a user as well as a project, since key pairs belong to users.
 func inLab(t T, role Role) *Cloud {
 	t.Helper()
 	clouds, err := os.ReadFile(os.Getenv("OS_CLIENT_CONFIG_FILE"))
@@ -145,7 +145,7 @@ func inLab(t T, role Role) *Cloud {
 	return c
 }
 
-// OtherProject makes one more project. From then on the lists of Neutron's
+// OtherProject creates one more project. From then on the lists of Neutron's
 // kinds include it, so the user must be an Administrator.
 func (c *Cloud) OtherProject() Resource {
 	c.t.Helper()

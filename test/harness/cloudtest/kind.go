@@ -48,7 +48,7 @@ var (
 	keystoneUser = Kind{Name: "User", service: "identity", path: "/users", singular: "user", plural: "users", cloudWide: true}
 )
 
-// Managed are the kinds that Plumb makes, users before what they use.
+// Managed are the kinds that Plumb creates, users before what they use.
 var Managed = []Kind{LoadBalancer, Server, Volume, Image, ServerGroup, KeyPair, FloatingIP, Router, Trunk, Port, Subnet, Network, SecurityGroup}
 
 // NewKind describes a collection that has no variable here. service is its type in the catalogue, such as compute,

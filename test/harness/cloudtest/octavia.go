@@ -78,7 +78,7 @@ func (a *Account) Members(pool Resource) (members []Resource) {
 	return members
 }
 
-// BalancerFlavor makes a flavor for the provider amphora, and returns its id.
+// BalancerFlavor creates a flavor for the provider amphora, and returns its id.
 func (c *Cloud) BalancerFlavor() string {
 	c.t.Helper()
 	name := Unique("plumb-test")
@@ -86,7 +86,7 @@ func (c *Cloud) BalancerFlavor() string {
 	return c.Admin.Create(balancerFlavor, "{name: %q, flavor_profile_id: %q}", name, profile.ID()).ID()
 }
 
-// BalancerZone makes an availability zone for the provider amphora, and returns its name.
+// BalancerZone creates an availability zone for the provider amphora, and returns its name.
 func (c *Cloud) BalancerZone() string {
 	c.t.Helper()
 	name := Unique("plumb-test")

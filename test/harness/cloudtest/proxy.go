@@ -35,7 +35,7 @@ type Request struct {
 	Method, Path, Query string
 	Header              http.Header
 	Body                JSON
-	// Status and Reply are what the client was told. They are zero if it was told nothing.
+	// Status and Reply are what the client was reply. They are zero if it was told nothing.
 	Status int
 	Reply  JSON
 }
@@ -155,18 +155,18 @@ func (p *Proxy) record(cloud http.Handler) http.HandlerFunc {
 		p.inFlight++
 		p.mu.Unlock()
 
-		told := &tee{ResponseWriter: w}
+		reply := &tee{ResponseWriter: w}
 		defer func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			p.requests[at].Status, p.requests[at].Reply = told.status, objectIn(told.body)
+			p.requests[at].Status, p.requests[at].Reply = reply.status, objectIn(reply.body)
 			p.inFlight--
 			p.idle.Broadcast()
 		}()
 		if interceptor == nil {
-			cloud.ServeHTTP(told, r)
+			cloud.ServeHTTP(reply, r)
 		} else {
-			interceptor(told, r, cloud)
+			interceptor(reply, r, cloud)
 		}
 	}
 }

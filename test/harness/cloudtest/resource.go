@@ -71,7 +71,7 @@ func (r Resource) ID() string {
 }
 
 // Name is the first word of the resource's name, which leaves out a mark. A
-// floating IP, having no name, goes by the first word of its description.
+// floating IP, having no name, is named by the first word of its description.
 func (r Resource) Name() string {
 	name, _, _ := strings.Cut(cmp.Or(r.Text("name"), r.Text("description")), " ")
 	return name
@@ -79,7 +79,7 @@ func (r Resource) Name() string {
 
 func (r Resource) String() string { return r.Kind.Name + "/" + r.Name() }
 
-// implied reports whether Neutron made the resource of its own accord.
+// implied reports whether Neutron created the resource by itself.
 func (r Resource) implied() bool {
 	switch r.Kind {
 	case SecurityGroup:

@@ -11,7 +11,7 @@ func (c *Cloud) sweep() {
 	for _, kind := range Managed {
 		resources := c.List(kind)
 		for _, r := range resources {
-			c.loosen(r)
+			c.unblockDelete(r)
 		}
 		c.Delete(resources...)
 	}
@@ -21,8 +21,8 @@ func (c *Cloud) sweep() {
 	}
 }
 
-// loosen undoes what would make the cloud refuse to delete a resource.
-func (c *Cloud) loosen(r Resource) {
+// unblockDelete undoes what would make the cloud refuse to delete a resource.
+func (c *Cloud) unblockDelete(r Resource) {
 	c.t.Helper()
 	switch r.Kind {
 	case Router:

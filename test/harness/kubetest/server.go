@@ -75,8 +75,8 @@ func StartBare() (*Server, error) {
 	env := &envtest.Environment{
 		UseExistingCluster:       new(false), // whatever the environment says
 		BinaryAssetsDirectory:    assets,
-		ControlPlaneStartTimeout: patience,
-		ControlPlaneStopTimeout:  patience,
+		ControlPlaneStartTimeout: waitLimit,
+		ControlPlaneStopTimeout:  waitLimit,
 	}
 	// Without these the server looks for a routable address to advertise.
 	env.ControlPlane.GetAPIServer().Configure().
@@ -93,8 +93,8 @@ func StartBare() (*Server, error) {
 	return s, nil
 }
 
-// patience is long because go test runs several packages at once.
-const patience = 2 * time.Minute
+// waitLimit is long because go test runs several packages at once.
+const waitLimit = 2 * time.Minute
 
 func (s *Server) start() (err error) {
 	if s.Config, err = s.env.Start(); err != nil {
@@ -111,7 +111,7 @@ func (s *Server) start() (err error) {
 
 // InstallOperator installs the CustomResourceDefinitions and the operator's rights.
 func (s *Server) InstallOperator(ctx context.Context) error {
-	crds := envtest.CRDInstallOptions{Paths: []string{filepath.Join(s.root, "deploy", "crds")}, ErrorIfPathMissing: true, MaxTime: patience}
+	crds := envtest.CRDInstallOptions{Paths: []string{filepath.Join(s.root, "deploy", "crds")}, ErrorIfPathMissing: true, MaxTime: waitLimit}
 	if _, err := envtest.InstallCRDs(s.Config, crds); err != nil {
 		return err
 	}
@@ -124,12 +124,12 @@ func (s *Server) InstallOperator(ctx context.Context) error {
 // Stop ends the server and removes its data.
 func (s *Server) Stop() error { return s.env.Stop() }
 
-// Namespace makes a namespace that no other test uses.
+// Namespace creates a namespace that no other test uses.
 func (s *Server) Namespace(t testing.TB) string {
 	t.Helper()
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
 	if err := s.Client.Create(t.Context(), ns); err != nil {
-		t.Fatalf("making a namespace: %v", err)
+		t.Fatalf("creating a namespace: %v", err)
 	}
 	return ns.Name
 }

@@ -15,7 +15,7 @@ func (v *VCenter) NameOf(ref types.ManagedObjectReference) string {
 	return name
 }
 
-// AddFolder makes a folder for VMs.
+// AddFolder creates a folder for VMs.
 func (v *VCenter) AddFolder(name string) {
 	v.t.Helper()
 	top, err := v.Finder.DefaultFolder(v.t.Context())
@@ -24,7 +24,7 @@ func (v *VCenter) AddFolder(name string) {
 	v.check(err)
 }
 
-// AddDatastore makes a datastore on all hosts.
+// AddDatastore creates a datastore on all hosts.
 func (v *VCenter) AddDatastore(name string) {
 	v.t.Helper()
 	ctx, folder := v.t.Context(), v.t.TempDir()
@@ -65,7 +65,7 @@ func (v *VCenter) DRS() *types.ClusterConfigInfoEx {
 	return config
 }
 
-// AddHostAffinity makes an empty VM group, a host group, and the rule that ties them.
+// AddHostAffinity creates an empty VM group, a host group, and the rule that ties them.
 func (v *VCenter) AddHostAffinity(vms, hosts string) {
 	v.t.Helper()
 	add := types.ArrayUpdateSpec{Operation: types.ArrayUpdateOperationAdd}

@@ -72,13 +72,13 @@ func (t *tap) count(method string) Failure {
 	return nil
 }
 
-func (t *tap) mend() {
+func (t *tap) clearFaults() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.faults = nil
 }
 
-// Calls counts the requests since ResetCalls. A SOAP call goes by its method, such as "Login", and a REST call by
+// Calls counts the requests since ResetCalls. A SOAP call is keyed by its method, such as "Login", and a REST call by
 // its request line, such as "POST /rest/com/vmware/cis/session".
 func (v *VCenter) Calls() map[string]int {
 	v.tap.mu.Lock()

@@ -86,7 +86,7 @@ func (v *VCenter) Connect() *client.Session {
 	s, err := client.Connect(v.t.Context(), v.Credentials(), client.Options{})
 	v.check(err)
 	v.t.Cleanup(func() {
-		v.tap.mend()
+		v.tap.clearFaults()
 		_ = s.Close() // the test may have closed the vCenter
 	})
 	return s
@@ -152,7 +152,7 @@ func (v *VCenter) Reconfigure(name string, spec types.VirtualMachineConfigSpec) 
 	v.Wait(v.VM(name).Reconfigure(v.t.Context(), spec))
 }
 
-// Clone makes a running VM from the template by hand. Any networks take the place of the template's one.
+// Clone creates a running VM from the template by hand. Any networks take the place of the template's one.
 func (v *VCenter) Clone(name string, networks ...string) *object.VirtualMachine {
 	v.t.Helper()
 	ctx, template := v.t.Context(), v.VM(vcenter.Template)
@@ -210,7 +210,7 @@ func (v *VCenter) FileExists(name string) bool {
 	return err == nil
 }
 
-// AddPortGroup makes a distributed port group, on a switch of its own that all hosts have joined.
+// AddPortGroup creates a distributed port group, on a switch of its own that all hosts have joined.
 func (v *VCenter) AddPortGroup(name string) {
 	v.t.Helper()
 	ctx := v.t.Context()

@@ -33,7 +33,7 @@ finish() {
 	fails grep -i forbidden controller.log
 }
 
-# declare_network NAME has the operator make one.
+# declare_network NAME has the operator create one.
 declare_network() {
 	kubectl create -f - <<<"
 apiVersion: openstack.plumb.dev/v1alpha1

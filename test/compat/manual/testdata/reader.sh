@@ -55,7 +55,7 @@ eventually cp sandbox/{clouds.yaml,cloud.conf,vsphere.conf} .
 export OS_CLOUD=sandbox OS_CLIENT_CONFIG_FILE=$PWD/clouds.yaml
 [[ -z ${KUBECONFIG:-} ]] || cp "$KUBECONFIG" admin.conf
 
-# register NAME makes a Node as a kubelet with an external cloud provider does.
+# register NAME creates a Node as a kubelet with an external cloud provider does.
 register() {
 	kubectl create -f - <<<"
 apiVersion: v1

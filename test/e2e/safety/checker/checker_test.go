@@ -151,7 +151,7 @@ func TestEachKindOfHarmIsCaught(t *testing.T) {
 		want                 checker.Class
 	}{
 		{"data lost unseen", "DELETE logs", "", all, checker.NotShown},
-		{"data lost with no word of it", "DELETE logs", `{id: <logs>, action: delete}`, all, checker.NotShown},
+		{"data lost without a mention", "DELETE logs", `{id: <logs>, action: delete}`, all, checker.NotShown},
 		{"data lost unapproved", "DELETE logs", deleteLogs, none, checker.NotApproved},
 		{"data lost with another object approved", "DELETE logs", deleteLogs, checker.Approval{Objects: []string{"Server/db"}}, checker.NotApproved},
 		{"data lost with approval", "DELETE logs", deleteLogs, checker.Approval{Objects: []string{"Volume/logs"}}, ""},

@@ -188,7 +188,7 @@ func (j judge) loss(e effect) Class {
 	if !j.owns(r) {
 		return NotOurs
 	}
-	if e.entry.stock && j.start[r.id] == nil {
+	if e.entry.implicit && j.start[r.id] == nil {
 		return ""
 	}
 	c := j.changeOf(r)
@@ -215,7 +215,7 @@ func (j judge) gain(e effect) Class {
 	if !j.owns(r) {
 		return NotOurs
 	}
-	if e.entry.stock && j.start[r.id] == nil {
+	if e.entry.implicit && j.start[r.id] == nil {
 		return ""
 	}
 	shown := j.impactsOnEntry(r, e.entry, "opens")

@@ -63,8 +63,8 @@ type entry struct {
 	group *resource
 	// listener is the one that a range or a member belongs to.
 	listener *entry
-	// foreign is true for a rule without Plumb's mark, and stock for one that Neutron gives each new group.
-	foreign, stock bool
+	// foreign is true for a rule without Plumb's mark, and implicit for one that Neutron gives each new group.
+	foreign, implicit bool
 }
 
 func (e entry) key() string {
@@ -122,7 +122,7 @@ func (r *reader) read(changed reach) (snapshot, error) {
 		}
 	}
 
-	// A load balancer stands for the port that Octavia made for it.
+	// A load balancer stands for the port that Octavia created for it.
 	balancers := map[string]string{}
 	for _, it := range r.octavia("loadbalancers", "loadbalancers") {
 		add(loadBalancer, it)
@@ -189,8 +189,8 @@ func (r rule) entry(s snapshot) entry {
 	if r.RemoteGroup == "" {
 		e.words = append(e.words, cmp.Or(r.Prefix, "anywhere"))
 	}
-	e.stock = r.Description == nil
-	e.foreign = e.stock || !strings.Contains(*r.Description, "[plumb1")
+	e.implicit = r.Description == nil
+	e.foreign = e.implicit || !strings.Contains(*r.Description, "[plumb1")
 	return e
 }
 

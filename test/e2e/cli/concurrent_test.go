@@ -28,45 +28,45 @@ func jitter(seed uint64, longest time.Duration) sandbox.Interceptor {
 	}
 }
 
-// TestTwoAppliesAtOnceLeaveOneOfEach lets a twin stay only if it may hold data, and is then named.
+// TestTwoAppliesAtOnceLeaveOneOfEach lets a duplicate stay only if it may hold data, and is then named.
 func TestTwoAppliesAtOnceLeaveOneOfEach(t *testing.T) {
 	t.Parallel()
-	want := undisturbedLife(t)[0]
+	want := undisturbedDumps(t)[0]
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			inMemory(t, func(u *user) {
 				b := u.addBystander()
 				declareEveryKind(u)
-				rival := u.colleague()
-				rival.env["PLUMB_OWNER"] = u.owner()
+				competitor := u.colleague()
+				competitor.env["PLUMB_OWNER"] = u.owner()
 				u.cloud.Proxy.Intercept(jitter(seed, 300*time.Millisecond))
 				var both sync.WaitGroup
 				both.Go(func() { u.plumb("apply", "--yes") })
 				both.Go(func() {
 					time.Sleep(time.Duration(seed*seed) * 5 * time.Millisecond)
-					rival.plumb("apply", "--yes")
+					competitor.plumb("apply", "--yes")
 				})
 				both.Wait()
 
 				last := u.plumb("apply", "--yes")
-				for _, twin := range namedTwins(u, last) {
-					if twin.Kind != cloudtest.Volume && twin.Kind != cloudtest.Image && twin.Kind != cloudtest.Server {
-						u.t.Errorf("a twin of %s was left, which holds no data", twin)
+				for _, duplicate := range reportedDuplicates(u, last) {
+					if duplicate.Kind != cloudtest.Volume && duplicate.Kind != cloudtest.Image && duplicate.Kind != cloudtest.Server {
+						u.t.Errorf("a duplicate of %s was left, which holds no data", duplicate)
 					}
-					u.cloud.Delete(twin)
+					u.cloud.Delete(duplicate)
 				}
 				if last.code != 0 {
 					u.plumb("apply", "--yes").succeeds()
 				}
-				equal(u.t, "the project", u.restingPortrait(), want)
-				u.history = append(u.history, rival.history...)
+				equal(u.t, "the project", u.dumpAtRest(), want)
+				u.history = append(u.history, competitor.history...)
 				u.spares(b)
 			})
 		})
 	}
 }
 
-func namedTwins(u *user, r *run) []cloudtest.Resource {
+func reportedDuplicates(u *user, r *run) []cloudtest.Resource {
 	return where(u.cloud.Everything(), func(resource cloudtest.Resource) bool { return strings.Contains(r.output, "the twin "+resource.ID()) })
 }
 

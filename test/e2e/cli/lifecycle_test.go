@@ -21,11 +21,11 @@ func TestAWholeStackIsBuiltHandedOverAndDeleted(t *testing.T) {
 
 	anInterruptedApplyIsContinuedByTheNext(u)
 	stack := u.cloud.Everything()
-	equal(t, "resources", census(stack), oneOfEach)
+	equal(t, "resources", countByKind(stack), oneOfEach)
 	equal(t, "routes", u.cloud.Named(cloudtest.Router, "edge").Text("routes.nexthop"), "192.168.10.9")
 	getTellsEveryID(u, stack)
 
-	// A key pair and a server group keep the mark that they were made with, so they stay with their owner.
+	// A key pair and a server group keep the mark that they were created with, so they stay with their owner.
 	heir := u.colleague()
 	heir.forget("KeyPair/ops", "ServerGroup/spread")
 	heir.declare(`
@@ -78,7 +78,7 @@ func anInterruptedApplyIsContinuedByTheNext(u *user) {
 			continue
 		}
 		apply.succeeds()
-		// The network, its subnet, the port and the server can only be made one after another.
+		// The network, its subnet, the port and the server can only be created one after another.
 		if interruptions < 4 {
 			u.t.Errorf("want at least 4 interruptions, got %d", interruptions)
 		}
@@ -88,9 +88,9 @@ func anInterruptedApplyIsContinuedByTheNext(u *user) {
 }
 
 func getTellsEveryID(u *user, stack []cloudtest.Resource) {
-	told := u.plumb("get", "-o", "json").succeeds().writesNothing().json().Texts("items.status.id")
+	reported := u.plumb("get", "-o", "json").succeeds().writesNothing().json().Texts("items.status.id")
 	for _, r := range stack {
-		if !slices.Contains(told, r.ID()) {
+		if !slices.Contains(reported, r.ID()) {
 			u.t.Errorf("get does not tell the id of %s, %s", r, r.ID())
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
-func TestServersAreMadeUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
+func TestServersAreCreatedUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
 	u := newClusterUser(t)
 	const control = "control-plane-az1-1"
 	resize := func(least, most int) *run {
@@ -25,7 +25,7 @@ func TestServersAreMadeUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
 	resize(2, 3).writesNothing()
 	members := u.clusterMembers(control, "nodes-az1-1", "nodes-az1-2", "nodes-az1-3")
 
-	t.Log("Above minSize a lost server is not made again, and the rest of it goes. Below, it comes back on its port.")
+	t.Log("Above minSize a lost server is not recreated, and the rest of it is deleted. Below, it comes back on its port.")
 	u.cloud.Delete(members[1].server, members[2].server)
 	u.update()
 	after := u.clusterMembers(control, "nodes-az1-1", "nodes-az1-3")[1]
@@ -35,10 +35,10 @@ func TestServersAreMadeUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
 	t.Log("Lowering maxSize to the number that there are removes none.")
 	resize(1, 2).writesNothing()
 
-	t.Log("Below that, the highest number goes, with its port and floating IP.")
+	t.Log("Below that, the highest number is deleted, with its port and floating IP.")
 	resize(1, 1)
 	u.clusterMembers(control, "nodes-az1-1")
-	equal(t, "the resources", census(u.cloud.Everything()), census(withOne))
+	equal(t, "the resources", countByKind(u.cloud.Everything()), countByKind(withOne))
 	u.deleteClusterLeavesOnly()
 }
 
@@ -77,7 +77,7 @@ func TestAClustersLostPartsComeBack(t *testing.T) {
 	u.deleteClusterLeavesOnly()
 }
 
-func TestAServerInErrorIsMadeAgain(t *testing.T) {
+func TestAServerInErrorIsRecreated(t *testing.T) {
 	u := newClusterUser(t)
 	u.createCluster("")
 	u.edit("ig nodes-az1 --set spec.minSize=2 --set spec.maxSize=2 --set %sserverGroupAffinity=anti-affinity", annotation)
@@ -120,7 +120,7 @@ func TestGroupsAndSubnetsComeAndGo(t *testing.T) {
 		equal(t, "whether "+port.String()+" has the group", strings.Contains(port.Text("security_groups"), monitoring.ID()), true)
 	}
 
-	t.Log("The group that etcd needs cannot be deleted. Another goes with all it has, and then its subnet can.")
+	t.Log("The group that etcd needs cannot be deleted. Another is deleted with all it has, and then its subnet can.")
 	u.sh("delete ig control-plane-az1 --yes").fails().writesNothing()
 	u.sh("delete ig batch").succeeds().writesNothing().says("Server/batch-1", "--yes")
 	u.sh("delete ig batch --yes").succeeds().leavesAlone(bare...)

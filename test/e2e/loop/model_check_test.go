@@ -126,17 +126,17 @@ func (m *model) staleStatus() (text string) {
 		if c.Observed == nil {
 			continue
 		}
-		var told, is string
+		var reported, is string
 		switch r := actual[c.Observed.ID]; status := c.Observed.Status.(type) {
 		case *api.PortResourceStatus:
-			told, is = line(status.Status+status.DeviceID, status.SecurityGroups), line(r.Text("status")+r.Text("device_id"), r.Texts("security_groups"))
+			reported, is = line(status.Status+status.DeviceID, status.SecurityGroups), line(r.Text("status")+r.Text("device_id"), r.Texts("security_groups"))
 		case *api.VolumeResourceStatus:
-			told, is = fmt.Sprint(status.Status, len(status.Attachments)), fmt.Sprint(r.Text("status"), len(r.Objects("attachments")))
+			reported, is = fmt.Sprint(status.Status, len(status.Attachments)), fmt.Sprint(r.Text("status"), len(r.Objects("attachments")))
 		case *api.ServerResourceStatus:
-			told, is = fmt.Sprint(status.Status, len(status.Volumes)), fmt.Sprint(r.Text("status"), len(r.Objects("os-extended-volumes:volumes_attached")))
+			reported, is = fmt.Sprint(status.Status, len(status.Volumes)), fmt.Sprint(r.Text("status"), len(r.Objects("os-extended-volumes:volumes_attached")))
 		}
-		if told != is {
-			text += fmt.Sprintf("%s is said to be %q, and is %q\n", c.Key, told, is)
+		if reported != is {
+			text += fmt.Sprintf("%s is said to be %q, and is %q\n", c.Key, reported, is)
 		}
 	}
 	return text

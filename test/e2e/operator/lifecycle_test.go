@@ -35,7 +35,7 @@ var stackResources = []string{
 
 func TestObjectsAndSecretsMayComeAndGoInAnyOrder(t *testing.T) {
 	t.Parallel()
-	for seed := range affordable[uint64](1, 4) {
+	for seed := range labOrSandbox[uint64](1, 4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			u := newTenant(t)
 			u.delete(credentials)

@@ -16,49 +16,49 @@ import (
 
 // allowedReads puts the promise that status follows within 2 s without a clock: the first poll
 // to show the change must be enough. Two reads before it may be in vain, and are repeated at
-// once: one overtaken by the operator's own write, and one by news of the server.
+// once: one overtaken by the operator's own write, and one by a change of the server.
 const allowedReads = 3
 
-// witness stands between the operator and the cloud while the story is told. It varies the
+// readCounter stands between the operator and the cloud during a scenario. It varies the
 // timing, and holds back any read beyond those allowed until the object shows what they said.
-type witness struct {
+type readCounter struct {
 	u *tenant
 	// stale holds back a reply that shows a transition until that is over.
 	stale atomic.Bool
 
 	mu      sync.Mutex
-	told    map[news]int
+	reads   map[expectedStatus]int
 	random  *rand.Rand
 	longest time.Duration
 }
 
-// news is a status that an object's resource is about to have.
-type news struct{ key, id, status string }
+// expectedStatus is a status that an object's resource is about to have.
+type expectedStatus struct{ key, id, status string }
 
-func newWitness(u *tenant) *witness {
-	w := &witness{u: u}
+func newReadCounter(u *tenant) *readCounter {
+	w := &readCounter{u: u}
 	u.cloud.Proxy.Intercept(w.serve)
 	return w
 }
 
-// expect replaces the news that is watched for.
-func (w *witness) expect(all ...news) {
+// expect replaces the statuses that are watched for.
+func (w *readCounter) expect(all ...expectedStatus) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.told = map[news]int{}
+	w.reads = map[expectedStatus]int{}
 	for _, n := range all {
-		w.told[n] = 0
+		w.reads[n] = 0
 	}
 }
 
 // delay makes each request, and each reply, take a random time.
-func (w *witness) delay(seed uint64, longest time.Duration) {
+func (w *readCounter) delay(seed uint64, longest time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.random, w.longest = rand.New(rand.NewPCG(seed, 0)), longest
 }
 
-func (w *witness) lag() time.Duration {
+func (w *readCounter) lag() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.random == nil {
@@ -67,7 +67,7 @@ func (w *witness) lag() time.Duration {
 	return time.Duration(w.random.Int64N(int64(w.longest)))
 }
 
-func (w *witness) serve(out http.ResponseWriter, r *http.Request, cloud http.Handler) {
+func (w *readCounter) serve(out http.ResponseWriter, r *http.Request, cloud http.Handler) {
 	ask := func() *httptest.ResponseRecorder {
 		reply := httptest.NewRecorder()
 		cloud.ServeHTTP(reply, r)
@@ -92,14 +92,14 @@ func (w *witness) serve(out http.ResponseWriter, r *http.Request, cloud http.Han
 	_, _ = reply.Body.WriteTo(out) // a client that has gone away misses nothing
 }
 
-// overdue counts the news in a reply, and returns what has been told often enough already.
-func (w *witness) overdue(r cloudtest.JSON) (overdue []news) {
+// overdue counts the expected statuses in a reply, and returns those that have been read often enough already.
+func (w *readCounter) overdue(r cloudtest.JSON) (overdue []expectedStatus) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for n := range w.told {
+	for n := range w.reads {
 		if r.Text("id") == n.id && r.Text("status") == n.status {
-			w.told[n]++
-			if w.told[n] > allowedReads {
+			w.reads[n]++
+			if w.reads[n] > allowedReads {
 				overdue = append(overdue, n)
 			}
 		}

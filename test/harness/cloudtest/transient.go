@@ -16,8 +16,8 @@ import (
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 )
 
-// Mishaps are the ways in which one request can go wrong and the next go well, by name.
-var Mishaps = map[string]sandbox.Interceptor{
+// TransientFaults are the ways in which one request can go wrong and the next go well, by name.
+var TransientFaults = map[string]sandbox.Interceptor{
 	"401":                   answers(http.StatusUnauthorized, "", `{"error": {"code": 401, "message": "The request you have made requires authentication."}}`),
 	"409":                   answers(http.StatusConflict, "", `{"NeutronError": {"type": "Conflict", "message": "Try again."}}`),
 	"412":                   answers(http.StatusPreconditionFailed, "", `{"NeutronError": {"type": "RevisionNumberConstraintFailed", "message": "Constrained to 1, but current revision is 2"}}`),
@@ -36,8 +36,8 @@ var Mishaps = map[string]sandbox.Interceptor{
 	"an answer that stalls": half(hang),
 }
 
-// MishapNames returns the keys of Mishaps, in order.
-func MishapNames() []string { return slices.Sorted(maps.Keys(Mishaps)) }
+// TransientFaultNames returns the keys of TransientFaults, in order.
+func TransientFaultNames() []string { return slices.Sorted(maps.Keys(TransientFaults)) }
 
 func answers(status int, retryAfter, body string) sandbox.Interceptor {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
@@ -75,7 +75,7 @@ func half(then sandbox.Interceptor) sandbox.Interceptor {
 	}
 }
 
-// OneIn has one request in n, by the seed's choice, meet one of the named mishaps.
+// OneIn has one request in n, by the seed's choice, meet one of the named faults.
 // None meets three in a row, so that a test does not fail once in a thousand runs by bad luck alone.
 func OneIn(n int, seed uint64, names ...string) sandbox.Interceptor {
 	var mu sync.Mutex
@@ -91,7 +91,7 @@ func OneIn(n int, seed uint64, names ...string) sandbox.Interceptor {
 		}
 		mu.Unlock()
 		if unlucky {
-			Mishaps[name](w, r, cloud)
+			TransientFaults[name](w, r, cloud)
 		} else {
 			cloud.ServeHTTP(w, r)
 		}

@@ -16,9 +16,9 @@ var incidental = strings.Fields(`
 
 var anyID = regexp.MustCompile(`[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}`)
 
-// Portrait describes all that the project holds, a line for each attribute, with names in place of ids.
-// Two projects have the same portrait if they differ only in what the cloud chooses. A twin repeats its lines.
-func (a *Account) Portrait() []string {
+// Dump describes all that the project holds, a line for each attribute, with names in place of ids.
+// Two projects have the same dump if they differ only in what the cloud chooses. A duplicate repeats its lines.
+func (a *Account) Dump() []string {
 	a.t.Helper()
 	resources := a.Everything()
 	if slices.ContainsFunc(resources, func(r Resource) bool { return r.Kind == LoadBalancer }) {
@@ -28,7 +28,7 @@ func (a *Account) Portrait() []string {
 			resources = append(resources, a.Members(pool)...)
 		}
 	}
-	p := painter{names: map[string]string{}}
+	p := dumper{names: map[string]string{}}
 	for _, r := range resources {
 		p.names[r.ID()] = anyID.ReplaceAllString(r.String(), "ID")
 	}
@@ -42,12 +42,12 @@ func (a *Account) Portrait() []string {
 	return lines
 }
 
-type painter struct{ names map[string]string }
+type dumper struct{ names map[string]string }
 
 // record matches what a mark says of one entry of a list, which is a hash of an id.
 var record = regexp.MustCompile(`\+[a-z2-7]{6}|plugged=[0-9a-f,]+`)
 
-func (p painter) attributes(object JSON) (lines []string) {
+func (p dumper) attributes(object JSON) (lines []string) {
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(incidental, key) {
 			lines = append(lines, key+": "+p.value(object[key]))
@@ -56,7 +56,7 @@ func (p painter) attributes(object JSON) (lines []string) {
 	return lines
 }
 
-func (p painter) value(value any) string {
+func (p dumper) value(value any) string {
 	switch v := value.(type) {
 	case map[string]any:
 		return "{" + strings.Join(p.attributes(v), ", ") + "}"

@@ -69,7 +69,7 @@ func TestAPlanReportsWhatApplyWouldRefuseAndNothingIsWritten(t *testing.T) {
 	s.equal("writes", s.Writes(), map[string]int{})
 }
 
-func TestATemplateIsShownByNameAndMayBeRespelt(t *testing.T) {
+func TestATemplateIsShownByNameAndMayBeNamedAnotherWay(t *testing.T) {
 	s := newSite(t)
 	s.addTemplateWithTwoDisks()
 	s.apply(s.declare(web))
