@@ -35,10 +35,10 @@ func (j *job) graph(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	needs := map[engine.Key][]engine.Key{}
+	kinds, needs := engine.IndexKinds(j.drivers), map[engine.Key][]engine.Key{}
 	for _, root := range j.declared.roots() {
 		for i, want := range root.Wants {
-			needs[want.Key] = engine.References(j.drivers, engine.Root{Key: root.Key, Wants: root.Wants[i : i+1]})
+			needs[want.Key] = kinds.ReferencedKeys(engine.Root{Key: root.Key, Wants: root.Wants[i : i+1]})
 		}
 	}
 	if graph := display.NewGraph(plan.Changes, needs); j.output == formatDOT {

@@ -10,6 +10,7 @@ import (
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/runner"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 var errNoManifests = errors.New("no manifests are named; give -f with a file, a directory, or - for stdin")
@@ -55,7 +56,9 @@ func (j *job) connect(ctx context.Context) error {
 	if err := j.runnerConfig().Stage(ctx, "logging in", j.logIn); err != nil {
 		return err
 	}
-	options := engine.Options{Owner: j.owner, Survey: true, Cursory: !j.prune && len(j.files) > 0}
+	options := engine.Options{
+		Owner: j.owner, Advisor: advice.For("--adopt"), Watch: engine.ManagedKinds(j.drivers, engine.Query{BestEffort: !j.prune && len(j.files) > 0}),
+	}
 	if j.project != nil {
 		options.Scope = j.project.ProjectID
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 // The values of --output, besides each command's default.
@@ -111,11 +112,11 @@ func (o *options) completeOwner(getenv func(string) string) error {
 	}
 	switch o.adoptFrom {
 	case "":
-		return engine.CheckOwner(o.owner)
+		return advice.CheckOwner(o.owner)
 	case o.owner:
 		return errors.New("--adopt-from names the owner itself; name the one that has the resources now")
 	default:
-		return errors.Join(engine.CheckOwner(o.owner), engine.CheckOwner(o.adoptFrom))
+		return errors.Join(advice.CheckOwner(o.owner), advice.CheckOwner(o.adoptFrom))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 	"plumb.dev/plumb/internal/text/spelling"
 )
 
@@ -184,8 +185,8 @@ func (k *checker) checkLabels(labels map[string]string) {
 	const room = 255
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		switch {
-		case strings.HasPrefix(strings.ToLower(key), engine.Format):
-			k.refuse("spec.cloudLabels."+key, "the prefix %s is reserved for ownership marks; choose another", engine.Format)
+		case strings.HasPrefix(strings.ToLower(key), mark.Format):
+			k.refuse("spec.cloudLabels."+key, "the prefix %s is reserved for ownership marks; choose another", mark.Format)
 		case key == "" || len(key) > room || len(labels[key]) > room:
 			k.refuse("spec.cloudLabels."+key, "a key takes 1 to %d characters, and a value at most as many; shorten it", room)
 		}

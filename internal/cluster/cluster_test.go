@@ -63,7 +63,7 @@ func TestClustersExpandAsTheGoldenFilesSay(t *testing.T) {
 			for _, unit := range expand(s, "nodes-3") {
 				root := object.ExpandClusterRoot(unit).Root
 				roots = append(roots, root)
-				fmt.Fprintf(&got, "\n%s elastic=%t cohort=%q\n", root.Key, root.Elastic, root.Cohort)
+				fmt.Fprintf(&got, "\n%s elastic=%t cohort=%q\n", root.Key, root.Disruption.Scalable, root.Disruption.Group)
 				for _, want := range root.Wants {
 					got.WriteString(describe(t, want))
 				}
@@ -92,10 +92,10 @@ func describe(t *testing.T, want engine.Want) string {
 	}
 	words := strings.NewReplacer(`{"direction"`, "\n      {direction", `{"ethertype"`, "\n      {ethertype", `"`, "").Replace(string(text))
 	if want.Mode == engine.Import {
-		words = "import " + want.Lookup + want.ID + strings.TrimPrefix(words, "null")
+		words = "import " + want.Locator.Value() + strings.TrimPrefix(words, "null")
 	}
-	if len(want.Foreign.Keep) > 0 {
-		words += fmt.Sprint(" keep ", want.Foreign.Keep)
+	if len(want.Lists.Keep) > 0 {
+		words += fmt.Sprint(" keep ", want.Lists.Keep)
 	}
 	return fmt.Sprintf("  %s: %s\n", want.Key, words)
 }

@@ -87,9 +87,9 @@ func (c Cluster) claimPorts(g *stored.InstanceGroup, ids, keep []string) engine.
 		root.Wants = append(root.Wants, lookup.Want(""))
 	}
 	root.Wants = append(root.Wants, engine.Want{
-		Key: engine.Key{Kind: "Port", Name: g.Name}, Mode: engine.Claim, Dictates: true, ID: ids[0], Also: ids[1:],
-		Spec:    api.PortResource{SecurityGroupRefs: groups},
-		Foreign: engine.ForeignPolicy{Keep: keep, Lists: map[string]engine.Policy{"securityGroups": engine.Remove}},
+		Key: engine.Key{Kind: "Port", Name: g.Name}, Mode: engine.Claim, Locator: engine.Locate(engine.Listed, ids...),
+		Spec:  api.PortResource{SecurityGroupRefs: groups},
+		Lists: engine.ListPolicy{Authoritative: true, Keep: keep, Foreign: map[string]engine.Policy{"securityGroups": engine.Remove}},
 	})
 	return root
 }

@@ -34,7 +34,7 @@ type Lookup struct {
 func (l Lookup) Want(namespace string) engine.Want {
 	return engine.Want{
 		Key:  engine.Key{Kind: l.Kind, Namespace: namespace, Name: l.Name},
-		Mode: engine.Import, Lookup: l.Query, Source: func(string) string { return l.Source },
+		Mode: engine.Import, Locator: engine.Locate(engine.Named, l.Query), Source: func(string) string { return l.Source },
 	}
 }
 

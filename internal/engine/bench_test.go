@@ -8,6 +8,7 @@ import (
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/engine/enginetest"
+	"plumb.dev/plumb/internal/engine/loop"
 )
 
 // BenchmarkPlan times one pass of a controller over 10,000 objects whose resources have been read:
@@ -21,8 +22,8 @@ func BenchmarkPlan(b *testing.B) {
 		b.Run(scenario.name, func(b *testing.B) {
 			l := settledLoop(b, scenario.declared, scenario.existing)
 			for b.Loop() {
-				plan, err := l.Settle(cancelled(b), func(*engine.Plan) {})
-				if reports := plan.Reports(); len(reports) != 10_000 {
+				_, err := l.Settle(cancelled(b), func(*engine.Plan) {})
+				if reports := l.Reports(); len(reports) != 10_000 {
 					b.Fatalf("got %d reports and the error %v", len(reports), err)
 				}
 			}
@@ -31,7 +32,7 @@ func BenchmarkPlan(b *testing.B) {
 }
 
 // settledLoop returns a loop that has read a network, 9,998 ports and one more object.
-func settledLoop(b *testing.B, declared, existing string) *engine.Loop {
+func settledLoop(b *testing.B, declared, existing string) *loop.Loop {
 	var roots, resources strings.Builder
 	for i := range 9998 {
 		fmt.Fprintf(&roots, "Port/p%d network=shop\n", i)
@@ -39,7 +40,7 @@ func settledLoop(b *testing.B, declared, existing string) *engine.Loop {
 	}
 	var cloud enginetest.Cloud
 	cloud.Edit(resources.String() + "Network/shop name=shop -mark=shop\n" + existing)
-	l := engine.NewLoop(cloud.Drivers(), engine.Options{Owner: enginetest.Owner})
+	l := loop.New(cloud.Drivers(), engine.Options{Owner: enginetest.Owner})
 	for _, root := range enginetest.ParseRoots(roots.String() + "Network/shop\n" + declared) {
 		l.Set(root)
 	}

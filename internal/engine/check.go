@@ -7,22 +7,21 @@ import (
 )
 
 // Check finds what is wrong with a complete set of roots without asking the cloud:
-// a name that two of them use, a dangling reference, a circle of references, a value that a kind refuses.
+// a name that two of them use, a dangling reference, a cycle of references, a value that a kind refuses.
 func Check(owner string, drivers []*Driver, roots []Root) []Problem {
-	c := checker{wants: map[Key]*checked{}}
-	kinds := byName(drivers)
-	var order []*checked
+	c := checker{wants: map[Key]*checkedWant{}}
+	kinds := IndexKinds(drivers)
+	var order []*checkedWant
 	for _, root := range roots {
 		for i := range root.Wants {
 			want := &root.Wants[i]
 			if first, taken := c.wants[want.Key]; taken {
-				c.problems = append(c.problems, want.problem(root.Key, "", nameTaken(want.Key, first.root)))
+				c.problems = append(c.problems, want.Problem(root.Key, "", NameTaken(want.Key, first.root)))
 				continue
 			}
-			r := newResolver(owner, root.Key, want)
-			r.declare(kinds[want.Key.Kind])
-			c.problems = append(c.problems, r.problems...)
-			c.wants[want.Key] = &checked{Resolver: r}
+			resolved := Resolve(kinds[want.Key.Kind], owner, "", root.Key, want, nil)
+			c.problems = append(c.problems, resolved.Problems...)
+			c.wants[want.Key] = &checkedWant{Want: want, root: root.Key, references: resolved.References}
 			order = append(order, c.wants[want.Key])
 		}
 	}
@@ -30,73 +29,47 @@ func Check(owner string, drivers []*Driver, roots []Root) []Problem {
 		c.visit(want)
 	}
 	// The members of a group repeat their root's mistakes.
-	said := map[Problem]bool{}
+	reported := map[Problem]bool{}
 	return slices.DeleteFunc(c.problems, func(p Problem) bool {
-		repeated := said[p]
-		said[p] = true
+		repeated := reported[p]
+		reported[p] = true
 		return repeated
 	})
 }
 
-// References returns the objects outside a root that its wants name.
-func References(drivers []*Driver, root Root) []Key {
-	var keys []Key
-	for _, n := range needsOf(byName(drivers), root) {
-		keys = append(keys, n.key)
-	}
-	return keys
-}
-
-func needsOf(kinds map[string]*Driver, root Root) []need {
-	known := map[Key]bool{}
-	for _, want := range root.Wants {
-		known[want.Key] = true
-	}
-	var needs []need
-	for i := range root.Wants {
-		r := newResolver("", root.Key, &root.Wants[i])
-		r.declare(kinds[r.want.Key.Kind])
-		for _, n := range r.needs {
-			if n.key.Name != "" && !known[n.key] {
-				known[n.key], needs = true, append(needs, n)
-			}
-		}
-	}
-	return needs
-}
-
-type checked struct {
-	*Resolver
-	visited bool
+type checkedWant struct {
+	*Want
+	root       Key
+	references []Reference
+	visited    bool
 }
 
 type checker struct {
-	wants    map[Key]*checked
+	wants    map[Key]*checkedWant
 	path     []Key
 	problems []Problem
 }
 
-func (c *checker) visit(w *checked) {
+func (c *checker) visit(w *checkedWant) {
 	if w.visited {
 		return
 	}
 	w.visited = true
-	c.path = append(c.path, w.want.Key)
-	for _, n := range w.needs {
-		target, declared := c.wants[n.key]
-		switch circle := slices.Index(c.path, n.key); {
-		case n.key.Name == "":
+	c.path = append(c.path, w.Key)
+	for _, reference := range w.references {
+		target, declared := c.wants[reference.Key]
+		switch cycleStart := slices.Index(c.path, reference.Key); {
 		case !declared:
-			c.problems = append(c.problems, w.dangling(n))
-		case n.late:
-		case circle >= 0:
+			c.problems = append(c.problems, reference.Dangling(w.root, w.Want))
+		case reference.Deferred:
+		case cycleStart >= 0:
 			var names []string
-			for _, key := range c.path[circle:] {
+			for _, key := range c.path[cycleStart:] {
 				names = append(names, key.String())
 			}
-			c.problems = append(c.problems, w.want.problem(w.root, n.field, fmt.Sprintf(
-				"these refer to each other in a cycle, so none can be made first: %s → %s; remove one of the references",
-				strings.Join(names, " → "), n.key)))
+			c.problems = append(c.problems, w.Problem(w.root, reference.Field, fmt.Sprintf(
+				"these refer to each other in a cycle, so none can be created first: %s → %s; remove one of the references",
+				strings.Join(names, " → "), reference.Key)))
 		default:
 			c.visit(target)
 		}
@@ -104,23 +77,36 @@ func (c *checker) visit(w *checked) {
 	c.path = c.path[:len(c.path)-1]
 }
 
-func (r *Resolver) dangling(n need) Problem {
-	problem := r.want.problem(r.root, n.field, fmt.Sprintf("no %s named %q is declared", n.key.Kind, n.key.Name))
-	problem.Missing = n.key
-	return problem
-}
-
-func nameTaken(key, by Key) string {
+// NameTaken is the message for a want whose key another root uses.
+func NameTaken(key, by Key) string {
 	if key == by {
 		return fmt.Sprintf("it needs the name %s, which is declared too; rename one of them", key)
 	}
 	return fmt.Sprintf("the name %s is also used by %s; rename one of them", key, by)
 }
 
-func byName(drivers []*Driver) map[string]*Driver {
-	kinds := make(map[string]*Driver, len(drivers))
-	for _, d := range drivers {
-		kinds[d.Name] = d
+// ReferencedKeys returns the objects outside a root that its wants name.
+func (k Kinds) ReferencedKeys(root Root) (keys []Key) {
+	for _, reference := range k.References(root) {
+		keys = append(keys, reference.Key)
 	}
-	return kinds
+	return keys
+}
+
+// References returns one reference to each object outside a root that its wants name.
+func (k Kinds) References(root Root) []Reference {
+	known := map[Key]bool{}
+	for _, want := range root.Wants {
+		known[want.Key] = true
+	}
+	var references []Reference
+	for i := range root.Wants {
+		want := &root.Wants[i]
+		for _, reference := range Resolve(k[want.Key.Kind], "", "", root.Key, want, nil).References {
+			if !known[reference.Key] {
+				known[reference.Key], references = true, append(references, reference)
+			}
+		}
+	}
+	return references
 }

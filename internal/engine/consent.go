@@ -35,7 +35,7 @@ func Harmless(act Act) bool { return !act.Risky }
 // Approval says which changes may go ahead although they have a Risk.
 type Approval struct {
 	All bool
-	// Objects are spelt as [Key.String] spells them. A declared object stands for all that it expands into.
+	// Objects are written as a Key prints. A declared object stands for all that it expands into.
 	Objects []string
 	// Except names resources whose changes are not approved, whatever the other fields say.
 	Except map[Key]bool
@@ -47,12 +47,12 @@ func (a Approval) Covers(c *Change) bool {
 		return false
 	}
 	return a.All || slices.ContainsFunc(a.Objects, func(object string) bool {
-		return c.Key.spelt(object) || c.Root.spelt(object)
+		return isNamed(c.Key, object) || isNamed(c.Root, object)
 	})
 }
 
-// spelt reports whether text names k, with or without the default namespace, and with the kind in any case.
-func (k Key) spelt(text string) bool {
+// isNamed reports whether text names k, with or without the default namespace, and with the kind in any case.
+func isNamed(k Key, text string) bool {
 	return strings.EqualFold(text, k.String()) || strings.EqualFold(text, k.Kind+"/"+k.Namespace+"/"+k.Name)
 }
 
@@ -61,17 +61,17 @@ func (k Key) spelt(text string) bool {
 func Reviewed(changes []*Change, approval Approval) Consent {
 	acts := map[Act]bool{}
 	touched := map[Key]bool{}
-	// made holds, for each resource that will be new, the act that creates it or replaces its predecessor.
-	made := map[Key]Act{}
+	// creations holds, for each resource that will be new, the act that creates it or replaces its predecessor.
+	creations := map[Key]Act{}
 	for _, c := range changes {
 		approved := approval.Covers(c)
-		for _, act := range c.acts {
+		for _, act := range c.Acts {
 			if act.Risky && !approved {
 				continue
 			}
 			touched[act.Key] = true
 			if act.Action == Create || act.Action == Replace {
-				made[act.Key] = act
+				creations[act.Key] = act
 			}
 			// After the first step the resource is marked, and what is left to do may be harmless.
 			for _, adopts := range []bool{act.Adopts, false} {
@@ -84,9 +84,9 @@ func Reviewed(changes []*Change, approval Approval) Consent {
 		}
 	}
 	return func(act Act) bool {
-		creation, isNew := made[act.Key]
+		creation, isNew := creations[act.Key]
 		// A new resource may use only the imports that the plan had found.
-		isNew = isNew && len(without(strings.Fields(act.Imports), strings.Fields(creation.Imports))) == 0
+		isNew = isNew && len(Without(strings.Fields(act.Imports), strings.Fields(creation.Imports))) == 0
 		switch {
 		case acts[act]:
 			return true
@@ -95,7 +95,9 @@ func Reviewed(changes []*Change, approval Approval) Consent {
 		case act.Action == Create, act.UndoesCreate:
 			return isNew
 		case act.Action == Update:
-			return isNew && act.ID != creation.ID || act.Field == "" && touched[act.Key]
+			finishesCreate := isNew && act.ID != creation.ID
+			onlyFollows := act.Field == "" && touched[act.Key]
+			return finishesCreate || onlyFollows
 		default:
 			return false
 		}

@@ -17,7 +17,7 @@ const (
 	Stale
 	// Conflict means that something else stands in the way for now.
 	Conflict
-	// NotFound is the service's own word that a resource does not exist, never a proxy's or a wrong path's.
+	// NotFound is the service's own answer that a resource does not exist, never a proxy's or a wrong path's.
 	NotFound
 	// OverQuota errors last until someone raises a quota or frees a resource, such as room on a host.
 	OverQuota

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // Effect is how a field changes.
@@ -43,44 +45,43 @@ type FieldInfo struct {
 // Names gives the name by which a person knows a resource.
 type Names func(Ref) string
 
-// Describer is a value that words itself for a plan.
+// Describer is a value that describes itself for a plan.
 type Describer interface{ Describe(Names) string }
 
-// Field is a row of the field table of a kind whose state is S.
-type Field[S any] struct{ field }
-
-type field struct {
+// Field is a row of the field table of a kind whose state is S. Kinds build rows with the functions and methods in this
+// package, and the engine's stages use the struct's fields.
+type Field[S any] struct {
 	FieldInfo
-	followUp bool
-	// referenceOnly keeps the Note out of plans.
-	referenceOnly bool
-	effectOf      func(have, want any) Effect
+	// PlanNote is the Note, unless that is only for the reference.
+	PlanNote   string
+	IsFollowUp bool
+	// Shared is set for a shared list, which has none of the functions below.
+	Shared *SharedList
 
-	omitted func(state any) bool
-	equal   func(a, b any) bool
-	show    func(state any, names Names) string
-	copy    func(to, from any)
-	list    *sharedList
-	// removed is nil unless the field is a list that is owned as a whole.
-	removed func(have, want any) []string
-	// preserves may be nil. See [Field.Preserving].
-	preserves func(have, want any) bool
-	// impacts may be nil.
-	impacts func(have *resource, want any, cloud Inventory) []Impact
-	// text may be nil. It words a value that is compared by its digest.
-	text func(state any) string
+	// Format gives the value as text. For a WriteOnly field that is the digest, and Text is the only other function.
+	Format    func(state Erased, names Names) string
+	IsOmitted func(state Erased) bool
+	Equal     func(a, b Erased) bool
+	Copy      func(to, from Erased)
+	EffectOf  func(have, want Erased) Effect
+
+	// These may be nil. RemovedItems is set for a list that is owned as a whole.
+	RemovedItems func(have, want Erased) []string
+	Preserves    func(have, want Erased) bool
+	Impacts      func(have Resource[Erased], want Erased, cloud Inventory) []Impact
+	Text         func(state Erased) string
 }
 
-func newField[S, T any](name string, effect Effect, at func(*S) *T, omitted func(T) bool, equal func(a, b T) bool, show func(T, Names) string) Field[S] {
-	get := func(state any) T { return *at(state.(*S)) }
-	return Field[S]{field{
+func newField[S, T any](name string, effect Effect, at func(*S) *T, omitted func(T) bool, equal func(a, b T) bool, format func(T, Names) string) Field[S] {
+	get := func(state Erased) T { return *at(state.(*S)) }
+	return Field[S]{
 		FieldInfo: FieldInfo{Name: name, Effect: effect},
-		effectOf:  func(_, _ any) Effect { return effect },
-		omitted:   func(state any) bool { return omitted(get(state)) },
-		equal:     func(a, b any) bool { return equal(get(a), get(b)) },
-		show:      func(state any, names Names) string { return show(get(state), names) },
-		copy:      func(to, from any) { *at(to.(*S)) = get(from) },
-	}}
+		EffectOf:  func(_, _ Erased) Effect { return effect },
+		IsOmitted: func(state Erased) bool { return omitted(get(state)) },
+		Equal:     func(a, b Erased) bool { return equal(get(a), get(b)) },
+		Format:    func(state Erased, names Names) string { return format(get(state), names) },
+		Copy:      func(to, from Erased) { *at(to.(*S)) = get(from) },
+	}
 }
 
 // Scalar is a field with one value.
@@ -89,9 +90,9 @@ func Scalar[S any, T comparable](name string, effect Effect, at func(*S) *T) Fie
 	return newField(name, effect, at, func(v T) bool { return v == zero }, func(a, b T) bool { return a == b }, describe[T])
 }
 
-// OnByDefault is a boolean that is news when it is false.
+// OnByDefault is a boolean that the plan of a create mentions only if it is false.
 func OnByDefault[S any](name string, effect Effect, at func(*S) *bool) Field[S] {
-	return newField(name, effect, at, func(on bool) bool { return on }, func(a, b bool) bool { return a == b }, func(on bool, _ Names) string { return strconv.FormatBool(on) })
+	return newField(name, effect, at, func(on bool) bool { return on }, func(a, b bool) bool { return a == b }, describe[bool])
 }
 
 // Switch is a boolean that is left alone when the spec omits it. One that the cloud does not show is off.
@@ -106,39 +107,33 @@ func Switch[S any](name string, effect Effect, at func(*S) **bool) Field[S] {
 
 // Sequence is a list whose order matters, owned as a whole.
 func Sequence[S any, T comparable](name string, effect Effect, at func(*S) *[]T) Field[S] {
-	return newField(name, effect, at, isEmpty[T], slices.Equal[[]T], func(items []T, names Names) string {
-		return strings.Join(describeEach(items, names), ", ")
-	}).withRemovals(removedItems(at))
+	return wholeList(name, effect, at, slices.Equal[[]T], func(items []string) string { return strings.Join(items, ", ") })
 }
 
 // Set is a list whose order does not matter, owned as a whole.
 func Set[S any, T comparable](name string, effect Effect, at func(*S) *[]T) Field[S] {
-	return newField(name, effect, at, isEmpty[T], sameItems[T], func(items []T, names Names) string {
-		return joinSorted(describeEach(items, names))
-	}).withRemovals(removedItems(at))
+	return wholeList(name, effect, at, sameItems[T], joinSorted)
 }
 
-func (f Field[S]) withRemovals(removed func(have, want any) []string) Field[S] {
-	f.removed = removed
+func wholeList[S any, T comparable](name string, effect Effect, at func(*S) *[]T, equal func(a, b []T) bool, join func([]string) string) Field[S] {
+	isEmpty := func(items []T) bool { return len(items) == 0 }
+	f := newField(name, effect, at, isEmpty, equal, func(items []T, names Names) string { return join(describeEach(items, names)) })
+	f.RemovedItems = func(have, want Erased) []string {
+		return describeEach(Without(*at(have.(*S)), *at(want.(*S))), Ref.String)
+	}
 	return f
 }
 
-func removedItems[S any, T comparable](at func(*S) *[]T) func(have, want any) []string {
-	return func(have, want any) []string {
-		return describeEach(without(*at(have.(*S)), *at(want.(*S))), Ref.String)
-	}
-}
-
-// WriteOnly is a value that the cloud takes at creation and never shows. Its digest is kept with the mark,
+// WriteOnly is a value that the cloud takes at creation and never shows. Its digest is kept in the stamp,
 // and the value itself never appears in a plan.
 func WriteOnly[S any](name string, value func(*S) string) Field[S] {
-	digest := func(state any, _ Names) string {
+	digest := func(state Erased, _ Names) string {
 		if v := value(state.(*S)); v != "" {
-			return hash(10, name, v)
+			return mark.Hash(10, name, v)
 		}
 		return ""
 	}
-	return Field[S]{field{FieldInfo: FieldInfo{Name: name, Effect: Replacement, WriteOnly: true}, show: digest}}
+	return Field[S]{FieldInfo: FieldInfo{Name: name, Effect: Replacement, WriteOnly: true}, Format: digest}
 }
 
 // Immutable is a row for a part of another field that the kind refuses to change. That field does the comparing.
@@ -148,11 +143,11 @@ func Immutable[S any](name string) Field[S] {
 
 // WithText is for a WriteOnly value that is no secret: a plan shows this text, where there is one, in place of the digest.
 func (f Field[S]) WithText(text func(*S) string) Field[S] {
-	f.text = func(state any) string { return text(state.(*S)) }
+	f.Text = func(state Erased) string { return text(state.(*S)) }
 	return f
 }
 
-// Computed makes the field the cloud's choice when the spec omits it.
+// Computed leaves the value to the cloud when the spec omits it.
 func (f Field[S]) Computed() Field[S] {
 	f.FieldInfo.Computed = true
 	return f
@@ -160,21 +155,14 @@ func (f Field[S]) Computed() Field[S] {
 
 // WithNote adds a remark for the plan and the reference.
 func (f Field[S]) WithNote(note string) Field[S] {
-	f.Note = note
+	f.Note, f.PlanNote = note, note
 	return f
 }
 
 // WithDocNote adds a remark for the reference alone. It is for a rule with cases, where a plan states the one that applies.
 func (f Field[S]) WithDocNote(note string) Field[S] {
-	f.Note, f.referenceOnly = note, true
+	f.Note = note
 	return f
-}
-
-func (f *field) planNote() string {
-	if f.referenceOnly {
-		return ""
-	}
-	return f.Note
 }
 
 // Covering lets the field stand for further paths of the spec.
@@ -185,8 +173,8 @@ func (f Field[S]) Covering(paths ...string) Field[S] {
 
 // Unless gives the field another effect for some changes.
 func (f Field[S]) Unless(applies func(have, want *S) bool, effect Effect) Field[S] {
-	usual := f.effectOf
-	f.effectOf = func(have, want any) Effect {
+	usual := f.EffectOf
+	f.EffectOf = func(have, want Erased) Effect {
 		if applies(have.(*S), want.(*S)) {
 			return effect
 		}
@@ -195,10 +183,24 @@ func (f Field[S]) Unless(applies func(have, want *S) bool, effect Effect) Field[
 	return f
 }
 
-// FollowUp marks a field that is not in the spec but ends another field's change, as confirming ends a resize.
+// FollowUp marks a field that is not in the spec but completes another field's change, as confirming completes a resize.
 // Consent to any change of the resource covers it.
 func (f Field[S]) FollowUp() Field[S] {
-	f.followUp = true
+	f.IsFollowUp = true
+	return f
+}
+
+// Preserving is for a field whose value can be rewritten with no loss of meaning. Adoption then needs no approval for it.
+func (f Field[S]) Preserving(preserves func(have, want *S) bool) Field[S] {
+	f.Preserves = func(have, want Erased) bool { return preserves(have.(*S), want.(*S)) }
+	return f
+}
+
+// WithImpacts declares what changing the field in place destroys, detaches, interrupts or opens.
+func (f Field[S]) WithImpacts(impacts func(have Resource[S], want S, cloud Inventory) []Impact) Field[S] {
+	f.Impacts = func(have Resource[Erased], want Erased, cloud Inventory) []Impact {
+		return impacts(typed[S](have), *want.(*S), cloud)
+	}
 	return f
 }
 
@@ -214,19 +216,17 @@ func describe[T any](value T, names Names) string {
 }
 
 func describeEach[T any](items []T, names Names) []string {
-	words := make([]string, len(items))
+	texts := make([]string, len(items))
 	for i, item := range items {
-		words[i] = describe(item, names)
+		texts[i] = describe(item, names)
 	}
-	return words
+	return texts
 }
 
-func joinSorted(words []string) string {
-	slices.Sort(words)
-	return strings.Join(words, ", ")
+func joinSorted(texts []string) string {
+	slices.Sort(texts)
+	return strings.Join(texts, ", ")
 }
-
-func isEmpty[T any](items []T) bool { return len(items) == 0 }
 
 func sameItems[T comparable](a, b []T) bool {
 	if len(a) != len(b) {

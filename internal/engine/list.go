@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"path"
-	"slices"
 	"strings"
 )
 
@@ -15,33 +13,8 @@ const (
 	Remove Policy = "Remove"
 )
 
-// ForeignPolicy is a want's word on the entries of its shared lists that nobody has claimed.
-type ForeignPolicy struct {
-	// Keep holds patterns for the names of entries that stay whatever Lists says.
-	Keep  []string
-	Lists map[string]Policy
-}
-
-// alwaysKept matches the groups that cloud controller managers put on ports for load balancers.
-const alwaysKept = "lb-sg-*"
-
-// keeping returns the pattern that keeps an entry with one of these names.
-func (f ForeignPolicy) keeping(names ...string) (string, bool) {
-	// Names are not paths: a star has to match the slash of a CIDR.
-	flat := strings.NewReplacer("/", "\x00").Replace
-	for _, pattern := range append([]string{alwaysKept}, f.Keep...) {
-		if slices.ContainsFunc(names, func(name string) bool {
-			matched, _ := path.Match(flat(pattern), flat(name))
-			return matched && name != ""
-		}) {
-			return pattern, true
-		}
-	}
-	return "", false
-}
-
-// CloudManager is the Author of the entries that the cloud put into a resource when Plumb created it.
-// They are removed, and if they are wanted, added again as the root's own.
+// CloudManager is the Manager of the entries that the cloud put into a resource when Plumb created it.
+// They are removed, and if they are wanted, added again as the root's own. Stamps store this value.
 const CloudManager = "stock"
 
 // Entry is one item of a shared list.
@@ -51,30 +24,10 @@ type Entry struct {
 	Ref Ref
 	// Value is what can change while the entry stays the same one.
 	Value string
-	// Manager is set for an entry that bears a mark of its own, to the By that it was given when it was added.
+	// Manager is set for an entry that carries a mark of its own, to the [Addition.Manager] that it was added with.
 	Manager *string
 
-	item any
-}
-
-// Identity tells an entry from the others in its list.
-func (e Entry) Identity() string { return strings.TrimSpace(e.Key + " " + e.Ref.String()) }
-
-func (e Entry) name(names Names) string {
-	if e.Ref.IsZero() {
-		return e.Key
-	}
-	return strings.TrimSpace(e.Key + " " + names(e.Ref))
-}
-
-// distinct drops repeats, as when a spec names one group in two ways.
-func distinct(entries []Entry) []Entry {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(entries, func(e Entry) bool {
-		repeated := seen[e.Identity()]
-		seen[e.Identity()] = true
-		return repeated
-	})
+	item Erased
 }
 
 // TextEntry is the Entry for a plain string, such as a tag.
@@ -83,37 +36,64 @@ func TextEntry(text string) Entry { return Entry{Key: text} }
 // RefEntry is the Entry for a reference to another resource.
 func RefEntry(ref Ref) Entry { return Entry{Ref: ref} }
 
-type sharedList struct {
-	entries func(state any) []Entry
-	set     func(state any, entries []Entry)
-	// selfMarked entries cannot be edited, and say themselves who added them.
-	selfMarked bool
-	// shed entries are removed before the resource is deleted.
-	shed bool
-	// attachments says that the entries are resources which are plugged into this one.
-	attachments    bool
-	protectsOthers bool
-	// impacts is optional.
-	impacts func(have *resource, change *EntryChange, cloud Inventory) []Impact
-	// contrast is optional.
-	contrast func(have, want Entry, names Names) (was, now string, effect Effect)
+// Identity tells an entry from the others in its list.
+func (e Entry) Identity() string { return strings.TrimSpace(e.Name(Ref.String)) }
+
+// Name is the entry's identity for people.
+func (e Entry) Name(names Names) string {
+	if e.Ref.IsZero() {
+		return e.Key
+	}
+	return strings.TrimSpace(e.Key + " " + names(e.Ref))
 }
 
-func (l *sharedList) label(e Entry, names Names) string {
+// Contents says what the entries of a shared list are to their resource.
+type Contents int
+
+const (
+	// Values, such as tags, have no life of their own.
+	Values Contents = iota
+	// Attachments are other resources, such as a server's volumes. None is added while the removal of another lacks
+	// approval, since the two are often halves of one exchange. The list may show an entry later than the stamp its record.
+	Attachments
+	// Links, such as routes, keep other resources in use. A delete begins by removing them.
+	Links
+	// Children, such as rules, are destroyed with the resource. So it is neither deleted nor replaced while it has one
+	// that is to be kept, or that another object has claimed.
+	Children
+)
+
+// SharedList is the part of a [Field] that only a shared list has.
+type SharedList struct {
+	Entries    func(state Erased) []Entry
+	SetEntries func(state Erased, entries []Entry)
+	Contents   Contents
+	// SelfMarked entries cannot be edited, and say themselves who added them.
+	SelfMarked bool
+	// AlwaysKept holds patterns like those of [ListPolicy.Keep].
+	AlwaysKept []string
+	// These may be nil.
+	Impacts   func(have Resource[Erased], change EntryChange, cloud Inventory) []Impact
+	EntryDiff func(have, want Entry, names Names) (was, now string, effect Effect)
+}
+
+// Label gives an entry as text, with its value.
+func (l *SharedList) Label(e Entry, names Names) string {
 	switch {
 	case e.Value == "":
-		return e.name(names)
-	case l.selfMarked:
-		return e.name(names) + " (" + e.Value + ")"
+		return e.Name(names)
+	case l.SelfMarked:
+		return e.Name(names) + " (" + e.Value + ")"
 	default:
-		return e.name(names) + "=" + e.Value
+		return e.Name(names) + "=" + e.Value
 	}
 }
 
-func (l *sharedList) show(entries []Entry, names Names) string {
+// Format gives entries as text.
+func (l *SharedList) Format(entries []Entry, names Names) string {
 	labels := make([]string, len(entries))
 	for i, e := range entries {
-		labels[i] = l.label(e, names)
+		labels[i] = l.Label(e, names)
 	}
 	return joinSorted(labels)
 }
@@ -121,10 +101,10 @@ func (l *sharedList) show(entries []Entry, names Names) string {
 // Shared is a list that other programs write to as well, so that it is owned entry by entry.
 // list is its name under spec.foreign, and foreign the default there.
 func Shared[S, T any](name, list string, foreign Policy, at func(*S) *[]T, entry func(T) Entry) Field[S] {
-	return Field[S]{field{
+	return Field[S]{
 		FieldInfo: FieldInfo{Name: name, List: list, Foreign: foreign},
-		list: &sharedList{
-			entries: func(state any) []Entry {
+		Shared: &SharedList{
+			Entries: func(state Erased) []Entry {
 				items := *at(state.(*S))
 				entries := make([]Entry, len(items))
 				for i, item := range items {
@@ -133,7 +113,7 @@ func Shared[S, T any](name, list string, foreign Policy, at func(*S) *[]T, entry
 				}
 				return entries
 			},
-			set: func(state any, entries []Entry) {
+			SetEntries: func(state Erased, entries []Entry) {
 				items := make([]T, len(entries))
 				for i, e := range entries {
 					items[i] = e.item.(T)
@@ -141,34 +121,51 @@ func Shared[S, T any](name, list string, foreign Policy, at func(*S) *[]T, entry
 				*at(state.(*S)) = items
 			},
 		},
-	}}
+	}
+}
+
+// Of says what a shared list's entries are.
+func (f Field[S]) Of(contents Contents) Field[S] {
+	f.Shared.Contents = contents
+	return f
+}
+
+// Holds reports whether f is a shared list of such entries. f may be nil.
+func (f *Field[S]) Holds(contents Contents) bool {
+	return f != nil && f.Shared != nil && f.Shared.Contents == contents
 }
 
 // SelfMarked says that each entry of a shared list carries its own mark and cannot be edited.
 // Changing an entry's Value then means removing it and adding it again, which is disruptive.
 func (f Field[S]) SelfMarked() Field[S] {
-	f.list.selfMarked = true
+	f.Shared.SelfMarked = true
 	return f
 }
 
-// WithEntryDiff is for a shared list whose entries have many settings: contrast words just those that differ.
+// Keeping protects the foreign entries whose names match, whatever a want says.
+func (f Field[S]) Keeping(patterns ...string) Field[S] {
+	f.Shared.AlwaysKept = patterns
+	return f
+}
+
+// WithEntryDiff is for a shared list whose entries have many settings: diff describes just those that differ.
 // It may find the change Disruptive.
-func WithEntryDiff[S, T any](f Field[S], contrast func(have, want T, names Names) (was, now string, effect Effect)) Field[S] {
-	f.list.contrast = func(have, want Entry, names Names) (string, string, Effect) {
-		return contrast(have.item.(T), want.item.(T), names)
+func WithEntryDiff[S, T any](f Field[S], diff func(have, want T, names Names) (was, now string, effect Effect)) Field[S] {
+	f.Shared.EntryDiff = func(have, want Entry, names Names) (string, string, Effect) {
+		return diff(have.item.(T), want.item.(T), names)
 	}
 	return f
 }
 
-// OfAttachments says that a shared list's entries are resources that are plugged in, such as a server's volumes.
-// None is added while the removal of another lacks approval, since the two are often halves of one exchange.
-func (f Field[S]) OfAttachments() Field[S] {
-	f.list.attachments = true
-	return f
-}
-
-// ShedFirst says that a shared list's entries keep other resources in use, so a delete begins by removing them.
-func (f Field[S]) ShedFirst() Field[S] {
-	f.list.shed = true
+// WithEntryImpacts declares the impacts of removing an entry from a shared list, or of changing it.
+// The replacement is nil if the entry is removed.
+func WithEntryImpacts[S, T any](f Field[S], impacts func(have Resource[S], item T, replacement *T, cloud Inventory) []Impact) Field[S] {
+	f.Shared.Impacts = func(have Resource[Erased], change EntryChange, cloud Inventory) []Impact {
+		var replacement *T
+		if change.Want != nil {
+			replacement = new(change.Want.item.(T))
+		}
+		return impacts(typed[S](have), change.Have.item.(T), replacement, cloud)
+	}
 	return f
 }

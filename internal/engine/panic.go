@@ -14,13 +14,13 @@ var ErrPanic error = &Error{Class: Unclear, Message: "internal error; the log ha
 // serves many. The loop does this for each of a kind's functions; a kind needs it for the goroutines that it starts.
 func Recovering(call func() error) func() error {
 	return func() (err error) {
-		defer recoverInto(&err)
+		defer Recover(&err)
 		return call()
 	}
 }
 
-// recoverInto has to be deferred directly.
-func recoverInto(err *error) {
+// Recover logs a panic, and sets *err to ErrPanic. It has to be deferred directly.
+func Recover(err *error) {
 	if value := recover(); value != nil {
 		slog.Error("Recovered from a panic", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
 		*err = ErrPanic

@@ -1,104 +1,83 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
-// Report is how one root stands. It is a pure function of the root and the latest reads and writes.
-type Report struct {
-	Root       Key
-	Intent     Intent
-	Generation int64
-	// Changes covers the root's wants, what it is removing, and the resources on which it has claims.
+// Plan is what would bring the cloud in line with the wants, and how far each part of that has got.
+type Plan struct {
+	// Changes has an entry for each want and for each resource that is to be removed, ordered by key.
 	Changes []*Change
-	// Proposal is what there is to agree to while one of the root's changes is held for its risk: the root's changes
-	// as they would be with consent, and all changes of other roots that would come of them.
-	Proposal []*Change
+	// Leftovers are the owner's resources under roots that the loop has not been given. They are left alone.
+	Leftovers []*Change
+	// ListErrors holds, by kind, why a list is failing.
+	ListErrors map[string]error
+	// Incomplete says that the plan awaits a read.
+	Incomplete bool
 }
 
-// Settled reports whether nothing is left to do. For a root that is going, that means it is gone.
-func (r Report) Settled() bool {
-	return !slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Status != Settled })
+// Progressing reports whether anything is still under way that needs nobody's help.
+func (p *Plan) Progressing() bool {
+	return p.Incomplete || slices.ContainsFunc(p.Changes, func(c *Change) bool { return c.Status.Progressing() })
 }
 
 // ByRoot groups the changes by the roots that they concern.
 func (p *Plan) ByRoot() map[Key][]*Change {
 	changes := map[Key][]*Change{}
 	for _, c := range p.Changes {
-		for _, root := range append([]Key{c.Root}, c.Claimants...) {
+		changes[c.Root] = append(changes[c.Root], c)
+		for _, root := range c.Claimants {
 			changes[root] = append(changes[root], c)
 		}
 	}
 	return changes
 }
 
-// Reports returns what Run would report of this plan. The loop must not have moved on.
-func (p *Plan) Reports() (reports []Report) {
-	all := reporter{report: func(r Report) { reports = append(reports, r) }}
-	all.tell(p, p.inputs.roots)
-	return reports
+// Report is the part of a plan that concerns one root.
+type Report struct {
+	Root       Key
+	Intent     Intent
+	Generation int64
+	// Changes covers the root's wants, what it is removing, and the resources on which it has claims.
+	Changes []*Change
+	// Proposal is what there is to approve while one of the root's changes is held for its risk: the root's changes
+	// as they would be with consent, and all changes of other roots that would follow from them.
+	Proposal []*Change
 }
 
-// proposals plans again as if all were agreed to, for the roots that need it. The loop must not have moved on.
-func (p *Plan) proposals() map[Key][]*Change {
-	proposals := map[Key][]*Change{}
-	for _, n := range p.nodes {
-		if n.refused {
-			proposals[n.Root] = nil
-		}
-	}
-	if len(proposals) == 0 {
+// Settled reports whether nothing is left to do. For a root that is being removed, that means it is gone.
+func (r Report) Settled() bool {
+	return !slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.Status != Settled })
+}
+
+// Write is a step that the loop has taken.
+type Write struct {
+	Change *Change
+	// Step is Create, Update or Delete.
+	Step Action
+	// Diffs are those of the change that the step went towards.
+	Diffs []Diff
+	Err   error
+}
+
+// Impacts returns what a delete has destroyed or detached. An update may take several steps, and its Diffs say what this one did.
+func (w Write) Impacts() []Impact {
+	if w.Step != Delete {
 		return nil
 	}
-	in := p.inputs
-	in.preview = true
-	own, following := map[Key][]*node{}, map[*node][]*node{}
-	for _, n := range plan(in).nodes {
-		if n.Action != None {
-			own[n.Root] = append(own[n.Root], n)
-			for _, replaced := range n.follows {
-				following[replaced] = append(following[replaced], n)
-			}
-		}
-	}
-	for root := range proposals {
-		included := map[*node]bool{}
-		for queue := slices.Clone(own[root]); len(queue) > 0; queue = queue[1:] {
-			if n := queue[0]; !included[n] {
-				included[n], queue = true, append(queue, following[n]...)
-				proposals[root] = append(proposals[root], n.Change)
-			}
-		}
-	}
-	return proposals
+	return Approved(w.Change.Impacts)
 }
 
-// reporter passes on the reports that have news.
-type reporter struct {
-	report func(Report)
-	told   map[*Root]Report
-}
+// Snapshot is what is known of the watched kinds. Nothing in it may be changed.
+type Snapshot map[string]*Listing
 
-func (r *reporter) tell(p *Plan, roots []*Root) {
-	byRoot, proposals, told := p.ByRoot(), p.proposals(), make(map[*Root]Report, len(roots))
-	for _, root := range roots {
-		before, known := r.told[root]
-		now := Report{root.Key, root.Intent, root.Generation, byRoot[root.Key], proposals[root.Key]}
-		switch {
-		case slices.ContainsFunc(now.Changes, func(c *Change) bool { return c.provisional }):
-			if known {
-				told[root] = before
-			}
-			continue
-		case !known || !slices.EqualFunc(before.Changes, now.Changes, sameNews) || !slices.EqualFunc(before.Proposal, now.Proposal, sameNews):
-			r.report(now)
-		}
-		told[root] = now
-	}
-	r.told = told
-}
-
-// sameNews compares Seen by address: each read with news makes a new one.
-func sameNews(a, b *Change) bool {
-	return a.Key == b.Key && a.Observed == b.Observed && a.Action == b.Action && a.Status == b.Status && a.Reason == b.Reason &&
-		slices.Equal(a.Impacts, b.Impacts) &&
-		slices.EqualFunc(a.Diffs, b.Diffs, func(a, b Diff) bool { return a.exact == b.exact })
+// Listing is one kind of a Snapshot. It stays the same pointer until something of the kind is read again.
+type Listing struct {
+	// Resources has the oldest first.
+	Resources []*Observed
+	// ListedAt is when the latest complete list began, or zero if there has been none.
+	ListedAt time.Time
+	// Err says why the list is failing. Resources are then from an earlier one.
+	Err error
 }

@@ -17,15 +17,15 @@ func ExpandClusterRoot(unit cluster.RootRecipe) Expansion {
 		want.Key.Namespace = ""
 		if want.Key.Kind == kind.Port {
 			// A running server that lost its address would be cut off, and a floating IP keeps Neutron from changing it.
-			want.Fixed = []string{"addresses"}
+			want.Lifecycle.ReplaceOnChange = []string{"addresses"}
 		}
 	}
-	e.Root.Kinds, e.Root.Losses, e.Root.Elastic = unit.Kinds, unit.Losses, unit.Group != nil
+	e.Root.Kinds, e.Root.Disruption.Losses, e.Root.Disruption.Scalable = unit.Kinds, unit.Losses, unit.Group != nil
 	// The spec says explicitly who may reach the API. Losses covers dropping its load balancer or address.
-	e.Root.ApprovedByEdit = []string{kind.FloatingIP, kind.LoadBalancer}
+	e.Root.Disruption.ApprovedByEdit = []string{kind.FloatingIP, kind.LoadBalancer}
 	if unit.Group != nil && unit.Group.Role() == stored.RoleControlPlane {
 		// Two of them down at once would cost etcd its quorum, and so could one too few.
-		e.Root.Cohort, e.Root.Elastic = string(stored.RoleControlPlane), false
+		e.Root.Disruption.Group, e.Root.Disruption.Scalable = string(stored.RoleControlPlane), false
 	}
 	return e
 }

@@ -43,7 +43,7 @@ func Expand(obj Object, in Inputs) Expansion {
 		if obj.Spec.MachineTemplateRef != "" {
 			e.addMachines(obj)
 		} else {
-			e.Root.Kinds, e.Root.Elastic, e.Root.ApprovedByEdit = cluster.Kinds, true, []string{kind.FloatingIP}
+			e.Root.Kinds, e.Root.Disruption.Scalable, e.Root.Disruption.ApprovedByEdit = cluster.Kinds, true, []string{kind.FloatingIP}
 			e.addRecipe(cluster.Expand(obj))
 		}
 	case *vsphere.VSphereCluster:
@@ -67,9 +67,9 @@ func Expand(obj Object, in Inputs) Expansion {
 func (e *Expansion) adopt(annotation string) {
 	for i := range e.Root.Wants {
 		switch want := &e.Root.Wants[i]; {
-		case want.Mode != engine.Manage || want.Sole || annotation == "" || annotation == "false":
+		case want.Mode != engine.Manage || want.Locator.Type == engine.Pinned || annotation == "" || annotation == "false":
 		case want.Key == e.Root.Key && annotation != "true":
-			want.ID = annotation
+			want.Locator = engine.Locate(engine.Listed, annotation)
 		default:
 			want.Adopt = true
 		}
@@ -127,10 +127,11 @@ func (e *Expansion) add(obj api.Object, zone string, source func(string) string)
 	want := engine.Want{Key: key, Source: source}
 	if imports(obj) {
 		want.Mode = engine.Import
-		want.ID, want.Spec = bindings[key.Kind].imported(obj)
+		id, filter := bindings[key.Kind].imported(obj)
+		want.Locator, want.Spec = engine.Locate(engine.Listed, id), filter
 	} else {
 		want.Spec, want.Retain = bindings[key.Kind].desired(obj), common.Spec.Detaches()
-		want.Foreign = foreignPolicy(common.Foreign)
+		want.Lists = listPolicy(common.Foreign)
 	}
 	switch spec := want.Spec.(type) {
 	case api.ServerResource:
@@ -193,7 +194,7 @@ func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 	}
 	for _, part := range recipe.Parts {
 		want := e.add(part.Object, part.Zone, func(field string) string { return cmp.Or(part.Source[field], part.Source[""], "metadata.name") })
-		want.Member, want.Vital = part.Member, want.Key.Kind == kind.Server
+		want.Member = part.Member
 		if server, ok := want.Spec.(nova.ServerSpec); ok {
 			server.Boot = part.Boot
 			want.Spec = server
@@ -207,7 +208,7 @@ func (e *Expansion) addRecipe(recipe cluster.Recipe) {
 	}
 }
 
-func foreignPolicy(foreign api.Foreign) engine.ForeignPolicy {
+func listPolicy(foreign api.Foreign) engine.ListPolicy {
 	lists := make(map[string]engine.Policy, len(foreign.Remove))
 	for list, remove := range foreign.Remove {
 		lists[list] = engine.Keep
@@ -215,5 +216,5 @@ func foreignPolicy(foreign api.Foreign) engine.ForeignPolicy {
 			lists[list] = engine.Remove
 		}
 	}
-	return engine.ForeignPolicy{Keep: foreign.Keep, Lists: lists}
+	return engine.ListPolicy{Keep: foreign.Keep, Foreign: lists}
 }

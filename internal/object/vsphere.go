@@ -89,10 +89,10 @@ func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) st
 	spec := machine.Spec{VSphereMachineSpec: m.Spec}
 	want := engine.Want{
 		Key: KeyOf(m), Source: source,
-		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Foreign: foreignPolicy(m.Spec.Foreign.Resolve()),
+		Retain: (&api.CommonSpec{ManagedOptions: m.Spec.ManagedOptions}).Detaches(), Lists: listPolicy(m.Spec.Foreign.Resolve()),
 	}
 	if id, bound := strings.CutPrefix(m.Spec.ProviderID, vsphere.ProviderIDPrefix); bound {
-		want.ID, want.Sole = strings.ToLower(id), true
+		want.Locator = engine.Locate(engine.Pinned, strings.ToLower(id))
 	}
 	if ref := m.Spec.UserData; ref != nil {
 		spec.UserData, want.MissingInput = e.userData(&api.UserData{SecretRef: ref.SecretRef}, source)
@@ -107,7 +107,7 @@ func (e *Expansion) addMachine(m *vsphere.VSphereMachine, source func(string) st
 // addMachines keeps a group's members wanted even while it is not known what they are to be.
 func (e *Expansion) addMachines(group *v1alpha1.InstanceGroup) {
 	const field = "spec.machineTemplateRef"
-	e.Root.Kinds, e.Root.Elastic = []string{machine.Kind}, true
+	e.Root.Kinds, e.Root.Disruption.Scalable = []string{machine.Kind}, true
 	template, problem := e.in.template(group), engine.Problem{Root: e.Root.Key, Path: field}
 	if template == nil {
 		template = &vsphere.VSphereMachineTemplate{}
@@ -127,7 +127,7 @@ func (e *Expansion) addMachines(group *v1alpha1.InstanceGroup) {
 			}
 			return strings.TrimSuffix(field+"."+inTemplate, ".")
 		})
-		want.Member, want.Vital = m.Name, true
+		want.Member = m.Name
 		if problem.Message != "" {
 			want.MissingInput = problem.Message
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 )
 
 // ErrTimeout is the cause of a context that [Config.Limit] has ended.
@@ -50,7 +51,7 @@ func (c Config) Stage(ctx context.Context, name string, work func(context.Contex
 // Runner is one loop and its roots.
 type Runner struct {
 	Config
-	Loop  *engine.Loop
+	Loop  *loop.Loop
 	Owner string
 	// Locate turns the engine's problems into an error that names files and lines. It returns nil if there are none.
 	Locate func([]engine.Problem) error
@@ -65,7 +66,7 @@ type Runner struct {
 // New returns a Runner with no roots.
 func (c Config) New(drivers []*engine.Driver, options engine.Options, locate func([]engine.Problem) error) *Runner {
 	options.Concurrency, options.Timing, options.OnWrite = c.Concurrency, c.Timing, c.OnWrite
-	return &Runner{Config: c, Loop: engine.NewLoop(drivers, options), Owner: options.Owner, Locate: locate, roots: map[engine.Key]engine.Root{}}
+	return &Runner{Config: c, Loop: loop.New(drivers, options), Owner: options.Owner, Locate: locate, roots: map[engine.Key]engine.Root{}}
 }
 
 // Set adds roots, or replaces those with the same keys.
@@ -85,7 +86,7 @@ func (r *Runner) SetLeftovers(leftovers []*engine.Change, intent engine.Intent) 
 		}
 	}
 	for key := range kinds {
-		r.Set(engine.Root{Key: key, Intent: intent, Kinds: kinds[key], MayHaveClaims: true})
+		r.Set(engine.Root{Key: key, Intent: intent, Kinds: kinds[key], Claims: engine.RecordedEntries})
 	}
 }
 

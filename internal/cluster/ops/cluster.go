@@ -17,6 +17,7 @@ import (
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/internal/runner"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 // Cluster is a stored cluster together with what the cloud has of it.
@@ -51,7 +52,13 @@ func (e *Env) read(stored *store.Cluster) (*Cluster, error) {
 	return &Cluster{env: e, stored: stored, spec: s, etcdSeed: stored.EtcdSeed}, err
 }
 
-const nameConflictHint = "if kOps built this cluster, see update cluster --ports-only; else rename that one, or name the cluster otherwise"
+// advise replaces the usual advice to adopt, since a cluster cannot.
+func advise(situation engine.Situation, driver *engine.Driver) string {
+	if situation == engine.NameInUse {
+		return "if kOps built this cluster, see update cluster --ports-only; else rename that one, or name the cluster otherwise"
+	}
+	return advice.For("")(situation, driver)
+}
 
 // login starts a runner with no roots in the project that the cluster was built in. Any other project would seem to
 // lack the whole cluster: an update would build a second one, and a delete would find nothing and discard the keys.
@@ -64,7 +71,7 @@ func (c *Cluster) login(ctx context.Context) (err error) {
 		return fmt.Errorf("the cluster %s was built in another project or region than these credentials' (%s, %s); use the right ones, or if that cloud is gone, run plumb delete cluster --unregister",
 			c.stored.Name, c.project.Session.ProjectName, c.project.Session.Region)
 	}
-	c.runner = c.project.newRunner(engine.Options{Owner: c.stored.Owner, Survey: true, NamesakeCure: nameConflictHint}, locator(c.spec))
+	c.runner = c.project.newRunner(engine.Options{Owner: c.stored.Owner, Advisor: advise, Watch: engine.ManagedKinds(object.Drivers(), engine.Query{})}, locator(c.spec))
 	return nil
 }
 

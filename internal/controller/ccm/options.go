@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"plumb.dev/plumb/internal/controller/host"
-	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 // Options are the flags that the framework lacks.
@@ -37,7 +37,7 @@ func (o *Options) check() error {
 	if err := o.CheckFlags(100 * time.Millisecond); err != nil || o.Owner == "" {
 		return err
 	}
-	return engine.CheckOwner(o.Owner)
+	return advice.CheckOwner(o.Owner)
 }
 
 // UserAgent is for requests to the cloud.

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 	"plumb.dev/plumb/internal/recovery"
 )
 
 // Loop runs an engine loop in the background. Start, Stop, Wait and Running are for one goroutine.
 type Loop struct {
-	*engine.Loop
+	*loop.Loop
 	// Name identifies the project or vCenter, in logs, metrics and statuses.
 	Name string
 
@@ -27,7 +28,7 @@ type Loop struct {
 // NewLoop returns a loop that is not running. It fills in those of the engine's options that s has.
 func (s *Settings) NewLoop(name string, drivers []*engine.Driver, options engine.Options) *Loop {
 	options.Owner, options.Concurrency, options.Timing, options.DryRun = s.Owner, s.Concurrency, s.Timing, s.DryRun
-	l := &Loop{Loop: engine.NewLoop(drivers, options), Name: name, settings: s, cancel: func() {}, done: make(chan struct{})}
+	l := &Loop{Loop: loop.New(drivers, options), Name: name, settings: s, cancel: func() {}, done: make(chan struct{})}
 	close(l.done)
 	return l
 }

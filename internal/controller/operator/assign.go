@@ -142,7 +142,7 @@ func referenceRoot(key engine.Key) engine.Key {
 }
 
 func (r reference) root(key engine.Key) engine.Root {
-	want := engine.Want{Key: key, Mode: engine.Import, ID: r.id, Elsewhere: true}
+	want := engine.Want{Key: key, Mode: engine.Import, Locator: engine.Locate(engine.Delegated, r.id)}
 	if r.id == "" {
 		want.MissingInput = "it has no resource yet"
 	}

@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
-	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 // Command returns the command that runs the operator.
@@ -27,7 +27,7 @@ func Command() *cobra.Command {
   plumb-controller operator --owner prod --leader-elect --namespace shop`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(o.CheckFlags(time.Second), engine.CheckOwner(o.Owner)); err != nil {
+			if err := cmp.Or(o.CheckFlags(time.Second), advice.CheckOwner(o.Owner)); err != nil {
 				return err
 			}
 			kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil)

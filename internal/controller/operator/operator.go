@@ -69,7 +69,7 @@ type operator struct {
 	reader    client.Reader
 	informers cache.Informers
 	// offline are the kinds without a session, for finding what an object refers to.
-	offline []*engine.Driver
+	offline engine.Kinds
 	secrets *secrets
 	// wake asks for a sync. writes holds the objects whose finalizer or status may be out of date.
 	wake      host.Signal
@@ -113,7 +113,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return err
 	}
 	o := &operator{
-		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: object.Drivers(),
+		Options: options, client: client.WithFieldOwner(mgr.GetClient(), fieldManager), offline: engine.IndexKinds(object.Drivers()),
 		reader: mgr.GetAPIReader(), informers: mgr.GetCache(), inputs: map[string]*input{},
 		wake: host.NewSignal(), writes: host.NewQueue[engine.Key](&options.Settings),
 		events: host.NewEvents(&options.Settings, core, false), dryRunLog: host.DryRunLog{Log: options.Log},

@@ -11,6 +11,7 @@ import (
 	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 // scope is one session and one loop, shared by all objects with the same credentials, whichever Secrets hold them.
@@ -61,7 +62,7 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 		l := &login{err: err, session: session}
 		if err == nil {
 			l.loop = o.NewLoop(session.name, session.drivers, engine.Options{
-				Scope: session.planHeader.ProjectID, AdoptHint: "the annotation " + api.AnnotationAdopt,
+				Scope: session.planHeader.ProjectID, Advisor: advice.For("the annotation " + api.AnnotationAdopt),
 				OnWrite: func(w engine.Write) { _ = recovery.Do(func() { o.onWrite(w) }) },
 			})
 		}

@@ -141,7 +141,7 @@ func (o *operator) expand(ctx context.Context, pass *syncPass, t *tracked) engin
 	}
 	root := object.Expand(t.current, object.Inputs{Secrets: secrets, Templates: pass.template}).Root
 	t.binding.ExtendRoot(&root)
-	d.inputs, d.references = o.digests(ctx, d.secrets), engine.References(o.offline, root)
+	d.inputs, d.references = o.digests(ctx, d.secrets), o.offline.ReferencedKeys(root)
 	for _, want := range root.Wants {
 		d.wants = append(d.wants, want.Key)
 		d.imports = d.imports || (want.Key == t.key && want.Mode == engine.Import)

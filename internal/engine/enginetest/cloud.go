@@ -220,7 +220,7 @@ func (c *Cloud) update(kind string, fields []string) func(context.Context, *engi
 				i := slices.IndexFunc(r.State.Rules, func(rule Rule) bool { return rule.entry().Identity() == added.Item.entry().Identity() })
 				r.State.Rules[i].Manager = &added.Manager
 			}
-			if edit.Disrupts() {
+			if edit.Disruptive {
 				edit.Slow()
 				r.State.Resizing = true
 				r.Phase, r.CloudStatus, r.transitionEnds = engine.Busy, "RESIZE", time.Now().Add(transitionTime)

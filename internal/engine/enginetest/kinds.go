@@ -33,35 +33,35 @@ type kind = engine.Kind[Spec, Spec, State]
 // Drivers returns a driver for each kind.
 func (c *Cloud) Drivers() []*engine.Driver {
 	project := kind{Traits: engine.Traits{Name: Project}, Match: match, List: c.list(Project), Get: c.get(Project)}
-	network := c.kind(engine.Traits{Name: Network, UsedBy: []string{Subnet, Router, Port}}, "name", "project", "size", "zone", "tags")
-	subnet := c.kind(engine.Traits{Name: Subnet, DeleteAfter: []string{Router}}, "name", "network", "servers")
-	router := c.kind(engine.Traits{Name: Router}, "name", "network", "routes")
-	key := c.kind(engine.Traits{Name: Key, ImmutableMark: true, UniqueNames: true, UsedBy: []string{Server}}, "name", "zone")
+	network := c.kind(engine.Traits{Name: Network}, "name", "project", "size", "zone", "tags")
+	subnet := c.kind(engine.Traits{Name: Subnet, Uses: []string{Network}, DeleteAfter: []string{Router}}, "name", "network", "servers")
+	router := c.kind(engine.Traits{Name: Router, Uses: []string{Network}}, "name", "network", "routes")
+	key := c.kind(engine.Traits{Name: Key, ImmutableMark: true, UniqueNames: true}, "name", "zone")
 
-	group := c.kind(engine.Traits{Name: Group, UsedBy: []string{Port}}, "name", "zone", "rules")
+	group := c.kind(engine.Traits{Name: Group}, "name", "zone", "rules")
 	group.DeleteImpacts = groupDeleteImpacts
 
-	port := c.kind(engine.Traits{Name: Port, DeleteAfter: []string{Address}}, "name", "network", "size", "zone", "groups", "tags")
+	port := c.kind(engine.Traits{Name: Port, Uses: []string{Network, Group}, DeleteAfter: []string{Address}}, "name", "network", "size", "zone", "groups", "tags")
 	port.Resembles = func(want, have State) bool { return want.Network == have.Network }
-	port.Bulk, port.CreateAll = func(State) bool { return true }, c.createAll(Port)
+	port.Batch = engine.Batch[State]{Accepts: func(State) bool { return true }, Create: c.createAll(Port)}
 	port.DeleteImpacts = portDeleteImpacts
 
 	address := c.kind(engine.Traits{Name: Address}, "name", "port")
-	address.Obstacle = addressObstacle
+	address.Preflight.Plan = addressObstacle
 
-	volume := c.kind(engine.Traits{Name: Volume, HoldsData: true, UsedBy: []string{Server}}, "name", "size", "zone")
+	volume := c.kind(engine.Traits{Name: Volume, HoldsData: true}, "name", "size", "zone")
 	volume.DeleteImpacts = losesData
 	volume.Resembles = func(want, have State) bool { return want.Size == have.Size }
 
-	server := c.kind(engine.Traits{Name: Server, HoldsData: true, SlowDelete: true, DeleteWhileBusy: true, LateEntries: true},
+	server := c.kind(engine.Traits{Name: Server, Uses: []string{Key, Volume}, HoldsData: true, RunsWorkload: true, SlowDelete: true, DeleteWhileBusy: true},
 		"name", "flavor", "resizing", "zone", "secret", "key", "ports", "volumes")
 	server.DeleteImpacts = losesData
 	server.Attachments = func(s State) map[string][]engine.Ref {
 		return map[string][]engine.Ref{"ports": s.Ports, "volumes": s.Volumes}
 	}
 	server.Elsewhere = func(want, have State) bool { return have.Zone == "elsewhere" && want.Zone != have.Zone }
-	server.Vet = func(_ context.Context, want State) error { return refuseZone(want, "closed") }
-	server.Foresee = func(_ context.Context, want State, _ *engine.Edit[State]) error { return refuseZone(want, "unknown") }
+	server.Preflight.Replace = func(_ context.Context, want State) error { return refuseZone(want, "closed") }
+	server.Preflight.Preview = func(_ context.Context, want State, _ *engine.Edit[State]) error { return refuseZone(want, "unknown") }
 
 	var drivers []*engine.Driver
 	for _, k := range []kind{project, network, subnet, router, key, group, port, address, volume, server} {
@@ -94,7 +94,7 @@ func (c *Cloud) kind(traits engine.Traits, fieldNames ...string) kind {
 
 func fields() map[string]engine.Field[State] {
 	attachments := func(name string, at func(*State) *[]engine.Ref) engine.Field[State] {
-		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detaches)
+		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).Of(engine.Attachments), detaches)
 	}
 	return map[string]engine.Field[State]{
 		"name":     engine.Scalar("name", engine.InPlace, func(s *State) *string { return &s.Name }),
@@ -109,10 +109,10 @@ func fields() map[string]engine.Field[State] {
 		"port":     engine.Scalar("port", engine.InPlace, func(s *State) *engine.Ref { return &s.Port }).WithImpacts(movesAddress),
 		"servers":  engine.Set("servers", engine.InPlace, func(s *State) *[]string { return &s.Servers }),
 		"tags":     engine.Shared("tags", "tags", engine.Keep, func(s *State) *[]string { return &s.Tags }, engine.TextEntry),
-		"routes":   engine.Shared("routes", "routes", engine.Keep, func(s *State) *[]string { return &s.Routes }, engine.TextEntry).ShedFirst(),
+		"routes":   engine.Shared("routes", "routes", engine.Keep, func(s *State) *[]string { return &s.Routes }, engine.TextEntry).Of(engine.Links),
 		"groups":   engine.Shared("groups", "groups", engine.Remove, func(s *State) *[]engine.Ref { return &s.Groups }, engine.RefEntry),
 		"rules": engine.Shared("rules", "rules", engine.Remove, func(s *State) *[]Rule { return &s.Rules }, Rule.entry).
-			SelfMarked().ProtectingOthers().WithNote("the rule is absent for a moment"),
+			SelfMarked().Of(engine.Children).WithNote("the rule is absent for a moment"),
 		"ports":   attachments("ports", func(s *State) *[]engine.Ref { return &s.Ports }),
 		"volumes": attachments("volumes", func(s *State) *[]engine.Ref { return &s.Volumes }),
 	}
@@ -124,7 +124,7 @@ func desired(kind string, spec Spec, r *engine.Resolver) State {
 	s.set(spec, func(field, kind, name string) engine.Ref {
 		switch field {
 		case "rules":
-			return r.LateRef(field, kind, name)
+			return r.Deferred().Ref(field, kind, name)
 		case "project":
 			return r.Scope(field, kind, name)
 		default:
@@ -136,7 +136,7 @@ func desired(kind string, spec Spec, r *engine.Resolver) State {
 	case Port:
 		r.After(Subnet)
 	case Router:
-		r.UpdateAfter(Subnet)
+		r.Deferred().After(Subnet)
 	case Address:
 		engine.PlannedStateOf[*State](r, s.Port, "size")
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // Owner is the owner of the loops that scripts run.
@@ -63,12 +64,12 @@ func ParseRoots(text string) []engine.Root {
 func (l line) root() engine.Root {
 	root := engine.Root{
 		Key: l.key, Kinds: items(l.options["kinds"]), Adopt: l.has("adopt"), AdoptFrom: l.options["adopt-from"],
-		Intent:  map[string]engine.Intent{"delete": engine.Deleted, "prune": engine.Pruned, "release": engine.Released}[l.options["intent"]],
-		Elastic: l.has("scalable"), Cohort: l.options["disruption-group"], ApprovedByEdit: items(l.options["approved-by-edit"]),
-		MayHaveClaims: l.options["claims"] == "recorded", Recalls: l.options["claims"] == "references",
+		Intent:     map[string]engine.Intent{"delete": engine.Deleted, "prune": engine.Pruned, "release": engine.Released}[l.options["intent"]],
+		Claims:     map[string]engine.ClaimScope{"recorded": engine.RecordedEntries, "references": engine.AllReferences}[l.options["claims"]],
+		Disruption: engine.DisruptionPolicy{Scalable: l.has("scalable"), Group: l.options["disruption-group"], ApprovedByEdit: items(l.options["approved-by-edit"])},
 	}
 	if kind := l.options["loss"]; kind != "" {
-		root.Losses = map[string]string{kind: "the service loses a " + kind}
+		root.Disruption.Losses = map[string]string{kind: "the service loses a " + kind}
 	}
 	return root
 }
@@ -76,18 +77,23 @@ func (l line) root() engine.Root {
 func (l line) want() engine.Want {
 	want := engine.Want{
 		Key: l.key, Spec: l.spec, Adopt: l.has("adopt"), Retain: l.has("retain"), LastID: l.options["last-id"],
-		Member: l.options["member"], Vital: l.key.Kind == Server, MissingInput: l.options["missing"],
-		Fixed: items(l.options["replace-on"]), Spent: items(l.options["ignore"]),
-		Dictates: l.has("authoritative"), Inherits: items(l.options["inherit"]),
-		Foreign: engine.ForeignPolicy{Keep: items(l.options["keep"]), Lists: map[string]engine.Policy{}},
-		Sole:    l.has("pinned"), Lookup: l.options["named"], Elsewhere: l.has("elsewhere"),
+		Member: l.options["member"], MissingInput: l.options["missing"], Locator: engine.Locate(engine.Listed, items(l.options["id"])...),
+		Lifecycle: engine.Lifecycle{ReplaceOnChange: items(l.options["replace-on"]), IgnoreChanges: items(l.options["ignore"])},
+		Lists: engine.ListPolicy{
+			Foreign: map[string]engine.Policy{}, Keep: items(l.options["keep"]), Inherited: items(l.options["inherit"]), Authoritative: l.has("authoritative"),
+		},
 	}
-	if ids := items(l.options["id"]); len(ids) > 0 {
-		want.ID, want.Also = ids[0], ids[1:]
+	switch {
+	case l.has("pinned"):
+		want.Locator.Type = engine.Pinned
+	case l.has("delegated"):
+		want.Locator.Type = engine.Delegated
+	case l.has("named"):
+		want.Locator = engine.Locate(engine.Named, l.options["named"])
 	}
 	for _, pair := range items(l.options["foreign"]) {
 		list, policy, _ := strings.Cut(pair, ":")
-		want.Foreign.Lists[list] = engine.Policy(policy)
+		want.Lists.Foreign[list] = engine.Policy(policy)
 	}
 	switch {
 	case l.has("claim"):
@@ -116,7 +122,7 @@ func (c *Cloud) Edit(text string) {
 		r.State.set(l.spec, func(_, kind, id string) engine.Ref { return engine.RefTo(kind, id) })
 		if name := l.options["mark"]; name != "" {
 			key := parseKey(l.key.Kind + "/" + name)
-			r.Stamp.Mark = new(engine.MarkOf(cmp.Or(l.options["owner"], Owner), key, key))
+			r.Stamp.Mark = new(mark.New(cmp.Or(l.options["owner"], Owner), key, key))
 		}
 		r.Phase = map[string]engine.Phase{"busy": engine.Busy, "deleting": engine.Deleting, "failed": engine.Failed}[l.options["phase"]]
 		r.CloudStatus, r.transitionEnds = cmp.Or(l.options["status"], strings.ToUpper(l.options["phase"])), time.Time{}

@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 )
 
 // Script interprets the commands of one data-driven file:
@@ -32,7 +33,7 @@ import (
 type Script struct {
 	cloud      *Cloud
 	roots      map[engine.Key]engine.Root
-	controller *engine.Loop
+	controller *loop.Loop
 }
 
 // Run carries out one command, and returns its output.
@@ -113,8 +114,12 @@ func (s *Script) fail(d *datadriven.TestData) {
 	s.cloud.failures = append(s.cloud.failures, &failure{prefix: d.Input, class: classes[class], remaining: cmp.Or(times, -1), ignored: class == "ignored"})
 }
 
-func (s *Script) newLoop(leftovers bool) *engine.Loop {
-	l := engine.NewLoop(s.cloud.Drivers(), engine.Options{Owner: Owner, Concurrency: 64, Survey: leftovers})
+func (s *Script) newLoop(leftovers bool) *loop.Loop {
+	options := engine.Options{Owner: Owner, Concurrency: 64}
+	if leftovers {
+		options.Watch = engine.ManagedKinds(s.cloud.Drivers(), engine.Query{})
+	}
+	l := loop.New(s.cloud.Drivers(), options)
 	for _, root := range s.roots {
 		l.Set(root)
 	}

@@ -67,11 +67,11 @@ func TestAnExportThatLacksAnyObjectIsRefused(t *testing.T) {
 
 func TestWhatCannotBeHandedOverIsRefused(t *testing.T) {
 	for want, edit := range map[string][]string{
-		"it has no providerID yet":    {"providerID: ", "folder: "},
-		"it is being deleted":         {"labels: {}", "deletionTimestamp: now"},
+		"it has no providerID yet":        {"providerID: ", "folder: "},
+		"it is being deleted":             {"labels: {}", "deletionTimestamp: now"},
 		"was created from a ClusterClass": {"labels: {}", `labels: {topology.cluster.x-k8s.io/owned: ""}`},
-		"only v1beta1 and v1beta2":    {"v1beta2, kind: VSphereVM", "v1alpha4, kind: VSphereVM"},
-		`did you mean "diskGiB"`:      {"diskGiB", "diskGB"},
+		"only v1beta1 and v1beta2":        {"v1beta2, kind: VSphereVM", "v1alpha4, kind: VSphereVM"},
+		`did you mean "diskGiB"`:          {"diskGiB", "diskGB"},
 	} {
 		if got := exported(liveCluster, edit...).Problems.Error(); !strings.Contains(got, want) {
 			t.Errorf("want %q, got %q", want, got)

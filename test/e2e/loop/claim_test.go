@@ -14,11 +14,11 @@ import (
 // service returns a root like a load balancer's: a group of its own, and claims that put it on ports.
 func service(name string, ports ...cloudtest.Resource) engine.Root {
 	key := func(kind, name string) engine.Key { return engine.Key{Kind: kind, Namespace: "default", Name: name} }
-	root := engine.Root{Key: key("Service", name), Kinds: []string{"Port"}, MayHaveClaims: true}
+	root := engine.Root{Key: key("Service", name), Kinds: []string{"Port"}, Claims: engine.RecordedEntries}
 	root.Wants = []engine.Want{{Key: key("SecurityGroup", name), Spec: api.SecurityGroupResource{}}}
 	for _, port := range ports {
 		root.Wants = append(root.Wants, engine.Want{
-			Key: key("Port", name+":"+port.ID()), Mode: engine.Claim, ID: port.ID(), Spec: api.PortResource{SecurityGroupRefs: []string{name}},
+			Key: key("Port", name+":"+port.ID()), Mode: engine.Claim, Locator: engine.Locate(engine.Listed, port.ID()), Spec: api.PortResource{SecurityGroupRefs: []string{name}},
 		})
 	}
 	return root
@@ -30,8 +30,8 @@ func opening(name string, group cloudtest.Resource, ports ...int) engine.Root {
 	for _, port := range ports {
 		spec.Rules = append(spec.Rules, api.SecurityGroupRule{Ethertype: api.IPv4, Protocol: "tcp", PortRange: &api.PortRange{Min: port, Max: port}})
 	}
-	return engine.Root{Key: engine.Key{Kind: "Service", Namespace: "default", Name: name}, MayHaveClaims: true, Wants: []engine.Want{
-		{Key: engine.Key{Kind: "SecurityGroup", Namespace: "default", Name: name + ":nodes"}, Mode: engine.Claim, ID: group.ID(), Spec: spec},
+	return engine.Root{Key: engine.Key{Kind: "Service", Namespace: "default", Name: name}, Claims: engine.RecordedEntries, Wants: []engine.Want{
+		{Key: engine.Key{Kind: "SecurityGroup", Namespace: "default", Name: name + ":nodes"}, Mode: engine.Claim, Locator: engine.Locate(engine.Listed, group.ID()), Spec: spec},
 	}}
 }
 

@@ -15,6 +15,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 	"plumb.dev/plumb/internal/object"
 	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/test/harness/cloudtest"
@@ -29,11 +30,11 @@ type test interface {
 
 // controller is a running loop and the latest report of each of its roots.
 type controller struct {
-	*engine.Loop
+	*loop.Loop
 	t          test
 	cloud      *cloudtest.Cloud
 	timing     engine.Timing
-	newLoop    func() *engine.Loop
+	newLoop    func() *loop.Loop
 	stop       func()
 	generation atomic.Int64
 
@@ -60,8 +61,8 @@ func start(t test, cloud *cloudtest.Cloud, owner string, timing engine.Timing) *
 		t.Fatal(err)
 	}
 	c := &controller{t: t, cloud: cloud, timing: timing, roots: map[engine.Key]engine.Root{}, reports: map[engine.Key]engine.Report{}}
-	c.newLoop = func() *engine.Loop {
-		return engine.NewLoop(openstack.Drivers(session), engine.Options{Owner: owner, Scope: session.ProjectID, Timing: timing})
+	c.newLoop = func() *loop.Loop {
+		return loop.New(openstack.Drivers(session), engine.Options{Owner: owner, Scope: session.ProjectID, Timing: timing})
 	}
 	c.Loop = c.newLoop()
 

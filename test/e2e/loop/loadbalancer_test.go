@@ -67,7 +67,7 @@ func TestListenersThatAreClaimedSurviveTheHolderAndAreRemovedWithTheirRoot(t *te
 
 	root := engine.Root{Key: engine.Key{Kind: "Service", Namespace: "default", Name: "guest"}, Kinds: []string{"LoadBalancer"}}
 	root.Wants = []engine.Want{{
-		Key: engine.Key{Kind: "LoadBalancer", Namespace: "default", Name: "guest"}, Mode: engine.Claim, ID: before.ID(),
+		Key: engine.Key{Kind: "LoadBalancer", Namespace: "default", Name: "guest"}, Mode: engine.Claim, Locator: engine.Locate(engine.Listed, before.ID()),
 		Spec: api.LoadBalancerResource{Tags: []string{"guest"}, SerialAPICalls: true, Listeners: []api.Listener{
 			{Protocol: "TCP", Port: 81, Pool: &api.Pool{MemberPort: 80, Members: []api.Member{{Address: "10.9.0.5"}}}},
 		}},

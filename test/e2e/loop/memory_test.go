@@ -26,7 +26,7 @@ func TestAVanishedVolumeIsRestoredByAdoptingAnotherByID(t *testing.T) {
 	restored := c.cloud.Await(c.cloud.Create(cloudtest.Volume, "{name: data, size: 1}"), "status", "available")
 	c.amend(key, func(root *engine.Root) {
 		want := root.Wants[0]
-		want.ID = restored.ID()
+		want.Locator = engine.Locate(engine.Listed, restored.ID())
 		root.Wants = []engine.Want{want}
 	})
 	c.awaitSettled()

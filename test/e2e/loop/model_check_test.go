@@ -11,6 +11,7 @@ import (
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
@@ -97,7 +98,7 @@ func (m *model) differences() string {
 		var entries []string
 		switch r.Kind {
 		case cloudtest.Port:
-			entries = slices.DeleteFunc(r.Texts("tags"), func(tag string) bool { return strings.HasPrefix(tag, engine.Format) })
+			entries = slices.DeleteFunc(r.Texts("tags"), func(tag string) bool { return strings.HasPrefix(tag, mark.Format) })
 			entries = append(append(entries, m.groupNames(r)...), "up="+r.Text("admin_state_up"))
 		case cloudtest.SecurityGroup:
 			entries = r.Texts("security_group_rules.protocol")

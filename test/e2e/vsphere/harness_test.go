@@ -23,6 +23,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
@@ -102,7 +103,7 @@ func (s *site) declare(name string, fragments ...string) engine.Root {
 	s.must(yaml.UnmarshalStrict(text, &spec.VSphereMachineSpec))
 
 	key := engine.Key{Kind: machine.Kind, Namespace: "default", Name: name}
-	want := engine.Want{Key: key, Spec: spec, Foreign: engine.ForeignPolicy{Lists: map[string]engine.Policy{
+	want := engine.Want{Key: key, Spec: spec, Lists: engine.ListPolicy{Foreign: map[string]engine.Policy{
 		"disks": engine.Policy(spec.Foreign.Disks), "tags": engine.Policy(spec.Foreign.Tags),
 	}}}
 	return engine.Root{Key: key, Wants: []engine.Want{want}, Kinds: []string{machine.Kind}}
@@ -117,8 +118,8 @@ func deleted(root engine.Root) engine.Root { return withIntent(engine.Deleted, r
 
 func anything(engine.Act) bool { return true }
 
-func (s *site) loop(roots ...engine.Root) *engine.Loop {
-	loop := engine.NewLoop(vsphere.Drivers(s.session), engine.Options{Owner: owner, Timing: s.timing})
+func (s *site) loop(roots ...engine.Root) *loop.Loop {
+	loop := loop.New(vsphere.Drivers(s.session), engine.Options{Owner: owner, Timing: s.timing})
 	for _, root := range roots {
 		loop.Set(root)
 	}
@@ -195,7 +196,7 @@ func describe(changes []*engine.Change) (text string) {
 
 // controller is a loop that runs until it is stopped.
 type controller struct {
-	*engine.Loop
+	*loop.Loop
 	stop func()
 
 	mu      sync.Mutex

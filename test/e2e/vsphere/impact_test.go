@@ -150,7 +150,7 @@ func TestAnAdoptionThatWaitsForApprovalStillInheritsItsDisks(t *testing.T) {
 	s.AttachDisk(web, 2, "[LocalDS_0] web/etcd.vmdk", nil)
 	before, id := s.diskFiles(web), s.Properties(web).Config.Uuid
 	root := s.declare(web, "providerID: 'vsphere://"+id+"', numCPUs: 4, additionalDisksGiB: [3], dataDisks: [{name: etcd, sizeGiB: 3}]")
-	root.Wants[0].ID, root.Wants[0].Sole, root.Consent = id, true, engine.Harmless
+	root.Wants[0].Locator, root.Consent = engine.Locate(engine.Pinned, id), engine.Harmless
 	_, err := s.loop(root).Settle(s.deadline(), func(*engine.Plan) {})
 	s.must(err)
 

@@ -12,6 +12,7 @@ import (
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/vsphere"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
@@ -274,13 +275,13 @@ func TestAVMIsAdoptedOnlyWhenAskedAndCanBeReleased(t *testing.T) {
 	s.contains(s.failure(root), id, "which Plumb did not make")
 	s.equal("writes", s.Writes(), map[string]int{})
 
-	root.Wants[0].ID = id
+	root.Wants[0].Locator = engine.Locate(engine.Listed, id)
 	s.apply(root)
 	s.staysAsItIs(root)
 	s.apply(withIntent(engine.Released, root))
 	s.equal("mark", extraConfig(s.Properties(web))["plumb.mark"], "")
 
-	root.Wants[0].ID, root.Adopt = "", true
+	root.Wants[0].Locator, root.Adopt = engine.Locator{}, true
 	s.apply(root)
 	vm := s.Properties(web)
 	s.equal("in vCenter", []any{vm.Config.Uuid, vm.Config.Hardware.NumCPU, vm.Runtime.PowerState, sizes(vm)}, []any{id, int32(4), on, map[int32]int64{0: 10, 1: 3, 2: 1}})
@@ -294,14 +295,14 @@ func TestAMachineThatIsBoundToAVMNeverGetsAnother(t *testing.T) {
 	s.Clone("other")
 	boundTo := func(vm, name string, fields ...string) engine.Root {
 		root := s.declare(name, fields...)
-		root.Wants[0].ID, root.Wants[0].Sole = s.Properties(vm).Config.Uuid, true
+		root.Wants[0].Locator = engine.Locate(engine.Pinned, s.Properties(vm).Config.Uuid)
 		return root
 	}
 	root := boundTo(web, web)
 	s.apply(root)
 	s.ResetCalls()
 	s.contains(s.failure(boundTo(web, web, "data: other")), "would have to be replaced for its userData")
-	s.contains(s.failure(boundTo("other", web)), "but its mark is on "+root.Wants[0].ID)
+	s.contains(s.failure(boundTo("other", web)), "but its mark is on "+root.Wants[0].Locator.ID())
 	s.contains(s.failure(boundTo(web, "competitor")), "is marked as VSphereMachine/web")
 	s.contains(s.failure(deleted(boundTo("other", "other"))), "was never taken over")
 	s.Clone("third")
@@ -438,7 +439,7 @@ func TestTagsAreReadOncePerPeriodAndOnlyIfTheOwnerHasSome(t *testing.T) {
 	tag := s.newTag("ours")
 	a, b := s.declare("a", "tagIDs: ['"+tag+"']"), s.declare("b", "tagIDs: ['"+tag+"']")
 	s.apply(a, b)
-	_, err := engine.NewLoop(vsphere.Drivers(s.session), engine.Options{Owner: "another", Survey: true}).Preview(s.deadline())
+	_, err := loop.New(vsphere.Drivers(s.session), engine.Options{Owner: "another", Watch: map[string]engine.Query{machine.Kind: {}}}).Preview(s.deadline())
 	s.must(err)
 	s.equal("reads so far", reads(), 0)
 

@@ -9,6 +9,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/vsphere"
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/loop"
 )
 
 func static(cidr string) string {
@@ -87,7 +88,7 @@ func TestARefusalSaysThatItLeavesTheVMOff(t *testing.T) {
 func TestWhatStandsInTheWayOfANewMachineIsNamed(t *testing.T) {
 	s := newSite(t)
 	s.apply(s.declare(web))
-	loop := engine.NewLoop(vsphere.Drivers(s.session), engine.Options{Owner: "another"})
+	loop := loop.New(vsphere.Drivers(s.session), engine.Options{Owner: "another"})
 	loop.Set(s.declare(web))
 	plan, err := loop.Preview(s.deadline())
 	s.must(err)

@@ -39,7 +39,7 @@ func Volume(s *client.Session) *engine.Driver {
 	volumes := volumes{s}
 	collection := kind.Collection[volumeWire, volume]{Service: s.Volume, Path: "volumes", Key: "volume", Observe: observeVolume}
 	return engine.Kind[VolumeSpec, api.VolumeFilter, volume]{
-		Traits: engine.Traits{Name: kind.Volume, HoldsData: true, SlowDelete: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.Volume, Uses: []string{kind.VolumeType}, HoldsData: true, SlowDelete: true},
 		Fields: []engine.Field[volume]{
 			engine.Scalar("name", engine.InPlace, func(v *volume) *string { return &v.Name }),
 			engine.Scalar("description", engine.InPlace, func(v *volume) *string { return &v.Description }),
@@ -72,7 +72,9 @@ func Volume(s *client.Session) *engine.Driver {
 		},
 		Get: collection.Get, Delete: collection.Delete,
 		Create: volumes.create, Update: volumes.update,
-		Vet: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
+		Preflight: engine.Preflight[volume]{
+			Replace: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
+		},
 		Resembles: func(want, have volume) bool {
 			// Nova names the empty volumes that it creates after their server's id.
 			nameless := have.Name == "" || strings.HasSuffix(have.Name, "-blank-vol")

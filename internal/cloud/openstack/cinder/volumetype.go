@@ -8,6 +8,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 type volumeType struct {
@@ -53,7 +54,7 @@ func VolumeType(s *client.Session) *engine.Driver {
 		// Before Cinder 3.63, a volume does not show its type's id.
 		Traits: engine.Traits{
 			Name: kind.VolumeType, UniqueNames: true, HoldsData: true,
-			UsedBy: []string{kind.Volume}, DeleteAfter: []string{kind.Volume},
+			DeleteAfter: []string{kind.Volume},
 		},
 		DeleteImpacts: func(t engine.Resource[volumeType], _ engine.Inventory) []engine.Impact {
 			return []engine.Impact{{Type: engine.Destroys, Description: "every project loses volume type " + t.Label(), NeedsApproval: true}}
@@ -93,7 +94,7 @@ func VolumeType(s *client.Session) *engine.Driver {
 		Get: collection.Get, Delete: collection.Delete,
 		Create: func(ctx context.Context, t volumeType, stamp engine.Stamp) (engine.Resource[volumeType], error) {
 			return kind.Observer(observe)(client.Create[volumeTypeWire](ctx, s.Volume, "types", "volume_type", volumeTypeBody{
-				Name: t.Name, Description: engine.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
+				Name: t.Name, Description: mark.AppendWords(t.Description, stamp.Words()), Public: t.Public, ExtraSpecs: kind.NewExtraSpecs(nil, t.ExtraSpecs),
 			}))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[volumeType]) error { return updateVolumeType(ctx, s, e) },
@@ -101,14 +102,14 @@ func VolumeType(s *client.Session) *engine.Driver {
 }
 
 func updateVolumeType(ctx context.Context, s *client.Session, e *engine.Edit[volumeType]) error {
-	path, body := client.Path("types", e.ID), volumeTypeEdit{Description: engine.AppendWords(e.Next.Description, e.After.Words())}
+	path, body := client.Path("types", e.ID), volumeTypeEdit{Description: mark.AppendWords(e.Next.Description, e.After.Words())}
 	if e.Changed("name") {
 		body.Name = e.Next.Name
 	}
 	if e.Changed("isPublic") {
 		body.Public = &e.Next.Public
 	}
-	if body != (volumeTypeEdit{Description: engine.AppendWords(e.State.Description, e.Stamp.Words())}) {
+	if body != (volumeTypeEdit{Description: mark.AppendWords(e.State.Description, e.Stamp.Words())}) {
 		if err := client.Put(ctx, s.Volume, path, "volume_type", body); err != nil {
 			return err
 		}
@@ -117,10 +118,10 @@ func updateVolumeType(ctx context.Context, s *client.Session, e *engine.Edit[vol
 }
 
 func observeVolumeType(w volumeTypeWire) engine.Resource[volumeType] {
-	description, words := engine.CutWords(w.Description)
+	description, words := mark.CutWords(w.Description)
 	status := &api.VolumeTypeResourceStatus{Name: w.Name, Description: description, IsPublic: &w.Public, ExtraSpecs: kind.NameValues(w.ExtraSpecs)}
 	return engine.Resource[volumeType]{
-		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: engine.ParseStamp(words), Status: status},
+		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: mark.ParseStamp(words), Status: status},
 		State:    volumeType{w.Name, description, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), len(words) > 0},
 	}
 }

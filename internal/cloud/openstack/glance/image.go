@@ -72,7 +72,9 @@ func Image(s *client.Session) *engine.Driver {
 			}
 		},
 		List: images.list, Get: images.get, Create: images.create, Update: images.update, Delete: images.delete,
-		Vet: func(ctx context.Context, want image) error { return want.source.check(ctx, s.Outside()) },
+		Preflight: engine.Preflight[image]{
+			Replace: func(ctx context.Context, want image) error { return want.source.check(ctx, s.Outside()) },
+		},
 	}.Driver()
 }
 

@@ -13,6 +13,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 const (
@@ -117,7 +118,7 @@ func (c images) observe(w imageWire) engine.Resource[image] {
 		MinDisk: w.MinDisk, MinRAM: w.MinRAM, Properties: observeProperties(w.texts), stamp: map[string]string{},
 	}
 	maps.Copy(i.stamp, w.texts)
-	maps.DeleteFunc(i.stamp, func(key, _ string) bool { return key != selfKey && !strings.HasPrefix(key, engine.Format) })
+	maps.DeleteFunc(i.stamp, func(key, _ string) bool { return key != selfKey && !strings.HasPrefix(key, mark.Format) })
 
 	o := engine.Observed{ID: w.ID, Name: w.Name, Scope: w.Owner, Created: w.CreatedAt.Time, CloudStatus: w.Status, Detail: string(w.Visibility)}
 	if i.stamp[selfKey] == w.ID {

@@ -9,6 +9,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // TextRoom is the most characters that a description, a tag or a metadata value holds.
@@ -32,14 +33,14 @@ func ReadMetadata(raw map[string]string) (Metadata, engine.Stamp) {
 	m := Metadata{stamp: map[string]string{}}
 	var words []string
 	for _, key := range slices.Sorted(maps.Keys(raw)) {
-		if strings.HasPrefix(key, engine.Format) {
+		if strings.HasPrefix(key, mark.Format) {
 			m.stamp[key] = raw[key]
 			words = append(words, strings.Fields(raw[key])...)
 		} else {
 			m.Items = append(m.Items, Item{key, raw[key]})
 		}
 	}
-	return m, engine.ParseStamp(words)
+	return m, mark.ParseStamp(words)
 }
 
 // Request returns the metadata for a create.
@@ -58,7 +59,7 @@ func Lines(words []string) []string {
 		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= TextRoom {
 			lines[last] += " " + word
 		} else {
-			lines = append(lines, engine.Format+" "+word)
+			lines = append(lines, mark.Format+" "+word)
 		}
 	}
 	return lines
@@ -72,10 +73,10 @@ func stampKeys(stamp engine.Stamp) map[string]string {
 		for len(head) > 1 && len(strings.Join(head, " ")) > TextRoom {
 			head, records = head[:len(head)-1], append(records, head[len(head)-1])
 		}
-		keys[engine.Format] = strings.Join(head, " ")
+		keys[mark.Format] = strings.Join(head, " ")
 	}
 	for i, line := range Lines(records) {
-		keys[fmt.Sprintf("%s-%d", engine.Format, i+1)] = line
+		keys[fmt.Sprintf("%s-%d", mark.Format, i+1)] = line
 	}
 	return keys
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // Layout is a stamp as Neutron and Octavia store it. It ends the description, which a create can set and one
@@ -22,7 +23,7 @@ type Layout struct {
 func (l Layout) Tags() []string { return slices.Concat(l.Copy, l.Overflow) }
 
 // IsStampTag distinguishes Plumb's tags from everyone else's.
-func IsStampTag(tag string) bool { return strings.HasPrefix(tag, engine.Format) }
+func IsStampTag(tag string) bool { return strings.HasPrefix(tag, mark.Format) }
 
 // LayOut places a stamp after the user's text.
 func LayOut(text string, stamp engine.Stamp) Layout {
@@ -31,11 +32,11 @@ func LayOut(text string, stamp engine.Stamp) Layout {
 	if stamp.Mark != nil {
 		l.Copy = []string{strings.Join(head, " ")}
 	}
-	if room := TextRoom - utf8.RuneCountInString(engine.AppendWords(text, head)); room >= 0 {
+	if room := TextRoom - utf8.RuneCountInString(mark.AppendWords(text, head)); room >= 0 {
 		for ; len(records) > 0 && len(records[0]) < room; records = records[1:] {
 			head, room = append(head, records[0]), room-1-len(records[0])
 		}
-		l.Description = engine.AppendWords(text, head)
+		l.Description = mark.AppendWords(text, head)
 	}
 	l.Overflow = Lines(records)
 	return l
@@ -43,7 +44,7 @@ func LayOut(text string, stamp engine.Stamp) Layout {
 
 // ReadStamp separates the user's text and tags from the stamp. The description is written first, so its mark counts.
 func ReadStamp(description string, tags []string) (text string, own []string, stamp engine.Stamp, stored Layout) {
-	text, words := engine.CutWords(description)
+	text, words := mark.CutWords(description)
 	stored.Description = description
 	for _, tag := range SortedText(tags) {
 		if IsStampTag(tag) {
@@ -53,7 +54,7 @@ func ReadStamp(description string, tags []string) (text string, own []string, st
 			own = append(own, tag)
 		}
 	}
-	return text, own, engine.ParseStamp(words), stored
+	return text, own, mark.ParseStamp(words), stored
 }
 
 // Equal reports whether two layouts are stored alike.
@@ -79,7 +80,7 @@ func CheckDescription(r *engine.Resolver, field, text string, room int) {
 
 // CheckName is CheckDescription for a kind whose mark ends its name.
 func CheckName(r *engine.Resolver, name string) {
-	if over := utf8.RuneCountInString(engine.AppendWords(name, []string{r.Mark().String()})) - TextRoom; over > 0 {
+	if over := utf8.RuneCountInString(mark.AppendWords(name, []string{r.Mark().String()})) - TextRoom; over > 0 {
 		r.Refuse("name", fmt.Sprintf("the name leaves no room for Plumb's mark; shorten it by %d characters", over))
 	}
 	CheckNoMark(r, "name", name)
@@ -87,7 +88,7 @@ func CheckName(r *engine.Resolver, name string) {
 
 // CheckNoMark refuses a text that is to end in a stamp, and holds what would be taken for one.
 func CheckNoMark(r *engine.Resolver, field, text string) {
-	if strings.Contains(text, "["+engine.Format) {
+	if strings.Contains(text, "["+mark.Format) {
 		r.Refuse(field, "this holds what looks like one of Plumb's marks; take out the part in brackets")
 	}
 }

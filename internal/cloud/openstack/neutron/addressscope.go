@@ -8,6 +8,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 type addressScope struct {
@@ -67,24 +68,24 @@ func AddressScope(s *client.Session) *engine.Driver {
 		},
 		Get: scopes.get, Delete: scopes.delete,
 		Create: func(ctx context.Context, a addressScope, stamp engine.Stamp) (engine.Resource[addressScope], error) {
-			body := addressScopeWire{Name: engine.AppendWords(a.Name, stamp.Words()), Version: a.Version, Shared: a.Shared, ProjectID: a.Project.ID}
+			body := addressScopeWire{Name: mark.AppendWords(a.Name, stamp.Words()), Version: a.Version, Shared: a.Shared, ProjectID: a.Project.ID}
 			return kind.Observer(scopes.observe)(client.Create[addressScopeWire](ctx, s.Network, scopes.path, scopes.key, body))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[addressScope]) error {
-			body := addressScopeEdit{engine.AppendWords(e.Next.Name, e.After.Words()), e.Changed("shared")}
+			body := addressScopeEdit{mark.AppendWords(e.Next.Name, e.After.Words()), e.Changed("shared")}
 			return client.Put(ctx, s.Network, client.Path(scopes.path, e.ID), scopes.key, body)
 		},
 	}.Driver()
 }
 
 func observeAddressScope(s *client.Session, w addressScopeWire) engine.Resource[addressScope] {
-	name, words := engine.CutWords(w.Name)
+	name, words := mark.CutWords(w.Name)
 	a := addressScope{Name: name, Version: w.Version, Shared: w.Shared}
 	if w.ProjectID != s.ProjectID {
 		a.Project = engine.RefTo(kind.Project, w.ProjectID)
 	}
 	return engine.Resource[addressScope]{State: a, Observed: engine.Observed{
-		ID: w.ID, Name: name, Scope: w.ProjectID, Public: w.Shared, Stamp: engine.ParseStamp(words), Detail: "IPv" + strconv.Itoa(w.Version),
+		ID: w.ID, Name: name, Scope: w.ProjectID, Public: w.Shared, Stamp: mark.ParseStamp(words), Detail: "IPv" + strconv.Itoa(w.Version),
 		Status: &api.AddressScopeResourceStatus{Name: name, ProjectID: w.ProjectID, IPVersion: w.Version, Shared: &w.Shared},
 	}}
 }

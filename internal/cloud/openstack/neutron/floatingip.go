@@ -30,7 +30,7 @@ func FloatingIP(s *client.Session) *engine.Driver {
 	addresses := floatingIPs(s)
 	const lost = "the address is lost"
 	return engine.Kind[api.FloatingIPResource, api.FloatingIPFilter, floatingIP]{
-		Traits: engine.Traits{Name: kind.FloatingIP},
+		Traits: engine.Traits{Name: kind.FloatingIP, Uses: []string{kind.Network}},
 		Fields: commonFields(addresses.common,
 			engine.Scalar("floatingNetworkRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Network }).WithNote(lost),
 			engine.Scalar("floatingSubnetRef", engine.Replacement, func(f *floatingIP) *engine.Ref { return &f.Subnet }).WithNote(lost),
@@ -41,7 +41,7 @@ func FloatingIP(s *client.Session) *engine.Driver {
 		)[1:], // It has no name.
 		Desired: desireFloatingIP, LateInitialize: lateInitFloatingIP, Identify: identifyFloatingIP, Match: matchFloatingIP,
 		List: addresses.list, Get: addresses.get, Create: addresses.create, Update: addresses.update, Delete: addresses.delete,
-		DeleteImpacts: floatingIPDeleteImpacts, Obstacle: floatingIPObstacle,
+		DeleteImpacts: floatingIPDeleteImpacts, Preflight: engine.Preflight[floatingIP]{Plan: floatingIPObstacle},
 	}.Driver()
 }
 

@@ -9,6 +9,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // Interface is a port of a server.
@@ -38,7 +39,7 @@ func Interfaces(ctx context.Context, s *client.Session, q engine.Query, serverID
 }
 
 func (w portWire) asInterface() Interface {
-	_, words := engine.CutWords(w.Description)
+	_, words := mark.CutWords(w.Description)
 	return Interface{
 		ServerInterfaceStatus: api.ServerInterfaceStatus{
 			PortID: w.ID, NetID: w.NetworkID, MACAddr: w.MAC, PortState: w.Status,
@@ -46,7 +47,7 @@ func (w portWire) asInterface() Interface {
 				return api.ServerFixedIPStatus{IPAddress: f.IP, SubnetID: f.SubnetID}
 			}),
 		},
-		Created: w.CreatedAt.Time, Marked: engine.ParseStamp(words).Mark != nil,
+		Created: w.CreatedAt.Time, Marked: mark.ParseStamp(words).Mark != nil,
 	}
 }
 

@@ -23,7 +23,7 @@ type network struct {
 func Network(s *client.Session) *engine.Driver {
 	networks := networks(s)
 	return engine.Kind[api.NetworkResource, api.NetworkFilter, network]{
-		Traits: engine.Traits{Name: kind.Network, UsedBy: []string{kind.Subnet, kind.Port, kind.Router, kind.FloatingIP, kind.LoadBalancer}},
+		Traits: engine.Traits{Name: kind.Network},
 		Fields: commonFields(networks.common,
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(n *network) *bool { return &n.Up }).WithImpacts(networkDownImpacts),
 			engine.Scalar("shared", engine.InPlace, func(n *network) *bool { return &n.Shared }).WithImpacts(networkSharingImpacts),
@@ -35,9 +35,9 @@ func Network(s *client.Session) *engine.Driver {
 		),
 		Desired: desireNetwork, Identify: network.identify, Match: matchNetwork,
 		List: networks.listShared, Get: networks.get, Create: networks.create, Update: networks.update, Delete: networks.delete,
-		Recheck: func(ctx context.Context, n engine.Resource[network], _ []engine.Impact) error {
+		Preflight: engine.Preflight[network]{Delete: func(ctx context.Context, n engine.Resource[network], _ []engine.Impact) error {
 			return recheckNetwork(ctx, s, n.ID)
-		},
+		}},
 	}.Driver()
 }
 

@@ -71,11 +71,12 @@ func Port(s *client.Session) *engine.Driver {
 	bulk := &bulkPorts{collection: ports, taken: map[engine.Ref]int{}, pending: map[engine.Ref]int{}}
 	const whileBound = "the cloud refuses while the port is bound to a host"
 	return engine.Kind[api.PortResource, api.PortFilter, port]{
-		Traits: engine.Traits{Name: kind.Port, UsedBy: []string{kind.Trunk, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP}},
+		Traits: engine.Traits{Name: kind.Port, Uses: []string{kind.Network, kind.Subnet, kind.SecurityGroup}, DeleteAfter: []string{kind.FloatingIP}},
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
 			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Computed().WithImpacts(portAddressImpacts),
-			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry),
+			// Cloud controller managers put groups with such names on ports for their load balancers.
+			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry).Keeping("lb-sg-*"),
 			engine.Shared("allowedAddressPairs", "allowedAddressPairs", engine.Keep, func(p *port) *[]pair { return &p.Pairs },
 				func(p pair) engine.Entry { return engine.TextEntry(p.String()) }),
 			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }).WithImpacts(portSecurityImpacts),
@@ -96,7 +97,7 @@ func Port(s *client.Session) *engine.Driver {
 			}
 			return slices.DeleteFunc(all, func(p engine.Resource[port]) bool { return markedAsInterface(p.Stamp) }), err
 		},
-		Get: ports.get, Create: ports.create, Bulk: bulk.eligible, CreateAll: bulk.createAll, Update: ports.update,
+		Get: ports.get, Create: ports.create, Batch: engine.Batch[port]{Accepts: bulk.eligible, Create: bulk.createAll}, Update: ports.update,
 		// Neutron would delete a port from under a server that has only just taken it.
 		Delete: func(ctx context.Context, p engine.Resource[port]) error {
 			return s.Network.Delete(ctx, client.Path("ports", p.ID), client.IfRevision(p.Revision))

@@ -26,12 +26,12 @@ type router struct {
 func Router(s *client.Session) *engine.Driver {
 	routers := routers(s)
 	return engine.Kind[api.RouterResource, api.RouterFilter, router]{
-		Traits: engine.Traits{Name: kind.Router, UsedBy: []string{kind.RouterInterface}},
+		Traits: engine.Traits{Name: kind.Router, Uses: []string{kind.Network}},
 		Fields: commonFields(routers.common,
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }).WithImpacts(routerDownImpacts),
 			engine.Scalar("externalGateways", engine.InPlace, func(r *router) *engine.Ref { return &r.Gateway }).WithImpacts(routerGatewayImpacts),
 			engine.Shared("routes", "routes", engine.Keep, func(r *router) *[]route { return &r.Routes },
-				func(r route) engine.Entry { return engine.TextEntry(r.String()) }).ShedFirst(),
+				func(r route) engine.Entry { return engine.TextEntry(r.String()) }).Of(engine.Links),
 			engine.Switch("distributed", engine.InPlace, func(r *router) **bool { return &r.Distributed }).
 				WithNote("the cloud takes this only while adminStateUp is false"),
 			engine.Set("availabilityZoneHints", engine.Replacement, func(r *router) *[]string { return &r.Zones }).Computed(),
@@ -53,7 +53,7 @@ func desireRouter(spec api.RouterResource, r *engine.Resolver) router {
 		r.After(kind.Subnet)
 	}
 	if len(spec.Routes) > 0 {
-		r.UpdateAfter(kind.RouterInterface)
+		r.Deferred().After(kind.RouterInterface)
 	}
 	return want
 }

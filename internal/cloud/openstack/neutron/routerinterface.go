@@ -29,7 +29,7 @@ func RouterInterface(s *client.Session) *engine.Driver {
 		return client.Put(ctx, s.Network, client.Path("routers", router.ID, action), "port_id", portID)
 	}
 	return engine.Kind[api.RouterInterfaceSpec, struct{}, routerInterface]{
-		Traits: engine.Traits{Name: kind.RouterInterface, DeleteAfter: []string{kind.FloatingIP, kind.Router, kind.Server, kind.Port}},
+		Traits: engine.Traits{Name: kind.RouterInterface, Uses: []string{kind.Router, kind.Subnet}, DeleteAfter: []string{kind.FloatingIP, kind.Router, kind.Server, kind.Port}},
 		Fields: []engine.Field[routerInterface]{
 			engine.Scalar("routerRef", engine.Replacement, func(i *routerInterface) *engine.Ref { return &i.Router }).
 				Unless(func(have, _ *routerInterface) bool { return have.Router.IsZero() }, engine.InPlace),

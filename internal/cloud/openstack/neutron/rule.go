@@ -9,6 +9,7 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // rule is a security group rule, normalised so that two are equal whenever Neutron would call them duplicates.
@@ -79,10 +80,10 @@ func (r rule) entry() engine.Entry {
 }
 
 func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) rule {
-	kind.CheckDescription(r, field+".description", spec.Description, kind.TextRoom-len(" "+engine.AppendWords("", ruleMark("sixsix"))))
+	kind.CheckDescription(r, field+".description", spec.Description, kind.TextRoom-len(" "+mark.AppendWords("", ruleMark("sixsix"))))
 	want := rule{
 		Direction: string(cmp.Or(spec.Direction, api.Ingress)), Ethertype: string(spec.Ethertype), Protocol: spec.Protocol,
-		Prefix: spec.RemoteIPPrefix, Group: r.LateRef(field+".remoteGroupRef", kind.SecurityGroup, spec.RemoteGroupRef),
+		Prefix: spec.RemoteIPPrefix, Group: r.Deferred().Ref(field+".remoteGroupRef", kind.SecurityGroup, spec.RemoteGroupRef),
 		Description: spec.Description,
 	}
 	if ports := spec.PortRange; ports != nil {
@@ -93,9 +94,9 @@ func desireRule(spec api.SecurityGroupRule, r *engine.Resolver, field string) ru
 
 func ruleMark(manager string) []string {
 	if manager == "" {
-		return []string{engine.Format}
+		return []string{mark.Format}
 	}
-	return []string{engine.Format, managerNote + "=" + manager}
+	return []string{mark.Format, managerNote + "=" + manager}
 }
 
 type ruleWire struct {
@@ -120,11 +121,11 @@ func observeRule(w ruleWire, ownsDefaults bool) rule {
 	}
 	var words []string
 	if w.Description != nil {
-		r.Description, words = engine.CutWords(*w.Description)
+		r.Description, words = mark.CutWords(*w.Description)
 	}
 	switch {
 	case len(words) > 0:
-		r.manager = new(engine.ParseStamp(words).Notes[managerNote])
+		r.manager = new(mark.ParseStamp(words).Notes[managerNote])
 	// A rule created through the API has a description, if only an empty one. Later releases describe their own.
 	case ownsDefaults && (w.Description == nil || strings.HasPrefix(r.Description, "Legacy default SG rule")):
 		r.manager = new(engine.CloudManager)

@@ -9,6 +9,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // updateRules takes each manager's changes by themselves, so that one whose rule is refused holds up no other.
@@ -99,7 +100,7 @@ func (w ruleWriter) add(ctx context.Context, rules []rule) error {
 		return ruleWire{
 			GroupID: w.group.ID, ProjectID: w.group.State.Project.ID, Direction: r.Direction, Ethertype: r.Ethertype,
 			Protocol: r.Protocol, Min: r.Min, Max: r.Max, Prefix: r.Prefix, RemoteGroup: r.Group.ID,
-			Description: new(engine.AppendWords(r.Description, ruleMark(w.manager))),
+			Description: new(mark.AppendWords(r.Description, ruleMark(w.manager))),
 		}
 	})
 	return client.Post(ctx, w.session.Network, "security-group-rules", "security_group_rules", wires)

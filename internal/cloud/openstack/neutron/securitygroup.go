@@ -23,18 +23,18 @@ const defaultRulesNote = "stock"
 func SecurityGroup(s *client.Session) *engine.Driver {
 	groups := securityGroups(s)
 	return engine.Kind[api.SecurityGroupResource, api.SecurityGroupFilter, securityGroup]{
-		Traits: engine.Traits{Name: kind.SecurityGroup, UsedBy: []string{kind.Port}},
+		Traits: engine.Traits{Name: kind.SecurityGroup},
 		Fields: commonFields(groups.common,
 			engine.Switch("stateful", engine.InPlace, func(g *securityGroup) **bool { return &g.Stateful }).
 				WithNote("the cloud refuses while a port has the group"),
-			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().ProtectingOthers().
+			engine.Shared("rules", "rules", engine.Remove, func(g *securityGroup) *[]rule { return &g.Rules }, rule.entry).SelfMarked().Of(engine.Children).
 				WithNote("a rule cannot be edited, so changing just its description removes it for a moment, which is disruptive"),
 		),
 		Desired: desireSecurityGroup, Identify: securityGroup.identify, Match: matchSecurityGroup,
 		List: groups.listShared, Get: groups.get, Delete: groups.delete, DeleteImpacts: groupDeleteImpacts,
-		Recheck: func(ctx context.Context, g engine.Resource[securityGroup], impacts []engine.Impact) error {
+		Preflight: engine.Preflight[securityGroup]{Delete: func(ctx context.Context, g engine.Resource[securityGroup], impacts []engine.Impact) error {
 			return recheckRemoteRules(ctx, s, g.ID, impacts)
-		},
+		}},
 		Create: func(ctx context.Context, g securityGroup, stamp engine.Stamp) (engine.Resource[securityGroup], error) {
 			return groups.create(ctx, g, stamp.WithNote(defaultRulesNote, "1"))
 		},

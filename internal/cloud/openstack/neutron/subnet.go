@@ -40,7 +40,7 @@ func (p pool) String() string { return p.Start + "-" + p.End }
 func Subnet(s *client.Session) *engine.Driver {
 	subnets := subnets(s)
 	return engine.Kind[api.SubnetResource, api.SubnetFilter, subnet]{
-		Traits: engine.Traits{Name: kind.Subnet, UsedBy: []string{kind.Port, kind.RouterInterface, kind.LoadBalancer}, DeleteAfter: []string{kind.FloatingIP, kind.Router}},
+		Traits: engine.Traits{Name: kind.Subnet, Uses: []string{kind.Network}, DeleteAfter: []string{kind.FloatingIP, kind.Router}},
 		Fields: commonFields(subnets.common,
 			engine.Scalar("networkRef", engine.Replacement, func(n *subnet) *engine.Ref { return &n.Network }),
 			engine.Scalar("ipVersion", engine.Replacement, func(n *subnet) *int { return &n.IPVersion }),
@@ -60,9 +60,9 @@ func Subnet(s *client.Session) *engine.Driver {
 			return listSubnets(ctx, s, q)
 		},
 		Get: subnets.get, Create: subnets.create, Update: subnets.update, Delete: subnets.delete,
-		Recheck: func(ctx context.Context, n engine.Resource[subnet], _ []engine.Impact) error {
+		Preflight: engine.Preflight[subnet]{Delete: func(ctx context.Context, n engine.Resource[subnet], _ []engine.Impact) error {
 			return recheckAutoconfigured(ctx, s, n)
-		},
+		}},
 	}.Driver()
 }
 

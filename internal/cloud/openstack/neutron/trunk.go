@@ -37,7 +37,7 @@ func Trunk(s *client.Session) *engine.Driver {
 	trunks := newTrunks(s)
 	return engine.Kind[api.TrunkResource, api.TrunkFilter, trunk]{
 		// Some drivers cannot delete a trunk while its parent is bound.
-		Traits: engine.Traits{Name: kind.Trunk, DeleteAfter: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.Trunk, Uses: []string{kind.Port}, DeleteAfter: []string{kind.Server}},
 		Fields: commonFields(trunks.common,
 			engine.Scalar("portRef", engine.Replacement, func(t *trunk) *engine.Ref { return &t.Parent }),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(t *trunk) *bool { return &t.Up }),

@@ -12,6 +12,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 type flavor struct {
@@ -102,8 +103,8 @@ func Flavor(s *client.Session) *engine.Driver {
 			return kind.Observer(observeFlavor)(createFlavor(ctx, s, f, stamp))
 		},
 		Update: func(ctx context.Context, e *engine.Edit[flavor]) error {
-			path, description := client.Path("flavors", e.ID), engine.AppendWords(e.Next.Description, e.After.Words())
-			if description != engine.AppendWords(e.State.Description, e.Stamp.Words()) {
+			path, description := client.Path("flavors", e.ID), mark.AppendWords(e.Next.Description, e.After.Words())
+			if description != mark.AppendWords(e.State.Description, e.Stamp.Words()) {
 				if err := client.Put(ctx, s.Compute, path, "flavor", map[string]string{"description": description}); err != nil {
 					return err
 				}
@@ -126,7 +127,7 @@ func desireFlavor(spec api.FlavorResource, r *engine.Resolver) flavor {
 // Nova takes none in the create itself. After any other failure they are the first update.
 func createFlavor(ctx context.Context, s *client.Session, f flavor, stamp engine.Stamp) (flavorWire, error) {
 	created, err := client.Create[flavorWire](ctx, s.Compute, "flavors", "flavor", flavorWire{
-		ID: f.ID, Name: f.Name, Description: engine.AppendWords(f.Description, stamp.Words()), Public: f.Public,
+		ID: f.ID, Name: f.Name, Description: mark.AppendWords(f.Description, stamp.Words()), Public: f.Public,
 		VCPUs: f.VCPUs, RAM: f.RAM, Disk: f.Disk, Ephemeral: f.Ephemeral, Swap: json.RawMessage(strconv.Itoa(f.Swap)),
 	})
 	if err != nil {
@@ -147,8 +148,8 @@ func listFlavors(ctx context.Context, s *client.Session) ([]flavorWire, error) {
 
 func observeFlavor(w flavorWire) engine.Resource[flavor] {
 	swap, _ := strconv.Atoi(string(w.Swap))
-	description, words := engine.CutWords(w.Description)
-	size, stamp := flavorSize{w.VCPUs, w.RAM, w.Disk, w.Ephemeral, swap}, engine.ParseStamp(words)
+	description, words := mark.CutWords(w.Description)
+	size, stamp := flavorSize{w.VCPUs, w.RAM, w.Disk, w.Ephemeral, swap}, mark.ParseStamp(words)
 	return engine.Resource[flavor]{
 		State: flavor{w.ID, w.Name, description, size, w.Public, kind.ReadExtraSpecs(w.ExtraSpecs), stamp.Mark != nil},
 		Observed: engine.Observed{ID: w.ID, Name: w.Name, Stamp: stamp, Detail: size.String(), Status: &api.FlavorResourceStatus{

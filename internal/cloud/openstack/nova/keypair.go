@@ -9,6 +9,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 type keyPair struct {
@@ -39,7 +40,7 @@ func KeyPair(s *client.Session) *engine.Driver {
 	const note = "servers that have the old key keep it"
 	keyPairs := kind.Collection[keyPairWire, keyPair]{Service: s.Compute, Path: "os-keypairs", Key: "keypair", Observe: observeKeyPair}
 	return engine.Kind[api.KeyPairResource, api.KeyPairFilter, keyPair]{
-		Traits: engine.Traits{Name: kind.KeyPair, ImmutableMark: true, UniqueNames: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.KeyPair, ImmutableMark: true, UniqueNames: true},
 		Fields: []engine.Field[keyPair]{
 			engine.Scalar("name", engine.Replacement, func(k *keyPair) *string { return &k.Name }),
 			engine.Scalar("publicKey", engine.Replacement, func(k *keyPair) *publicKey { return &k.Key }).WithNote(note),
@@ -63,7 +64,7 @@ func KeyPair(s *client.Session) *engine.Driver {
 			if k.Type == string(api.KeyPairX509) {
 				key += "\n" // A certificate has no comment, but text after its last line is ignored.
 			}
-			return keyPairs.Create(ctx, keyPairWire{Name: k.Name, Type: k.Type, PublicKey: engine.AppendWords(key, stamp.Words())})
+			return keyPairs.Create(ctx, keyPairWire{Name: k.Name, Type: k.Type, PublicKey: mark.AppendWords(key, stamp.Words())})
 		},
 	}.Driver()
 }
@@ -71,7 +72,7 @@ func KeyPair(s *client.Session) *engine.Driver {
 func desireKeyPair(spec api.KeyPairResource, r *engine.Resolver) keyPair {
 	k := keyPair{Name: r.Name(spec.Name), Type: string(cmp.Or(spec.Type, api.KeyPairSSH))}
 	// A key that was copied from the cloud brings an old mark along.
-	key, _ := engine.CutWords(spec.PublicKey)
+	key, _ := mark.CutWords(spec.PublicKey)
 	k.Key = publicKey(strings.TrimSpace(key))
 	if strings.Contains(key, "PRIVATE KEY") {
 		k.Key = ""
@@ -81,10 +82,10 @@ func desireKeyPair(spec api.KeyPairResource, r *engine.Resolver) keyPair {
 }
 
 func observeKeyPair(w keyPairWire) engine.Resource[keyPair] {
-	key, words := engine.CutWords(w.PublicKey)
+	key, words := mark.CutWords(w.PublicKey)
 	key = strings.TrimSpace(key)
 	return engine.Resource[keyPair]{State: keyPair{w.Name, w.Type, publicKey(key)}, Observed: engine.Observed{
-		ID: w.Name, Name: w.Name, Stamp: engine.ParseStamp(words), Detail: w.Type,
+		ID: w.Name, Name: w.Name, Stamp: mark.ParseStamp(words), Detail: w.Type,
 		Status: &api.KeyPairResourceStatus{Name: w.Name, Fingerprint: w.Fingerprint, PublicKey: key, Type: w.Type},
 	}}
 }

@@ -84,13 +84,13 @@ type hints map[string]json.RawMessage
 func Server(s *client.Session) *engine.Driver {
 	servers := servers{s, new(atomic.Pointer[related])}
 	attached := func(name string, at func(*server) *[]engine.Ref) engine.Field[server] {
-		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).OfAttachments(), detachImpacts).
+		return engine.WithEntryImpacts(engine.Shared(name, name, engine.Keep, at, engine.RefEntry).Of(engine.Attachments), detachImpacts).
 			WithNote("detaching one is disruptive")
 	}
 	return engine.Kind[ServerSpec, api.ServerFilter, server]{
 		Traits: engine.Traits{
-			Name: kind.Server, HoldsData: true,
-			SlowDelete: true, DeleteWhileBusy: true, LateEntries: true, // Its ports are read from Neutron.
+			Name: kind.Server, Uses: []string{kind.Volume, kind.KeyPair, kind.ServerGroup}, HoldsData: true,
+			SlowDelete: true, DeleteWhileBusy: true, RunsWorkload: true,
 		},
 		Fields: []engine.Field[server]{
 			engine.Scalar("name", engine.InPlace, func(s *server) *string { return &s.Name }),
@@ -120,7 +120,9 @@ func Server(s *client.Session) *engine.Driver {
 		},
 		List: servers.list, Get: servers.get, Create: servers.create, Update: servers.update, Delete: servers.delete,
 		DeleteImpacts: servers.deleteImpacts, Attachments: serverAttachments,
-		Vet: func(ctx context.Context, want server) error { return kind.VetZone(ctx, s.Compute, want.Zone) },
+		Preflight: engine.Preflight[server]{
+			Replace: func(ctx context.Context, want server) error { return kind.VetZone(ctx, s.Compute, want.Zone) },
+		},
 	}.Driver()
 }
 

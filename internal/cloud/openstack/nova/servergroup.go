@@ -10,6 +10,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 type serverGroup struct {
@@ -36,7 +37,7 @@ func ServerGroup(s *client.Session) *engine.Driver {
 	const note = "its servers have to be replaced to join the new group"
 	collection := kind.Collection[serverGroupWire, serverGroup]{Service: s.Compute, Path: "os-server-groups", Key: "server_group", Observe: observeServerGroup}
 	return engine.Kind[api.ServerGroupResource, api.ServerGroupFilter, serverGroup]{
-		Traits: engine.Traits{Name: kind.ServerGroup, ImmutableMark: true, UsedBy: []string{kind.Server}},
+		Traits: engine.Traits{Name: kind.ServerGroup, ImmutableMark: true},
 		Fields: []engine.Field[serverGroup]{
 			engine.Scalar("name", engine.Replacement, func(g *serverGroup) *string { return &g.Name }).WithNote(note),
 			engine.Scalar("policy", engine.Replacement, func(g *serverGroup) *string { return &g.Policy }).WithNote(note),
@@ -53,7 +54,7 @@ func ServerGroup(s *client.Session) *engine.Driver {
 		},
 		Get: collection.Get, Delete: collection.Delete,
 		Create: func(ctx context.Context, g serverGroup, stamp engine.Stamp) (engine.Resource[serverGroup], error) {
-			return collection.Create(ctx, serverGroupWire{Name: engine.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}})
+			return collection.Create(ctx, serverGroupWire{Name: mark.AppendWords(g.Name, stamp.Words()), Policy: g.Policy, Rules: groupRules{g.PerHost}})
 		},
 		DeleteImpacts: serverGroupDeleteImpacts,
 	}.Driver()
@@ -95,13 +96,13 @@ func listServerGroups(ctx context.Context, s *client.Session) ([]serverGroupWire
 }
 
 func observeServerGroup(w serverGroupWire) engine.Resource[serverGroup] {
-	name, words := engine.CutWords(w.Name)
+	name, words := mark.CutWords(w.Name)
 	status := &api.ServerGroupResourceStatus{Name: name, Policy: w.Policy, ProjectID: w.ProjectID, UserID: w.UserID}
 	if w.Rules.PerHost > 0 {
 		status.Rules = &api.ServerGroupRules{MaxServerPerHost: w.Rules.PerHost}
 	}
 	return engine.Resource[serverGroup]{
-		Observed: engine.Observed{ID: w.ID, Name: name, Scope: w.ProjectID, Stamp: engine.ParseStamp(words), Detail: w.Policy, Status: status},
+		Observed: engine.Observed{ID: w.ID, Name: name, Scope: w.ProjectID, Stamp: mark.ParseStamp(words), Detail: w.Policy, Status: status},
 		State:    serverGroup{name, w.Policy, w.Rules.PerHost},
 	}
 }

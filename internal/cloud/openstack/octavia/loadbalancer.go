@@ -49,7 +49,7 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 	}
 	listeners := engine.Shared("listeners", "listeners", engine.Remove, func(b *balancer) *[]listener { return &b.Listeners }, listener.entry)
 	return engine.Kind[api.LoadBalancerResource, api.LoadBalancerFilter, balancer]{
-		Traits: engine.Traits{Name: kind.LoadBalancer, SlowDelete: true},
+		Traits: engine.Traits{Name: kind.LoadBalancer, Uses: []string{kind.Network, kind.Subnet, kind.Port}, SlowDelete: true},
 		Fields: []engine.Field[balancer]{
 			engine.Scalar("name", engine.InPlace, func(b *balancer) *string { return &b.Name }),
 			engine.Scalar("description", engine.InPlace, func(b *balancer) *string { return &b.Description }),
@@ -63,13 +63,14 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 			fixed("availabilityZone", func(b *balancer) *string { return &b.Zone }),
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(b *balancer) *bool { return &b.Up }).WithImpacts(downImpacts),
 			engine.Scalar("cascadeDelete", engine.InPlace, func(b *balancer) *partByPart { return &b.PartByPart }),
-			engine.WithEntryImpacts(engine.WithEntryDiff(listeners, describeChange), listenerImpacts).ProtectingOthers().Covering("serialAPICalls").
+			engine.WithEntryImpacts(engine.WithEntryDiff(listeners, describeChange), listenerImpacts).Of(engine.Children).Covering("serialAPICalls").
 				WithNote("a listener or a pool is rebuilt to change its protocol, which drops its connections"),
 			engine.Set("leftoverPools", engine.InPlace, func(b *balancer) *[]*pool { return &b.OrphanedPools }).FollowUp(),
 		},
 		Desired: desireBalancer, LateInitialize: lateInitBalancer, Match: matchBalancer,
 		Identify: func(b balancer) []string { return []string{b.Name} },
-		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete, Vet: cloud.checkReplacement,
+		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete,
+		Preflight:     engine.Preflight[balancer]{Replace: cloud.checkReplacement},
 		DeleteImpacts: deleteImpacts,
 	}.Driver()
 }

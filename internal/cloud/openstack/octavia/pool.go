@@ -7,6 +7,7 @@ import (
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // pool is one as a reply has it, or as it is wanted.
@@ -42,12 +43,12 @@ func (p *pool) Describe(engine.Names) string { return cmp.Or(p.Name, p.ID) }
 const listenerNote = "listener"
 
 func poolDescription(key string) string {
-	return engine.AppendWords("", []string{engine.Format, listenerNote + "=" + strings.ReplaceAll(key, " ", ":")})
+	return mark.AppendWords("", []string{mark.Format, listenerNote + "=" + strings.ReplaceAll(key, " ", ":")})
 }
 
 func listenerKeyIn(description string) string {
-	_, words := engine.CutWords(description)
-	return strings.ReplaceAll(engine.ParseStamp(words).Notes[listenerNote], ":", " ")
+	_, words := mark.CutWords(description)
+	return strings.ReplaceAll(mark.ParseStamp(words).Notes[listenerNote], ":", " ")
 }
 
 func desirePool(spec *api.Pool, l listener, r *engine.Resolver, field string) *pool {

@@ -17,6 +17,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 const (
@@ -56,9 +57,9 @@ type rule struct {
 // ruleOf returns the rule that a VM belongs in. It has no name if there is none.
 func ruleOf(inv *client.Inventory, vm *mo.VirtualMachine, n notes) rule {
 	const room = 80
-	r, mark := rule{cluster: computeOf(inv, orNone(vm.Runtime.Host))}, n.stamp().Mark
-	if mark != nil && n.group() != "" && r.cluster.Type == clusterType {
-		r.name = strings.Join([]string{engine.Format, mark.Owner, mark.Key.Namespace, n.group()}, ":")
+	r, own := rule{cluster: computeOf(inv, orNone(vm.Runtime.Host))}, n.stamp().Mark
+	if own != nil && n.group() != "" && r.cluster.Type == clusterType {
+		r.name = strings.Join([]string{mark.Format, own.Owner, own.Key.Namespace, n.group()}, ":")
 	}
 	if len(r.name) > room {
 		r.name = r.name[:room-9] + "~" + shortHash(r.name)
@@ -95,7 +96,7 @@ func (d drs) rules(inv *client.Inventory) rules {
 	actual := actualRules{}
 	for cluster, config := range d {
 		for _, info := range config.Rule {
-			if apart, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok && strings.HasPrefix(apart.Name, engine.Format+":") {
+			if apart, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok && strings.HasPrefix(apart.Name, mark.Format+":") {
 				actual[rule{cluster, apart.Name}] = apart
 			}
 		}
@@ -119,7 +120,7 @@ func (d drs) memberships(cluster ref, m *machine) (names []string) {
 			members = r.Vm
 		}
 		name := info.GetClusterRuleInfo().Name
-		if slices.Contains(members, m.vm.Self) && !strings.HasPrefix(name, engine.Format+":") {
+		if slices.Contains(members, m.vm.Self) && !strings.HasPrefix(name, mark.Format+":") {
 			names = append(names, "DRS rule "+strconv.Quote(name))
 		}
 	}

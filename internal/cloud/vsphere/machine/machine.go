@@ -107,10 +107,11 @@ type machines struct {
 func Driver(s *client.Session) *engine.Driver {
 	ms := &machines{Session: s, tasks: tasks{started: map[string]started{}}, tags: tagCache{byID: map[string][]string{}}}
 	kind := engine.Kind[Spec, struct{}, machine]{
-		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, NoImport: true},
+		Traits: engine.Traits{Name: Kind, HoldsData: true, SlowDelete: true, RunsWorkload: true},
 		Fields: fields(), Desired: desire, LateInitialize: lateInitialize, DeleteImpacts: deleteImpacts, Elsewhere: elsewhere,
 		Identify: func(m machine) []string { return []string{m.Name} },
-		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete, Vet: ms.checkCreate, Foresee: ms.preflight,
+		List:     ms.list, Get: ms.get, Create: ms.create, Update: ms.update, Delete: ms.delete,
+		Preflight: engine.Preflight[machine]{Replace: ms.checkCreate, Preview: ms.preflight},
 	}
 	if s != nil {
 		kind.Notify = s.Notify

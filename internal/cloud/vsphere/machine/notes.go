@@ -7,6 +7,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/vsphere/client"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // These keys of extraConfig are all that Plumb writes on a VM about itself. Existing VMs carry them, so their
@@ -66,7 +67,7 @@ func (n notes) erasure() notes {
 	return erased
 }
 
-func (n notes) stamp() engine.Stamp { return engine.ParseStamp(strings.Fields(n[markNote])) }
+func (n notes) stamp() engine.Stamp { return mark.ParseStamp(strings.Fields(n[markNote])) }
 
 func (n notes) setStamp(stamp engine.Stamp) { n[markNote] = strings.Join(stamp.Words(), " ") }
 

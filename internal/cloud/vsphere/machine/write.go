@@ -38,7 +38,7 @@ func (ms *machines) update(ctx context.Context, e *edit) error {
 	_, reconfigures := r.spec(have)
 	moves := e.Changed("folder") || e.Changed("resourcePool") || e.Changed("datastore")
 	switch {
-	case e.Disrupts():
+	case e.Disruptive:
 		return ms.stopForChange(ctx, e)
 	case e.Changed("hardwareVersion") && e.Stamp.Mark != nil:
 		// The other changes may need the newer hardware.

@@ -69,7 +69,7 @@ func (s *Servers) askByID() {
 	s.asked = ids
 	root := engine.Root{Key: Root}
 	for _, id := range ids {
-		root.Wants = append(root.Wants, engine.Want{Key: engine.Key{Kind: kind.Instance, Name: id}, Mode: engine.Import, ID: id})
+		root.Wants = append(root.Wants, engine.Want{Key: engine.Key{Kind: kind.Instance, Name: id}, Mode: engine.Import, Locator: engine.Locate(engine.Listed, id)})
 	}
 	s.list.cloud.Loop.Set(root)
 }

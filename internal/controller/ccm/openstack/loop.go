@@ -14,13 +14,14 @@ import (
 	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/display"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/text/advice"
 )
 
 func (m *manager) newCloud(config *cloudconfig.CloudConf, session *client.Session) *controller.Cloud {
 	drivers := append(openstack.Drivers(session), nova.Instance(session))
 	return &controller.Cloud{Config: config, Session: session, Loop: m.NewLoop(scopeOf(session), drivers, engine.Options{
 		Scope: session.ProjectID, Watch: m.controllers.watch(config), Observe: m.observe, OnWrite: m.wrote,
-		AdoptHint: "the annotation loadbalancer.openstack.org/load-balancer-id",
+		Advisor: advice.For("the annotation loadbalancer.openstack.org/load-balancer-id"),
 	})}
 }
 
@@ -95,7 +96,7 @@ func (m *manager) Preview(ctx context.Context) (*host.Preview, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range plan.Reports() {
+		for _, r := range cloud.Loop.Reports() {
 			m.controllers.report(r)
 		}
 		last := shown.Digest

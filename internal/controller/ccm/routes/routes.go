@@ -100,7 +100,7 @@ func (d *Controller) Observe(now *controller.Cloud, snapshot engine.Snapshot) {
 		d.loop.Forget(Root)
 	} else if wants := claims(routerID, paths, admitted); !reflect.DeepEqual(wants, d.wants) {
 		d.wants = wants
-		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, MayHaveClaims: true})
+		d.loop.Set(engine.Root{Key: Root, Wants: wants, Kinds: []string{kind.Router, kind.Port}, Claims: engine.RecordedEntries})
 	}
 
 	for i := range paths {
@@ -174,15 +174,15 @@ func claims(routerID string, paths []path, admitted map[string]bool) []engine.Wa
 	}
 	var wants []engine.Want
 	for _, id := range slices.Sorted(maps.Keys(routes)) {
-		want := engine.Want{Key: engine.Key{Kind: kind.Router, Name: id}, Mode: engine.Claim, ID: id, Spec: api.RouterResource{Routes: routes[id]}}
+		want := engine.Want{Key: engine.Key{Kind: kind.Router, Name: id}, Mode: engine.Claim, Locator: engine.Locate(engine.Listed, id), Spec: api.RouterResource{Routes: routes[id]}}
 		if id == routerID {
-			want.Adopt, want.Inherits = true, staleHops
+			want.Adopt, want.Lists.Inherited = true, staleHops
 		}
 		wants = append(wants, want)
 	}
 	for _, id := range slices.Sorted(maps.Keys(pairs)) {
 		wants = append(wants, engine.Want{
-			Key: engine.Key{Kind: kind.Port, Name: id}, Mode: engine.Claim, Adopt: true, ID: id,
+			Key: engine.Key{Kind: kind.Port, Name: id}, Mode: engine.Claim, Adopt: true, Locator: engine.Locate(engine.Listed, id),
 			Spec: api.PortResource{AllowedAddressPairs: pairs[id]},
 		})
 	}

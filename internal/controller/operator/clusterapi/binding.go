@@ -75,7 +75,7 @@ func (b *Binding) ExtendRoot(root *engine.Root) {
 	if want.MissingInput != "" {
 		want.MissingInput = fmt.Sprintf("waiting for its bootstrap data: the Secret %q does not exist, or has no key value", b.spec.UserData.SecretRef)
 	}
-	want.Spec, want.Spent, want.MissingInput = spec, b.ignoreChanges, cmp.Or(b.Waiting, want.MissingInput)
+	want.Spec, want.Lifecycle.IgnoreChanges, want.MissingInput = spec, b.ignoreChanges, cmp.Or(b.Waiting, want.MissingInput)
 }
 
 // movedAway is put on an object by clusterctl once its copy is in another management cluster.

@@ -55,7 +55,7 @@ func (r *recipe) balancerWant(spec api.LoadBalancerResource) engine.Want {
 		inherits = append(inherits, r.ownTags()...)
 	}
 	if r.Shares {
-		return engine.Want{Key: r.claimKey(kind.LoadBalancer), Mode: engine.Claim, ID: r.lb.ID, Spec: spec, Inherits: inherits}
+		return engine.Want{Key: r.claimKey(kind.LoadBalancer), Mode: engine.Claim, Locator: engine.Locate(engine.Listed, r.lb.ID), Spec: spec, Lists: engine.ListPolicy{Inherited: inherits}}
 	}
 
 	spec.Name, spec.CascadeDelete = r.name, &r.Config.LoadBalancer.CascadeDelete
@@ -69,8 +69,8 @@ func (r *recipe) balancerWant(spec api.LoadBalancerResource) engine.Want {
 	}
 	spec.Description = r.describe(kind.LoadBalancer, spec.Description, "")
 	want := engine.Want{
-		Key: r.key(kind.LoadBalancer), Spec: spec, Inherits: inherits,
-		Foreign: engine.ForeignPolicy{Lists: map[string]engine.Policy{"listeners": engine.Keep}},
+		Key: r.key(kind.LoadBalancer), Spec: spec,
+		Lists: engine.ListPolicy{Inherited: inherits, Foreign: map[string]engine.Policy{"listeners": engine.Keep}},
 	}
 	if r.lb == nil {
 		want.LastID = r.id

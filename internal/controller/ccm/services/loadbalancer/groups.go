@@ -52,7 +52,7 @@ func (r *recipe) wantGroups() error {
 	if len(ports) > 0 {
 		ids := kind.Map(ports, func(p *port) string { return p.ID })
 		r.want(engine.Want{
-			Key: r.key(kind.Port), Mode: engine.Claim, ID: ids[0], Also: ids[1:], Spec: api.PortResource{SecurityGroupRefs: []string{r.service.Name}},
+			Key: r.key(kind.Port), Mode: engine.Claim, Locator: engine.Locate(engine.Listed, ids...), Spec: api.PortResource{SecurityGroupRefs: []string{r.service.Name}},
 		})
 	}
 
@@ -71,7 +71,7 @@ func (r *recipe) useNodeGroup(rules []api.SecurityGroupRule, ports []*port, own 
 		r.warn(ReasonSecurityGroupFallback, "node-security-group %s, so the members get the group %s instead; correct the key or remove it", missing, r.groupName())
 		return ports
 	}
-	r.want(engine.Want{Key: r.claimKey(kind.SecurityGroup), Mode: engine.Claim, ID: shared.ID, Spec: api.SecurityGroupResource{Rules: rules}})
+	r.want(engine.Want{Key: r.claimKey(kind.SecurityGroup), Mode: engine.Claim, Locator: engine.Locate(engine.Listed, shared.ID), Spec: api.SecurityGroupResource{Rules: rules}})
 	r.Limits.SharedGroup, r.Limits.KeepRules = shared.ID, !hasRules(shared, rules)
 
 	if i := slices.IndexFunc(ports, func(p *port) bool { return !hasGroup(p, shared) }); i >= 0 {

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 // These names are those of the OpenStack cloud provider, which can so take over again.
@@ -53,7 +53,7 @@ func (r *recipe) groupName() string {
 
 // describe shortens text so that the suffix and the mark fit after it.
 func (r *recipe) describe(kindName, text, suffix string) string {
-	mark := engine.MarkOf(r.Owner, r.key(kindName), r.Root.Key)
+	mark := mark.New(r.Owner, r.key(kindName), r.Root.Key)
 	mark.Retain = true
 	return truncate(text, kind.DescriptionRoom(mark)-len(suffix)) + suffix
 }
@@ -68,9 +68,9 @@ func truncate(text string, limit int) string {
 }
 
 // recordPrefix begins a tag which says that another tag of a listener or pool came from an annotation.
-const recordPrefix = engine.Format + "+"
+const recordPrefix = mark.Format + "+"
 
-func reservedTag(tag string) bool { return isServiceName(tag) || strings.HasPrefix(tag, engine.Format) }
+func reservedTag(tag string) bool { return isServiceName(tag) || strings.HasPrefix(tag, mark.Format) }
 
 func recordOf(tag string) string {
 	sum := sha256.Sum256([]byte(tag))

@@ -14,6 +14,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/octavia"
 	"plumb.dev/plumb/internal/controller/ccm/liveness"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 	"plumb.dev/plumb/internal/recovery"
 )
 
@@ -95,7 +96,7 @@ const (
 
 // Expand expands Services together, since they can share load balancers. The snapshot has to be Readable.
 func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) map[engine.Key]*Expansion {
-	c.markOwner = engine.MarkOf(c.Owner, engine.Key{}, engine.Key{}).Owner
+	c.markOwner = mark.New(c.Owner, engine.Key{}, engine.Key{}).Owner
 	c.cloud, c.servers = newCloud(snapshot, c.markOwner), liveness.New(snapshot, c.Reporting)
 	c.users, c.admitted = map[string][]*corev1.Service{}, map[string][]*corev1.Service{}
 	c.services = slices.SortedFunc(slices.Values(services), func(a, b *corev1.Service) int {
@@ -107,7 +108,7 @@ func (c Cluster) Expand(services []*corev1.Service, snapshot engine.Snapshot) ma
 	expansions := make(map[engine.Key]*Expansion, len(services))
 	for _, s := range c.services {
 		r := &recipe{Cluster: &c, Expansion: &Expansion{}, service: s, name: c.fullName(s)}
-		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Recalls: true, ApprovedByEdit: c.cloud.kinds}
+		r.Root = engine.Root{Key: KeyOf(s), Kinds: c.cloud.kinds, Claims: engine.AllReferences, Disruption: engine.DisruptionPolicy{ApprovedByEdit: c.cloud.kinds}}
 		r.Err = recovery.Call(func() error {
 			r.readSettings()
 			if NeedsCleanup(s) {
@@ -246,7 +247,7 @@ func (r *recipe) warn(reason, format string, args ...any) {
 // takeOver makes a want adopt the resource, if it has no mark yet.
 func takeOver[S any](w engine.Want, found *resource[S]) engine.Want {
 	if found != nil && found.unmarked() {
-		w.ID, w.Adopt = found.ID, true
+		w.Locator, w.Adopt = engine.Locate(engine.Listed, found.ID), true
 	}
 	return w
 }

@@ -16,6 +16,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cloud/openstack/octavia"
 	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/mark"
 )
 
 var current = octavia.Features{Timeouts: true, Tags: true, Flavors: true, AllowedCIDRs: true, Zones: true, HTTPMonitorsOnUDP: true}
@@ -93,7 +94,7 @@ func TestRulesStayInTheNodeGroupUntilTheServicesOwnCoversEveryMember(t *testing.
 	allowed := func() bool { return expand(t, c, snapshot, "", "").Limits.Allows(removal) }
 
 	own := &api.SecurityGroupResourceStatus{}
-	mark := engine.MarkOf("o", engine.Key{Kind: kind.SecurityGroup, Namespace: "shop", Name: "web"}, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
+	mark := mark.New("o", engine.Key{Kind: kind.SecurityGroup, Namespace: "shop", Name: "web"}, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
 	port := snapshot[kind.Port].Resources[0].Status.(*api.PortResourceStatus)
 	for _, step := range []func(){
 		func() {
@@ -143,7 +144,7 @@ func TestATagOfSomeoneElsesStaysWhenTheAnnotatedOnesChange(t *testing.T) {
 func TestAFailedBalancerIsMadeAgainOnlyIfItNeverServed(t *testing.T) {
 	c, snapshot := world(t, cloudconfig.LoadBalancer{Internal: true}, current)
 	key := engine.Key{Kind: kind.LoadBalancer, Namespace: "shop", Name: "web"}
-	mark := engine.MarkOf("o", key, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
+	mark := mark.New("o", key, engine.Key{Kind: RootKind, Namespace: "shop", Name: "web"})
 	snapshot[kind.LoadBalancer].Resources = []*engine.Observed{{ID: "lb", Stamp: engine.Stamp{Mark: &mark}, Phase: engine.Failed, NeverHeldData: true}}
 	for annotations, want := range map[string]bool{
 		AnnotationID + ": lb": true,
@@ -162,7 +163,7 @@ func TestThePublishedFloatingIPOfAVanishedBalancerIsTakenOver(t *testing.T) {
 		FloatingIP: "192.0.2.7", Description: "Floating IP for Kubernetes external service shop/web from cluster k",
 	}}}
 	e := expand(t, c, snapshot, AnnotationID+": gone, "+AnnotationAddress+": 192.0.2.7", "")
-	if !slices.ContainsFunc(e.Root.Wants, func(w engine.Want) bool { return w.ID == "left" && w.Adopt }) {
+	if !slices.ContainsFunc(e.Root.Wants, func(w engine.Want) bool { return w.Locator.ID() == "left" && w.Adopt }) {
 		t.Errorf("it is not adopted: %+v (%v)", e.Root.Wants, e.Err)
 	}
 }

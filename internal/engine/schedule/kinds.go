@@ -1,0 +1,113 @@
+package schedule
+
+import (
+	"slices"
+
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/engine/cache"
+)
+
+// orderKinds adds the edges between kinds that no link shows: those of [engine.Resolver.After] and [engine.Traits.DeleteAfter].
+func orderKinds(g *graph) {
+	k := kindGroups{g: g, byKind: map[string][]*vertex{}, hasCreates: map[string]bool{}, groups: map[groupKey]*group{}}
+	for _, v := range g.vertices {
+		k.byKind[v.Key.Kind] = append(k.byKind[v.Key.Kind], v)
+		k.hasCreates[v.Key.Kind] = k.hasCreates[v.Key.Kind] || v.Action == engine.Create
+	}
+	// The groups depend on the other edges, so none is added until all are known.
+	edges := make([][]edge, len(g.vertices))
+	for i, v := range g.vertices {
+		edges[i] = k.edgesOf(v)
+	}
+	for i, v := range g.vertices {
+		v.edges = append(v.edges, edges[i]...)
+	}
+}
+
+type kindGroups struct {
+	g          *graph
+	byKind     map[string][]*vertex
+	hasCreates map[string]bool
+	groups     map[groupKey]*group
+}
+
+// groupKey has the kind of the members, and what picks them among that kind.
+type groupKey struct {
+	kind, beforeKind string
+	referringTo      engine.Key
+}
+
+func (k kindGroups) edgesOf(v *vertex) (edges []edge) {
+	if v.Step.Deletes() {
+		for _, kind := range v.Kind.DeleteAfter {
+			if !k.g.IsOwnDuplicate(v.Resource) {
+				edges = append(edges, edge{edgeType: yieldsTo, group: k.group(groupKey{kind: kind}, k.isUnderWay)})
+			}
+		}
+		return edges
+	}
+	for _, kind := range v.kindsFirst() {
+		edges = append(edges, edge{edgeType: yieldsTo, group: k.group(groupKey{kind: kind, beforeKind: v.Key.Kind}, func(other *vertex) bool {
+			letsItGoFirst := other.Step.Deletes() && slices.Contains(other.Kind.DeleteAfter, v.Key.Kind)
+			isPending := other.Resource == nil || (other.ChangesResource() && other.Action != engine.Delete)
+			return isPending && !letsItGoFirst
+		})})
+		if v.Action == engine.Create {
+			edges = append(edges, k.edgesToSiblings(v, kind)...)
+		}
+	}
+	return edges
+}
+
+// kindsFirst returns the kinds that the vertex's next step lets go first.
+func (v *vertex) kindsFirst() (kinds []string) {
+	for _, order := range v.after {
+		if v.ChangesResource() && (!order.Deferred || v.Action != engine.Create) {
+			kinds = append(kinds, order.Kind)
+		}
+	}
+	return kinds
+}
+
+// isUnderWay reports whether a change is being carried out, or can start at once.
+// One that waits for a create holds up no delete, since that create may itself be waiting for the delete.
+func (k kindGroups) isUnderWay(v *vertex) bool {
+	awaitsCreate := slices.ContainsFunc(v.kindsFirst(), func(kind string) bool { return k.hasCreates[kind] })
+	summary := v.summary()
+	canStart := summary.CanStart && len(v.edges) == 0 && !awaitsCreate
+	return v.ChangesResource() && (summary.Status == engine.Working || canStart)
+}
+
+// edgesToSiblings leads to the absent resources of a kind that refer to an object which v refers to as well, unless another of
+// that kind uses the object already. A port that was created before its network's subnet would stay without an address.
+func (k kindGroups) edgesToSiblings(v *vertex, kind string) (edges []edge) {
+	for _, reference := range v.References {
+		key := groupKey{kind: kind, referringTo: reference.Key}
+		if k.groups[key] == nil {
+			siblings := k.group(key, func(other *vertex) bool {
+				sameObject := func(r engine.Reference) bool { return r.Key == reference.Key }
+				return other.Resource == nil && other.Mode == engine.Manage && slices.ContainsFunc(other.References, sameObject)
+			})
+			siblings.name = ""
+			if len(siblings.members) > 0 && k.isUsedBy(reference.Key, kind) {
+				siblings.members = nil
+			}
+		}
+		edges = append(edges, edge{edgeType: failsWith, group: k.groups[key]})
+	}
+	return edges
+}
+
+func (k kindGroups) isUsedBy(object engine.Key, kind string) bool {
+	t := k.g.tasks.ByKey[object.Marked()]
+	return t != nil && t.Resource != nil && slices.ContainsFunc(k.g.Users(t.Resource.Ref()), func(r *cache.Resource) bool { return r.Kind == kind })
+}
+
+// group returns the vertices of a kind that pass a test. The test is run only the first time for each key.
+func (k kindGroups) group(key groupKey, isMember func(*vertex) bool) *group {
+	if k.groups[key] == nil {
+		members := slices.DeleteFunc(slices.Clone(k.byKind[key.kind]), func(v *vertex) bool { return !isMember(v) })
+		k.groups[key] = &group{name: "each " + key.kind, members: members}
+	}
+	return k.groups[key]
+}
