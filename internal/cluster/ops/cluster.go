@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
@@ -71,7 +72,8 @@ func (c *Cluster) login(ctx context.Context) (err error) {
 		return fmt.Errorf("the cluster %s was built in another project or region than these credentials' (%s, %s); use the right ones, or if that cloud is gone, run plumb delete cluster --unregister",
 			c.stored.Name, c.project.Session.ProjectName, c.project.Session.Region)
 	}
-	c.runner = c.project.newRunner(engine.Options{Owner: c.stored.Owner, Advisor: advise, Watch: engine.ManagedKinds(object.Drivers(), engine.Query{})}, locator(c.spec))
+	everyKind := engine.ManagedKinds(openstack.Drivers(c.project.Session), engine.Query{})
+	c.runner = c.project.newRunner(engine.Options{Owner: c.stored.Owner, Advisor: advise, Watch: everyKind}, locator(c.spec))
 	return nil
 }
 
