@@ -119,7 +119,7 @@ func TestCreatesThatLandAfterALeaderChangeLeaveNoDuplicateUnreported(t *testing.
 
 	close(land)
 	landed.Wait()
-	u.await("Volume/data", explains("the twin"))
+	u.await("Volume/data", explains("the duplicate"))
 	kept := u.get("Volume/data").Text("status.id")
 	equal(t, "the volume that status names", u.cloud.Named(cloudtest.Server, "web").Text("os-extended-volumes:volumes_attached.id"), kept)
 	for _, volume := range u.cloud.List(cloudtest.Volume) {
@@ -129,7 +129,7 @@ func TestCreatesThatLandAfterALeaderChangeLeaveNoDuplicateUnreported(t *testing.
 	}
 	u.eventually("the other duplicates are gone", func() bool { return slices.Equal(u.inventory(), oneOfEach) })
 	u.settle()
-	if message := u.get("Volume/data").message(); strings.Contains(message, "twin") {
+	if message := u.get("Volume/data").message(); strings.Contains(message, "duplicate") {
 		t.Errorf("the volume still says %q", message)
 	}
 }
