@@ -3,11 +3,12 @@
 // This package has the types that kinds and callers see. The work is done in the packages below it, in passes:
 //
 //	roots ───────────────┐
-//	                     ├─ bind ─ diff ─ schedule ─ status ─→ plan ─→ writes ─→ cloud
-//	cloud ─ reads ─ cache┘                                       └───→ reads
+//	                     ├─ bind ─ diff ─ prune ─ schedule ─ status ─→ plan ─→ writes ─→ cloud
+//	cloud ─ reads ─ cache┘                                               └───→ reads
 //
-// Each pass plans everything afresh. Planning is a pure function of the roots, the cache and the history; only the
-// loop sends requests. To learn the engine, read this page, then package plan from Make, and then package loop.
+// Each pass plans everything afresh. Planning is a pure function of the roots with their consent, the cache, the history
+// and the time; only the loop sends requests. To learn the engine, read this page, then package plan from Make, and then
+// package loop. Package schedule has the details of the order.
 //
 // # Packages
 //
@@ -49,9 +50,11 @@
 //   - An object is something declared, such as a manifest or a Service. A [Key] names it.
 //   - A [Root] is an object with all that it expands into. Its [Intent] says whether that is wanted or is to be removed.
 //   - A [Want] is one resource that a root asks for. Its spec may have references to other objects.
+//   - A deferred reference is not needed to create the resource, only to finish it, so two objects can name each other.
 //   - An import is a want that only finds a resource, for others to refer to.
 //   - A claim is a want that only keeps entries in the shared lists of someone else's resource.
-//   - A member is one of a root's like parts, such as a server with its port. Members are disrupted one at a time.
+//   - A member is one of a root's like parts, such as a server with its port. It is out of service while its
+//     server is absent, stopped or not ready.
 //   - To adopt a resource is to write the mark on one that exists. To release it is to remove the mark and leave it.
 //   - To prune a resource is to delete it because it is no longer declared.
 //   - A leftover has the owner's mark, for a root that the loop has not been given. It is left alone.
@@ -62,12 +65,13 @@
 //   - The cache is what has been read. A resync lists each kind that is in use again.
 //   - The history is what the loop remembers of its own writes.
 //   - To bind a want is to find its resource. The answer is present, absent or unknown.
-//   - A [Change] is what one resource needs, and a [Plan] has one for each. Inside the planner it is called a task.
+//   - A [Change] is what one want or resource needs, and a [Plan] holds them all. A task is a change while it is worked out.
 //   - A step is the next single write towards a change.
 //   - An [Impact] is something that a change destroys, detaches, interrupts or opens. A cascade is one that destroys another resource.
 //   - An [Act] is the smallest part of a change that can be agreed to. A root's [Consent] says yes or no to each.
 //   - Approval is consent to an act that has a risk, which automatic repair never gives.
 //   - A blocker is one reason why a change is not finished. A [Status] sums them up.
+//   - A change is progressing if its status is Due, Working or Waiting, and stuck if it is neither that nor Settled.
 //
 // # One port, from manifest to status
 //
@@ -104,11 +108,11 @@
 // Package status has the full list of causes, and the one function that applies it.
 //
 //	The blocker                                                   Found by              Status
-//	1. It names an object that is not declared                    plan                  Blocked
+//	1. It names an undeclared or deleted object                   plan                  Blocked
 //	2. Its spec cannot work                                       plan, bind            Invalid
 //	3. A read that it needs keeps failing, or has yet to come in  any stage             Unknown, Working
 //	4. Its spec lacks an input, such as a secret                  plan                  Blocked
-//	5. The resource has to stay                                   plan, diff, schedule  Blocked
+//	5. The resource is kept, or others still name it              plan, diff, schedule  Blocked
 //	6. Something outside the plan is leaving, or in the way       schedule              Working, Blocked
 //	7. The resource is stale, broken or busy, or a write is       schedule              Working, Failing
 //	   under way or has just failed
@@ -117,25 +121,32 @@
 //	10. A delete awaits one last read                             schedule              Working
 //
 // With no blocker, a change is Due if it has a step, and Settled if not. So Waiting always means an edge, and the
-// reason names its other end. A change that depends on one which is not Progressing is Blocked.
+// reason names its other end. A change that lacks consent is Held, even if it also depends on one that is stuck. But
+// if a reference has no answer, there is nothing to compare or to agree to, and only the edges count.
 //
 // # What goes first
 //
-// All ordering is edges of the graph in package schedule. These rules add them:
+// Whenever one change has to go before another, that is an edge of the graph in package schedule. These functions add them:
 //
-//   - A change waits for the objects that its spec names, if they are absent, not ready, or about to change in a way
-//     that matters to it. Package plan decides which those are.
-//   - A delete waits for whatever still uses the resource, by the links that the cloud shows ([Observed.Uses]).
-//   - A replacement deletes the old resource first, so its users let go of it before that, and come back afterwards.
-//   - A member waits for the member before it, and for any that is out of service.
-//   - A cascade waits until the plan has deleted what it would destroy.
-//   - Pruned resources wait while one of them lacks approval.
-//   - An attachment waits for the delete of the resource that has it, and a detachment for the update of what it detaches.
-//   - One kind lets another go first where no link shows it: "waiting for each Subnet".
+//   - followReferences: a change waits for an object that its spec names, if that is absent, being replaced, being adopted,
+//     not ready, or has an update with impacts. Package plan decides which, in references.go.
+//   - deleteUsersFirst: a delete waits for whatever still uses the resource, by the links in [Observed.Uses].
+//   - orderReplacements: a replacement deletes first and creates afterwards, so for the delete the references are reversed.
+//     Its users detach it, or are deleted for their own replacement. They come back once the new resource exists.
+//   - limitDisruption: a member's replacement or disruptive update waits for the member before it, and for any that is out of service.
+//   - preventCascades: a step waits until the plan has deleted what it would destroy as a side effect.
+//   - pruneTogether: pruned resources wait while one of them lacks approval.
+//   - attachOnlyWhatIsFree and holdForAttachments: an attachment waits for the delete of the resource that has it,
+//     and what relies on an attachment waits while that is held.
+//   - updateBeforeDetaching: a detachment waits for the update of what it detaches.
+//   - orderKinds: "waiting for each Subnet". With [Resolver.After], a create or update waits while any create or update of that
+//     kind in the plan is progressing. A stuck one is ignored, unless it is a create that names the same object as this create,
+//     such as their network. With [Traits.DeleteAfter], a delete waits while any write of that kind is under way.
 //
-// Most new orderings need no new rule. A kind names an object through its [Resolver], reports a link in Observed.Uses,
-// or declares the last sort with [Resolver.After] or [Traits.DeleteAfter]. For any other, write a function that adds
-// edges, put it in the list of rules at the top of schedule/schedule.go, and add a script to testdata.
+// Most new orderings need no new rule: the kind names an object through its [Resolver], reports a link in Observed.Uses,
+// or uses After or DeleteAfter. For any other, write a func(*graph) that calls addEdge on the vertex that has to wait,
+// and list it in the rules at the top of schedule/schedule.go. It can go by a kind's [Traits] and fields, but not by its name.
+// Choose the edge yieldsTo if the other change may in turn wait for this one. Then add a script to testdata, and a line above.
 //
 // # What always holds
 //
@@ -144,5 +155,5 @@
 //     own not-found answer.
 //   - The cloud is the only state. The history can delay a write, but never stands in for consent or for a mark.
 //   - A write never waits. What takes time in the cloud is a later pass's business.
-//   - Nothing is removed unless it has the mark of a root that the loop was given.
+//   - Nothing is deleted unless its mark names a root or a want that the loop was given.
 package engine

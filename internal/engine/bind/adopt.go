@@ -100,7 +100,7 @@ func (in Binder) byIdentity(b *Binding, item *stage.Item, spec engine.Resolved) 
 				in.adopt(b, item, r)
 				return
 			}
-			if b.Blocked() {
+			if b.HasBlockers() {
 				return
 			}
 		}

@@ -33,7 +33,7 @@ type Binding struct {
 // conclude derives the Presence.
 func (b Binding) conclude() Binding {
 	switch {
-	case b.Blocked():
+	case b.HasBlockers():
 		b.Presence = cache.Unknown
 	case b.Resource != nil:
 		b.Presence = cache.Present

@@ -55,7 +55,7 @@ func (in Binder) NoDuplicate(item *stage.Item) (found stage.Findings) {
 	}
 	listed := in.ListedSince(item.Key.Kind, engine.Query{}, past.CreatedAt)
 	found.Request(listed.Read)
-	if listed.Unknown && !found.Blocked() {
+	if listed.Unknown && !found.HasBlockers() {
 		found.Blockers = append(found.Blockers, stage.Unread(listed, status.Rereading))
 	}
 	return found

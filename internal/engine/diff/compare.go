@@ -26,7 +26,7 @@ func (d Differ) Existing(w Wanted, claims Claims) (Result, stage.Findings) {
 		if b.Resource.Warning != "" {
 			b.found.Note("warning: %s", b.Resource.Warning)
 		}
-		if b.found.Blocked() {
+		if b.found.HasBlockers() {
 			b.Diffs = nil
 			return
 		}

@@ -92,7 +92,7 @@ func (p *planner) resolveClaim(c *claim, r *cache.Resource) {
 	if len(c.Want.Locator.Values) == 1 && c.Kind.LateInitialize != nil {
 		c.Kind.LateInitialize(&c.Desired, r.State)
 	}
-	if len(c.Needs) > 0 || c.Blocked() {
+	if len(c.Needs) > 0 || c.HasBlockers() {
 		c.Unresolved = true
 		p.tasks.All = append(p.tasks.All, c.Task)
 	}
@@ -126,7 +126,7 @@ func (p *planner) planClaims() {
 			if answer.Presence == cache.Absent && len(c.Want.Locator.Values) == 1 {
 				c.Reject(&c.Item, "", fmt.Sprintf("there is no %s with the id %s", ref.Kind, ref.ID))
 			}
-			if c.Blocked() {
+			if c.HasBlockers() {
 				c.progress = diffed
 				p.tasks.All = append(p.tasks.All, c.Task)
 			}

@@ -46,16 +46,17 @@ func (r *resolution) Find(reference engine.Reference) (engine.Ref, engine.Erased
 		r.p.planWant(target)
 	}
 	target = cmp.Or(target.creator, target)
-	if target.Root.Intent != engine.Wanted && target.Resource == nil && !target.Blocked() {
+	if target.Root.Intent != engine.Wanted && target.Resource == nil && !target.HasBlockers() {
 		from.Block(status.Undeclared, target.Key.String()+" is being deleted")
 	}
 	isReplaced := target.Replacing && !reference.Deferred
 	if isReplaced {
+		// This need is for the new resource. Package schedule first has the want let go of the old one.
 		from.Follows = append(from.Follows, target.Task)
 	}
 	if target.Resource == nil || isReplaced {
 		// Without a resource or a plan to create one, there is no telling what the reference will be.
-		willExist := target.Mode == engine.Manage && !target.Blocked() && !target.Unresolved
+		willExist := target.Mode == engine.Manage && !target.HasBlockers() && !target.Unresolved
 		from.Unresolved = from.Unresolved || !willExist
 		from.Needs = append(from.Needs, schedule.Need{Task: target.Task, Deferred: reference.Deferred})
 		return engine.PendingRef(target.Key), target.Desired
@@ -73,7 +74,14 @@ func (w *want) mustWaitFor(target *want, deferred bool) bool {
 	switch {
 	case target == w:
 		return false
-	case known.OutOfDate, known.Provisional, len(target.Unconfirmed) > 0, target.Adopts && !deferred:
+	case known.OutOfDate, known.Provisional:
+		// The resource is from an earlier read, and may be gone.
+		return true
+	case len(target.Unconfirmed) > 0:
+		// It may turn out to be a duplicate.
+		return true
+	case target.Adopts && !deferred:
+		// Nothing is built on it until it has the mark.
 		return true
 	case usesItAlready:
 		return false

@@ -17,7 +17,7 @@ import (
 func (p *planner) keepRootsOpen(declared []*want) {
 	p.awaitCreates()
 	for _, root := range p.Roots {
-		if found := p.nothingUnread(root); found.Blocked() {
+		if found := p.nothingUnread(root); found.HasBlockers() {
 			item := p.newItem(root.Key, &root.Root)
 			item.Subject.ID = "unread"
 			p.addTask(diff.Unchanged(item), found)

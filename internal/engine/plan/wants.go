@@ -108,7 +108,7 @@ func (p *planner) planWant(w *want) {
 		if !isBound {
 			p.bind(w)
 		}
-		if w.Mode == engine.Manage && w.Root.Intent == engine.Wanted && !w.Blocked() {
+		if w.Mode == engine.Manage && w.Root.Intent == engine.Wanted && !w.HasBlockers() {
 			p.diff(w)
 		}
 		return nil
@@ -170,7 +170,7 @@ func (w *want) accept(b bind.Binding) bind.Binding {
 func (p *planner) bindUnmarked(w *want) {
 	spec := p.resolve(w, false)
 	w.Add(p.binder.NoneHidden(w.Kind, p.History.Of(w.Subject).WantedSince, func() engine.Erased { return spec.Desired }))
-	if !w.Unresolved && !w.Blocked() && w.accept(p.binder.Unmarked(&w.Item, spec)).MayBeAttached {
+	if !w.Unresolved && !w.HasBlockers() && w.accept(p.binder.Unmarked(&w.Item, spec)).MayBeAttached {
 		p.bindAttached(w, spec)
 	}
 }
@@ -207,7 +207,7 @@ func (p *planner) bindAttached(w *want, spec engine.Resolved) {
 
 func (p *planner) bindImport(w *want) {
 	switch locator := w.Want.Locator; {
-	case w.Blocked():
+	case w.HasBlockers():
 	case locator.Type == engine.Named:
 		// The declared want may name this import in turn, and has to find its resource.
 		w.Resource = p.binder.ImportByName(&w.Item, nil, false).Resource
@@ -246,7 +246,7 @@ func (p *planner) wantNaming(like engine.Key, name string) *want {
 func (p *planner) diff(w *want) {
 	in := diff.Wanted{Item: w.Item, Spec: p.resolve(w, true)}
 	w.Desired = in.Spec.Desired
-	if w.Unresolved || w.Blocked() {
+	if w.Unresolved || w.HasBlockers() {
 		return
 	}
 	for _, need := range w.Needs {

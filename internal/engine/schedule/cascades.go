@@ -11,7 +11,7 @@ func preventCascades(g *graph) {
 	for again := true; again; {
 		again = false
 		for _, v := range g.vertices {
-			if v.Step == nil || v.Resource == nil || v.Resource.Stale() || v.Blocked() {
+			if v.Step == nil || v.Resource == nil || v.Resource.Stale() || v.HasBlockers() {
 				continue
 			}
 			for _, impact := range v.Approved {
@@ -24,7 +24,7 @@ func preventCascades(g *graph) {
 					v.addEdge(requires, affected)
 				}
 			}
-			again = again || v.Blocked()
+			again = again || v.HasBlockers()
 		}
 	}
 }
@@ -33,7 +33,7 @@ func preventCascade(v *vertex, impact engine.Impact, affected *vertex) {
 	isDeleted := affected != nil && (affected.Action == engine.Delete || affected.Action == engine.Replace)
 	mayRemoveIt := affected != nil && (affected.Unresolved || affected.isBusy() || affected.RemovesEntry(impact.Part))
 	switch {
-	case isDeleted && affected.Step.Deletes() && !affected.Blocked():
+	case isDeleted && affected.Step.Deletes() && !affected.HasBlockers():
 		// It is about to be deleted anyway, so the cascade waits for whatever that delete does.
 		for _, e := range affected.edges {
 			if e.to != v && (e.edgeType == usedBy || affected.Action == engine.Delete) {

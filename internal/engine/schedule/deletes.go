@@ -32,7 +32,7 @@ func deleteUsersFirst(g *graph) {
 		}
 		for _, user := range g.usersOf(v) {
 			holder := g.holderOf(user.Ref())
-			if holder != nil && (holder.Unresolved || holder.Blocked() || !holder.KeepsUsing(r.Ref())) {
+			if holder != nil && (holder.Unresolved || holder.HasBlockers() || !holder.KeepsUsing(r.Ref())) {
 				v.edges = append(v.edges, edge{edgeType: usedBy, to: holder})
 				continue
 			}

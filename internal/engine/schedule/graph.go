@@ -69,10 +69,10 @@ func (v *vertex) addEdge(t edgeType, to *vertex) {
 func (v *vertex) summary() status.Summary { return status.Of(v.Blockers, v.Step != nil) }
 
 // isStuck reports whether a blocker has been found that will not go away by itself.
-func (v *vertex) isStuck() bool { return v.Blocked() && !v.summary().Status.Progressing() }
+func (v *vertex) isStuck() bool { return v.HasBlockers() && !v.summary().Status.Progressing() }
 
 // isBusy reports whether a blocker has been found that will.
-func (v *vertex) isBusy() bool { return v.Blocked() && v.summary().Status.Progressing() }
+func (v *vertex) isBusy() bool { return v.HasBlockers() && v.summary().Status.Progressing() }
 
 type graph struct {
 	diff.Differ
@@ -110,7 +110,7 @@ func (g *graph) evaluate(v *vertex) {
 		return
 	}
 	v.visiting, v.Summary = true, v.summary()
-	awaitsReferences := v.Unresolved && !v.Blocked()
+	awaitsReferences := v.Unresolved && !v.HasBlockers()
 	if v.CanStart || awaitsReferences {
 		for _, e := range v.edges {
 			if blocker := g.blockerFrom(e, v); blocker != nil {

@@ -19,7 +19,7 @@ func checkReadiness(g *graph) {
 		v.Blockers = append(v.Blockers, v.Unconfirmed...)
 		g.checkCurrent(v)
 		for _, check := range checks {
-			if !v.Blocked() {
+			if !v.HasBlockers() {
 				check(v)
 			}
 		}

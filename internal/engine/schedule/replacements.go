@@ -34,7 +34,7 @@ func (v *vertex) edgesOfNextStep() []edge {
 		return append(v.prerequisites(nil), users...)
 	}
 	for _, e := range v.edges {
-		if !e.to.Replacing || e.to.Blocked() {
+		if !e.to.Replacing || e.to.HasBlockers() {
 			continue
 		}
 		if step := v.StepDropping(e.to.Resource.Ref()); step != nil {
@@ -54,7 +54,7 @@ func (v *vertex) prerequisites(path []*vertex) (edges []edge) {
 	for _, e := range v.edges {
 		switch {
 		case e.edgeType == usedBy, e.edgeType == requiresLater:
-		case e.edgeType == requires && e.to.Replacing && !e.to.Blocked():
+		case e.edgeType == requires && e.to.Replacing && !e.to.HasBlockers():
 			edges = slices.Concat(edges, e.to.prerequisites(append(path, v)), e.to.remainingUsers())
 		default:
 			edges = append(edges, e)
@@ -69,7 +69,7 @@ func (v *vertex) remainingUsers() (edges []edge) {
 	for _, e := range v.edges {
 		switch user := e.to; {
 		case e.edgeType != usedBy:
-		case user.Step == nil, user.Blocked(), user.Action == engine.Replace && !user.Replacing:
+		case user.Step == nil, user.HasBlockers(), user.Action == engine.Replace && !user.Replacing:
 			edges = append(edges, edge{edgeType: requires, to: user})
 		case user.Step.Deletes():
 			edges = append(edges, user.remainingUsers()...)

@@ -102,8 +102,8 @@ func (f *Findings) Add(other Findings) {
 	f.WakeBy(other.WakeAt)
 }
 
-// Blocked reports whether there is a blocker.
-func (f *Findings) Blocked() bool { return len(f.Blockers) > 0 }
+// HasBlockers reports whether there is a blocker.
+func (f *Findings) HasBlockers() bool { return len(f.Blockers) > 0 }
 
 // Block adds a blocker.
 func (f *Findings) Block(cause status.Cause, reason string) {

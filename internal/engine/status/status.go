@@ -60,9 +60,9 @@ const (
 
 	// Nothing else holds the step up.
 
-	// RetryingFailed is Failed, and Retrying is InProgress, while the next try is due. Neither keeps the step from starting.
+	// RetryingFailed takes the place of Failed while the next try is due. It does not keep the step from starting.
 	RetryingFailed
-	// Retrying is described above.
+	// Retrying does the same for the InProgress of a pause between tries.
 	Retrying
 	// FinalRead means that the resource is read once more before it is deleted.
 	FinalRead

@@ -16,7 +16,7 @@ func TestEveryKindDeclaresTheKindsThatItUses(t *testing.T) {
 	t.Parallel()
 	for _, role := range roles {
 		inMemoryAs(t, role, func(u *user) {
-			u.reach(creating)
+			u.runStage(creating)
 			drivers, resources := u.observeEveryKind()
 			links := 0
 			for user, observed := range resources {

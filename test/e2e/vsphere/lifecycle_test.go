@@ -11,6 +11,7 @@ import (
 
 	api "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/vsphere"
+	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/engine/loop"
 	"plumb.dev/plumb/test/harness/vspheretest"
