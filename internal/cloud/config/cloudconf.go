@@ -1,9 +1,9 @@
 package config
 
 import (
-	"net/netip"
 	"time"
 
+	"plumb.dev/plumb/internal/cloud/address"
 	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
@@ -29,7 +29,7 @@ const (
 type CloudConf struct {
 	// Global is the login, with the files that it names already read.
 	Global       OpenStack
-	Networking   Networking
+	Networking   address.Networking
 	Route        Route
 	LoadBalancer LoadBalancer
 	// Classes holds each [LoadBalancerClass "name"].
@@ -40,13 +40,6 @@ type CloudConf struct {
 
 // Credentials returns what client.Connect needs.
 func (c *CloudConf) Credentials() OpenStack { return c.Global }
-
-// Networking holds the rules for a Node's addresses.
-type Networking struct {
-	IPv6Disabled                     bool
-	PublicNetworks, InternalNetworks []string
-	SortOrder                        []netip.Prefix
-}
 
 // Route says where pod routes go. Without a router there are none.
 type Route struct{ RouterID string }

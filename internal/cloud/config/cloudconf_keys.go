@@ -3,6 +3,7 @@ package config
 import (
 	"math"
 
+	"plumb.dev/plumb/internal/cloud/address"
 	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
@@ -22,7 +23,7 @@ func (d *cloudConfBuilder) table() ini.Table {
 			Doc: "The login. A token comes before a password, and a password before an application credential. An id comes before a name. " +
 				"`OS_USERNAME` and the other `OS_*` variables are not read. Sections such as `[Global \"name\"]` are Cinder CSI's, and are ignored silently.",
 		},
-		{Name: "Networking", Keys: d.Networking.keys(), Doc: "The rules for a Node's addresses."},
+		{Name: "Networking", Keys: networkingKeys(&d.Networking), Doc: "The rules for a Node's addresses."},
 		{Name: "Route", Doc: "Routes to each Node's pods.", Keys: []ini.Key{
 			{Name: "router-id", Value: id(&d.Route.RouterID), Doc: "The router that gets the routes. Without it, there are none."},
 		}},
@@ -120,7 +121,7 @@ func (l *login) keys() []ini.Key {
 	}
 }
 
-func (n *Networking) keys() []ini.Key {
+func networkingKeys(n *address.Networking) []ini.Key {
 	return []ini.Key{
 		{Name: "ipv6-support-disabled", Value: ini.Bool(&n.IPv6Disabled), Default: "false", Doc: "Leaves out IPv6 addresses."},
 		{Name: "public-network-name", Value: networkNames(&n.PublicNetworks), Doc: "A network whose addresses are ExternalIP."},

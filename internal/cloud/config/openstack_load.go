@@ -184,12 +184,9 @@ func (l loader) searchPath() []string {
 // load reads the entries under key from the file that variable names, else the first stem.yaml on the search path.
 func (l loader) load(stem, variable, key string) file {
 	var paths []string
-	var chosen string
-	if variable != "" {
-		chosen = l.getenv(variable)
-		if chosen != "" {
-			paths = append(paths, chosen)
-		}
+	chosen := l.getenv(variable)
+	if chosen != "" {
+		paths = append(paths, chosen)
 	}
 	for _, folder := range l.searchPath() {
 		for _, extension := range []string{".yaml", ".yml", ".json"} {

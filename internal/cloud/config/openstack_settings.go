@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -174,9 +175,7 @@ func (s *settings) chooseRegion(asked string) {
 		if !slices.ContainsFunc(regions, func(r region) bool { return r.name == named }) {
 			regions = append(regions, region{name: named})
 		}
-		if asked == "" {
-			asked = named
-		}
+		asked = cmp.Or(asked, named)
 	}
 	var names []string
 	for _, r := range regions {

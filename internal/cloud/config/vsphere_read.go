@@ -92,10 +92,7 @@ type place struct{ section, label, key string }
 
 // keyName returns a key's name in the form that the file has.
 func (d *vsphereBuilder) keyName(key string) string {
-	if d.isYAML {
-		return yamlName(key)
-	}
-	return key
+	return d.inForm(key, yamlName(key))
 }
 
 // origin says what gave a section its value for a key: a variable, or a line of its own or of [Global].

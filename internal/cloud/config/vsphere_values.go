@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/x509"
@@ -117,10 +118,7 @@ func splitServer(server string) (host string, port int, err error) {
 	if _, err := netip.ParseAddr(u.Hostname()); err != nil && !hostName.MatchString(u.Hostname()) {
 		return "", 0, errNotServer
 	}
-	if u.Port() == "" {
-		return u.Hostname(), 0, nil
-	}
-	number, err := strconv.ParseUint(u.Port(), 10, 16)
+	number, err := strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16)
 	if err != nil {
 		return "", 0, errNotServer
 	}

@@ -48,16 +48,6 @@ type authenticator struct {
 	nextLogin time.Time
 }
 
-func newAuthenticator(config cloudconfig.OpenStack, keystone *Service) *authenticator {
-	return &authenticator{config: config, keystone: keystone, lock: make(chan struct{}, 1)}
-}
-
-func (a *authenticator) start(ctx context.Context) (*grant, error) {
-	grant, err := a.login(ctx)
-	a.current.Store(grant)
-	return grant, err
-}
-
 // token returns the token to send. Near its expiry one caller renews it while the others carry on.
 func (a *authenticator) token(ctx context.Context) string {
 	held := a.current.Load()

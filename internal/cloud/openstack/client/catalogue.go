@@ -81,7 +81,7 @@ func newCatalogue(grant *grant, config cloudconfig.OpenStack) (*catalogue, error
 	default:
 		c.region = regions[0]
 	}
-	return c, nil
+	return c, c.checkOverrides()
 }
 
 func (c *catalogue) regions(apis ...*api) []string {

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 
@@ -25,12 +24,9 @@ func Unset(name string) Operation { return Operation{Op: "remove", Path: "/" + n
 
 // Patch sends Glance operations, which it carries out all or none.
 func (s *Service) Patch(ctx context.Context, path string, ops ...Operation) error {
-	body, err := json.Marshal(ops)
-	if err != nil {
-		return failf(engine.Refused, "cannot encode a request to %s: %v", s.api.title, err)
-	}
-	header := map[string]string{"Content-Type": "application/openstack-images-v2.1-json-patch"}
-	_, err = s.change(ctx, &call{method: http.MethodPatch, path: path, header: header, body: body}, nil)
+	_, _, err := write(ctx, s, http.MethodPatch, path, "", ops, func(c *call) {
+		c.header = map[string]string{"Content-Type": "application/openstack-images-v2.1-json-patch"}
+	})
 	return err
 }
 

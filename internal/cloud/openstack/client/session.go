@@ -115,19 +115,17 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 	if err != nil {
 		return nil, err
 	}
-	auth := newAuthenticator(config, &Service{api: keystone, link: l, base: authURL})
-	grant, err := auth.start(ctx)
+	auth := &authenticator{config: config, keystone: &Service{api: keystone, link: l, base: authURL}, lock: make(chan struct{}, 1)}
+	grant, err := auth.login(ctx)
 	if err != nil {
 		return nil, err
 	}
+	auth.current.Store(grant)
 	if err := grant.checkExpected(config); err != nil {
 		return nil, err
 	}
 	catalogue, err := newCatalogue(grant, config)
 	if err != nil {
-		return nil, err
-	}
-	if err := catalogue.checkOverrides(); err != nil {
 		return nil, err
 	}
 	service := func(a *api) *Service {

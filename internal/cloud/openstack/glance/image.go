@@ -4,13 +4,13 @@ package glance
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/google/uuid"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
@@ -107,7 +107,7 @@ func (c images) get(ctx context.Context, id string) (engine.Resource[image], err
 
 // create creates the record and starts the transfer. That lasts as long as ctx, which is the loop's.
 func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (engine.Resource[image], error) {
-	id := newID()
+	id := uuid.NewString()
 	body := imageBody{
 		settings: settings{
 			ID: id, Name: want.Name, Protected: want.Protected, Tags: want.Tags, Visibility: want.Visibility,
@@ -134,14 +134,6 @@ func (c images) create(ctx context.Context, want image, stamp engine.Stamp) (eng
 		c.transfers.drop(id)
 	}
 	return kind.Observer(c.observe)(created, err)
-}
-
-// newID returns a random UUID.
-func newID() string {
-	b := make([]byte, 16)
-	_, _ = rand.Read(b) // never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 // update names only what changes, which leaves other writers' properties and tags alone.

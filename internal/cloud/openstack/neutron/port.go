@@ -152,7 +152,7 @@ func desirePort(spec api.PortResource, r *engine.Resolver) port {
 		}
 	}
 	for i, extra := range spec.ValueSpecs {
-		if slices.Contains(portAttributes(), extra.Key) {
+		if slices.Contains(portAttributes, extra.Key) {
 			r.Refuse(fmt.Sprintf("valueSpecs[%d].key", i), "Plumb sets "+extra.Key+" itself; use the field for it")
 		}
 	}

@@ -49,10 +49,8 @@ type portWire struct {
 	DeviceOwner string          `json:"device_owner"`
 }
 
-func portAttributes() []string {
-	own := kind.Attributes[portWire]()
-	return without(own, []string{"device_id", "device_owner", "binding:profile"})
-}
+// portAttributes are those that Plumb sets itself, and so valueSpecs may not.
+var portAttributes = without(kind.Attributes[portWire](), []string{"device_id", "device_owner", "binding:profile"})
 
 type portBody struct {
 	commonBody

@@ -156,9 +156,7 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 		return err
 	}
 	removed := engine.Removed[subport](e, "subports")
-	var additions []subport
 	for _, added := range engine.Added[subport](e, "subports") {
-		additions = append(additions, added.Item)
 		if added.Replaces != nil {
 			removed = append(removed, *added.Replaces)
 		}
@@ -171,7 +169,7 @@ func (c trunks) edit(ctx context.Context, e *engine.Edit[trunk]) error {
 	// The subports that are removed may hold the ports or the ids of those that are added.
 	err := c.move(ctx, e.ID, "remove_subports", removed)
 	if err == nil {
-		err = c.move(ctx, e.ID, "add_subports", additions)
+		err = c.move(ctx, e.ID, "add_subports", kind.AddedItems[subport](e, "subports"))
 	}
 	if !e.Next.Up {
 		return errors.Join(err, c.setUp(ctx, e.ID, false))

@@ -1,6 +1,7 @@
 package octavia
 
 import (
+	"cmp"
 	"iter"
 
 	"plumb.dev/plumb/internal/engine"
@@ -28,10 +29,7 @@ func (b Backends) Members(poolID string) iter.Seq2[string, string] {
 			}
 			for _, m := range p.members.all {
 				host := m.host.Value()
-				if host.subnetID == "" {
-					host.subnetID = p.vipSubnet
-				}
-				if !yield(host.address, host.subnetID) {
+				if !yield(host.address, cmp.Or(host.subnetID, p.vipSubnet)) {
 					return
 				}
 			}

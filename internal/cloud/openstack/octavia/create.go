@@ -45,7 +45,6 @@ func (c *cloud) create(ctx context.Context, b balancer, stamp engine.Stamp) (eng
 		return engine.Resource[balancer]{}, err
 	}
 	// Its parts are not worth reading until it is built.
-	c.lastConsistent(w.ID, contents{})
 	unread := contents{inconsistent: true, readAt: time.Now()}
 	c.mu.Lock()
 	defer c.mu.Unlock()

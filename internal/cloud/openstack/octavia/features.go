@@ -64,7 +64,7 @@ func (f Features) checkBalancer(body balancerBody) error {
 func (f Features) layOut(text string, stamp engine.Stamp) kind.Layout {
 	layout := kind.LayOut(text, stamp)
 	if !f.Tags {
-		return kind.Layout{Description: layout.Description, Overflow: layout.Overflow}
+		layout.Copy = nil
 	}
 	return layout
 }

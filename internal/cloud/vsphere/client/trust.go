@@ -18,9 +18,12 @@ const idleConnections = 16
 // secure replaces govmomi's check of certificates, which looks at a thumbprint only if no CA vouches for the
 // server, not at all behind a proxy, and dials with no time limit.
 func secure(transport *http.Transport, config cloudconfig.VCenter) error {
-	roots, err := rootCAs(config)
-	if err != nil {
-		return err
+	var roots *x509.CertPool // nil for the system's
+	if len(config.CACert) > 0 {
+		roots = x509.NewCertPool()
+		if !roots.AppendCertsFromPEM(config.CACert) {
+			return failure(engine.Refused, "the CA file for %s holds no PEM certificate", config.Server)
+		}
 	}
 	transport.DialTLSContext = nil
 	transport.MaxIdleConnsPerHost = idleConnections
@@ -29,18 +32,6 @@ func secure(transport *http.Transport, config cloudconfig.VCenter) error {
 		VerifyConnection:   func(state tls.ConnectionState) error { return verify(state, config, roots) },
 	}
 	return nil
-}
-
-// rootCAs returns nil for the system's.
-func rootCAs(config cloudconfig.VCenter) (*x509.CertPool, error) {
-	if len(config.CACert) == 0 {
-		return nil, nil
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(config.CACert) {
-		return nil, failure(engine.Refused, "the CA file for %s holds no PEM certificate", config.Server)
-	}
-	return roots, nil
 }
 
 func verify(state tls.ConnectionState, config cloudconfig.VCenter, roots *x509.CertPool) error {

@@ -67,11 +67,9 @@ func ruleOf(inv *client.Inventory, vm *mo.VirtualMachine, n notes) rule {
 	return r
 }
 
-type actualRules = map[rule]*types.ClusterAntiAffinityRuleSpec
-
 // rules are Plumb's DRS rules as they are, and the members that each should have.
 type rules struct {
-	actual  actualRules
+	actual  map[rule]*types.ClusterAntiAffinityRuleSpec
 	members map[rule][]ref
 }
 
@@ -93,7 +91,7 @@ func readDRS(ctx context.Context, s *client.Session, clusters ...ref) (drs, erro
 }
 
 func (d drs) rules(inv *client.Inventory) rules {
-	actual := actualRules{}
+	actual := map[rule]*types.ClusterAntiAffinityRuleSpec{}
 	for cluster, config := range d {
 		for _, info := range config.Rule {
 			if apart, ok := info.(*types.ClusterAntiAffinityRuleSpec); ok && strings.HasPrefix(apart.Name, mark.Format+":") {
@@ -282,8 +280,8 @@ func (ms *machines) reconcileRules(ctx context.Context, seen engine.Resource[mac
 		return nil
 	}
 	task, err := object.NewClusterComputeResource(ms.Vim, own.cluster).Reconfigure(ctx, spec, true)
-	for _, r := range wrong {
-		if err == nil {
+	if err == nil {
+		for _, r := range wrong {
 			ms.rules.latest[r] = task.Reference()
 		}
 	}

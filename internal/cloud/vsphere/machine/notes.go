@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/vmware/govmomi/vim25/types"
@@ -49,9 +50,7 @@ type notes map[string]string
 func notesOf(config *types.VirtualMachineConfigInfo) notes {
 	n := notes(client.ExtraConfig(config))
 	if !strings.EqualFold(n[instanceNote], config.InstanceUuid) {
-		for key := range n.erasure() {
-			delete(n, key)
-		}
+		maps.DeleteFunc(n, func(key, _ string) bool { return strings.HasPrefix(key, notePrefix) })
 	}
 	return n
 }

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -89,9 +90,4 @@ func homeOf(inv *client.Inventory, vm *mo.VirtualMachine) ref {
 	return vm.Datastore[max(0, slices.IndexFunc(vm.Datastore, func(store ref) bool { return inv.Entities[store].Name == home.Datastore }))]
 }
 
-func orNone(r *ref) ref {
-	if r == nil {
-		return ref{}
-	}
-	return *r
-}
+func orNone(r *ref) ref { return *cmp.Or(r, &ref{}) }

@@ -43,7 +43,7 @@ func (s stop) or(mode api.PowerOffMode) stop { return stopBy(cmp.Or(s.mode, mode
 
 func parseStop(note string) stop {
 	mode, text, _ := strings.Cut(note, " ")
-	timeout, _ := time.ParseDuration(text) // The default serves if someone has spoilt it.
+	timeout, _ := time.ParseDuration(text) // The default serves if someone has corrupted it.
 	return stopBy(api.PowerOffMode(mode), timeout)
 }
 

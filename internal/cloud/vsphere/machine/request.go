@@ -48,7 +48,7 @@ func copyOf(device types.BaseVirtualDevice) types.BaseVirtualDevice {
 }
 
 func (r *request) encrypt(key types.CryptoKeyId, encrypted bool) {
-	r.Crypto = (&types.CryptoSpecEncrypt{CryptoKeyId: key})
+	r.Crypto = &types.CryptoSpecEncrypt{CryptoKeyId: key}
 	if encrypted {
 		r.Crypto = &types.CryptoSpecShallowRecrypt{NewKeyId: key}
 	}

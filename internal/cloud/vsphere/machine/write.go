@@ -154,7 +154,7 @@ func (ms *machines) delete(ctx context.Context, seen engine.Resource[machine]) e
 		return err
 	}
 	if seen.Phase != engine.Failed && !m.isOff() {
-		return partlyDeleted(ms.powerOff(ctx, seen, m.Stop.or(api.PowerOffHard)))
+		return cmp.Or(ms.powerOff(ctx, seen, m.Stop.or(api.PowerOffHard)), engine.ErrPartDeleted)
 	}
 	// A destroy cannot be guarded by a version, and a disk may have been attached since the VM was read.
 	inv, err := ms.Inventory(ctx)
@@ -169,19 +169,12 @@ func (ms *machines) delete(ctx context.Context, seen engine.Resource[machine]) e
 		for _, d := range foreign {
 			r.change(types.VirtualDeviceConfigSpecOperationRemove, d)
 		}
-		return partlyDeleted(ms.reconfigure(ctx, seen, "detaching the disks that others attached", r))
+		return cmp.Or(ms.reconfigure(ctx, seen, "detaching the disks that others attached", r), engine.ErrPartDeleted)
 	}
 	if leaving, err := ms.leaveGroup(ctx, seen); leaving {
-		return partlyDeleted(err)
+		return cmp.Or(err, engine.ErrPartDeleted)
 	}
 	ms.tags.forget(seen.ID)
 	ms.refs.Delete(seen.ID)
 	return ms.track(seen.ID, "deleting it")(ms.object(m).Destroy(ctx))
-}
-
-func partlyDeleted(err error) error {
-	if err != nil {
-		return err
-	}
-	return engine.ErrPartDeleted
 }

@@ -129,5 +129,5 @@ func (l *serverList) describe(node *v1.Node, server *engine.Observed) (cloudprov
 	if l.regional {
 		metadata.ProviderID = providerID(metadata.Region, server.ID)
 	}
-	return metadata, address.OfServer(status.Addresses, address.Networking(l.cloud.Config.Networking), Present(node)), nil
+	return metadata, address.OfServer(status.Addresses, l.cloud.Config.Networking, Present(node)), nil
 }
