@@ -10,7 +10,7 @@ import (
 )
 
 // This file declares what changes to Neutron's resources destroy, detach, interrupt or open.
-// Those of a security group are in groupdelete.go.
+// Those of a security group are in delete.go.
 
 func portDeleteImpacts(observed engine.Resource[port], cloud engine.Inventory) []engine.Impact {
 	impacts := kind.Map(observed.State.Addresses, func(a address) engine.Impact { return addressLost(a.IP, false) })
