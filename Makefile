@@ -9,8 +9,9 @@ SANDBOX_TEST := PLUMB_TEST_CLOUD= $(GO_TEST)
 # The packages of this module, except those that match the given patterns.
 except = $$(go list ./... | grep -vxF "$$(go list $(1))")
 
-# These start Kubernetes API servers.
-KUBERNETES := $(addprefix ./test/,compat/manual compat/parity e2e/ccm e2e/operator e2e/rollout harness/kubetest)
+# These start Kubernetes API servers, or need its server libraries, which take minutes to compile.
+KUBERNETES := ./cmd/plumb-controller ./internal/controller/... \
+	$(addprefix ./test/,compat/manual compat/parity e2e/ccm e2e/operator e2e/rollout harness/ccmtest harness/kubetest harness/rig)
 # The race detector makes a test several times slower, so it is kept to the most concurrent packages.
 RACED := $(addprefix ./internal/,controller/ccm/... controller/host/... cli engine/... cloud/openstack/... sandbox/... cloud/vsphere/...) ./test/e2e/loop
 # These run the same code hundreds of times.
@@ -38,10 +39,10 @@ dist: ## Build archives, packages, images, the chart and a clusterctl repository
 clusterctl-repository:
 	go run ./hack/clusterctl-repository $(DIST)/infrastructure-plumb/$(VERSION)
 
-test: kube-assets seaweedfs-assets ## Run the unit tests and the command line's suites on the sandbox; needs no root and no cloud
-	$(SANDBOX_TEST) -skip '$(EXHAUSTIVE)' $(call except,$(KUBERNETES) ./bench/... ./hack/...)
+test: kube-assets seaweedfs-assets ## Test the engine, the clouds and the command line on the sandbox; needs no root and no cloud
+	$(SANDBOX_TEST) -skip '$(EXHAUSTIVE)' $(call except,$(KUBERNETES) ./test/e2e/safety ./bench/... ./hack/...)
 
-test-kubernetes: kube-assets ## Run the suites that start a Kubernetes API server, and the manual's commands
+test-kubernetes: kube-assets ## Test the controllers, rolling updates and the manual's commands, with real API servers
 	$(SANDBOX_TEST) $(KUBERNETES)
 
 test-exhaustive: ## Run the tests that try every crash, fault and awkward value
