@@ -71,7 +71,9 @@ them back.`,
 func (a *app) writingCommand(o *options, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.PreRunE, cmd.RunE = noArguments, o.needManifests, a.withJob(o, (*job).apply)
 	o.addCommon(cmd, "text", formatJSON)
-	o.addConsent(cmd)
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
+	o.addApproval(cmd)
+	cmd.Flags().StringVar(&o.expect, "expect", "", "refuse any plan but the one with this `DIGEST`")
 	return cmd
 }
 

@@ -129,18 +129,13 @@ func (f *createFlags) complete(cmd *cobra.Command, j *clusterJob) error {
 	if !given("ssh-access") {
 		o.SSHAccess = o.AdminAccess
 	}
-	for _, flag := range []struct {
-		name, without string
-		idle          bool
-	}{
-		{"api-public-name", "--api-loadbalancer-type", o.LoadBalancerType == ""},
-		{"os-octavia-provider", "--api-loadbalancer-type", o.LoadBalancerType == ""},
-		{"os-lb-floating-subnet", "--api-loadbalancer-type", o.LoadBalancerType == ""},
-		{"bastion-image", "--bastion", !f.bastion},
-	} {
-		if given(flag.name) && flag.idle {
-			j.stderr.Warn(fmt.Sprintf("--%s has no effect without %s", flag.name, flag.without))
+	for _, flag := range []string{"api-public-name", "os-octavia-provider", "os-lb-floating-subnet"} {
+		if given(flag) && o.LoadBalancerType == "" {
+			j.stderr.Warn("--" + flag + " has no effect without --api-loadbalancer-type")
 		}
+	}
+	if given("bastion-image") && !f.bastion {
+		j.stderr.Warn("--bastion-image has no effect without --bastion")
 	}
 	if !f.octavia {
 		j.stderr.Warn("Plumb does not act on --os-octavia=false; Octavia is the only load balancer there is")

@@ -89,7 +89,7 @@ func (a *app) declare(o *options) (*declarations, error) {
 		problems.Sort()
 		return nil, problems
 	}
-	if slices.ContainsFunc(ds.objects, (*declaration).hasOperatorSettings) {
+	if slices.ContainsFunc(ds.objects, func(d *declaration) bool { return object.SettingsOf(d.Value) != object.Settings{} }) {
 		a.stderr.Warn("cloudCredentialsRef, resyncPeriod, onDrift and the annotations that pause and consent are for the operator; the command line uses its own credentials and flags")
 	}
 	if ds.vcenter.Secret != "" {
@@ -153,8 +153,4 @@ func (ds *declarations) mixedCredentials() manifest.Problems {
 		}
 	}
 	return problems
-}
-
-func (d *declaration) hasOperatorSettings() bool {
-	return object.SettingsOf(d.Value) != object.Settings{}
 }

@@ -92,11 +92,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	if instead, lacking := kOpsOnlyCommands[args[0]]; lacking {
 		return fmt.Errorf("Plumb lacks kOps's %q; %s", args[0], instead)
 	}
-	names := commandNames(root)
-	if likely := spelling.Suggest(args[0], names); likely != "" {
-		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], likely)
-	}
-	return fmt.Errorf("unknown command %q; use one of %s", args[0], strings.Join(names, ", "))
+	return fmt.Errorf("unknown command %q; %s", args[0], spelling.Hint(args[0], commandNames(root)))
 }
 
 func noArguments(cmd *cobra.Command, args []string) error {

@@ -96,14 +96,6 @@ func (o *options) addPruneAndAdopt(cmd *cobra.Command) {
 	flags.StringVar(&o.adoptFrom, "adopt-from", "", "take over the resources of another `OWNER`")
 }
 
-// addConsent registers the flags of the commands that write.
-func (o *options) addConsent(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
-	o.addApproval(cmd)
-	flags.StringVar(&o.expect, "expect", "", "refuse any plan but the one with this `DIGEST`")
-}
-
 // completeOwner fills in the owner that the environment supplies, and checks it.
 func (o *options) completeOwner(getenv func(string) string) error {
 	o.owner = cmp.Or(o.owner, getenv("PLUMB_OWNER"))

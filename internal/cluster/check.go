@@ -249,16 +249,13 @@ func (k *checker) checkAnnotations(g *stored.InstanceGroup) {
 			}
 		case !strings.HasPrefix(key, stored.AnnotationPrefix), slices.Contains(known, key):
 		default:
-			k.warn(path, "Plumb does not act on it%s", didYouMean(key, known))
+			if likely := spelling.Suggest(key, known); likely != "" {
+				k.warn(path, "Plumb does not act on it; did you mean %q?", likely)
+			} else {
+				k.warn(path, "Plumb does not act on it")
+			}
 		}
 	}
-}
-
-func didYouMean(word string, candidates []string) string {
-	if likely := spelling.Suggest(word, candidates); likely != "" {
-		return fmt.Sprintf("; did you mean %q?", likely)
-	}
-	return ""
 }
 
 func isPair(pair api.AllowedAddressPair) bool {

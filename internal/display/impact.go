@@ -31,14 +31,14 @@ func (p *Printer) Impacts(impacts []engine.Impact) {
 }
 
 // mergeDetails formats the changes of one entry. A line that they all have, but for their own names, is given once.
-func mergeDetails(changes []*engine.Change, word func(*engine.Change) []detail) []detail {
+func mergeDetails(changes []*engine.Change, format func(*engine.Change) []detail) []detail {
 	if len(changes) == 1 {
-		return word(changes[0])
+		return format(changes[0])
 	}
 	own, shared := make([][]detail, len(changes)), make([][]detail, len(changes))
 	counts := map[detail]int{}
 	for i, c := range changes {
-		own[i] = word(c)
+		own[i] = format(c)
 		shared[i] = withoutOwnName(own[i], c.Key.Name)
 		for _, line := range shared[i] {
 			counts[line]++

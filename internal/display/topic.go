@@ -26,7 +26,7 @@ func (p *Printer) Topic(t reference.Topic) {
 		fields = append(fields[0].Fields(), fields[1:]...)
 	} else {
 		p.blank()
-		p.fact("Type:", typeOf(t))
+		p.fact("Type:", t.Signature())
 		p.fact("Values:", t.Values())
 		p.fact("Limits:", t.Limits())
 		p.fact("Errors:", t.Rules()...)
@@ -37,7 +37,7 @@ func (p *Printer) Topic(t reference.Topic) {
 
 func (p *Printer) fields(parent reference.Topic, fields []reference.Topic) {
 	for _, f := range fields {
-		name, about := f.Name(), typeOf(f)
+		name, about := f.Name(), f.Signature()
 		if parent.Path == "" {
 			name = f.Path
 		}
@@ -59,11 +59,4 @@ func (p *Printer) fact(label string, values ...string) {
 			label = ""
 		}
 	}
-}
-
-func typeOf(t reference.Topic) string {
-	if t.Required {
-		return t.Type() + ", required"
-	}
-	return t.Type()
 }

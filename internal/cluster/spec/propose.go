@@ -27,7 +27,7 @@ func Propose(was, stored *store.Cluster, revised ...manifest.Object) (_ *Spec, w
 		found.Warnings = append(found.Warnings, found.Gaps...)
 	}
 	if earlier != nil && was.ProjectDigest != "" {
-		found.Problems = append(found.Problems, s.CheckChange(earlier)...)
+		found.Problems = append(found.Problems, s.Locate(s.CheckChange(earlier.Cluster))...)
 	}
 	if err := found.Problems.Err(); err != nil {
 		return nil, nil, err

@@ -123,11 +123,6 @@ func (s *Spec) Check() Findings {
 	return Findings{s.Locate(found.Problems), s.Locate(found.Warnings), s.Locate(found.Gaps)}
 }
 
-// CheckChange is [cluster.Cluster.CheckChange], with files and lines.
-func (s *Spec) CheckChange(earlier *Spec) manifest.Problems {
-	return s.Locate(s.Cluster.CheckChange(earlier.Cluster))
-}
-
 // Locate adds files and lines to the engine's problems.
 func (s *Spec) Locate(problems []engine.Problem) (located manifest.Problems) {
 	for _, p := range problems {

@@ -79,11 +79,7 @@ func explainKind(kind, apiVersion string) string {
 	if strings.HasPrefix(apiVersion, "openstack.") && slices.Contains(orcOnlyKinds, strings.TrimSuffix(kind, "List")) {
 		return fmt.Sprintf("%s is a kind of ORC that Plumb does not have; manage it with another tool, and remove it here", kind)
 	}
-	known := append(schema.Kinds(), secretKind, "List")
-	if likely := spelling.Suggest(kind, known); likely != "" {
-		return fmt.Sprintf("unknown kind %s; did you mean %q?", quote(kind), likely)
-	}
-	return fmt.Sprintf("unknown kind %s; use one of %s", quote(kind), strings.Join(known, ", "))
+	return fmt.Sprintf("unknown kind %s; %s", quote(kind), spelling.Hint(kind, append(schema.Kinds(), secretKind, "List")))
 }
 
 // explainAPIVersion says what is wrong with a known kind's apiVersion, if anything.

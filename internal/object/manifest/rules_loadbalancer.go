@@ -30,7 +30,7 @@ func listenersClash(listeners *yamldoc.Node) (found []violation) {
 
 func headersProtocol(listener *yamldoc.Node) []violation {
 	headers, protocol := listener.Get("insertHeaders"), listener.TextOf("protocol")
-	inserts := headers != nil && slices.ContainsFunc(headers.Fields, func(f yamldoc.Field) bool { return f.Value.Shape != yamldoc.Null })
+	inserts := slices.ContainsFunc(headers.Entries(), func(f yamldoc.Field) bool { return f.Value.Shape != yamldoc.Null })
 	return violatedIf(listener, inserts && protocol != "HTTP" && protocol != "TERMINATED_HTTPS", "insertHeaders")
 }
 

@@ -110,10 +110,7 @@ func explainEnum(value string, s *schema.Node) string {
 	if len(s.Enum) == 0 || slices.Contains(s.Enum, value) {
 		return ""
 	}
-	if likely := spelling.Suggest(value, s.Enum); likely != "" {
-		return fmt.Sprintf("%s is not allowed; did you mean %q?", quote(value), likely)
-	}
-	return fmt.Sprintf("%s is not allowed; use one of %s", quote(value), strings.Join(s.Enum, ", "))
+	return quote(value) + " is not allowed; " + spelling.Hint(value, s.Enum)
 }
 
 // choices ends the sentence that asks for a missing field.

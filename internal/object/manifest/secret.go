@@ -40,10 +40,7 @@ func (c *checker) secret() map[string][]byte {
 }
 
 func textFields(n *yamldoc.Node) (fields []yamldoc.Field) {
-	if n == nil {
-		return nil
-	}
-	for _, f := range n.Fields {
+	for _, f := range n.Entries() {
 		if f.Value.Shape == yamldoc.String {
 			fields = append(fields, f)
 		}

@@ -68,10 +68,6 @@ func table(fields []Topic) string {
 
 // writeRows writes a field and all below it. What the field table says of a parent is not said again.
 func writeRows(b *strings.Builder, t Topic, inherited string) {
-	kind := t.Type()
-	if t.Required {
-		kind += ", required"
-	}
 	meaning := t.Description()
 	if values := t.Values(); values != "" {
 		meaning += " Values: " + values + "."
@@ -81,7 +77,7 @@ func writeRows(b *strings.Builder, t Topic, inherited string) {
 	if changes == inherited {
 		shown = t.Effect()
 	}
-	fmt.Fprintf(b, "| `%s` | %s | %s | %s |\n", strings.TrimPrefix(t.Path, "spec."), kind, escape(shown), escape(meaning))
+	fmt.Fprintf(b, "| `%s` | %s | %s | %s |\n", strings.TrimPrefix(t.Path, "spec."), t.Signature(), escape(shown), escape(meaning))
 	if t.Path == templatePath {
 		return // Its fields are in the table of the kind that is made from it.
 	}

@@ -62,7 +62,7 @@ func findKind(name string) (Topic, error) {
 			return Topic{Kind: kind, node: node}, nil
 		}
 	}
-	return Topic{}, fmt.Errorf("there is no kind %q; %s", name, suggestion(name, schema.Kinds()))
+	return Topic{}, fmt.Errorf("there is no kind %q; %s", name, spelling.Hint(name, schema.Kinds()))
 }
 
 func (t Topic) field(name string) (Topic, error) {
@@ -76,7 +76,7 @@ func (t Topic) field(name string) (Topic, error) {
 	if len(names) == 0 {
 		return Topic{}, fmt.Errorf("%s has no fields, as its type is %s", t, t.Type())
 	}
-	return Topic{}, fmt.Errorf("%s has no field %q; %s", t, name, suggestion(name, names))
+	return Topic{}, fmt.Errorf("%s has no field %q; %s", t, name, spelling.Hint(name, names))
 }
 
 // reachable returns the fields that may follow t in a query, the nearest first.
@@ -88,13 +88,6 @@ func (t Topic) reachable() []Topic {
 		}
 	}
 	return fields
-}
-
-func suggestion(word string, candidates []string) string {
-	if likely := spelling.Suggest(word, candidates); likely != "" {
-		return fmt.Sprintf("did you mean %q?", likely)
-	}
-	return "use one of " + strings.Join(candidates, ", ")
 }
 
 // Complete returns the queries that a partly typed one could become, one step further.

@@ -19,6 +19,14 @@ func (t Topic) Type() string {
 	}
 }
 
+// Signature is the type, and says if the field is required.
+func (t Topic) Signature() string {
+	if t.Required {
+		return t.Type() + ", required"
+	}
+	return t.Type()
+}
+
 var formats = map[string]string{
 	"cidr":       "a CIDR",
 	"date-time":  "a time in RFC 3339",

@@ -1,14 +1,17 @@
 // Package spelling finds what a mistyped word was meant to be.
 package spelling
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Suggest returns the candidate that word most likely stands for, or "" if
 // none is close. Case, '-' and '_' are ignored, and among equally close
 // candidates the first wins.
 func Suggest(word string, candidates []string) string {
 	typed := fold(word)
-	// One slip in three letters, and never more than three: beyond that a
+	// One typo in three letters, and never more than three: beyond that a
 	// suggestion is more often noise than help.
 	best, limit := "", min(len(typed)/3, 3)
 	for _, candidate := range candidates {
@@ -24,6 +27,14 @@ func Suggest(word string, candidates []string) string {
 		return complete(string(typed), candidates)
 	}
 	return best
+}
+
+// Hint ends a message about an unknown word with the likely candidate, or else with all of them.
+func Hint(word string, candidates []string) string {
+	if likely := Suggest(word, candidates); likely != "" {
+		return fmt.Sprintf("did you mean %q?", likely)
+	}
+	return "use one of " + strings.Join(candidates, ", ")
 }
 
 // complete finds the candidate that typed is more than half of, as "flavor"
