@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"plumb.dev/plumb/internal/cluster/ops"
+	"plumb.dev/plumb/internal/cluster/rollout"
 )
 
 func (o *clusterOptions) addAPIServer(cmd *cobra.Command) {
@@ -50,4 +55,62 @@ The file is locked as kubectl locks it, replaced at once, and given mode 0600.`,
 			path = cmp.Or(path, first, filepath.Join(j.Getenv("HOME"), ".kube", "config"))
 			return c.ExportKubeconfig(ctx, path, user, "admin-"+cmp.Or(j.Getenv("USER"), "plumb"), admin)
 		}))
+}
+
+// errInvalid is how validate ends when the cluster fails its checks, which it has printed.
+var errInvalid = errors.New("the cluster is not ready")
+
+func (a *app) validateCommand() *cobra.Command {
+	var o clusterOptions
+	var f ops.ValidateOptions
+	cmd := &cobra.Command{
+		Use:   "cluster [NAME]",
+		Short: "Check that a cluster's servers have joined, and that it works",
+		Long: `Validate cluster checks that every member has a running server whose Node is
+ready, and that the control plane's pods and all other critical ones are. It
+exits 2 if they are not, and 1 if it could not tell.`,
+		Example: "  plumb validate cluster --wait 15m",
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&f.Wait, "wait", 0, "keep trying for this `TIME`")
+	flags.DurationVar(&f.Interval, "interval", 10*time.Second, "the `TIME` between tries")
+	flags.IntVar(&f.Count, "count", 1, "it has to pass `N` times in a row")
+	flags.IntVar(&f.Tolerance.UnreadyNodes, "max-unready-nodes", 0, "overlook `N` nodes of each group")
+	flags.StringVar(&o.ops.Kubeconfig, "kubeconfig", "", "log in by the cluster's context in this `FILE`")
+	o.addAPIServer(cmd)
+	o.addOutput(cmd, "table", formatYAML, formatJSON)
+	return parentCommand(&cobra.Command{Use: "validate", Short: cmd.Short, Example: cmd.Example},
+		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
+			c, err := j.observe(ctx, args...)
+			if err != nil {
+				return err
+			}
+			v, err := c.Validate(ctx, f)
+			if err != nil {
+				return err
+			}
+			if !j.printData(v) {
+				j.printValidation(v)
+			}
+			if len(v.Failures) > 0 {
+				return errInvalid
+			}
+			return nil
+		}))
+}
+
+func (j *clusterJob) printValidation(v rollout.Validation) {
+	rows := [][]string{{"NODE", "INSTANCE-GROUP", "ROLE", "READY"}}
+	for _, n := range v.Nodes {
+		rows = append(rows, []string{n.Name, n.Group, n.Role, strconv.FormatBool(n.Ready)})
+	}
+	if len(v.Nodes) > 0 {
+		j.stdout.Table(rows)
+	}
+	state := "ready"
+	for _, failure := range v.Failures {
+		j.stdout.Say(failure.String())
+		state = "not ready"
+	}
+	j.stdout.Say(fmt.Sprintf("The cluster %s is %s.", j.name, state))
 }

@@ -13,8 +13,6 @@ import (
 	"plumb.dev/plumb/internal/text/advice"
 )
 
-var errNoManifests = errors.New("no manifests are named; give -f with a file, a directory, or - for stdin")
-
 // job is one command's work.
 type job struct {
 	*app
@@ -47,7 +45,7 @@ func (a *app) withJob(o *options, work func(*job, context.Context) error) func(*
 
 func (o *options) needManifests(*cobra.Command, []string) error {
 	if len(o.files) == 0 {
-		return errNoManifests
+		return errors.New("no manifests are named; give -f with a file, a directory, or - for stdin")
 	}
 	return nil
 }

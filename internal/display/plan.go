@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -83,16 +85,10 @@ func (p *Printer) Plan(plan *Plan) {
 func (p *Printer) entry(e *entry) {
 	symbol, style := p.symbol(e.changes[0])
 	p.line(style.Bold(true), symbol+" ", keysOf(e.changes)+": "+e.headline)
+	styles := [...]lipgloss.Style{normal: p.plain, aside: p.faint, alarm: p.red}
 	for _, d := range e.details {
-		style := p.plain
-		switch d.tone {
-		case aside:
-			style = p.faint
-		case alarm:
-			style = p.red
-		}
 		indent := strings.Repeat("  ", 2+d.depth)
-		p.hanging(style, indent, indent+"  ", d.text)
+		p.hanging(styles[d.tone], indent, indent+"  ", d.text)
 	}
 }
 

@@ -178,13 +178,7 @@ func (p *Printer) Unfinished(r *Result) { p.reasons(r.unfinished) }
 // Troubles prints each resource that needs someone's help, with the reason. Failed reads are left to the
 // caller, for whom they are an error.
 func (p *Printer) Troubles(changes []*engine.Change) {
-	var troubled []*engine.Change
-	for _, c := range unfinished(changes) {
-		if stuck(c) && c.Status != engine.Unknown {
-			troubled = append(troubled, c)
-		}
-	}
-	p.reasons(troubled)
+	p.reasons(slices.DeleteFunc(unfinished(changes), func(c *engine.Change) bool { return !stuck(c) || c.Status == engine.Unknown }))
 }
 
 // reasons gives each reason once, under all the resources that share it. Causes come before what they block.

@@ -1,12 +1,19 @@
 package object
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
 	"plumb.dev/plumb/api/v1alpha1"
 	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/glance"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/cluster"
@@ -125,4 +132,75 @@ func setGroupStatus(group *v1alpha1.InstanceGroup, changes []*engine.Change) {
 		status.Members = append(status.Members, member)
 	}
 	group.Status = status
+}
+
+// setImageStatus writes the status of an image. One whose data Plumb downloads has an extra condition.
+func setImageStatus(image *api.Image, resource *engine.Observed, now time.Time) {
+	observed, exists := resource.Status.(glance.Status)
+	image.SetObserved(observed.Resource)
+	// Between two attempts there is no image, and the count stays.
+	if exists {
+		image.Status.DownloadAttempts = observed.Attempts
+	}
+
+	conditions := &image.Status.Conditions
+	if observed.Attempts == 0 {
+		meta.RemoveStatusCondition(conditions, api.ConditionDownloading)
+		return
+	}
+	c := metav1.Condition{
+		Type: api.ConditionDownloading, Status: metav1.ConditionFalse, Reason: api.ReasonSuccess, Message: "its data has arrived",
+		ObservedGeneration: image.Generation, LastTransitionTime: metav1.Time{Time: now},
+	}
+	switch {
+	case !resource.NeverHeldData:
+	case resource.Phase == engine.Busy:
+		c.Status, c.Reason, c.Message = metav1.ConditionTrue, api.ReasonProgressing, resource.Reason
+	default:
+		c.Reason, c.Message = api.ReasonTransientError, resource.Reason
+	}
+	meta.SetStatusCondition(conditions, c)
+}
+
+// PinnedID returns the resource that an import's filter has matched, which the import keeps until the filter is
+// edited. It is empty for any other object.
+func PinnedID(obj Object) string {
+	imported, ok := obj.(api.Object)
+	if !ok {
+		return ""
+	}
+	status, hash := imported.Common().Status, filterHash(imported)
+	// An older CRD has no filterHash. A settled generation also shows that the id belongs to this filter.
+	settled := status.FilterHash == "" && status.SettledGeneration == obj.GetGeneration()
+	if hash != "" && (status.FilterHash == hash || settled) {
+		return status.ID
+	}
+	return ""
+}
+
+// filterHash is empty unless the object imports by a filter.
+func filterHash(obj api.Object) string {
+	if !imports(obj) {
+		return ""
+	}
+	id, filter := bindings[KeyOf(obj).Kind].imported(obj)
+	if id != "" {
+		return ""
+	}
+	text, _ := json.Marshal(filter) // An API type always marshals.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}
+
+// setImportedID records an import's resource, or keeps the pinned one if none was seen.
+func setImportedID(obj api.Object, resourceID string, outOfDate bool) {
+	status, pinned := obj.Common().Status, PinnedID(obj)
+	switch {
+	case pinned != "":
+		status.FilterHash = filterHash(obj)
+	case resourceID != "" && !outOfDate:
+		status.ID, status.FilterHash = resourceID, filterHash(obj)
+	default:
+		status.ID, status.FilterHash = resourceID, ""
+	}
 }

@@ -41,14 +41,17 @@ type VCenter struct {
 
 // VCenterOf reports whether an object is on vSphere, and where. Of a group whose template is missing, only the first is known.
 func VCenterOf(obj Object, in Inputs) (target VCenter, onVSphere bool) {
-	if c, ok := obj.(*vsphere.VSphereCluster); ok {
-		return vcenterAt(c.Spec.Server, c.Spec.Thumbprint, c.Spec.IdentityRef), true
+	switch obj := obj.(type) {
+	case *vsphere.VSphereCluster:
+		return vcenterAt(obj.Spec.Server, obj.Spec.Thumbprint, obj.Spec.IdentityRef), true
+	case *vsphere.VSphereMachine:
+		return vcenterAt(obj.Spec.Server, obj.Spec.Thumbprint, obj.Spec.IdentityRef), true
 	}
-	spec, onVSphere := machineSpec(obj, in)
-	if spec != nil {
+	if template := in.template(obj); template != nil {
+		spec := template.Spec.Template.Spec
 		target = vcenterAt(spec.Server, spec.Thumbprint, spec.IdentityRef)
 	}
-	return target, onVSphere
+	return target, TemplateOf(obj) != ""
 }
 
 func vcenterAt(server, thumbprint string, ref *vsphere.IdentityRef) VCenter {
@@ -61,16 +64,6 @@ func vcenterAt(server, thumbprint string, ref *vsphere.IdentityRef) VCenter {
 		target.Secret = ref.Name
 	}
 	return target
-}
-
-func machineSpec(obj Object, in Inputs) (spec *vsphere.VSphereMachineSpec, onVSphere bool) {
-	if m, ok := obj.(*vsphere.VSphereMachine); ok {
-		return &m.Spec, true
-	}
-	if template := in.template(obj); template != nil {
-		return &template.Spec.Template.Spec, true
-	}
-	return nil, TemplateOf(obj) != ""
 }
 
 func (in Inputs) template(obj Object) *vsphere.VSphereMachineTemplate {

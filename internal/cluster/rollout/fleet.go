@@ -3,11 +3,19 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
+	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/spec"
+	"plumb.dev/plumb/internal/engine"
 )
 
 // Member is one of a cluster's machines, as the cloud shows it.
@@ -80,4 +88,84 @@ func Names(members []Member) (all []string) {
 		all = append(all, m.Name)
 	}
 	return all
+}
+
+// GroupsIn returns a cluster's groups as a plan shows them.
+func GroupsIn(changes []*engine.Change, s *spec.Spec, membership cluster.Membership) (groups []Group) {
+	members := MembersIn(changes, s)
+	for _, g := range s.Groups {
+		group := Group{Name: g.Name, Role: g.Role()}
+		group.Min, group.Max = g.Sizes()
+		group.Surge, group.Unavailable = s.RolloutLimits(g)
+		for _, n := range membership.Numbers[g.Name] {
+			if m := members[cluster.MemberName(g.Name, n)]; m != nil {
+				group.Members = append(group.Members, *m)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// MembersIn returns, by name, the members that have or are to have something in the cloud.
+func MembersIn(changes []*engine.Change, s *spec.Spec) map[string]*Member {
+	members := map[string]*Member{}
+	for _, c := range changes {
+		g, inGroup := s.Object(c.Root).Value.(*api.InstanceGroup)
+		if !inGroup || c.Mode != engine.Manage || c.Key.Kind == kind.ServerGroup {
+			continue
+		}
+		m := cmp.Or(members[c.Key.Name], &Member{Name: c.Key.Name, Group: g.Name, Role: g.Role()})
+		members[m.Name], m.Outdated = m, append(m.Outdated, cluster.OutdatedReasons(c)...)
+		switch {
+		case c.Observed == nil:
+		case c.Key.Kind == kind.Port:
+			m.Address = cluster.AddressOf(c.Observed)
+		case c.Key.Kind == kind.Server:
+			m.ServerID, m.State, m.Predecessor = c.Observed.ID, c.Observed.CloudStatus, cluster.Predecessor(c.Observed)
+			m.Running = c.Observed.Phase == engine.Ready && !c.Observed.Stopped
+			if c.Observed.Phase == engine.Failed {
+				m.Outdated = append(m.Outdated, "the state "+m.State)
+			}
+		}
+		m.Outdated = slices.Compact(slices.Sorted(slices.Values(m.Outdated)))
+	}
+	return members
+}
+
+// SuccessorsIn returns, by a member's name, the name of the member that was created to replace it.
+func SuccessorsIn(changes []*engine.Change) map[string]string {
+	names, successors := map[string]string{}, map[string]string{}
+	servers := slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool {
+		return c.Key.Kind != kind.Server || c.Observed == nil || c.Observed.Phase == engine.Deleting
+	})
+	for _, c := range servers {
+		names[c.Observed.ID] = c.Key.Name
+	}
+	for _, c := range servers {
+		if predecessor := names[cluster.Predecessor(c.Observed)]; predecessor != "" {
+			successors[predecessor] = c.Key.Name
+		}
+	}
+	return successors
+}
+
+// APIURLs returns where a cluster's API is: at its load balancer, or else at each server of the control plane.
+func APIURLs(changes []*engine.Change, s *spec.Spec, internal bool) (urls []string) {
+	addresses := map[engine.Key]string{}
+	for _, c := range changes {
+		if c.Observed != nil && c.Action != engine.Delete {
+			addresses[c.Key] = cluster.AddressOf(c.Observed)
+		}
+	}
+	for _, endpoint := range s.APIEndpoints() {
+		address := addresses[engine.Key{Kind: kind.FloatingIP, Name: endpoint.Name}]
+		if address == "" || internal {
+			address = addresses[endpoint]
+		}
+		if address != "" {
+			urls = append(urls, "https://"+net.JoinHostPort(address, strconv.Itoa(bootstrap.APIPort)))
+		}
+	}
+	return urls
 }

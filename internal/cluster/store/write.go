@@ -51,6 +51,18 @@ func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
 	return nil
 }
 
+// checkWritable asks the store as well as c, since kOps may have taken the name after c was read.
+func (s *Store) checkWritable(ctx context.Context, c *Cluster) error {
+	if err := checkName(c.Name); err != nil {
+		return err
+	}
+	found, err := s.has(ctx, kopsConfigKey(c.Name))
+	if found || c.ByKOps {
+		return ErrKOps
+	}
+	return err
+}
+
 func (s *Store) checkFree(ctx context.Context, name string) error {
 	existing, err := s.loadOwn(ctx, name)
 	switch {

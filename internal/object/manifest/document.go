@@ -2,9 +2,11 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -165,3 +167,39 @@ var (
 		},
 	}
 )
+
+const secretKind = "Secret"
+
+var secretSchema = &schema.Node{
+	Type:     schema.Object,
+	Required: []string{"metadata"},
+	Properties: map[string]*schema.Node{
+		"apiVersion": ignored, "kind": ignored, "type": ignored, "immutable": ignored,
+		"metadata":   metadataSchema,
+		"data":       textByKey,
+		"stringData": textByKey,
+	},
+}
+
+// secret checks a Secret and returns its data. As in Kubernetes, stringData
+// wins over data.
+func (c *checker) secret() map[string][]byte {
+	c.check(secretSchema)
+	data := map[string][]byte{}
+	for _, f := range textFields(c.object.root.Get("data")) {
+		value, err := base64.StdEncoding.DecodeString(f.Value.Text)
+		if err != nil {
+			c.report(location{"data", f.Line}, "a value is not base64; encode it, or move it to stringData")
+			value = nil
+		}
+		data[f.Key] = value
+	}
+	for _, f := range textFields(c.object.root.Get("stringData")) {
+		data[f.Key] = []byte(f.Value.Text)
+	}
+	return data
+}
+
+func textFields(n *yamldoc.Node) []yamldoc.Field {
+	return slices.DeleteFunc(slices.Clone(n.Entries()), func(f yamldoc.Field) bool { return f.Value.Shape != yamldoc.String })
+}
