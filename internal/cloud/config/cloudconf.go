@@ -9,24 +9,6 @@ import (
 	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
-// The report on a cloud.conf.
-type (
-	// Finding is one remark, with its line.
-	Finding = ini.Finding
-	// Findings is all of them.
-	Findings = ini.Findings
-	// Severity is Note, Warning, Error or Fatal.
-	Severity = ini.Severity
-)
-
-// The severities of a Finding.
-const (
-	Note    = ini.Note
-	Warning = ini.Warning
-	Error   = ini.Error
-	Fatal   = ini.Fatal
-)
-
 // CloudConf is the configuration of the OpenStack cloud controller manager, with defaults filled in.
 type CloudConf struct {
 	// Global is the login, with the files that it names already read.
@@ -131,7 +113,7 @@ func ReadCloudConf(name string, data []byte, getenv func(string) string) (*Cloud
 
 func unusable(name, format string, args ...any) *ini.Reading {
 	r := &ini.Reading{File: name}
-	r.Reportf(0, Fatal, format, args...)
+	r.Reportf(0, ini.Fatal, format, args...)
 	return r
 }
 
@@ -152,21 +134,21 @@ func (d *cloudConfBuilder) checkLoadBalancer(r *ini.Reading) {
 	switch at := line("node-security-group"); {
 	case at == 0:
 	case lb.ManageSecurityGroups:
-		r.Reportf(at, Note, "node-security-group is applied: node ports are opened in this group; %s ignores the key", predecessor)
+		r.Reportf(at, ini.Note, "node-security-group is applied: node ports are opened in this group; %s ignores the key", predecessor)
 	default:
-		r.Reportf(at, Warning, "node-security-group has no effect without manage-security-groups=true; set that, or remove this key")
+		r.Reportf(at, ini.Warning, "node-security-group has no effect without manage-security-groups=true; set that, or remove this key")
 	}
 	if at := line("container-store"); at != 0 {
-		r.Reportf(at, Note, "container-store makes no difference: Octavia checks each TLS reference itself, so both values work alike")
+		r.Reportf(at, ini.Note, "container-store makes no difference: Octavia checks each TLS reference itself, so both values work alike")
 	}
 	switch byPort := lb.Method == "SOURCE_IP_PORT"; {
 	case lb.Provider == "ovn" && lb.Method != "" && !byPort:
-		r.Reportf(line("lb-method"), Warning, "lb-method must be SOURCE_IP_PORT with lb-provider=ovn, or Octavia refuses every pool; remove the key")
+		r.Reportf(line("lb-method"), ini.Warning, "lb-method must be SOURCE_IP_PORT with lb-provider=ovn, or Octavia refuses every pool; remove the key")
 	case byPort && (strings.HasPrefix(lb.Provider, "amphora") || lb.Provider == "octavia"):
-		r.Reportf(line("lb-method"), Warning, "lb-method cannot be SOURCE_IP_PORT with amphora, or Octavia refuses every pool; choose another, or set lb-provider=ovn")
+		r.Reportf(line("lb-method"), ini.Warning, "lb-method cannot be SOURCE_IP_PORT with amphora, or Octavia refuses every pool; choose another, or set lb-provider=ovn")
 	}
 	if lb.MonitorTimeout > lb.MonitorDelay {
-		r.Reportf(cmp.Or(line("monitor-timeout"), line("monitor-delay")), Note,
+		r.Reportf(cmp.Or(line("monitor-timeout"), line("monitor-delay")), ini.Note,
 			"monitor-timeout (%.0fs) is longer than monitor-delay (%.0fs), so a member that hangs is noticed late", lb.MonitorTimeout.Seconds(), lb.MonitorDelay.Seconds())
 	}
 }
@@ -175,7 +157,7 @@ func checkPlacement(r *ini.Reading, section, label string) {
 	id := r.Line(section, label, "floating-subnet-id")
 	for _, key := range []string{"floating-subnet", "floating-subnet-tags"} {
 		if at := r.Line(section, label, key); at != 0 && id != 0 {
-			r.Reportf(at, Warning, "%s has no effect, because floating-subnet-id on line %d comes first; remove one of them", key, id)
+			r.Reportf(at, ini.Warning, "%s has no effect, because floating-subnet-id on line %d comes first; remove one of them", key, id)
 		}
 	}
 }

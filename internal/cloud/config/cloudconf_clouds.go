@@ -58,10 +58,10 @@ func (d *cloudConfBuilder) fillFromClouds(t ini.Table, reading *ini.Reading) {
 	}
 
 	if !d.login.insecure && (cloud.boolean("insecure", false) || !cloud.boolean("verify", true)) {
-		r.Reportf(line, Warning, "clouds.yaml turns off the check of certificates, which is not taken over; set ca-file, or tls-insecure=true")
+		r.Reportf(line, ini.Warning, "clouds.yaml turns off the check of certificates, which is not taken over; set ca-file, or tls-insecure=true")
 	}
 	if cloud.endpointOverrides() != nil {
-		r.Reportf(line, Note, "the endpoint overrides in clouds.yaml are not taken over; the catalogue's endpoints are used")
+		r.Reportf(line, ini.Note, "the endpoint overrides in clouds.yaml are not taken over; the catalogue's endpoints are used")
 	}
 }
 
@@ -86,11 +86,11 @@ func (d *cloudConfBuilder) loadCloud(r globalReport) (*settings, bool) {
 		if d.login.cloudsFile != "" {
 			warning = strings.Replace(warning, fileVariable, "clouds-file", 1)
 		}
-		r.Reportf(line, Warning, "%s", warning)
+		r.Reportf(line, ini.Warning, "%s", warning)
 	}
-	severity := Fatal
+	severity := ini.Fatal
 	if r.line("auth-url") != 0 && r.line("password", "trustee-password", "application-credential-secret", "token") != 0 {
-		severity = Warning
+		severity = ini.Warning
 	}
 	for _, problem := range l.problems {
 		r.Reportf(line, severity, "%s", ownTerms.Replace(problem.Error()))

@@ -30,10 +30,10 @@ func (d *cloudConfBuilder) table() ini.Table {
 		{Name: "Metadata", Doc: "Shared with Cinder CSI.", Keys: []ini.Key{
 			{Name: "request-timeout", Value: ini.Duration(&d.Global.Timeout, 0), Default: "60s", Doc: "The limit for each request to any OpenStack service."},
 			{
-				Name: "search-order", Value: ini.Unused(Note, "").Then(checkSearchOrder),
+				Name: "search-order", Value: ini.Unused(ini.Note, "").Then(checkSearchOrder),
 				Doc: "For Cinder CSI: `configDrive`, `metadataService` or both, with a comma. Plumb reads neither source.",
 			},
-			{Name: "dhcp-domain", Value: ini.Unused(Note, "has no effect: a Node's name comes from its kubelet"), Doc: "Once added a domain to host names."},
+			{Name: "dhcp-domain", Value: ini.Unused(ini.Note, "has no effect: a Node's name comes from its kubelet"), Doc: "Once added a domain to host names."},
 		}},
 		{Name: loadBalancerSection, Keys: d.LoadBalancer.keys(), Doc: "The defaults for Services of type LoadBalancer. Annotations override most of them."},
 		{
@@ -41,12 +41,12 @@ func (d *cloudConfBuilder) table() ini.Table {
 			Doc: "A set of networks that a Service chooses with the annotation `loadbalancer.openstack.org/class`. The name is case-sensitive.",
 		},
 		{Name: "BlockStorage", Foreign: true, Doc: "Cinder CSI's section, which is ignored silently.", Keys: []ini.Key{
-			{Name: "node-volume-attach-limit", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
-			{Name: "rescan-on-resize", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
-			{Name: "ignore-volume-az", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
-			{Name: "ignore-volume-microversion", Value: ini.Unused(Note, ""), Doc: "For Cinder CSI."},
-			{Name: "bs-version", Value: ini.Unused(Note, ""), Doc: "For the volume plugin that Kubernetes once had."},
-			{Name: "trust-device-path", Value: ini.Unused(Note, ""), Doc: "For the volume plugin that Kubernetes once had."},
+			{Name: "node-volume-attach-limit", Value: ini.Unused(ini.Note, ""), Doc: "For Cinder CSI."},
+			{Name: "rescan-on-resize", Value: ini.Unused(ini.Note, ""), Doc: "For Cinder CSI."},
+			{Name: "ignore-volume-az", Value: ini.Unused(ini.Note, ""), Doc: "For Cinder CSI."},
+			{Name: "ignore-volume-microversion", Value: ini.Unused(ini.Note, ""), Doc: "For Cinder CSI."},
+			{Name: "bs-version", Value: ini.Unused(ini.Note, ""), Doc: "For the volume plugin that Kubernetes once had."},
+			{Name: "trust-device-path", Value: ini.Unused(ini.Note, ""), Doc: "For the volume plugin that Kubernetes once had."},
 		}},
 	}}
 	t.Fill = func(r *ini.Reading) { d.fillFromClouds(t, r) }
@@ -115,7 +115,7 @@ func (l *login) keys() []ini.Key {
 		{Name: "clouds-file", Value: path(&l.cloudsFile), Doc: "That file. Without it, the usual places are searched."},
 		{Name: "cloud", Value: ini.String(&l.cloud), Doc: "The entry in that file. Without it, `OS_CLOUD`, or else the only one."},
 		{
-			Name: "api-key", Value: ini.Unused(Warning, "has no effect: Keystone v3 has no such login; use a password or an application credential"), Secret: true,
+			Name: "api-key", Value: ini.Unused(ini.Warning, "has no effect: Keystone v3 has no such login; use a password or an application credential"), Secret: true,
 			Doc: "Once logged in to Rackspace.",
 		},
 	}
@@ -192,7 +192,7 @@ func (lb *LoadBalancer) keys() []ini.Key {
 			Name: "provider-requires-serial-api-calls", Value: ini.Bool(&lb.SerialAPICalls), Default: "false",
 			Doc: "Creates each listener, pool and member with a request of its own.",
 		},
-		{Name: "lb-version", Value: ini.Unused(Note, "").Then(checkVersion), Doc: "Once chose the version of Neutron's load balancers. Anything but `v2` causes a warning."},
+		{Name: "lb-version", Value: ini.Unused(ini.Note, "").Then(checkVersion), Doc: "Once chose the version of Neutron's load balancers. Anything but `v2` causes a warning."},
 		{Name: "use-octavia", Value: useOctavia(), Doc: "Octavia is always used. `false` causes a warning."},
 	}...)
 }

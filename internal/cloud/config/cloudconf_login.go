@@ -39,7 +39,7 @@ func (r globalReport) line(keys ...string) int { return r.Line(globalSection, ""
 func (r globalReport) unused(why string, keys ...string) {
 	for _, key := range keys {
 		if line := r.line(key); line != 0 && line != r.line("use-clouds") {
-			r.Reportf(line, Warning, "%s has no effect %s", key, why)
+			r.Reportf(line, ini.Warning, "%s has no effect %s", key, why)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func (d *cloudConfBuilder) resolveLogin(reading *ini.Reading) {
 	l, c, r := d.login, &d.Global, globalReport{reading}
 	c.FromCloudConf, c.Region, c.Interface = true, l.region, l.endpointType
 	if l.authURL == "" {
-		r.Reportf(0, Fatal, "there is no auth-url in [Global]; add Keystone's address, as in auth-url=https://cloud.example.com:5000/v3")
+		r.Reportf(0, ini.Fatal, "there is no auth-url in [Global]; add Keystone's address, as in auth-url=https://cloud.example.com:5000/v3")
 		return
 	}
 	c.AuthURL = l.keystoneURL(r)
@@ -62,10 +62,10 @@ func (d *cloudConfBuilder) resolveLogin(reading *ini.Reading) {
 
 func (l login) keystoneURL(r globalReport) string {
 	if !isHTTPURL(l.authURL) {
-		r.Reportf(r.line("auth-url"), Fatal, "auth-url is not a URL; write it as https://cloud.example.com:5000/v3")
+		r.Reportf(r.line("auth-url"), ini.Fatal, "auth-url is not a URL; write it as https://cloud.example.com:5000/v3")
 	}
 	if root, ok := strings.CutSuffix(strings.TrimRight(l.authURL, "/"), "/v2.0"); ok {
-		r.Reportf(r.line("auth-url"), Warning, "auth-url names Keystone v2.0, which is gone, so v3 at the same address is used; end it with /v3")
+		r.Reportf(r.line("auth-url"), ini.Warning, "auth-url names Keystone v2.0, which is gone, so v3 at the same address is used; end it with /v3")
 		return root + "/v3"
 	}
 	return l.authURL
@@ -90,7 +90,7 @@ func (l login) resolveIdentity(c *OpenStack, r globalReport) {
 		l.resolveProject(c)
 		r.unused("beside a password; remove one of them", "application-credential-secret")
 		if c.TrustID+c.ProjectID+c.ProjectName == "" {
-			r.Reportf(r.line("username", "user-id"), Warning, "no project is named, so the login works only if the user has a default one; add tenant-id or tenant-name")
+			r.Reportf(r.line("username", "user-id"), ini.Warning, "no project is named, so the login works only if the user has a default one; add tenant-id or tenant-name")
 		}
 	case l.credentialSecret != "" && (l.credentialID != "" || (l.credentialName != "" && hasUser)):
 		c.ApplicationCredentialID, c.ApplicationCredentialSecret = l.credentialID, l.credentialSecret
@@ -121,7 +121,7 @@ func (l login) reportIncomplete(r globalReport) {
 	default:
 		lack = "credentials; add application-credential-id and application-credential-secret, or username and password"
 	}
-	r.Reportf(r.line(near...), Fatal, "the login lacks %s to [Global]", lack)
+	r.Reportf(r.line(near...), ini.Fatal, "the login lacks %s to [Global]", lack)
 }
 
 var defaultDomain = Domain{ID: "default"}
@@ -148,7 +148,7 @@ func (l login) resolveTLS(c *OpenStack, r globalReport) {
 	switch {
 	case l.insecure:
 		c.Insecure = true
-		r.Reportf(r.line("tls-insecure"), Note, "tls-insecure lets anyone on the way to the cloud read the credentials; ca-file is the safe way to trust a private CA")
+		r.Reportf(r.line("tls-insecure"), ini.Note, "tls-insecure lets anyone on the way to the cloud read the credentials; ca-file is the safe way to trust a private CA")
 		r.unused("with tls-insecure=true", "ca-file", "cafilecontents")
 	case l.caFile != "":
 		c.CACert = r.readPEM("ca-file", l.caFile)
@@ -157,7 +157,7 @@ func (l login) resolveTLS(c *OpenStack, r globalReport) {
 		c.CACert = []byte(l.caContents)
 	}
 	if c.CACert != nil && !x509.NewCertPool().AppendCertsFromPEM(c.CACert) {
-		r.Reportf(r.line("ca-file", "cafilecontents"), Fatal, "the CA bundle holds no certificate; give the cloud's CA certificate as PEM")
+		r.Reportf(r.line("ca-file", "cafilecontents"), ini.Fatal, "the CA bundle holds no certificate; give the cloud's CA certificate as PEM")
 	}
 
 	if l.certFile == "" || l.keyFile == "" {
@@ -166,7 +166,7 @@ func (l login) resolveTLS(c *OpenStack, r globalReport) {
 	}
 	c.ClientCert, c.ClientKey = r.readPEM("cert-file", l.certFile), r.readPEM("key-file", l.keyFile)
 	if _, err := tls.X509KeyPair(c.ClientCert, c.ClientKey); err != nil && c.ClientCert != nil && c.ClientKey != nil {
-		r.Reportf(r.line("cert-file"), Fatal, "cert-file and key-file are not a certificate and its key; name a matching pair of PEM files")
+		r.Reportf(r.line("cert-file"), ini.Fatal, "cert-file and key-file are not a certificate and its key; name a matching pair of PEM files")
 	}
 }
 
@@ -177,7 +177,7 @@ func (r globalReport) readPEM(key, path string) []byte {
 	}
 	data, err := readFile(path, maxPEMBytes)
 	if err != nil {
-		r.Reportf(r.line(key), Fatal, "the file that %s names cannot be read (%v); correct the path, or mount the file there", key, err)
+		r.Reportf(r.line(key), ini.Fatal, "the file that %s names cannot be read (%v); correct the path, or mount the file there", key, err)
 		return nil
 	}
 	return data

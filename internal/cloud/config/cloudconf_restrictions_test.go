@@ -3,6 +3,8 @@ package config
 import (
 	"strings"
 	"testing"
+
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 func unreadableKeys(lines string) (keys string, errors int) {
@@ -11,7 +13,7 @@ func unreadableKeys(lines string) (keys string, errors int) {
 	for _, s := range conf.Unreadable {
 		names = append(names, strings.TrimPrefix(s.Label+"/"+s.Key, "/"))
 	}
-	return strings.Join(names, " "), findings.Count(Error) + 100*findings.Count(Fatal)
+	return strings.Join(names, " "), findings.Count(ini.Error) + 100*findings.Count(ini.Fatal)
 }
 
 func TestEveryWayToFailToSetARestrictionIsAnError(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 const (
@@ -18,13 +20,13 @@ const (
 	leastLogin = "[Global]\nauth-url=https://cloud.example/v3\nusername=me\npassword=" + canaryPassword + "\ntenant-name=shop\n"
 )
 
-func parse(file string) (*CloudConf, Findings) {
+func parse(file string) (*CloudConf, ini.Findings) {
 	conf, reading := ReadCloudConf("cloud.conf", []byte(file), func(string) string { return "" })
 	return conf, reading.Findings
 }
 
 // wantFindings takes each as "LINE SEVERITY PHRASE".
-func wantFindings(t *testing.T, got Findings, want ...string) {
+func wantFindings(t *testing.T, got ini.Findings, want ...string) {
 	t.Helper()
 	ok := len(got) == len(want)
 	for i := 0; ok && i < len(want); i++ {
@@ -276,7 +278,7 @@ func TestSubnetFilter(t *testing.T) {
 	}
 }
 
-func parseCloudConf(name string, data []byte) (*CloudConf, Findings) {
+func parseCloudConf(name string, data []byte) (*CloudConf, ini.Findings) {
 	conf, reading := ReadCloudConf(name, data, os.Getenv)
 	return conf, reading.Findings
 }

@@ -96,7 +96,7 @@ func wholeSeconds(target *time.Duration) ini.Value {
 			return nil
 		}
 		*target = target.Truncate(time.Second)
-		return ini.Remark{Severity: Note, Text: fmt.Sprintf("is cut to %s, since Octavia counts whole seconds", *target)}
+		return ini.Remark{Severity: ini.Note, Text: fmt.Sprintf("is cut to %s, since Octavia counts whole seconds", *target)}
 	})
 }
 
@@ -114,7 +114,7 @@ func useOctavia() ini.Value {
 	var use bool
 	return typed("no effect", ini.Bool(&use)).Then(func(string) error {
 		if use {
-			return ini.Remark{Severity: Note, Text: "is not needed: Octavia is always used"}
+			return ini.Remark{Severity: ini.Note, Text: "is not needed: Octavia is always used"}
 		}
 		return ini.Warn("cannot be turned off: Neutron's own load balancers are gone, so Octavia is used; set enabled=false to have none")
 	})

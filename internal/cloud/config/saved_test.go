@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 const accented = "Grüße-пароль-日本語"
@@ -21,7 +23,7 @@ func wide(text string, bigEndian bool) string {
 	return string(out)
 }
 
-func complaints(findings Findings) error {
+func complaints(findings ini.Findings) error {
 	if findings.Err() == nil {
 		return nil
 	}

@@ -18,7 +18,7 @@ func (d *vsphereBuilder) readEnvironment() {
 		for _, key := range section.Keys {
 			// Applying these two would change which Nodes are found.
 			if (key.Name == "server" || key.Name == "datacenters") && fileHasVCenter && d.getenv(key.Variable) != "" {
-				d.Reportf(0, Warning, "%s does not apply to the vCenters of the file, as in %s; set %s there", key.Variable, vspherePredecessor, key.Name)
+				d.Reportf(0, ini.Warning, "%s does not apply to the vCenters of the file, as in %s; set %s there", key.Variable, vspherePredecessor, key.Name)
 				continue
 			}
 			d.override(ini.Header{Section: section.Name}, key, key.Variable)
@@ -28,7 +28,7 @@ func (d *vsphereBuilder) readEnvironment() {
 		d.declare(id, d.getenv(vcenterVariablePrefix+id))
 	}
 	if d.getenv("ENABLE_ALPHA_DUAL_STACK") != "" {
-		d.Reportf(0, Note, "ENABLE_ALPHA_DUAL_STACK is not needed: %s alone decides", d.keyName("ip-family"))
+		d.Reportf(0, ini.Note, "ENABLE_ALPHA_DUAL_STACK is not needed: %s alone decides", d.keyName("ip-family"))
 	}
 }
 
@@ -56,7 +56,7 @@ func (d *vsphereBuilder) declare(id, name string) {
 		d.override(c.Header, key, strings.Replace(key.Variable, anyID, id, 1))
 	}
 	if variable := "VCENTER_" + id + "_IP_FAMILY"; d.getenv(variable) != "" {
-		d.Reportf(0, Warning, "%s is ignored, as in %s; set %s in the file", variable, vspherePredecessor, d.keyName("ip-family"))
+		d.Reportf(0, ini.Warning, "%s is ignored, as in %s; set %s in the file", variable, vspherePredecessor, d.keyName("ip-family"))
 	}
 }
 
@@ -68,11 +68,11 @@ func (d *vsphereBuilder) override(under ini.Header, key ini.Key, variable string
 	if remark, ok := ini.AsRemark(err); ok {
 		d.Reportf(0, remark.Severity, "%s %s", variable, remark.Text)
 	} else if err != nil {
-		d.Reportf(0, Warning, "%s %v; it is ignored", variable, err)
+		d.Reportf(0, ini.Warning, "%s %v; it is ignored", variable, err)
 		return
 	}
 	d.variables[place{under.Section, under.Label, key.Name}] = variable
 	if line := d.Line(under.Section, under.Label, key.Name); line != 0 {
-		d.Reportf(line, Note, "%s is overridden by %s", d.keyName(key.Name), variable)
+		d.Reportf(line, ini.Note, "%s is overridden by %s", d.keyName(key.Name), variable)
 	}
 }

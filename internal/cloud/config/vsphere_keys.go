@@ -22,7 +22,7 @@ const (
 // table is every key of a vsphere.conf. Both forms, the variables, the reference page and the tests all come from it.
 // No key has an alias: a line that the predecessor ignores must not start to change a Node's address.
 func (d *vsphereBuilder) table() ini.Table {
-	noEffect := ini.Unused(Note, "has no effect, as in "+vspherePredecessor)
+	noEffect := ini.Unused(ini.Note, "has no effect, as in "+vspherePredecessor)
 	nsxt := func(name, feature string) ini.Section {
 		return ini.Section{Name: name, Unsupported: "is not supported, and is ignored: Plumb creates no " + feature + " with NSX-T"}
 	}

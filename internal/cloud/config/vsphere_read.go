@@ -37,9 +37,9 @@ func LoadForSandbox(path string, getenv func(string) string) (entries []VSphereE
 	return conf.VCenters, warningsOf(reading.Findings), reading.Findings.Err()
 }
 
-func warningsOf(findings Findings) (warnings []string) {
+func warningsOf(findings ini.Findings) (warnings []string) {
 	for _, f := range findings {
-		if f.Severity == Warning {
+		if f.Severity == ini.Warning {
 			warnings = append(warnings, f.String())
 		}
 	}
@@ -63,8 +63,8 @@ func readVSphereConf(name string, data []byte, getenv func(string) string, serve
 		conf = d.resolve()
 	}
 	// What is wrong with a global key is found once for each vCenter.
-	seen := map[Finding]bool{}
-	d.Findings = slices.DeleteFunc(d.Findings.Sorted(), func(f Finding) bool {
+	seen := map[ini.Finding]bool{}
+	d.Findings = slices.DeleteFunc(d.Findings.Sorted(), func(f ini.Finding) bool {
 		repeated := seen[f]
 		seen[f] = true
 		return repeated
@@ -113,7 +113,7 @@ func (d *vsphereBuilder) origin(under ini.Header, key string) (name string, line
 }
 
 // reportKey reports on a key's value where it was given. The text completes a sentence that begins with the key.
-func (d *vsphereBuilder) reportKey(under ini.Header, key string, severity Severity, text string) {
+func (d *vsphereBuilder) reportKey(under ini.Header, key string, severity ini.Severity, text string) {
 	name, line := d.origin(under, key)
 	d.Reportf(line, severity, "%s %s", name, text)
 }

@@ -35,7 +35,7 @@ func (d *vsphereBuilder) resolve() *VSphereConf {
 		conf.VCenters = []VSphereEntry{{Nodes: d.nodes}}
 		conf.VCenters[0].Nodes.Families = d.global.families
 	} else if len(all) == 0 {
-		d.Reportf(0, Fatal, "there is no vCenter; set server %s", d.inForm(`in [Global], or add [VirtualCenter "its host name"]`, "under global, or under a name in vcenter"))
+		d.Reportf(0, ini.Fatal, "there is no vCenter; set server %s", d.inForm(`in [Global], or add [VirtualCenter "its host name"]`, "under global, or under a name in vcenter"))
 	}
 	for _, c := range all {
 		entry, ok := d.entry(c)
@@ -63,7 +63,7 @@ func (d *vsphereBuilder) pair(under ini.Header, key, value, otherKey, otherValue
 		key, value, otherKey, otherValue = otherKey, otherValue, key, value
 	}
 	if value != "" && otherValue == "" {
-		d.reportKey(under, key, Warning, fmt.Sprintf("has no effect without %s beside it; set both, or neither", d.keyName(otherKey)))
+		d.reportKey(under, key, ini.Warning, fmt.Sprintf("has no effect without %s beside it; set both, or neither", d.keyName(otherKey)))
 	}
 	return value != "" && otherValue != ""
 }
@@ -97,12 +97,12 @@ func (d *vsphereBuilder) server(c *connection) (host string, port int, ok bool) 
 	host, port, err := splitServer(cmp.Or(c.server, c.Label))
 	switch {
 	case err != nil && c.server != "":
-		d.reportKey(c.Header, "server", Fatal, err.Error())
+		d.reportKey(c.Header, "server", ini.Fatal, err.Error())
 	case err != nil || (c.server == "" && d.isYAML && !strings.ContainsAny(c.Label, ".:")):
-		d.Reportf(c.Line, Fatal, "this vCenter needs the key server, with its host name or address")
+		d.Reportf(c.Line, ini.Fatal, "this vCenter needs the key server, with its host name or address")
 	default:
 		if c.server == "" && d.isYAML {
-			d.Reportf(c.Line, Note, "this name is taken for the server; %s does not start without the key server", vspherePredecessor)
+			d.Reportf(c.Line, ini.Note, "this name is taken for the server; %s does not start without the key server", vspherePredecessor)
 		}
 		return host, port, true
 	}
@@ -114,17 +114,17 @@ func (d *vsphereBuilder) resolveTrust(c *connection, e *VSphereEntry) {
 	if !e.Insecure {
 		var err error
 		if e.CACert, err = readCACerts(caFile); err != nil {
-			d.reportKey(c.Header, "ca-file", Fatal, err.Error())
+			d.reportKey(c.Header, "ca-file", ini.Fatal, err.Error())
 		}
 		return
 	}
 	flag := d.keyName("insecure-flag")
 	if line := d.Line(c.Section, c.Label, "insecure-flag"); line != 0 && !c.insecure {
-		d.Reportf(line, Warning, "%s cannot undo the global true, so the certificate is not checked; set it for each vCenter alone", flag)
+		d.Reportf(line, ini.Warning, "%s cannot undo the global true, so the certificate is not checked; set it for each vCenter alone", flag)
 	}
 	for _, unused := range [][2]string{{"ca-file", caFile}, {"thumbprint", e.Thumbprint}} {
 		if unused[1] != "" {
-			d.reportKey(c.Header, unused[0], Warning, fmt.Sprintf("has no effect on %s while %s is true; remove that to have the certificate checked", e.Server, flag))
+			d.reportKey(c.Header, unused[0], ini.Warning, fmt.Sprintf("has no effect on %s while %s is true; remove that to have the certificate checked", e.Server, flag))
 		}
 	}
 	e.Thumbprint = ""
@@ -134,7 +134,7 @@ func (d *vsphereBuilder) resolveTrust(c *connection, e *VSphereEntry) {
 func (d *vsphereBuilder) resolveLogin(c *connection, e *VSphereEntry) {
 	if e.Secret.Name != "" {
 		if d.secretsDirectory != "" && e.Secret == d.global.secret {
-			d.reportKey(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("is ignored, because %s comes first; remove one of them", d.keyName("secret-name")))
+			d.reportKey(d.global.Header, "secrets-directory", ini.Warning, fmt.Sprintf("is ignored, because %s comes first; remove one of them", d.keyName("secret-name")))
 		}
 		return
 	}
@@ -151,17 +151,17 @@ func (d *vsphereBuilder) resolveLogin(c *connection, e *VSphereEntry) {
 			e.VCenter = filled
 			return
 		case !e.HasLogin():
-			d.reportKey(d.global.Header, "secrets-directory", Fatal, fmt.Sprintf("gives no login: %v", err))
+			d.reportKey(d.global.Header, "secrets-directory", ini.Fatal, fmt.Sprintf("gives no login: %v", err))
 			return
 		}
-		d.reportKey(d.global.Header, "secrets-directory", Warning, fmt.Sprintf("gives no login, so user and password are used: %v", err))
+		d.reportKey(d.global.Header, "secrets-directory", ini.Warning, fmt.Sprintf("gives no login, so user and password are used: %v", err))
 	}
 	if d.checkCredential(c, "user", e.User, c.user == "") && d.checkCredential(c, "password", e.Password, c.password == "") && !e.HasLogin() {
 		missing := "user"
 		if e.User != "" {
 			missing = "password"
 		}
-		d.Reportf(c.Line, Fatal, "%s has no %s; set user and password%s, or %s and %s", e.Server, missing,
+		d.Reportf(c.Line, ini.Fatal, "%s has no %s; set user and password%s, or %s and %s", e.Server, missing,
 			d.inForm("", " (in single quotes, if one begins with #)"), d.keyName("secret-name"), d.keyName("secret-namespace"))
 	}
 }
@@ -180,17 +180,17 @@ func (d *vsphereBuilder) checkCredential(c *connection, key, value string, inher
 	for _, s := range d.Unread {
 		own := s.Section == c.Section && s.Label == c.Label
 		if s.Key == key && ((own && inherited) || (value == "" && s.Section == globalSection)) {
-			d.Reportf(s.Line, Fatal, "%s cannot be read; %s", key, howTo)
+			d.Reportf(s.Line, ini.Fatal, "%s cannot be read; %s", key, howTo)
 			return false
 		}
 	}
 	switch {
 	case strings.Contains(value, "-----BEGIN "):
 	case strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }):
-		d.Reportf(line, Fatal, `%s holds an invisible character, such as \t or \n gives inside double quotes; %s`, key, howTo)
+		d.Reportf(line, ini.Fatal, `%s holds an invisible character, such as \t or \n gives inside double quotes; %s`, key, howTo)
 		return false
 	case key == "user" && strings.Contains(value, `\\`):
-		d.Reportf(line, Warning, "user is sent with two backslashes in a row; for one, write user%s", d.inForm(` = "DOMAIN\\user"`, `: 'DOMAIN\user'`))
+		d.Reportf(line, ini.Warning, "user is sent with two backslashes in a row; for one, write user%s", d.inForm(` = "DOMAIN\\user"`, `: 'DOMAIN\user'`))
 	}
 	return true
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"plumb.dev/plumb/internal/cloud/address"
+	"plumb.dev/plumb/internal/cloud/config/ini"
 )
 
 // Each takes lines 1 to 4.
@@ -17,7 +18,7 @@ const (
 )
 
 // parseVSphere also checks that no finding has a secret.
-func parseVSphere(t *testing.T, file string) (*VSphereConf, Findings) {
+func parseVSphere(t *testing.T, file string) (*VSphereConf, ini.Findings) {
 	t.Helper()
 	conf, reading := ReadVSphereConf("vsphere.conf", []byte(file), os.Getenv)
 	for _, f := range reading.Findings {
@@ -103,7 +104,7 @@ func TestWhatIsWrongWithAVSphereConfIsReportedOnItsLine(t *testing.T) {
 }
 
 func TestABackslashArrivesAsItIsOrTheErrorShowsHowToWriteIt(t *testing.T) {
-	const yaml, ini = "global:\n  server: vc.example\n", "[Global]\nserver = vc.example\n"
+	const yaml, iniForm = "global:\n  server: vc.example\n", "[Global]\nserver = vc.example\n"
 	want := leastEntry().VCenter
 	want.User, want.Password = `DOMAIN\user`, `canary\t`
 	for _, file := range []string{
@@ -111,7 +112,7 @@ func TestABackslashArrivesAsItIsOrTheErrorShowsHowToWriteIt(t *testing.T) {
 		yaml + `  user: 'DOMAIN\user'` + "\n" + `  password: 'canary\t'`,
 		yaml + `  user: "DOMAIN\\user"` + "\n" + `  password: "canary\\t"`,
 		yaml + `  user: "DOMAIN\u005cuser" # not \user` + "\n" + `  password: "canary\x5ct"`,
-		ini + `user = "DOMAIN\\user"` + "\n" + `password = "canary\\t"`,
+		iniForm + `user = "DOMAIN\\user"` + "\n" + `password = "canary\\t"`,
 	} {
 		conf, findings := parseVSphere(t, file)
 		wantFindings(t, findings)
@@ -121,24 +122,24 @@ func TestABackslashArrivesAsItIsOrTheErrorShowsHowToWriteIt(t *testing.T) {
 	wantSame(t, got, want)
 	wantError(t, err, "")
 
-	for file, cure := range map[string]string{
+	for file, advice := range map[string]string{
 		yaml + "  password: x\n" + `  user: "DOMAIN\user"`:     `'DOMAIN\user'`,
 		yaml + "  password: x\n" + `  user: "DOMAIN\username"`: `'DOMAIN\user'`,
 		yaml + "  password: x\n" + `  user: "DOMAIN\svc"`:      `'DOMAIN\user'`,
 		yaml + "  password: x\n" + `  user: "DOMAIN\admin"`:    `user: 'DOMAIN\user'`,
 		yaml + "  user: x\n" + `  password: "canary\t"`:        `password: 'pass\word'`,
-		ini + "password = x\n" + `user = DOMAIN\user`:          `user = "DOMAIN\\user"`,
-		ini + "password = x\n" + `user = "DOMAIN\user"`:        `user = "DOMAIN\\user"`,
-		ini + "password = x\n" + `user = "DOMAIN\tom"`:         `user = "DOMAIN\\user"`,
-		ini + "user = x\n" + `password = "canary\n"`:           `password = "pass\\word"`,
+		iniForm + "password = x\n" + `user = DOMAIN\user`:      `user = "DOMAIN\\user"`,
+		iniForm + "password = x\n" + `user = "DOMAIN\user"`:    `user = "DOMAIN\\user"`,
+		iniForm + "password = x\n" + `user = "DOMAIN\tom"`:     `user = "DOMAIN\\user"`,
+		iniForm + "user = x\n" + `password = "canary\n"`:       `password = "pass\\word"`,
 	} {
 		_, findings := parseVSphere(t, file)
-		if n := len(findings); n == 0 || findings[n-1].Line != 4 || findings[n-1].Severity != Fatal || !strings.Contains(findings[n-1].Message, cure) {
-			t.Errorf("%s\ngives %#v, want %s", file, findings, cure)
+		if n := len(findings); n == 0 || findings[n-1].Line != 4 || findings[n-1].Severity != ini.Fatal || !strings.Contains(findings[n-1].Message, advice) {
+			t.Errorf("%s\ngives %#v, want %s", file, findings, advice)
 		}
 	}
 
-	_, findings := parseVSphere(t, ini+"user = x\n"+`password = canary\`+"\nport = 8443")
+	_, findings := parseVSphere(t, iniForm+"user = x\n"+`password = canary\`+"\nport = 8443")
 	wantFindings(t, findings, `4 warning write \\ inside double quotes`)
 
 	// The global password is another account's, so it is no stand-in.

@@ -49,7 +49,7 @@ func commaList(target *[]string) ini.Value {
 
 // noAddresses is fatal, since to go on without the line would give Nodes addresses that nobody chose.
 func noAddresses(format string, args ...any) error {
-	return ini.Remark{Severity: Fatal, Text: fmt.Sprintf(format, args...)}
+	return ini.Remark{Severity: ini.Fatal, Text: fmt.Sprintf(format, args...)}
 }
 
 // noteIfNormalized remarks on a list that only Plumb can read.
@@ -57,7 +57,7 @@ func noteIfNormalized(text string, items []string) error {
 	if text == strings.Join(items, ",") {
 		return nil
 	}
-	return ini.Remark{Severity: Note, Text: fmt.Sprintf("is read as %q; write it so, or %s may find no address for a Node", strings.Join(items, ","), vspherePredecessor)}
+	return ini.Remark{Severity: ini.Note, Text: fmt.Sprintf("is read as %q; write it so, or %s may find no address for a Node", strings.Join(items, ","), vspherePredecessor)}
 }
 
 func families(target *[]address.Family) ini.Value {

@@ -38,16 +38,16 @@ func (d *vsphereBuilder) readYAML(name string, data []byte) {
 
 	documents, err := parseYAML(name, data)
 	if err != nil {
-		y.Reportf(err.Line, Fatal, "%s", err.Message)
+		y.Reportf(err.Line, ini.Fatal, "%s", err.Message)
 	}
 	for i, document := range documents {
 		switch {
 		case i > 0:
-			y.Reportf(document.Line, Warning, "only the first YAML document is read; remove the --- above this line")
+			y.Reportf(document.Line, ini.Warning, "only the first YAML document is read; remove the --- above this line")
 		case !document.Is(yamldoc.Mapping):
-			y.Reportf(document.Line, Fatal, "this is no vsphere.conf, which begins with global: in YAML, or [Global] in INI")
+			y.Reportf(document.Line, ini.Fatal, "this is no vsphere.conf, which begins with global: in YAML, or [Global] in INI")
 		case document.Has("apiVersion") && document.Has("kind") && !document.Has("global") && !document.Has("vcenter"):
-			y.Reportf(document.Line, Fatal, "this is a Kubernetes object; give the vsphere.conf that it holds")
+			y.Reportf(document.Line, ini.Fatal, "this is a Kubernetes object; give the vsphere.conf that it holds")
 		default:
 			for _, m := range document.Fields {
 				y.section(m)
@@ -65,17 +65,17 @@ func (y yamlReader) section(m yamldoc.Field) {
 	switch section := y.Sections[i]; {
 	case m.Value.Is(yamldoc.Null):
 	case section.Unsupported != "":
-		y.Reportf(m.Line, Warning, "%s %s", m.Key, section.Unsupported)
+		y.Reportf(m.Line, ini.Warning, "%s %s", m.Key, section.Unsupported)
 	case !m.Value.Is(yamldoc.Mapping) && section.Labelled != nil:
-		y.Reportf(m.Line, Warning, "%s is ignored: it must hold a name for each vCenter, as in \"main:\", and no list", m.Key)
+		y.Reportf(m.Line, ini.Warning, "%s is ignored: it must hold a name for each vCenter, as in \"main:\", and no list", m.Key)
 	case !m.Value.Is(yamldoc.Mapping):
-		y.Reportf(m.Line, Warning, "%s is ignored: it must hold keys and values, as in \"%s: …\"", m.Key, yamlName(section.Keys[0].Name))
+		y.Reportf(m.Line, ini.Warning, "%s is ignored: it must hold keys and values, as in \"%s: …\"", m.Key, yamlName(section.Keys[0].Name))
 	case section.Labelled == nil:
 		y.keys(ini.Header{Section: section.Name, Line: m.Line}, section.Keys, m.Value)
 	default:
 		for _, named := range y.lastOfEach(m.Value) {
 			if !named.Value.Is(yamldoc.Mapping) {
-				y.Reportf(named.Line, Warning, "this line is ignored: %s holds a name for each vCenter, with its keys indented below", m.Key)
+				y.Reportf(named.Line, ini.Warning, "this line is ignored: %s holds a name for each vCenter, with its keys indented below", m.Key)
 				continue
 			}
 			y.keys(ini.Header{Section: section.Name, Label: named.Key, Line: named.Line}, section.Labelled(named.Key), named.Value)
@@ -89,7 +89,7 @@ func (y yamlReader) lastOfEach(n *yamldoc.Node) (kept []yamldoc.Field) {
 		if last := lastField(n, m.Key); last == m {
 			kept = append(kept, m)
 		} else {
-			y.Reportf(m.Line, Warning, "%s is set again on line %d, and only that counts; remove one of them", safeKey(m), last.Line)
+			y.Reportf(m.Line, ini.Warning, "%s is set again on line %d, and only that counts; remove one of them", safeKey(m), last.Line)
 		}
 	}
 	return kept
@@ -100,7 +100,7 @@ func (y yamlReader) keys(under ini.Header, keys []ini.Key, n *yamldoc.Node) {
 	for _, m := range y.lastOfEach(n) {
 		i := slices.IndexFunc(keys, func(key ini.Key) bool { return yamlName(key.Name) == m.Key })
 		if i < 0 {
-			y.Reportf(m.Line, Warning, "%s", y.unknownKey(keys, m))
+			y.Reportf(m.Line, ini.Warning, "%s", y.unknownKey(keys, m))
 		} else if text, ok := y.text(keys[i], m); ok {
 			y.Put(under, keys[i], m.Key, text, m.Line)
 		} else if !m.Value.Is(yamldoc.Null) {
@@ -117,11 +117,11 @@ func (y yamlReader) text(key ini.Key, m yamldoc.Field) (string, bool) {
 		return "", false
 	case m.Value.IsScalar():
 		if wantsList {
-			y.Reportf(m.Line, Note, "%s is understood, but %s starts only if it is a list; put it in [ ]", m.Key, y.Predecessor)
+			y.Reportf(m.Line, ini.Note, "%s is understood, but %s starts only if it is a list; put it in [ ]", m.Key, y.Predecessor)
 		}
 		return m.Value.Text, true
 	case m.Value.Is(yamldoc.Mapping) || (!wantsList && key.Value.Type != cidrsType):
-		y.Reportf(m.Line, Warning, "%s is ignored: it takes no keys or list of its own; put a value that begins with [ or { in single quotes", m.Key)
+		y.Reportf(m.Line, ini.Warning, "%s is ignored: it takes no keys or list of its own; put a value that begins with [ or { in single quotes", m.Key)
 		return "", false
 	}
 	var texts []string
@@ -129,12 +129,12 @@ func (y yamlReader) text(key ini.Key, m yamldoc.Field) (string, bool) {
 		if item.IsScalar() {
 			texts = append(texts, item.Text)
 		} else if !item.Is(yamldoc.Null) {
-			y.Reportf(m.Line, Warning, "%s is ignored: each of its items must be plain text; put one that ends in : in quotes", m.Key)
+			y.Reportf(m.Line, ini.Warning, "%s is ignored: each of its items must be plain text; put one that ends in : in quotes", m.Key)
 			return "", false
 		}
 	}
 	if !wantsList {
-		y.Reportf(m.Line, Note, "%s is understood, but %s does not start on a list here; write one text, with commas", m.Key, y.Predecessor)
+		y.Reportf(m.Line, ini.Note, "%s is understood, but %s does not start on a list here; write one text, with commas", m.Key, y.Predecessor)
 	}
 	return strings.Join(texts, ","), true
 }
@@ -171,8 +171,8 @@ func (y yamlReader) unknownSection(m yamldoc.Field) {
 		}
 	}
 	if name := suggestion[spelling.Suggest(m.Key, names)]; name != "" {
-		y.Reportf(m.Line, Warning, "unknown section %s, so the keys under it are ignored; did you mean %q?", safeKey(m), name)
+		y.Reportf(m.Line, ini.Warning, "unknown section %s, so the keys under it are ignored; did you mean %q?", safeKey(m), name)
 	} else {
-		y.Reportf(m.Line, Warning, "%s", y.unknownKey(nil, m))
+		y.Reportf(m.Line, ini.Warning, "%s", y.unknownKey(nil, m))
 	}
 }

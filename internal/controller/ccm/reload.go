@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/config/ini"
 	"plumb.dev/plumb/internal/controller/host"
 )
@@ -113,14 +112,14 @@ func (p *Process) RejectConfig(why error) {
 }
 
 // recordFindings leaves a fatal finding to its caller, who knows what follows from it.
-func (p *Process) recordFindings(findings cloudconfig.Findings) {
+func (p *Process) recordFindings(findings ini.Findings) {
 	for _, f := range findings {
 		switch f.Severity {
-		case cloudconfig.Note:
+		case ini.Note:
 			p.RecordEvent(corev1.EventTypeNormal, "ConfigNote", f.String())
-		case cloudconfig.Warning:
+		case ini.Warning:
 			p.RecordEvent(corev1.EventTypeWarning, "ConfigWarning", f.String())
-		case cloudconfig.Error:
+		case ini.Error:
 			p.RecordEvent(corev1.EventTypeWarning, "ConfigError", f.String())
 		}
 	}

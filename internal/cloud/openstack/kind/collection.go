@@ -37,12 +37,20 @@ func (c Collection[W, S]) Delete(ctx context.Context, r engine.Resource[S]) erro
 	return c.Service.Delete(ctx, c.PathOf(r.ID))
 }
 
-// UpdateTags removes and then adds tags of the resource at path, one request each, which leaves other writers' tags alone.
-func UpdateTags(ctx context.Context, s *client.Service, path string, add, remove []string) error {
-	for _, tag := range remove {
-		if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path("tags", tag))); err != nil {
+// DeleteEach deletes members of the collection at path, one request each. One that is already gone is no error.
+func DeleteEach(ctx context.Context, s *client.Service, path string, names []string) error {
+	for _, name := range names {
+		if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path(name))); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// UpdateTags removes and then adds tags of the resource at path, one request each, which leaves other writers' tags alone.
+func UpdateTags(ctx context.Context, s *client.Service, path string, add, remove []string) error {
+	if err := DeleteEach(ctx, s, path+"/tags", remove); err != nil {
+		return err
 	}
 	for _, tag := range add {
 		if err := s.Touch(ctx, path+"/"+client.Path("tags", tag)); err != nil {

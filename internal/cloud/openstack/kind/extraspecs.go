@@ -47,12 +47,7 @@ func UpdateExtraSpecs(ctx context.Context, s *client.Service, path string, have,
 			return err
 		}
 	}
-	for _, spec := range have {
-		if !slices.ContainsFunc(next, func(kept extraSpec) bool { return kept.Name == spec.Name }) {
-			if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path(spec.Name))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	name := func(spec extraSpec) string { return spec.Name }
+	kept := Map(next, name)
+	return DeleteEach(ctx, s, path, slices.DeleteFunc(Map(have, name), func(n string) bool { return slices.Contains(kept, n) }))
 }

@@ -104,10 +104,5 @@ func UpdateMetadata[S any](ctx context.Context, s *client.Service, path string, 
 			return err
 		}
 	}
-	for _, key := range drop {
-		if err := IgnoreNotFound(s.Delete(ctx, path+"/"+client.Path("metadata", key))); err != nil {
-			return err
-		}
-	}
-	return nil
+	return DeleteEach(ctx, s, path+"/metadata", drop)
 }

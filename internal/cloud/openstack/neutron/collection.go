@@ -170,7 +170,7 @@ func (t tagger) edit(ctx context.Context, add, remove []string) error {
 	if err := kind.UpdateTags(ctx, t.service, t.path, add, userTags); err != nil {
 		return err
 	}
-	return kind.UpdateTags(ctx, t.service, t.path, nil, without(remove, userTags))
+	return kind.DeleteEach(ctx, t.service, t.path+"/tags", without(remove, userTags))
 }
 
 // fitsPath reports whether Neutron reads a tag back from a URL as it was meant.

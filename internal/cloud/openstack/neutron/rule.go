@@ -243,10 +243,5 @@ func (w ruleWriter) add(ctx context.Context, rules []rule) error {
 }
 
 func (w ruleWriter) remove(ctx context.Context, rules []rule) error {
-	for _, r := range rules {
-		if err := kind.IgnoreNotFound(w.session.Network.Delete(ctx, client.Path("security-group-rules", r.id))); err != nil {
-			return err
-		}
-	}
-	return nil
+	return kind.DeleteEach(ctx, w.session.Network, "security-group-rules", kind.Map(rules, func(r rule) string { return r.id }))
 }
