@@ -157,7 +157,7 @@ func errorComments(problems manifest.Problems, path string) string {
 	if len(problems) == 0 {
 		return ""
 	}
-	lines := []string{"Nothing was stored. Mend the text and save it, or leave it as it is to give up."}
+	lines := []string{"Nothing was stored. Correct the text and save it, or leave it as it is to give up."}
 	for _, p := range problems {
 		if p.Position.File == path {
 			p = manifest.Problem{Object: fmt.Sprint("line ", p.Position.Line+len(problems)+1), Message: p.Message}

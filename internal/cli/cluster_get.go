@@ -203,7 +203,7 @@ func (j *clusterJob) printDocuments(documents []store.Document) error {
 	for _, d := range documents {
 		object, err := yaml.YAMLToJSON([]byte(d.Text))
 		if err != nil && j.output == formatJSON {
-			return fmt.Errorf("%s cannot be spelt as JSON; use -o yaml", spec.FileOf(d.Kind, d.Name))
+			return fmt.Errorf("%s cannot be written as JSON; use -o yaml", spec.FileOf(d.Kind, d.Name))
 		}
 		texts, objects = append(texts, strings.TrimSuffix(d.Text, "\n")+"\n"), append(objects, object)
 	}

@@ -42,7 +42,7 @@ each port the security groups that the spec says, and changes nothing else.`,
 	flags.StringSliceVar(&selection.Groups, "instance-group", nil, "of the groups, change only these `NAMES`")
 	flags.StringSliceVar(&selection.Roles, "instance-group-roles", nil, "or only those with these `ROLES`")
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
-	flags.BoolVar(&portsOnly, "ports-only", false, "mend only the ports of kOps's cluster")
+	flags.BoolVar(&portsOnly, "ports-only", false, "correct only the ports of kOps's cluster")
 	flags.StringArrayVar(&keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
 	o.addDraining(cmd)
 	o.addFiles(cmd)
@@ -104,7 +104,7 @@ func (j *clusterJob) readKOps(ctx context.Context) (*spec.Spec, error) {
 		return nil, err
 	}
 	if !stored.ByKOps {
-		return nil, fmt.Errorf("the cluster %s is Plumb's own, whose every update mends its ports; leave out --ports-only", j.name)
+		return nil, fmt.Errorf("the cluster %s is Plumb's own, whose every update corrects its ports; leave out --ports-only", j.name)
 	}
 	return spec.ReadPorts(stored)
 }

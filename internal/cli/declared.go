@@ -78,6 +78,10 @@ func (a *app) declare(o *options) (*declarations, error) {
 	// What is going is found by its mark, so its references and Secrets need not resolve.
 	if o.intent == engine.Wanted {
 		found = append(found, engine.Check(o.owner, object.Drivers(), ds.roots())...)
+		// An object that seems to be missing may be in a document that could not be read.
+		if slices.ContainsFunc(problems, func(p manifest.Problem) bool { return p.Object == "" }) {
+			found = slices.DeleteFunc(found, func(p engine.Problem) bool { return p.Missing != engine.Key{} })
+		}
 		problems = append(problems, ds.locate(found)...)
 		for _, warning := range ds.locate(warnings) {
 			a.stderr.Warn(warning.Error())

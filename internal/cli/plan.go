@@ -51,7 +51,7 @@ func (j *job) plan(ctx context.Context, detailedExitCode bool) error {
 		return errChanges
 	case plan.Stuck() > 0:
 		// A check for drift must not pass on a cloud that is not as declared.
-		return errors.New("the cloud is not as declared, and apply cannot mend it")
+		return errors.New("the cloud is not as declared, and apply cannot correct it")
 	default:
 		return nil
 	}

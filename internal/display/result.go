@@ -35,6 +35,8 @@ type Result struct {
 	unfinished []*engine.Change
 	// held are those that --allow-disruption would have let through, and unplanned those that nobody was shown.
 	held, unplanned []*engine.Change
+	// following are those that would follow from the held ones, and lack approval as well.
+	following []*engine.Change
 	// undrained are those that would take a member of a cluster out of service without draining it.
 	undrained []*engine.Change
 	// vanished are those whose data someone else deleted during the run.
@@ -81,6 +83,12 @@ func (plan *Plan) Result(last []*engine.Change, progress *Progress) *Result {
 			r.unplanned = append(r.unplanned, c)
 		}
 	}
+	// What would follow from a held replacement is not among the last changes, but needs approval too.
+	for _, c := range plan.Changes {
+		if len(r.held) > 0 && c.Risk != "" && plan.lacksApproval(c) && !plan.needsDraining(c) && open[c.Key] == nil {
+			r.following = append(r.following, c)
+		}
+	}
 	return r
 }
 
@@ -118,7 +126,9 @@ func (r *Result) Advice() string {
 	if n := len(r.held); n > 0 {
 		lines = append(lines, fmt.Sprintf("%s held back (%s); to go ahead, run the command again with --allow-disruption",
 			count(n, "change was", "changes were"), keysOf(r.held)))
-		if n > 1 {
+		if len(r.following) > 0 {
+			lines[len(lines)-1] += ", which also approves what follows: " + keysOf(r.following)
+		} else if n > 1 {
 			lines[len(lines)-1] += ", or for just one with --allow-disruption=" + r.held[0].Key.String()
 		}
 		if slices.ContainsFunc(r.held, func(c *engine.Change) bool { return c.Adopting }) {

@@ -113,7 +113,7 @@
 //	3. A read that it needs keeps failing, or has yet to come in  any stage             Unknown, Working
 //	4. Its spec lacks an input, such as a secret                  plan                  Blocked
 //	5. The resource is kept, or others still name it              plan, diff, schedule  Blocked
-//	6. Something outside the plan is leaving, or in the way       schedule              Working, Blocked
+//	6. Something outside the plan is in the way, or leaving       schedule              Blocked, Working
 //	7. The resource is stale, broken or busy, or a write is       schedule              Working, Failing
 //	   under way or has just failed
 //	8. The step lacks consent                                     schedule              Held
@@ -142,6 +142,8 @@
 //   - orderKinds: "waiting for each Subnet". With [Resolver.After], a create or update waits while any create or update of that
 //     kind in the plan is progressing. A stuck one is ignored, unless it is a create that names the same object as this create,
 //     such as their network. With [Traits.DeleteAfter], a delete waits while any write of that kind is under way.
+//
+// The rules run in a fixed order, and a later one skips a change for which an earlier one has found a blocker.
 //
 // Most new orderings need no new rule: the kind names an object through its [Resolver], reports a link in Observed.Uses,
 // or uses After or DeleteAfter. For any other, write a func(*graph) that calls addEdge on the vertex that has to wait,

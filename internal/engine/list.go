@@ -70,7 +70,7 @@ type SharedList struct {
 	Contents   Contents
 	// SelfMarked entries cannot be edited, and say themselves who added them.
 	SelfMarked bool
-	// AlwaysKept holds patterns like those of [ListPolicy.Keep].
+	// AlwaysKept holds patterns that keep foreign entries whatever a want says. See [ListPolicy.Keep].
 	AlwaysKept []string
 	// These may be nil.
 	Impacts   func(have Resource[Erased], change EntryChange, cloud Inventory) []Impact
@@ -139,12 +139,6 @@ func (f *Field[S]) Holds(contents Contents) bool {
 // Changing an entry's Value then means removing it and adding it again, which is disruptive.
 func (f Field[S]) SelfMarked() Field[S] {
 	f.Shared.SelfMarked = true
-	return f
-}
-
-// Keeping protects the foreign entries whose names match, whatever a want says.
-func (f Field[S]) Keeping(patterns ...string) Field[S] {
-	f.Shared.AlwaysKept = patterns
 	return f
 }
 

@@ -64,9 +64,21 @@ func ReadCycleOf(ctx context.Context) *ReadCycle {
 // Once shares one call among the reads of a cycle, for kinds that are built from the same list.
 // The result must not be changed.
 func Once[T any](ctx context.Context, key string, call func() (T, error)) (T, error) {
-	stored, _ := ReadCycleOf(ctx).shared.LoadOrStore(key, sync.OnceValues(func() (value T, err error) {
-		defer Recover(&err)
-		return call()
-	}))
-	return stored.(func() (T, error))()
+	type outcome struct {
+		done  chan struct{}
+		value T
+		err   error
+	}
+	// A channel, unlike the mutex of a sync.Once, lets the clock of testing/synctest advance while others wait.
+	stored, begun := ReadCycleOf(ctx).shared.LoadOrStore(key, &outcome{done: make(chan struct{})})
+	shared := stored.(*outcome)
+	if !begun {
+		shared.err = Recovering(func() (err error) {
+			shared.value, err = call()
+			return err
+		})()
+		close(shared.done)
+	}
+	<-shared.done
+	return shared.value, shared.err
 }

@@ -18,7 +18,7 @@ import (
 // a spec and describe their fields. This is the only list of kinds that is written by hand.
 func Drivers(s *client.Session) []*engine.Driver {
 	s = cmp.Or(s, &client.Session{})
-	return []*engine.Driver{
+	drivers := []*engine.Driver{
 		neutron.Network(s),
 		neutron.Subnet(s),
 		neutron.Router(s),
@@ -38,4 +38,11 @@ func Drivers(s *client.Session) []*engine.Driver {
 		keystone.Project(s),
 		octavia.LoadBalancer(s),
 	}
+	for _, driver := range drivers {
+		for list := range driver.Lists {
+			// Cloud controller managers give such names to the security groups of their load balancers.
+			list.Shared.AlwaysKept = []string{"lb-sg-*"}
+		}
+	}
+	return drivers
 }

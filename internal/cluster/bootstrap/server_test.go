@@ -7,7 +7,7 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 )
 
-// Servers in the field carry these. If one changes, upgrading Plumb replaces them all: mend the code, never the value.
+// Servers in the field carry these. If one changes, upgrading Plumb replaces them all: fix the code, never the value.
 func TestFingerprintsNeverChange(t *testing.T) {
 	for _, c := range []struct {
 		role  api.Role

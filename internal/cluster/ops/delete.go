@@ -127,7 +127,7 @@ func (c *Cluster) retireAndOffer(ctx context.Context, plan *runner.Plan, whole [
 		return errors.Join(err, errors.New("nothing was changed in the cloud; to delete the servers as they are, add --cloudonly"))
 	}
 	if err := kube.LeaveEtcd(ctx, leaving, staying); err != nil {
-		return errors.Join(err, errors.New("nothing was changed in the cloud; mend the other members of etcd, and run the command again"))
+		return errors.Join(err, errors.New("nothing was changed in the cloud; repair the other members of etcd, and run the command again"))
 	}
 	if err := c.env.Offer(ctx, plan); err != nil {
 		return err

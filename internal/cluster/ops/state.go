@@ -40,7 +40,7 @@ func (e *Env) LoadOwn(ctx context.Context, name string) (*store.Cluster, error) 
 }
 
 func errKOps(name string) error {
-	return fmt.Errorf("kOps stored the cluster %s, so Plumb leaves it and its state to kOps; to mend only its ports' security groups, run plumb update cluster --ports-only", name)
+	return fmt.Errorf("kOps stored the cluster %s, so Plumb leaves it and its state to kOps; to correct only its ports' security groups, run plumb update cluster --ports-only", name)
 }
 
 // suggest gives advice about a name that does not exist.

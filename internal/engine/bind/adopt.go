@@ -53,7 +53,8 @@ func (in Binder) byID(item *stage.Item, spec engine.Resolved) (b Binding) {
 		b.Request(answer.Freshness.Read)
 		id, answer = givenID, in.Lookup(engine.RefTo(kind, givenID))
 	}
-	if !b.Require(answer.Freshness) {
+	b.Require(answer.Freshness)
+	if answer.Presence == cache.Unknown {
 		return b
 	}
 	reject := func(format string, args ...any) { b.Reject(item, "", fmt.Sprintf(format, args...)) }

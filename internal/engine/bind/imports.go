@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/engine/cache"
@@ -69,9 +68,11 @@ func (in Binder) ImportByName(item *stage.Item, declared *stage.Item, isReplaced
 	if r := in.Cached(engine.RefTo(kind, name)); r != nil {
 		found = append(found, r)
 	} else {
-		found = slices.DeleteFunc(slices.Clone(in.All(kind)), func(r *cache.Resource) bool {
-			return r.Name != name || !(in.InScope(r, "") || r.Public)
-		})
+		for _, r := range in.All(kind) {
+			if r.Name == name && (in.InScope(r, "") || r.Public) {
+				found = append(found, r)
+			}
+		}
 	}
 	if len(found) == 1 {
 		b.Resource = found[0]

@@ -32,7 +32,8 @@ func (d Differ) Existing(w Wanted, claims Claims) (Result, stage.Findings) {
 		}
 		b.findLostAttachments(w.Needs)
 		b.compareStamp()
-		if !b.replace(w.Needs) {
+		planned := b.replace(w.Needs)
+		if !planned {
 			b.update()
 		}
 	})

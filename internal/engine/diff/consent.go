@@ -52,8 +52,8 @@ func (b *builder) approve(act engine.Act, impacts []engine.Impact, roots ...*eng
 		if impact.Inherent {
 			// It counts as shown, since a later plan may no longer find it inherent.
 			b.Acts = append(b.Acts, act)
-		} else if !b.allows(act, roots...) {
-			approved = false
+		} else {
+			approved = b.allows(act, roots...) && approved
 		}
 	}
 	if approved {

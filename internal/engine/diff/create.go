@@ -35,7 +35,8 @@ func (d Differ) Create(w Wanted, losses Losses) (Result, stage.Findings) {
 				Description: fmt.Sprintf("%d of %d resources of this kind have vanished at once, so this may be the wrong cloud", losses.Gone, losses.Known),
 			})
 		}
-		if b.approve(b.creation(engine.Create), impacts, b.Root) {
+		agreed := b.approve(b.creation(engine.Create), impacts, b.Root)
+		if agreed {
 			b.Step = &Step{engine.Create, &Edit{Next: b.Desired, After: stamp}}
 		}
 	})

@@ -50,7 +50,8 @@ func (d Differ) DeleteDuplicate(item stage.Item, isOwn bool) (Result, stage.Find
 
 func (b *builder) delete(act engine.Act, impacts []engine.Impact) {
 	b.Action = engine.Delete
-	if b.approve(act, impacts, b.Root) {
+	agreed := b.approve(act, impacts, b.Root)
+	if agreed {
 		b.Step = &Step{Action: engine.Delete}
 	}
 }
@@ -63,7 +64,8 @@ func (d Differ) Release(item stage.Item) (Result, stage.Findings) {
 			return
 		}
 		b.Action = engine.Release
-		if b.allows(b.act(engine.Release), b.Root) {
+		agreed := b.allows(b.act(engine.Release), b.Root)
+		if agreed {
 			rest := engine.Stamp{Records: slices.DeleteFunc(slices.Clone(b.Resource.Stamp.Records), func(r mark.Record) bool { return r.Manager == "" })}
 			b.Step = &Step{engine.Update, &Edit{Resource: b.Resource.Resource, Next: b.Resource.State, During: rest, After: rest}}
 		}

@@ -115,7 +115,7 @@ type Wanted struct {
 // Claims are the claims on one resource. See [merge.Input].
 type Claims struct {
 	Managers   []merge.Manager
-	Unresolved []string
+	Unresolved map[string]bool
 }
 
 // builder puts one result together.

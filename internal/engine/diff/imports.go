@@ -29,7 +29,8 @@ func (d Differ) ImportSwitches(r *Result) stage.Findings {
 			previous := slices.IndexFunc(dropped, func(old engine.Ref) bool {
 				return old.Kind == next.Kind && d.Others.ImporterOf(old) == nil && !d.Owns(old)
 			})
-			sharesName := func(other *cache.Resource) bool { return other.ID != next.ID && other.Name == d.Name(next) }
+			name := d.Name(next)
+			sharesName := func(other *cache.Resource) bool { return other.ID != next.ID && other.Name == name }
 			switch {
 			case previous >= 0:
 				b.found.Note("%s switches from %s to %s", diff.Field, nameAndID(dropped[previous]), nameAndID(next))

@@ -17,7 +17,7 @@ func (r *Result) changedRefs(d engine.Diff) (dropped, gained []engine.Ref) {
 			return ""
 		}
 	}
-	if f := r.Kind.Field(d.Field); f != nil && f.Shared == nil {
+	if f := r.Kind.Field(d.Field); f != nil && f.Shared == nil && !f.WriteOnly {
 		f.Format(r.Resource.State, collect(&before))
 		f.Format(r.Desired, collect(&after))
 	}

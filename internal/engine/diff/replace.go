@@ -50,7 +50,8 @@ func (b *builder) replace(needs []*Result) bool {
 	} else {
 		impacts = requireApproval(impacts, engine.Impact{Type: engine.Interrupts, Description: "it is deleted and made again"})
 	}
-	if !b.approve(b.creation(engine.Replace), impacts, b.Root) {
+	agreed := b.approve(b.creation(engine.Replace), impacts, b.Root)
+	if !agreed {
 		return false
 	}
 	b.protectChildren(b.Want.Lists)

@@ -102,9 +102,13 @@ func (b *builder) approveField(f *field, d *engine.Diff) bool {
 // approveEntries returns the changes to a shared list that may be carried out, and whether all of them have consent.
 func (b *builder) approveEntries(f *field, d *engine.Diff) (agreed []engine.EntryChange, all bool) {
 	all, removalHeld := true, false
+	roots := map[engine.Key]*engine.Root{}
+	for _, root := range b.roots {
+		roots[root.Key] = root
+	}
 	for _, c := range d.Entries {
-		root := b.roots[slices.IndexFunc(b.roots, func(root *engine.Root) bool { return root.Key == c.Root })]
-		if b.approve(b.entryAct(f, c), b.entryImpacts(f, d, c, root), root) {
+		approved := b.approve(b.entryAct(f, c), b.entryImpacts(f, d, c, roots[c.Root]), roots[c.Root])
+		if approved {
 			agreed = append(agreed, c)
 		} else {
 			all, removalHeld = false, removalHeld || c.Have != nil

@@ -24,7 +24,8 @@ type LostAttachment struct {
 func (d Differ) Recreate(lost LostAttachment) Result {
 	result, _ := d.build(*lost.Create, func(b *builder) {
 		b.Acts, b.Approved = nil, nil
-		if !b.approve(b.creation(engine.Create), b.dataIsGone(lost.Evidence), b.Root) {
+		agreed := b.approve(b.creation(engine.Create), b.dataIsGone(lost.Evidence), b.Root)
+		if !agreed {
 			b.Step = nil
 		}
 	})

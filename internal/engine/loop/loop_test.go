@@ -146,3 +146,15 @@ func TestRefreshShowsAChangeBeforeTheNextResync(t *testing.T) {
 		}
 	})
 }
+
+func TestAPanicInASharedListDoesNotEndThePlan(t *testing.T) {
+	discardLog(t)
+	var cloud enginetest.Cloud
+	cloud.Edit("Group/g1 name=web -mark=web")
+	group := engine.IndexKinds(cloud.Drivers())[enginetest.Group]
+	group.Field("rules").Shared.Entries = func(engine.Erased) []engine.Entry { panic("tripped") }
+	plan, err := newLoop([]*engine.Driver{group}, "Group/web").Preview(t.Context())
+	if err != nil || !errors.Is(plan.Changes[0].Err, engine.ErrPanic) {
+		t.Errorf("got the error %v, and the reason %q", err, plan.Changes[0].Reason)
+	}
+}

@@ -147,7 +147,8 @@ func (l *Loop) wait(ctx, writes context.Context, earliest, next time.Time) {
 		case <-l.edited:
 			l.queue = nil
 		case takeIn := <-l.results:
-			if changed := takeIn(); idle && !changed {
+			changed := takeIn()
+			if idle && !changed {
 				l.publishListedAt()
 				continue
 			}

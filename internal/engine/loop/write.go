@@ -93,7 +93,8 @@ func (l *Loop) writeEnded(e plan.Entry, attempt history.Attempt, err error) {
 		l.history.WriteSucceeded(attempt, history.Partial, timing, now)
 		return
 	case err != nil:
-		if counts := l.history.WriteFailed(attempt, err, timing, now); !counts {
+		counts := l.history.WriteFailed(attempt, err, timing, now)
+		if !counts {
 			return
 		}
 	case e.Step.Updates() && e.Step.Edit.IsSlow, e.Step.Deletes() && e.Kind.SlowDelete:

@@ -36,7 +36,7 @@ type Input struct {
 	// Managers begins with the want that has its mark on the resource, if the loop has one.
 	Managers []Manager
 	// Unresolved holds the ids of the managers whose claims cannot be resolved yet. What they have added stays.
-	Unresolved []string
+	Unresolved map[string]bool
 	Claimants  Claimants
 	Names      engine.Names
 }
@@ -96,7 +96,7 @@ func Apply(have []engine.Entry, changes []engine.EntryChange) []engine.Entry {
 
 // Lists merges all shared lists of a resource.
 func Lists(in Input) Result {
-	m := merger{Input: in, recorded: map[string][]string{}, inherited: map[string]string{}}
+	m := merger{Input: in, recorded: map[string][]string{}, inherited: map[string]string{}, involved: map[*engine.Root]bool{}}
 	for i, manager := range in.Managers {
 		m.involve(manager.Root)
 		if manager.ID == "" {
@@ -131,13 +131,14 @@ type merger struct {
 	// recorded gives the managers of an entry by its hash, and inherited its manager by its key.
 	recorded  map[string][]string
 	inherited map[string]string
+	involved  map[*engine.Root]bool
 	// list is the one that is being merged.
 	list *engine.Field[engine.Erased]
 }
 
 func (m *merger) involve(root *engine.Root) {
-	if !slices.Contains(m.Roots, root) {
-		m.Roots = append(m.Roots, root)
+	if !m.involved[root] {
+		m.involved[root], m.Roots = true, append(m.Roots, root)
 	}
 }
 
@@ -147,7 +148,7 @@ func (m *merger) rootOf(manager string) *engine.Root {
 	switch {
 	case isHolder && m.holder != nil:
 		return m.holder.Root
-	case isHolder, slices.Contains(m.Unresolved, manager):
+	case isHolder, m.Unresolved[manager]:
 		return nil
 	default:
 		return m.Claimants.Claimant(manager)

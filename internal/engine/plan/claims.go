@@ -78,7 +78,10 @@ func (p *planner) claimsOn(r *cache.Resource) (claims diff.Claims) {
 			claims.Managers = append(claims.Managers, merge.Manager{ID: c.manager, Root: c.Root, Want: c.Want, Desired: c.Desired})
 			continue
 		}
-		claims.Unresolved = append(claims.Unresolved, c.manager)
+		if claims.Unresolved == nil {
+			claims.Unresolved = map[string]bool{}
+		}
+		claims.Unresolved[c.manager] = true
 		if c.Desired != nil {
 			p.showWaitingClaim(c, r)
 		}

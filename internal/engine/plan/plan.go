@@ -55,7 +55,7 @@ type Entry struct {
 	Change *engine.Change
 }
 
-// Make returns the plan. It is pure: it changes none of its input, and sends nothing.
+// Make returns the plan. It sends nothing, and the same input gives the same plan.
 func Make(in Input) *Plan {
 	p := newPlanner(in)
 	declared := p.collectWants()

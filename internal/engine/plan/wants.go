@@ -115,6 +115,8 @@ func (p *planner) planWant(w *want) {
 	})()
 	if err != nil {
 		w.Fail(status.Panicked, err)
+		// The claims on its resource would only run into the same panic.
+		w.Compared = true
 	}
 }
 
@@ -170,7 +172,11 @@ func (w *want) accept(b bind.Binding) bind.Binding {
 func (p *planner) bindUnmarked(w *want) {
 	spec := p.resolve(w, false)
 	w.Add(p.binder.NoneHidden(w.Kind, p.History.Of(w.Subject).WantedSince, func() engine.Erased { return spec.Desired }))
-	if !w.Unresolved && !w.HasBlockers() && w.accept(p.binder.Unmarked(&w.Item, spec)).MayBeAttached {
+	if w.Unresolved || w.HasBlockers() {
+		return
+	}
+	b := w.accept(p.binder.Unmarked(&w.Item, spec))
+	if b.MayBeAttached {
 		p.bindAttached(w, spec)
 	}
 }
@@ -181,11 +187,12 @@ func (p *planner) bindAttached(w *want, spec engine.Resolved) {
 		if p.Kinds[kind].Attachments == nil {
 			continue
 		}
-		if !w.Require(p.ListedSince(kind, engine.Query{}, p.History.Of(w.Subject).WantedSince)) {
+		w.Require(p.ListedSince(kind, engine.Query{}, p.History.Of(w.Subject).WantedSince))
+		if w.HasBlockers() {
 			return
 		}
-		for _, holder := range p.managed[kind] {
-			if p.attachments == nil {
+		if p.attachments == nil {
+			for _, holder := range p.managed[kind] {
 				holders = append(holders, &holder.Item)
 			}
 		}
@@ -198,7 +205,9 @@ func (p *planner) bindAttached(w *want, spec engine.Resolved) {
 		return
 	}
 	// What an import stands for is not adopted, and the import may come later in the plan.
-	for _, other := range p.imports[w.Key.Kind] {
+	imports := p.imports[w.Key.Kind]
+	delete(p.imports, w.Key.Kind)
+	for _, other := range imports {
 		p.planWant(other)
 	}
 	attached = slices.DeleteFunc(slices.Clone(attached), func(ref engine.Ref) bool { return p.tasks.Importers[ref] != nil })
@@ -209,14 +218,7 @@ func (p *planner) bindImport(w *want) {
 	switch locator := w.Want.Locator; {
 	case w.HasBlockers():
 	case locator.Type == engine.Named:
-		// The declared want may name this import in turn, and has to find its resource.
-		w.Resource = p.binder.ImportByName(&w.Item, nil, false).Resource
-		declared := p.wantNaming(w.Key, locator.Value())
-		if declared == nil {
-			w.accept(p.binder.ImportByName(&w.Item, nil, false))
-		} else if w.accept(p.binder.ImportByName(&w.Item, &declared.Item, declared.Replacing)).Presence == cache.Absent {
-			w.creator = declared
-		}
+		p.bindNamed(w)
 	case locator.ID() != "" || w.Want.LastID != "":
 		w.accept(p.binder.ImportByID(&w.Item))
 	default:
@@ -227,6 +229,19 @@ func (p *planner) bindImport(w *want) {
 	if w.Resource != nil && w.Root.Intent == engine.Wanted {
 		p.tasks.Importers[w.Resource.Ref()] = w.Task
 	}
+}
+
+func (p *planner) bindNamed(w *want) {
+	b := p.binder.ImportByName(&w.Item, nil, false)
+	// The declared want may name this import in turn, and has to find its resource.
+	w.Resource = b.Resource
+	if declared := p.wantNaming(w.Key, w.Want.Locator.Value()); declared != nil {
+		b = p.binder.ImportByName(&w.Item, &declared.Item, declared.Replacing)
+		if b.Presence == cache.Absent {
+			w.creator = declared
+		}
+	}
+	w.accept(b)
 }
 
 // wantNaming returns the managed want of the same kind and namespace that gives its resource this name, or nil.
@@ -267,6 +282,7 @@ func (p *planner) diff(w *want) {
 		w.Result, found = p.differ.Broken(in)
 	}
 	w.Add(found)
+	// Only this resource's stamp shows that something which it attaches has existed before.
 	for _, lost := range w.LostAttachments {
 		*lost.Create = p.differ.Recreate(lost)
 	}

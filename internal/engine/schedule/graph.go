@@ -55,8 +55,8 @@ type vertex struct {
 	Outcome
 	edges []edge
 	// after is the task's After, as far as it applies to the step.
-	after               []engine.KindOrder
-	visiting, evaluated bool
+	after                       []engine.KindOrder
+	inPlan, visiting, evaluated bool
 }
 
 func (v *vertex) addEdge(t edgeType, to *vertex) {
@@ -86,7 +86,8 @@ type graph struct {
 func newGraph(d diff.Differ, tasks Tasks) *graph {
 	g := &graph{Differ: d, tasks: tasks, byTask: make(map[*Task]*vertex, len(tasks.All))}
 	for _, t := range tasks.All {
-		g.vertices = append(g.vertices, g.vertexOf(t))
+		v := g.vertexOf(t)
+		v.inPlan, g.vertices = true, append(g.vertices, v)
 	}
 	return g
 }

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"plumb.dev/plumb/internal/engine"
@@ -9,7 +11,7 @@ import (
 
 // orderKinds adds the edges between kinds that no link shows: those of [engine.Resolver.After] and [engine.Traits.DeleteAfter].
 func orderKinds(g *graph) {
-	k := kindGroups{g: g, byKind: map[string][]*vertex{}, hasCreates: map[string]bool{}, groups: map[groupKey]*group{}}
+	k := kindGroups{g: g, byKind: map[string][]*vertex{}, hasCreates: map[string]bool{}, groups: map[groupKey]*group{}, siblings: map[string]map[engine.Key]*group{}}
 	for _, v := range g.vertices {
 		k.byKind[v.Key.Kind] = append(k.byKind[v.Key.Kind], v)
 		k.hasCreates[v.Key.Kind] = k.hasCreates[v.Key.Kind] || v.Action == engine.Create
@@ -29,13 +31,12 @@ type kindGroups struct {
 	byKind     map[string][]*vertex
 	hasCreates map[string]bool
 	groups     map[groupKey]*group
+	// siblings has, by kind, the result of indexSiblings.
+	siblings map[string]map[engine.Key]*group
 }
 
-// groupKey has the kind of the members, and what picks them among that kind.
-type groupKey struct {
-	kind, beforeKind string
-	referringTo      engine.Key
-}
+// groupKey has the kind of the members, and the kind whose creates and updates wait for them. That is empty for deletes.
+type groupKey struct{ kind, beforeKind string }
 
 func (k kindGroups) edgesOf(v *vertex) (edges []edge) {
 	if v.Step.Deletes() {
@@ -81,21 +82,31 @@ func (k kindGroups) isUnderWay(v *vertex) bool {
 // edgesToSiblings leads to the absent resources of a kind that refer to an object which v refers to as well, unless another of
 // that kind uses the object already. A port that was created before its network's subnet would stay without an address.
 func (k kindGroups) edgesToSiblings(v *vertex, kind string) (edges []edge) {
+	if k.siblings[kind] == nil {
+		k.siblings[kind] = k.indexSiblings(kind)
+	}
 	for _, reference := range v.References {
-		key := groupKey{kind: kind, referringTo: reference.Key}
-		if k.groups[key] == nil {
-			siblings := k.group(key, func(other *vertex) bool {
-				sameObject := func(r engine.Reference) bool { return r.Key == reference.Key }
-				return other.Resource == nil && other.Mode == engine.Manage && slices.ContainsFunc(other.References, sameObject)
-			})
-			siblings.name = ""
-			if len(siblings.members) > 0 && k.isUsedBy(reference.Key, kind) {
-				siblings.members = nil
-			}
+		if siblings := k.siblings[kind][reference.Key]; siblings != nil {
+			edges = append(edges, edge{edgeType: failsWith, group: siblings})
 		}
-		edges = append(edges, edge{edgeType: failsWith, group: k.groups[key]})
 	}
 	return edges
+}
+
+// indexSiblings groups the absent resources of a kind by the objects that they refer to.
+func (k kindGroups) indexSiblings(kind string) map[engine.Key]*group {
+	index := map[engine.Key]*group{}
+	for _, v := range k.byKind[kind] {
+		if v.Resource != nil || v.Mode != engine.Manage {
+			continue
+		}
+		for _, reference := range v.References {
+			index[reference.Key] = cmp.Or(index[reference.Key], &group{})
+			index[reference.Key].members = append(index[reference.Key].members, v)
+		}
+	}
+	maps.DeleteFunc(index, func(object engine.Key, _ *group) bool { return k.isUsedBy(object, kind) })
+	return index
 }
 
 func (k kindGroups) isUsedBy(object engine.Key, kind string) bool {

@@ -15,7 +15,8 @@ import (
 )
 
 // rules run in this order. To add an ordering rule, write a function that calls [vertex.addEdge], and list it here.
-// It has to come before orderReplacements if a replacement is to honour its edges as well.
+// It has to come before orderReplacements if a replacement is to honour its edges as well. From orderKinds on,
+// an edge may lead to a group, and then has no vertex.
 var rules = []func(*graph){
 	followReferences,      // references.go
 	limitDisruption,       // budget.go
@@ -64,7 +65,8 @@ type Tasks struct {
 	Holders, Importers map[engine.Ref]*Task
 }
 
-// Outcome is a task with its status. Its Step and Findings take the place of the task's.
+// Outcome is a task with its status. Its Step and Findings take the place of the task's,
+// whose own methods still describe the whole change as it was diffed.
 type Outcome struct {
 	*Task
 	Step *diff.Step

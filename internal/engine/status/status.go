@@ -33,10 +33,10 @@ const (
 
 	// Protected means that the resource, or something in it, has to stay.
 	Protected
-	// UserLeaving means that something which uses the resource may be about to stop.
-	UserLeaving
 	// Obstructed means that something outside the plan is in the way, or would be destroyed as a side effect.
 	Obstructed
+	// UserLeaving means that something which uses the resource may be about to stop.
+	UserLeaving
 
 	// The resource itself is not ready for the step.
 
@@ -71,7 +71,7 @@ const (
 var statuses = [...]engine.Status{
 	Panicked: engine.Failing, Undeclared: engine.Blocked, Invalid: engine.Invalid,
 	ReadFailed: engine.Unknown, Reading: engine.Working, MissingInput: engine.Blocked,
-	Protected: engine.Blocked, UserLeaving: engine.Working, Obstructed: engine.Blocked,
+	Protected: engine.Blocked, Obstructed: engine.Blocked, UserLeaving: engine.Working,
 	Rereading: engine.Working, Failed: engine.Failing, InProgress: engine.Working, NoConsent: engine.Held,
 	DependencyStuck: engine.Blocked, DependencyPending: engine.Waiting, NoWayForward: engine.Blocked,
 	RetryingFailed: engine.Failing, Retrying: engine.Working, FinalRead: engine.Working,

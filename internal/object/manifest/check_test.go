@@ -366,7 +366,7 @@ func TestDocumentProblems(t *testing.T) {
 		},
 		{
 			"legacy encoding", "a: b\nc: caf\xE9\n",
-			`2: not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8`,
+			`2: neither UTF-8 nor UTF-16 with a byte order mark; save the file as UTF-8`,
 		},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -270,7 +270,7 @@ func TestSchemasAreCovered(t *testing.T) {
 			for _, rule := range s.Rules {
 				used[rule.Message] = true
 				if ruleFuncs[rule.Message] == nil {
-					t.Errorf("%s %s: the rule %q has no twin", kind, path, rule.Message)
+					t.Errorf("%s %s: the rule %q has no Go equivalent", kind, path, rule.Message)
 				}
 			}
 			if s.Type == schema.String && s.Format != "" && formats[s.Format] == nil {

@@ -43,7 +43,7 @@ func Decode(name string, data []byte) (string, *Error) {
 	}
 	if i := strings.IndexAny(text, "\x00\uFFFD"); i >= 0 {
 		at := Position{name, 1 + strings.Count(text[:i], "\n")}
-		return "", &Error{at, "not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8"}
+		return "", &Error{at, "neither UTF-8 nor UTF-16 with a byte order mark; save the file as UTF-8"}
 	}
 	return text, nil
 }

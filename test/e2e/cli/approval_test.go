@@ -274,3 +274,12 @@ func TestANewGroupJoinsAPortOnlyWithoutNeutronsOwnRules(t *testing.T) {
 		equal(t, "the group's rules when it joined the port", rules, []string{"ingress"})
 	})
 }
+
+func TestAHeldReplacementNamesWhatApprovalWouldAlsoAllow(t *testing.T) {
+	inMemory(t, func(u *user) {
+		u.declare(serverWithData)
+		u.apply()
+		u.set("Network/shop", "resource.availabilityZoneHints", "[az1]")
+		u.applyLacksConsent().says("held back (Network/shop)", "which also approves what follows: Port/second, Port/web, Server/web").writesNothing()
+	})
+}

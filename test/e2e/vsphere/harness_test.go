@@ -24,6 +24,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/vsphere/machine"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/engine/loop"
+	"plumb.dev/plumb/internal/text/advice"
 	"plumb.dev/plumb/test/harness/vspheretest"
 )
 
@@ -119,7 +120,7 @@ func deleted(root engine.Root) engine.Root { return withIntent(engine.Deleted, r
 func anything(engine.Act) bool { return true }
 
 func (s *site) loop(roots ...engine.Root) *loop.Loop {
-	loop := loop.New(vsphere.Drivers(s.session), engine.Options{Owner: owner, Timing: s.timing})
+	loop := loop.New(vsphere.Drivers(s.session), engine.Options{Owner: owner, Timing: s.timing, Advisor: advice.For("--adopt")})
 	for _, root := range roots {
 		loop.Set(root)
 	}

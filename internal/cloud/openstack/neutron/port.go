@@ -75,8 +75,7 @@ func Port(s *client.Session) *engine.Driver {
 		Fields: commonFields(ports.common,
 			engine.Scalar("networkRef", engine.Replacement, func(p *port) *engine.Ref { return &p.Network }),
 			engine.Set("addresses", engine.InPlace, func(p *port) *[]address { return &p.Addresses }).Computed().WithImpacts(portAddressImpacts),
-			// Cloud controller managers put groups with such names on ports for their load balancers.
-			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry).Keeping("lb-sg-*"),
+			engine.Shared("securityGroupRefs", "securityGroups", engine.Remove, func(p *port) *[]engine.Ref { return &p.Groups }, engine.RefEntry),
 			engine.Shared("allowedAddressPairs", "allowedAddressPairs", engine.Keep, func(p *port) *[]pair { return &p.Pairs },
 				func(p pair) engine.Entry { return engine.TextEntry(p.String()) }),
 			engine.Switch("portSecurity", engine.InPlace, func(p *port) **bool { return &p.Security }).WithImpacts(portSecurityImpacts),

@@ -102,7 +102,7 @@ func desireKeys(keys map[string]string, r *engine.Resolver) []option {
 		case slices.ContainsFunc([]string{notePrefix, guestinfo.MetadataKey, guestinfo.UserDataKey, guestinfo.IgnitionKey}, reserved):
 			r.Refuse(field, "Plumb writes this key itself; remove it")
 		case !vmxKey.MatchString(o.key):
-			r.Refuse(field, "a key cannot be empty, or hold a blank, a quote or an equals sign; mend it")
+			r.Refuse(field, "a key cannot be empty, or hold a blank, a quote or an equals sign; correct it")
 		case o.value == "":
 			r.Refuse(field, "vSphere keeps no key with an empty value; remove it")
 		case client.IsDigested(o.key):

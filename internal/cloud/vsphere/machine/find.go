@@ -76,7 +76,7 @@ func (p *finder) findDatacenter(given string) (err error) {
 			return !slices.ContainsFunc(p.Datacenters, func(configured string) bool { return slices.Contains(p.inv.DatacentersNamed(configured), r) })
 		})
 		if all := p.all("Datacenter"); len(candidates) == 0 && len(all) > 0 {
-			return refusal("datacenter: the credentials name only %s, but vCenter has %s; mend datacenters in the config, or GOVC_DATACENTER",
+			return refusal("datacenter: the credentials name only %s, but vCenter has %s; correct datacenters in the config, or GOVC_DATACENTER",
 				strings.Join(p.Datacenters, ", "), p.paths(all))
 		}
 	}

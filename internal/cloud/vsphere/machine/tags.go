@@ -90,7 +90,7 @@ func (ms *machines) checkTags(ctx context.Context, ids []string) error {
 	}
 	for _, id := range ids {
 		if _, err := tags.NewManager(service).GetTag(ctx, id); rest.IsStatusError(err, http.StatusNotFound) {
-			return refusal("tagIDs: there is no tag %s; make it, or mend the id", id)
+			return refusal("tagIDs: there is no tag %s; create it, or correct the id", id)
 		} else if err != nil {
 			return failedTo("tagIDs: reading "+id, err)
 		}

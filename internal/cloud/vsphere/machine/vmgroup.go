@@ -39,7 +39,7 @@ func (p *finder) checkHostAffinity(ctx context.Context, cluster ref, want *machi
 		return err
 	}
 	if actual.vmGroup(cluster, vms) == nil {
-		return refusal("hostAffinity: the cluster %s has no VM group %q; make it, or mend the name", p.inv.Path(cluster), vms)
+		return refusal("hostAffinity: the cluster %s has no VM group %q; create it, or correct the name", p.inv.Path(cluster), vms)
 	}
 	for _, info := range actual[cluster].Rule {
 		if r, ok := info.(*types.ClusterVmHostRuleInfo); ok && isTrue(r.Enabled) && r.VmGroupName == vms && r.AffineHostGroupName == hosts {
