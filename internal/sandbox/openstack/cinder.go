@@ -67,7 +67,7 @@ func cinder() service {
 
 			"GET /v3/{project}/volumes":              (*call).listVolumes,
 			"GET /v3/{project}/volumes/detail":       (*call).listVolumes,
-			"POST /v3/{project}/volumes":             (*call).createVolume,
+			"POST /v3/{project}/volumes":             withBody(decodeMember, "volume", (*call).createVolume),
 			"GET /v3/{project}/volumes/{id}":         onVolume((*call).showVolume),
 			"PUT /v3/{project}/volumes/{id}":         onVolume((*call).updateVolume),
 			"DELETE /v3/{project}/volumes/{id}":      onVolume((*call).deleteVolume),

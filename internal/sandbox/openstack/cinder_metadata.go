@@ -11,18 +11,6 @@ import (
 
 var volumeMetadataKeyPattern = regexp.MustCompile(`^[a-zA-Z0-9-_:. /]{1,255}$`)
 
-func checkVolumeMetadata(m metadata) error {
-	for key, value := range m {
-		if !volumeMetadataKeyPattern.MatchString(key) {
-			return schemaError("metadata", key, "'%s' does not match any of the regexes: '%s'", key, volumeMetadataKeyPattern)
-		}
-		if err := checkLength(key, value, maxText); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (m metadata) etag() string {
 	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", m)))
 }
@@ -35,7 +23,7 @@ func (c *call) setVolumeMetadata(vol volume, m metadata) error {
 	}
 	vol.Metadata = m
 	c.volumes.put(vol)
-	return checkVolumeMetadata(m)
+	return m.check(volumeMetadataKeyPattern)
 }
 
 func (c *call) showVolumeMetadata(vol volume) (reply, error) {

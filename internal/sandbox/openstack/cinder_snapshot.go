@@ -30,11 +30,7 @@ func (*call) viewSnapshot(snap snapshot) snapshotView {
 }
 
 func (c *call) snapshot(id string) (snapshot, error) {
-	snap, ok := c.snapshots.get(id)
-	if !ok || !c.owns(snap.ProjectID) {
-		return snap, notFound("Snapshot %s could not be found.", id)
-	}
-	return snap, nil
+	return findVisible(c.snapshots, id, func(snap snapshot) bool { return c.owns(snap.ProjectID) }, "", "Snapshot %s could not be found.")
 }
 
 func (c *call) listSnapshots() (reply, error) {

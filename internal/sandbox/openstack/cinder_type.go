@@ -85,9 +85,7 @@ func editVolumeType(edit func(*call, *volumeType) (reply, error)) handler {
 			return reply{}, badRequest("Volume Type is currently in use.")
 		}
 		answer, err := edit(c, &t)
-		if err == nil {
-			c.volumeTypes.put(t)
-		}
+		c.volumeTypes.put(t)
 		return answer, err
 	}))
 }

@@ -46,11 +46,7 @@ type volume struct {
 func (vol volume) key() string { return vol.ID }
 
 func (c *call) volume(id string) (volume, error) {
-	vol, ok := c.volumes.get(id)
-	if !ok || !c.owns(vol.ProjectID) {
-		return vol, notFound("Volume %s could not be found.", id)
-	}
-	return vol, nil
+	return findVisible(c.volumes, id, func(vol volume) bool { return c.owns(vol.ProjectID) }, "", "Volume %s could not be found.")
 }
 
 // onVolume hands h the volume that the path names.
@@ -74,7 +70,7 @@ func (vol *volume) label(in volumeLabels) error {
 	return cmp.Or(
 		checkLength("name", orZero(vol.Name), maxText),
 		checkLength("description", orZero(vol.Description), maxText),
-		checkVolumeMetadata(vol.Metadata),
+		vol.Metadata.check(volumeMetadataKeyPattern),
 	)
 }
 
@@ -92,11 +88,7 @@ type volumeInput struct {
 	ConsistencyGroupID string `json:"consistencygroup_id"`
 }
 
-func (c *call) createVolume() (reply, error) {
-	in, err := decodeMember[volumeInput](c, "volume")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) createVolume(in volumeInput) (reply, error) {
 	t, err := c.volumeTypeNamed(cmp.Or(in.Type, defaultVolumeType))
 	vol := volume{
 		ID: newUUID(), ProjectID: c.token.ProjectID, UserID: c.token.UserID, Status: volumeCreating,

@@ -74,17 +74,11 @@ func (c *call) showVolume(vol volume) (reply, error) {
 }
 
 func (c *call) listVolumes() (reply, error) {
-	tests := []func(volume) bool{func(vol volume) bool { return c.listsProject(vol.ProjectID) }}
-	for name := range c.query {
-		test, err := c.volumeFilter(name, c.query.Get(name))
-		if err != nil {
-			return reply{}, err
-		}
-		if test != nil {
-			tests = append(tests, test)
-		}
+	selected, err := querySelector(c, func(vol volume) string { return vol.ProjectID }, c.volumeFilter)
+	if err != nil {
+		return reply{}, err
 	}
-	rows := c.volumes.where(allOf(tests))
+	rows := c.volumes.where(selected)
 	slices.SortFunc(rows, func(a, b volume) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID)) })
 	if c.wantsDetail() {
 		return pagedList(c, "volumes", rows, volume.key, c.viewVolume)

@@ -68,11 +68,10 @@ type Cloud struct {
 // another Cloud, in any process, has that directory open.
 func New(opts Options) (*Cloud, error) {
 	opts.Transition = cmp.Or(opts.Transition, defaultTransition)
+	opts.PageSize = cmp.Or(max(opts.PageSize, 0), defaultPageSize)
 	opts.TokenLife = cmp.Or(opts.TokenLife, defaultTokenLife)
 	c := &Cloud{mux: http.NewServeMux(), latency: opts.Latency, state: newState(opts)}
 	c.tap.recording = opts.Record
-	c.SetPageSize(opts.PageSize)
-
 	if opts.Dir != "" {
 		var err error
 		if c.journal, err = openJournal(opts.Dir, &c.state.database); err != nil {
@@ -109,30 +108,6 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// SetShuffle changes [Options.Shuffle].
-func (c *Cloud) SetShuffle(on bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.state.options.Shuffle = on
-}
-
-// SetPageSize changes [Options.PageSize]. Zero restores the default.
-func (c *Cloud) SetPageSize(n int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.state.options.PageSize = cmp.Or(max(n, 0), defaultPageSize)
-}
-
-// RevokeTokens makes every token issued so far invalid.
-func (c *Cloud) RevokeTokens() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, t := range c.state.tokens.all() {
-		c.state.tokens.remove(t.ID)
-	}
-	c.state.commit() // the next transaction, or Close, saves it
-}
-
 // transact brings the cloud up to the present, then runs work on it: all of
 // its changes stand, or none.
 func (c *Cloud) transact(work func(*state) error) error {
@@ -149,7 +124,9 @@ func (c *Cloud) transact(work func(*state) error) error {
 		c.state.rollback()
 	}
 	c.state.commit()
-	if changed := c.state.takeUnsaved(); c.journal != nil {
+	changed := c.state.unsaved
+	c.state.unsaved = nil
+	if c.journal != nil {
 		return cmp.Or(c.journal.append(changed), err)
 	}
 	return err

@@ -158,3 +158,18 @@ func (c *call) listZones() (reply, error) {
 		return zoneView{Name: zone, State: map[string]bool{"available": true}}
 	}))
 }
+
+// querySelector turns the query into a test of whether a row is listed. filter returns nil for a parameter without effect.
+func querySelector[T any](c *call, projectOf func(T) string, filter func(name, value string) (func(T) bool, error)) (func(T) bool, error) {
+	tests := []func(T) bool{func(r T) bool { return c.listsProject(projectOf(r)) }}
+	for name := range c.query {
+		test, err := filter(name, c.query.Get(name))
+		if err != nil {
+			return nil, err
+		}
+		if test != nil {
+			tests = append(tests, test)
+		}
+	}
+	return allOf(tests), nil
+}

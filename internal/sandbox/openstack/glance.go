@@ -7,14 +7,6 @@ import (
 	"strings"
 )
 
-type glanceTables struct {
-	images *table[image]
-}
-
-func newGlanceTables(db *database) glanceTables {
-	return glanceTables{images: newTable[image](db, "images")}
-}
-
 func glance() service {
 	return service{
 		prefix: "/image",

@@ -99,11 +99,7 @@ func (c *call) seesImage(img image) bool {
 }
 
 func (c *call) image(id string) (image, error) {
-	img, ok := c.images.get(id)
-	if !ok || !c.seesImage(img) {
-		return img, notFound("No image found with ID %s", id)
-	}
-	return img, nil
+	return findVisible(c.images, id, c.seesImage, "", "No image found with ID %s")
 }
 
 func (c *call) showImage() (reply, error) {

@@ -1,7 +1,5 @@
 package openstack
 
-// This file builds handlers out of the steps that many routes share.
-
 import "net/http"
 
 // on hands h the row whose id is in the path.
@@ -27,5 +25,26 @@ func forAdmins(refusal error, h handler) handler {
 			return reply{}, refusal
 		}
 		return h(c)
+	}
+}
+
+// findVisible returns the row with this id if sees accepts it. Otherwise it returns a 404 with Neutron's error type,
+// if any, and a message that is formatted with the id.
+func findVisible[T row](rows *table[T], id string, sees func(T) bool, kind, format string) (T, error) {
+	r, ok := rows.get(id)
+	if !ok || !sees(r) {
+		return r, fail(http.StatusNotFound, kind, format, id)
+	}
+	return r, nil
+}
+
+// withBody hands h the member of the body called name, as the service's decode reads it.
+func withBody[In any](decode func(*call, string) (In, error), name string, h func(*call, In) (reply, error)) handler {
+	return func(c *call) (reply, error) {
+		in, err := decode(c, name)
+		if err != nil {
+			return reply{}, err
+		}
+		return h(c, in)
 	}
 }

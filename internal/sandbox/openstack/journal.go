@@ -190,12 +190,10 @@ func (j *journal) writeAll(path string) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(j.db.tables)) {
 		for _, key := range j.db.tables[name].keys() {
 			line, err := j.line(rowRef{name, key})
-			if err == nil {
-				_, err = out.Write(line)
-			}
 			if err != nil {
 				return err
 			}
+			_, _ = out.Write(line) // Flush reports a failure
 			j.rewritten += len(line)
 		}
 	}

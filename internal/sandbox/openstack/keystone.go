@@ -79,7 +79,7 @@ func keystone() service {
 				return enveloped(http.StatusMultipleChoices, "versions", map[string][]apiVersion{"values": {c.keystoneVersion()}})
 			},
 			"GET /v3":              func(c *call) (reply, error) { return enveloped(http.StatusOK, "version", c.keystoneVersion()) },
-			"POST /v3/auth/tokens": (*call).issueToken,
+			"POST /v3/auth/tokens": withBody(decodeKeystone, "auth", (*call).issueToken),
 		},
 		routes: routes{
 			"GET /v3/auth/tokens":    (*call).showToken,
@@ -87,7 +87,7 @@ func keystone() service {
 			"GET /v3/auth/projects":  (*call).listOwnProjects,
 
 			"GET /v3/projects":         forAdmins(notAuthorizedTo("list_projects"), (*call).listProjects),
-			"POST /v3/projects":        forAdmins(notAuthorizedTo("create_project"), (*call).createProject),
+			"POST /v3/projects":        forAdmins(notAuthorizedTo("create_project"), withBody(decodeKeystone, "project", (*call).createProject)),
 			"GET /v3/projects/{id}":    (*call).showProject,
 			"DELETE /v3/projects/{id}": forAdmins(notAuthorizedTo("delete_project"), on((*call).project, (*call).deleteProject)),
 
@@ -95,7 +95,7 @@ func keystone() service {
 			"POST /v3/users/{user}/application_credentials":        (*call).createCredential,
 			"DELETE /v3/users/{user}/application_credentials/{id}": (*call).deleteCredential,
 
-			"POST /v3/OS-TRUST/trusts": (*call).createTrust,
+			"POST /v3/OS-TRUST/trusts": withBody(decodeKeystone, "trust", (*call).createTrust),
 		},
 		errorBody: keystoneErrorBody,
 	}

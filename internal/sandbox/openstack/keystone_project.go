@@ -66,29 +66,18 @@ func (c *call) listProjects() (reply, error) {
 }
 
 func (c *call) project(id string) (project, error) {
-	p, ok := c.projects.get(id)
-	if !ok {
-		return p, notFound("Could not find project: %s.", id)
-	}
-	return p, nil
+	return findVisible(c.projects, id, func(project) bool { return true }, "", "Could not find project: %s.")
 }
 
 func (c *call) showProject() (reply, error) {
 	if !c.owns(c.param("id")) {
 		return reply{}, notAuthorizedTo("get_project")
 	}
-	p, err := c.project(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "project", c.viewProject(p))
+	return show("project", (*call).project, (*call).viewProject)(c)
 }
 
-func (c *call) createProject() (reply, error) {
-	p, err := decodeKeystone[project](c, "project")
+func (c *call) createProject(p project) (reply, error) {
 	switch {
-	case err != nil:
-		return reply{}, err
 	case p.Name == "":
 		return reply{}, badRequest("'name' is a required property")
 	case len(c.projectsNamed(p.Name)) > 0:

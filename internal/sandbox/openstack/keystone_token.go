@@ -56,11 +56,7 @@ type identityInput struct {
 	} `json:"application_credential"`
 }
 
-func (c *call) issueToken() (reply, error) {
-	in, err := decodeKeystone[authInput](c, "auth")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) issueToken(in authInput) (reply, error) {
 	t, err := c.identify(in.Identity)
 	if err != nil {
 		return reply{}, err

@@ -18,11 +18,7 @@ type trust struct {
 
 func (t trust) key() string { return t.ID }
 
-func (c *call) createTrust() (reply, error) {
-	t, err := decodeKeystone[trust](c, "trust")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) createTrust(t trust) (reply, error) {
 	if t.TrustorID != c.token.UserID || t.ProjectID != c.token.ProjectID {
 		return reply{}, notAuthorizedTo("create_trust")
 	}

@@ -3,9 +3,10 @@ package openstack
 import (
 	"maps"
 	"net/http"
+	"regexp"
 )
 
-// metadata is a server's or a volume's, or the extra specs of a flavor or a type.
+// metadata is a server's or a volume's, the extra specs of a flavor or a type, or a listener's headers.
 // Like every map in a row, it is never changed in place.
 type metadata map[string]string
 
@@ -30,6 +31,18 @@ func (m metadata) includes(part metadata) bool {
 		}
 	}
 	return true
+}
+
+func (m metadata) check(keys *regexp.Regexp) error {
+	for key, value := range m {
+		if !keys.MatchString(key) {
+			return schemaError("metadata", key, "'%s' does not match any of the regexes: '%s'", key, keys)
+		}
+		if err := checkLength(key, value, maxText); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decodeMetadataItem reads the body of a PUT to …/metadata/{key}.

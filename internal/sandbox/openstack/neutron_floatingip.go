@@ -62,11 +62,7 @@ func (s *state) floatingIPKind() *neutronKind[floatingIP, floatingIPInput, float
 }
 
 func (c *call) floatingIP(id string) (floatingIP, error) {
-	f, ok := c.floatingIPs.get(id)
-	if !ok || !c.owns(f.ProjectID) {
-		return f, fail(http.StatusNotFound, "FloatingIPNotFound", "Floating IP %s could not be found", id)
-	}
-	return f, nil
+	return findVisible(c.floatingIPs, id, func(f floatingIP) bool { return c.owns(f.ProjectID) }, "FloatingIPNotFound", "Floating IP %s could not be found")
 }
 
 func (c *call) viewFloatingIP(f floatingIP) floatingIPView {

@@ -43,11 +43,8 @@ func (s *state) securityGroupKind() *neutronKind[securityGroup, securityGroupInp
 }
 
 func (c *call) securityGroup(id string) (securityGroup, error) {
-	g, ok := c.groups.get(id)
-	if !ok || !c.owns(g.ProjectID) && !c.isShared(id) {
-		return g, fail(http.StatusNotFound, "SecurityGroupNotFound", "Security group %s does not exist", id)
-	}
-	return g, nil
+	sees := func(g securityGroup) bool { return c.owns(g.ProjectID) || c.isShared(id) }
+	return findVisible(c.groups, id, sees, "SecurityGroupNotFound", "Security group %s does not exist")
 }
 
 func (c *call) viewSecurityGroup(g securityGroup) securityGroupView {

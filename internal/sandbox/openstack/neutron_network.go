@@ -89,11 +89,8 @@ func (s *state) networkKind() *neutronKind[network, networkInput, networkView] {
 func (c *call) isPublicNetwork(n network) bool { return c.isShared(n.ID) || n.External }
 
 func (c *call) network(id string) (network, error) {
-	n, ok := c.networks.get(id)
-	if !ok || !c.owns(n.ProjectID) && !c.isPublicNetwork(n) {
-		return n, fail(http.StatusNotFound, "NetworkNotFound", "Network %s could not be found.", id)
-	}
-	return n, nil
+	sees := func(n network) bool { return c.owns(n.ProjectID) || c.isPublicNetwork(n) }
+	return findVisible(c.networks, id, sees, "NetworkNotFound", "Network %s could not be found.")
 }
 
 func (c *call) viewNetwork(n network) networkView {

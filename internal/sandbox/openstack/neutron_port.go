@@ -104,11 +104,8 @@ func (s *state) portKind() *neutronKind[port, portInput, portView] {
 func (c *call) ownsNetworkOf(p port) bool { return c.owns(c.networks.at(p.NetworkID).ProjectID) }
 
 func (c *call) port(id string) (port, error) {
-	p, ok := c.ports.get(id)
-	if !ok || !c.owns(p.ProjectID) && !c.ownsNetworkOf(p) {
-		return p, fail(http.StatusNotFound, "PortNotFound", "Port %s could not be found.", id)
-	}
-	return p, nil
+	sees := func(p port) bool { return c.owns(p.ProjectID) || c.ownsNetworkOf(p) }
+	return findVisible(c.ports, id, sees, "PortNotFound", "Port %s could not be found.")
 }
 
 type portView struct {

@@ -47,11 +47,7 @@ func (s *state) rbacPolicyKind() *neutronKind[rbacPolicy, grant, rbacPolicyView]
 }
 
 func (c *call) rbacPolicy(id string) (rbacPolicy, error) {
-	p, ok := c.rbacPolicies.get(id)
-	if !ok || !c.owns(p.ProjectID) {
-		return p, fail(http.StatusNotFound, "RbacPolicyNotFound", "RBAC policy with ID %s not found", id)
-	}
-	return p, nil
+	return findVisible(c.rbacPolicies, id, func(p rbacPolicy) bool { return c.owns(p.ProjectID) }, "RbacPolicyNotFound", "RBAC policy with ID %s not found")
 }
 
 // sharedObject returns the owner of what a grant names, and the ports that use it.

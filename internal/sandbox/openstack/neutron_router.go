@@ -67,11 +67,7 @@ func (s *state) routerKind() *neutronKind[router, routerInput, routerView] {
 }
 
 func (c *call) router(id string) (router, error) {
-	r, ok := c.routers.get(id)
-	if !ok || !c.owns(r.ProjectID) {
-		return r, fail(http.StatusNotFound, "RouterNotFound", "Router %s could not be found", id)
-	}
-	return r, nil
+	return findVisible(c.routers, id, func(r router) bool { return c.owns(r.ProjectID) }, "RouterNotFound", "Router %s could not be found")
 }
 
 func (c *call) viewRouter(r router) routerView {

@@ -106,11 +106,7 @@ func (s *state) ruleKind() *neutronKind[rule, ruleInput, ruleView] {
 }
 
 func (c *call) rule(id string) (rule, error) {
-	r, ok := c.rules.get(id)
-	if !ok || !c.owns(r.ProjectID) {
-		return r, fail(http.StatusNotFound, "SecurityGroupRuleNotFound", "Security group rule %s does not exist", id)
-	}
-	return r, nil
+	return findVisible(c.rules, id, func(r rule) bool { return c.owns(r.ProjectID) }, "SecurityGroupRuleNotFound", "Security group rule %s does not exist")
 }
 
 func (*call) viewRule(r rule) ruleView {
@@ -169,31 +165,28 @@ func (in ruleInput) normalize(base standard) (rule, error) {
 }
 
 func (r rule) checkPorts() error {
-	refuse := func(kind, format string, args ...any) error {
-		return fail(http.StatusBadRequest, kind, format, args...)
-	}
 	number := r.Protocol.number()
 	isICMP := number == protocolICMP || number == protocolICMPv6
 	ports := without([]*looseInt{r.Min, r.Max}, nil)
 	for _, port := range ports {
 		switch {
 		case *port < 0 || *port > 65535 || *port == 0 && slices.Contains(protocolsWithPorts, number):
-			return refuse("SecurityGroupInvalidPortValue", "Invalid value for port %d", *port)
+			return fail(http.StatusBadRequest, "SecurityGroupInvalidPortValue", "Invalid value for port %d", *port)
 		case isICMP && *port > 255:
-			return refuse("SecurityGroupInvalidIcmpValue", "Invalid value for ICMP type or code %d. It must be 0 to 255.", *port)
+			return fail(http.StatusBadRequest, "SecurityGroupInvalidIcmpValue", "Invalid value for ICMP type or code %d. It must be 0 to 255.", *port)
 		}
 	}
 	switch {
 	case len(ports) == 0:
 	case r.Protocol == "":
-		return refuse("SecurityGroupProtocolRequiredWithPorts", "Must also specify protocol if port range is given.")
+		return fail(http.StatusBadRequest, "SecurityGroupProtocolRequiredWithPorts", "Must also specify protocol if port range is given.")
 	case isICMP && r.Min == nil:
-		return refuse("SecurityGroupMissingIcmpType", "ICMP code (port-range-max) %d is provided but ICMP type (port-range-min) is missing.", *r.Max)
+		return fail(http.StatusBadRequest, "SecurityGroupMissingIcmpType", "ICMP code (port-range-max) %d is provided but ICMP type (port-range-min) is missing.", *r.Max)
 	case isICMP:
 	case !slices.Contains(protocolsWithPorts, number):
-		return refuse("SecurityGroupInvalidProtocolForPort", "Invalid protocol %s for port range, only supported for TCP, UDP, UDPLITE, SCTP and DCCP.", r.Protocol)
+		return fail(http.StatusBadRequest, "SecurityGroupInvalidProtocolForPort", "Invalid protocol %s for port range, only supported for TCP, UDP, UDPLITE, SCTP and DCCP.", r.Protocol)
 	case len(ports) == 1 || *r.Min > *r.Max:
-		return refuse("SecurityGroupInvalidPortRange", "For TCP/UDP protocols, port_range_min must be <= port_range_max")
+		return fail(http.StatusBadRequest, "SecurityGroupInvalidPortRange", "For TCP/UDP protocols, port_range_min must be <= port_range_max")
 	}
 	return nil
 }

@@ -95,11 +95,7 @@ func trunkDisabled(t trunk) error {
 }
 
 func (c *call) trunk(id string) (trunk, error) {
-	t, ok := c.trunks.get(id)
-	if !ok || !c.owns(t.ProjectID) {
-		return t, fail(http.StatusNotFound, "TrunkNotFound", "Trunk %s could not be found.", id)
-	}
-	return t, nil
+	return findVisible(c.trunks, id, func(t trunk) bool { return c.owns(t.ProjectID) }, "TrunkNotFound", "Trunk %s could not be found.")
 }
 
 func (c *call) createTrunk(base standard, in trunkInput) (trunk, error) {

@@ -87,8 +87,8 @@ func nova() service {
 			"DELETE /v2.1/os-server-groups/{id}": on((*call).serverGroup, (*call).deleteServerGroup),
 
 			"GET /v2.1/servers":              (*call).listServers,
-			"GET /v2.1/servers/detail":       (*call).listServerDetails,
-			"POST /v2.1/servers":             (*call).createServer,
+			"GET /v2.1/servers/detail":       (*call).listServers,
+			"POST /v2.1/servers":             withBody(decodeMember, "server", (*call).createServer),
 			"GET /v2.1/servers/{id}":         onServer((*call).showServer),
 			"PUT /v2.1/servers/{id}":         onServer((*call).updateServer),
 			"DELETE /v2.1/servers/{id}":      onUnlockedServer((*call).deleteServer),

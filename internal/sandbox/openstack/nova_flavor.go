@@ -42,11 +42,7 @@ func (c *call) viewFlavor(f flavor) flavorView {
 func (c *call) seesFlavor(f flavor) bool { return f.Public || c.isAdmin() }
 
 func (c *call) flavor(id string) (flavor, error) {
-	f, ok := c.flavors.get(id)
-	if !ok || !c.seesFlavor(f) {
-		return f, notFound("Flavor %s could not be found.", id)
-	}
-	return f, nil
+	return findVisible(c.flavors, id, c.seesFlavor, "", "Flavor %s could not be found.")
 }
 
 func (c *call) listFlavors() (reply, error) {
@@ -65,9 +61,7 @@ func (*call) viewExtraSpecs(f flavor) metadata { return f.ExtraSpecs.merged(nil)
 func editFlavor(edit func(*call, *flavor) (reply, error)) handler {
 	return manageFlavors("update", on((*call).flavor, func(c *call, f flavor) (reply, error) {
 		answer, err := edit(c, &f)
-		if err == nil {
-			c.flavors.put(f)
-		}
+		c.flavors.put(f)
 		return answer, err
 	}))
 }

@@ -44,11 +44,7 @@ func (c *call) viewServerGroup(g serverGroup) serverGroupView {
 }
 
 func (c *call) serverGroup(id string) (serverGroup, error) {
-	g, ok := c.serverGroups.get(id)
-	if !ok || !c.owns(g.ProjectID) {
-		return g, notFound("Instance group %s could not be found.", id)
-	}
-	return g, nil
+	return findVisible(c.serverGroups, id, func(g serverGroup) bool { return c.owns(g.ProjectID) }, "", "Instance group %s could not be found.")
 }
 
 func (c *call) ownServerGroups() []serverGroup {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 type interfaceView struct {
@@ -63,7 +64,8 @@ func (c *call) detachInterface(v server) (reply, error) {
 }
 
 // detachPort relies on Nova's own record, so clearing a port's device does not save it.
-func (s *state) detachPort(serverID, portID string) {
+func (s *state) detachPort(target string) {
+	serverID, portID, _ := strings.Cut(target, "/")
 	v, ok := s.servers.get(serverID)
 	if !ok {
 		return

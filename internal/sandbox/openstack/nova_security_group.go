@@ -31,11 +31,7 @@ func (c *call) showGroupForNova() (reply, error) {
 	if !uuidPattern.MatchString(c.param("id")) {
 		return reply{}, badRequest("Security group id should be uuid")
 	}
-	g, err := c.securityGroup(c.param("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return enveloped(http.StatusOK, "security_group", nameGroup(g))
+	return show("security_group", (*call).securityGroup, func(_ *call, g securityGroup) named { return nameGroup(g) })(c)
 }
 
 // changeSecurityGroups adds a security group to all the server's ports, or

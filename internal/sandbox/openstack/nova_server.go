@@ -117,16 +117,12 @@ func (s *state) saveServer(v server) {
 
 type serverHandler func(*call, server) (reply, error)
 
-// onServer hands h the server that the path names.
-func onServer(h serverHandler) handler {
-	return func(c *call) (reply, error) {
-		v, ok := c.servers.get(c.param("id"))
-		if !ok || !c.owns(v.ProjectID) {
-			return reply{}, notFound("Instance %s could not be found.", c.param("id"))
-		}
-		return h(c, v)
-	}
+func (c *call) server(id string) (server, error) {
+	return findVisible(c.servers, id, func(v server) bool { return c.owns(v.ProjectID) }, "", "Instance %s could not be found.")
 }
+
+// onServer hands h the server that the path names.
+func onServer(h serverHandler) handler { return on((*call).server, h) }
 
 func checkName(name string) error {
 	if name == "" || name != strings.TrimSpace(name) {

@@ -49,11 +49,7 @@ func (n *networkChoices) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]networkChoice)(n))
 }
 
-func (c *call) createServer() (reply, error) {
-	in, err := decodeMember[serverInput](c, "server")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) createServer(in serverInput) (reply, error) {
 	v := server{
 		ID: newUUID(), Name: in.Name, Description: in.Description, ProjectID: c.token.ProjectID, UserID: c.token.UserID,
 		KeyName: in.KeyName, UserData: in.UserData, ConfigDrive: in.ConfigDrive, RequestedZone: in.Zone,

@@ -32,18 +32,10 @@ func checkServerTags(tags []string) error {
 }
 
 func checkServerMetadata(m metadata) error {
-	for key, value := range m {
-		if !metadataKeyPattern.MatchString(key) {
-			return schemaError("metadata", key, "'%s' does not match any of the regexes: '%s'", key, metadataKeyPattern)
-		}
-		if err := checkLength(key, value, maxText); err != nil {
-			return err
-		}
+	if err := m.check(metadataKeyPattern); err != nil || len(m) <= maxServerMetadata {
+		return err
 	}
-	if len(m) > maxServerMetadata {
-		return forbidden("Maximum number of metadata items exceeds %d", maxServerMetadata)
-	}
-	return nil
+	return forbidden("Maximum number of metadata items exceeds %d", maxServerMetadata)
 }
 
 // onServerTags is onServer for routes that older microversions lack.

@@ -17,44 +17,24 @@ var serverFilters = strings.Fields(`
 	status tags tags-any task_state tenant_id terminated_at user_id uuid vm_state`)
 
 func (c *call) listServers() (reply, error) {
-	rows, err := c.selectServers()
+	selected, err := querySelector(c, func(v server) string { return v.ProjectID }, c.serverFilter)
 	if err != nil {
 		return reply{}, err
+	}
+	c.query.Del("marker") // serverFilter has applied it
+	rows := c.servers.where(selected)
+	if c.query.Has("changes-since") {
+		rows = append(rows, c.deletedServers.where(selected)...)
+	}
+	slices.SortFunc(rows, newestFirst)
+	if c.wantsDetail() {
+		return pagedList(c, "servers", rows, server.key, c.viewServer)
 	}
 	return pagedList(c, "servers", rows, server.key, c.summarizeServer)
 }
 
-func (c *call) listServerDetails() (reply, error) {
-	rows, err := c.selectServers()
-	if err != nil {
-		return reply{}, err
-	}
-	return pagedList(c, "servers", rows, server.key, c.viewServer)
-}
-
 func newestFirst(a, b server) int {
 	return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.ID, a.ID))
-}
-
-// selectServers returns what matches the query and follows its marker.
-func (c *call) selectServers() ([]server, error) {
-	tests := []func(server) bool{func(v server) bool { return c.listsProject(v.ProjectID) }}
-	for name := range c.query {
-		test, err := c.serverFilter(name, c.query.Get(name))
-		if err != nil {
-			return nil, err
-		}
-		if test != nil {
-			tests = append(tests, test)
-		}
-	}
-	c.query.Del("marker") // a filter has seen to it
-	rows := c.servers.where(allOf(tests))
-	if c.query.Has("changes-since") {
-		rows = append(rows, c.deletedServers.where(allOf(tests))...)
-	}
-	slices.SortFunc(rows, newestFirst)
-	return rows, nil
 }
 
 // serverFilter returns nil for a parameter that has no effect on the selection.
@@ -80,13 +60,13 @@ func (c *call) serverFilter(name, value string) (func(server) bool, error) {
 			return nil, schemaError(name, value, "'%s' is not a 'date-time'", value)
 		}
 		return func(v server) bool { return !v.Updated.Before(since) }, nil
-	case "marker": // may name a server that has just gone
+	case "marker": // may name a server that has just been deleted
 		last, ok := c.servers.get(value)
 		if !ok {
 			last, ok = c.deletedServers.get(value)
-			if !ok {
-				return nil, badRequest("marker [%s] not found", value)
-			}
+		}
+		if !ok {
+			return nil, badRequest("marker [%s] not found", value)
 		}
 		return func(v server) bool { return newestFirst(last, v) < 0 }, nil
 	}

@@ -53,7 +53,7 @@ var balancerRoutes = routes{
 		return listParts(c, "loadbalancers", c.balancers.all(), balancerFilters, c.viewBalancer)
 	},
 	"GET /loadbalancers/{id}":          getPart("loadbalancer", (*call).balancer, (*call).viewBalancer),
-	"POST /loadbalancers":              (*call).postBalancer,
+	"POST /loadbalancers":              withBody(decodeOctavia, "loadbalancer", (*call).postBalancer),
 	"PUT /loadbalancers/{id}":          writePart("loadbalancer", (*call).balancer, (*call).putBalancer),
 	"DELETE /loadbalancers/{id}":       on((*call).balancer, (*call).deleteBalancer),
 	"PUT /loadbalancers/{id}/failover": on((*call).balancer, (*call).failOver),
@@ -75,11 +75,7 @@ func (c *call) viewBalancer(b balancer) balancerView {
 	}
 }
 
-func (c *call) postBalancer() (reply, error) {
-	in, err := decodeOctavia[balancerInput](c, "loadbalancer")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) postBalancer(in balancerInput) (reply, error) {
 	b := balancer{part: c.newPart(cmp.Or(in.ProjectID, in.TenantID, c.token.ProjectID))}
 	if !c.owns(b.ProjectID) {
 		return reply{}, errOctaviaPolicy

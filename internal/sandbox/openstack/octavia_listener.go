@@ -19,34 +19,34 @@ const (
 
 type listener struct {
 	part
-	BalancerID      string            `json:"loadbalancer_id,omitempty"`
-	Description     string            `json:"description"`
-	Protocol        string            `json:"protocol"`
-	Port            int               `json:"protocol_port"`
-	PoolID          nullString        `json:"default_pool_id"`
-	ConnectionLimit int               `json:"connection_limit"`
-	ClientData      int               `json:"timeout_client_data"`
-	MemberConnect   int               `json:"timeout_member_connect"`
-	MemberData      int               `json:"timeout_member_data"`
-	TCPInspect      int               `json:"timeout_tcp_inspect"`
-	AllowedCIDRs    []netip.Prefix    `json:"allowed_cidrs"` // null if there are none
-	Headers         map[string]string `json:"insert_headers"`
-	Certificate     nullString        `json:"default_tls_container_ref"`
-	SNICertificates []string          `json:"sni_container_refs"`
+	BalancerID      string         `json:"loadbalancer_id,omitempty"`
+	Description     string         `json:"description"`
+	Protocol        string         `json:"protocol"`
+	Port            int            `json:"protocol_port"`
+	PoolID          nullString     `json:"default_pool_id"`
+	ConnectionLimit int            `json:"connection_limit"`
+	ClientData      int            `json:"timeout_client_data"`
+	MemberConnect   int            `json:"timeout_member_connect"`
+	MemberData      int            `json:"timeout_member_data"`
+	TCPInspect      int            `json:"timeout_tcp_inspect"`
+	AllowedCIDRs    []netip.Prefix `json:"allowed_cidrs"` // null if there are none
+	Headers         metadata       `json:"insert_headers"`
+	Certificate     nullString     `json:"default_tls_container_ref"`
+	SNICertificates []string       `json:"sni_container_refs"`
 }
 
 type listenerSettings struct {
 	describedInput
-	PoolID          optional[uuidText]          `json:"default_pool_id"`
-	ConnectionLimit number                      `json:"connection_limit"`
-	ClientData      number                      `json:"timeout_client_data"`
-	MemberConnect   number                      `json:"timeout_member_connect"`
-	MemberData      number                      `json:"timeout_member_data"`
-	TCPInspect      number                      `json:"timeout_tcp_inspect"`
-	AllowedCIDRs    optional[[]netip.Prefix]    `json:"allowed_cidrs"`
-	Headers         optional[map[string]string] `json:"insert_headers"`
-	Certificate     optional[nullString]        `json:"default_tls_container_ref"`
-	SNICertificates optional[[]string]          `json:"sni_container_refs"`
+	PoolID          optional[uuidText]       `json:"default_pool_id"`
+	ConnectionLimit number                   `json:"connection_limit"`
+	ClientData      number                   `json:"timeout_client_data"`
+	MemberConnect   number                   `json:"timeout_member_connect"`
+	MemberData      number                   `json:"timeout_member_data"`
+	TCPInspect      number                   `json:"timeout_tcp_inspect"`
+	AllowedCIDRs    optional[[]netip.Prefix] `json:"allowed_cidrs"`
+	Headers         optional[metadata]       `json:"insert_headers"`
+	Certificate     optional[nullString]     `json:"default_tls_container_ref"`
+	SNICertificates optional[[]string]       `json:"sni_container_refs"`
 }
 
 type listenerInput struct {
@@ -88,9 +88,7 @@ func (c *call) viewListener(l listener) listenerView {
 	if l.AllowedCIDRs != nil {
 		l.AllowedCIDRs = unordered(c, l.AllowedCIDRs)
 	}
-	if l.Headers == nil {
-		l.Headers = map[string]string{}
-	}
+	l.Headers = l.Headers.merged(nil)
 	return listenerView{l, balancers, idsOnly(c, c.l7PoliciesByListener.ids(l.ID)...)}
 }
 

@@ -63,7 +63,7 @@ var poolRoutes = routes{
 		return listParts(c, "pools", c.pools.all(), poolFilters, c.viewPool)
 	},
 	"GET /pools/{id}":    getPart("pool", (*call).pool, (*call).viewPool),
-	"POST /pools":        (*call).postPool,
+	"POST /pools":        withBody(decodeOctavia, "pool", (*call).postPool),
 	"PUT /pools/{id}":    writePart("pool", (*call).pool, (*call).putPool),
 	"DELETE /pools/{id}": on((*call).pool, (*call).deletePool),
 }
@@ -90,17 +90,15 @@ func (c *call) viewPopulatedPool(p memberPool) populatedPoolView {
 	return view
 }
 
-func (c *call) postPool() (reply, error) {
-	in, err := decodeOctavia[poolInput](c, "pool")
-	if err != nil {
-		return reply{}, err
-	}
+func (c *call) postPool(in poolInput) (reply, error) {
 	if in.BalancerID == "" && in.ListenerID == "" {
 		return reply{}, validationFailure("Must provide at least one of: loadbalancer_id, listener_id")
 	}
 	var l listener
 	if in.ListenerID != "" {
-		if l, err = c.listener(string(in.ListenerID)); err != nil {
+		var err error
+		l, err = c.listener(string(in.ListenerID))
+		if err != nil {
 			return reply{}, err
 		}
 	}

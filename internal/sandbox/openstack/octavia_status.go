@@ -183,26 +183,6 @@ func (c *Cloud) PutInError(id string) error {
 	})
 }
 
-// HoldPending keeps a load balancer, listener, pool, member or monitor PENDING
-// until [Cloud.ReleasePending]. One that is at rest becomes PENDING_UPDATE. A
-// held part does not hold its load balancer.
-func (c *Cloud) HoldPending(id string) error {
-	return c.alter(id, func(s *state, p *part, _ string) {
-		s.holds.put(hold{id})
-		if !p.isPending() {
-			s.provision(p, pendingUpdate)
-		}
-	})
-}
-
-// ReleasePending lets what is held finish, one transition from now.
-func (c *Cloud) ReleasePending(id string) error {
-	return c.alter(id, func(s *state, _ *part, balancerID string) {
-		s.holds.remove(id)
-		s.later(settleBalancer, balancerID)
-	})
-}
-
 // FailLoadBalancerCreates makes the next n load balancers go from
 // PENDING_CREATE to ERROR; if n is negative, all of them.
 func (c *Cloud) FailLoadBalancerCreates(n int) {

@@ -2,6 +2,7 @@ package openstack
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,17 +15,11 @@ import (
 
 // pageLimit is the client's limit, within the cloud's own.
 func (c *call) pageLimit() (int, error) {
-	if !c.query.Has("limit") {
-		return c.options.PageSize, nil
-	}
 	limit, err := strconv.Atoi(c.query.Get("limit"))
-	if err != nil || limit < 0 {
+	if c.query.Has("limit") && (err != nil || limit < 0) {
 		return 0, badRequest("Limit must be an integer 0 or greater and not '%s'", c.query.Get("limit"))
 	}
-	if limit == 0 {
-		return c.options.PageSize, nil
-	}
-	return min(limit, c.options.PageSize), nil
+	return min(cmp.Or(limit, c.options.PageSize), c.options.PageSize), nil
 }
 
 // pageQuery is the request's query, moved to another page.

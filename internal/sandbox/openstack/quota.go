@@ -35,17 +35,6 @@ func (c *Cloud) SetQuota(resource string, n int) {
 	c.state.quotas[resource] = n
 }
 
-// SetDefaultQuotas sets the quotas that OpenStack ships with. Octavia has none.
-func (c *Cloud) SetDefaultQuotas() {
-	for resource, n := range map[string]int{
-		"network": 100, "subnet": 100, "port": 500, "router": 10, "floatingip": 50, "security_group": 10, "security_group_rule": 100,
-		"instances": 10, "cores": 20, "ram": 50 * 1024, "key_pairs": 100, "server_groups": 10,
-		"volumes": 10, "gigabytes": 1000,
-	} {
-		c.SetQuota(resource, n)
-	}
-}
-
 // An excess is a request that a quota has no room for.
 type excess struct {
 	resource               string

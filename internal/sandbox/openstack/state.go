@@ -12,15 +12,14 @@ type state struct {
 	// that step was due.
 	now   time.Time
 	steps *table[step]
-	queue stepQueue
+	queue []step // the earliest first
 
 	keystoneTables
 	neutronTables
 	novaTables
 	cinderTables
-	glanceTables
 	octaviaTables
-
+	images       *table[image]
 	pluginRoutes map[string]routes // by service
 }
 
@@ -33,7 +32,7 @@ func newState(opts Options) *state {
 	s.neutronTables = newNeutronTables(db)
 	s.novaTables = newNovaTables(db)
 	s.cinderTables = newCinderTables(db)
-	s.glanceTables = newGlanceTables(db)
+	s.images = newTable[image](db, "images")
 	s.octaviaTables = newOctaviaTables(db)
 	s.pluginRoutes = installPlugins(db)
 	return s

@@ -1,8 +1,8 @@
 package openstack
 
 import (
-	"container/heap"
-	"strings"
+	"slices"
+	"sort"
 	"time"
 )
 
@@ -33,30 +33,17 @@ const (
 	settleBalancer   action = "settle load balancer"
 )
 
-func (s *state) perform(st step) {
-	switch st.Action {
-	case expireToken:
-		s.tokens.remove(st.Target)
-	case settlePort:
-		s.settlePort(st.Target)
-	case settleFloatingIP:
-		s.settleFloatingIP(st.Target)
-	case advanceServer:
-		s.advanceServer(st.Target)
-	case forgetServer:
-		s.deletedServers.remove(st.Target)
-	case detachPort:
-		serverID, portID, _ := strings.Cut(st.Target, "/")
-		s.detachPort(serverID, portID)
-	case advanceVolume:
-		s.advanceVolume(st.Target)
-	case advanceSnapshot:
-		s.advanceSnapshot(st.Target)
-	case finishImport:
-		s.finishImport(st.Target)
-	case settleBalancer:
-		s.settleBalancer(st.Target)
-	}
+var actions = map[action]func(s *state, target string){
+	expireToken:      func(s *state, id string) { s.tokens.remove(id) },
+	forgetServer:     func(s *state, id string) { s.deletedServers.remove(id) },
+	settlePort:       (*state).settlePort,
+	settleFloatingIP: (*state).settleFloatingIP,
+	advanceServer:    (*state).advanceServer,
+	detachPort:       (*state).detachPort,
+	advanceVolume:    (*state).advanceVolume,
+	advanceSnapshot:  (*state).advanceSnapshot,
+	finishImport:     (*state).finishImport,
+	settleBalancer:   (*state).settleBalancer,
 }
 
 // later schedules an action for one transition from now.
@@ -65,7 +52,8 @@ func (s *state) later(a action, target string) { s.schedule(s.options.Transition
 func (s *state) schedule(after time.Duration, a action, target string) {
 	st := step{ID: newUUID(), Due: s.now.Add(after), Action: a, Target: target}
 	s.steps.put(st)
-	heap.Push(&s.queue, st)
+	at := sort.Search(len(s.queue), func(i int) bool { return s.queue[i].Due.After(st.Due) })
+	s.queue = slices.Insert(s.queue, at, st)
 }
 
 // advance carries out, in order, every step that is due by now, including
@@ -73,13 +61,16 @@ func (s *state) schedule(after time.Duration, a action, target string) {
 func (s *state) advance(now time.Time) {
 	now = now.UTC()
 	for len(s.queue) > 0 && !s.queue[0].Due.After(now) {
-		st := heap.Pop(&s.queue).(step)
+		st := s.queue[0]
+		s.queue = s.queue[1:]
 		if _, ok := s.steps.get(st.ID); !ok {
 			continue // its transaction was rolled back
 		}
 		s.steps.remove(st.ID)
 		s.now = st.Due
-		s.perform(st)
+		if perform, known := actions[st.Action]; known {
+			perform(s, st.Target)
+		}
 	}
 	s.commit()
 	s.now = now
@@ -88,19 +79,5 @@ func (s *state) advance(now time.Time) {
 // requeue rebuilds the queue after the steps were loaded.
 func (s *state) requeue() {
 	s.queue = s.steps.all()
-	heap.Init(&s.queue)
-}
-
-// stepQueue is a heap with the earliest step on top.
-type stepQueue []step
-
-func (q *stepQueue) Len() int           { return len(*q) }
-func (q *stepQueue) Less(i, j int) bool { return (*q)[i].Due.Before((*q)[j].Due) }
-func (q *stepQueue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-func (q *stepQueue) Push(st any)        { *q = append(*q, st.(step)) }
-
-func (q *stepQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
+	slices.SortFunc(s.queue, func(a, b step) int { return a.Due.Compare(b.Due) })
 }

@@ -48,12 +48,6 @@ func (db *database) rollback() {
 	db.pending = nil
 }
 
-func (db *database) takeUnsaved() []rowRef {
-	refs := db.unsaved
-	db.unsaved = nil
-	return refs
-}
-
 type table[T row] struct {
 	db      *database
 	name    string

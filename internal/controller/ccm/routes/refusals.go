@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -58,12 +59,7 @@ func (r refusals) admit(paths []path, listedAt time.Time) map[string]bool {
 
 	chosen := fresh
 	if len(fresh) == 0 && len(refused) > 0 {
-		slices.SortStableFunc(refused, func(a, b string) int {
-			if larger := r[b].among - r[a].among; larger != 0 {
-				return larger
-			}
-			return r[a].at.Compare(r[b].at)
-		})
+		slices.SortStableFunc(refused, func(a, b string) int { return cmp.Or(r[b].among-r[a].among, r[a].at.Compare(r[b].at)) })
 		if among := r[refused[0]].among; among > 1 {
 			suspects := slices.DeleteFunc(refused, func(route string) bool { return r[route].among != among })
 			chosen = suspects[:min(len(suspects), among/2)]
