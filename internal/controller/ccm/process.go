@@ -1,22 +1,32 @@
+// Package ccm is the part of the cloud controller manager that knows no cloud: the command, the wiring into
+// k8s.io/cloud-provider, the reloading of the config, and the dry run. Each cloud is a Provider in a package of its own.
 package ccm
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
+	"os"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/reference"
+	cloudprovider "k8s.io/cloud-provider"
 	"k8s.io/cloud-provider/app"
 	"k8s.io/cloud-provider/app/config"
 	"k8s.io/cloud-provider/names"
+	"k8s.io/cloud-provider/options"
 	generic "k8s.io/controller-manager/app"
 	"k8s.io/controller-manager/pkg/clientbuilder"
 
@@ -126,4 +136,52 @@ func (p *Process) syncInformers(ctx context.Context) bool {
 	p.framework.SharedInformers.Start(ctx.Done())
 	p.framework.SharedInformers.WaitForCacheSync(ctx.Done())
 	return ctx.Err() == nil
+}
+
+// Provider is a value of --cloud-provider.
+type Provider struct {
+	Name string
+	// NodesOnly says that it creates nothing in the cloud, and so needs no owner.
+	NodesOnly bool
+	// Open reads the config, and fails only if that cannot work. It runs before the Lease is held,
+	// so it must leave the cloud alone.
+	Open func(context.Context, *Process) (Cloud, error)
+}
+
+// Cloud is the controllers of one cloud.
+type Cloud interface {
+	// Prepare creates the controllers that are enabled, which ask for their informers. It is called once, when the
+	// Lease is held, and returns what answers the framework's node controllers.
+	Prepare() cloudprovider.InstancesV2
+	// Run works until ctx ends and the writes under way have ended too. The informers have synced.
+	Run(ctx context.Context)
+	// Preview is called instead of Run, for --once.
+	Preview(ctx context.Context) (*host.Preview, error)
+}
+
+// recorder returns a function that logs an Event about a Node or a Service, and records it.
+func (p *Process) recorder(component string) func(obj runtime.Object, eventType, reason, message string) {
+	return func(obj runtime.Object, eventType, reason, message string) {
+		about, _ := reference.GetReference(scheme.Scheme, obj) // The scheme has both kinds.
+		p.Log.Log(context.Background(), levelOf(eventType), message, "reason", reason, "kind", about.Kind, "namespace", about.Namespace, "name", about.Name)
+		p.events.Record(component, *about, eventType, reason, message)
+	}
+}
+
+func levelOf(eventType string) slog.Level {
+	if eventType == corev1.EventTypeWarning {
+		return slog.LevelWarn
+	}
+	return slog.LevelInfo
+}
+
+// RecordEvent logs a message about the process itself, and records it as an Event on its pod, or else on its Lease.
+func (p *Process) RecordEvent(eventType, reason, message string) {
+	lease := p.framework.ComponentConfig.Generic.LeaderElection
+	self := corev1.ObjectReference{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Namespace: lease.ResourceNamespace, Name: lease.ResourceName}
+	if name, namespace := os.Getenv("POD_NAME"), os.Getenv("POD_NAMESPACE"); name != "" && namespace != "" {
+		self = corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: namespace, Name: name, UID: types.UID(os.Getenv("POD_UID"))}
+	}
+	p.Log.Log(context.Background(), levelOf(eventType), message, "reason", reason)
+	p.events.Record(options.CloudControllerManagerUserAgent, self, eventType, reason, message)
 }

@@ -10,9 +10,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	vsphere "plumb.dev/plumb/api/vsphere/v1alpha1"
 	"plumb.dev/plumb/internal/controller/operator/clusterapi"
 	"plumb.dev/plumb/internal/object"
 )
@@ -112,4 +114,30 @@ func (in *input) snapshot() clusterapi.Objects {
 		in.copied = maps.Clone(in.latest)
 	}
 	return in.copied
+}
+
+func (pass *syncPass) template(namespace, name string) (*vsphere.VSphereMachineTemplate, bool) {
+	if name == "" {
+		return nil, false
+	}
+	all, _ := pass.view.All(&vsphere.VSphereMachineTemplate{})
+	template, found := all[types.NamespacedName{Namespace: namespace, Name: name}].(*vsphere.VSphereMachineTemplate)
+	return template, found
+}
+
+func templateOf(obj object.Object) types.NamespacedName {
+	return types.NamespacedName{Namespace: obj.GetNamespace(), Name: object.TemplateOf(obj)}
+}
+
+// templateVersion names the content of an object's template. It is empty if there is none.
+func (pass *syncPass) templateVersion(obj object.Object) string {
+	if template, found := pass.template(obj.GetNamespace(), object.TemplateOf(obj)); found {
+		return fmt.Sprint(template.UID, "/", template.Generation)
+	}
+	return ""
+}
+
+func (pass *syncPass) templateNeedsFinalizer(obj object.Object) bool {
+	template, found := pass.template(obj.GetNamespace(), object.TemplateOf(obj))
+	return found && needsInUseFinalizer(template)
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -130,4 +132,32 @@ func (l *serverList) describe(node *v1.Node, server *engine.Observed) (cloudprov
 		metadata.ProviderID = providerID(metadata.Region, server.ID)
 	}
 	return metadata, address.OfServer(status.Addresses, l.cloud.Config.Networking, Present(node)), nil
+}
+
+// providerIDForm matches openstack:///ID, openstack://REGION/ID and /ID.
+var providerIDForm = regexp.MustCompile(`^(?:openstack://([^/]*))?/([^/]+)$`)
+
+func parseProviderID(providerID string) (region, id string, ok bool) {
+	match := providerIDForm.FindStringSubmatch(providerID)
+	if match == nil {
+		return "", "", false
+	}
+	return match[1], match[2], true
+}
+
+// ServerID returns the id of the server that a provider id names, if it is one of OpenStack's.
+func ServerID(providerID string) (id string, ok bool) {
+	_, id, ok = parseProviderID(providerID)
+	return id, ok
+}
+
+func providerID(region, id string) string { return "openstack://" + region + "/" + id }
+
+var notInLabels = regexp.MustCompile(`[^-a-zA-Z0-9_.]+`)
+
+// labelValue makes a label's value of any text.
+func labelValue(text string) string {
+	const room, edges = 63, "-_."
+	value := strings.Trim(notInLabels.ReplaceAllString(text, "-"), edges)
+	return strings.TrimRight(value[:min(len(value), room)], edges)
 }

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // pageLimit is the client's limit, within the cloud's own.
@@ -103,4 +106,79 @@ func marshal(value any) ([]byte, error) {
 		return own.MarshalJSON()
 	}
 	return json.Marshal(value)
+}
+
+// filters give, for each query parameter, the values by which a row matches.
+type filters[T any] map[string]func(T) []string
+
+// byAttributes returns a filter for each field of T that has one of these names in JSON.
+func byAttributes[T any](names ...string) filters[T] {
+	all := filters[T]{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); slices.Contains(names, name) {
+			all[name] = func(r T) []string { return values(reflect.ValueOf(r).FieldByIndex(field.Index).Interface()) }
+		}
+	}
+	if len(all) != len(names) {
+		panic(fmt.Sprintf("sandbox: %s lacks one of the attributes %v", reflect.TypeFor[T](), names))
+	}
+	return all
+}
+
+// plus adds filters that are more than the value of a field.
+func (f filters[T]) plus(more filters[T]) filters[T] {
+	maps.Copy(f, more)
+	return f
+}
+
+// values formats attributes as a query would.
+func values[V any](attrs ...V) []string {
+	return mapSlice(attrs, func(v V) string { return fmt.Sprint(v) })
+}
+
+// projection is a view narrowed to the fields asked for, if any were.
+type projection[V any] struct {
+	view   V
+	fields []string
+}
+
+func (p projection[V]) MarshalJSON() ([]byte, error) {
+	data, err := json.Marshal(p.view)
+	if err != nil || len(p.fields) == 0 {
+		return data, err
+	}
+	var kept [][]byte
+	for pair := range pairsOf(data) {
+		name, _, _ := bytes.Cut(pair[1:], []byte(`"`))
+		if slices.Contains(p.fields, string(name)) {
+			kept = append(kept, pair)
+		}
+	}
+	return slices.Concat([]byte("{"), bytes.Join(kept, []byte(",")), []byte("}")), nil
+}
+
+// pairsOf yields each "name":value of an object that json.Marshal wrote.
+// Decoding the object instead would be most of the cost of a long list.
+func pairsOf(object []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		start, depth, quoted := 1, 0, false
+		for i := start; i < len(object); i++ {
+			switch b := object[i]; {
+			case b == '\\':
+				i++
+			case b == '"':
+				quoted = !quoted
+			case quoted:
+			case depth == 0 && (b == ',' || b == '}'):
+				if i == start || !yield(object[start:i]) {
+					return
+				}
+				start = i + 1
+			case b == '{' || b == '[':
+				depth++
+			case b == '}' || b == ']':
+				depth--
+			}
+		}
+	}
 }
