@@ -78,8 +78,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "plumb",
 		Short: "Keep OpenStack or vSphere equal to its manifests",
 		Long: `Plumb keeps OpenStack or vSphere infrastructure equal to its manifests. It shows
-all drift and corrects it in place. There is no state file: each resource carries a
-mark that says whose it is.`,
+all drift and corrects it in place. There is no state file: each resource
+carries a mark that says whose it is.`,
 		Example: `  # Try it on the built-in sandbox, with no cloud
   plumb init stack
   plumb apply --sandbox -f stack/

@@ -51,14 +51,14 @@ func (e Entry) Name(names Names) string {
 type Contents int
 
 const (
-	// Values, such as tags, have no life of their own.
+	// Values have no life of their own, like tags.
 	Values Contents = iota
 	// Attachments are other resources, such as a server's volumes. None is added while the removal of another lacks
 	// approval, since the two are often halves of one exchange. The list may show an entry later than the stamp its record.
 	Attachments
-	// Links, such as routes, keep other resources in use. A delete begins by removing them.
+	// Links keep other resources in use, as routes do. A delete begins by removing them.
 	Links
-	// Children, such as rules, are destroyed with the resource. So it is neither deleted nor replaced while it has one
+	// Children are destroyed with the resource, as rules are. So it is neither deleted nor replaced while it has one
 	// that is to be kept, or that another object has claimed.
 	Children
 )

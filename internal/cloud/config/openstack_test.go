@@ -262,7 +262,7 @@ func TestErrorsGiveTheLineAndNoSecret(t *testing.T) {
 		{password("!canary"), "c.yaml:7: this YAML tag is not supported"},
 		{password("*canary"), "c.yaml:7: the alias has no anchor"},
 		{password("{canary}"), "c.yaml:7: password must be a single value"},
-		{password("can\xe4ry"), "c.yaml:7: not UTF-8"},
+		{password("can\xe4ry"), "c.yaml:7: neither UTF-8"},
 		{prod + "\tregion_name: one\n", "c.yaml:8: not valid YAML or JSON: a tab is used to indent"},
 		{strings.Replace(prod, "password: ", "password:\u00a0", 1), "c.yaml:7: a no-break space"},
 		{prod + "    auth_type: v3oidcpassword\n", `c.yaml:8: Plumb does not support auth_type "v3oidcpassword"`},

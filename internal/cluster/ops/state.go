@@ -21,7 +21,13 @@ func (e *Env) Load(ctx context.Context, name string) (*store.Cluster, error) {
 		names, _ := e.Store.Names(ctx) // only for the advice
 		return nil, fmt.Errorf("%w; %s", err, suggest(name, names, "make it with plumb create cluster, or check --state"))
 	}
-	return stored, err
+	if err != nil {
+		return nil, err
+	}
+	for i, d := range stored.Documents {
+		stored.Documents[i].Text = spec.Migrate(d.Text)
+	}
+	return stored, nil
 }
 
 // LoadOwn is Load for an operation that may write. It refuses a cluster of kOps's, and one whose delete was interrupted.
@@ -48,7 +54,7 @@ func suggest(name string, existing []string, ifNone string) string {
 	if likely := spelling.Suggest(name, existing); likely != "" {
 		return fmt.Sprintf("did you mean %q?", likely)
 	} else if len(existing) > 0 {
-		return "there are " + strings.Join(existing, ", ")
+		return "choose one of " + strings.Join(existing, ", ")
 	}
 	return ifNone
 }

@@ -76,7 +76,7 @@ func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
 func (r *revisionObject) cluster(of series, number int) *Cluster {
 	c := &Cluster{Name: of.name, Owner: string(r.Owner), ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), read: position{of, number, r.Removing}}
 	for _, d := range r.Documents {
-		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), migrateManifest(string(d.Text))})
+		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), string(d.Text)})
 	}
 	return c
 }

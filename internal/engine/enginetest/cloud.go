@@ -175,11 +175,11 @@ func (c *Cloud) get(kind string) func(context.Context, string) (engine.Resource[
 
 func (c *Cloud) createAll(kind string) func(context.Context, []State, []engine.Stamp) ([]engine.Resource[State], error) {
 	return func(_ context.Context, states []State, stamps []engine.Stamp) (created []engine.Resource[State], err error) {
-		text := "create " + kind
+		words := []string{"create", kind}
 		for _, state := range states {
-			text += " " + state.Name
+			words = append(words, state.Name)
 		}
-		err = c.serve(text, func() error {
+		err = c.serve(strings.Join(words, " "), func() error {
 			for i, state := range states {
 				r := c.add(kind, "", state)
 				r.Stamp, r.Scope = stamps[i], state.Project.ID
@@ -200,13 +200,13 @@ func (c *Cloud) createAll(kind string) func(context.Context, []State, []engine.S
 
 func (c *Cloud) update(kind string, fields []string) func(context.Context, *engine.Edit[State]) error {
 	return func(_ context.Context, edit *engine.Edit[State]) error {
-		text := "update " + kind + " " + edit.ID
+		words := []string{"update", kind, edit.ID}
 		for _, field := range fields {
 			if edit.Changed(field) {
-				text += " " + field
+				words = append(words, field)
 			}
 		}
-		return c.serve(text, func() error {
+		return c.serve(strings.Join(words, " "), func() error {
 			r := c.resources[edit.ID]
 			if r == nil {
 				return errNotFound

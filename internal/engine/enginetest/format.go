@@ -12,17 +12,18 @@ import (
 )
 
 func formatPlan(plan *engine.Plan, err error) string {
-	out := formatChanges(plan.Changes)
+	var out strings.Builder
+	out.WriteString(formatChanges(plan.Changes))
 	for _, c := range plan.Leftovers {
-		out += fmt.Sprintf("%s (%s): left over\n", c.Key, c.Observed.ID)
+		fmt.Fprintf(&out, "%s (%s): left over\n", c.Key, c.Observed.ID)
 	}
 	for _, kind := range slices.Sorted(maps.Keys(plan.ListErrors)) {
-		out += fmt.Sprintf("cannot list %s: %v\n", kind, plan.ListErrors[kind])
+		fmt.Fprintf(&out, "cannot list %s: %v\n", kind, plan.ListErrors[kind])
 	}
 	if err != nil {
-		out += fmt.Sprintf("error: %v\n", err)
+		fmt.Fprintf(&out, "error: %v\n", err)
 	}
-	return out
+	return out.String()
 }
 
 // formatChanges leaves out the changes about which there is nothing to say.

@@ -67,7 +67,9 @@ func TestTwoAppliesAtOnceLeaveOneOfEach(t *testing.T) {
 }
 
 func reportedDuplicates(u *user, r *run) []cloudtest.Resource {
-	return where(u.cloud.Everything(), func(resource cloudtest.Resource) bool { return strings.Contains(r.output, "the duplicate "+resource.ID()) })
+	return where(u.cloud.Everything(), func(resource cloudtest.Resource) bool {
+		return strings.Contains(r.output, "the duplicate "+resource.ID())
+	})
 }
 
 func TestSomeoneWhoEditsAPortThroughoutLosesNothing(t *testing.T) {

@@ -83,7 +83,7 @@ func readNetwork[T any](encoded string, network *T) error {
 	if err := yaml.Load(text, &outer, lastKeyWins); err != nil {
 		return err
 	}
-	var inner io.Reader = base64.NewDecoder(base64.StdEncoding, strings.NewReader(outer.Network.Value))
+	inner := base64.NewDecoder(base64.StdEncoding, strings.NewReader(outer.Network.Value))
 	switch outer.Encoding {
 	case "base64", "b64":
 	case "gzip+base64", "gz+b64":

@@ -1,4 +1,4 @@
-package store
+package spec
 
 import "testing"
 
@@ -11,9 +11,7 @@ func TestManifestsThatOnlyTheFirstReleaseCouldParseStillOpen(t *testing.T) {
 		"a: |\n  \x1b[1mbold\nb: kept\n": "a: \"\\e[1mbold\\n\"\nb: kept\n",
 		"a: [never closed\n":             "a: [never closed\n",
 	} {
-		var revision revisionObject
-		revision.Documents = []documentObject{{Text: text(stored)}}
-		if got := revision.cluster(series{}, 1).Documents[0].Text; got != want {
+		if got := Migrate(stored); got != want {
 			t.Errorf("%q opens as %q, want %q", stored, got, want)
 		}
 	}

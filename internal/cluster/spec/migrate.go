@@ -1,4 +1,4 @@
-package store
+package spec
 
 import (
 	"errors"
@@ -22,10 +22,10 @@ const (
 
 var valueFollows = regexp.MustCompile(`[:-] +$`)
 
-// migrateManifest returns a stored manifest as valid YAML. Format 1 keeps the author's text, which could have a comment
+// Migrate returns a stored manifest as valid YAML. The state store keeps the author's text, which could have a comment
 // with no space before it, an unquoted value that begins with % or a comma, or a raw control character.
 // Any other text is returned unchanged.
-func migrateManifest(text string) string {
+func Migrate(text string) string {
 	runes := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && !strings.ContainsRune("\t\n\r\u0085", r) {
 			return controls + r
