@@ -55,8 +55,11 @@ func openStore(dir string) (*store, error) {
 	var err error
 	if dir == "" {
 		s.dir, err = os.MkdirTemp("", "plumb-vcenter-")
-	} else if s.dir, err = filepath.Abs(dir); err == nil {
-		err = os.MkdirAll(filepath.Join(dir, vmsDir), 0o700)
+	} else {
+		s.dir, err = filepath.Abs(dir)
+		if err == nil {
+			err = os.MkdirAll(filepath.Join(dir, vmsDir), 0o700)
+		}
 		if err == nil {
 			s.lock, err = dirlock.Acquire(filepath.Join(dir, lockFile))
 		}

@@ -41,8 +41,10 @@ InstanceGroup/workers: {minSize: 1, machineType: small, image: lab-image, subnet
 	t.Log("All CRDs are deleted while the operator is stopped. One is forced out and installed again.")
 	op.stop()
 	const servers = "servers.openstack.plumb.dev"
-	u.kubectl("delete", "--filename=../../../deploy/crds", "--ignore-not-found", "--wait=false")
+	// This one goes first: the API server finalizes five CRDs at a time, and waits a minute for the objects of each.
+	u.kubectl("delete", "crd", servers, "--wait=false")
 	u.await("Server/web", state{"being deleted", func(o object) bool { return o.Text("metadata.deletionTimestamp") != "" }})
+	u.kubectl("delete", "--filename=../../../deploy/crds", "--ignore-not-found", "--wait=false")
 	u.kubectl("patch", "crd", servers, "--type=merge", `--patch={"metadata":{"finalizers":null}}`)
 	u.kubectl("wait", "crd", servers, "--for=delete", timeout)
 	must(t, server.Install(t.Context(), "deploy/crds/openstack.plumb.dev_servers.yaml"))
