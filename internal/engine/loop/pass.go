@@ -35,7 +35,8 @@ func (l *Loop) drive(ctx context.Context, policy stage.Policy, done func() bool)
 	}
 	for {
 		began := l.clock.now()
-		l.input = l.planInput(policy, began)
+		// The last plan can be collected while the next is made.
+		l.plan, l.input = nil, l.planInput(policy, began)
 		l.plan = plan.Make(l.input)
 		if len(l.plan.Duplicated) > 0 {
 			l.giveWay(began)
