@@ -27,6 +27,9 @@ type declaration struct {
 
 // declarations are all that the manifests declare.
 type declarations struct {
+	// incomplete says that a document could not be read, so an object that seems to be missing may be in it.
+	incomplete bool
+
 	// objects are in the order of the input.
 	objects   []*declaration
 	byKey     map[engine.Key]*declaration
@@ -41,6 +44,7 @@ type declarations struct {
 func (a *app) declare(o *options) (*declarations, error) {
 	set, problems := manifest.Load(o.files, a.In)
 	ds := &declarations{byKey: map[engine.Key]*declaration{}, secrets: set.Secrets, templates: map[engine.Key]*vsphere.VSphereMachineTemplate{}}
+	ds.incomplete = slices.ContainsFunc(problems, func(p manifest.Problem) bool { return p.Object == "" })
 	ds.inputs = object.Inputs{Secrets: set.Secret, Templates: ds.template}
 	objects := slices.DeleteFunc(set.Objects, func(obj manifest.Object) bool {
 		if object.ForClusterAPI(obj.Kind) {
@@ -78,10 +82,6 @@ func (a *app) declare(o *options) (*declarations, error) {
 	// What is going is found by its mark, so its references and Secrets need not resolve.
 	if o.intent == engine.Wanted {
 		found = append(found, engine.Check(o.owner, object.Drivers(), ds.roots())...)
-		// An object that seems to be missing may be in a document that could not be read.
-		if slices.ContainsFunc(problems, func(p manifest.Problem) bool { return p.Object == "" }) {
-			found = slices.DeleteFunc(found, func(p engine.Problem) bool { return p.Missing != engine.Key{} })
-		}
 		problems = append(problems, ds.locate(found)...)
 		for _, warning := range ds.locate(warnings) {
 			a.stderr.Warn(warning.Error())
@@ -194,6 +194,9 @@ func (ds *declarations) followsFromInvalid(p engine.Problem) bool {
 	if p.Missing == (engine.Key{}) {
 		// The object's wrong values were left at zero, which its kind is likely to refuse.
 		return ds.byKey[p.Root].Invalid
+	}
+	if ds.incomplete {
+		return true
 	}
 	// A group whose size was wrong has no members to refer to.
 	group := engine.Key{Kind: "InstanceGroup", Namespace: p.Missing.Namespace}

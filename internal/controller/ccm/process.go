@@ -32,6 +32,7 @@ import (
 
 	"plumb.dev/plumb/internal/controller/ccm/controller"
 	"plumb.dev/plumb/internal/controller/host"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // Process is what a Provider is given to work with.
@@ -125,7 +126,7 @@ func (p *Process) clusterOwner(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("reading the namespace kube-system: %w", err)
 		}
 		p.Log.Warn("Waiting for the API server", "error", err)
-		if !host.Sleep(ctx, 2*p.Timing.PollInterval) {
+		if sleep.For(ctx, 2*p.Timing.PollInterval) != nil {
 			return "", ctx.Err()
 		}
 	}

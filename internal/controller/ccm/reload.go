@@ -12,6 +12,7 @@ import (
 
 	"plumb.dev/plumb/internal/cloud/config/ini"
 	"plumb.dev/plumb/internal/controller/host"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // Config is the value of --cloud-config, with how it was read.
@@ -43,7 +44,7 @@ func WatchConfig[C any](ctx context.Context, p *Process, load func(path string, 
 	latest <- good
 
 	go func() {
-		for now, lastChecked := good, good; host.Sleep(ctx, p.Timing.PollInterval); {
+		for now, lastChecked := good, good; sleep.For(ctx, p.Timing.PollInterval) == nil; {
 			// A file that is half written may well parse, so a change counts once it has been read twice.
 			before := now
 			now = read()

@@ -10,6 +10,7 @@ import (
 
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/engine/loop"
+	"plumb.dev/plumb/internal/engine/retry"
 	"plumb.dev/plumb/internal/recovery"
 )
 
@@ -83,20 +84,13 @@ func (l *Loop) Running() bool {
 func (l *Loop) Succeed(previous *Loop) {
 	previous.Stop()
 	previous.Wait()
-	l.inherited = later(previous.inherited, previous.CreatePendingUntil())
+	l.inherited = retry.Later(previous.inherited, previous.CreatePendingUntil())
 }
 
 // Set adds a root or replaces it.
 func (l *Loop) Set(root engine.Root) {
-	root.CreatePendingUntil = later(root.CreatePendingUntil, l.inherited)
+	root.CreatePendingUntil = retry.Later(root.CreatePendingUntil, l.inherited)
 	l.Loop.Set(root)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 var (

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // Supervise runs a long-lived part of the process until it returns or ctx ends. After a panic it restarts it, with a
@@ -25,7 +26,7 @@ func (s *Settings) restart(ctx context.Context, name string, run func() error) {
 			delay = least
 		}
 		s.Log.Error("Restarting after a failure", "component", name, "delay", delay, "error", err)
-		if !Sleep(ctx, delay) {
+		if sleep.For(ctx, delay) != nil {
 			return
 		}
 	}

@@ -1,10 +1,5 @@
 package host
 
-import (
-	"context"
-	"time"
-)
-
 // Signal wakes one goroutine. Any number of sends before it wakes count as one.
 type Signal chan struct{}
 
@@ -26,14 +21,4 @@ func Replace[T any](channel chan T, value T) {
 	default:
 	}
 	channel <- value
-}
-
-// Sleep reports false if ctx ends first.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -3,6 +3,8 @@ package host
 import (
 	"sync/atomic"
 	"time"
+
+	"plumb.dev/plumb/internal/engine/retry"
 )
 
 // Tracker is what a controller remembers about one object from pass to pass. The zero value is ready for use.
@@ -21,7 +23,7 @@ func (t *Tracker) IsDrift(generation int64) bool {
 
 // AwaitCreate notes that a create for the object may take effect until the given time. It never shortens the wait.
 func (t *Tracker) AwaitCreate(until time.Time) {
-	t.createPendingUntil = later(t.createPendingUntil, until)
+	t.createPendingUntil = retry.Later(t.createPendingUntil, until)
 }
 
 // AwaitEarlierProcess is for an object that has its finalizer when it is first seen. The process that added the

@@ -11,6 +11,7 @@ import (
 	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/sleep"
 	"plumb.dev/plumb/internal/text/advice"
 )
 
@@ -68,7 +69,7 @@ func (o *operator) connect(ctx context.Context, s *scope) {
 		}
 		s.login.Store(l)
 		o.wake.Send()
-		if err == nil || !host.Sleep(ctx, backoff.Next(err)) {
+		if err == nil || sleep.For(ctx, backoff.Next(err)) != nil {
 			return
 		}
 	}

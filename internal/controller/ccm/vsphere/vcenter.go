@@ -20,6 +20,7 @@ import (
 	"plumb.dev/plumb/internal/controller/host"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/recovery"
+	"plumb.dev/plumb/internal/sleep"
 )
 
 // settings is all that the config says about one vCenter.
@@ -65,7 +66,7 @@ func (v *vcenter) follow(ctx context.Context, needed host.Signal) {
 		changed, wanted host.Signal
 	)
 	// On a busy vCenter, the pause lets many changes share one read.
-	for running := true; running; running = host.Sleep(ctx, v.Timing.PollInterval/2) {
+	for running := true; running; running = sleep.For(ctx, v.Timing.PollInterval/2) == nil {
 		select {
 		case <-ctx.Done():
 			return
