@@ -113,7 +113,9 @@ lab: ## Install and start the lab, a real OpenStack on loopback (Debian 12)
 
 lint: lint-go lint-shell lint-python lint-deploy ## Lint the Go, shell and Python, the chart, the alerts and the workflow
 
-# golangci-lint includes the checks of go vet.
+# golangci-lint includes the checks of go vet. Its cache names files by their full paths, and what it has cached
+# from another checkout escapes the exclusions, so each checkout has a cache of its own.
+lint-go: export GOLANGCI_LINT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/plumb/lint/$(subst /,-,$(CURDIR))
 lint-go:
 	hack/tool golangci-lint run ./...
 	cd test/e2e/clusterapi && ../../../hack/tool golangci-lint run .
