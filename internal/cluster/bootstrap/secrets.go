@@ -16,6 +16,8 @@ type Secrets struct {
 	Keys store.Keys
 	// Cloud has the application credential of the cluster's cloud controller manager.
 	Cloud cloudconfig.OpenStack
+	// Controller is set only for the control plane.
+	Controller Controller
 }
 
 // CredentialSecret is the secret of that credential. Keystone shows one only once, so it is derived, and need not be kept.
