@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -32,11 +33,16 @@ func (a *app) createClusterCommand() *cobra.Command {
 		Short: "Store a new cluster, and with --yes build it",
 		Long: `Create cluster writes a Cluster and its instance groups to the state store, and
 shows what they need in the cloud. With --yes it builds that, and the servers go
-on to install Kubernetes. If the cloud lacks a flavor, an image or a zone that
-is named, nothing is stored.`,
-		Example: `  plumb create cluster demo.k8s.local --zones az1,az2 --image debian \
-    --control-plane-size medium --node-size small --node-count 3 \
-    --os-ext-net public --ssh-public-key ~/.ssh/id_ed25519.pub --yes`,
+on to install Kubernetes. If the cloud cannot build the cluster, for example
+because a flavor is missing or a quota is too low, nothing is stored.
+
+SSH is closed unless you give an access range, and worker nodes get no floating
+IP unless you ask for one.`,
+		Example: `  # Use your cloud's own names for the zone, image, flavors and network
+  plumb create cluster demo.k8s.local --state ./state --zones nova \
+    --image debian-13 --control-plane-size m1.medium --node-size m1.medium \
+    --node-count 2 --os-ext-net public --yes
+  plumb validate cluster demo.k8s.local --state ./state --wait 15m`,
 	}
 	f.add(cmd)
 	o.addEdits(cmd)
@@ -66,46 +72,49 @@ func (f *createFlags) add(cmd *cobra.Command) {
 	o, flags := &f.outline, cmd.Flags()
 	flags.SortFlags = false
 	wrapUsage(cmd)
-	flags.StringVar(&f.cloud, "cloud", "openstack", "the `CLOUD`")
-	flags.StringVar(&o.KubernetesVersion, "kubernetes-version", bootstrap.DefaultVersion, "a `RELEASE`")
-	flags.StringVar(&o.ControllerImage, "controller-image", "", "an `IMAGE` of plumb-controller (or PLUMB_IMAGE)")
-	flags.StringSliceVar(&o.Zones, "zones", nil, "the `ZONES` of the nodes")
-	flags.StringSliceVar(&o.ControlPlaneZones, "control-plane-zones", nil, "the `ZONES` of the control plane, if they differ")
-	flags.IntVar(&f.controlPlaneCount, "control-plane-count", 0, "`N` servers (default: one, or one in each of those zones)")
-	flags.IntVar(&f.nodeCount, "node-count", 0, "`N` nodes (default: one in each zone)")
-	flags.StringVar(&o.ControlPlane.Size, "control-plane-size", "", "a `FLAVOR`")
-	flags.StringVar(&o.Nodes.Size, "node-size", "", "a `FLAVOR`, for the bastion too")
-	flags.StringVar(&o.Image, "image", "", "the `IMAGE` of all servers")
-	flags.StringVar(&o.ControlPlane.Image, "control-plane-image", "", "another `IMAGE`")
-	flags.StringVar(&o.Nodes.Image, "node-image", "", "another `IMAGE`")
-	flags.StringVar(&o.Bastion.Image, "bastion-image", "", "another `IMAGE`")
-	flags.StringSliceVar(&o.ControlPlane.SecurityGroups, "control-plane-security-groups", nil, "further `NAMES`")
-	flags.StringSliceVar(&o.Nodes.SecurityGroups, "node-security-groups", nil, "further `NAMES`")
-	flags.BoolVar(&f.publicIP, "associate-public-ip", true, "give floating IPs on public subnets")
-	flags.StringVar(&f.keyFile, "ssh-public-key", "", "the key's `FILE`")
-	flags.StringToStringVar(&o.CloudLabels, "cloud-labels", nil, "metadata, as `K=V,…`")
+	flags.StringVar(&f.cloud, "cloud", "openstack", "kind of `CLOUD`; only openstack is supported")
+	flags.StringVar(&o.KubernetesVersion, "kubernetes-version", bootstrap.DefaultVersion, "Kubernetes `RELEASE` to install")
+	flags.StringVar(&o.ControllerImage, "controller-image", "", "run the cloud controller manager from this `IMAGE`, not from the binary that Plumb delivers (or PLUMB_IMAGE)")
+	flags.StringSliceVar(&o.Zones, "zones", nil, "availability `ZONES` for the cluster")
+	flags.StringSliceVar(&o.ControlPlaneZones, "control-plane-zones", nil, "`ZONES` for the control plane (overrides --zones)")
+	flags.IntVar(&f.controlPlaneCount, "control-plane-count", 0, "run `N` control-plane servers (default: 1, or one in each of --control-plane-zones)")
+	flags.IntVar(&f.nodeCount, "node-count", 0, "run `N` worker nodes (default: one in each zone)")
+	flags.StringVar(&o.ControlPlane.Size, "control-plane-size", "", "`FLAVOR` for the control plane")
+	flags.StringVar(&o.Nodes.Size, "node-size", "", "`FLAVOR` for worker nodes and the bastion")
+	flags.IntVar(&o.ControlPlane.VolumeSize, "control-plane-volume-size", 0, "boot the control plane from volumes of this many `GIB` (default: the flavor's disk, or 30 if it has none)")
+	flags.IntVar(&o.Nodes.VolumeSize, "node-volume-size", 0, "boot worker nodes from volumes of this many `GIB` (same default)")
+	flags.StringVar(&o.ControlPlaneAffinity, "control-plane-affinity", "soft-anti-affinity", "server group `POLICY` for the control plane; anti-affinity needs a host for each server, and none uses no server group")
+	flags.StringVar(&o.Image, "image", "", "Debian or Ubuntu `IMAGE` for all servers")
+	flags.StringVar(&o.ControlPlane.Image, "control-plane-image", "", "`IMAGE` for the control plane (overrides --image)")
+	flags.StringVar(&o.Nodes.Image, "node-image", "", "`IMAGE` for worker nodes (overrides --image)")
+	flags.StringVar(&o.Bastion.Image, "bastion-image", "", "`IMAGE` for the bastion (overrides --image)")
+	flags.StringSliceVar(&o.ControlPlane.SecurityGroups, "control-plane-security-groups", nil, "`NAMES` of existing security groups to add to the control plane")
+	flags.StringSliceVar(&o.Nodes.SecurityGroups, "node-security-groups", nil, "`NAMES` of existing security groups to add to worker nodes")
+	flags.BoolVar(&f.publicIP, "associate-public-ip", false, "give worker nodes floating IPs too; =false gives the control plane none either")
+	flags.StringVar(&f.keyFile, "ssh-public-key", "", "`FILE` with the SSH public key to install on the servers")
+	flags.StringToStringVar(&o.CloudLabels, "cloud-labels", nil, "metadata for servers and etcd volumes, as `K=V,…`")
 
-	flags.StringVar(&o.Topology, "topology", "public", "public, or private: the `TYPE` of the subnets")
-	flags.BoolVar(&f.bastion, "bastion", false, "add a server for SSH")
-	flags.StringVar(&o.Networking, "networking", "kubenet", "the pod network's `NAME`")
-	flags.StringVar(&o.NetworkCIDR, "network-cidr", "", "the network's `RANGE` (default 10.0.0.0/16)")
-	flags.StringVar(&o.NetworkID, "network-id", "", "use the network with this `ID`")
-	flags.StringVar(&o.NetworkID, "os-network", "", "the same `ID`")
-	flags.StringSliceVar(&o.SubnetIDs, "subnets", nil, "use the subnets with these `IDS`")
-	flags.StringSliceVar(&o.UtilitySubnetIDs, "utility-subnets", nil, "and these `IDS` for the bastion")
-	flags.StringVar(&o.Router.ExternalNetwork, "os-ext-net", "", "the external network's `NAME`")
-	flags.StringVar(&o.Router.DNSServers, "os-dns-servers", "", "the resolvers' `IPS`")
+	flags.StringVar(&o.Topology, "topology", "public", "`TYPE` of the subnets: public, or private for no floating IPs")
+	flags.BoolVar(&f.bastion, "bastion", false, "add a bastion server for SSH")
+	flags.StringVar(&o.Networking, "networking", "kubenet", "`NAME` of the pod network, such as cilium, calico or flannel")
+	flags.StringVar(&o.NetworkCIDR, "network-cidr", "", "address `RANGE` of the network (default 10.0.0.0/16)")
+	flags.StringVar(&o.NetworkID, "network-id", "", "use the existing network with this `ID`")
+	flags.StringVar(&o.NetworkID, "os-network", "", "same as --network-id `ID`")
+	flags.StringSliceVar(&o.SubnetIDs, "subnets", nil, "use the existing subnets with these `IDS`")
+	flags.StringSliceVar(&o.UtilitySubnetIDs, "utility-subnets", nil, "`IDS` of existing subnets for the bastion")
+	flags.StringVar(&o.Router.ExternalNetwork, "os-ext-net", "", "`NAME` of the external network for the router and floating IPs")
+	flags.StringVar(&o.Router.DNSServers, "os-dns-servers", "", "`IPS` of DNS servers for the subnets (default: the cloud's, if it has any)")
 
-	flags.StringSliceVar(&o.AdminAccess, "admin-access", []string{"0.0.0.0/0", "::/0"}, "the `RANGES` that may reach the API")
-	flags.StringSliceVar(&o.SSHAccess, "ssh-access", nil, "the `RANGES` that may use SSH (default: the same)")
-	flags.StringVar(&o.LoadBalancerType, "api-loadbalancer-type", "", "public or internal: the `TYPE` of a load balancer")
-	flags.StringVar(&o.APIName, "api-public-name", "", "its `NAME`")
-	flags.BoolVar(&f.octavia, "os-octavia", true, "it is Octavia's")
-	flags.StringVar(&o.LoadBalancer.Provider, "os-octavia-provider", "", "its provider's `NAME`")
-	flags.StringVar(&o.LoadBalancer.FloatingSubnet, "os-lb-floating-subnet", "", "the `NAME` of its floating IP's subnet")
+	flags.StringSliceVar(&o.AdminAccess, "admin-access", []string{"0.0.0.0/0", "::/0"}, "address `RANGES` that may reach the Kubernetes API")
+	flags.StringSliceVar(&o.SSHAccess, "ssh-access", nil, "address `RANGES` that may use SSH (default: those of --admin-access if it restricts access, or else none)")
+	flags.StringVar(&o.LoadBalancerType, "api-loadbalancer-type", "", "put the API behind a load balancer of this `TYPE`: public or internal")
+	flags.StringVar(&o.APIName, "api-public-name", "", "`NAME` of that load balancer, which is added to the API's certificate")
+	flags.BoolVar(&f.octavia, "os-octavia", true, "use Octavia, the only load balancer that is supported")
+	flags.StringVar(&o.LoadBalancer.Provider, "os-octavia-provider", "", "`NAME` of the Octavia provider, such as amphora or ovn (default: the cloud's)")
+	flags.StringVar(&o.LoadBalancer.FloatingSubnet, "os-lb-floating-subnet", "", "`NAME` of the subnet for the load balancer's floating IP")
 
-	flags.StringSliceVar(&o.EtcdClusters, "etcd-clusters", []string{"main"}, "the `NAMES` of the etcd volumes")
-	flags.StringVar(&o.EtcdStorageType, "etcd-storage-type", "", "their `TYPE`")
+	flags.StringSliceVar(&o.EtcdClusters, "etcd-clusters", []string{"main"}, "`NAMES` of the etcd clusters, each with a volume per control-plane server")
+	flags.StringVar(&o.EtcdStorageType, "etcd-storage-type", "", "volume `TYPE` for etcd (default: the cloud's)")
 	addOlderNames(cmd)
 }
 
@@ -126,8 +135,12 @@ func (f *createFlags) complete(cmd *cobra.Command, j *clusterJob) error {
 	if given("associate-public-ip") {
 		o.AssociatePublicIP = &f.publicIP
 	}
-	if !given("ssh-access") {
+	if !given("ssh-access") && !slices.ContainsFunc(o.AdminAccess, cluster.IsEveryAddress) {
 		o.SSHAccess = o.AdminAccess
+	}
+	expectsSSH := f.keyFile != "" || f.bastion
+	if expectsSSH && len(o.SSHAccess) == 0 {
+		j.stderr.Warn("SSH is closed; to open it, give --ssh-access, or set spec.sshAccess later")
 	}
 	for _, flag := range []string{"api-public-name", "os-octavia-provider", "os-lb-floating-subnet"} {
 		if given(flag) && o.LoadBalancerType == "" {

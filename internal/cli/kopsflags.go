@@ -100,11 +100,11 @@ func (a *app) reportIgnored(cmd *cobra.Command, writing bool) error {
 	return errors.Join(errs...)
 }
 
-// addOlderNames lets each --control-plane-* flag be given as --master-* too.
+// addOlderNames lets each of kOps's --control-plane-* flags be given as --master-* too.
 func addOlderNames(cmd *cobra.Command) {
 	var older []*pflag.Flag
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if rest, ok := strings.CutPrefix(flag.Name, "control-plane-"); ok {
+		if rest, ok := strings.CutPrefix(flag.Name, "control-plane-"); ok && rest != "affinity" {
 			older = append(older, &pflag.Flag{Name: "master-" + rest, Value: flag.Value, Hidden: true})
 		}
 	})

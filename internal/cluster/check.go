@@ -46,6 +46,8 @@ func (c Cluster) Check() Findings {
 	k.checkNetwork()
 	k.checkAPI()
 	k.checkEtcd()
+	k.checkRoutes()
+	k.Warnings = append(k.Warnings, c.Hazards()...)
 	k.checkKubernetes()
 	k.checkLabels(c.Spec.CloudLabels)
 	if _, _, ok := portRange(c.nodePorts()); !ok {
@@ -129,6 +131,10 @@ func (k *checker) checkAPI() {
 		k.warn("spec.kubernetesApiAccess", "it has no IPv4 range, so the API is closed to all but the cluster's own network; to open it to all, add 0.0.0.0/0")
 	}
 	if !k.HasLoadBalancer() {
+		if servers := len(k.APIEndpoints()); servers > 1 {
+			k.warn("spec.api", "the control plane has %d servers and no load balancer, so a kubeconfig names only the first, and fails while that is down; "+
+				"add one with --api-loadbalancer-type public, or with spec.api.loadBalancer and %s", servers, balancerPath)
+		}
 		return
 	}
 	config := k.balancer()
@@ -149,6 +155,15 @@ func (k *checker) checkAPI() {
 	}
 	if k.provider() == ovn && cmp.Or(config.Method, "SOURCE_IP_PORT") != "SOURCE_IP_PORT" {
 		k.warn(balancerPath+".method", "it has no effect: the ovn provider has only SOURCE_IP_PORT")
+	}
+}
+
+// checkRoutes only warns, because no API shows a cloud's max_routes.
+func (k *checker) checkRoutes() {
+	const defaultMaxRoutes = 30
+	if nodes := k.peakNodes(); nodes > defaultMaxRoutes && k.routesPods() && k.hasRouter() {
+		k.warn("spec.networking", "each Node needs a route, which makes %d during a rolling update, and by default Neutron allows a router %d; "+
+			"have the cloud's operator raise max_routes, or use an overlay such as cilium", nodes, defaultMaxRoutes)
 	}
 }
 
@@ -218,12 +233,12 @@ func (k *checker) checkGroup(g *stored.InstanceGroup) {
 			k.refuse(fmt.Sprintf("spec.subnets[%d]", i), "the cluster has no subnet %q; use one of %s", name, strings.Join(names, ", "))
 		}
 	}
-	if asked := g.Spec.AssociatePublicIP; asked != nil && *asked && !k.getsFloatingIPs(g) {
+	if asked := g.Spec.AssociatePublicIP; asked != nil && *asked && !k.GetsFloatingIPs(g) {
 		k.warn("spec.associatePublicIp", "true has no effect on Private subnets, or without an external network")
 	}
 }
 
-var policies = []string{string(api.Affinity), string(api.AntiAffinity), string(api.SoftAffinity), string(api.SoftAntiAffinity)}
+var policies = []string{string(api.Affinity), string(api.AntiAffinity), string(api.SoftAffinity), string(api.SoftAntiAffinity), stored.NoServerGroup}
 
 func (k *checker) checkAnnotations(g *stored.InstanceGroup) {
 	known := []string{stored.AnnotationVolumeBoot, stored.AnnotationVolumeSize, stored.AnnotationAffinity, stored.AnnotationServerGroup}
@@ -240,7 +255,7 @@ func (k *checker) checkAnnotations(g *stored.InstanceGroup) {
 			k.refuse(path, "%q is not a policy; use one of %s", value, strings.Join(policies, ", "))
 		case key == stored.AnnotationServerGroup:
 			k.checkName(path, value)
-			if first := k.firstToShare(g); policyOf(first) != policyOf(g) {
+			if first := k.firstToShare(g); sharedServerGroup(g) != "" && policyOf(first) != policyOf(g) {
 				k.refuse(path, "%s shares this server group, with the policy %s; give both the same", first.Name, policyOf(first))
 			}
 		case strings.HasPrefix(key, stored.AnnotationAddressPair):

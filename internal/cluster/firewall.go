@@ -105,7 +105,7 @@ func (c Cluster) firewall() firewall {
 		f.allow(cluster, cluster, udp(8472, 8472))
 	case network.Calico != nil, network.KubeRouter != nil:
 		f.allow(cluster, cluster, tcp(179, 179))
-		f.allow(cluster, []string{"0.0.0.0/0"}, traffic{protocol: ipInIP})
+		f.allow(cluster, cluster, traffic{protocol: ipInIP})
 	case network.CNI == nil:
 		// Routed pods are reached on any port, and send from their own addresses.
 		f.allow(cluster, append(cluster, cmp.Or(c.Spec.PodCIDR, bootstrap.DefaultPodCIDR)), traffic{})

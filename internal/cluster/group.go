@@ -31,15 +31,16 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 			plain.Spec.AllowedAddressPairs = append(plain.Spec.AllowedAddressPairs, addressPair(g.Annotations[key]))
 		}
 	}
-	if c.getsFloatingIPs(g) {
+	if c.GetsFloatingIPs(g) {
 		plain.Spec.AssociatePublicIP, plain.Spec.FloatingNetworkRef = true, externalName
 	}
 	if bootsFromVolume(g) {
 		plain.Spec.BootFromVolume = true
-		plain.Spec.RootVolumeSize, _ = strconv.Atoi(g.Annotations[stored.AnnotationVolumeSize])
+		plain.Spec.RootVolumeSize, plain.Spec.RootVolumeType = RootVolumeSize(g), g.Spec.RootVolumeType
 	}
 
 	s := groupContext{numbers: membership.Numbers[g.Name], nameInCloud: c.nameInCloud, serverGroup: sharedServerGroup(g), volumes: volumes}
+	s.noServerGroup = policyOf(g) == stored.NoServerGroup
 	for _, subnet := range c.Spec.Subnets {
 		if subnet.Type == stored.SubnetPrivate && g.Role() != stored.RoleBastion {
 			s.private = append(s.private, subnetRef(subnet.Name))
@@ -94,7 +95,8 @@ func (c Cluster) ZonesOf(g *stored.InstanceGroup) (zones []string) {
 // ZoneOf returns the zone in which a subnet's servers run.
 func ZoneOf(s stored.Subnet) string { return cmp.Or(s.Zone, strings.TrimPrefix(s.Name, "utility-")) }
 
-func (c Cluster) getsFloatingIPs(g *stored.InstanceGroup) bool {
+// GetsFloatingIPs reports whether any of a group's servers gets one.
+func (c Cluster) GetsFloatingIPs(g *stored.InstanceGroup) bool {
 	reachable := g.Role() == stored.RoleBastion || slices.ContainsFunc(g.Spec.Subnets, func(name string) bool {
 		return c.subnet(name).Type != stored.SubnetPrivate
 	})
@@ -118,18 +120,24 @@ func bootsFromVolume(g *stored.InstanceGroup) bool {
 	return slices.Contains([]string{"true", "enabled"}, g.Annotations[stored.AnnotationVolumeBoot])
 }
 
+// RootVolumeSize returns the size that a group gives its root volumes, or 0 if it gives none.
+func RootVolumeSize(g *stored.InstanceGroup) int {
+	annotated, _ := strconv.Atoi(g.Annotations[stored.AnnotationVolumeSize])
+	return cmp.Or(annotated, g.Spec.RootVolumeSize)
+}
+
 func addressPair(annotation string) api.AllowedAddressPair {
 	ip, mac, _ := strings.Cut(annotation, ",")
 	return api.AllowedAddressPair{IP: strings.TrimSpace(ip), MAC: strings.TrimSpace(mac)}
 }
 
 func policyOf(g *stored.InstanceGroup) api.ServerGroupPolicy {
-	return cmp.Or(api.ServerGroupPolicy(g.Annotations[stored.AnnotationAffinity]), api.AntiAffinity)
+	return api.ServerGroupPolicy(g.ServerGroupPolicy())
 }
 
 // sharedServerGroup returns the name by which a group refers to the server group that it shares, or "".
 func sharedServerGroup(g *stored.InstanceGroup) string {
-	if name := g.Annotations[stored.AnnotationServerGroup]; name != "" {
+	if name := g.Annotations[stored.AnnotationServerGroup]; name != "" && policyOf(g) != stored.NoServerGroup {
 		return "shared_" + name
 	}
 	return ""

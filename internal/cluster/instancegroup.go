@@ -26,7 +26,8 @@ type groupContext struct {
 	// nameInCloud is optional.
 	nameInCloud func(kind, name string) string
 	// serverGroup names one that is shared with other groups.
-	serverGroup string
+	serverGroup   string
+	noServerGroup bool
 	// private names the subnets whose members get no floating IP.
 	private []string
 	// volumes go to the first member.
@@ -47,7 +48,7 @@ func Expand(group *v1alpha1.InstanceGroup) Recipe { return expandIn(groupContext
 func expandIn(s groupContext, group *v1alpha1.InstanceGroup) Recipe {
 	r := Recipe{namespace: group.Namespace, name: group.Name}
 	spec := group.Spec
-	if s.serverGroup == "" {
+	if s.serverGroup == "" && !s.noServerGroup {
 		s.serverGroup = group.Name
 		r.addServerGroup(group.Name, s.name("ServerGroup", group.Name), cmp.Or(spec.ServerGroupPolicy, api.SoftAntiAffinity))
 	}

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -25,15 +27,18 @@ const (
 	AnnotationPrefix = "openstack.kops.io/"
 	// AnnotationVolumeBoot is "true" or "enabled" to boot from a volume.
 	AnnotationVolumeBoot = AnnotationPrefix + "osVolumeBoot"
-	// AnnotationVolumeSize is that volume's size in GiB. Omitted, it is the image's minimum disk.
+	// AnnotationVolumeSize is that volume's size in GiB. It overrides rootVolumeSize.
 	AnnotationVolumeSize = AnnotationPrefix + "osVolumeSize"
-	// AnnotationAffinity is the server group's policy. Omitted, it is anti-affinity.
+	// AnnotationAffinity is the server group's policy, or [NoServerGroup]. Omitted, it is anti-affinity.
 	AnnotationAffinity = AnnotationPrefix + "serverGroupAffinity"
 	// AnnotationServerGroup has all groups with one value share a server group.
 	AnnotationServerGroup = AnnotationPrefix + "serverGroupName"
 	// AnnotationAddressPair, with any suffix, is an allowed address pair: IP-or-CIDR[,MAC].
 	AnnotationAddressPair = AnnotationPrefix + "allowedAddressPair/"
 )
+
+// NoServerGroup is the value of [AnnotationAffinity] for servers that are in no server group.
+const NoServerGroup = "none"
 
 // Role is what a group's servers are for.
 // +kubebuilder:validation:Enum=ControlPlane;Master;Node;Bastion
@@ -79,8 +84,19 @@ type InstanceGroupSpec struct {
 	Zones []openstack.Text `json:"zones,omitempty"`
 
 	// associatePublicIp: false withholds the floating IP that a bastion gets, and
-	// a server on a Public or Utility subnet.
+	// a server on a Public or Utility subnet. A new group of nodes that omits it
+	// is stored with false.
 	AssociatePublicIP *bool `json:"associatePublicIp,omitempty"`
+
+	// rootVolumeSize is the size in GiB of the volume that each server boots from,
+	// if the flavor has no disk or the annotation osVolumeBoot asks for one.
+	// Omitted, a new volume has 30, or the image's minimum if that is more.
+	// +kubebuilder:validation:Minimum=0
+	RootVolumeSize int `json:"rootVolumeSize,omitempty"`
+
+	// rootVolumeType is the name or id of that volume's type. Omitted, the cloud
+	// chooses.
+	RootVolumeType string `json:"rootVolumeType,omitempty"`
 
 	// additionalSecurityGroups are the names or ids of groups that the cloud has,
 	// which every member's port gets beside its role's.
@@ -115,6 +131,11 @@ type InstanceGroupSpec struct {
 
 // Role returns the group's role, in one spelling.
 func (g *InstanceGroup) Role() Role { return g.Spec.Role.Spelled() }
+
+// ServerGroupPolicy returns the value of [AnnotationAffinity], with its default.
+func (g *InstanceGroup) ServerGroupPolicy() string {
+	return cmp.Or(g.Annotations[AnnotationAffinity], string(openstack.AntiAffinity))
+}
 
 // Spelled returns ControlPlane for Master.
 func (r Role) Spelled() Role {

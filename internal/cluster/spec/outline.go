@@ -14,6 +14,7 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	openstack "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/object/manifest"
 )
 
@@ -24,6 +25,7 @@ type Outline struct {
 	ControlPlane, Nodes, Bastion Machines
 	Image, KubernetesVersion     string
 	ControllerImage              string
+	ControlPlaneAffinity         string
 	AssociatePublicIP            *bool
 	CloudLabels                  map[string]string
 
@@ -45,6 +47,8 @@ type Machines struct {
 	Count          *int
 	Size, Image    string
 	SecurityGroups []string
+	// VolumeSize, if set, makes the servers boot from volumes of that many GiB.
+	VolumeSize int
 }
 
 var networkings = map[string]api.Networking{
@@ -53,6 +57,8 @@ var networkings = map[string]api.Networking{
 	"flannel": {Flannel: &api.Flannel{Backend: "vxlan"}}, "flannel-vxlan": {Flannel: &api.Flannel{Backend: "vxlan"}},
 	"flannel-udp": {Flannel: &api.Flannel{Backend: "udp"}},
 }
+
+var affinities = []string{string(openstack.SoftAntiAffinity), string(openstack.AntiAffinity), api.NoServerGroup}
 
 var balancerTypes = map[string]string{"": "", "public": api.LoadBalancerPublic, "internal": api.LoadBalancerInternal}
 
@@ -73,6 +79,15 @@ func (o Outline) check() error {
 	need(o.Nodes.Size != "", "--node-size is missing; name a flavor")
 	need(count > 0 && count%2 == 1, "the control plane would have %d servers, and etcd needs an odd number; give --control-plane-count 1 or 3", count)
 	need(o.Nodes.Count == nil || *o.Nodes.Count >= 0, "--node-count cannot be below 0")
+	need(min(o.ControlPlane.VolumeSize, o.Nodes.VolumeSize) >= 0, "--control-plane-volume-size and --node-volume-size cannot be below 0")
+	need(slices.Contains(affinities, o.ControlPlaneAffinity), "--control-plane-affinity is %q; use one of %s", o.ControlPlaneAffinity, strings.Join(affinities, ", "))
+	for _, access := range []struct {
+		flag   string
+		ranges []string
+	}{{"--admin-access", o.AdminAccess}, {"--ssh-access", o.SSHAccess}} {
+		open := slices.DeleteFunc(slices.Clone(access.ranges), func(cidr string) bool { return !cluster.IsEveryAddress(cidr) })
+		need(len(open) == 0 || len(open) == len(access.ranges), "%s has other ranges beside %s, which lets everyone in; give one or the other", access.flag, strings.Join(open, " and "))
+	}
 	need(o.Topology == "public" || o.Topology == "private", "--topology is %q; use public or private", o.Topology)
 	need(knownNetworking, "--networking is %q; use one of %s", o.Networking, strings.Join(slices.Sorted(maps.Keys(networkings)), ", "))
 	need(knownType, "--api-loadbalancer-type is %q; use public or internal", o.LoadBalancerType)
@@ -111,6 +126,8 @@ func (o Outline) Manifests() ([]manifest.File, error) {
 		Networking: networkings[o.Networking], MasterPublicName: o.APIName, KubernetesAPIAccess: o.AdminAccess, SSHAccess: o.SSHAccess,
 	}}
 	c.Spec.CloudConfig.OpenStack.Router = o.Router
+	// With a config drive, a server gets its user data even if the metadata service is slow or missing.
+	c.Spec.CloudConfig.OpenStack.Metadata.ConfigDrive = true
 	if o.NetworkID == "" {
 		c.Spec.NetworkCIDR = cmp.Or(o.NetworkCIDR, defaultNetworkCIDR)
 	}
@@ -181,16 +198,27 @@ func (o Outline) controlPlane() (groups []*api.InstanceGroup) {
 		if o.controlPlaneCount() > len(zones) {
 			name += fmt.Sprint("-", 1+i/len(zones))
 		}
-		groups = append(groups, o.group(name, api.RoleControlPlane, o.ControlPlane, 1, zone))
+		g := o.group(name, api.RoleControlPlane, o.ControlPlane, 1, zone)
+		g.Annotations[api.AnnotationServerGroup], g.Annotations[api.AnnotationAffinity] = controlPlaneServerGroup, o.ControlPlaneAffinity
+		groups = append(groups, g)
 	}
 	return groups
 }
+
+// defaultServerGroupMembers is how many servers Nova's default quota allows in a server group.
+const defaultServerGroupMembers = 10
 
 func (o Outline) nodes() (groups []*api.InstanceGroup) {
 	count := *cmp.Or(o.Nodes.Count, new(len(o.Zones)))
 	for i, zone := range o.Zones {
 		share := (count + len(o.Zones) - 1 - i) / len(o.Zones)
-		groups = append(groups, o.group("nodes-"+label(zone), api.RoleNode, o.Nodes, share, label(zone)))
+		g := o.group("nodes-"+label(zone), api.RoleNode, o.Nodes, share, label(zone))
+		g.Spec.AssociatePublicIP = cmp.Or(o.AssociatePublicIP, new(false))
+		// A rolling update adds one more.
+		if share >= defaultServerGroupMembers {
+			g.Annotations[api.AnnotationAffinity] = api.NoServerGroup
+		}
+		groups = append(groups, g)
 	}
 	return groups
 }
@@ -207,10 +235,14 @@ func (o Outline) bastions(subnets []api.Subnet) []*api.InstanceGroup {
 }
 
 func (o Outline) group(name string, role api.Role, m Machines, size int, subnet string) *api.InstanceGroup {
-	return NewGroup(o.Name, name, api.InstanceGroupSpec{
+	g := NewGroup(o.Name, name, api.InstanceGroupSpec{
 		Role: role, MachineType: m.Size, Image: cmp.Or(m.Image, o.Image), MinSize: &size, MaxSize: &size,
-		Subnets: []string{subnet}, AssociatePublicIP: o.AssociatePublicIP, AdditionalSecurityGroups: m.SecurityGroups,
+		Subnets: []string{subnet}, AssociatePublicIP: o.AssociatePublicIP, AdditionalSecurityGroups: m.SecurityGroups, RootVolumeSize: m.VolumeSize,
 	})
+	if m.VolumeSize > 0 {
+		g.Annotations[api.AnnotationVolumeBoot] = "true"
+	}
+	return g
 }
 
 // NewGroup returns a group whose servers are kept apart where there are hosts enough. With kOps's default, which

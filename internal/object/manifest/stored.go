@@ -156,7 +156,7 @@ var unsupportedFields = map[string]string{
 	"Cluster spec.cloudConfig.openstack.loadbalancer": "enableIngressHostname ingressHostnameSuffix manageSecurityGroups",
 
 	"InstanceGroup spec": `autoscale compressUserData containerd hooks[] instanceMetadata manager maxPrice packages[]
-		rootVolumeIops rootVolumeSize rootVolumeType sysctlParameters[] updatePolicy volumeMounts[] volumes[]`,
+		rootVolumeIops sysctlParameters[] updatePolicy volumeMounts[] volumes[]`,
 }
 
 // KOpsField returns what is known of a field that only kOps has: that it is a list, or just that it exists.

@@ -39,7 +39,7 @@ func (u *user) updateIsHeld() *run {
 
 func TestApprovingAnUpdateLeavesServersToTheRollingUpdate(t *testing.T) {
 	u := newClusterUser(t)
-	u.createCluster("")
+	u.createCluster("--associate-public-ip")
 	u.edit("ig nodes-az1 --set spec.minSize=1 --set spec.maxSize=1")
 	u.update()
 	before, servers := u.serverOf("nodes-az1-1"), inventory(u.cloud.List(cloudtest.Server))
@@ -159,18 +159,25 @@ func TestWhatOpenStackCanChangeInPlaceAClusterDoes(t *testing.T) {
 
 func TestAControlPlaneIsDisruptedOneServerAtATime(t *testing.T) {
 	u := newClusterUser(t)
-	u.createCluster(privateCluster)
+	u.createCluster(privateCluster + " --unset spec.cloudConfig.openstack.metadata")
 	named := append(slices.Clone(controlPlane), "bastions-1")
 
+	// In the setting, GROUP stands for each group's name.
 	roll := func(setting string) (before, after []member) {
 		t.Helper()
 		before = u.clusterMembers(named...)[:3]
 		var inTurn []string
 		for _, name := range controlPlane {
-			u.edit("ig %s --set %s", strings.TrimSuffix(name, "-1"), setting)
+			group := strings.TrimSuffix(name, "-1")
+			u.edit("ig %s --set %s", group, strings.ReplaceAll(setting, "GROUP", group))
 			inTurn = append(inTurn, memberName(name)+" down", memberName(name)+" up")
 		}
-		u.updateIsHeld().writesNothing()
+		held := u.updateIsHeld()
+		// A new server group is created at once.
+		writes := slices.DeleteFunc(held.writes(), func(r cloudtest.Request) bool {
+			return r.Method == http.MethodPost && strings.HasSuffix(r.Path, "/os-server-groups")
+		})
+		equal(t, "the writes without approval", len(writes), 0)
 		equal(t, "the outages for "+setting, outages(u.update("--allow-disruption").requests, before), inTurn)
 		after = u.clusterMembers(named...)[:3]
 		for i, m := range after {
@@ -193,7 +200,7 @@ func TestAControlPlaneIsDisruptedOneServerAtATime(t *testing.T) {
 	for i, m := range after {
 		equal(t, "the image of "+named[i], m.server.Text("image.id"), next.ID())
 	}
-	_, after = roll(annotation + "serverGroupAffinity=anti-affinity")
+	_, after = roll(annotation + "serverGroupName=GROUP --set " + annotation + "serverGroupAffinity=anti-affinity")
 	for i, m := range after {
 		group := u.cloud.Named(cloudtest.ServerGroup, demo+"-"+strings.TrimSuffix(named[i], "-1"))
 		equal(t, "the policy and members of "+group.String(), group.Text("policy")+" "+group.Text("members"), "anti-affinity "+m.server.ID())

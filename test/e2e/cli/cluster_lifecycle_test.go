@@ -16,7 +16,7 @@ func TestServersAreCreatedUpToMinSizeAndRemovedOnlyAboveMaxSize(t *testing.T) {
 		u.edit("ig nodes-az1 --set spec.minSize=%d --set spec.maxSize=%d", least, most)
 		return u.update()
 	}
-	u.createCluster("")
+	u.createCluster("--associate-public-ip")
 	resize(1, 3)
 	u.clusterMembers(control, "nodes-az1-1")
 	withOne := u.cloud.Everything()

@@ -27,7 +27,7 @@ func TestAClustersNodesGainAGroupInPlace(t *testing.T) {
 		equal(t, "the flavor of "+named[i], m.server.Text("flavor.original_name"), want.flavor)
 		equal(t, "the key of "+named[i], m.server.Text("key_name"), keyPair.ID())
 		equal(t, "the subnet of "+named[i], m.port.Text("fixed_ips.subnet_id"), cloud.Named(cloudtest.Subnet, want.zone+"."+demo).ID())
-		equal(t, "the floating IPs of "+named[i], len(m.floatingIPs), 1)
+		equal(t, "the floating IPs of "+named[i], len(m.floatingIPs), []int{1, 0, 0, 0}[i])
 	}
 	volumes := cloud.List(cloudtest.Volume)
 	equal(t, "the volumes", names(volumes), []string{"az1.etcd-main." + demo})

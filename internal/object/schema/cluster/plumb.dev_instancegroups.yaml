@@ -78,7 +78,8 @@ spec:
               associatePublicIp:
                 description: |-
                   associatePublicIp: false withholds the floating IP that a bastion gets, and
-                  a server on a Public or Utility subnet.
+                  a server on a Public or Utility subnet. A new group of nodes that omits it
+                  is stored with false.
                 type: boolean
               cloudLabels:
                 additionalProperties:
@@ -289,6 +290,18 @@ spec:
                     pattern: ^[0-9]{1,4}%?$
                     x-kubernetes-int-or-string: true
                 type: object
+              rootVolumeSize:
+                description: |-
+                  rootVolumeSize is the size in GiB of the volume that each server boots from,
+                  if the flavor has no disk or the annotation osVolumeBoot asks for one.
+                  Omitted, a new volume has 30, or the image's minimum if that is more.
+                minimum: 0
+                type: integer
+              rootVolumeType:
+                description: |-
+                  rootVolumeType is the name or id of that volume's type. Omitted, the cloud
+                  chooses.
+                type: string
               subnets:
                 description: subnets name those of the Cluster that members are placed
                   on, in turn.

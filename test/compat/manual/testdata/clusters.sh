@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-echo 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB' >key.pub
 # The sandbox's servers run nothing, and their addresses are never dialled.
 plumb() {
 	case $1 in
