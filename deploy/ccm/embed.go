@@ -8,3 +8,9 @@ import _ "embed"
 //
 //go:embed rbac.yaml
 var RBAC string
+
+// AccessRules is access-rules.json: the calls to OpenStack that a control plane makes, as Keystone takes them for an
+// application credential. Its paths begin with ** because endpoints may have any prefix.
+//
+//go:embed access-rules.json
+var AccessRules string

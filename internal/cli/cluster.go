@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	osclient "plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cluster/executable"
 	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -37,6 +38,8 @@ type clusterJob struct {
 type clusterFlags struct {
 	state      string
 	set, unset []string
+	// credential names an entry of clouds.yaml.
+	credential string
 	// named says that the cluster was named on the command line, and not by a variable.
 	named bool
 	ops   ops.Options
@@ -81,7 +84,8 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 		j := &clusterJob{job: &job{app: a, options: &o.options, declared: &declarations{}}, clusterFlags: &o.clusterFlags}
 		o.ops.Apply, o.ops.Approval, o.ops.Sandbox = o.yes, o.approval, o.sandbox
 		o.ops.APIServer = cmp.Or(o.ops.APIServer, a.Getenv("PLUMB_API_SERVER"))
-		j.env = ops.Env{Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject}
+		o.ops.Controller = a.Getenv(executable.Variable)
+		j.env = ops.Env{Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject, Credential: j.suppliedCredential()}
 		defer func() { err = errors.Join(err, j.close()) }()
 		return work(j, cmd.Context(), args)
 	}

@@ -46,6 +46,7 @@ IP unless you ask for one.`,
 	}
 	f.add(cmd)
 	o.addEdits(cmd)
+	o.addCredential(cmd)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the manifests, and store nothing")
 	o.addOutput(cmd, "text", formatYAML, formatJSON)
 	// There is no --expect: the owner is new on each run, and so is the digest.

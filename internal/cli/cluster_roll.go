@@ -37,6 +37,7 @@ func (f *rollFlags) add(cmd *cobra.Command, o *clusterOptions) {
 	flags.IntVar(&f.roll.ValidateCount, "validate-count", 2, "it has to validate `N` times in a row")
 	flags.BoolVar(&f.roll.FailOnDrainError, "fail-on-drain-error", true, "halt if a drain fails")
 	flags.BoolVar(&f.roll.FailOnValidateError, "fail-on-validate-error", true, "halt if it does not validate")
+	o.addCredential(cmd)
 	o.addDraining(cmd)
 	o.addLimits(cmd)
 }

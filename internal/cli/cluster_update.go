@@ -44,6 +44,7 @@ each port the security groups that the spec says, and changes nothing else.`,
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
 	flags.BoolVar(&portsOnly, "ports-only", false, "correct only the ports of kOps's cluster")
 	flags.StringArrayVar(&keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
+	o.addCredential(cmd)
 	o.addDraining(cmd)
 	o.addFiles(cmd)
 	o.addOutput(cmd, "text", formatJSON)

@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 )
 
@@ -60,6 +61,7 @@ func setUp(env *testscript.Env) error {
 	env.Setenv("OS_CLIENT_CONFIG_FILE", clouds)
 	env.Setenv("OS_CLOUD", "sandbox")
 	env.Setenv("PLUMB_OWNER", "shop")
+	env.Setenv("PLUMB_CONTROLLER", executabletest.Write(env.WorkDir))
 	env.Setenv("PLUMB_PACE", "20ms")
 	env.Setenv("PLUMB_SANDBOX_DIR", filepath.Join(env.WorkDir, "state"))
 	// A program built with the race detector otherwise waits a second before it exits.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,8 @@ type BootInputs struct {
 	Secrets func() (bootstrap.Secrets, error)
 	// EtcdSeed is the VolumeDigest of the only etcd volume that may start a new cluster. It is empty until that volume exists.
 	EtcdSeed string
+	// ControlPlaneNotes are kept with the mark of each new server of the control plane.
+	ControlPlaneNotes map[string]string
 }
 
 // NoEtcdSeed lets no server start etcd. It is for a cluster that is known to be running.
@@ -110,6 +113,9 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 			secrets, err := inputs.Secrets()
 			return s.UserData(secrets, time.Now()), err
 		}}
+		if g.Role() == stored.RoleControlPlane {
+			maps.Copy(b.Notes, inputs.ControlPlaneNotes)
+		}
 		b.Explain = func(notes map[string]string) string {
 			return otherSettings + strings.Join(bootstrap.Differences(notes[fingerprintNote], b.Fingerprint), ", ")
 		}

@@ -49,8 +49,8 @@ func (k *checker) checkKubernetes() {
 		k.warn("spec.networking", "kubenet needs routes in the cluster's own router, and none is made; pods on different nodes need another network, such as cilium")
 	}
 	for program, sum := range spec.Assets.Checksums {
-		if !slices.Contains([]string{"kubeadm", "kubelet", "kubectl"}, program) || !sha256Sum.MatchString(sum) {
-			k.refuse("spec.assets.checksums."+program, "this takes kubeadm, kubelet and kubectl, each with the 64 hex digits of a SHA-256")
+		if !slices.Contains([]string{"kubeadm", "kubelet", "kubectl", "plumb-controller"}, program) || !sha256Sum.MatchString(sum) {
+			k.refuse("spec.assets.checksums."+program, "this takes kubeadm, kubelet, kubectl and plumb-controller, each with the 64 hex digits of a SHA-256")
 		}
 	}
 	k.checkComponents()
@@ -145,7 +145,7 @@ var (
 // checkComponents refuses the settings with which a program would not start. A server finds that out only once its predecessor is gone.
 func (k *checker) checkComponents() {
 	spec := k.Spec
-	for at, url := range map[string]string{"fileRepository": spec.Assets.FileRepository, "packageRepository": spec.Assets.PackageRepository} {
+	for at, url := range map[string]string{"fileRepository": spec.Assets.FileRepository, "packageRepository": spec.Assets.PackageRepository, "controllerURL": spec.Assets.ControllerURL} {
 		if url != "" && !webAddress.MatchString(url) {
 			k.refuse("spec.assets."+at, "%q is not a URL; begin it with https:// or http://", url)
 		}

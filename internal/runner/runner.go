@@ -111,6 +111,8 @@ type Plan struct {
 	Approval engine.Approval
 	// Defer, if set, removes from the final changes those that another command will make, so they do not count as unfinished.
 	Defer func([]*engine.Change) []*engine.Change
+	// Prepared are those of the changes that the caller makes itself, before it applies the plan.
+	Prepared []*engine.Change
 }
 
 // Preview returns the plan to review, or the reason why it could not be applied. With prune, it deletes the leftovers too.
@@ -148,6 +150,11 @@ func (r *Runner) Settle(ctx context.Context, consent engine.Consent, progress fu
 
 // Apply is [Runner.Settle] with consent to the reviewed changes, and to no others.
 func (p *Plan) Apply(ctx context.Context, progress func(*engine.Plan)) ([]*engine.Change, error) {
+	for _, change := range p.Prepared {
+		if p.Runner.OnWrite != nil {
+			p.Runner.OnWrite(engine.Write{Change: change})
+		}
+	}
 	last, err := p.Runner.Settle(ctx, engine.Reviewed(p.Changes, p.Approval), progress)
 	if p.Defer != nil {
 		last = p.Defer(slices.Clone(last))

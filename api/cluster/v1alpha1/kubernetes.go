@@ -145,6 +145,11 @@ type Assets struct {
 	// packageRepository is a mirror for apt.
 	PackageRepository string `json:"packageRepository,omitempty"`
 
+	// controllerURL is a gzipped copy of plumb-controller, for a cloud that
+	// forbids uploads to Glance. Unpacked, it must match
+	// checksums.plumb-controller, or else the file beside plumb.
+	ControllerURL string `json:"controllerURL,omitempty"`
+
 	// checksums pins the SHA-256 of kubeadm, kubelet and kubectl. Without one, a
 	// program is checked against the .sha256 file beside it.
 	Checksums map[string]string `json:"checksums,omitempty"`

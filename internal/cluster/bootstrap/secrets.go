@@ -20,11 +20,6 @@ type Secrets struct {
 	Controller Controller
 }
 
-// CredentialSecret is the secret of that credential. Keystone shows one only once, so it is derived, and need not be kept.
-func CredentialSecret(keys store.Keys) cloudconfig.Secret {
-	return cloudconfig.Secret(digest("application credential\n" + string(keys.CA.Key))[:48])
-}
-
 // token is the one that guest/tokens.sh has the cluster accept at that time, and for one to two hours.
 func (s Secrets) token(at time.Time) string {
 	text := digest(fmt.Sprintf("join token %d\n%s", at.Unix()/3600, string(s.Keys.CA.Key)))

@@ -74,7 +74,7 @@ func newSecrets(t *testing.T) Secrets {
 		t.Fatal(err)
 	}
 	keys := must(state.Keys(t.Context(), c))
-	return Secrets{keys, cloudconfig.OpenStack{AuthURL: "https://cloud.example/v3", ApplicationCredentialID: "an-id", ApplicationCredentialSecret: CredentialSecret(keys)}}
+	return Secrets{Keys: keys, Cloud: cloudconfig.OpenStack{AuthURL: "https://cloud.example/v3", ApplicationCredentialID: "an-id", ApplicationCredentialSecret: "a-secret-of-the-credential"}}
 }
 
 func output(t *testing.T, cmd *exec.Cmd) string {

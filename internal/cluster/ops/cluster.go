@@ -37,6 +37,8 @@ type Cluster struct {
 	etcdSeed string
 	// secrets is nil until a server is to be created, or the Kubernetes API is needed.
 	secrets *bootstrap.Secrets
+	// provision is nil unless a server of the control plane is to be created.
+	provision *provision
 }
 
 // Observe reads a cluster from the cloud. Every server counts as a member, even if a surge has taken its group above maxSize.
@@ -114,7 +116,7 @@ func (c *Cluster) updateRoots() error {
 
 // expand includes the skipped groups, since the others need the addresses of the control plane.
 func (c *Cluster) expand() (roots []engine.Root, _ error) {
-	for _, recipe := range c.spec.Expand(c.membership, cluster.BootInputs{Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed}) {
+	for _, recipe := range c.spec.Expand(c.membership, cluster.BootInputs{Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed, ControlPlaneNotes: c.provision.notes()}) {
 		roots = append(roots, object.ExpandClusterRoot(recipe).Root)
 	}
 	return roots, locator(c.spec)(engine.Check(c.spec.Owner, object.Drivers(), roots))
@@ -122,7 +124,11 @@ func (c *Cluster) expand() (roots []engine.Root, _ error) {
 
 // hides selects the roots that the operation leaves alone: the skipped groups, the API if any of the control plane is
 // skipped, and everything in a namespace, which belongs to a Service and is managed by the cloud controller manager.
+// The images with plumb-controller are hidden too, since [Cluster.cleanUp] knows which are still needed.
 func (c *Cluster) hides(root engine.Key) bool {
+	if root.Kind == kindController {
+		return true
+	}
 	is := func(kind, name string) bool { return root.Marked() == engine.Key{Kind: kind, Name: name}.Marked() }
 	return root.Namespace != "" || slices.ContainsFunc(c.spec.Groups, func(g *api.InstanceGroup) bool {
 		if !slices.Contains(c.skipped, g.Name) {

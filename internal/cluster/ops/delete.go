@@ -13,7 +13,7 @@ import (
 	"plumb.dev/plumb/internal/runner"
 )
 
-// Delete deletes a cluster's resources, then its application credential, and then its state. With stateOnly, it
+// Delete deletes a cluster's resources, then its application credentials, and then its state. With stateOnly, it
 // leaves the cloud alone. It takes a cluster from [Env.Load], so that it can finish a delete that was interrupted.
 func (e *Env) Delete(ctx context.Context, stored *store.Cluster, stateOnly bool) error {
 	if stored.ByKOps {
@@ -40,6 +40,7 @@ func (c *Cluster) deleteResources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	inUse := c.usageOf(owned)
 	c.runner.SetLeftovers(owned, engine.Deleted)
 	plan, err := c.runner.Preview(ctx, c.env.Approval, false)
 	if err == nil {
@@ -57,7 +58,7 @@ func (c *Cluster) deleteResources(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return c.revokeCredential(ctx)
+	return c.revokeAllCredentials(ctx, inUse)
 }
 
 // leftovers returns everything that the owner has beside its roots. It fails if any kind cannot be listed.

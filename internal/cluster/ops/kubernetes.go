@@ -60,6 +60,7 @@ type ValidateOptions struct {
 
 // Validate checks the cluster until it has passed often enough, or fails after the wait is over. It returns the last result.
 func (c *Cluster) Validate(ctx context.Context, o ValidateOptions) (v rollout.Validation, _ error) {
+	c.warnOfRevokedCredentials(ctx)
 	deadline, passes, reported := time.Now().Add(o.Wait), 0, ""
 	for {
 		changes, err := c.changes(ctx)

@@ -9,8 +9,8 @@
 //  2. Preview. The engine plans. Nothing has been written so far.
 //  3. Check. The engine knows about resources, but not about etcd or Kubernetes, so the operation refuses a plan
 //     that would harm either. Such checks are functions of the plan's changes, such as checkUpdate.
-//  4. Prepare, only if the [Reviewer] approves the plan: get the secrets that new servers need, drain the servers that
-//     will be deleted, and remove them from etcd.
+//  4. Prepare, only if the [Reviewer] approves the plan: get the secrets and upload the program that new servers need,
+//     drain the servers that will be deleted, and remove them from etcd.
 //  5. Offer the plan to the Reviewer, which shows it and, if it is approved, applies it.
 //  6. Update the state store. For a delete this comes last, so that the keys outlive the servers that need them.
 //
@@ -46,6 +46,8 @@ type Env struct {
 	Store *store.Store
 	// Login is called only by operations that need the cloud, and may be called more than once.
 	Login func(context.Context) (*Project, error)
+	// Credential is nil unless the user supplies the application credential for new servers of the control plane.
+	Credential func() (config.OpenStack, error)
 }
 
 // Options are the user's choices that several operations share.
@@ -64,6 +66,8 @@ type Options struct {
 	Kubeconfig string
 	// Sandbox means that the servers run nothing, so their addresses must not be dialled.
 	Sandbox bool
+	// Controller is the path of plumb-controller. If it is empty, the file is looked for beside this program.
+	Controller string
 }
 
 // Reporter takes an operation's messages.

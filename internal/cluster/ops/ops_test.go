@@ -189,9 +189,9 @@ func (e *testEnv) wantServers(want ...string) map[string]string {
 
 func (e *testEnv) hasCredential(owner string) bool {
 	e.t.Helper()
-	id, err := keystone.FindCredential(e.t.Context(), e.session, "plumb-"+owner)
+	all, err := keystone.ListCredentials(e.t.Context(), e.session)
 	e.must(err)
-	return id != ""
+	return slices.ContainsFunc(all, func(c keystone.Credential) bool { return strings.HasPrefix(c.Name, "plumb-"+owner) })
 }
 
 func TestNothingIsPreparedUntilAPlanIsApproved(t *testing.T) {

@@ -26,8 +26,9 @@ type RollingUpdate struct {
 	// Nodes is nil if they were not read.
 	Nodes rollout.Nodes
 
-	runner *runner.Runner
-	kube   *rollout.Cluster
+	cluster *Cluster
+	runner  *runner.Runner
+	kube    *rollout.Cluster
 }
 
 // newRollingUpdate checks that the cluster's servers can be replaced, and selects none of them yet.
@@ -42,7 +43,7 @@ func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*Rol
 	roll.Fleet, roll.Forced, roll.Say, roll.Warn = fleet{c}, map[string]bool{}, c.env.Say, c.env.Warn
 	roll.DrainTimeout, roll.PollInterval = c.env.DrainTimeout, c.pollInterval()
 	roll.Version = cmp.Or(c.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
-	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), runner: c.runner}
+	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), runner: c.runner, cluster: c}
 	if c.env.CloudOnly {
 		return u, nil
 	}
@@ -96,7 +97,7 @@ func (c *Cluster) PlanRollingUpdate(ctx context.Context, roll rollout.Roll, sele
 			u.Forced[m.ServerID] = force && m.ServerID != ""
 		}
 	}
-	return u, nil
+	return u, u.planProvision(ctx, rollout.MembersOf(u.Groups, api.RoleControlPlane)...)
 }
 
 // PlanReplacement selects one member by its name, its server's name or id, or its Node's name.
@@ -116,7 +117,7 @@ func (c *Cluster) PlanReplacement(ctx context.Context, roll rollout.Roll, name s
 			if slices.Contains(aliases, name) {
 				u.Forced[m.ServerID], u.Surge = m.ServerID != "", &surge
 				u.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
-				return u, &m, nil
+				return u, &m, u.planProvision(ctx, m)
 			}
 		}
 	}
@@ -153,7 +154,11 @@ func (u *RollingUpdate) Impacts(members ...string) map[string][]engine.Impact {
 
 // Run replaces the selected members.
 func (u *RollingUpdate) Run(ctx context.Context) error {
-	replaced, err := u.Roll.Run(ctx)
+	var replaced int
+	err := u.cluster.withCleanUp(ctx, func() (err error) {
+		replaced, err = u.Roll.Run(ctx)
+		return err
+	})
 	if err != nil {
 		return errors.Join(err, fmt.Errorf("the update has halted, with %d replaced; once the cause is gone, run the command again to go on", replaced))
 	}

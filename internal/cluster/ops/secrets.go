@@ -3,11 +3,8 @@ package ops
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
-	"plumb.dev/plumb/internal/cloud/config"
-	"plumb.dev/plumb/internal/cloud/openstack/keystone"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
@@ -26,48 +23,34 @@ func (c *Cluster) loadKeys(ctx context.Context) error {
 	return err
 }
 
-func (c *Cluster) credentialName() string { return "plumb-" + c.stored.Owner }
-
-// prepareSecrets gets what a new server's user data needs: the cluster's keys and, for the control plane, a Keystone
-// application credential. The credential's secret is derived from the keys, so it is not stored.
+// prepareSecrets gets what a new server's user data needs: the cluster's keys and, for the control plane, its provision.
 func (c *Cluster) prepareSecrets(ctx context.Context, role api.Role) error {
-	if err := c.loadKeys(ctx); err != nil {
+	if err := c.loadKeys(ctx); err != nil || role != api.RoleControlPlane {
 		return err
 	}
-	if role != api.RoleControlPlane || c.secrets.Cloud.ApplicationCredentialID != "" {
-		return nil
-	}
-	session, login := c.project.Session, c.project.Config
-	name, secret := c.credentialName(), bootstrap.CredentialSecret(c.secrets.Keys)
-	id, err := keystone.FindCredential(ctx, session, name)
-	if id == "" && err == nil {
-		id, err = keystone.CreateCredential(ctx, session, name, "The cloud controller manager of "+c.stored.Name, string(secret))
-		if err == nil {
-			c.env.Note("Made the application credential " + name + ", for the cluster's cloud controller manager.")
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("the control plane needs an application credential of its own, and making one takes a password, or a credential that is unrestricted: %w", err)
-	}
-	c.secrets.Cloud = config.OpenStack{
-		AuthURL: login.AuthURL, Region: session.Region, Interface: login.Interface, CACert: login.CACert, Insecure: login.Insecure,
-		ApplicationCredentialID: id, ApplicationCredentialSecret: secret,
-	}
-	return nil
+	return c.provide(ctx)
 }
 
 // prepareSecretsFor is prepareSecrets for the servers that a plan would create.
 func (c *Cluster) prepareSecretsFor(ctx context.Context, plan *runner.Plan) error {
+	for _, role := range c.rolesToCreate(plan) {
+		if err := c.prepareSecrets(ctx, role); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rolesToCreate returns the role of each server that a plan would create.
+func (c *Cluster) rolesToCreate(plan *runner.Plan) (roles []api.Role) {
 	members := rollout.MembersIn(plan.Changes, c.spec)
 	for _, change := range plan.Changes {
 		replaces := change.Action == engine.Replace && (change.Risk == "" || plan.Approval.Covers(change))
 		if change.Key.Kind == kind.Server && (change.Action == engine.Create || replaces) {
-			if err := c.prepareSecrets(ctx, members[change.Key.Name].Role); err != nil {
-				return err
-			}
+			roles = append(roles, members[change.Key.Name].Role)
 		}
 	}
-	return nil
+	return roles
 }
 
 // preparedSecrets is called by the engine when it creates a server.
@@ -76,16 +59,4 @@ func (c *Cluster) preparedSecrets() (bootstrap.Secrets, error) {
 		return bootstrap.Secrets{}, errors.New("the need for this server appeared after the plan was shown; run the command again")
 	}
 	return *c.secrets, nil
-}
-
-// revokeCredential finds the application credential only if the current user created it.
-func (c *Cluster) revokeCredential(ctx context.Context) error {
-	id, err := keystone.FindCredential(ctx, c.project.Session, c.credentialName())
-	if id != "" {
-		err = keystone.DeleteCredential(ctx, c.project.Session, id)
-	}
-	if err != nil {
-		return fmt.Errorf("deleting the application credential %s: %w", c.credentialName(), err)
-	}
-	return nil
 }

@@ -33,6 +33,9 @@ func (e *Env) Create(ctx context.Context, stored *store.Cluster, s *spec.Spec) e
 	if err != nil {
 		return err
 	}
+	if err := c.planProvisionFor(ctx, plan); err != nil {
+		return err
+	}
 	if e.Apply {
 		stored.ProjectDigest = c.project.digest()
 	}
@@ -70,13 +73,17 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err := c.checkUpdate(plan); err != nil {
 		return err
 	}
+	if err := c.refuseOrWarn(c.planProvisionFor(ctx, plan)); err != nil {
+		return err
+	}
+	c.warnOfRevokedCredentials(ctx)
 	if stored.ProjectDigest == "" && e.Approves(plan) {
 		stored.ProjectDigest = c.project.digest()
 		if err := e.Store.Save(ctx, stored); err != nil {
 			return err
 		}
 	}
-	return c.build(ctx, plan)
+	return c.withCleanUp(ctx, func() error { return c.build(ctx, plan) })
 }
 
 // checkUpdate withdraws approval from the changes that would stop a member's server without draining it, unless

@@ -8,11 +8,12 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // maxBody bounds a request, an image upload included.
-const maxBody = 64 << 20
+const maxBody = 256 << 20
 
 // A service is one OpenStack API. Routes are keyed by a method and a
 // [http.ServeMux] path below the service's prefix.
@@ -45,7 +46,7 @@ type call struct {
 
 type reply struct {
 	status int
-	body   any // encoded as JSON; nil for none
+	body   any // encoded as JSON, unless it is a []byte; nil for none
 }
 
 // enveloped is a reply in the usual form, {"name": value}.
@@ -154,6 +155,13 @@ func (r reply) write(w http.ResponseWriter) {
 	w.Header().Set("X-Openstack-Request-Id", "req-"+newUUID())
 	if r.body == nil {
 		w.WriteHeader(r.status)
+		return
+	}
+	if data, ok := r.body.([]byte); ok {
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+		w.WriteHeader(r.status)
+		_, _ = w.Write(data) // fails only if the client has gone
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

@@ -38,6 +38,8 @@ type Options struct {
 	TokenLife time.Duration
 	// Latency delays every request.
 	Latency time.Duration
+	// NoServiceType names the services, by type, that are not set up to check access rules, and so refuse every token that has some.
+	NoServiceType []string
 	// Record keeps every request for [Cloud.Requests].
 	Record bool
 }
@@ -150,6 +152,7 @@ type state struct {
 	cinderTables
 	octaviaTables
 	images       *table[image]
+	imageData    imageData
 	pluginRoutes map[string]routes // by service
 }
 
@@ -163,6 +166,7 @@ func newState(opts Options) *state {
 	s.novaTables = newNovaTables(db)
 	s.cinderTables = newCinderTables(db)
 	s.images = newTable[image](db, "images")
+	s.imageData = imageData{dir: opts.Dir, inMemory: map[string][]byte{}}
 	s.octaviaTables = newOctaviaTables(db)
 	s.pluginRoutes = installPlugins(db)
 	return s

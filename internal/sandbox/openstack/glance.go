@@ -21,6 +21,7 @@ func glance() service {
 			"GET /v2/images/{id}":      (*call).showImage,
 			"DELETE /v2/images/{id}":   (*call).deleteImage,
 			"PUT /v2/images/{id}/file": (*call).uploadImage,
+			"GET /v2/images/{id}/file": (*call).downloadImage,
 
 			"PATCH /v2/images/{id}":             (*call).patchImage,
 			"PUT /v2/images/{id}/tags/{tag}":    (*call).tagImage,

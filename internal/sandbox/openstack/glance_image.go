@@ -39,7 +39,7 @@ var imageSettingNames = []string{
 	"id", "name", "visibility", "disk_format", "container_format", "min_disk", "min_ram", "protected", "os_hidden", "tags",
 }
 
-// An image keeps the size and digests of its data, but not the data.
+// An image has the size and digests of its data. The data is in [imageData].
 type image struct {
 	imageSettings
 	Owner       string     `json:"owner"`
@@ -175,6 +175,9 @@ func (c *call) uploadImage() (reply, error) {
 	case img.DiskFormat == "" || img.ContainerFormat == "":
 		return reply{}, badRequest("Properties disk_format, container_format must be set prior to saving data.")
 	}
+	if err := c.imageData.put(img.ID, c.body); err != nil {
+		return reply{}, err
+	}
 	c.storeImage(img, c.body)
 	return bodiless(http.StatusNoContent)
 }
@@ -195,7 +198,7 @@ func (c *call) deleteImage() (reply, error) {
 		return reply{}, forbidden("Image %s is protected and cannot be deleted.", img.ID)
 	}
 	c.images.remove(img.ID)
-	return bodiless(http.StatusNoContent)
+	return reply{status: http.StatusNoContent}, c.imageData.remove(img.ID)
 }
 
 func (c *call) patchImage() (reply, error) {

@@ -16,6 +16,9 @@ type credential struct {
 	UserID      string     `json:"user_id"`
 	ProjectID   string     `json:"project_id"`
 	Roles       []string   `json:"roles"`
+
+	Unrestricted bool         `json:"unrestricted"`
+	AccessRules  []accessRule `json:"access_rules,omitempty"`
 }
 
 func (a credential) key() string { return a.ID }
@@ -34,7 +37,7 @@ func (c *call) mayManageCredentials(action string) error {
 	if c.param("user") != c.token.UserID {
 		return notAuthorizedTo(action)
 	}
-	if c.token.CredentialID != "" {
+	if c.token.CredentialID != "" && !c.credentials.at(c.token.CredentialID).Unrestricted {
 		return forbidden("You are not authorized to perform the requested action: Using method 'application_credential' is not allowed for managing additional application credentials..")
 	}
 	return nil
@@ -62,7 +65,7 @@ func (c *call) createCredential() (reply, error) {
 	}
 	a := credential{
 		ID: newHexID(), Name: in.Name, Description: in.Description, Secret: cmp.Or(in.Secret, rand.Text()),
-		UserID: c.token.UserID, ProjectID: c.token.ProjectID, Roles: c.token.Roles,
+		UserID: c.token.UserID, ProjectID: c.token.ProjectID, Roles: c.token.Roles, Unrestricted: in.Unrestricted, AccessRules: in.AccessRules,
 	}
 	if a.Name == "" {
 		return reply{}, badRequest("'name' is a required property")

@@ -24,7 +24,8 @@ func (t token) key() string { return t.ID }
 // authenticate finds the caller's token. An expired one is gone by now.
 func (c *call) authenticate() error {
 	t, ok := c.tokens.get(c.request.Header.Get("X-Auth-Token"))
-	if !ok || t.ProjectID == "" && !strings.HasPrefix(c.request.URL.Path, "/identity/") {
+	lacksScope := t.ProjectID == "" && !strings.HasPrefix(c.request.URL.Path, "/identity/")
+	if !ok || lacksScope || !c.passesAccessRules(t) {
 		c.header.Set("WWW-Authenticate", `Keystone uri="`+c.origin+`/identity"`)
 		return errUnauthorized
 	}
@@ -167,24 +168,30 @@ func (c *call) revokeToken() (reply, error) {
 }
 
 type tokenView struct {
-	Methods    []string       `json:"methods"`
-	User       inDomain       `json:"user"`
-	IssuedAt   string         `json:"issued_at"`
-	ExpiresAt  string         `json:"expires_at"`
-	Project    *inDomain      `json:"project,omitempty"`
-	Roles      []named        `json:"roles,omitempty"`
-	Catalog    []catalogEntry `json:"catalog,omitempty"`
-	Credential *named         `json:"application_credential,omitempty"`
+	Methods    []string         `json:"methods"`
+	User       inDomain         `json:"user"`
+	IssuedAt   string           `json:"issued_at"`
+	ExpiresAt  string           `json:"expires_at"`
+	Project    *inDomain        `json:"project,omitempty"`
+	Roles      []named          `json:"roles,omitempty"`
+	Catalog    []catalogEntry   `json:"catalog,omitempty"`
+	Credential *tokenCredential `json:"application_credential,omitempty"`
+}
+
+type tokenCredential struct {
+	named
+	Restricted bool `json:"restricted"`
 }
 
 func (c *call) tokenReply(status int, t token) (reply, error) {
+	a, _ := c.credentials.get(t.CredentialID)
 	view := tokenView{
 		Methods:    []string{t.Method},
 		User:       inDomain{named{t.UserID, c.users.at(t.UserID).Name}, defaultDomain},
 		IssuedAt:   t.IssuedAt.Format(microseconds),
 		ExpiresAt:  t.ExpiresAt.Format(microseconds),
 		Roles:      mapSlice(t.Roles, roleView),
-		Credential: only(t.CredentialID != "", named{t.CredentialID, c.credentials.at(t.CredentialID).Name}),
+		Credential: only(t.CredentialID != "", tokenCredential{named{a.ID, a.Name}, !a.Unrestricted}),
 	}
 	if t.ProjectID != "" {
 		view.Project = &inDomain{named{t.ProjectID, c.projects.at(t.ProjectID).Name}, defaultDomain}

@@ -4,6 +4,7 @@
 package manual
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"net"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	"plumb.dev/plumb/test/harness/kubetest"
 )
 
@@ -39,6 +41,9 @@ func TestEveryBlockOfEveryPage(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", programs, "plumb.dev/plumb/cmd/...").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
+	// The programs may be dynamically linked, or not for Linux, and no server of these clusters runs anything.
+	built := must(buildinfo.ReadFile(programs + "/plumb"))
+	executabletest.Stub{Version: built.Main.Version}.Write(programs + "/plumb-controller-linux-amd64")
 	for _, page := range pages() {
 		if name := strings.TrimSuffix(filepath.Base(page), ".md"); !slices.Contains(onKubernetes, name) && len(blocksOf(page)) > 0 {
 			t.Run(name, func(t *testing.T) {

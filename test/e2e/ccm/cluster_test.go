@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	"plumb.dev/plumb/test/harness/ccmtest"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
@@ -17,7 +18,7 @@ import (
 func shellOn(c *ccmtest.Cluster) func(line string) string {
 	home := c.T.TempDir()
 	env := map[string]string{
-		"HOME": home, "OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"), "OS_CLOUD": "test",
+		"HOME": home, "OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"), "OS_CLOUD": "test", "PLUMB_CONTROLLER": executabletest.Write(home),
 		"PLUMB_STATE": filepath.Join(home, "state"), "PLUMB_CLUSTER": "demo.k8s.local", "PLUMB_PACE": ccmtest.LabOrSandbox("1s", "20ms"),
 	}
 	must(c.T, os.WriteFile(env["OS_CLIENT_CONFIG_FILE"], c.Cloud.CloudsYAML(), 0o600))

@@ -122,7 +122,7 @@ func TestDeletingAClusterSparesThoseOfSimilarNames(t *testing.T) {
 	u.storeCluster("")
 	u.update().leavesAlone(others...)
 	equal(t, "what the third cluster has", countByKind(without(u.cloud.Everything(), others...)), map[string]int{
-		"Network": 1, "Subnet": 1, "Router": 1, "Port": 2, "FloatingIP": 1, "SecurityGroup": 2, "KeyPair": 1, "ServerGroup": 2, "Server": 1, "Volume": 1,
+		"Network": 1, "Subnet": 1, "Router": 1, "Port": 2, "FloatingIP": 1, "SecurityGroup": 2, "KeyPair": 1, "ServerGroup": 2, "Server": 1, "Volume": 1, "Image": 1,
 	})
 
 	u.deleteClusterLeavesOnly(others...).leavesAlone(others...)

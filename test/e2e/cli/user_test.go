@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
@@ -67,6 +68,7 @@ func userOf(t *testing.T, cloud *cloudtest.Cloud, owner string) *user {
 		"HOME":                  home,
 		"OS_CLIENT_CONFIG_FILE": filepath.Join(home, "clouds.yaml"),
 		"OS_CLOUD":              "test",
+		"PLUMB_CONTROLLER":      executabletest.Write(t.TempDir()),
 		"PLUMB_OWNER":           owner,
 		"PLUMB_PACE":            labOrSandbox("1s", "20ms"),
 	}}

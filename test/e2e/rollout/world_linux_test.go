@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/isolated"
@@ -116,7 +117,7 @@ const briskly = " --yes --node-interval 0s --control-plane-interval 0s --post-dr
 func (w *world) plumb(code int, line string, phrases ...string) string {
 	w.Helper()
 	env := map[string]string{
-		"HOME": w.folder, "OS_CLIENT_CONFIG_FILE": w.folder + "/clouds.yaml", "OS_CLOUD": "test",
+		"HOME": w.folder, "OS_CLIENT_CONFIG_FILE": w.folder + "/clouds.yaml", "OS_CLOUD": "test", "PLUMB_CONTROLLER": executabletest.Write(w.TempDir()),
 		"PLUMB_STATE": w.folder + "/state", "PLUMB_CLUSTER": "demo.k8s.local", "PLUMB_PACE": "50ms",
 	}
 	var stdout, stderr bytes.Buffer

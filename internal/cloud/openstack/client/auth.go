@@ -32,6 +32,13 @@ type grant struct {
 	Roles     []tokens.Role         `json:"roles"`
 	Catalog   []tokens.CatalogEntry `json:"catalog"`
 
+	// Credential is set if the token is an application credential's, and Trust if it is a trust's.
+	Credential *struct {
+		ID         string `json:"id"`
+		Restricted bool   `json:"restricted"`
+	} `json:"application_credential"`
+	Trust *struct{} `json:"OS-TRUST:trust"`
+
 	token   string
 	renewAt time.Time // by our clock; zero if only a 401 will tell
 }

@@ -47,11 +47,21 @@ type Session struct {
 	KeystoneHost string
 	// Admin says that the token has the admin role, whose lists span projects.
 	Admin bool
+	// Roles names the token's roles, including those that others imply.
+	Roles []string
+	// CredentialID is that of the application credential that the token is from, if it is from one.
+	CredentialID string
+	// Delegated says that the token is a trust's or a restricted application credential's, and cannot create credentials.
+	Delegated bool
+	// AuthURL and ImageURL are where others reach Keystone and Glance. They end in the API's version, with no slash.
+	// ImageURL follows an endpoint override only if the catalogue has no Glance.
+	AuthURL, ImageURL string
 
 	// The services are never nil. One that the cloud lacks fails each call with engine.NoService.
 	Network, Compute, Volume, Image, Identity, LoadBalancer, ObjectStore *Service
 
-	link *link
+	link    *link
+	options Options
 }
 
 // link is what all services of a session share.
@@ -78,8 +88,10 @@ func Connect(ctx context.Context, config cloudconfig.OpenStack, options Options)
 	session, err := link.open(ctx, config)
 	if err != nil {
 		link.provider.HTTPClient.CloseIdleConnections()
+		return nil, err
 	}
-	return session, err
+	session.options = options
+	return session, nil
 }
 
 // Close drops the session's idle connections. Calls in flight are not disturbed.
@@ -135,7 +147,7 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		s.base, s.missing = catalogue.locate(a)
 		return s
 	}
-	return &Session{
+	s := &Session{
 		ProjectID:    grant.Project.ID,
 		ProjectName:  grant.Project.Name,
 		Region:       catalogue.region,
@@ -150,7 +162,21 @@ func (l *link) open(ctx context.Context, config cloudconfig.OpenStack) (*Session
 		LoadBalancer: service(octavia),
 		ObjectStore:  service(swift),
 		link:         l,
-	}, nil
+		AuthURL:      strings.TrimSuffix(authURL.String(), "/"),
+		Delegated:    grant.Trust != nil,
+	}
+	for _, role := range grant.Roles {
+		s.Roles = append(s.Roles, role.Name)
+	}
+	if credential := grant.Credential; credential != nil {
+		s.CredentialID, s.Delegated = credential.ID, credential.Restricted
+	}
+	catalogue.config.EndpointOverrides = nil
+	listed, _ := catalogue.locate(glance) // s.Image reports the error.
+	if base := cmp.Or(listed, s.Image.base); base != nil {
+		s.ImageURL = strings.TrimSuffix(base.String(), "/")
+	}
+	return s, nil
 }
 
 // failf makes the only type of error that leaves this package.

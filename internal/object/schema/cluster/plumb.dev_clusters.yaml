@@ -78,6 +78,12 @@ spec:
                     description: containerRegistry has the images of Kubernetes, etcd
                       and CoreDNS.
                     type: string
+                  controllerURL:
+                    description: |-
+                      controllerURL is a gzipped copy of plumb-controller, for a cloud that
+                      forbids uploads to Glance. Unpacked, it must match
+                      checksums.plumb-controller, or else the file beside plumb.
+                    type: string
                   fileRepository:
                     description: |-
                       fileRepository is a URL under which each file has its upstream path, such

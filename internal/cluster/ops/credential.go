@@ -1,0 +1,296 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"plumb.dev/plumb/deploy/ccm"
+	"plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/keystone"
+	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/engine"
+)
+
+// credential is an application credential for the control plane.
+type credential struct {
+	id         string
+	generation generation
+	secret     config.Secret
+}
+
+// A generation tells the credentials that Plumb creates for a cluster apart, as TIME-RULES-RANDOM. It ends the
+// credential's name. The secret is derived from it and the CA's key, so it need not be stored, and once a credential
+// is revoked its secret never returns. RULES is a digest of the access rules that its creator wanted, so that a
+// version of Plumb which needs other calls creates another credential.
+type generation string
+
+const (
+	// supplied stands for a credential of the user's own.
+	supplied generation = "supplied"
+	// first is that of the credentials from before there were generations. They have all their creator's roles.
+	first generation = ""
+
+	generationTime = "20060102150405"
+)
+
+var rulesDigest = fmt.Sprintf("%.2x", sha256.Sum256([]byte(ccm.AccessRules)))
+
+func newGeneration() generation {
+	return generation(time.Now().UTC().Format(generationTime) + "-" + rulesDigest + "-" + strings.ToLower(rand.Text()[:10]))
+}
+
+func (g generation) hasCurrentRules() bool { return strings.Contains(string(g), "-"+rulesDigest+"-") }
+
+// created is zero for the first generation.
+func (g generation) created() time.Time {
+	text, _, _ := strings.Cut(string(g), "-")
+	at, _ := time.Parse(generationTime, text)
+	return at
+}
+
+func (a credential) note() string { return string(a.generation) + "." + a.id }
+
+func credentialFromNote(note string) credential {
+	text, id, _ := strings.Cut(note, ".")
+	return credential{id: id, generation: generation(text)}
+}
+
+func (c *Cluster) credentialName(g generation) string {
+	return strings.TrimSuffix("plumb-"+c.stored.Owner+"-"+string(g), "-")
+}
+
+// secretOf needs the keys to be loaded.
+func (c *Cluster) secretOf(g generation) config.Secret {
+	mac := hmac.New(sha256.New, []byte(c.secrets.Keys.CA.Key))
+	mac.Write([]byte("application credential " + g))
+	return config.Secret(fmt.Sprintf("%.24x", mac.Sum(nil)))
+}
+
+// ownCredentials returns those that the current user has created for the cluster. Keystone shows nobody else's.
+func (c *Cluster) ownCredentials(ctx context.Context) (own []credential, _ error) {
+	all, err := keystone.ListCredentials(ctx, c.project.Session)
+	for _, a := range all {
+		suffix, named := strings.CutPrefix(a.Name, c.credentialName(first)+"-")
+		if g := generation(suffix); named && !g.created().IsZero() {
+			own = append(own, credential{id: a.ID, generation: g})
+		} else if a.Name == c.credentialName(first) {
+			own = append(own, credential{id: a.ID})
+		}
+	}
+	if err != nil && !c.project.Session.Delegated {
+		return nil, fmt.Errorf("listing the application credentials: %w", err)
+	}
+	return own, nil
+}
+
+func (c *Cluster) cloudConfig(a credential) config.OpenStack {
+	session, login := c.project.Session, c.project.Config
+	return config.OpenStack{
+		AuthURL: session.AuthURL, Region: session.Region, Interface: login.Interface, CACert: login.CACert, Insecure: login.Insecure,
+		ApplicationCredentialID: a.id, ApplicationCredentialSecret: a.secret,
+	}
+}
+
+const supplyAdvice = "log in with a password or an application credential that is unrestricted, " +
+	"or put an application credential for the cluster into clouds.yaml and name that entry with --cluster-credential"
+
+// planCredential returns the credential that the user supplies, or one of the cluster's that works. It returns
+// none, and no error, if one is to be created.
+func (c *Cluster) planCredential(ctx context.Context) (credential, error) {
+	if c.env.Credential != nil {
+		a, err := c.suppliedCredential(ctx)
+		if err != nil {
+			return credential{}, fmt.Errorf("--cluster-credential: %w", err)
+		}
+		return a, nil
+	}
+	inUse := c.usageOf(c.runner.Latest).credentials
+	if slices.ContainsFunc(inUse, func(a credential) bool { return a.generation == supplied }) {
+		c.env.Warn("the control plane has a credential that was supplied, and without --cluster-credential its new servers get one that Plumb creates")
+	}
+	own, err := c.ownCredentials(ctx)
+	if err != nil {
+		return credential{}, fmt.Errorf("%w; %s", err, supplyAdvice)
+	}
+	for _, a := range slices.Concat(inUse, own) {
+		if !a.generation.hasCurrentRules() {
+			continue
+		}
+		if err := c.loadKeys(ctx); err != nil {
+			return credential{}, err
+		}
+		a.secret = c.secretOf(a.generation)
+		if err := c.tryCredential(ctx, a); !errors.Is(err, errRevoked) && !errors.Is(err, errNotAdmitted) {
+			return a, err
+		}
+	}
+
+	session := c.project.Session
+	if session.Delegated {
+		return credential{}, errors.New("the control plane needs an application credential of its own, which a trust or a restricted credential cannot create; " + supplyAdvice)
+	}
+	if roles, _ := keystone.MemberRoles(session.Roles); len(roles) == 0 {
+		return credential{}, fmt.Errorf("the control plane's credential needs the role member, and this login has only %s; get that role, or name a credential with --cluster-credential",
+			strings.Join(session.Roles, ", "))
+	}
+	return credential{}, nil
+}
+
+func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
+	login, err := c.env.Credential()
+	if err != nil {
+		return credential{}, err
+	}
+	if login.ApplicationCredentialSecret == "" {
+		return credential{}, fmt.Errorf("the cloud %q has no application credential, and the servers are given nothing else; create one with openstack application credential create", login.Cloud)
+	}
+	// Its secret goes to its own Keystone first, in case it is for another cloud.
+	login.Region = cmp.Or(login.Region, c.project.Session.Region)
+	session, err := c.project.Session.ConnectAs(ctx, login)
+	if err != nil {
+		return credential{}, err
+	}
+	defer session.Close()
+	switch {
+	case session.ProjectID != c.project.Session.ProjectID:
+		return credential{}, fmt.Errorf("the cloud %q logs in to the project %s, and the cluster is in %s; create the credential there", login.Cloud, session.ProjectName, c.project.Session.ProjectName)
+	case session.Admin:
+		return credential{}, fmt.Errorf("the cloud %q has the role admin, which would give the cluster the whole cloud; create a credential with --role member --role reader", login.Cloud)
+	case !session.Delegated:
+		c.env.Warn(fmt.Sprintf("the credential of the cloud %q is unrestricted, so whoever gets it from the cluster can create others", login.Cloud))
+	}
+	a := credential{id: cmp.Or(session.CredentialID, login.ApplicationCredentialID), generation: supplied, secret: login.ApplicationCredentialSecret}
+	err = c.tryCredential(ctx, a)
+	if errors.Is(err, errNotAdmitted) {
+		err = fmt.Errorf("%w; give it the rules in deploy/ccm/access-rules.json, or none if the cloud does not check them", err)
+	}
+	return a, err
+}
+
+var (
+	errRevoked     = errors.New("the application credential does not log in")
+	errNotAdmitted = errors.New("the application credential's access rules are refused")
+)
+
+// logInWith reaches the cloud as the user does, which may be through other endpoints than the servers'.
+func (c *Cluster) logInWith(ctx context.Context, a credential) (*client.Session, error) {
+	login, user := c.cloudConfig(a), c.project.Config
+	login.EndpointOverrides, login.ClientCert, login.ClientKey, login.Timeout = user.EndpointOverrides, user.ClientCert, user.ClientKey, user.Timeout
+	session, err := c.project.Session.ConnectAs(ctx, login)
+	if err != nil && engine.ClassOf(err) == engine.Refused {
+		err = fmt.Errorf("%w: %w", errRevoked, err)
+	}
+	return session, err
+}
+
+// tryCredential logs in, and makes one of the control plane's calls to each service.
+func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
+	session, err := c.logInWith(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	type call struct {
+		name, path string
+		service    *client.Service
+	}
+	calls := []call{{"Nova", "servers/detail", session.Compute}, {"Neutron", "ports", session.Network}, {"Octavia", "lbaas/loadbalancers", session.LoadBalancer}}
+	if c.usesGlance() {
+		calls = append(calls, call{"Glance", client.Path("images", uuid.NewString(), "file"), session.Image})
+	}
+	for _, call := range calls {
+		admitted, err := call.service.Admits(ctx, call.path, url.Values{"limit": {"1"}})
+		switch {
+		case engine.ClassOf(err) == engine.NoService:
+		case err != nil && call.service == session.LoadBalancer:
+			c.env.Warn(fmt.Sprintf("the control plane's credential cannot list load balancers, which Services of that type need: %v", err))
+		case err != nil:
+			return fmt.Errorf("trying the control plane's credential on %s: %w", call.name, err)
+		case !admitted:
+			return fmt.Errorf("%w by %s", errNotAdmitted, call.name)
+		}
+	}
+	return nil
+}
+
+// createCredential creates one with access rules or, if the cloud cannot check those, one without.
+func (c *Cluster) createCredential(ctx context.Context) (credential, error) {
+	var rules []keystone.AccessRule
+	if err := json.Unmarshal([]byte(ccm.AccessRules), &rules); err != nil {
+		return credential{}, err
+	}
+	roles, standard := keystone.MemberRoles(c.project.Session.Roles)
+	if !standard {
+		c.env.Warn("this login has no role named member, so the control plane's credential gets all its roles except those for administration")
+	}
+	a, err := c.createAndTry(ctx, roles, rules)
+	if errors.Is(err, errNotAdmitted) {
+		c.env.Warn(err.Error() + ", so the control plane gets one without, which can do all that a member of the project can; " +
+			"the cloud's operator enables access rules with service_type in each service's [keystone_authtoken]")
+		a, err = c.createAndTry(ctx, roles, nil)
+	}
+	if err == nil {
+		c.env.Note("Created the application credential " + c.credentialName(a.generation) + " for the control plane.")
+	}
+	return a, err
+}
+
+func (c *Cluster) createAndTry(ctx context.Context, roles []keystone.Role, rules []keystone.AccessRule) (credential, error) {
+	a := credential{generation: newGeneration()}
+	a.secret = c.secretOf(a.generation)
+	created, err := keystone.CreateCredential(ctx, c.project.Session, keystone.Credential{
+		Name: c.credentialName(a.generation), Description: "The control plane of " + c.stored.Name, Secret: string(a.secret), Roles: roles, AccessRules: rules,
+	})
+	if err != nil && engine.ClassOf(err) == engine.Refused {
+		return credential{}, fmt.Errorf("Keystone did not create an application credential for the control plane: %w; %s", err, supplyAdvice)
+	} else if err != nil {
+		// If it exists after all, the next run finds it by its name.
+		return credential{}, fmt.Errorf("creating an application credential for the control plane: %w; run the command again", err)
+	}
+	if len(created.AccessRules) < len(rules) {
+		c.env.Warn("this Keystone does not know access rules, so the control plane's credential can do all that a member of the project can")
+	}
+	a.id = created.ID
+	if err := c.tryCredential(ctx, a); err != nil {
+		return credential{}, errors.Join(err, c.revoke(ctx, a))
+	}
+	return a, nil
+}
+
+func (c *Cluster) revoke(ctx context.Context, a credential) error {
+	if err := kind.IgnoreNotFound(keystone.DeleteCredential(ctx, c.project.Session, a.id)); err != nil {
+		return fmt.Errorf("deleting the application credential %s: %w", c.credentialName(a.generation), err)
+	}
+	return nil
+}
+
+// warnOfRevokedCredentials tries the logins of the control plane. Nothing else would show that one has ended, until
+// a new Node is never initialised.
+func (c *Cluster) warnOfRevokedCredentials(ctx context.Context) {
+	for _, a := range c.usageOf(c.runner.Latest).credentials {
+		if a.generation == supplied || a.generation == first || c.loadKeys(ctx) != nil {
+			continue
+		}
+		a.secret = c.secretOf(a.generation)
+		session, err := c.logInWith(ctx, a)
+		if err == nil {
+			session.Close()
+		} else if errors.Is(err, errRevoked) {
+			c.env.Warn("the control plane's credential " + c.credentialName(a.generation) + " no longer logs in, so new Nodes and Services will not work; " +
+				"to replace it, run plumb rolling-update cluster --instance-group-roles control-plane --force --yes")
+		}
+	}
+}
