@@ -35,6 +35,7 @@ func (c Cluster) CheckChange(earlier Cluster) []engine.Problem {
 	if earlier.apiIsInternal() && c.HasLoadBalancer() && c.Spec.API.LoadBalancer == nil {
 		k.refuse(balancerPath, "by itself, this block would make the internal load balancer public; remove it too, or set spec.api.loadBalancer.type")
 	}
+	k.checkEncryptionChange(earlier)
 	return k.Problems
 }
 

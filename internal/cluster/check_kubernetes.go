@@ -19,10 +19,18 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/engine"
 )
 
-// oldestMinor is the first Kubernetes whose kubeadm reads v1beta4.
-const oldestMinor = 31
+const (
+	// oldestMinor is the first Kubernetes whose kubeadm reads v1beta4.
+	oldestMinor = 31
+	// newestMinor is the last Kubernetes that has been booted.
+	newestMinor = 34
+)
+
+// downloads are what assets.checksums can pin.
+var downloads = []string{"kubeadm", "kubelet", "kubectl", "containerd", "plumb-controller", "calico", "flannel", "cilium-cli"}
 
 var (
 	release   = regexp.MustCompile(`^v?1\.([0-9]+)\.[0-9]+$`)
@@ -37,23 +45,31 @@ func (k *checker) checkKubernetes() {
 			k.refuse("spec.kubernetesVersion", "%q is not a release; write it like %s", version, bootstrap.DefaultVersion)
 		} else if minor, _ := strconv.Atoi(match[1]); minor < oldestMinor {
 			k.refuse("spec.kubernetesVersion", "Plumb installs Kubernetes 1.%d and later; name such a release", oldestMinor)
+		} else if minor > newestMinor {
+			k.warn("spec.kubernetesVersion", "1.%d is the newest Kubernetes that this Plumb is known to work with; try %s on a spare cluster first", newestMinor, version)
 		}
 	}
-	if spec.CloudControllerManager.Image == "" {
-		k.warn("spec", "cloudControllerManager.image is missing, so no Node will be initialised; name an image of plumb-controller that the servers can pull")
+	network := bootstrap.Network(spec.Networking)
+	if enabled := spec.KubeProxy.Enabled; enabled != nil && !*enabled && network != "cilium" && network != "cni" {
+		k.refuse("spec.kubeProxy.enabled", "with %s, no Service works without kube-proxy; remove this, or choose the network cilium or cni", network)
 	}
-	switch network := bootstrap.Network(spec.Networking); {
+	switch {
 	case network == "kindnet" || network == "kuberouter":
 		k.warn("spec.networking", "Plumb opens the ports of %s, but does not install it; do that yourself", network)
 	case network == "kubenet" && !k.hasRouter():
 		k.warn("spec.networking", "kubenet needs routes in the cluster's own router, and none is made; pods on different nodes need another network, such as cilium")
 	}
 	for program, sum := range spec.Assets.Checksums {
-		if !slices.Contains([]string{"kubeadm", "kubelet", "kubectl", "plumb-controller"}, program) || !sha256Sum.MatchString(sum) {
-			k.refuse("spec.assets.checksums."+program, "this takes kubeadm, kubelet, kubectl and plumb-controller, each with the 64 hex digits of a SHA-256")
+		if !slices.Contains(downloads, program) || !sha256Sum.MatchString(sum) {
+			k.refuse("spec.assets.checksums."+program, "this takes %s, each with the 64 hex digits of a SHA-256", strings.Join(downloads, ", "))
 		}
 	}
 	k.checkComponents()
+	k.report(bootstrap.CheckCluster(k.Cluster.Cluster))
+	k.report(bootstrap.CheckHost(spec.Containerd, spec.SysctlParameters))
+	for _, g := range k.Groups {
+		k.report(bootstrap.Server{Cluster: k.Cluster.Cluster, Group: g}.Check())
+	}
 	k.checkFiles(spec.FileAssets)
 	k.checkRollingUpdate(spec.RollingUpdate)
 
@@ -98,25 +114,32 @@ var userDataTypes = []string{
 // roomForSecrets is more than a cluster's keys, and a cloud's CA, take once they are compressed.
 const roomForSecrets = 8 << 10
 
-func (k *checker) checkNodes(g *stored.InstanceGroup) {
-	for _, label := range slices.Sorted(maps.Keys(g.Spec.NodeLabels)) {
-		at := "spec.nodeLabels." + label
-		if faults := append(validation.IsQualifiedName(label), validation.IsValidLabelValue(g.Spec.NodeLabels[label])...); len(faults) > 0 {
-			k.refuse(at, "this cannot be a label; use at most 63 letters, digits and the signs - _ . for its name and for its value")
-		} else if !bootstrap.MaySet(label) {
-			k.warn(at, "a kubelet may not set this label, so it is left out; every Node has %s", bootstrap.GroupLabel)
+func (k *checker) checkNodeLabels(at string, labels map[string]string) {
+	for _, label := range slices.Sorted(maps.Keys(labels)) {
+		if len(validation.IsQualifiedName(label))+len(validation.IsValidLabelValue(labels[label])) > 0 {
+			k.refuse(at+"."+label, "this cannot be a label; use at most 63 letters, digits and the signs - _ . for its name and for its value")
 		}
 	}
+}
+
+func (k *checker) checkTaints(list string, taints []string) {
 	tainted := map[[2]string]bool{}
-	for i, text := range g.Spec.Taints {
+	for i, text := range taints {
 		taint, err := bootstrap.ParseTaint(text)
-		if at := fmt.Sprintf("spec.taints[%d]", i); err != nil {
+		if at := fmt.Sprintf("%s[%d]", list, i); err != nil {
 			k.refuse(at, "%q %v", text, err)
 		} else if tainted[[2]string{taint.Key, taint.Effect}] {
 			k.refuse(at, "a Node can have only one taint with this key and effect; remove one")
 		}
 		tainted[[2]string{taint.Key, taint.Effect}] = true
 	}
+}
+
+func (k *checker) checkNodes(g *stored.InstanceGroup) {
+	k.checkNodeLabels("spec.nodeLabels", g.Spec.NodeLabels)
+	k.checkTaints("spec.taints", g.Spec.Taints)
+	k.report(bootstrap.CheckHost(g.Spec.Containerd, g.Spec.SysctlParameters))
+	k.report(bootstrap.Server{Cluster: k.Cluster.Cluster, Group: g}.CheckKubelet())
 	for i, part := range g.Spec.AdditionalUserData {
 		if !slices.Contains(userDataTypes, part.Type) {
 			k.refuse(fmt.Sprintf("spec.additionalUserData[%d].type", i), "cloud-init would pass over %q; use one of %s", part.Type, strings.Join(userDataTypes, ", "))
@@ -150,7 +173,13 @@ func (k *checker) checkComponents() {
 			k.refuse("spec.assets."+at, "%q is not a URL; begin it with https:// or http://", url)
 		}
 	}
-	for at, name := range map[string]string{"spec.assets.containerRegistry": spec.Assets.ContainerRegistry, "spec.cloudControllerManager.image": spec.CloudControllerManager.Image} {
+	if spec.Assets.ContainerRegistry != "" && spec.Assets.ContainerProxy != "" {
+		k.refuse("spec.assets.containerProxy", "the images come either from here or from containerRegistry; remove one of the two")
+	}
+	for at, name := range map[string]string{
+		"spec.assets.containerRegistry": spec.Assets.ContainerRegistry, "spec.assets.containerProxy": spec.Assets.ContainerProxy,
+		"spec.cloudControllerManager.image": spec.CloudControllerManager.Image,
+	} {
 		if name != "" && !imageName.MatchString(name) {
 			k.refuse(at, "%q cannot be pulled from; write it like registry.example/name, without https://", name)
 		}
@@ -163,10 +192,6 @@ func (k *checker) checkComponents() {
 			k.refuse(fmt.Sprintf("spec.additionalSans[%d]", i), "%q is neither an address nor a name in lower case; write it like api.example.com", name)
 		}
 	}
-	server := spec.KubeAPIServer
-	if server.OIDCIssuerURL+server.OIDCClientID != "" && (!strings.HasPrefix(server.OIDCIssuerURL, "https://") || server.OIDCClientID == "") {
-		k.refuse("spec.kubeAPIServer", "OpenID Connect takes an oidcIssuerURL that begins with https://, and an oidcClientID; give both, or neither")
-	}
 	for i, etcd := range spec.EtcdClusters {
 		if timeout := durationOr(etcd.LeaderElectionTimeout, time.Second); timeout < 5*durationOr(etcd.HeartbeatInterval, 100*time.Millisecond) || timeout > 50*time.Second {
 			k.refuse(fmt.Sprintf("spec.etcdClusters[%d]", i), "leaderElectionTimeout is %s; make it at least five times heartbeatInterval, and at most 50s", timeout)
@@ -175,9 +200,14 @@ func (k *checker) checkComponents() {
 	if durationOr(spec.KubeControllerManager.NodeMonitorGracePeriod, time.Second) <= 0 {
 		k.refuse("spec.kubeControllerManager.nodeMonitorGracePeriod", "no Node would ever be ready; write a time like 50s")
 	}
-	k.checkFlags("spec.kubeAPIServer", server.Component)
+	k.report(bootstrap.CheckSettings("spec.kubeAPIServer", bootstrap.Settings(spec.KubeAPIServer)))
+	k.report(bootstrap.CheckSettings("spec.kubeControllerManager", bootstrap.Settings(spec.KubeControllerManager)))
+	k.report(bootstrap.CheckSettings("spec.kubeScheduler", bootstrap.Settings(spec.KubeScheduler)))
+	k.report(bootstrap.CheckSettings("spec.kubeProxy", bootstrap.Settings(spec.KubeProxy)))
+	k.checkFlags("spec.kubeAPIServer", spec.KubeAPIServer.Component)
+	k.checkFlags("spec.kubeProxy", stored.Component{FeatureGates: spec.KubeProxy.FeatureGates})
 	k.checkController("spec.kubeControllerManager", spec.KubeControllerManager.Controller)
-	k.checkController("spec.kubeScheduler", spec.KubeScheduler)
+	k.checkController("spec.kubeScheduler", spec.KubeScheduler.Controller)
 	k.checkController("spec.cloudControllerManager", spec.CloudControllerManager.Controller)
 	k.checkKubelet("spec.kubelet", spec.Kubelet)
 	k.checkKubelet("spec.masterKubelet", spec.MasterKubelet)
@@ -210,14 +240,39 @@ func (k *checker) checkFlags(at string, c stored.Component) {
 
 func (k *checker) checkKubelet(at string, kubelet stored.Kubelet) {
 	k.checkFlags(at, kubelet.Component)
-	if _, err := bootstrap.ParseEviction(kubelet.EvictionHard); err != nil {
-		k.refuse(at+".evictionHard", "%q %v", kubelet.EvictionHard, err)
-	}
+	k.report(bootstrap.CheckSettings(at, bootstrap.Settings(kubelet)))
+	k.checkNodeLabels(at+".nodeLabels", kubelet.NodeLabels)
+	k.checkTaints(at+".taints", kubelet.Taints)
 	for field, amounts := range map[string]map[string]string{".kubeReserved.": kubelet.KubeReserved, ".systemReserved.": kubelet.SystemReserved} {
 		for name, amount := range amounts {
 			if _, err := resource.ParseQuantity(amount); err != nil {
 				k.refuse(at+field+name, "%q is not a quantity; write it like 100m or 1Gi", amount)
 			}
 		}
+	}
+}
+
+// report adds the faults that are not known yet: several groups can show the same fault of the Cluster.
+func (k *checker) report(faults []bootstrap.Fault) {
+	for _, fault := range faults {
+		list := &k.Problems
+		if fault.Warning {
+			list = &k.Warnings
+		}
+		if !slices.ContainsFunc(*list, func(p engine.Problem) bool {
+			return p.Root == k.object && p.Path == fault.Path && p.Message == fault.Message
+		}) {
+			k.note(list, fault.Path, "%s", fault.Message)
+		}
+	}
+}
+
+// checkEncryptionChange keeps a cluster from losing the key of its Secrets.
+func (k *checker) checkEncryptionChange(earlier Cluster) {
+	encrypted := earlier.Spec.EncryptionConfig != nil && *earlier.Spec.EncryptionConfig
+	hadOwn, hasOwn := bootstrap.Server{Cluster: earlier.Cluster}.HasOwnEncryption(), bootstrap.Server{Cluster: k.Cluster.Cluster}.HasOwnEncryption()
+	if encrypted && !hadOwn && hasOwn {
+		k.refuse("spec.kubeAPIServer.encryptionProviderConfig", "the Secrets are encrypted with Plumb's key, which this file lacks; "+
+			"first set encryptionConfig: false, run a rolling update, and write every Secret again")
 	}
 }

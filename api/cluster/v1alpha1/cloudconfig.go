@@ -11,11 +11,23 @@ type OpenStack struct {
 	// router joins the subnets to the outside.
 	Router Router `json:"router,omitempty,omitzero"`
 
-	// network configures a network that Plumb creates.
+	// network configures a network that Plumb creates, and Nodes' addresses.
 	Network Network `json:"network,omitempty,omitzero"`
 
 	// loadbalancer asks for the API's load balancer, as api.loadBalancer does.
+	// Services' load balancers share its provider, method and floating network.
 	LoadBalancer *LoadBalancer `json:"loadbalancer,omitempty"`
+
+	// services has settings that are only for Services' load balancers.
+	Services Services `json:"services,omitempty,omitzero"`
+
+	// monitor tunes the health monitors of Services' load balancers.
+	Monitor Monitor `json:"monitor,omitempty,omitzero"`
+
+	// cloudConf has further keys for the cloud controller manager's cloud.conf,
+	// which override the other fields. Each is named like LoadBalancer.internal-lb
+	// or LoadBalancerClass.NAME.subnet-id.
+	CloudConf map[string]string `json:"cloudConf,omitempty"`
 
 	// metadata says how guests get theirs.
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
@@ -35,10 +47,44 @@ type Router struct {
 	AvailabilityZoneHints []string `json:"availabilityZoneHints,omitempty"`
 }
 
-// Network configures a network that Plumb creates.
+// Network configures a network that Plumb creates, and Nodes' addresses.
 type Network struct {
 	// availabilityZoneHints are the zones in which it may be scheduled.
 	AvailabilityZoneHints []string `json:"availabilityZoneHints,omitempty"`
+
+	// ipv6SupportDisabled leaves IPv6 addresses out of Nodes.
+	IPv6SupportDisabled *bool `json:"ipv6SupportDisabled,omitempty"`
+
+	// publicNetworkNames are the networks whose addresses are ExternalIP.
+	PublicNetworkNames []string `json:"publicNetworkNames,omitempty"`
+
+	// internalNetworkNames are the only networks whose addresses are InternalIP.
+	InternalNetworkNames []string `json:"internalNetworkNames,omitempty"`
+
+	// addressSortOrder lists ranges, with commas between them. Addresses in an
+	// earlier one come first.
+	AddressSortOrder string `json:"addressSortOrder,omitempty"`
+}
+
+// Services has settings that are only for Services' load balancers.
+type Services struct {
+	// provider is amphora, ovn or another that the cloud has. Omitted, it is that
+	// of loadbalancer, or else the cloud's default.
+	Provider string `json:"provider,omitempty"`
+}
+
+// Monitor tunes the health monitors of Services' load balancers.
+type Monitor struct {
+	// delay is the time between checks. Omitted, it is 5s.
+	Delay *Duration `json:"delay,omitempty"`
+
+	// timeout is the limit for one check. Omitted, it is 3s.
+	Timeout *Duration `json:"timeout,omitempty"`
+
+	// maxRetries is how many good checks bring a Node back. Omitted, it is 1.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10
+	MaxRetries int `json:"maxRetries,omitempty"`
 }
 
 // LoadBalancer has the settings of the API's load balancer.
@@ -71,6 +117,17 @@ type LoadBalancer struct {
 
 	// floatingSubnet is the name of the subnet of its floating IP.
 	FloatingSubnet string `json:"floatingSubnet,omitempty"`
+
+	// manageSecurityGroups: false leaves it to you to open the node ports of
+	// Services. Omitted, it is true.
+	ManageSecurityGroups *bool `json:"manageSecurityGroups,omitempty"`
+
+	// enableIngressHostname publishes a host name in place of the address of a
+	// Service that uses the PROXY protocol.
+	EnableIngressHostname *bool `json:"enableIngressHostname,omitempty"`
+
+	// ingressHostnameSuffix ends that name. Omitted, it is nip.io.
+	IngressHostnameSuffix string `json:"ingressHostnameSuffix,omitempty"`
 }
 
 // Metadata says how guests get theirs.

@@ -84,7 +84,8 @@ type ClusterSpec struct {
 	// kubeAPIServer has the API server's settings.
 	KubeAPIServer KubeAPIServer `json:"kubeAPIServer,omitempty,omitzero"`
 
-	// kubernetesVersion is a release, 1.31 or later. Omitted, it is 1.34.3.
+	// kubernetesVersion is a release, 1.31 or later. It is filled in when a
+	// cluster is created. A stored cluster without one has 1.34.3.
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 
 	// serviceClusterIPRange is the range of the Services. Omitted, it is
@@ -101,7 +102,7 @@ type ClusterSpec struct {
 	KubeControllerManager KubeControllerManager `json:"kubeControllerManager,omitempty,omitzero"`
 
 	// kubeScheduler has the scheduler's settings.
-	KubeScheduler Controller `json:"kubeScheduler,omitempty,omitzero"`
+	KubeScheduler KubeScheduler `json:"kubeScheduler,omitempty,omitzero"`
 
 	// cloudControllerManager has the settings of Plumb's own.
 	CloudControllerManager CloudControllerManager `json:"cloudControllerManager,omitempty,omitzero"`
@@ -117,6 +118,20 @@ type ClusterSpec struct {
 
 	// masterKubelet is laid over kubelet on the control plane.
 	MasterKubelet Kubelet `json:"masterKubelet,omitempty,omitzero"`
+
+	// encryptionConfig: true encrypts Secrets in etcd. It is filled in as true
+	// when a cluster is created.
+	EncryptionConfig *bool `json:"encryptionConfig,omitempty"`
+
+	// containerd has the container runtime's settings.
+	Containerd Containerd `json:"containerd,omitempty,omitzero"`
+
+	// sysctlParameters are kernel parameters for every Node, each written like
+	// fs.file-max=1000000.
+	SysctlParameters []string `json:"sysctlParameters,omitempty"`
+
+	// egressProxy is an HTTP proxy for what is outside the cluster.
+	EgressProxy *EgressProxy `json:"egressProxy,omitempty"`
 
 	// assets names mirrors.
 	Assets Assets `json:"assets,omitempty,omitzero"`
@@ -249,15 +264,30 @@ type Networking struct {
 	Kubenet    *Marker  `json:"kubenet,omitempty"`
 	Kindnet    *Marker  `json:"kindnet,omitempty"`
 	Cilium     *Cilium  `json:"cilium,omitempty"`
-	Calico     *Marker  `json:"calico,omitempty"`
+	Calico     *Calico  `json:"calico,omitempty"`
 	Flannel    *Flannel `json:"flannel,omitempty"`
 	KubeRouter *Marker  `json:"kuberouter,omitempty"`
 	// cni is for a network that you install, and open ports for, yourself.
 	CNI *Marker `json:"cni,omitempty"`
 }
 
-// Cilium has the settings of Cilium that need a port.
+// NetworkRelease chooses the release of a pod network.
+type NetworkRelease struct {
+	// version is the release to install. It is filled in when the network is
+	// chosen.
+	// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+\.[0-9]+$`
+	Version string `json:"version,omitempty"`
+}
+
+// Calico has Calico's settings.
+type Calico struct {
+	NetworkRelease `json:",inline"`
+}
+
+// Cilium has Cilium's settings.
 type Cilium struct {
+	NetworkRelease `json:",inline"`
+
 	// hubble is Cilium's observer.
 	Hubble Hubble `json:"hubble,omitempty,omitzero"`
 }
@@ -268,9 +298,11 @@ type Hubble struct {
 	Enabled bool `json:"enabled,omitempty"`
 }
 
-// Flannel has the settings of Flannel that need a port.
+// Flannel has Flannel's settings.
 type Flannel struct {
-	// backend is vxlan or udp. Omitted, it is vxlan.
+	NetworkRelease `json:",inline"`
+
+	// backend is vxlan. Only a cluster that already has udp may keep it.
 	// +kubebuilder:validation:Enum=vxlan;udp
 	Backend string `json:"backend,omitempty"`
 }

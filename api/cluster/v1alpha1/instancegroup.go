@@ -114,6 +114,12 @@ type InstanceGroupSpec struct {
 	// kubelet is laid over the Cluster's.
 	Kubelet Kubelet `json:"kubelet,omitempty,omitzero"`
 
+	// containerd is laid over the Cluster's.
+	Containerd Containerd `json:"containerd,omitempty,omitzero"`
+
+	// sysctlParameters are set after the Cluster's.
+	SysctlParameters []string `json:"sysctlParameters,omitempty"`
+
 	// additionalUserData are further parts for cloud-init. Its scripts run before
 	// Kubernetes is installed.
 	AdditionalUserData []UserDataPart `json:"additionalUserData,omitempty"`

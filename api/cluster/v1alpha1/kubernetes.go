@@ -7,99 +7,18 @@ import (
 
 // What these types encode to decides whether a server is outdated. A new field must be left out while it is not set.
 
-// Component has the settings that all of Kubernetes' programs share.
-type Component struct {
-	// featureGates holds "true" or "false" for each gate.
-	FeatureGates map[string]string `json:"featureGates,omitempty"`
-
-	// logLevel is the verbosity.
-	// +kubebuilder:validation:Minimum=0
-	LogLevel *int `json:"logLevel,omitempty"`
-
-	// extraArgs are further flags, without their dashes.
-	ExtraArgs map[string]string `json:"extraArgs,omitempty"`
-}
-
-// Controller has the settings of a program that works under a Lease.
-type Controller struct {
-	Component `json:",inline"`
-
-	// leaderElection tunes that Lease.
-	LeaderElection LeaderElection `json:"leaderElection,omitempty,omitzero"`
-}
-
 // Duration is written like 90s or 5m.
 // +kubebuilder:validation:Type=string
 // +kubebuilder:validation:Pattern=`^(0|([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+)$`
 type Duration = metav1.Duration
 
-// LeaderElection tunes a Lease.
-type LeaderElection struct {
-	// leaderElect: false does without it.
-	LeaderElect *bool `json:"leaderElect,omitempty"`
-
-	// leaderElectLeaseDuration is how long others wait before they take over.
-	LeaseDuration *Duration `json:"leaderElectLeaseDuration,omitempty"`
-
-	// leaderElectRenewDeadlineDuration is how long the leader tries to renew it.
-	RenewDeadline *Duration `json:"leaderElectRenewDeadlineDuration,omitempty"`
-
-	// leaderElectRetryPeriod is the time between tries.
-	RetryPeriod *Duration `json:"leaderElectRetryPeriod,omitempty"`
-}
-
-// KubeAPIServer has the API server's settings.
-type KubeAPIServer struct {
-	Component `json:",inline"`
-
-	// serviceNodePortRange is what nodePortAccess opens. Omitted, it is
-	// 30000-32767.
-	ServiceNodePortRange string `json:"serviceNodePortRange,omitempty"`
-
-	// enableAdmissionPlugins are turned on beside NodeRestriction and the defaults.
-	EnableAdmissionPlugins []string `json:"enableAdmissionPlugins,omitempty"`
-
-	// disableAdmissionPlugins are turned off.
-	DisableAdmissionPlugins []string `json:"disableAdmissionPlugins,omitempty"`
-
-	// oidcIssuerURL turns on logins by OpenID Connect.
-	OIDCIssuerURL string `json:"oidcIssuerURL,omitempty"`
-
-	// oidcClientID is the audience of its tokens.
-	OIDCClientID string `json:"oidcClientID,omitempty"`
-
-	// oidcUsernameClaim is the claim that names the user.
-	OIDCUsernameClaim string `json:"oidcUsernameClaim,omitempty"`
-
-	// oidcGroupsClaim is the claim that names the user's groups.
-	OIDCGroupsClaim string `json:"oidcGroupsClaim,omitempty"`
-}
-
-// KubeControllerManager has the controller manager's settings.
-type KubeControllerManager struct {
-	Controller `json:",inline"`
-
-	// nodeMonitorGracePeriod is how long a silent Node still counts as ready.
-	NodeMonitorGracePeriod *Duration `json:"nodeMonitorGracePeriod,omitempty"`
-}
-
 // CloudControllerManager has the settings of Plumb's own.
 type CloudControllerManager struct {
 	Controller `json:",inline"`
 
-	// image has plumb-controller as its entry point. Without one, no Node is
-	// initialised.
+	// image has plumb-controller as its entry point. Omitted, the manager runs
+	// the program that Plumb delivers to the control plane.
 	Image string `json:"image,omitempty"`
-}
-
-// KubeProxy has kube-proxy's settings.
-type KubeProxy struct {
-	// enabled: false leaves it out of a new cluster.
-	Enabled *bool `json:"enabled,omitempty"`
-
-	// proxyMode is how it forwards. Omitted, it is iptables.
-	// +kubebuilder:validation:Enum=iptables;ipvs;nftables
-	ProxyMode string `json:"proxyMode,omitempty"`
 }
 
 // KubeDNS has CoreDNS's settings.
@@ -108,29 +27,51 @@ type KubeDNS struct {
 	Enabled *bool `json:"enabled,omitempty"`
 }
 
-// Kubelet has the kubelet's settings.
-type Kubelet struct {
-	Component `json:",inline"`
+// Containerd has the container runtime's settings.
+type Containerd struct {
+	// version is a release, such as 2.1.9. It is filled in when a cluster is
+	// created.
+	// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+\.[0-9]+$`
+	Version string `json:"version,omitempty"`
 
-	// maxPods is the most pods on a Node.
+	// skipInstall: true uses the containerd that the image has. Plumb still
+	// writes its configuration.
+	SkipInstall *bool `json:"skipInstall,omitempty"`
+
+	// registryMirrors lists, for a registry's host or for "*", the URLs that are
+	// tried first.
+	RegistryMirrors map[string][]string `json:"registryMirrors,omitempty"`
+
+	// logLevel is the verbosity.
+	// +kubebuilder:validation:Enum=trace;debug;info;warn;error;fatal;panic
+	LogLevel string `json:"logLevel,omitempty"`
+
+	// selinuxEnabled gives containers SELinux labels.
+	SELinuxEnabled *bool `json:"selinuxEnabled,omitempty"`
+}
+
+// EgressProxy is the proxy through which servers reach what is outside the
+// cluster.
+type EgressProxy struct {
+	// httpProxy serves both HTTP and HTTPS.
+	// +required
+	HTTPProxy HTTPProxy `json:"httpProxy"`
+
+	// excludes are further hosts, domains and ranges that are reached directly,
+	// with commas between them. The cluster's own always are.
+	Excludes string `json:"excludes,omitempty"`
+}
+
+// HTTPProxy is a proxy's address.
+type HTTPProxy struct {
+	// host is a name or an address.
+	// +required
+	Host string `json:"host"`
+
+	// port is its TCP port. Omitted, it is 80.
 	// +kubebuilder:validation:Minimum=1
-	MaxPods int `json:"maxPods,omitempty"`
-
-	// kubeReserved is kept from pods for Kubernetes, by resource.
-	KubeReserved map[string]string `json:"kubeReserved,omitempty"`
-
-	// systemReserved is kept from pods for the system, by resource.
-	SystemReserved map[string]string `json:"systemReserved,omitempty"`
-
-	// evictionHard is written like memory.available<100Mi,nodefs.available<10%.
-	EvictionHard string `json:"evictionHard,omitempty"`
-
-	// cpuManagerPolicy says whether pods get processors of their own.
-	// +kubebuilder:validation:Enum=none;static
-	CPUManagerPolicy string `json:"cpuManagerPolicy,omitempty"`
-
-	// anonymousAuth lets callers without credentials in. Omitted, it is false.
-	AnonymousAuth bool `json:"anonymousAuth,omitempty"`
+	// +kubebuilder:validation:Maximum=65535
+	Port int `json:"port,omitempty"`
 }
 
 // Assets names mirrors, for servers that cannot reach the upstream sites.
@@ -139,8 +80,13 @@ type Assets struct {
 	// as /release/v1.34.3/bin/linux/amd64/kubelet.
 	FileRepository string `json:"fileRepository,omitempty"`
 
-	// containerRegistry has the images of Kubernetes, etcd and CoreDNS.
+	// containerRegistry has the images of Kubernetes, etcd and CoreDNS, all
+	// directly under it.
 	ContainerRegistry string `json:"containerRegistry,omitempty"`
+
+	// containerProxy has the same images under their paths in registry.k8s.io, as
+	// a pull-through cache does. There, CoreDNS is coredns/coredns.
+	ContainerProxy string `json:"containerProxy,omitempty"`
 
 	// packageRepository is a mirror for apt.
 	PackageRepository string `json:"packageRepository,omitempty"`
@@ -150,8 +96,9 @@ type Assets struct {
 	// checksums.plumb-controller, or else the file beside plumb.
 	ControllerURL string `json:"controllerURL,omitempty"`
 
-	// checksums pins the SHA-256 of kubeadm, kubelet and kubectl. Without one, a
-	// program is checked against the .sha256 file beside it.
+	// checksums pins the SHA-256 of kubeadm, kubelet, kubectl, containerd,
+	// plumb-controller, calico, flannel and cilium-cli. Without one, a download is
+	// checked against the checksum that is published beside it, if there is one.
 	Checksums map[string]string `json:"checksums,omitempty"`
 }
 

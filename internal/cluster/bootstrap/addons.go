@@ -50,9 +50,7 @@ func (s Server) cloudConf(cloud cloudconfig.OpenStack) string {
 		global["ca-file"] = "/etc/cloud/ca.pem"
 	}
 	section("Global", global)
-	section("LoadBalancer", flags{"floating-network-id": s.FloatingNetworkID, "lb-provider": s.balancerProvider(), "manage-security-groups": "true"})
-	section("Route", flags{"router-id": s.RouterID})
-	return conf.String()
+	return conf.String() + s.cloudSettings()
 }
 
 // managerManifests takes JSON for each value. It talks to its own server's API, since Services work only once Nodes do.

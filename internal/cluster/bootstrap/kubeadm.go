@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 )
 
@@ -23,11 +25,13 @@ type (
 		Value string `json:"value"`
 	}
 	program struct {
-		ExtraArgs []argument `json:"extraArgs,omitempty"`
-		CertSANs  []string   `json:"certSANs,omitempty"`
-		ImageTag  string     `json:"imageTag,omitempty"`
-		DataDir   string     `json:"dataDir,omitempty"`
-		Disabled  bool       `json:"disabled,omitempty"`
+		ExtraArgs       []argument `json:"extraArgs,omitempty"`
+		ExtraVolumes    []volume   `json:"extraVolumes,omitempty"`
+		CertSANs        []string   `json:"certSANs,omitempty"`
+		ImageRepository string     `json:"imageRepository,omitempty"`
+		ImageTag        string     `json:"imageTag,omitempty"`
+		DataDir         string     `json:"dataDir,omitempty"`
+		Disabled        bool       `json:"disabled,omitempty"`
 	}
 	clusterConfiguration struct {
 		heading
@@ -72,37 +76,6 @@ type (
 
 func kubeadm(kind string) heading { return heading{"kubeadm.k8s.io/v1beta4", kind} }
 
-// flags are those of one program. An empty value is no flag.
-type flags map[string]string
-
-func (f flags) list() (arguments []argument) {
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if f[name] != "" {
-			arguments = append(arguments, argument{name, f[name]})
-		}
-	}
-	return arguments
-}
-
-func (f flags) with(c api.Component) flags {
-	f["feature-gates"] = pairs(c.FeatureGates)
-	if c.LogLevel != nil {
-		f["v"] = strconv.Itoa(*c.LogLevel)
-	}
-	maps.Copy(f, c.ExtraArgs)
-	return f
-}
-
-func (f flags) withLease(c api.Controller) flags {
-	lease := c.LeaderElection
-	if lease.LeaderElect != nil {
-		f["leader-elect"] = strconv.FormatBool(*lease.LeaderElect)
-	}
-	f["leader-elect-lease-duration"], f["leader-elect-renew-deadline"] = duration(lease.LeaseDuration), duration(lease.RenewDeadline)
-	f["leader-elect-retry-period"] = duration(lease.RetryPeriod)
-	return f.with(c.Component)
-}
-
 func pairs(values map[string]string) string {
 	var all []string
 	for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -125,9 +98,20 @@ func milliseconds(d *api.Duration) string {
 	return strconv.FormatInt(d.Milliseconds(), 10)
 }
 
+func boolean(b *bool) string {
+	if b == nil {
+		return ""
+	}
+	return strconv.FormatBool(*b)
+}
+
+func isTrue(b *bool) bool { return b != nil && *b }
+
 func isFalse(b *bool) bool { return b != nil && !*b }
 
 func (s Server) apiEndpoint() string { return fmt.Sprint(APIName(s.Cluster.Name), ":", APIPort) }
+
+func (s Server) dnsDomain() string { return cmp.Or(s.Cluster.Spec.ClusterDNSDomain, "cluster.local") }
 
 func (s Server) etcd() api.EtcdCluster {
 	if len(s.Cluster.Spec.EtcdClusters) == 0 {
@@ -143,6 +127,10 @@ func (s Server) images() clusterConfiguration {
 		heading: kubeadm("ClusterConfiguration"), ClusterName: s.Cluster.Name, KubernetesVersion: s.version(), ImageRepository: spec.Assets.ContainerRegistry,
 		DNS: program{Disabled: isFalse(spec.KubeDNS.Enabled)}, Proxy: program{Disabled: isFalse(spec.KubeProxy.Enabled)},
 	}
+	if cache := spec.Assets.ContainerProxy; cache != "" {
+		// kubeadm looks for CoreDNS one level down only in registry.k8s.io itself.
+		c.ImageRepository, c.DNS.ImageRepository = cache, cache+"/coredns"
+	}
 	if version := s.etcd().Version; version != "" {
 		c.Etcd = map[string]program{"local": {ImageTag: strings.TrimPrefix(version, "v") + "-0"}}
 	}
@@ -153,47 +141,49 @@ func (s Server) clusterConfiguration() clusterConfiguration {
 	c, spec := s.images(), s.Cluster.Spec
 	c.ControlPlaneEndpoint, c.EncryptionAlgorithm = s.apiEndpoint(), "ECDSA-P256"
 	c.Networking = map[string]string{
-		"podSubnet": s.podCIDR(), "serviceSubnet": cmp.Or(spec.ServiceClusterIPRange, DefaultServiceCIDR), "dnsDomain": cmp.Or(spec.ClusterDNSDomain, "cluster.local"),
+		"podSubnet": s.podCIDR(), "serviceSubnet": cmp.Or(spec.ServiceClusterIPRange, DefaultServiceCIDR), "dnsDomain": s.dnsDomain(),
 	}
 	c.Etcd = map[string]program{"local": {
 		ImageTag: c.Etcd["local"].ImageTag, DataDir: "/mnt/etcd/data",
 		ExtraArgs: flags{"heartbeat-interval": milliseconds(s.etcd().HeartbeatInterval), "election-timeout": milliseconds(s.etcd().LeaderElectionTimeout)}.list(),
 	}}
 
-	server := spec.KubeAPIServer
-	c.APIServer.CertSANs = append([]string{"127.0.0.1", cmp.Or(spec.MasterPublicName, "api."+s.Cluster.Name)}, spec.AdditionalSANs...)
-	c.APIServer.ExtraArgs = flags{
-		"service-node-port-range":   server.ServiceNodePortRange,
-		"enable-admission-plugins":  strings.Join(append([]string{"NodeRestriction"}, server.EnableAdmissionPlugins...), ","),
-		"disable-admission-plugins": strings.Join(server.DisableAdmissionPlugins, ","),
-		"oidc-issuer-url":           server.OIDCIssuerURL, "oidc-client-id": server.OIDCClientID,
-		"oidc-username-claim": server.OIDCUsernameClaim, "oidc-groups-claim": server.OIDCGroupsClaim,
-	}.with(server.Component).list()
-	c.ControllerManager.ExtraArgs = flags{
-		"cloud-provider": "external", "node-monitor-grace-period": duration(spec.KubeControllerManager.NodeMonitorGracePeriod),
-	}.withLease(spec.KubeControllerManager.Controller).list()
-	c.Scheduler.ExtraArgs = flags{}.withLease(spec.KubeScheduler).list()
+	manager, scheduler := spec.KubeControllerManager, spec.KubeScheduler
+	c.APIServer = s.apiServer()
+	c.ControllerManager = staticPod(flags{"cloud-provider": "external"}, Settings(manager), manager.ExtraArgs, kubeadmDirectories)
+	c.Scheduler = staticPod(flags{}, Settings(scheduler), scheduler.ExtraArgs, nil)
 	return c
 }
 
+func staticPod(f flags, settings []Setting, extra map[string]string, mounted []string) program {
+	f = f.with(settings, extra)
+	return program{ExtraArgs: f.list(), ExtraVolumes: volumes(settings, f, mounted)}
+}
+
+// proxyConfiguration returns the KubeProxyConfiguration document. kube-proxy ignores flags beside it.
+func (s Server) proxyConfiguration() string {
+	config := configFile{"apiVersion": encode("kubeproxy.config.k8s.io/v1alpha1"), "kind": encode("KubeProxyConfiguration")}
+	return document(config.with(Settings(s.Cluster.Spec.KubeProxy)))
+}
+
 func (s Server) nodeConfiguration(kind string) nodeConfiguration {
-	labels := s.labels()
+	kubelet, labels := s.kubelet(), s.labels()
 	labels[GroupLabel] = s.Group.Name
+	if s.isControlPlane() {
+		labels[corev1.LabelNodeExcludeBalancers] = ""
+	}
 	c := nodeConfiguration{
 		heading: kubeadm(kind), Patches: map[string]string{"directory": "/etc/plumb/patches"},
 		NodeRegistration: registration{
 			CRISocket:        "unix:///run/containerd/containerd.sock",
-			KubeletExtraArgs: flags{"cloud-provider": "external", "node-ip": s.Address, "node-labels": pairs(labels)}.with(s.kubelet().Component).list(),
+			KubeletExtraArgs: flags{"cloud-provider": "external", "node-ip": s.Address, "node-labels": pairs(labels)}.with(Settings(kubelet), kubelet.ExtraArgs).list(),
 		},
 		// Giving up only means starting again.
 		Timeouts: map[string]string{
 			"controlPlaneComponentHealthCheck": "15m", "kubeletHealthCheck": "10m", "kubernetesAPICall": "5m", "tlsBootstrap": "10m", "discovery": "30m",
 		},
 	}
-	for _, text := range s.Group.Spec.Taints {
-		taint, _ := ParseTaint(text) // A cluster's check has refused what is not one.
-		c.NodeRegistration.Taints = append(c.NodeRegistration.Taints, taint)
-	}
+	c.NodeRegistration.Taints = s.taints()
 	return c
 }
 
@@ -208,9 +198,5 @@ func (s Server) kubeadmConfig(secrets Secrets, now time.Time) string {
 	init.LocalAPIEndpoint = &endpoint{s.Address, APIPort}
 	init.BootstrapTokens = []map[string]string{{"ttl": "10m"}} // kubeadm insists on making one, which nobody is told.
 	init.NodeRegistration.Taints = append(init.NodeRegistration.Taints, Taint{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"})
-	proxy := struct {
-		heading
-		Mode string `json:"mode,omitempty"`
-	}{heading{"kubeproxy.config.k8s.io/v1alpha1", "KubeProxyConfiguration"}, s.Cluster.Spec.KubeProxy.ProxyMode}
-	return document(init) + document(s.clusterConfiguration()) + document(proxy)
+	return document(init) + document(s.clusterConfiguration()) + s.proxyConfiguration()
 }

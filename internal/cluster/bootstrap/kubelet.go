@@ -12,17 +12,35 @@ import (
 // GroupLabel names a Node's instance group.
 const GroupLabel = "plumb.dev/instancegroup"
 
-// MaySet reports whether a kubelet may give its Node a label. With any other, it does not start.
-func MaySet(label string) bool {
+// maySet reports whether a kubelet may give its Node a label. With any other, it does not start.
+func maySet(label string) bool {
 	prefix, _, prefixed := strings.Cut(label, "/")
 	within := func(domain string) bool { return prefix == domain || strings.HasSuffix(prefix, "."+domain) }
 	return !prefixed || !within("kubernetes.io") && !within("k8s.io") || within("node.kubernetes.io") || within("kubelet.kubernetes.io")
 }
 
-func (s Server) labels() map[string]string {
+func (s Server) requestedLabels() map[string]string {
 	labels := map[string]string{}
+	maps.Copy(labels, s.kubelet().NodeLabels)
 	maps.Copy(labels, s.Group.Spec.NodeLabels)
-	maps.DeleteFunc(labels, func(label, _ string) bool { return !MaySet(label) })
+	return labels
+}
+
+// labels returns those of the spec that the kubelet registers its Node with.
+func (s Server) labels() map[string]string {
+	labels := s.requestedLabels()
+	maps.DeleteFunc(labels, func(label, _ string) bool { return !maySet(label) })
+	return labels
+}
+
+// restrictedLabels returns those that the control plane has to give the Node, since its kubelet may not.
+func (s Server) restrictedLabels() map[string]string {
+	labels := map[string]string{"kops.k8s.io/instancegroup": s.Group.Name}
+	if !s.isControlPlane() {
+		labels["node-role.kubernetes.io/node"] = ""
+	}
+	maps.Copy(labels, s.requestedLabels())
+	maps.DeleteFunc(labels, func(label, _ string) bool { return maySet(label) })
 	return labels
 }
 
@@ -45,32 +63,18 @@ func ParseTaint(text string) (t Taint, err error) {
 	return t, nil
 }
 
-// ParseEviction reads signal<amount, with commas between them.
-func ParseEviction(text string) (map[string]string, error) {
-	thresholds := map[string]string{}
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		signal, amount, _ := strings.Cut(part, "<")
-		thresholds[signal] = amount
-		if signal == "" || amount == "" {
-			return nil, errors.New("is not a list of thresholds; write it like memory.available<100Mi,nodefs.available<10%")
+// taints returns the group's taints, and those of the kubelet's settings that have another key or effect.
+func (s Server) taints() (taints []Taint) {
+	for _, text := range slices.Concat(s.Group.Spec.Taints, s.kubelet().Taints) {
+		taint, _ := ParseTaint(text) // A cluster's check has refused what is not one.
+		if !slices.ContainsFunc(taints, func(t Taint) bool { return t.Key == taint.Key && t.Effect == taint.Effect }) {
+			taints = append(taints, taint)
 		}
 	}
-	return thresholds, nil
+	return taints
 }
 
 // kubeletPatch has the settings that are not flags. Each server lays its own over the cluster's defaults.
 func (s Server) kubeletPatch() string {
-	type anonymous struct {
-		Enabled bool `json:"enabled"`
-	}
-	k := s.kubelet()
-	eviction, _ := ParseEviction(k.EvictionHard) // A cluster's check has refused what is not that.
-	return string(encode(struct {
-		MaxPods          int                  `json:"maxPods,omitempty"`
-		KubeReserved     map[string]string    `json:"kubeReserved,omitempty"`
-		SystemReserved   map[string]string    `json:"systemReserved,omitempty"`
-		EvictionHard     map[string]string    `json:"evictionHard,omitempty"`
-		CPUManagerPolicy string               `json:"cpuManagerPolicy,omitempty"`
-		Authentication   map[string]anonymous `json:"authentication"`
-	}{k.MaxPods, k.KubeReserved, k.SystemReserved, eviction, k.CPUManagerPolicy, map[string]anonymous{"anonymous": {k.AnonymousAuth}}}))
+	return string(encode(configFile{"authentication.anonymous.enabled": encode(false)}.with(Settings(s.kubelet()))))
 }

@@ -39,6 +39,8 @@ type Server struct {
 	Owner, EtcdVolume           string
 	RouterID, FloatingNetworkID string
 	MayFound                    bool
+	// PeersCannotDecrypt holds encryption back while an API server that lacks the key is still running.
+	PeersCannotDecrypt bool
 }
 
 func (s Server) isControlPlane() bool { return s.Group.Role() == api.RoleControlPlane }

@@ -112,8 +112,9 @@ func (s Server) cloudConfig(secrets Secrets, now time.Time) (c cloudConfig) {
 			private("addons.yaml", s.addons(secrets.Cloud)),
 		})
 	}
+	c.WriteFiles = append(c.WriteFiles, s.settingsFiles(secrets)...)
 	for _, asset := range s.fileAssets() {
-		f := file{Path: cmp.Or(asset.Path, "/srv/kubernetes/assets/"+asset.Name), Permissions: cmp.Or(asset.Mode, "0440"), Content: asset.Content}
+		f := file{Path: assetPath(asset), Permissions: cmp.Or(asset.Mode, "0440"), Content: asset.Content}
 		if asset.IsBase64 {
 			f.Encoding = "b64"
 		}

@@ -144,7 +144,7 @@ func TestSettingsReachTheServer(t *testing.T) {
 		"/etc/plumb/patches/kubeletconfiguration0+merge.json": {`"maxPods":20`, `{"cpu":"100m","memory":"1Gi"}`, `{"memory.available":"200Mi"}`},
 		"/etc/plumb/addons.yaml":                              {"registry.example/plumb-controller:1", "--owner=c-test", `router-id = \"a-router\"`, "an-id"},
 		"/etc/plumb/kubeadm.yaml": {
-			flag("node-labels", "plumb.dev/instancegroup=group,team=shop"), `{"key":"team","value":"shop","effect":"NoSchedule"}`, flag("v", "3"),
+			flag("node-labels", "node.kubernetes.io/exclude-from-external-load-balancers=,plumb.dev/instancegroup=group,team=shop"), `{"key":"team","value":"shop","effect":"NoSchedule"}`, flag("v", "3"),
 			flag("enable-admission-plugins", "NodeRestriction,AlwaysPullImages"), flag("election-timeout", "3000"), flag("profiling", "false"),
 			flag("leader-elect-lease-duration", "1m0s"), flag("feature-gates", "SchedulerQueueingHints=true"), `"mode":"nftables"`, `"imageTag":"3.6.5-0"`,
 		},

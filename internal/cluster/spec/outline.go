@@ -53,7 +53,7 @@ type Machines struct {
 
 var networkings = map[string]api.Networking{
 	"kubenet": {Kubenet: &api.Marker{}}, "kindnet": {Kindnet: &api.Marker{}}, "cilium": {Cilium: &api.Cilium{}},
-	"calico": {Calico: &api.Marker{}}, "kube-router": {KubeRouter: &api.Marker{}}, "cni": {CNI: &api.Marker{}},
+	"calico": {Calico: &api.Calico{}}, "kube-router": {KubeRouter: &api.Marker{}}, "cni": {CNI: &api.Marker{}},
 	"flannel": {Flannel: &api.Flannel{Backend: "vxlan"}}, "flannel-vxlan": {Flannel: &api.Flannel{Backend: "vxlan"}},
 	"flannel-udp": {Flannel: &api.Flannel{Backend: "udp"}},
 }

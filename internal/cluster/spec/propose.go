@@ -20,11 +20,27 @@ func Propose(was, stored *store.Cluster, revised ...manifest.Object) (_ *Spec, w
 	if err == nil {
 		warnings, err = s.writeCloudDefaults(was, earlier)
 	}
+	if err == nil {
+		err = s.pinDefaults(earlier, len(was.Documents) == 0)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	found := s.Check()
 	found.Problems = append(found.Problems, s.newHazards(earlier)...)
+	found.Problems = append(found.Problems, s.Locate(s.checkNewChoices(earlier))...)
+	if earlier != nil {
+		// A stored cluster can have faults that an earlier release allowed. They stop an update, but not the edits that
+		// fix them one by one.
+		known := earlier.Check().Problems
+		found.Problems = slices.DeleteFunc(found.Problems, func(p manifest.Problem) bool {
+			isKnown := slices.ContainsFunc(known, func(k manifest.Problem) bool { return k.Object == p.Object && k.Message == p.Message })
+			if isKnown {
+				found.Warnings = append(found.Warnings, p)
+			}
+			return isKnown
+		})
+	}
 	if earlier != nil && len(earlier.Check().Gaps) == 0 {
 		found.Problems = append(found.Problems, found.Gaps...)
 	} else {

@@ -98,6 +98,7 @@ type Findings struct{ Problems, Warnings, Gaps manifest.Problems }
 func (s *Spec) Check() Findings {
 	found := s.Cluster.Check()
 	var keys []string
+	var refused manifest.Problems
 	for _, o := range s.Objects {
 		root := engine.Key{Kind: o.Kind, Name: o.Name}
 		refuse := func(path, message string) {
@@ -115,12 +116,15 @@ func (s *Spec) Check() Findings {
 				refuse("spec.publicKey", err.Error())
 			}
 		}
+		refused = append(refused, o.Refused...)
 		if len(o.Unsupported) > 0 {
 			message := "Plumb does not act on " + strings.Join(o.Unsupported, ", ")
 			found.Warnings = append(found.Warnings, engine.Problem{Root: root, Message: message})
 		}
 	}
-	return Findings{s.Locate(found.Problems), s.Locate(found.Warnings), s.Locate(found.Gaps)}
+	problems := append(refused, s.Locate(found.Problems)...)
+	problems.Sort()
+	return Findings{problems, s.Locate(found.Warnings), s.Locate(found.Gaps)}
 }
 
 // Locate adds files and lines to the engine's problems.

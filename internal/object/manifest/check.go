@@ -20,6 +20,8 @@ type checker struct {
 	redact bool
 	// tolerates says that a field which the schema lacks is ignored, and is not an error. It is optional.
 	tolerates func(parent location, key string, s *schema.Node) bool
+	// defers says that a problem at a path goes into the object's Refused. It is set with tolerates.
+	defers func(path string) bool
 
 	root     *schema.Node
 	valid    []byte
@@ -46,11 +48,19 @@ func joinPath(path, key string) string {
 }
 
 func (c *checker) report(at location, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
+	problem := c.problem(at, fmt.Sprintf(format, args...))
+	if c.defers == nil || !c.defers(at.path) {
+		c.problems = append(c.problems, problem)
+	} else if len(c.object.Refused) <= maxProblems {
+		c.object.Refused = append(c.object.Refused, problem)
+	}
+}
+
+func (c *checker) problem(at location, message string) Problem {
 	if at.path != "" {
 		message = at.path + ": " + message
 	}
-	c.problems = append(c.problems, Problem{Position{File: c.object.file, Line: at.line}, printable(c.object.String()), message})
+	return Problem{Position{File: c.object.file, Line: at.line}, printable(c.object.String()), message}
 }
 
 // reportAt reports on the line of a field, without naming the field.
@@ -74,6 +84,9 @@ func (c *checker) value(n *yamldoc.Node, s *schema.Node, at location) bool {
 		c.mapping(n, s, at)
 	case s.Type == schema.Array && n.Shape == yamldoc.List:
 		c.list(n, s, at)
+	case s.Type == schema.Quantity && c.tolerates != nil && n.Shape == yamldoc.Number && strings.Contains(n.Text, "."):
+		// kOps takes a fraction such as 0.1, which a custom resource could not hold.
+		return c.value(&yamldoc.Node{Shape: yamldoc.String, Text: n.Text}, s, at)
 	default:
 		if problem := c.explainScalar(n, s); problem != "" {
 			c.report(at, "%s", problem)
@@ -104,9 +117,7 @@ func (c *checker) mapping(n *yamldoc.Node, s *schema.Node, at location) {
 			fieldSchema, fieldAt = s.Values, c.entry(at, f)
 		}
 		if fieldSchema == nil && c.tolerates != nil && c.tolerates(at, f.Key, s) {
-			if f.Value.Shape != yamldoc.Null {
-				c.object.Unsupported = append(c.object.Unsupported, printable(fieldAt.path))
-			}
+			c.keep(f.Value, fieldAt)
 			continue
 		}
 		if fieldSchema == nil {

@@ -49,6 +49,9 @@ type Object struct {
 	// that kOps has and Plumb does not act on.
 	Text        string
 	Unsupported []string
+	// Refused are the faults that keep a cluster from being built, but not from being read: security fields that
+	// cannot be honoured, and wrong values among the settings of its servers.
+	Refused Problems
 
 	file string
 	root *yamldoc.Node

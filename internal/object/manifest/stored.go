@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -106,71 +107,26 @@ func (c *checker) decodeStored(portsOnly bool) {
 		inKOpsSpec := isKOps(apiVersion) && strings.HasPrefix(parent.path, "spec") && parent.path != "spec.networking"
 		return (open || portsOnly || inKOpsSpec) && spelling.Suggest(key, s.Names()) == ""
 	}
+	c.defers = settingsPath.MatchString
 	s := StoredSchema(o.Kind)
 	if portsOnly {
 		s.Properties["spec"] = portFields[o.Kind]
 	}
 	c.decodeInto(storedKinds[o.Kind].DeepCopyObject().(Value), s)
-	o.Text, _ = yamldoc.Encode(o.root.Tree()) // A tree of valid text always encodes.
+	o.Text = o.Expanded()
 }
 
-// anyField stands for the many settings of a component, which are not listed.
-const anyField = "*"
-
-// unsupportedFields has, by kind and parent, the fields of kOps that Plumb keeps and does not act on. A list ends in [].
-var unsupportedFields = map[string]string{
-	"Cluster spec": `additionalNetworkCIDRs[] additionalPolicies addons[] authentication authorization
-		certManager channel clusterAutoscaler configBase configStore containerd
-		containerRuntime dnsControllerGossipConfig dnsZone docker egressProxy encryptionConfig externalDns externalPolicies
-		gossipConfig hooks[] iam isolateMasters keyStore masterInternalName metricsServer nodeAuthorization nodeProblemDetector
-		nonMasqueradeCIDR ntp packages[] project secretStore serviceAccountIssuerDiscovery
-		snapshotController sysctlParameters[] target updatePolicy useHostCertificates`,
-	"Cluster spec.subnets":                  "region egress publicIP ipv6CIDR",
-	"Cluster spec.topology":                 "bastion masters nodes",
-	"Cluster spec.api.loadBalancer":         "additionalSecurityGroups[] class idleTimeoutSeconds sslCertificate subnets[] useForInternalApi",
-	"Cluster spec.etcdClusters":             "backups cpuRequest enableEtcdTLS enableTLSAuth image manager memoryRequest provider",
-	"Cluster spec.etcdClusters.etcdMembers": "encryptedVolume volumeIops volumeThroughput",
-	"Cluster spec.assets":                   "containerProxy",
-
-	"Cluster spec.kubeAPIServer":          anyField,
-	"Cluster spec.kubeControllerManager":  anyField,
-	"Cluster spec.kubeScheduler":          anyField,
-	"Cluster spec.cloudControllerManager": anyField,
-	"Cluster spec.kubeProxy":              anyField,
-	"Cluster spec.kubeDNS":                anyField,
-	"Cluster spec.kubelet":                anyField,
-	"Cluster spec.masterKubelet":          anyField,
-	"InstanceGroup spec.kubelet":          anyField,
-
-	"Cluster spec.networking.calico":        anyField,
-	"Cluster spec.networking.cilium":        anyField,
-	"Cluster spec.networking.cilium.hubble": anyField,
-	"Cluster spec.networking.cni":           anyField,
-	"Cluster spec.networking.flannel":       anyField,
-	"Cluster spec.networking.kindnet":       anyField,
-
-	"Cluster spec.cloudConfig":                        "manageStorageClasses",
-	"Cluster spec.cloudConfig.openstack":              "blockStorage insecureSkipVerify monitor",
-	"Cluster spec.cloudConfig.openstack.router":       "externalSubnet",
-	"Cluster spec.cloudConfig.openstack.network":      "addressSortOrder internalNetworkNames[] ipv6SupportDisabled publicNetworkNames[]",
-	"Cluster spec.cloudConfig.openstack.loadbalancer": "enableIngressHostname ingressHostnameSuffix manageSecurityGroups",
-
-	"InstanceGroup spec": `autoscale compressUserData containerd hooks[] instanceMetadata manager maxPrice packages[]
-		rootVolumeIops sysctlParameters[] updatePolicy volumeMounts[] volumes[]`,
+// Expanded returns the object as YAML, without comments and with each alias replaced by its value.
+func (o Object) Expanded() string {
+	text, _ := yamldoc.Encode(o.root.Tree()) // A tree of valid text always encodes.
+	return text
 }
 
-// KOpsField returns what is known of a field that only kOps has: that it is a list, or just that it exists.
-func KOpsField(kind, parent, name string) (s *schema.Node, exists bool) {
-	for word := range strings.FieldsSeq(unsupportedFields[kind+" "+parent]) {
-		switch word {
-		case name:
-			return nil, true
-		case name + "[]":
-			return &schema.Node{Type: schema.Array}, true
-		}
-	}
-	return nil, false
-}
+// settingsPath matches the fields that are passed on to what runs on the servers. A store can hold anything there,
+// since Plumb keeps what it does not act on, and acts on more with each release.
+var settingsPath = regexp.MustCompile(`^spec\.(kube(APIServer|ControllerManager|Scheduler|Proxy|let)|masterKubelet|containerd|egressProxy|` +
+	`encryptionConfig|sysctlParameters|rootVolume(Size|Type)|assets\.containerProxy|networking\.\w+\.\w+|cloudConfig\.openstack\.(monitor|network|services|cloudConf|` +
+	`loadbalancer\.(manageSecurityGroups|enableIngressHostname|ingressHostnameSuffix)))\b`)
 
 // portFields is all of a spec that decides the security groups of the ports that kOps created.
 var portFields = map[string]*schema.Node{

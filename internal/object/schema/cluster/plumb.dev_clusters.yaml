@@ -71,12 +71,19 @@ spec:
                     additionalProperties:
                       type: string
                     description: |-
-                      checksums pins the SHA-256 of kubeadm, kubelet and kubectl. Without one, a
-                      program is checked against the .sha256 file beside it.
+                      checksums pins the SHA-256 of kubeadm, kubelet, kubectl, containerd,
+                      plumb-controller, calico, flannel and cilium-cli. Without one, a download is
+                      checked against the checksum that is published beside it, if there is one.
                     type: object
+                  containerProxy:
+                    description: |-
+                      containerProxy has the same images under their paths in registry.k8s.io, as
+                      a pull-through cache does. There, CoreDNS is coredns/coredns.
+                    type: string
                   containerRegistry:
-                    description: containerRegistry has the images of Kubernetes, etcd
-                      and CoreDNS.
+                    description: |-
+                      containerRegistry has the images of Kubernetes, etcd and CoreDNS, all
+                      directly under it.
                     type: string
                   controllerURL:
                     description: |-
@@ -99,10 +106,24 @@ spec:
                   openstack:
                     description: openstack has OpenStack's.
                     properties:
+                      cloudConf:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          cloudConf has further keys for the cloud controller manager's cloud.conf,
+                          which override the other fields. Each is named like LoadBalancer.internal-lb
+                          or LoadBalancerClass.NAME.subnet-id.
+                        type: object
                       loadbalancer:
-                        description: loadbalancer asks for the API's load balancer,
-                          as api.loadBalancer does.
+                        description: |-
+                          loadbalancer asks for the API's load balancer, as api.loadBalancer does.
+                          Services' load balancers share its provider, method and floating network.
                         properties:
+                          enableIngressHostname:
+                            description: |-
+                              enableIngressHostname publishes a host name in place of the address of a
+                              Service that uses the PROXY protocol.
+                            type: boolean
                           flavorID:
                             description: flavorID is the id of an Octavia flavor.
                             type: string
@@ -119,6 +140,15 @@ spec:
                             description: floatingSubnet is the name of the subnet
                               of its floating IP.
                             type: string
+                          ingressHostnameSuffix:
+                            description: ingressHostnameSuffix ends that name. Omitted,
+                              it is nip.io.
+                            type: string
+                          manageSecurityGroups:
+                            description: |-
+                              manageSecurityGroups: false leaves it to you to open the node ports of
+                              Services. Omitted, it is true.
+                            type: boolean
                           method:
                             description: |-
                               method is how a server is picked for a connection. The ovn provider has
@@ -152,12 +182,53 @@ spec:
                               the cloud chooses.
                             type: boolean
                         type: object
-                      network:
-                        description: network configures a network that Plumb creates.
+                      monitor:
+                        description: monitor tunes the health monitors of Services'
+                          load balancers.
                         properties:
+                          delay:
+                            description: delay is the time between checks. Omitted,
+                              it is 5s.
+                            type: string
+                          maxRetries:
+                            description: maxRetries is how many good checks bring
+                              a Node back. Omitted, it is 1.
+                            maximum: 10
+                            minimum: 1
+                            type: integer
+                          timeout:
+                            description: timeout is the limit for one check. Omitted,
+                              it is 3s.
+                            type: string
+                        type: object
+                      network:
+                        description: network configures a network that Plumb creates,
+                          and Nodes' addresses.
+                        properties:
+                          addressSortOrder:
+                            description: |-
+                              addressSortOrder lists ranges, with commas between them. Addresses in an
+                              earlier one come first.
+                            type: string
                           availabilityZoneHints:
                             description: availabilityZoneHints are the zones in which
                               it may be scheduled.
+                            items:
+                              type: string
+                            type: array
+                          internalNetworkNames:
+                            description: internalNetworkNames are the only networks
+                              whose addresses are InternalIP.
+                            items:
+                              type: string
+                            type: array
+                          ipv6SupportDisabled:
+                            description: ipv6SupportDisabled leaves IPv6 addresses
+                              out of Nodes.
+                            type: boolean
+                          publicNetworkNames:
+                            description: publicNetworkNames are the networks whose
+                              addresses are ExternalIP.
                             items:
                               type: string
                             type: array
@@ -181,6 +252,16 @@ spec:
                               servers' floating IPs.
                             type: string
                         type: object
+                      services:
+                        description: services has settings that are only for Services'
+                          load balancers.
+                        properties:
+                          provider:
+                            description: |-
+                              provider is amphora, ovn or another that the cloud has. Omitted, it is that
+                              of loadbalancer, or else the cloud's default.
+                            type: string
+                        type: object
                     type: object
                 type: object
               cloudControllerManager:
@@ -189,7 +270,9 @@ spec:
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
                   featureGates:
                     additionalProperties:
@@ -198,8 +281,8 @@ spec:
                     type: object
                   image:
                     description: |-
-                      image has plumb-controller as its entry point. Without one, no Node is
-                      initialised.
+                      image has plumb-controller as its entry point. Omitted, the manager runs
+                      the program that Plumb delivers to the control plane.
                     type: string
                   leaderElection:
                     description: leaderElection tunes that Lease.
@@ -239,6 +322,75 @@ spec:
                 description: clusterDNSDomain ends the names of Services. Omitted,
                   it is cluster.local.
                 type: string
+              containerd:
+                description: containerd has the container runtime's settings.
+                properties:
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    enum:
+                    - trace
+                    - debug
+                    - info
+                    - warn
+                    - error
+                    - fatal
+                    - panic
+                    type: string
+                  registryMirrors:
+                    additionalProperties:
+                      items:
+                        type: string
+                      type: array
+                    description: |-
+                      registryMirrors lists, for a registry's host or for "*", the URLs that are
+                      tried first.
+                    type: object
+                  selinuxEnabled:
+                    description: selinuxEnabled gives containers SELinux labels.
+                    type: boolean
+                  skipInstall:
+                    description: |-
+                      skipInstall: true uses the containerd that the image has. Plumb still
+                      writes its configuration.
+                    type: boolean
+                  version:
+                    description: |-
+                      version is a release, such as 2.1.9. It is filled in when a cluster is
+                      created.
+                    pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                    type: string
+                type: object
+              egressProxy:
+                description: egressProxy is an HTTP proxy for what is outside the
+                  cluster.
+                properties:
+                  excludes:
+                    description: |-
+                      excludes are further hosts, domains and ranges that are reached directly,
+                      with commas between them. The cluster's own always are.
+                    type: string
+                  httpProxy:
+                    description: httpProxy serves both HTTP and HTTPS.
+                    properties:
+                      host:
+                        description: host is a name or an address.
+                        type: string
+                      port:
+                        description: port is its TCP port. Omitted, it is 80.
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - host
+                    type: object
+                required:
+                - httpProxy
+                type: object
+              encryptionConfig:
+                description: |-
+                  encryptionConfig: true encrypts Secrets in etcd. It is filled in as true
+                  when a cluster is created.
+                type: boolean
               etcdClusters:
                 description: etcdClusters give the control plane its volumes.
                 items:
@@ -343,8 +495,103 @@ spec:
               kubeAPIServer:
                 description: kubeAPIServer has the API server's settings.
                 properties:
+                  admissionControl:
+                    items:
+                      type: string
+                    type: array
+                  admissionControlConfigFile:
+                    type: string
+                  anonymousAuth:
+                    description: |-
+                      anonymousAuth: true lets callers without credentials reach whatever RBAC
+                      allows them. Otherwise they reach only /livez, /readyz and /healthz.
+                    type: boolean
+                  apiAudiences:
+                    items:
+                      type: string
+                    type: array
+                  appendAdmissionPlugins:
+                    items:
+                      type: string
+                    type: array
+                  auditLogFormat:
+                    enum:
+                    - json
+                    - legacy
+                    type: string
+                  auditLogMaxAge:
+                    format: int32
+                    type: integer
+                  auditLogMaxBackups:
+                    format: int32
+                    type: integer
+                  auditLogMaxSize:
+                    format: int32
+                    type: integer
+                  auditLogPath:
+                    type: string
+                  auditPolicyFile:
+                    type: string
+                  auditWebhookBatchBufferSize:
+                    format: int32
+                    type: integer
+                  auditWebhookBatchMaxSize:
+                    format: int32
+                    type: integer
+                  auditWebhookBatchMaxWait:
+                    type: string
+                  auditWebhookBatchThrottleBurst:
+                    format: int32
+                    type: integer
+                  auditWebhookBatchThrottleEnable:
+                    type: boolean
+                  auditWebhookBatchThrottleQps:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  auditWebhookConfigFile:
+                    type: string
+                  auditWebhookInitialBackoff:
+                    type: string
+                  auditWebhookMode:
+                    enum:
+                    - batch
+                    - blocking
+                    - blocking-strict
+                    type: string
+                  authenticationConfigFile:
+                    type: string
+                  authenticationTokenWebhookCacheTtl:
+                    type: string
+                  authenticationTokenWebhookConfigFile:
+                    type: string
+                  authorizationMode:
+                    description: authorizationMode must include Node and RBAC.
+                    type: string
+                  authorizationWebhookCacheAuthorizedTtl:
+                    type: string
+                  authorizationWebhookCacheUnauthorizedTtl:
+                    type: string
+                  authorizationWebhookConfigFile:
+                    type: string
+                  compactionInterval:
+                    type: string
+                  corsAllowedOrigins:
+                    items:
+                      type: string
+                    type: array
+                  defaultNotReadyTolerationSeconds:
+                    format: int64
+                    type: integer
+                  defaultUnreachableTolerationSeconds:
+                    format: int64
+                    type: integer
+                  deleteCollectionWorkers:
+                    format: int32
+                    type: integer
                   disableAdmissionPlugins:
-                    description: disableAdmissionPlugins are turned off.
                     items:
                       type: string
                     type: array
@@ -354,52 +601,230 @@ spec:
                     items:
                       type: string
                     type: array
+                  enableAggregatorRouting:
+                    type: boolean
+                  enableBootstrapTokenAuth:
+                    type: boolean
+                  enableContentionProfiling:
+                    type: boolean
+                  enableProfiling:
+                    type: boolean
+                  encryptionProviderConfig:
+                    description: encryptionProviderConfig takes the place of what
+                      encryptionConfig sets up.
+                    type: string
+                  eventTTL:
+                    type: string
+                  experimentalEncryptionProviderConfig:
+                    type: string
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  goawayChance:
+                    type: string
+                  http2MaxStreamsPerConnection:
+                    format: int32
+                    type: integer
+                  kubeletPreferredAddressTypes:
+                    items:
+                      type: string
+                    type: array
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  maxMutatingRequestsInflight:
+                    format: int32
+                    type: integer
+                  maxRequestsInflight:
+                    format: int32
+                    type: integer
+                  minRequestTimeout:
+                    format: int32
+                    type: integer
+                  oidcCAFile:
+                    type: string
                   oidcClientID:
-                    description: oidcClientID is the audience of its tokens.
                     type: string
                   oidcGroupsClaim:
-                    description: oidcGroupsClaim is the claim that names the user's
-                      groups.
+                    type: string
+                  oidcGroupsPrefix:
                     type: string
                   oidcIssuerURL:
                     description: oidcIssuerURL turns on logins by OpenID Connect.
                     type: string
+                  oidcRequiredClaim:
+                    items:
+                      type: string
+                    type: array
                   oidcUsernameClaim:
-                    description: oidcUsernameClaim is the claim that names the user.
+                    type: string
+                  oidcUsernamePrefix:
+                    type: string
+                  requestTimeout:
+                    type: string
+                  requestheaderAllowedNames:
+                    items:
+                      type: string
+                    type: array
+                  requestheaderExtraHeaderPrefixes:
+                    items:
+                      type: string
+                    type: array
+                  requestheaderGroupHeaders:
+                    items:
+                      type: string
+                    type: array
+                  requestheaderUsernameHeaders:
+                    items:
+                      type: string
+                    type: array
+                  runtimeConfig:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  serviceAccountIssuer:
+                    type: string
+                  serviceAccountJWKSURI:
                     type: string
                   serviceNodePortRange:
                     description: |-
                       serviceNodePortRange is what nodePortAccess opens. Omitted, it is
                       30000-32767.
                     type: string
+                  storageInitializationTimeout:
+                    type: string
+                  strictTransportSecurityDirectives:
+                    items:
+                      type: string
+                    type: array
+                  tlsCipherSuites:
+                    items:
+                      type: string
+                    type: array
+                  tlsMinVersion:
+                    enum:
+                    - VersionTLS10
+                    - VersionTLS11
+                    - VersionTLS12
+                    - VersionTLS13
+                    type: string
+                  tokenAuthFile:
+                    type: string
+                  watchCache:
+                    type: boolean
+                  watchCacheSizes:
+                    items:
+                      type: string
+                    type: array
                 type: object
               kubeControllerManager:
                 description: kubeControllerManager has the controller manager's settings.
                 properties:
+                  ClusterSigningDuration:
+                    type: string
+                  allocateNodeCIDRs:
+                    type: boolean
+                  attachDetachReconcileSyncPeriod:
+                    type: string
+                  authorizationAlwaysAllowPaths:
+                    items:
+                      type: string
+                    type: array
+                  clusterName:
+                    type: string
+                  concurrentDeploymentSyncs:
+                    format: int32
+                    type: integer
+                  concurrentEndpointSyncs:
+                    format: int32
+                    type: integer
+                  concurrentHorizontalPodAustoscalerSyncs:
+                    format: int32
+                    type: integer
+                  concurrentJobSyncs:
+                    format: int32
+                    type: integer
+                  concurrentNamespaceSyncs:
+                    format: int32
+                    type: integer
+                  concurrentRcSyncs:
+                    format: int32
+                    type: integer
+                  concurrentReplicasetSyncs:
+                    format: int32
+                    type: integer
+                  concurrentResourceQuotaSyncs:
+                    format: int32
+                    type: integer
+                  concurrentServiceaccountTokenSyncs:
+                    format: int32
+                    type: integer
+                  controllers:
+                    items:
+                      type: string
+                    type: array
+                  disableAttachDetachReconcileSync:
+                    type: boolean
+                  enableContentionProfiling:
+                    type: boolean
+                  enableProfiling:
+                    type: boolean
+                  endpointSliceUpdatesBatchPeriod:
+                    type: string
+                  endpointUpdatesBatchPeriod:
+                    type: string
+                  experimentalClusterSigningDuration:
+                    type: string
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  horizontalPodAutoscalerCpuInitializationPeriod:
+                    type: string
+                  horizontalPodAutoscalerDownscaleStabilization:
+                    type: string
+                  horizontalPodAutoscalerInitialReadinessDelay:
+                    type: string
+                  horizontalPodAutoscalerSyncPeriod:
+                    type: string
+                  horizontalPodAutoscalerTolerance:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  kubeAPIBurst:
+                    format: int32
+                    type: integer
+                  kubeAPIQPS:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
                   leaderElection:
                     description: leaderElection tunes that Lease.
                     properties:
@@ -418,13 +843,43 @@ spec:
                         description: leaderElectRetryPeriod is the time between tries.
                         type: string
                     type: object
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  minResyncPeriod:
+                    type: string
+                  nodeCIDRMaskSize:
+                    format: int32
+                    type: integer
                   nodeMonitorGracePeriod:
                     description: nodeMonitorGracePeriod is how long a silent Node
                       still counts as ready.
+                    type: string
+                  nodeMonitorPeriod:
+                    type: string
+                  terminatedPodGCThreshold:
+                    format: int32
+                    type: integer
+                  tlsCertFile:
+                    type: string
+                  tlsCipherSuites:
+                    items:
+                      type: string
+                    type: array
+                  tlsMinVersion:
+                    enum:
+                    - VersionTLS10
+                    - VersionTLS11
+                    - VersionTLS12
+                    - VersionTLS13
+                    type: string
+                  tlsPrivateKeyFile:
                     type: string
                 type: object
               kubeDNS:
@@ -437,9 +892,39 @@ spec:
               kubeProxy:
                 description: kubeProxy has kube-proxy's settings.
                 properties:
+                  bindAddress:
+                    type: string
+                  clusterCIDR:
+                    type: string
+                  conntrackMaxPerCore:
+                    format: int32
+                    type: integer
+                  conntrackMin:
+                    format: int32
+                    type: integer
                   enabled:
-                    description: 'enabled: false leaves it out of a new cluster.'
+                    description: 'enabled: false leaves it out. That takes the network
+                      cilium or cni.'
                     type: boolean
+                  featureGates:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  ipvsExcludeCidrs:
+                    items:
+                      type: string
+                    type: array
+                  ipvsMinSyncPeriod:
+                    type: string
+                  ipvsScheduler:
+                    type: string
+                  ipvsSyncPeriod:
+                    type: string
+                  logLevel:
+                    format: int32
+                    type: integer
+                  metricsBindAddress:
+                    type: string
                   proxyMode:
                     description: proxyMode is how it forwards. Omitted, it is iptables.
                     enum:
@@ -451,16 +936,38 @@ spec:
               kubeScheduler:
                 description: kubeScheduler has the scheduler's settings.
                 properties:
+                  authorizationAlwaysAllowPaths:
+                    items:
+                      type: string
+                    type: array
+                  burst:
+                    format: int32
+                    type: integer
+                  enableContentionProfiling:
+                    type: boolean
+                  enableProfiling:
+                    type: boolean
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  kubeAPIBurst:
+                    format: int32
+                    type: integer
+                  kubeAPIQPS:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
                   leaderElection:
                     description: leaderElection tunes that Lease.
                     properties:
@@ -479,18 +986,61 @@ spec:
                         description: leaderElectRetryPeriod is the time between tries.
                         type: string
                     type: object
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  qps:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  tlsCertFile:
+                    type: string
+                  tlsPrivateKeyFile:
+                    type: string
                 type: object
               kubelet:
                 description: kubelet has the settings of every kubelet.
                 properties:
+                  allowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   anonymousAuth:
                     description: anonymousAuth lets callers without credentials in.
                       Omitted, it is false.
                     type: boolean
+                  authenticationTokenWebhook:
+                    type: boolean
+                  authenticationTokenWebhookCacheTtl:
+                    type: string
+                  authorizationMode:
+                    enum:
+                    - Webhook
+                    - AlwaysAllow
+                    type: string
+                  cgroupRoot:
+                    type: string
+                  clusterDNS:
+                    type: string
+                  clusterDomain:
+                    type: string
+                  containerLogMaxFiles:
+                    format: int32
+                    type: integer
+                  containerLogMaxSize:
+                    type: string
+                  cpuCFSQuota:
+                    type: boolean
+                  cpuCFSQuotaPeriod:
+                    type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
                       of their own.
@@ -498,39 +1048,204 @@ spec:
                     - none
                     - static
                     type: string
+                  crashLoopBackOffMaxContainerRestartPeriod:
+                    type: string
+                  enableDebuggingHandlers:
+                    type: boolean
+                  enforceNodeAllocatable:
+                    type: string
+                  eventBurst:
+                    format: int32
+                    type: integer
+                  eventQPS:
+                    format: int32
+                    type: integer
+                  eventRecordQPS:
+                    format: int32
+                    type: integer
                   evictionHard:
                     description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
                     type: string
+                  evictionMaxPodGracePeriod:
+                    format: int32
+                    type: integer
+                  evictionMinimumReclaim:
+                    type: string
+                  evictionPressureTransitionPeriod:
+                    type: string
+                  evictionSoft:
+                    type: string
+                  evictionSoftGracePeriod:
+                    type: string
+                  experimentalAllocatableIgnoreEviction:
+                    type: boolean
+                  experimentalAllowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
+                  failSwapOn:
+                    type: boolean
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  hairpinMode:
+                    enum:
+                    - promiscuous-bridge
+                    - hairpin-veth
+                    - none
+                    type: string
+                  housekeepingInterval:
+                    type: string
+                  imageGCHighThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageGCLowThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageMaximumGCAge:
+                    type: string
+                  imageMinimumGCAge:
+                    type: string
+                  kernelMemcgNotification:
+                    type: boolean
+                  kubeAPIQPS:
+                    format: int32
+                    type: integer
                   kubeReserved:
                     additionalProperties:
                       type: string
                     description: kubeReserved is kept from pods for Kubernetes, by
                       resource.
                     type: object
+                  kubeReservedCgroup:
+                    type: string
+                  kubeletCgroups:
+                    type: string
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  maxParallelImagePulls:
+                    format: int32
+                    type: integer
                   maxPods:
                     description: maxPods is the most pods on a Node.
+                    format: int32
                     minimum: 1
                     type: integer
+                  memorySwapBehavior:
+                    enum:
+                    - NoSwap
+                    - LimitedSwap
+                    type: string
+                  nodeLabels:
+                    additionalProperties:
+                      type: string
+                    description: nodeLabels are given to each Node, under those of
+                      its group.
+                    type: object
+                  nodeLeaseDurationSeconds:
+                    format: int32
+                    type: integer
+                  nodeStatusReportFrequency:
+                    type: string
+                  nodeStatusUpdateFrequency:
+                    type: string
+                  podCIDR:
+                    type: string
+                  podPidsLimit:
+                    format: int64
+                    type: integer
+                  protectKernelDefaults:
+                    description: |-
+                      protectKernelDefaults: true also sets the kernel parameters that the
+                      kubelet then insists on.
+                    type: boolean
+                  readOnlyPort:
+                    format: int32
+                    type: integer
+                  registryBurst:
+                    format: int32
+                    type: integer
+                  registryPullQPS:
+                    format: int32
+                    type: integer
+                  resolvConf:
+                    type: string
+                  rootDir:
+                    type: string
+                  rotateCertificates:
+                    type: boolean
+                  runtimeCgroups:
+                    type: string
+                  runtimeRequestTimeout:
+                    type: string
+                  seccompDefault:
+                    type: boolean
+                  serializeImagePulls:
+                    type: boolean
+                  shutdownGracePeriod:
+                    type: string
+                  shutdownGracePeriodCriticalPods:
+                    type: string
+                  streamingConnectionIdleTimeout:
+                    type: string
+                  systemCgroups:
+                    type: string
                   systemReserved:
                     additionalProperties:
                       type: string
                     description: systemReserved is kept from pods for the system,
                       by resource.
                     type: object
+                  systemReservedCgroup:
+                    type: string
+                  taints:
+                    description: taints are given to each Node, beside those of its
+                      group.
+                    items:
+                      type: string
+                    type: array
+                  tlsCertFile:
+                    type: string
+                  tlsCipherSuites:
+                    items:
+                      type: string
+                    type: array
+                  tlsMinVersion:
+                    enum:
+                    - VersionTLS10
+                    - VersionTLS11
+                    - VersionTLS12
+                    - VersionTLS13
+                    type: string
+                  tlsPrivateKeyFile:
+                    type: string
+                  topologyManagerPolicy:
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    type: string
+                  volumePluginDirectory:
+                    type: string
+                  volumeStatsAggPeriod:
+                    type: string
                 type: object
               kubernetesApiAccess:
                 description: |-
@@ -546,16 +1261,45 @@ spec:
                     rule: isCIDR(self)
                 type: array
               kubernetesVersion:
-                description: kubernetesVersion is a release, 1.31 or later. Omitted,
-                  it is 1.34.3.
+                description: |-
+                  kubernetesVersion is a release, 1.31 or later. It is filled in when a
+                  cluster is created. A stored cluster without one has 1.34.3.
                 type: string
               masterKubelet:
                 description: masterKubelet is laid over kubelet on the control plane.
                 properties:
+                  allowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   anonymousAuth:
                     description: anonymousAuth lets callers without credentials in.
                       Omitted, it is false.
                     type: boolean
+                  authenticationTokenWebhook:
+                    type: boolean
+                  authenticationTokenWebhookCacheTtl:
+                    type: string
+                  authorizationMode:
+                    enum:
+                    - Webhook
+                    - AlwaysAllow
+                    type: string
+                  cgroupRoot:
+                    type: string
+                  clusterDNS:
+                    type: string
+                  clusterDomain:
+                    type: string
+                  containerLogMaxFiles:
+                    format: int32
+                    type: integer
+                  containerLogMaxSize:
+                    type: string
+                  cpuCFSQuota:
+                    type: boolean
+                  cpuCFSQuotaPeriod:
+                    type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
                       of their own.
@@ -563,39 +1307,204 @@ spec:
                     - none
                     - static
                     type: string
+                  crashLoopBackOffMaxContainerRestartPeriod:
+                    type: string
+                  enableDebuggingHandlers:
+                    type: boolean
+                  enforceNodeAllocatable:
+                    type: string
+                  eventBurst:
+                    format: int32
+                    type: integer
+                  eventQPS:
+                    format: int32
+                    type: integer
+                  eventRecordQPS:
+                    format: int32
+                    type: integer
                   evictionHard:
                     description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
                     type: string
+                  evictionMaxPodGracePeriod:
+                    format: int32
+                    type: integer
+                  evictionMinimumReclaim:
+                    type: string
+                  evictionPressureTransitionPeriod:
+                    type: string
+                  evictionSoft:
+                    type: string
+                  evictionSoftGracePeriod:
+                    type: string
+                  experimentalAllocatableIgnoreEviction:
+                    type: boolean
+                  experimentalAllowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
+                  failSwapOn:
+                    type: boolean
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  hairpinMode:
+                    enum:
+                    - promiscuous-bridge
+                    - hairpin-veth
+                    - none
+                    type: string
+                  housekeepingInterval:
+                    type: string
+                  imageGCHighThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageGCLowThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageMaximumGCAge:
+                    type: string
+                  imageMinimumGCAge:
+                    type: string
+                  kernelMemcgNotification:
+                    type: boolean
+                  kubeAPIQPS:
+                    format: int32
+                    type: integer
                   kubeReserved:
                     additionalProperties:
                       type: string
                     description: kubeReserved is kept from pods for Kubernetes, by
                       resource.
                     type: object
+                  kubeReservedCgroup:
+                    type: string
+                  kubeletCgroups:
+                    type: string
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  maxParallelImagePulls:
+                    format: int32
+                    type: integer
                   maxPods:
                     description: maxPods is the most pods on a Node.
+                    format: int32
                     minimum: 1
                     type: integer
+                  memorySwapBehavior:
+                    enum:
+                    - NoSwap
+                    - LimitedSwap
+                    type: string
+                  nodeLabels:
+                    additionalProperties:
+                      type: string
+                    description: nodeLabels are given to each Node, under those of
+                      its group.
+                    type: object
+                  nodeLeaseDurationSeconds:
+                    format: int32
+                    type: integer
+                  nodeStatusReportFrequency:
+                    type: string
+                  nodeStatusUpdateFrequency:
+                    type: string
+                  podCIDR:
+                    type: string
+                  podPidsLimit:
+                    format: int64
+                    type: integer
+                  protectKernelDefaults:
+                    description: |-
+                      protectKernelDefaults: true also sets the kernel parameters that the
+                      kubelet then insists on.
+                    type: boolean
+                  readOnlyPort:
+                    format: int32
+                    type: integer
+                  registryBurst:
+                    format: int32
+                    type: integer
+                  registryPullQPS:
+                    format: int32
+                    type: integer
+                  resolvConf:
+                    type: string
+                  rootDir:
+                    type: string
+                  rotateCertificates:
+                    type: boolean
+                  runtimeCgroups:
+                    type: string
+                  runtimeRequestTimeout:
+                    type: string
+                  seccompDefault:
+                    type: boolean
+                  serializeImagePulls:
+                    type: boolean
+                  shutdownGracePeriod:
+                    type: string
+                  shutdownGracePeriodCriticalPods:
+                    type: string
+                  streamingConnectionIdleTimeout:
+                    type: string
+                  systemCgroups:
+                    type: string
                   systemReserved:
                     additionalProperties:
                       type: string
                     description: systemReserved is kept from pods for the system,
                       by resource.
                     type: object
+                  systemReservedCgroup:
+                    type: string
+                  taints:
+                    description: taints are given to each Node, beside those of its
+                      group.
+                    items:
+                      type: string
+                    type: array
+                  tlsCertFile:
+                    type: string
+                  tlsCipherSuites:
+                    items:
+                      type: string
+                    type: array
+                  tlsMinVersion:
+                    enum:
+                    - VersionTLS10
+                    - VersionTLS11
+                    - VersionTLS12
+                    - VersionTLS13
+                    type: string
+                  tlsPrivateKeyFile:
+                    type: string
+                  topologyManagerPolicy:
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    type: string
+                  volumePluginDirectory:
+                    type: string
+                  volumeStatsAggPeriod:
+                    type: string
                 type: object
               masterPublicName:
                 description: |-
@@ -621,10 +1530,17 @@ spec:
                 maxProperties: 1
                 properties:
                   calico:
-                    description: Marker is a block that means something by being there.
+                    description: Calico has Calico's settings.
+                    properties:
+                      version:
+                        description: |-
+                          version is the release to install. It is filled in when the network is
+                          chosen.
+                        pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                        type: string
                     type: object
                   cilium:
-                    description: Cilium has the settings of Cilium that need a port.
+                    description: Cilium has Cilium's settings.
                     properties:
                       hubble:
                         description: hubble is Cilium's observer.
@@ -633,19 +1549,32 @@ spec:
                             description: enabled opens its port.
                             type: boolean
                         type: object
+                      version:
+                        description: |-
+                          version is the release to install. It is filled in when the network is
+                          chosen.
+                        pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                        type: string
                     type: object
                   cni:
                     description: cni is for a network that you install, and open ports
                       for, yourself.
                     type: object
                   flannel:
-                    description: Flannel has the settings of Flannel that need a port.
+                    description: Flannel has Flannel's settings.
                     properties:
                       backend:
-                        description: backend is vxlan or udp. Omitted, it is vxlan.
+                        description: backend is vxlan. Only a cluster that already
+                          has udp may keep it.
                         enum:
                         - vxlan
                         - udp
+                        type: string
+                      version:
+                        description: |-
+                          version is the release to install. It is filled in when the network is
+                          chosen.
+                        pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
                         type: string
                     type: object
                   kindnet:
@@ -770,6 +1699,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              sysctlParameters:
+                description: |-
+                  sysctlParameters are kernel parameters for every Node, each written like
+                  fs.file-max=1000000.
+                items:
+                  type: string
+                type: array
               topology:
                 description: topology is read only to warn that no DNS record is created.
                 properties:

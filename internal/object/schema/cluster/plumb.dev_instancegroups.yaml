@@ -87,6 +87,44 @@ spec:
                 description: cloudLabels become every member's metadata, on top of
                   the Cluster's.
                 type: object
+              containerd:
+                description: containerd is laid over the Cluster's.
+                properties:
+                  logLevel:
+                    description: logLevel is the verbosity.
+                    enum:
+                    - trace
+                    - debug
+                    - info
+                    - warn
+                    - error
+                    - fatal
+                    - panic
+                    type: string
+                  registryMirrors:
+                    additionalProperties:
+                      items:
+                        type: string
+                      type: array
+                    description: |-
+                      registryMirrors lists, for a registry's host or for "*", the URLs that are
+                      tried first.
+                    type: object
+                  selinuxEnabled:
+                    description: selinuxEnabled gives containers SELinux labels.
+                    type: boolean
+                  skipInstall:
+                    description: |-
+                      skipInstall: true uses the containerd that the image has. Plumb still
+                      writes its configuration.
+                    type: boolean
+                  version:
+                    description: |-
+                      version is a release, such as 2.1.9. It is filled in when a cluster is
+                      created.
+                    pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
+                    type: string
+                type: object
               fileAssets:
                 description: fileAssets are written beside the Cluster's.
                 items:
@@ -195,10 +233,38 @@ spec:
               kubelet:
                 description: kubelet is laid over the Cluster's.
                 properties:
+                  allowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   anonymousAuth:
                     description: anonymousAuth lets callers without credentials in.
                       Omitted, it is false.
                     type: boolean
+                  authenticationTokenWebhook:
+                    type: boolean
+                  authenticationTokenWebhookCacheTtl:
+                    type: string
+                  authorizationMode:
+                    enum:
+                    - Webhook
+                    - AlwaysAllow
+                    type: string
+                  cgroupRoot:
+                    type: string
+                  clusterDNS:
+                    type: string
+                  clusterDomain:
+                    type: string
+                  containerLogMaxFiles:
+                    format: int32
+                    type: integer
+                  containerLogMaxSize:
+                    type: string
+                  cpuCFSQuota:
+                    type: boolean
+                  cpuCFSQuotaPeriod:
+                    type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
                       of their own.
@@ -206,39 +272,204 @@ spec:
                     - none
                     - static
                     type: string
+                  crashLoopBackOffMaxContainerRestartPeriod:
+                    type: string
+                  enableDebuggingHandlers:
+                    type: boolean
+                  enforceNodeAllocatable:
+                    type: string
+                  eventBurst:
+                    format: int32
+                    type: integer
+                  eventQPS:
+                    format: int32
+                    type: integer
+                  eventRecordQPS:
+                    format: int32
+                    type: integer
                   evictionHard:
                     description: evictionHard is written like memory.available<100Mi,nodefs.available<10%.
                     type: string
+                  evictionMaxPodGracePeriod:
+                    format: int32
+                    type: integer
+                  evictionMinimumReclaim:
+                    type: string
+                  evictionPressureTransitionPeriod:
+                    type: string
+                  evictionSoft:
+                    type: string
+                  evictionSoftGracePeriod:
+                    type: string
+                  experimentalAllocatableIgnoreEviction:
+                    type: boolean
+                  experimentalAllowedUnsafeSysctls:
+                    items:
+                      type: string
+                    type: array
                   extraArgs:
                     additionalProperties:
                       type: string
-                    description: extraArgs are further flags, without their dashes.
+                    description: |-
+                      extraArgs are further flags, without their dashes. They override the other
+                      fields.
                     type: object
+                  failSwapOn:
+                    type: boolean
                   featureGates:
                     additionalProperties:
                       type: string
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
+                  hairpinMode:
+                    enum:
+                    - promiscuous-bridge
+                    - hairpin-veth
+                    - none
+                    type: string
+                  housekeepingInterval:
+                    type: string
+                  imageGCHighThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageGCLowThresholdPercent:
+                    format: int32
+                    type: integer
+                  imageMaximumGCAge:
+                    type: string
+                  imageMinimumGCAge:
+                    type: string
+                  kernelMemcgNotification:
+                    type: boolean
+                  kubeAPIQPS:
+                    format: int32
+                    type: integer
                   kubeReserved:
                     additionalProperties:
                       type: string
                     description: kubeReserved is kept from pods for Kubernetes, by
                       resource.
                     type: object
+                  kubeReservedCgroup:
+                    type: string
+                  kubeletCgroups:
+                    type: string
+                  logFormat:
+                    enum:
+                    - text
+                    - json
+                    type: string
                   logLevel:
                     description: logLevel is the verbosity.
                     minimum: 0
                     type: integer
+                  maxParallelImagePulls:
+                    format: int32
+                    type: integer
                   maxPods:
                     description: maxPods is the most pods on a Node.
+                    format: int32
                     minimum: 1
                     type: integer
+                  memorySwapBehavior:
+                    enum:
+                    - NoSwap
+                    - LimitedSwap
+                    type: string
+                  nodeLabels:
+                    additionalProperties:
+                      type: string
+                    description: nodeLabels are given to each Node, under those of
+                      its group.
+                    type: object
+                  nodeLeaseDurationSeconds:
+                    format: int32
+                    type: integer
+                  nodeStatusReportFrequency:
+                    type: string
+                  nodeStatusUpdateFrequency:
+                    type: string
+                  podCIDR:
+                    type: string
+                  podPidsLimit:
+                    format: int64
+                    type: integer
+                  protectKernelDefaults:
+                    description: |-
+                      protectKernelDefaults: true also sets the kernel parameters that the
+                      kubelet then insists on.
+                    type: boolean
+                  readOnlyPort:
+                    format: int32
+                    type: integer
+                  registryBurst:
+                    format: int32
+                    type: integer
+                  registryPullQPS:
+                    format: int32
+                    type: integer
+                  resolvConf:
+                    type: string
+                  rootDir:
+                    type: string
+                  rotateCertificates:
+                    type: boolean
+                  runtimeCgroups:
+                    type: string
+                  runtimeRequestTimeout:
+                    type: string
+                  seccompDefault:
+                    type: boolean
+                  serializeImagePulls:
+                    type: boolean
+                  shutdownGracePeriod:
+                    type: string
+                  shutdownGracePeriodCriticalPods:
+                    type: string
+                  streamingConnectionIdleTimeout:
+                    type: string
+                  systemCgroups:
+                    type: string
                   systemReserved:
                     additionalProperties:
                       type: string
                     description: systemReserved is kept from pods for the system,
                       by resource.
                     type: object
+                  systemReservedCgroup:
+                    type: string
+                  taints:
+                    description: taints are given to each Node, beside those of its
+                      group.
+                    items:
+                      type: string
+                    type: array
+                  tlsCertFile:
+                    type: string
+                  tlsCipherSuites:
+                    items:
+                      type: string
+                    type: array
+                  tlsMinVersion:
+                    enum:
+                    - VersionTLS10
+                    - VersionTLS11
+                    - VersionTLS12
+                    - VersionTLS13
+                    type: string
+                  tlsPrivateKeyFile:
+                    type: string
+                  topologyManagerPolicy:
+                    enum:
+                    - none
+                    - best-effort
+                    - restricted
+                    - single-numa-node
+                    type: string
+                  volumePluginDirectory:
+                    type: string
+                  volumeStatsAggPeriod:
+                    type: string
                 type: object
               machineType:
                 description: machineType is the name or id of the flavor.
@@ -309,6 +540,11 @@ spec:
                   description: Text is a short string that isn't empty.
                   maxLength: 255
                   minLength: 1
+                  type: string
+                type: array
+              sysctlParameters:
+                description: sysctlParameters are set after the Cluster's.
+                items:
                   type: string
                 type: array
               taints:
