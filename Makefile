@@ -10,7 +10,7 @@ SANDBOX_TEST := PLUMB_TEST_CLOUD= $(GO_TEST)
 except = $$(go list ./... | grep -vxF "$$(go list $(1))")
 
 # These start Kubernetes API servers, or need its server libraries, which take minutes to compile.
-KUBERNETES := ./cmd/plumb-controller ./internal/controller/... \
+KUBERNETES := ./cmd/plumb-controller ./internal/cluster/agent ./internal/controller/... \
 	$(addprefix ./test/,compat/manual compat/parity e2e/ccm e2e/operator e2e/rollout harness/ccmtest harness/kubetest harness/rig)
 # The race detector makes a test several times slower, so it is kept to the most concurrent packages.
 RACED := $(addprefix ./internal/,controller/ccm/... controller/host/... cli engine/... cloud/openstack/... sandbox/... cloud/vsphere/...) ./test/e2e/loop

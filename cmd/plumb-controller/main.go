@@ -50,6 +50,6 @@ func run() error {
 	root := &cobra.Command{
 		Use: "plumb-controller", Short: "Run Plumb against a Kubernetes API", Version: version.String(), SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(operator.Command(), manager)
+	root.AddCommand(operator.Command(), manager, agentCommand())
 	return root.ExecuteContext(signals.SetupSignalHandler())
 }

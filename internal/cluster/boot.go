@@ -11,6 +11,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -31,6 +32,8 @@ type BootInputs struct {
 	EtcdSeed string
 	// ControlPlaneNotes are kept with the mark of each new server of the control plane.
 	ControlPlaneNotes map[string]string
+	// PeersCannotDecrypt says that the control plane has a server which could not read encrypted Secrets.
+	PeersCannotDecrypt bool
 }
 
 // NoEtcdSeed lets no server start etcd. It is for a cluster that is known to be running.
@@ -83,6 +86,56 @@ func (c Cluster) routesPods() bool {
 	return slices.Contains([]string{"kubenet", "kindnet"}, bootstrap.Network(c.Spec.Networking))
 }
 
+// server describes a member. address gives that of a member's port, and id that of one of the cluster's parts.
+func (c Cluster) server(g *stored.InstanceGroup, member string, address func(member string) string, id func(kind, name string) string) bootstrap.Server {
+	s := bootstrap.Server{Cluster: c.Cluster, Group: g, Member: member, Address: address(member), Owner: c.Owner, HasSpareNode: c.hasSpareNode()}
+	for _, other := range c.Groups {
+		if other.Role() == stored.RoleControlPlane && g.Role() != stored.RoleBastion && c.etcdVolumeOf(other) != "" {
+			s.ControlPlane = append(s.ControlPlane, address(MemberName(other.Name, 1)))
+		}
+	}
+	if volume := c.etcdVolumeOf(g); volume != "" {
+		s.EtcdVolume = id(kind.Volume, volume)
+		if c.hasRouter() && c.routesPods() {
+			s.RouterID = id(kind.Router, routerName)
+		}
+		if c.openStack().Router.ExternalNetwork != "" {
+			s.FloatingNetworkID = id(kind.Network, externalName)
+		}
+	}
+	return s
+}
+
+// hasSpareNode reports whether at least two servers can run CoreDNS, which tolerates only the control plane's own taint.
+func (c Cluster) hasSpareNode() bool {
+	servers := 0
+	for _, g := range c.Groups {
+		if size, _ := g.Sizes(); g.Role() != stored.RoleBastion && len(g.Spec.Taints) == 0 {
+			servers += size
+		}
+	}
+	return servers >= 2
+}
+
+// Addons returns the cluster's add-ons, with the ids and addresses that a plan's changes show.
+func (c Cluster) Addons(changes []*engine.Change) []addons.Addon {
+	observed := map[engine.Key]*engine.Observed{}
+	for _, change := range changes {
+		observed[change.Key] = change.Observed
+	}
+	find := func(kind, name string) *engine.Observed {
+		return cmp.Or(observed[engine.Key{Kind: kind, Name: name}], &engine.Observed{})
+	}
+	g := c.Group(c.Spec.EtcdClusters[c.MainEtcd()].Members[0].InstanceGroup)
+	address := func(member string) string { return AddressOf(find(kind.Port, member)) }
+	return c.server(g, MemberName(g.Name, 1), address, func(kind, name string) string { return find(kind, name).ID }).Addons()
+}
+
+// RunsAgent reports whether a control-plane server was created with the agent.
+func RunsAgent(server *engine.Observed) bool {
+	return bootstrap.HasAgent(server.Stamp.Notes[fingerprintNote])
+}
+
 func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Membership, inputs BootInputs) kind.Boot {
 	return func(r *engine.Resolver) kind.Booting {
 		address := func(member string) string {
@@ -92,21 +145,10 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 			}
 			return ref.String()
 		}
-		s := bootstrap.Server{Cluster: c.Cluster, Group: g, Member: member, Address: address(member), Owner: c.Owner}
-		for _, other := range c.Groups {
-			if other.Role() == stored.RoleControlPlane && g.Role() != stored.RoleBastion && c.etcdVolumeOf(other) != "" {
-				s.ControlPlane = append(s.ControlPlane, address(MemberName(other.Name, 1)))
-			}
-		}
+		s := c.server(g, member, address, func(kind, name string) string { return r.Ref("userData", kind, name).String() })
+		s.PeersCannotDecrypt = inputs.PeersCannotDecrypt
 		if volume := c.etcdVolumeOf(g); volume != "" {
-			s.EtcdVolume = r.Ref("userData", kind.Volume, volume).String()
-			s.MayFound = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || inputs.EtcdSeed == "" && volume == c.SeedVolume()
-			if c.hasRouter() && c.routesPods() {
-				s.RouterID = r.Ref("userData", kind.Router, routerName).String()
-			}
-			if c.openStack().Router.ExternalNetwork != "" {
-				s.FloatingNetworkID = r.Ref("userData", kind.Network, externalName).String()
-			}
+			s.MayFound = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || (inputs.EtcdSeed == "" && volume == c.SeedVolume())
 		}
 
 		b := kind.Booting{Fingerprint: s.Fingerprint(), Notes: map[string]string{}, UserData: func() ([]byte, error) {

@@ -113,6 +113,9 @@ type Plan struct {
 	Defer func([]*engine.Change) []*engine.Change
 	// Prepared are those of the changes that the caller makes itself, before it applies the plan.
 	Prepared []*engine.Change
+
+	appended      []*engine.Change
+	applyAppended func(context.Context) []*engine.Change
 }
 
 // Preview returns the plan to review, or the reason why it could not be applied. With prune, it deletes the leftovers too.
@@ -148,18 +151,46 @@ func (r *Runner) Settle(ctx context.Context, consent engine.Consent, progress fu
 	return last.Changes, err
 }
 
+// Append adds changes that the engine does not know. They are shown and approved with the others. Once those are done,
+// apply carries them out and returns them as they have ended.
+func (p *Plan) Append(changes []*engine.Change, apply func(context.Context) []*engine.Change) {
+	whole := *p.Plan
+	whole.Changes = slices.Concat(p.Changes, changes)
+	p.Plan, p.appended, p.applyAppended = &whole, changes, apply
+}
+
 // Apply is [Runner.Settle] with consent to the reviewed changes, and to no others.
 func (p *Plan) Apply(ctx context.Context, progress func(*engine.Plan)) ([]*engine.Change, error) {
 	for _, change := range p.Prepared {
-		if p.Runner.OnWrite != nil {
-			p.Runner.OnWrite(engine.Write{Change: change})
-		}
+		p.reportWrite(change)
 	}
-	last, err := p.Runner.Settle(ctx, engine.Reviewed(p.Changes, p.Approval), progress)
+	last, err := p.Runner.Settle(ctx, engine.Reviewed(p.Changes, p.Approval), func(plan *engine.Plan) {
+		whole := *plan
+		whole.Changes = slices.Concat(plan.Changes, p.appended)
+		progress(&whole)
+	})
 	if p.Defer != nil {
 		last = p.Defer(slices.Clone(last))
 	}
-	return last, err
+	if err != nil || len(p.appended) == 0 {
+		return slices.Concat(last, p.appended), err
+	}
+
+	ended := p.applyAppended(ctx)
+	for _, c := range ended {
+		if c.Status == engine.Settled {
+			p.reportWrite(c)
+		}
+	}
+	last = slices.Concat(last, ended)
+	progress(&engine.Plan{Changes: last})
+	return last, context.Cause(ctx)
+}
+
+func (p *Plan) reportWrite(c *engine.Change) {
+	if p.Runner.OnWrite != nil {
+		p.Runner.OnWrite(engine.Write{Change: c})
+	}
 }
 
 // record keeps a plan's changes, and then removes the hidden ones from the plan.

@@ -3,63 +3,97 @@ package bootstrap
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	"plumb.dev/plumb/deploy/ccm"
-	cloudconfig "plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cluster/addons"
 )
 
-// networkReleases are the upstream releases that a new server of the control plane installs.
-var networkReleases = map[string]string{
-	"CALICO_VERSION": "v3.30.3", "FLANNEL_VERSION": "v0.27.4", "CILIUM_VERSION": "v1.18.2", "CILIUM_CLI_VERSION": "v0.18.7",
+// ciliumCLIVersion is a release of Cilium's command line that embeds the chart of DefaultCiliumVersion.
+const ciliumCLIVersion = "v0.18.8"
+
+// Addons returns the cluster's add-ons in the order in which they are installed. They are the same for every
+// control-plane server. CoreDNS comes before the add-ons that make a Node ready, so that its pods start with its final settings.
+func (s Server) Addons() []addons.Addon {
+	var all []addons.Addon
+	if !isFalse(s.Cluster.Spec.KubeProxy.Enabled) {
+		all = append(all, s.kubeProxyAddon())
+	}
+	if !isFalse(s.Cluster.Spec.KubeDNS.Enabled) {
+		all = append(all, s.coreDNSAddon())
+	}
+	all = append(all, s.managerAddon())
+	if network, installed := s.networkAddon(); installed {
+		all = append(all, network)
+	}
+	return all
 }
 
-func (s Server) flannelBackend() string {
-	if flannel := s.Cluster.Spec.Networking.Flannel; flannel != nil && flannel.Backend != "" {
-		return flannel.Backend
+// kubeadmAddon gives kubeadm only the settings that its add-ons read, so that no other edit installs them again.
+func (s Server) kubeadmAddon(name, moreConfig string) addons.Addon {
+	config, whole := s.images(), s.clusterConfiguration()
+	config.ControlPlaneEndpoint, config.Networking, config.Etcd = whole.ControlPlaneEndpoint, whole.Networking, nil
+	return addons.Addon{
+		Name: name, Version: "of Kubernetes " + s.version(),
+		Kubeadm: &addons.Kubeadm{KubernetesVersion: s.version(), Config: document(config) + moreConfig},
 	}
-	return "vxlan"
 }
 
-func (s Server) hubble() string {
-	cilium := s.Cluster.Spec.Networking.Cilium
-	return strconv.FormatBool(cilium != nil && cilium.Hubble.Enabled)
+// kubeProxyPatch restarts kube-proxy when its settings change, since it reads them only when it starts.
+const kubeProxyPatch = `apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: kube-proxy, namespace: kube-system}
+spec:
+  template:
+    metadata:
+      annotations: {plumb.dev/settings: %q}
+`
+
+func (s Server) kubeProxyAddon() addons.Addon {
+	addon := s.kubeadmAddon("kube-proxy", s.proxyConfiguration())
+	addon.Manifest = fmt.Sprintf(kubeProxyPatch, addons.Digest(addon))
+	return addon
 }
 
-func (s Server) balancerProvider() string {
-	if balancer := s.Cluster.Spec.CloudConfig.OpenStack.LoadBalancer; balancer != nil && balancer.Provider != "octavia" {
-		return balancer.Provider
-	}
-	return ""
-}
-
-func (s Server) cloudConf(cloud cloudconfig.OpenStack) string {
-	var conf strings.Builder
-	section := func(name string, keys flags) {
-		fmt.Fprintf(&conf, "[%s]\n", name)
-		for _, key := range keys.list() {
-			fmt.Fprintf(&conf, "%s = %q\n", key.Name, key.Value)
-		}
-	}
-	global := flags{
-		"auth-url": cloud.AuthURL, "region": cloud.Region, "os-endpoint-type": cloud.Interface, "tls-insecure": strconv.FormatBool(cloud.Insecure),
-		"application-credential-id": cloud.ApplicationCredentialID, "application-credential-secret": string(cloud.ApplicationCredentialSecret),
-	}
-	if len(cloud.CACert) > 0 {
-		global["ca-file"] = "/etc/cloud/ca.pem"
-	}
-	section("Global", global)
-	return conf.String() + s.cloudSettings()
-}
-
-// managerManifests takes JSON for each value. It talks to its own server's API, since Services work only once Nodes do.
-const managerManifests = `---
-apiVersion: v1
-kind: Secret
-metadata: {name: cloud-config, namespace: kube-system}
-stringData: %s
+// coreDNSPatch keeps one of CoreDNS's two pods running when a Node is lost or drained. Left to itself, the scheduler
+// would put both on the first Node that is ready.
+const coreDNSPatch = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: coredns, namespace: kube-system}
+spec:
+  template:
+    spec:
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          minDomains: %d
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {k8s-app: kube-dns}}
+          matchLabelKeys: [pod-template-hash]
 ---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: coredns, namespace: kube-system}
+spec:
+  selector: {matchLabels: {k8s-app: kube-dns}}
+  maxUnavailable: %s
+  unhealthyPodEvictionPolicy: AlwaysAllow
+`
+
+func (s Server) coreDNSAddon() addons.Addon {
+	addon := s.kubeadmAddon("coredns", "")
+	addon.Manifest = fmt.Sprintf(coreDNSPatch, 1, "100%")
+	if s.HasSpareNode {
+		addon.Manifest = fmt.Sprintf(coreDNSPatch, 2, "1")
+	}
+	return addon
+}
+
+// managerManifest takes JSON for each value. The manager uses its own server's API, since Services work only once Nodes do.
+const managerManifest = `---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: cloud-controller-manager, namespace: kube-system}
@@ -73,15 +107,18 @@ spec:
       serviceAccountName: cloud-controller-manager
       priorityClassName: system-cluster-critical
       hostNetwork: true
-      nodeSelector: {node-role.kubernetes.io/control-plane: ""}
+      nodeSelector: {%[1]s: ""}
       tolerations: [{operator: Exists}]
-      volumes: [{name: config, secret: {secretName: cloud-config}}]
+      volumes:
+        - {name: config, secret: {secretName: cloud-config}}%[2]s
       containers:
         - name: manager
-          image: %s
-          args: %s
-          env: [{name: KUBERNETES_SERVICE_HOST, value: 127.0.0.1}, {name: KUBERNETES_SERVICE_PORT, value: "443"}]
-          volumeMounts: [{name: config, mountPath: /etc/cloud, readOnly: true}]
+          image: %[3]s
+          command: %[4]s
+          args: %[5]s
+          env: %[6]s
+          volumeMounts:
+            - {name: config, mountPath: /etc/cloud, readOnly: true}%[7]s
           resources: {requests: {cpu: 50m, memory: 128Mi}}
           securityContext:
             allowPrivilegeEscalation: false
@@ -90,10 +127,17 @@ spec:
             runAsUser: 65532
 `
 
-// unnamedImage is what the cloud controller manager waits for while the spec names no image.
-const unnamedImage = "localhost/set-spec.cloudcontrollermanager.image"
+// Without an image of its own, the manager's pod takes the program and the CA certificates from its server.
+const (
+	managerHostVolumes = `
+        - {name: program, hostPath: {path: /usr/local/bin/plumb-controller, type: File}}
+        - {name: certificates, hostPath: {path: /etc/ssl/certs/ca-certificates.crt, type: File}}`
+	managerHostMounts = `
+            - {name: program, mountPath: /plumb-controller, readOnly: true}
+            - {name: certificates, mountPath: /etc/ssl/certs/ca-certificates.crt, readOnly: true}`
+)
 
-func (s Server) addons(cloud cloudconfig.OpenStack) string {
+func (s Server) managerAddon() addons.Addon {
 	manager := s.Cluster.Spec.CloudControllerManager
 	args := []string{"cloud-controller-manager"}
 	for _, flag := range (flags{
@@ -102,6 +146,58 @@ func (s Server) addons(cloud cloudconfig.OpenStack) string {
 	}).withLease(manager.Controller).list() {
 		args = append(args, "--"+flag.Name+"="+flag.Value)
 	}
-	files := map[string]string{"cloud.conf": s.cloudConf(cloud), "ca.pem": string(cloud.CACert)}
-	return ccm.RBAC + fmt.Sprintf(managerManifests, encode(files), encode(cmp.Or(manager.Image, unnamedImage)), encode(args))
+	variables := map[string]string{"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": strconv.Itoa(APIPort)}
+	maps.Copy(variables, s.proxyEnvironment())
+	var env []argument
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, argument{name, variables[name]})
+	}
+
+	nodeLabel, image, command, volumes, mounts := "node-role.kubernetes.io/control-plane", manager.Image, []string{}, "", ""
+	if image == "" {
+		nodeLabel, image, command, volumes, mounts = AgentLabel, addons.PauseImage, []string{"/plumb-controller"}, managerHostVolumes, managerHostMounts
+	}
+	return addons.Addon{
+		Name: "cloud-controller-manager", Version: manager.Image, CloudSettings: s.cloudSettings(),
+		Manifest: ccm.RBAC + fmt.Sprintf(managerManifest, nodeLabel, volumes, encode(image), encode(command), encode(args), encode(env), mounts),
+	}
+}
+
+// networkAddon reports false for a pod network that needs no add-on, or that the user installs.
+func (s Server) networkAddon() (addons.Addon, bool) {
+	spec := s.Cluster.Spec
+	file := func(name, site, path string) addons.File {
+		return addons.File{URL: cmp.Or(strings.TrimSuffix(spec.Assets.FileRepository, "/"), site) + path, SHA256: spec.Assets.Checksums[name]}
+	}
+	version := NetworkVersion(spec.Networking)
+
+	switch network := spec.Networking; {
+	case network.Calico != nil:
+		return addons.Addon{Name: "calico", Version: version, DaemonSet: "calico-node", Download: &addons.Download{
+			File: file("calico", "https://raw.githubusercontent.com", "/projectcalico/calico/"+version+"/manifests/calico.yaml"),
+		}}, true
+	case network.Flannel != nil:
+		return addons.Addon{Name: "flannel", Version: version, DaemonSet: "kube-flannel-ds", Download: &addons.Download{
+			File:         file("flannel", "https://github.com", "/flannel-io/flannel/releases/download/"+version+"/kube-flannel.yml"),
+			Replacements: []string{"10.244.0.0/16", s.podCIDR(), `"Type": "vxlan"`, fmt.Sprintf(`"Type": %q`, cmp.Or(network.Flannel.Backend, "vxlan"))},
+		}}, true
+	case network.Cilium != nil:
+		args := []string{"--version", version}
+		for _, value := range (flags{
+			"cluster.name": ciliumClusterName(s.Cluster.Name), "ipam.mode": "kubernetes", "hubble.enabled": strconv.FormatBool(network.Cilium.Hubble.Enabled),
+			"k8sServiceHost": APIName(s.Cluster.Name), "k8sServicePort": strconv.Itoa(APIPort), "kubeProxyReplacement": strconv.FormatBool(isFalse(spec.KubeProxy.Enabled)),
+		}).list() {
+			args = append(args, "--set", value.Name+"="+value.Value)
+		}
+		return addons.Addon{Name: "cilium", Version: version, DaemonSet: "cilium", Cilium: &addons.Cilium{
+			CLI: file("cilium-cli", "https://github.com", "/cilium/cilium-cli/releases/download/"+ciliumCLIVersion+"/cilium-linux-@ARCH@.tar.gz"), Args: args,
+		}}, true
+	default:
+		return addons.Addon{}, false
+	}
+}
+
+// ciliumClusterName is the name that Cilium's command line would choose, cut to the 32 characters that its chart allows.
+func ciliumClusterName(cluster string) string {
+	return strings.TrimRight(strings.ReplaceAll(cluster[:min(len(cluster), 32)], ".", "-"), "-")
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -51,12 +50,12 @@ type (
 	// nodeConfiguration is an InitConfiguration or a JoinConfiguration.
 	nodeConfiguration struct {
 		heading
-		NodeRegistration registration        `json:"nodeRegistration"`
-		Patches          map[string]string   `json:"patches"`
-		Timeouts         map[string]string   `json:"timeouts"`
-		BootstrapTokens  []map[string]string `json:"bootstrapTokens,omitempty"`
-		LocalAPIEndpoint *endpoint           `json:"localAPIEndpoint,omitempty"`
-		Discovery        map[string]joinWith `json:"discovery,omitempty"`
+		NodeRegistration registration                 `json:"nodeRegistration"`
+		Patches          map[string]string            `json:"patches"`
+		Timeouts         map[string]string            `json:"timeouts"`
+		BootstrapTokens  []map[string]string          `json:"bootstrapTokens,omitempty"`
+		LocalAPIEndpoint *endpoint                    `json:"localAPIEndpoint,omitempty"`
+		Discovery        map[string]map[string]string `json:"discovery,omitempty"`
 	}
 	registration struct {
 		CRISocket        string     `json:"criSocket"`
@@ -66,11 +65,6 @@ type (
 	endpoint struct {
 		AdvertiseAddress string `json:"advertiseAddress"`
 		BindPort         int    `json:"bindPort"`
-	}
-	joinWith struct {
-		APIServerEndpoint string   `json:"apiServerEndpoint"`
-		Token             string   `json:"token"`
-		CACertHashes      []string `json:"caCertHashes"`
 	}
 )
 
@@ -185,18 +179,4 @@ func (s Server) nodeConfiguration(kind string) nodeConfiguration {
 	}
 	c.NodeRegistration.Taints = s.taints()
 	return c
-}
-
-// kubeadmConfig is a stream of JSON documents, which YAML includes.
-func (s Server) kubeadmConfig(secrets Secrets, now time.Time) string {
-	if !s.isControlPlane() {
-		join := s.nodeConfiguration("JoinConfiguration")
-		join.Discovery = map[string]joinWith{"bootstrapToken": {s.apiEndpoint(), secrets.token(now), []string{secrets.pin()}}}
-		return document(join)
-	}
-	init := s.nodeConfiguration("InitConfiguration")
-	init.LocalAPIEndpoint = &endpoint{s.Address, APIPort}
-	init.BootstrapTokens = []map[string]string{{"ttl": "10m"}} // kubeadm insists on making one, which nobody is told.
-	init.NodeRegistration.Taints = append(init.NodeRegistration.Taints, Taint{Key: "node-role.kubernetes.io/control-plane", Effect: "NoSchedule"})
-	return document(init) + document(s.clusterConfiguration()) + s.proxyConfiguration()
 }

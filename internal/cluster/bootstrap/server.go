@@ -3,10 +3,7 @@ package bootstrap
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base32"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,6 +38,8 @@ type Server struct {
 	MayFound                    bool
 	// PeersCannotDecrypt holds encryption back while an API server that lacks the key is still running.
 	PeersCannotDecrypt bool
+	// HasSpareNode says that CoreDNS can run on at least two of the cluster's servers.
+	HasSpareNode bool
 }
 
 func (s Server) isControlPlane() bool { return s.Group.Role() == api.RoleControlPlane }
@@ -88,63 +87,4 @@ func (s Server) fileAssets() (files []api.FileAsset) {
 func encode[T any](value T) []byte {
 	text, _ := json.Marshal(value) // None of the package's types can fail.
 	return text
-}
-
-// aspects names what a server is created with, each by the letter that existing servers carry.
-var aspects = map[byte]string{
-	'r': "role", 'v': "kubernetesVersion", 'k': "kubelet", 'l': "nodeLabels", 't': "taints", 'u': "additionalUserData", 'f': "fileAssets",
-	'n': "the pod network", 'a': "the control plane's addresses", 'c': "the control plane's settings", 'e': "etcd", 'm': "cloudControllerManager",
-}
-
-// Fingerprint sums up what decides whether a server is outdated. It comes of the spec alone, and so is the same
-// whatever the tokens, the mirrors or the version of Plumb. It has a letter and a digest for each aspect that is set.
-func (s Server) Fingerprint() string {
-	spec, group := s.Cluster.Spec, s.Group.Spec
-	contents := map[byte][]byte{'u': encode(group.AdditionalUserData), 'f': encode(s.fileAssets())}
-	if s.Group.Role() != api.RoleBastion {
-		maps.Copy(contents, map[byte][]byte{
-			'r': encode(s.Group.Role()), 'v': encode(s.version()), 'k': encode(s.kubelet()), 'l': encode(s.labels()), 't': encode(group.Taints),
-			'n': encode([]string{Network(spec.Networking), s.podCIDR()}), 'a': encode(slices.Sorted(slices.Values(s.ControlPlane))),
-		})
-	}
-	if s.isControlPlane() {
-		contents['c'] = slices.Concat(encode(spec.KubeAPIServer), encode(spec.KubeControllerManager), encode(spec.KubeScheduler), encode(spec.KubeProxy),
-			encode(spec.KubeDNS), encode(append([]string{spec.ServiceClusterIPRange, spec.ClusterDNSDomain, spec.MasterPublicName}, spec.AdditionalSANs...)))
-		contents['e'] = encode([]string{s.EtcdVolume, string(encode(s.etcd().EtcdSettings))})
-		contents['m'] = slices.Concat(encode(spec.CloudControllerManager), encode([]string{s.RouterID, s.FloatingNetworkID, s.balancerProvider()}))
-		contents['n'] = append(contents['n'], encode([]string{s.flannelBackend(), s.hubble()})...)
-	}
-	var fingerprint []byte
-	for _, letter := range slices.Sorted(maps.Keys(contents)) {
-		if content := string(contents[letter]); content != "null" && content != "{}" && content != "[]" {
-			fingerprint = append(append(fingerprint, letter), digest(content)[:digestLength]...)
-		}
-	}
-	return string(fingerprint)
-}
-
-const digestLength = 6
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:]))
-}
-
-// Differences names the aspects in which two fingerprints differ.
-func Differences(a, b string) (names []string) {
-	parse := func(fingerprint string) map[byte]string {
-		digests := map[byte]string{}
-		for part := range slices.Chunk([]byte(fingerprint), 1+digestLength) {
-			digests[part[0]] = string(part[1:])
-		}
-		return digests
-	}
-	was, is := parse(a), parse(b)
-	for letter, name := range aspects {
-		if was[letter] != is[letter] {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"embed"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"mime"
 	"mime/multipart"
 	"net/textproto"
-	"path"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,30 +17,8 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 )
 
-//go:embed guest
-var guest embed.FS
-
 // Room is the most bytes of user data that Nova takes: 64 KB of base64.
 const Room = 65535 / 4 * 3
-
-type file struct {
-	Path        string `json:"path"`
-	Permissions string `json:"permissions"`
-	Encoding    string `json:"encoding,omitempty"`
-	Content     string `json:"content"`
-}
-
-func private(name, content string) file {
-	return file{Path: "/etc/plumb/" + name, Permissions: "0600", Content: content}
-}
-
-func shipped(name string) file {
-	folder := map[string]string{".sh": "/usr/local/lib/plumb/", ".conflist": "/etc/plumb/"}[path.Ext(name)]
-	content, _ := guest.ReadFile("guest/" + name) // Tests read every name.
-	return file{Path: cmp.Or(folder, "/etc/systemd/system/") + name, Permissions: "0644", Content: string(content)}
-}
-
-func document[T any](value T) string { return "---\n" + string(encode(value)) + "\n" }
 
 type cloudConfig struct {
 	// ManageEtcHosts is false, or cloud-init would take the control plane's addresses out at each boot.
@@ -100,19 +73,8 @@ func (s Server) UserData(secrets Secrets, now time.Time) []byte {
 func (s Server) cloudConfig(secrets Secrets, now time.Time) (c cloudConfig) {
 	if s.Group.Role() != api.RoleBastion {
 		c.ManageEtcHosts, c.RunCmd = new(false), []string{"systemctl daemon-reload", "systemctl enable --now --no-block plumb-node.service"}
-		c.WriteFiles = []file{
-			shipped("node.sh"), shipped("plumb-node.service"), shipped("kubelet.service"), shipped("kubenet.conflist"),
-			private("node.env", s.environment()), private("images.yaml", document(s.images())), private("kubeadm.yaml", s.kubeadmConfig(secrets, now)),
-			private("patches/kubeletconfiguration0+merge.json", s.kubeletPatch()),
-		}
+		c.WriteFiles = s.files(secrets, now)
 	}
-	if s.isControlPlane() {
-		c.WriteFiles = slices.Concat(c.WriteFiles, secrets.pki(), []file{
-			shipped("control-plane.sh"), shipped("etcd.sh"), shipped("tokens.sh"), shipped("plumb-tokens.service"), shipped("plumb-tokens.timer"),
-			private("addons.yaml", s.addons(secrets.Cloud)),
-		})
-	}
-	c.WriteFiles = append(c.WriteFiles, s.settingsFiles(secrets)...)
 	for _, asset := range s.fileAssets() {
 		f := file{Path: assetPath(asset), Permissions: cmp.Or(asset.Mode, "0440"), Content: asset.Content}
 		if asset.IsBase64 {
@@ -124,34 +86,4 @@ func (s Server) cloudConfig(secrets Secrets, now time.Time) (c cloudConfig) {
 		c.Mirrors = &mirrors{Primary: []mirror{{[]string{"default"}, url}}}
 	}
 	return c
-}
-
-// environment is what the scripts know of the server.
-func (s Server) environment() string {
-	spec := s.Cluster.Spec
-	values := map[string]string{
-		"ROLE": string(s.Group.Role()), "MEMBER": nodeName(s.Member), "ADDRESS": s.Address, "CONTROL_PLANE": strings.Join(s.ControlPlane, " "),
-		"API_NAME": APIName(s.Cluster.Name), "KUBERNETES_VERSION": s.version(), "FILE_REPOSITORY": strings.TrimSuffix(spec.Assets.FileRepository, "/"),
-		"NETWORK": Network(spec.Networking), "POD_CIDR": s.podCIDR(),
-	}
-	for program, sum := range spec.Assets.Checksums {
-		values["SHA256_"+strings.ToUpper(program)] = strings.ToLower(sum)
-	}
-	if s.isControlPlane() {
-		maps.Copy(values, networkReleases)
-		maps.Copy(values, map[string]string{
-			"ETCD_VOLUME": s.EtcdVolume, "MAY_FOUND": strconv.FormatBool(s.MayFound),
-			"FLANNEL_BACKEND": s.flannelBackend(), "HUBBLE": s.hubble(), "WITHOUT_KUBE_PROXY": strconv.FormatBool(isFalse(spec.KubeProxy.Enabled)),
-		})
-	}
-	var lines strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		fmt.Fprintf(&lines, "%s='%s'\n", name, strings.ReplaceAll(values[name], "'", `'\''`))
-	}
-	return lines.String()
-}
-
-// nodeName leaves room, within a label's 63 characters, for the start of the server's id.
-func nodeName(member string) string {
-	return strings.ReplaceAll(member[:min(len(member), 54)], ".", "-")
 }

@@ -126,7 +126,8 @@ func TestUserDataPassesCloudInitAndKubeadm(t *testing.T) {
 					t.Skip("only conda-forge's assets have kubeadm")
 				}
 				validate := exec.Command(kubeadm, "config", "validate", "--config", "/dev/stdin")
-				validate.Stdin = strings.NewReader(files["/etc/plumb/kubeadm.yaml"])
+				// kubeadm checks that a node's kubeconfig is there.
+				validate.Stdin = strings.NewReader(strings.Replace(files["/etc/plumb/kubeadm.yaml"], "/etc/plumb/join.conf", os.DevNull, 1))
 				output(t, validate)
 			})
 		}
@@ -142,11 +143,11 @@ func TestSettingsReachTheServer(t *testing.T) {
 	for path, phrases := range map[string][]string{
 		"/mine": {"a"}, "/etc/motd": {"Grüße"}, "/srv/kubernetes/assets/b": {"Yg=="},
 		"/etc/plumb/patches/kubeletconfiguration0+merge.json": {`"maxPods":20`, `{"cpu":"100m","memory":"1Gi"}`, `{"memory.available":"200Mi"}`},
-		"/etc/plumb/addons.yaml":                              {"registry.example/plumb-controller:1", "--owner=c-test", `router-id = \"a-router\"`, "an-id"},
+		"/etc/plumb/agent.json":                               {"registry.example/plumb-controller:1", "--owner=c-test", `router-id = \"a-router\"`, "an-id", `\"mode\":\"nftables\"`, "cluster.name=shop-example"},
 		"/etc/plumb/kubeadm.yaml": {
 			flag("node-labels", "node.kubernetes.io/exclude-from-external-load-balancers=,plumb.dev/instancegroup=group,team=shop"), `{"key":"team","value":"shop","effect":"NoSchedule"}`, flag("v", "3"),
 			flag("enable-admission-plugins", "NodeRestriction,AlwaysPullImages"), flag("election-timeout", "3000"), flag("profiling", "false"),
-			flag("leader-elect-lease-duration", "1m0s"), flag("feature-gates", "SchedulerQueueingHints=true"), `"mode":"nftables"`, `"imageTag":"3.6.5-0"`,
+			flag("leader-elect-lease-duration", "1m0s"), flag("feature-gates", "SchedulerQueueingHints=true"), `"imageTag":"3.6.5-0"`,
 		},
 	} {
 		for _, phrase := range phrases {
@@ -175,21 +176,64 @@ func TestANodeCarriesNoKeyAndNoCredential(t *testing.T) {
 	}
 }
 
-func TestTheControlPlaneAcceptsATokenOnlyForAWhile(t *testing.T) {
-	secrets, key := newSecrets(t), filepath.Join(t.TempDir(), "ca.key")
-	if err := os.WriteFile(key, []byte(secrets.Keys.CA.Key), 0o600); err != nil {
-		t.Fatal(err)
+func TestANodesTokenIsItsOwnAndExpires(t *testing.T) {
+	secrets, now := newSecrets(t), time.Now()
+	issue := func() string {
+		_, files := readByCloudInit(t, server(t, api.RoleNode, [2]string{}).UserData(secrets, now))
+		return output(t, exec.Command("bash", "-c", files["/etc/plumb/node.env"]+`echo "$JOIN_TOKEN"`))
 	}
-	now := time.Now()
-	accepted := output(t, exec.Command("bash", "guest/tokens.sh", key))
-	id, secret, _ := strings.Cut(secrets.token(now), ".")
-	if want := fmt.Sprintf("token-id: %q\n  token-secret: %q\n  expiration: %q", id, secret, now.UTC().Truncate(time.Hour).Add(2*time.Hour).Format(time.RFC3339)); !strings.Contains(accepted, want) {
-		t.Errorf("%s\nis not in\n%s", want, accepted)
+	text := issue()
+	token := must(VerifyJoinToken(text, secrets.Keys.CA, now.Add(23*time.Hour)))
+	if _, isWorker := token.Labels["node-role.kubernetes.io/node"]; token.Member != "group-1" || token.Address != "10.0.0.5" || !isWorker {
+		t.Errorf("the token says %+v", token)
 	}
-	for _, other := range []string{secrets.token(now.Add(-2 * time.Hour)), newSecrets(t).token(now)} {
-		if strings.Contains(accepted, other[7:]) {
-			t.Errorf("%s is accepted", other)
+	if next := must(VerifyJoinToken(issue(), secrets.Keys.CA, now)); next.ID == token.ID {
+		t.Error("the member's next server gets the same token")
+	}
+	if _, err := VerifyJoinToken(text, secrets.Keys.CA, now.Add(25*time.Hour)); err == nil {
+		t.Error("the token does not expire")
+	}
+}
+
+func TestEveryRoleShieldsItsUserDataBeforeAContainerStarts(t *testing.T) {
+	for _, role := range []api.Role{api.RoleControlPlane, api.RoleNode} {
+		_, files := readByCloudInit(t, server(t, role, [2]string{}).UserData(newSecrets(t), time.Now()))
+		// The script runs with stand-ins that only print how they were called.
+		script := `iptables() { [[ $4 != -C ]] && echo "iptables $*"; }; swapoff() { :; }; modprobe() { :; }; sysctl() { :; }; source() { :; }` + "\n"
+		calls := output(t, exec.Command("bash", "-c", files["/etc/plumb/node.env"]+script+files["/usr/local/lib/plumb/host.sh"]))
+		unit := files["/etc/systemd/system/plumb-host.service"]
+		if !strings.Contains(calls, "-t raw -A PREROUTING -d 169.254.169.254 -j DROP") ||
+			!strings.Contains(unit, "Before=containerd.service kubelet.service") || !strings.Contains(unit, "RequiredBy=containerd.service kubelet.service") {
+			t.Errorf("a server with the role %s runs\n%s\nfrom\n%s", role, calls, unit)
 		}
+	}
+}
+
+// Ubuntu 22.04 has the CNI plugins 0.9.1.
+func TestKubenetSuitsOldCNIPlugins(t *testing.T) {
+	if conf := shipped("kubenet.conflist").Content; !strings.Contains(conf, `"cniVersion": "0.4.0"`) {
+		t.Errorf("it is\n%s", conf)
+	}
+}
+
+func TestServersDoNotAllDependOnOneControlPlaneServer(t *testing.T) {
+	s := Server{ControlPlane: []string{"10.0.0.1", "10.0.0.2", "10.0.0.3"}, Address: "10.0.0.2"}
+	if got := s.apiAddresses(); !slices.Equal(got, []string{"10.0.0.2", "10.0.0.3", "10.0.0.1"}) {
+		t.Errorf("the second server of the control plane tries %v", got)
+	}
+	firstChoices := map[string]bool{}
+	for n := range 9 {
+		s.Member, s.Address = fmt.Sprint("nodes-", n+1), "10.0.0.9"
+		firstChoices[s.apiAddresses()[0]] = true
+	}
+	if len(firstChoices) != 3 {
+		t.Errorf("nine nodes begin with %v", firstChoices)
+	}
+}
+
+func TestCiliumGetsANameThatItsChartAllows(t *testing.T) {
+	if got := ciliumClusterName("production.eu-west.platform.abc.example.com"); got != "production-eu-west-platform-abc" {
+		t.Errorf("got %s", got)
 	}
 }
 

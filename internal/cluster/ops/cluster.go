@@ -35,6 +35,10 @@ type Cluster struct {
 	skipped []string
 	// etcdSeed is what new servers get as [cluster.BootInputs.EtcdSeed].
 	etcdSeed string
+	// peersCannotDecrypt is decided once, so that what a rolling update makes stays up to date until it ends.
+	peersCannotDecrypt bool
+	// addonsInstalled says that the cluster was seen to have the add-ons of the spec.
+	addonsInstalled bool
 	// secrets is nil until a server is to be created, or the Kubernetes API is needed.
 	secrets *bootstrap.Secrets
 	// provision is nil unless a server of the control plane is to be created.
@@ -104,6 +108,8 @@ func (c *Cluster) observe(ctx context.Context, keepSurplus bool) error {
 		exists[change.Key.Marked()] = change.Observed != nil && change.Observed.Phase != engine.Deleting
 	}
 	c.membership = c.spec.AssignMembers(has, rollout.SuccessorsIn(c.runner.Latest), keepSurplus)
+	withAgent, withoutAgent := c.countControlPlane()
+	c.peersCannotDecrypt = withoutAgent > 0 && max(withAgent+withoutAgent, len(c.spec.Spec.EtcdClusters[c.spec.MainEtcd()].Members)) > 1
 	return c.updateRoots()
 }
 
@@ -116,7 +122,8 @@ func (c *Cluster) updateRoots() error {
 
 // expand includes the skipped groups, since the others need the addresses of the control plane.
 func (c *Cluster) expand() (roots []engine.Root, _ error) {
-	for _, recipe := range c.spec.Expand(c.membership, cluster.BootInputs{Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed, ControlPlaneNotes: c.provision.notes()}) {
+	inputs := cluster.BootInputs{Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed, PeersCannotDecrypt: c.peersCannotDecrypt, ControlPlaneNotes: c.provision.notes()}
+	for _, recipe := range c.spec.Expand(c.membership, inputs) {
 		roots = append(roots, object.ExpandClusterRoot(recipe).Root)
 	}
 	return roots, locator(c.spec)(engine.Check(c.spec.Owner, object.Drivers(), roots))

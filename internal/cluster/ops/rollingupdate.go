@@ -14,7 +14,6 @@ import (
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/engine"
-	"plumb.dev/plumb/internal/runner"
 )
 
 // RollingUpdate is a replacement of servers that can be shown, and then run. The caller closes it.
@@ -27,7 +26,6 @@ type RollingUpdate struct {
 	Nodes rollout.Nodes
 
 	cluster *Cluster
-	runner  *runner.Runner
 	kube    *rollout.Cluster
 }
 
@@ -43,7 +41,7 @@ func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*Rol
 	roll.Fleet, roll.Forced, roll.Say, roll.Warn = fleet{c}, map[string]bool{}, c.env.Say, c.env.Warn
 	roll.DrainTimeout, roll.PollInterval = c.env.DrainTimeout, c.pollInterval()
 	roll.Version = cmp.Or(c.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
-	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), runner: c.runner, cluster: c}
+	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), cluster: c}
 	if c.env.CloudOnly {
 		return u, nil
 	}
@@ -129,7 +127,7 @@ func (c *Cluster) PlanReplacement(ctx context.Context, roll rollout.Roll, name s
 func (u *RollingUpdate) Impacts(members ...string) map[string][]engine.Impact {
 	var deleted []engine.Ref
 	memberOf := map[engine.Ref]string{}
-	for _, c := range u.runner.Latest {
+	for _, c := range u.cluster.runner.Latest {
 		if c.Observed == nil || c.Root.Kind != api.KindInstanceGroup || !slices.Contains(members, c.Key.Name) {
 			continue
 		}
@@ -139,7 +137,7 @@ func (u *RollingUpdate) Impacts(members ...string) map[string][]engine.Impact {
 			deleted = append(deleted, ref)
 		}
 	}
-	byResource := u.runner.Loop.ImpactsOfDeleting(deleted)
+	byResource := u.cluster.runner.Loop.ImpactsOfDeleting(deleted)
 	impacts := map[string][]engine.Impact{}
 	for _, ref := range deleted {
 		for _, impact := range byResource[ref] {
@@ -165,5 +163,12 @@ func (u *RollingUpdate) Run(ctx context.Context) error {
 	if replaced > 0 {
 		u.Say(fmt.Sprintf("Done: %d replaced.", replaced))
 	}
-	return nil
+	c := u.cluster
+	if _, withoutAgent := c.countControlPlane(); c.peersCannotDecrypt && withoutAgent == 0 && *cmp.Or(c.spec.Spec.EncryptionConfig, new(false)) {
+		c.env.Note("Every control-plane server can now read encrypted Secrets. To have them encrypted, run the command once more.")
+	}
+	if u.kube == nil {
+		return nil
+	}
+	return c.updateAddonsAfterRoll(ctx, u.kube)
 }

@@ -25,6 +25,9 @@ func (c *Cluster) loadKeys(ctx context.Context) error {
 
 // prepareSecrets gets what a new server's user data needs: the cluster's keys and, for the control plane, its provision.
 func (c *Cluster) prepareSecrets(ctx context.Context, role api.Role) error {
+	if err := c.checkCanJoin(role); err != nil {
+		return err
+	}
 	if err := c.loadKeys(ctx); err != nil || role != api.RoleControlPlane {
 		return err
 	}

@@ -107,6 +107,25 @@ func (e *Env) Revise(ctx context.Context, stored *store.Cluster, revised ...mani
 	}
 }
 
+// record stores what an operation has found out about a cluster, and keeps any edit that someone has stored meanwhile.
+func (c *Cluster) record(ctx context.Context, edit func(*store.Cluster)) error {
+	for stored := c.stored; ; {
+		before := *stored
+		edit(stored)
+		if stored.EtcdSeed == before.EtcdSeed && stored.AddonsDigest == before.AddonsDigest {
+			return nil
+		}
+		err := c.env.Store.Save(ctx, stored)
+		if !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+		stored, err = c.env.LoadOwn(ctx, stored.Name)
+		if err != nil || stored.Owner != c.stored.Owner {
+			return err
+		}
+	}
+}
+
 // Selection limits an operation to the groups that match both lists. An empty list matches every group.
 type Selection struct{ Groups, Roles []string }
 

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
+	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -77,6 +79,7 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 		return err
 	}
 	c.warnOfRevokedCredentials(ctx)
+	c.planAddons(ctx, plan)
 	if stored.ProjectDigest == "" && e.Approves(plan) {
 		stored.ProjectDigest = c.project.digest()
 		if err := e.Store.Save(ctx, stored); err != nil {
@@ -128,10 +131,15 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 	if err := c.prepareSecretsFor(ctx, plan); err != nil {
 		return err
 	}
-	if err := c.recordEtcdSeed(ctx); err != nil {
+	withAgent, withoutAgent := c.countControlPlane()
+	isNew := c.stored.EtcdSeed == "" && withAgent+withoutAgent == 0
+	if err := errors.Join(c.recordEtcdSeed(ctx), c.noteChangedAddons(ctx)); err != nil {
 		return err
 	}
 	err := c.retireAndOffer(ctx, plan, c.runner.Latest)
+	if err == nil && (isNew || c.addonsInstalled) {
+		err = c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
+	}
 	// The seed volume may exist now even if the plan failed or was interrupted.
 	return errors.Join(err, c.recordEtcdSeed(context.WithoutCancel(ctx)))
 }
@@ -160,18 +168,12 @@ func (c *Cluster) recordEtcdSeed(ctx context.Context) error {
 	i := slices.IndexFunc(c.runner.Latest, func(change *engine.Change) bool {
 		return change.Key == engine.Key{Kind: kind.Volume, Name: c.spec.SeedVolume()} && change.Observed != nil && change.Observed.Phase == engine.Ready
 	})
-	for stored := c.stored; i >= 0 && stored.EtcdSeed == ""; {
-		stored.EtcdSeed = cluster.VolumeDigest(c.runner.Latest[i].Observed.ID)
-		err := c.env.Store.Save(ctx, stored)
-		if !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-		stored, err = c.env.LoadOwn(ctx, stored.Name)
-		if err != nil || stored.Owner != c.stored.Owner {
-			return err
-		}
+	if i < 0 {
+		return nil
 	}
-	return nil
+	return c.record(ctx, func(stored *store.Cluster) {
+		stored.EtcdSeed = cmp.Or(stored.EtcdSeed, cluster.VolumeDigest(c.runner.Latest[i].Observed.ID))
+	})
 }
 
 // NoOwner is the owner of a run that marks nothing. No real owner can have this name.

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
 
 // Validation is how a cluster stands. Its fields are only ever added to.
@@ -21,7 +22,7 @@ type Validation struct {
 
 // Failure is one thing that is wrong.
 type Failure struct {
-	// Kind is API, InstanceGroup, Machine, Node or Pod.
+	// Kind is API, InstanceGroup, Machine, Node, Pod or Addon.
 	Kind    string `json:"type"`
 	Name    string `json:"name"`
 	Message string `json:"message"`
@@ -60,7 +61,7 @@ type Tolerance struct {
 var controlPlanePods = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
 
 // Validate checks that every member has a server whose Node is ready, and that the control plane's pods and all other
-// critical ones are.
+// critical ones are, and that the add-ons are installed.
 func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolerance) Validation {
 	v := Validation{Failures: []Failure{}, Nodes: []NodeStatus{}}
 	nodes, err := c.Nodes(ctx)
@@ -102,6 +103,12 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolera
 			v.Failures = append(v.Failures, Failure{"Pod", pod.Namespace + "/" + pod.Name, "it is " + whyNotRunning(&pod)})
 		}
 	}
+	for _, node := range nodes {
+		if metav1.HasLabel(node.ObjectMeta, bootstrap.AgentLabel) {
+			v.Failures = append(v.Failures, c.addonFailures(ctx)...)
+			break
+		}
+	}
 	return v
 }
 
@@ -133,6 +140,8 @@ func whyNotReady(node *corev1.Node) string {
 			return "its network is unavailable: " + cmp.Or(c.Message, c.Reason)
 		case c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue:
 			why = ""
+		case c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown:
+			why += ": its kubelet is silent; if Nova has rebuilt or evacuated the server, it cannot join again, so replace it with plumb delete instance"
 		case c.Type == corev1.NodeReady:
 			why += ": " + cmp.Or(c.Message, c.Reason)
 		}

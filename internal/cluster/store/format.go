@@ -32,6 +32,7 @@ type revisionObject struct {
 	Owner         text             `yaml:"owner"`
 	ProjectDigest text             `yaml:"home"`
 	EtcdSeed      text             `yaml:"founder,omitempty"`
+	AddonsDigest  text             `yaml:"addons,omitempty"`
 	Documents     []documentObject `yaml:"documents"`
 }
 
@@ -62,7 +63,10 @@ func marshal[T any](object T) ([]byte, error) {
 }
 
 func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
-	object := revisionObject{Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner), ProjectDigest: text(c.ProjectDigest), EtcdSeed: text(c.EtcdSeed)}
+	object := revisionObject{
+		Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner),
+		ProjectDigest: text(c.ProjectDigest), EtcdSeed: text(c.EtcdSeed), AddonsDigest: text(c.AddonsDigest),
+	}
 	for _, d := range c.Documents {
 		object.Documents = append(object.Documents, documentObject{text(d.Kind), text(d.Name), text(d.Text)})
 	}
@@ -74,7 +78,10 @@ func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
 }
 
 func (r *revisionObject) cluster(of series, number int) *Cluster {
-	c := &Cluster{Name: of.name, Owner: string(r.Owner), ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), read: position{of, number, r.Removing}}
+	c := &Cluster{
+		Name: of.name, Owner: string(r.Owner), read: position{of, number, r.Removing},
+		ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), AddonsDigest: string(r.AddonsDigest),
+	}
 	for _, d := range r.Documents {
 		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), string(d.Text)})
 	}

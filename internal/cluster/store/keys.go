@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -132,23 +133,29 @@ func newAuthority(name string) (Authority, error) {
 
 // Issue returns a new client certificate and its key, in PEM.
 func (a Authority) Issue(subject pkix.Name, lifetime time.Duration) (certificate, key []byte, err error) {
-	ca, err := tls.X509KeyPair([]byte(a.Certificate), []byte(a.Key))
-	if err != nil {
-		return nil, nil, err
-	}
 	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, nil, err
 	}
-	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: subject, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(lifetime), // A server's clock may be behind.
-	}, ca.Leaf, private.Public(), ca.PrivateKey)
+	certificate, err = a.Sign(subject, private.Public(), lifetime)
 	if err != nil {
 		return nil, nil, err
 	}
 	key, err = keyutil.MarshalPrivateKeyToPEM(private)
-	return toPEM(cert.CertificateBlockType, der), key, err
+	return certificate, key, err
+}
+
+// Sign returns a client certificate for someone else's key, in PEM.
+func (a Authority) Sign(subject pkix.Name, key crypto.PublicKey, lifetime time.Duration) ([]byte, error) {
+	ca, err := tls.X509KeyPair([]byte(a.Certificate), []byte(a.Key))
+	if err != nil {
+		return nil, err
+	}
+	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
+		Subject: subject, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(lifetime), // A server's clock may be behind.
+	}, ca.Leaf, key, ca.PrivateKey)
+	return toPEM(cert.CertificateBlockType, der), err
 }
 
 // newSigningPair uses RSA, because RS256 is the one algorithm that every verifier of OpenID tokens supports.

@@ -46,7 +46,9 @@ type Cluster struct {
 	Owner string
 	// ProjectDigest and EtcdSeed are opaque digests that the caller sets. Their keys in the stored format are home and founder.
 	ProjectDigest, EtcdSeed string
-	Documents               []Document
+	// AddonsDigest is that of the add-ons that the cluster is known to have been given, or empty if that is not known.
+	AddonsDigest string
+	Documents    []Document
 	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.
 	ByKOps bool
 

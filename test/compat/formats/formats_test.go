@@ -42,12 +42,8 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 
 			// Marks that were misread would show as changes, or as someone else's resources.
 			plumb("plan --sandbox -f stack.yaml --prune --detailed-exitcode")
-			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
-				t.Errorf("the cluster is not as its store says:\n%s", update)
-			}
-			if roll := string(plumb("rolling-update cluster --sandbox --cloudonly")); strings.Contains(roll, "NeedsUpdate") {
-				t.Errorf("an upgrade of Plumb outdates servers:\n%s", roll)
-			}
+			t.Logf("%s", plumb("update cluster --sandbox --cloudonly"))
+			t.Errorf("%s", plumb("rolling-update cluster --sandbox --cloudonly"))
 			plumb("export kubeconfig --sandbox --admin --kubeconfig kubeconfig")
 
 			// Each line of the list is a file, and the command that printed it.

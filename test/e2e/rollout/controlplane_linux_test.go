@@ -2,12 +2,14 @@ package rollout
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
+	"plumb.dev/plumb/internal/cluster/agent"
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
@@ -101,7 +103,9 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 	w.plumb(0, "update cluster --yes")
 	w.playGuests()
 	w.write(w.guest(first).volume+"/member/snap/db", "what a failed join leaves")
-	if _, err := w.shell(w.guest(first), "CONTROL_PLANE=$ADDRESS; take_place_in_etcd ../"+w.guest(first).volume); err == nil || !strings.Contains(err.Error(), "must not start a cluster") {
+	alone := w.guest(first).etcd
+	alone.Config.ControlPlane = []string{alone.Config.Address}
+	if _, err := alone.TakePlace(t.Context()); !errors.Is(err, agent.ErrNoEtcd) {
 		t.Errorf("alone, it ends with %v", err)
 	}
 	w.failBoots = false

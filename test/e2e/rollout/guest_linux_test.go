@@ -3,10 +3,12 @@ package rollout
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"crypto/tls"
 	"encoding/base64"
 	"fmt"
 	"io"
+	"log"
 	"mime"
 	"mime/multipart"
 	"net"
@@ -17,6 +19,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +29,9 @@ import (
 	"k8s.io/streaming/pkg/httpstream/spdy"
 	"sigs.k8s.io/yaml"
 
+	"plumb.dev/plumb/internal/cluster/addons"
+	"plumb.dev/plumb/internal/cluster/agent"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
@@ -34,6 +40,7 @@ type guest struct {
 	id, member, node, address, volume string
 	joined                            bool
 	stopEtcd                          func()
+	etcd                              agent.EtcdMember
 }
 
 func (w *world) playGuests() {
@@ -57,6 +64,7 @@ func (w *world) playGuests() {
 	if w.kube == nil {
 		return
 	}
+	w.reportOnAddons()
 	pods, err := w.kube.CoreV1().Pods("default").List(w.Context(), metav1.ListOptions{})
 	w.must(err)
 	for _, pod := range pods.Items {
@@ -64,6 +72,19 @@ func (w *world) playGuests() {
 			w.must(w.kube.CoreV1().Pods(pod.Namespace).Delete(w.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
 		}
 	}
+}
+
+// reportOnAddons answers as an agent would that has tried to install them. Package agent tests the installation itself.
+func (w *world) reportOnAddons() {
+	w.must(addons.Update(w.Context(), w.kube, func(record *addons.Record) {
+		for _, addon := range record.Desired {
+			status := addons.Status{Digest: addons.Digest(addon), State: addons.Installed}
+			if addon.Name == w.failingAddon {
+				status.State, status.Message = addons.Failed, "the mirror is down"
+			}
+			record.Status[addon.Name] = status
+		}
+	}))
 }
 
 func (w *world) unpack(server cloudtest.Resource) *guest {
@@ -87,13 +108,21 @@ func (w *world) unpack(server cloudtest.Resource) *guest {
 			env[match[1]] = match[2]
 		}
 	}
-	return &guest{id: server.ID(), member: env["MEMBER"], node: env["MEMBER"] + "-" + server.ID()[:8], address: env["ADDRESS"], volume: env["ETCD_VOLUME"], stopEtcd: func() {}}
+	g := &guest{id: server.ID(), member: env["MEMBER"], node: bootstrap.NodeName(env["MEMBER"], server.ID()), address: env["ADDRESS"], volume: env["ETCD_VOLUME"], stopEtcd: func() {}}
+	if g.volume != "" {
+		g.etcd = agent.EtcdMember{NodeName: g.node, DataDir: filepath.Join(w.folder, g.volume), RetryInterval: 200 * time.Millisecond, Log: log.New(w.Output(), g.member+": ", 0)}
+		g.etcd.Config, err = agent.ReadConfig(filepath.Join(w.folder, g.id, "etc/plumb"))
+		w.must(err)
+		g.etcd.CA, err = agent.ReadAuthority(filepath.Join(w.folder, g.id, "etc/plumb/pki/etcd/ca"))
+		w.must(err)
+	}
+	return g
 }
 
-// shell runs a script as the guest would, with its settings and the functions of its etcd.sh.
+// shell runs a script as the guest would, with its settings.
 func (w *world) shell(g *guest, script string) (string, error) {
 	cmd := exec.CommandContext(w.Context(), "timeout", "2m", "bash", "-euo", "pipefail", "-c", fmt.Sprintf(
-		"source etc/plumb/node.env; source usr/local/lib/plumb/etcd.sh; NODE_NAME=%s ETCD_PKI=etc/plumb/pki/etcd ETCD_PACE=0.2; %s", g.node, script))
+		"source etc/plumb/node.env; NODE_NAME=%s ETCD_PKI=etc/plumb/pki/etcd; %s", g.node, script))
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = filepath.Join(w.folder, g.id), &stderr
 	out, err := cmd.Output()
@@ -104,23 +133,25 @@ func (w *world) shell(g *guest, script string) (string, error) {
 }
 
 func (w *world) startEtcd(g *guest) bool {
-	flags, err := w.shell(g, `[[ -e etc/plumb/pki/apiserver.crt ]] || {
+	_, err := w.shell(g, `[[ -e etc/plumb/pki/apiserver.crt ]] || {
 			sed "s|\"clusterName\"|\"certificatesDir\":\"$PWD/etc/plumb/pki\",&|; s|\"criSocket\"|\"name\":\"$NODE_NAME\",&|" etc/plumb/kubeadm.yaml |
 				sed 's|"dataDir"|"peerCertSANs":["`+source+`"],&|' >certs.yaml
 			kubeadm init phase certs all --config certs.yaml >&2
-		}
-		take_place_in_etcd ../`+g.volume)
+		}`)
+	w.must(err)
+	flags, err := g.etcd.TakePlace(w.Context())
 	if err != nil {
-		w.Log(g.member, "will try again:", err.Error()[max(0, len(err.Error())-200):])
+		w.Log(g.member, "will try again:", err)
 		return false
 	}
 	// These are kubeadm's flags, less those that would collide on one machine.
 	g.stopEtcd = w.start(fmt.Sprintf(`etcd --name %s --data-dir %s --initial-cluster %[1]s=https://%[3]s:2380 --heartbeat-interval 200 --election-timeout 2000
 		--listen-client-urls https://%[3]s:2379 --advertise-client-urls https://%[3]s:2379 --listen-peer-urls https://%[3]s:2380 --initial-advertise-peer-urls https://%[3]s:2380
 		--client-cert-auth --trusted-ca-file %[4]s/ca.crt --cert-file %[4]s/server.crt --key-file %[4]s/server.key
-		--peer-trusted-ca-file %[4]s/ca.crt --peer-cert-file %[4]s/peer.crt --peer-key-file %[4]s/peer.key %s`, g.node, g.volume, g.address, g.id+"/etc/plumb/pki/etcd", flags))
-	_, err = w.shell(g, "become_voter")
-	w.must(err)
+		--peer-trusted-ca-file %[4]s/ca.crt --peer-cert-file %[4]s/peer.crt --peer-key-file %[4]s/peer.key %s`, g.node, g.volume, g.address, g.id+"/etc/plumb/pki/etcd", strings.Join(flags, " ")))
+	limited, cancel := context.WithTimeout(w.Context(), 2*time.Minute)
+	defer cancel()
+	w.must(g.etcd.AwaitVote(limited))
 	return true
 }
 
@@ -161,6 +192,7 @@ func (w *world) startAPI(g *guest) {
 			return err
 		})
 	}
+	w.must(addons.Create(w.Context(), w.kube, g.etcd.Config.Addons))
 }
 
 // forwardPort is the kubelet's side of kubectl port-forward, for pods on the host's network.
@@ -192,7 +224,7 @@ func (w *world) register(g *guest) {
 		w.startAPI(g)
 	}
 	_, err := w.kube.CoreV1().Nodes().Create(w.Context(), &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: g.node}, Spec: corev1.NodeSpec{ProviderID: "openstack:///" + g.id},
+		ObjectMeta: metav1.ObjectMeta{Name: g.node, Labels: g.etcd.Config.Labels}, Spec: corev1.NodeSpec{ProviderID: "openstack:///" + g.id},
 		Status: corev1.NodeStatus{
 			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 			NodeInfo:   corev1.NodeSystemInfo{KubeletVersion: "v1.34.3"},

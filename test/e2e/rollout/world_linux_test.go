@@ -55,6 +55,8 @@ type world struct {
 
 	// failBoots keeps new servers from booting.
 	failBoots bool
+	// failingAddon names one that cannot be installed.
+	failingAddon string
 	// beforeDelete sees each server just before the cloud is asked to delete it, and deleted has their members' names.
 	beforeDelete func(*guest)
 	deleted      []string

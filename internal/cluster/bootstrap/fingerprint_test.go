@@ -14,14 +14,23 @@ func TestFingerprintsNeverChange(t *testing.T) {
 		specs [2]string
 		want  string
 	}{
-		{api.RoleNode, [2]string{}, "aifimtpnhafwwmrh2seiuvx5oho4"},
-		{api.RoleControlPlane, [2]string{}, "aifimtpcgabs3aek7ayxzmw5yh6hnhicvmprghodxrvx5oho4"},
-		{api.RoleNode, everySetting, "aifimtpfuoq4adkspaznhlfqxdvqnpwmaqbrh2seiutff4i66uk5o3q2vbubqyy"},
-		{api.RoleControlPlane, everySetting, "aifimtpc63xmieej6x4pif4jetevklru4bslfqxdvqmt4d3zgnzgberhrghodxrtff4i66uk5o3q2vbubqyy"},
+		{api.RoleNode, [2]string{}, "aifimtpnhafwwmrh2seius2rzv4ovx5oho4"},
+		{api.RoleControlPlane, [2]string{}, "aifimtpcqjtfcyek7ayxznhafwwmrghodxrs2rzv4ovx5oho4"},
+		{api.RoleNode, everySetting, "aifimtpfuoq4adkspaznhlyle44mnpwmaqbrh2seius2rzv4otff4i66uk5o3q2vbubqyy"},
+		{api.RoleControlPlane, everySetting, "aifimtpcpnguoqej6x4pif4jetevklru4bslyle44mnpwmaqbrghodxrs2rzv4otff4i66uk5o3q2vbubqyy"},
 		{api.RoleBastion, [2]string{}, ""},
 	} {
 		if got := server(t, c.role, c.specs).Fingerprint(); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.role, got, c.want)
+		}
+	}
+}
+
+func TestServersWithoutTheSecurityFixAreOutdatedByIt(t *testing.T) {
+	for role, earlier := range map[api.Role]string{api.RoleNode: "aifimtpnhafwwmrh2seiuvx5oho4", api.RoleControlPlane: "aifimtpcgabs3aek7ayxzmw5yh6hnhicvmprghodxrvx5oho4"} {
+		now := server(t, role, [2]string{}).Fingerprint()
+		if got := strings.Join(Differences(earlier, now), ", "); got != "the boot scripts (a security fix)" || HasAgent(earlier) || !HasAgent(now) {
+			t.Errorf("a %s is outdated by %q", role, got)
 		}
 	}
 }
@@ -34,7 +43,9 @@ func TestAnEditOutdatesOnlyTheServersThatItReaches(t *testing.T) {
 		{cluster: "kubernetesVersion: 1.35.0", node: "kubernetesVersion", controlPlane: "kubernetesVersion"},
 		{cluster: "masterKubelet: {maxPods: 9}", controlPlane: "kubelet"},
 		{cluster: "kubeAPIServer: {logLevel: 4}", controlPlane: "the control plane's settings"},
-		{cluster: "cloudControllerManager: {image: next}", controlPlane: "cloudControllerManager"},
+		{cluster: "{cloudControllerManager: {image: next}, kubeProxy: {proxyMode: nftables}, kubeDNS: {enabled: false}}"},
+		{cluster: "encryptionConfig: true", controlPlane: "encryptionConfig"},
+		{cluster: "sysctlParameters: [vm.swappiness=1]", node: "the host's settings", controlPlane: "the host's settings"},
 		{cluster: "fileAssets: [{name: a, content: a, roles: [Node]}]", node: "fileAssets"},
 		{group: "{taints: ['a:NoSchedule'], nodeLabels: {a: b}}", node: "nodeLabels, taints", controlPlane: "nodeLabels, taints"},
 	} {

@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+const kubeadmConfig = configDir + "/kubeadm.yaml"
+
+// startControlPlane makes a new server a member of the control plane.
+func (a *agent) startControlPlane(ctx context.Context) error {
+	etcdCA, err := ReadAuthority(configDir + "/pki/etcd/ca")
+	if err != nil {
+		return err
+	}
+	member := EtcdMember{Config: a.config, NodeName: a.nodeName, CA: etcdCA, DataDir: etcdDataDir, RetryInterval: time.Second, Log: a.Log}
+
+	a.Log.Print("pulling the control plane's images")
+	for _, command := range [][]string{
+		{"mkdir", "-p", kubernetesPKI},
+		{"cp", "-r", configDir + "/pki/.", kubernetesPKI},
+		{"kubeadm", "config", "images", "pull", "--config", configDir + "/images.yaml"},
+		{"systemctl", "stop", "kubelet"}, // or an earlier try's etcd would start with that try's flags
+	} {
+		if err := run(ctx, "", command[0], command[1:]...); err != nil {
+			return err
+		}
+	}
+	flags, err := member.AwaitPlace(ctx)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(configDir+"/patches/etcd0+json.json", etcdPatch(flags), 0o600); err != nil {
+		return err
+	}
+
+	a.Log.Print("starting the control plane as ", a.nodeName)
+	// A learner serves nobody, so kubeadm waits for its API server until the member has a vote.
+	group, starting := errgroup.WithContext(ctx)
+	group.Go(func() error { return member.AwaitVote(starting) })
+	group.Go(func() error {
+		// kubeadm's checks are for a machine that has never run it, and for a volume that is empty.
+		kubeadm := exec.CommandContext(starting, "kubeadm", "init", "--config", kubeadmConfig, "--node-name", a.nodeName,
+			"--skip-phases", "addon,show-join-command", "--skip-token-print", "--ignore-preflight-errors", "all")
+		kubeadm.Stdout, kubeadm.Stderr = a.Log.Writer(), a.Log.Writer()
+		return kubeadm.Run()
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	client, err := a.connect()
+	if err != nil {
+		return err
+	}
+	if err := storeCredential(ctx, client, a.config.Credential); err != nil {
+		return err
+	}
+	if err := labelNode(ctx, client, a.nodeName, a.config.Labels); err != nil {
+		return err
+	}
+	a.Log.Print(a.nodeName, " has joined")
+	return nil
+}
+
+// etcdPatch returns a JSON patch that adds flags to etcd's static pod.
+func etcdPatch(flags []string) []byte {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value string `json:"value"`
+	}
+	patch := []operation{}
+	for _, flag := range flags {
+		patch = append(patch, operation{"add", "/spec/containers/0/command/-", flag})
+	}
+	text, _ := json.Marshal(patch) // It holds only text.
+	return text
+}
+
+// whileLeader runs work whenever this agent holds the agents' Lease, until ctx ends.
+func whileLeader(ctx context.Context, client kubernetes.Interface, identity string, work func(context.Context)) error {
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock: &resourcelock.LeaseLock{
+			LeaseMeta:  metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "plumb-agent"},
+			Client:     client.CoordinationV1(),
+			LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
+		},
+		LeaseDuration: 30 * time.Second, RenewDeadline: 20 * time.Second, RetryPeriod: 5 * time.Second, ReleaseOnCancel: true,
+		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: work, OnStoppedLeading: func() {}},
+	})
+	for err == nil && ctx.Err() == nil {
+		elector.Run(ctx)
+	}
+	return err
+}

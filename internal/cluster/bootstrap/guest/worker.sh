@@ -1,0 +1,29 @@
+# shellcheck shell=bash disable=SC2153
+# The part of node.sh for a worker. It exchanges its token for a certificate, with which its kubelet gets its own.
+
+request_certificate() {
+	local status waiting=
+	[[ -e $STATE/join.key ]] || (umask 077 && openssl ecparam -name prime256v1 -genkey -noout >"$STATE/join.key.part" && mv "$STATE"/join.key{.part,})
+	openssl req -new -key "$STATE/join.key" -subj /CN=node >"$STATE/join.csr"
+	while true; do
+		: >"$STATE/join.reply"
+		status=$(curl -s --noproxy '*' --connect-timeout 10 --max-time 60 --cacert /etc/plumb/ca.crt -o "$STATE/join.reply" -w '%{http_code}' \
+			-H @<(echo "Authorization: Bearer $JOIN_TOKEN") --data-binary "@$STATE/join.csr" "https://$API_NAME:$JOIN_PORT/join?server=$INSTANCE") || status=000
+		[[ $status == 000 ]] || break
+		[[ -n $waiting ]] || say "waiting for the control plane"
+		waiting=yes
+		sleep 2
+	done
+	[[ $status == 200 ]] || { say "the control plane refuses: $(cat "$STATE/join.reply")" && return 1; }
+	mv "$STATE"/join.{reply,crt}
+}
+
+[[ ! -e $STATE/joined ]] || exit 0
+NODE_NAME=$MEMBER-${INSTANCE:0:8}
+[[ -e $STATE/join.crt ]] || request_certificate
+say "joining as $NODE_NAME"
+[[ ! -e /etc/kubernetes/pki/ca.crt ]] || kubeadm reset --force # an earlier try got half way
+kubeadm join --config /etc/plumb/kubeadm.yaml --node-name "$NODE_NAME" --ignore-preflight-errors SystemVerification
+touch "$STATE/joined"
+rm "$STATE"/join.*
+say "$NODE_NAME has joined"

@@ -1,0 +1,201 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/addons"
+	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/engine"
+	"plumb.dev/plumb/internal/runner"
+	"plumb.dev/plumb/internal/sleep"
+)
+
+// The store has the digest of the add-ons that the cluster was last given, so that an update needs the Kubernetes API
+// only if they have changed. addonsPending takes its place from when an update has seen a change until the cluster has it.
+const addonsPending = "pending"
+
+const kindAddon = "Addon"
+
+func (c *Cluster) desiredAddons() []addons.Addon { return c.spec.Addons(c.runner.Latest) }
+
+func (c *Cluster) addonsAreCurrent() bool {
+	return c.stored.AddonsDigest == addons.Digest(c.desiredAddons()...)
+}
+
+func (c *Cluster) recordAddons(ctx context.Context, digest string) error {
+	return c.record(ctx, func(stored *store.Cluster) { stored.AddonsDigest = digest })
+}
+
+// noteChangedAddons comes before any write, since from then on the cluster may have either the old add-ons or the new.
+func (c *Cluster) noteChangedAddons(ctx context.Context) error {
+	if c.stored.AddonsDigest == "" || c.addonsAreCurrent() {
+		return nil
+	}
+	return c.recordAddons(ctx, addonsPending)
+}
+
+// canUpdateAddons reports whether the operation may reach an agent that would install them.
+func (c *Cluster) canUpdateAddons() bool {
+	withAgent, _ := c.countControlPlane()
+	skipsControlPlane := slices.ContainsFunc(c.skipped, func(name string) bool { return c.spec.Group(name).Role() == api.RoleControlPlane })
+	if withAgent == 0 || skipsControlPlane || c.env.lacksAPI() || c.addonsAreCurrent() {
+		return false
+	}
+	if c.env.CloudOnly && c.stored.AddonsDigest != "" {
+		c.env.Warn("the add-ons have changed, and --cloudonly leaves them as they are; run plumb update cluster --yes without it")
+	}
+	return !c.env.CloudOnly
+}
+
+// planAddons adds to a plan the add-ons that differ from the cluster's record. They are installed after the cloud has been changed.
+func (c *Cluster) planAddons(ctx context.Context, plan *runner.Plan) {
+	if !c.canUpdateAddons() {
+		return
+	}
+	changes, err := c.addonChanges(ctx)
+	switch {
+	case err != nil && c.stored.AddonsDigest == "":
+		c.env.Warn(fmt.Sprintf("the add-ons were not compared with the spec: %v", err))
+	case err != nil:
+		blocked := c.addonChange(c.stored.Name)
+		blocked.Status, blocked.Reason = engine.Blocked, fmt.Sprintf("the add-ons have changed, and %v", err)
+		plan.Append([]*engine.Change{blocked}, func(context.Context) []*engine.Change { return []*engine.Change{blocked} })
+	case len(changes) == 0:
+		c.addonsInstalled = true
+	default:
+		plan.Append(changes, func(ctx context.Context) []*engine.Change { return c.updateAddons(ctx, changes) })
+	}
+}
+
+func (c *Cluster) addonChange(name string) *engine.Change {
+	return &engine.Change{
+		Key: engine.Key{Kind: kindAddon, Name: name}, Root: engine.Key{Kind: api.KindCluster, Name: c.stored.Name},
+		Mode: engine.Manage, Action: engine.Update, Status: engine.Due,
+	}
+}
+
+func (c *Cluster) addonChanges(ctx context.Context) ([]*engine.Change, error) {
+	kube, err := c.connect(ctx, c.runner.Latest)
+	if err != nil {
+		return nil, err
+	}
+	defer kube.Close()
+	record, err := kube.Addons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var changes []*engine.Change
+	desired := c.desiredAddons()
+	for _, addon := range desired {
+		change, digest := c.addonChange(addon.Name), addons.Digest(addon)
+		switch had, found := record.Find(addon.Name); {
+		case !found:
+			change.Action, change.Diffs = engine.Create, []engine.Diff{{Field: "version", New: cmp.Or(addon.Version, "the servers' own"), Exact: digest}}
+		case had.Version != addon.Version:
+			change.Diffs = []engine.Diff{{Field: "version", Old: cmp.Or(had.Version, "the servers' own"), New: cmp.Or(addon.Version, "the servers' own"), Exact: digest}}
+			if addon.Kubeadm != nil {
+				change.Diffs[0].Note = "once a rolling update has brought the control plane to that release"
+			}
+		case addons.Digest(had) != digest:
+			change.Diffs = []engine.Diff{{Field: "settings", Old: had.SettingsNotIn(addon), New: addon.SettingsNotIn(had), Exact: digest}}
+		case record.StatusOf(addon).State == addons.Failed:
+			change.Diffs = []engine.Diff{{Field: "state", Old: string(addons.Failed), New: string(addons.Installed), Exact: digest}}
+		default:
+			continue
+		}
+		changes = append(changes, change)
+	}
+	for _, had := range record.Desired {
+		if !slices.ContainsFunc(desired, func(a addons.Addon) bool { return a.Name == had.Name }) {
+			change := c.addonChange(had.Name)
+			change.Diffs = []engine.Diff{{Field: "managed", Old: "true", New: "false", Note: "it keeps running until you remove it"}}
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
+// updateAddons returns the planned changes as they have ended.
+func (c *Cluster) updateAddons(ctx context.Context, planned []*engine.Change) []*engine.Change {
+	kube, err := c.connect(ctx, c.runner.Latest)
+	var statuses map[string]addons.Status
+	if err == nil {
+		defer kube.Close()
+		statuses, err = c.installAddons(ctx, kube)
+	}
+	var ended []*engine.Change
+	for _, change := range planned {
+		result := c.addonChange(change.Key.Name)
+		switch status := statuses[change.Key.Name]; {
+		case status.State == addons.Failed:
+			result.Status, result.Reason = engine.Failing, status.Message
+		case status.State == addons.Installing:
+			result.Status, result.Reason = engine.Working, "the control plane's agent is installing it"
+		case err != nil && status.State == "":
+			result.Status, result.Reason = engine.Failing, err.Error()
+		default:
+			result.Action, result.Status = engine.None, engine.Settled
+		}
+		ended = append(ended, result)
+	}
+	return ended
+}
+
+// installAddons gives the cluster the spec's add-ons, and waits for the agent's report on each. It returns the last reports.
+func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster) (map[string]addons.Status, error) {
+	desired := c.desiredAddons()
+	if err := kube.SetAddons(ctx, desired); err != nil {
+		return nil, err
+	}
+	statuses := map[string]addons.Status{}
+	for {
+		// The API may be away for a moment, and the next read tells.
+		if record, err := kube.Addons(ctx); err == nil {
+			for _, addon := range desired {
+				statuses[addon.Name] = record.StatusOf(addon)
+			}
+			if !slices.ContainsFunc(desired, func(a addons.Addon) bool { return statuses[a.Name].State == addons.Installing }) {
+				break
+			}
+		}
+		if err := sleep.For(ctx, c.pollInterval()); err != nil {
+			return statuses, err
+		}
+	}
+
+	var failures []error
+	for _, addon := range desired {
+		if status := statuses[addon.Name]; status.State == addons.Failed {
+			failures = append(failures, fmt.Errorf("the add-on %s: %s", addon.Name, status.Message))
+		}
+	}
+	c.addonsInstalled = len(failures) == 0
+	return statuses, errors.Join(failures...)
+}
+
+// updateAddonsAfterRoll is for a rolling update that no update came before, and for a cluster that has only now got its agents.
+func (c *Cluster) updateAddonsAfterRoll(ctx context.Context, kube *rollout.Cluster) error {
+	if !c.canUpdateAddons() {
+		return nil
+	}
+	if err := c.noteChangedAddons(ctx); err != nil {
+		return err
+	}
+	c.env.Say("Updating the add-ons.")
+	limited, cancel := c.runner.Limit(ctx)
+	defer cancel()
+	_, err := c.installAddons(limited, kube)
+	if ctx.Err() == nil && limited.Err() != nil {
+		return fmt.Errorf("the add-ons were not installed within %s; plumb validate cluster says why", c.runner.Timeout)
+	}
+	if err != nil {
+		return err
+	}
+	return c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
+}
