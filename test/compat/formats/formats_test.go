@@ -7,15 +7,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"plumb.dev/plumb/internal/cli"
 )
+
+var allowedInUpdate = regexp.MustCompile(`^(\s*$|Cluster |Digest: |No changes|Plan: \d+ to replace\.|\d+ changes are held|± Server/| +(risk|impact): | +userData: .* a change to the boot scripts \(a security fix\) \()`)
 
 func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 	versions, _ := filepath.Glob("testdata/*") // the pattern is sound
@@ -42,8 +46,12 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 
 			// Marks that were misread would show as changes, or as someone else's resources.
 			plumb("plan --sandbox -f stack.yaml --prune --detailed-exitcode")
-			t.Logf("%s", plumb("update cluster --sandbox --cloudonly"))
-			t.Errorf("%s", plumb("rolling-update cluster --sandbox --cloudonly"))
+			// The only change that an upgrade of Plumb brings is the security fix, which takes new servers.
+			for line := range strings.Lines(string(plumb("update cluster --sandbox --cloudonly"))) {
+				if !allowedInUpdate.MatchString(line) {
+					t.Errorf("the cluster is not as its store says: %s", line)
+				}
+			}
 			plumb("export kubeconfig --sandbox --admin --kubeconfig kubeconfig")
 
 			// Each line of the list is a file, and the command that printed it.
@@ -54,8 +62,26 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 					t.Fatal(err)
 				}
 				for _, lost := range missing(file, then, now) {
-					t.Error(lost)
+					if !strings.HasSuffix(lost, ".status was UpToDate, and is NeedsUpdate") {
+						t.Error(lost)
+					}
 				}
+			}
+
+			// A node that the old control plane would never let in is not created.
+			plumb("edit ig nodes-az1 --set spec.minSize=2 --set spec.maxSize=2")
+			var refusal bytes.Buffer
+			streams := cli.IO{In: strings.NewReader(""), Out: io.Discard, Err: &refusal, Getenv: func(name string) string { return env[name] }}
+			if code := cli.Main(t.Context(), strings.Fields("update cluster --sandbox --yes"), streams); code != 1 || !strings.Contains(refusal.String(), "--instance-group-roles control-plane") {
+				t.Errorf("adding a node before the fix exits with %d, and says %s", code, &refusal)
+			}
+
+			roll := string(plumb("rolling-update cluster --sandbox --cloudonly --yes --control-plane-interval 0s --node-interval 0s"))
+			if !strings.Contains(roll, "control-plane-az1-1: outdated by the boot scripts (a security fix)") {
+				t.Errorf("the rolling update does not say why:\n%s", roll)
+			}
+			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
+				t.Errorf("after the rolling update:\n%s", update)
 			}
 		})
 	}

@@ -52,7 +52,7 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 		w.plumb(1, "rolling-update cluster"+briskly, "cannot go to "+version)
 	}
 	w.plumb(1, "rolling-update cluster --instance-group-roles node"+briskly, "roll the control plane first")
-	w.plumb(0, "edit cluster --unset spec.kubernetesVersion")
+	w.plumb(0, "edit cluster --set spec.kubernetesVersion=1.34.3")
 
 	t.Log("A successor that never joins costs no old node.")
 	w.plumb(0, "edit ig nodes-az1 --set spec.minSize=2 --set spec.kubelet.maxPods=42")
