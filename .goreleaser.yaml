@@ -21,12 +21,26 @@ builds:
     ldflags: *ldflags
     mod_timestamp: "{{ .CommitTimestamp }}"
     hooks:
-      post: go run -trimpath ./hack/image "{{ .Path }}" {{ .Arch }} v{{ .Version }} dist/plumb-controller_{{ .Version }}_linux_{{ .Arch }}.oci.tar
+      post:
+        # plumb uploads the controller to a cluster's cloud, whose architecture need not be that of its own machine.
+        - mkdir -p dist/controllers
+        - cp "{{ .Path }}" dist/controllers/plumb-controller-linux-{{ .Arch }}
+        - go run -trimpath ./hack/image "{{ .Path }}" {{ .Arch }} v{{ .Version }} dist/plumb-controller_{{ .Version }}_linux_{{ .Arch }}.oci.tar
 
 archives:
   - formats: [tar.gz]
     allow_different_binary_count: true
-    files: [LICENSE, README.md, CHANGELOG.md, docs, examples/*/*.yaml, deploy/crds/*.yaml]
+    files:
+      - LICENSE
+      - README.md
+      - CHANGELOG.md
+      - docs
+      - examples/*/*.yaml
+      - deploy/crds/*.yaml
+      - deploy/ccm/access-rules.json
+      # An archive for Linux has its own architecture's already, as plumb-controller.
+      - src: 'dist/controllers/plumb-controller-linux-{{ if ne .Os "linux" }}*{{ else if eq .Arch "amd64" }}arm64{{ else }}amd64{{ end }}'
+        strip_parent: true
 
 nfpms:
   - ids: [plumb]
@@ -37,6 +51,8 @@ nfpms:
     description: Keeps OpenStack and vSphere infrastructure equal to its manifests
     contents:
       - {src: LICENSE, dst: /usr/share/doc/plumb/copyright}
+      - {src: deploy/ccm/access-rules.json, dst: /usr/share/doc/plumb/access-rules.json}
+      - {src: dist/controllers/*, dst: /usr/lib/plumb/}
 
 checksum:
   name_template: checksums.txt

@@ -1,6 +1,7 @@
 LAB := hack/lab/openstack-lab
 VERSION ?= v0.1.0
 DIST ?= dist
+SERVER_ARCH ?= amd64
 SEQUENCES ?= 10000
 
 # make lint runs vet. Collecting less often saves the compiler and the tests CPU time, at the cost of memory.
@@ -27,8 +28,10 @@ SHELL_SCRIPTS = $(wildcard internal/cluster/bootstrap/guest/*.sh test/compat/man
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-build: ## Build the programs into bin/
+build: ## Build the programs into bin/, and the controller for servers on SERVER_ARCH
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+	[ "$$(go env GOOS)/$$(go env GOARCH)" = linux/$(SERVER_ARCH) ] || \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$(SERVER_ARCH) go build -trimpath -o bin/plumb-controller-linux-$(SERVER_ARCH) ./cmd/plumb-controller
 
 dist: ## Build archives, packages, images, the chart and a clusterctl repository into dist/
 	hack/tool helm package deploy --version $(VERSION:v%=%) --app-version $(VERSION) --destination bin

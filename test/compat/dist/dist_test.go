@@ -80,6 +80,44 @@ func TestTheQuickStartAfterEachWayOfInstalling(t *testing.T) {
 	}
 }
 
+// The sandbox is served, so that plumb takes it for a real cloud.
+func TestPlumbFindsTheControllerThatCameWithIt(t *testing.T) {
+	for way, install := range map[string]string{
+		"archive": `mkdir -p opt usr/bin && tar -C opt -xzf "$DIST/plumb_${VERSION}_linux_$ARCH.tar.gz" && ln -s ../../opt/plumb usr/bin/plumb`,
+		"package": `mkdir -p var/lib/dpkg && dpkg --root . --log log --force-not-root --install "$DIST/plumb_${VERSION}_linux_$ARCH.deb"`,
+	} {
+		t.Run(way, func(t *testing.T) {
+			m := newMachine(t)
+			m.run(install)
+			m.says(`plumb sandbox >/dev/null 2>&1 & trap "kill $!" EXIT
+				until [ -e sandbox/clouds.yaml ]; do kill -0 $!; sleep 0.1; done
+				OS_CLIENT_CONFIG_FILE=sandbox/clouds.yaml OS_CLOUD=sandbox plumb create cluster demo.k8s.local --state state --zones az1 \
+					--image lab-image --node-size small --control-plane-size medium --os-ext-net public`, "plumb-controller for linux/amd64")
+		})
+	}
+}
+
+func TestEveryArchiveAndPackageHasBothControllers(t *testing.T) {
+	for _, file := range []string{"linux_amd64.tar.gz", "linux_arm64.tar.gz", "darwin_amd64.tar.gz", "darwin_arm64.tar.gz", "linux_amd64.deb", "linux_arm64.deb"} {
+		t.Run(file, func(t *testing.T) {
+			m := newMachine(t)
+			unpack, dir := `tar -xzf "$DIST/plumb_${VERSION}_`+file+`"`, m.dir
+			if strings.HasSuffix(file, ".deb") {
+				unpack, dir = `dpkg --extract "$DIST/plumb_${VERSION}_`+file+`" .`, m.dir+"/usr/lib/plumb"
+			}
+			m.run(unpack)
+			var machines []elf.Machine
+			for _, path := range must(filepath.Glob(dir + "/plumb-controller*")) {
+				machines = append(machines, must(elf.Open(path)).Machine)
+			}
+			slices.Sort(machines)
+			if !slices.Equal(machines, []elf.Machine{elf.EM_X86_64, elf.EM_AARCH64}) {
+				t.Errorf("the controllers are for %v", machines)
+			}
+		})
+	}
+}
+
 func TestEveryFileHasItsChecksum(t *testing.T) {
 	m := newMachine(t)
 	m.says(`cd "$DIST" && sha256sum --check checksums.txt | wc -l`, "9\n")
