@@ -139,6 +139,8 @@ type state struct {
 	database
 	options Options
 	quotas  map[string]int
+	// outsideRules outlasts the transactions that add to it, which fail.
+	outsideRules []string
 
 	// now is when the present request arrived or, during a late step, when
 	// that step was due.

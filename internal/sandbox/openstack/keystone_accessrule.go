@@ -37,7 +37,20 @@ func (c *call) passesAccessRules(t token) bool {
 	if service == "volume" {
 		service = "volumev3"
 	}
-	return !slices.Contains(c.options.NoServiceType, service) && slices.ContainsFunc(a.AccessRules, func(r accessRule) bool {
+	allowed := slices.ContainsFunc(a.AccessRules, func(r accessRule) bool {
 		return r.Service == service && r.Method == c.request.Method && r.matches(c.request.URL.Path)
 	})
+	if !allowed && len(c.outsideRules) < maxOutsideRules {
+		c.outsideRules = append(c.outsideRules, c.request.Method+" "+c.request.URL.Path)
+	}
+	return allowed && !slices.Contains(c.options.NoServiceType, service)
+}
+
+const maxOutsideRules = 20
+
+// OutsideAccessRules returns the first calls that were refused because no access rule of their credential allows them.
+func (c *Cloud) OutsideAccessRules() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.state.outsideRules)
 }

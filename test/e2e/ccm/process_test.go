@@ -48,7 +48,7 @@ func processSet(conf, key, value string) string {
 func TestAMisspelledKeyIsReportedWithItsLineAndDoesNotStopTheStart(t *testing.T) {
 	c := ccmtest.New(t)
 	c.Configure("[LoadBalancer]\nnode-security-group=%s\nmanage-security-group=true", c.Cloud.DefaultGroup().ID())
-	place := fmt.Sprintf("cloud.conf:%d:", strings.Count(c.Cloud.CloudConf(), "\n")+3)
+	place := fmt.Sprintf("cloud.conf:%d:", strings.Count(c.Global(), "\n")+3)
 	c.AddNode("n1")
 
 	ccm := c.StartWith([]string{"OCCM_WAIT_LB_ACTIVE_STEPS=50"}, "--concurrent-service-syncs=4")

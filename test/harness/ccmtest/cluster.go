@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"plumb.dev/plumb/deploy/ccm"
 	"plumb.dev/plumb/test/harness/cloudtest"
 	"plumb.dev/plumb/test/harness/kubetest"
 )
@@ -34,6 +35,8 @@ type Cluster struct {
 	Network, Subnet, Router, Public cloudtest.Resource
 	// ConfigFile is the path of cloud.conf. At first it has the credentials and nothing else.
 	ConfigFile string
+	// Credential is the controller's. It has the access rules of a cluster that Plumb builds, so every test checks that they are enough.
+	Credential cloudtest.Credential
 
 	provider    string
 	image       cloudtest.Resource
@@ -52,6 +55,12 @@ func New(t *testing.T, options ...cloudtest.Option) *Cluster {
 	c.Subnet = cloud.Create(cloudtest.Subnet, "{name: nodes, network_id: %q, ip_version: 4, cidr: %s, allocation_pools: [%s]}", c.Network.ID(), CIDR, allocationPool)
 	c.Router = cloud.Create(cloudtest.Router, "{name: edge, external_gateway_info: {network_id: %q}}", c.Public.ID())
 	cloud.Call(http.MethodPut, c.Router.URL+"/add_router_interface", "{subnet_id: %q}", c.Subnet.ID())
+	c.Credential = cloud.CreateCredential("{name: manager, access_rules: %s}", ccm.AccessRules)
+	t.Cleanup(func() {
+		if cloud.Sandbox != nil && len(cloud.Sandbox.OutsideAccessRules()) > 0 {
+			t.Errorf("deploy/ccm/access-rules.json does not allow %v", cloud.Sandbox.OutsideAccessRules())
+		}
+	})
 	return c.Neighbour()
 }
 
@@ -79,7 +88,13 @@ func (c *Cluster) Neighbour() *Cluster {
 // Configure writes a cloud.conf that starts with a [Global] section, which logs in by way of the proxy.
 func (c *Cluster) Configure(format string, args ...any) {
 	c.T.Helper()
-	c.WriteConfig(c.Cloud.CloudConf() + fmt.Sprintf(format, args...) + "\n")
+	c.WriteConfig(c.Global() + fmt.Sprintf(format, args...) + "\n")
+}
+
+// Global returns that section.
+func (c *Cluster) Global() string {
+	return fmt.Sprintf("[Global]\nauth-url=%s\napplication-credential-id=%s\napplication-credential-secret=%s\nregion=RegionOne\n",
+		c.Cloud.AuthURL(), c.Credential.ID, c.Credential.Secret)
 }
 
 // WriteConfig replaces the whole of cloud.conf in one step, as a kubelet does with a mounted Secret.
