@@ -3,6 +3,7 @@ VERSION ?= v0.1.0
 DIST ?= dist
 SERVER_ARCH ?= amd64
 SEQUENCES ?= 10000
+CLOUD ?= sandbox
 
 # make lint runs vet. Collecting less often saves the compiler and the tests CPU time, at the cost of memory.
 GO_TEST := GOGC=300 go test -vet=off
@@ -23,7 +24,7 @@ MODELS := ./test/e2e/safety ./test/e2e/loop
 # Scripts are found by their first line, so that a new one is linted without being listed.
 SHELL_SCRIPTS = $(wildcard internal/cluster/bootstrap/guest/*.sh test/compat/manual/testdata/*.sh) $(shell find .ci hack -type f -exec awk 'FNR == 1 && /^.!.*[\/ ](ba)?sh( |$$)/ { print FILENAME }' {} +)
 
-.PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-kubernetes test-exhaustive test-model test-race test-all test-dist test-boot test-cluster-api test-lab kube-assets seaweedfs-assets lab lint lint-go lint-shell lint-python lint-deploy generate
+.PHONY: help bench bench-services bench-scale soak soak-1 soak-2 fuzz demo-operator bench-operator bench-ccm build dist clusterctl-repository test test-kubernetes test-exhaustive test-model test-race test-all test-dist test-cluster test-boot test-cluster-api test-lab kube-assets seaweedfs-assets lab lint lint-go lint-shell lint-python lint-deploy generate
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -78,7 +79,10 @@ fuzz: ## Fuzz each parser for a minute (or FUZZTIME)
 test-cluster-api: kube-assets ## Test the provider with Cluster API's own controllers, in a network namespace (Linux)
 	cd test/e2e/clusterapi && $(GO_TEST) -count=1 -timeout 30m -run '$(RUN)' .
 
-test-boot: ## Boot a cluster under QEMU and roll it (Debian 12, root; about half an hour)
+test-cluster: build ## Boot the default cluster in containers and use it, on the sandbox or with CLOUD=lab (Debian 12, root)
+	hack/test-cluster $(CLOUD) -test.run '$(or $(RUN),TestTheDefaultCluster)' $(if $(KEEP),-keep,-test.timeout 90m)
+
+test-boot: build ## Boot and restart a cluster under QEMU (Debian 12, root; about half an hour)
 	hack/test-boot
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up

@@ -1,3 +1,3 @@
-// Package boot proves that Plumb's servers become a cluster, by booting each one that it creates in the sandbox.
-// It runs only under make test-boot.
+// Package boot tests what only a server with a kernel of its own can show, by booting a cluster under QEMU.
+// It runs only under make test-boot. Package cluster tests the rest, in far less time.
 package boot

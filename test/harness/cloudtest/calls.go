@@ -59,6 +59,16 @@ func (a *Account) List(kind Kind) []Resource {
 	})
 }
 
+// ListIfThere returns the parts of a resource that may be gone by now, such as a pool's members.
+func (a *Account) ListIfThere(kind Kind) []JSON {
+	a.t.Helper()
+	answer := a.send(http.MethodGet, a.URL(kind), "application/json", nil)
+	if answer.status == http.StatusNotFound {
+		return nil
+	}
+	return a.decode(answer).Objects(kind.plural)
+}
+
 // ListCloudWide returns the resources of a kind that the account can see, in any project and whether public or not.
 func (a *Account) ListCloudWide(kind Kind) []Resource {
 	a.t.Helper()

@@ -2,8 +2,6 @@
   assets:
     fileRepository: http://198.51.100.1:5001
     containerRegistry: 198.51.100.1:5001
-  # No build of CoreDNS that kubeadm's settings suit is to be had offline.
-  kubeDNS: {enabled: false}
   kubeControllerManager:
     nodeMonitorGracePeriod: 5m
     leaderElection: {leaderElectLeaseDuration: 120s, leaderElectRenewDeadlineDuration: 100s, leaderElectRetryPeriod: 20s}
@@ -12,7 +10,6 @@
   fileAssets:
     - path: /etc/containerd/certs.d/198.51.100.1:5001/hosts.toml
       content: '[host."http://198.51.100.1:5001"]'
-    # etcd 3.4 has neither /livez nor /readyz.
     - path: /etc/plumb/patches/etcd1.yaml
       roles: [ControlPlane]
       content: |

@@ -1,5 +1,6 @@
+# On every Node, a pod that answers with that Node's name.
 apiVersion: apps/v1
-kind: Deployment
+kind: DaemonSet
 metadata: {name: web}
 spec:
   selector:
@@ -9,6 +10,7 @@ spec:
       labels: {app: web}
     spec:
       terminationGracePeriodSeconds: 1
+      tolerations: [{key: node-role.kubernetes.io/control-plane}]
       containers:
         - name: web
           image: 198.51.100.1:5001/pause:web
@@ -19,6 +21,6 @@ apiVersion: v1
 kind: Service
 metadata: {name: web}
 spec:
-  type: NodePort
+  type: LoadBalancer
   selector: {app: web}
-  ports: [{port: 8080, nodePort: 30080}]
+  ports: [{port: 80, targetPort: 8080}]

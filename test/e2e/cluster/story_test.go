@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"plumb.dev/plumb/test/harness/boottest"
+	"plumb.dev/plumb/test/harness/cloudtest"
+)
+
+// patience bounds each wait. It is for a busy machine, and says nothing of how long a step should take.
+const patience = 4 * time.Minute
+
+const (
+	controlPlane = "control-plane-"
+	workers      = "nodes-"
+)
+
+// createFlags are those that any user gives, and what the mirror needs. Its etcd is older than kubeadm's choice.
+const createFlags = `--zones az1 --node-size small --control-plane-size medium --os-ext-net public \
+  --control-plane-image debian-12 --node-image debian-13 --set 'spec.etcdClusters[0].version=3.5.16' \
+  --set spec.assets.fileRepository=http://` + boottest.Mirror + ` --set spec.assets.containerRegistry=` + boottest.Mirror
+
+func newHost(t *testing.T) *boottest.Host {
+	h := boottest.New(t, "test-cluster", boottest.Containers{})
+	h.Cloud.CreateImage("debian-12")
+	h.Cloud.CreateImage("debian-13")
+	return h
+}
+
+// TestTheDefaultCluster shares one cluster among its steps. Each can run by itself.
+func TestTheDefaultCluster(t *testing.T) {
+	h := newHost(t)
+	flags := createFlags + " " + auditFlags
+	if cloudtest.OnLab() {
+		flags += " --set spec.cloudConfig.openstack.loadbalancer.provider=ovn" // The lab's amphorae carry nothing.
+	}
+	began := time.Now()
+	h.Run("plumb create cluster --control-plane-count 3 --node-count 2 %s --yes", flags)
+	h.Run("plumb validate cluster --wait 8m")
+	t.Logf("From create to valid: %.0f s", time.Since(began).Seconds())
+	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
+
+	h.Step("Systems", bothSystemsAreNodes)
+	h.Step("DNS", podsResolveNames)
+	h.Step("PodToPod", podsReachEachOther)
+	h.Step("LoadBalancer", theLoadBalancerAnswers)
+	h.Step("UsedToken", usedTokensAreRefused)
+	h.Step("Anonymous", anonymousRequestsReachOnlyHealthChecks)
+	h.Step("Audit", requestsAreAudited)
+	h.Step("Encryption", secretsAreEncryptedInEtcd)
+	h.Step("MetadataRule", everyServerHasTheMetadataRule)
+	h.Step("PowerCut", aPowerCutDisturbsNoOtherNode)
+	h.Step("Restart", serversComeBackWithTheMetadataRule)
+	if !t.Failed() {
+		h.Step("Delete", deletingLeavesNothing)
+	}
+}
+
+func nodeName(guest *boottest.Guest) string { return guest.Server + "-" + guest.ID[:8] }
+
+func expect(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is not in:\n%s", phrase, text)
+		}
+	}
+}
+
+// awaitOutput repeats a command until it succeeds and prints the phrase.
+func awaitOutput(h *boottest.Host, phrase, format string, args ...any) {
+	h.Await(patience, func() error {
+		out, err := h.Try(format, args...)
+		if err == nil && !strings.Contains(out, phrase) {
+			return fmt.Errorf("%s: %q is not in:\n%s", fmt.Sprintf(format, args...), phrase, out)
+		}
+		return err
+	})
+}
+
+func bothSystemsAreNodes(t *testing.T, h *boottest.Host) {
+	h.Run("kubectl get nodes -o wide")
+	for prefix, want := range map[string]struct {
+		count  int
+		system string
+	}{controlPlane: {3, "Debian GNU/Linux 12"}, workers: {2, "Debian GNU/Linux 13"}} {
+		guests := h.Guests(prefix)
+		if len(guests) != want.count {
+			t.Errorf("%d servers are named %s…, want %d", len(guests), prefix, want.count)
+		}
+		for _, guest := range guests {
+			node := h.Run(`kubectl get node %s -o 'jsonpath={.spec.providerID} {..osImage} {..containerRuntimeVersion}{"\n"}'`, nodeName(guest))
+			expect(t, node, guest.ID, want.system, "containerd://2.")
+		}
+	}
+}
+
+type pod struct{ name, address, node string }
+
+// webPods waits for the pod on each Node.
+func webPods(t *testing.T, h *boottest.Host) []pod {
+	h.Run("kubectl rollout status daemonset/web --timeout %s", patience)
+	var pods []pod
+	for line := range strings.Lines(h.Run("kubectl get pods -l app=web --no-headers -o custom-columns=:.metadata.name,:.status.podIP,:.spec.nodeName")) {
+		fields := strings.Fields(line)
+		pods = append(pods, pod{fields[0], fields[1], fields[2]})
+	}
+	if len(pods) != len(h.Guests("")) {
+		t.Fatalf("there are %d pods for %d servers", len(pods), len(h.Guests("")))
+	}
+	return pods
+}
+
+func podsResolveNames(t *testing.T, h *boottest.Host) {
+	address := h.Run("kubectl get service web -o 'jsonpath={.spec.clusterIP}'")
+	for _, from := range webPods(t, h) {
+		awaitOutput(h, "Address: "+address+"\n", "kubectl exec %s -- busybox nslookup -type=a web.default.svc.cluster.local", from.name)
+	}
+}
+
+func podsReachEachOther(t *testing.T, h *boottest.Host) {
+	pods := webPods(t, h)
+	for _, from := range pods {
+		for _, to := range pods {
+			// busybox's wget crashes where there is no C library.
+			awaitOutput(h, to.node, `kubectl exec %s -- busybox sh -c 'busybox printf "GET / HTTP/1.0\r\n\r\n" | busybox nc -w 3 %s 8080'`, from.name, to.address)
+		}
+	}
+}
+
+func theLoadBalancerAnswers(t *testing.T, h *boottest.Host) {
+	const ingress = "jsonpath={.status.loadBalancer.ingress[0].ip}"
+	h.Run("kubectl wait service/web --for '%s' --timeout %s", ingress, patience)
+	address := h.Run("kubectl get service web -o '%s'", ingress)
+	if floating := h.Cloud.Query(cloudtest.FloatingIP, "floating_ip_address="+address); len(floating) != 1 {
+		t.Fatalf("the Service's address %s is not a floating IP of the project", address)
+	}
+	for _, to := range webPods(t, h) {
+		awaitOutput(h, to.node, "for try in {1..10}; do curl -fsS --max-time 3 http://%s/; done", address)
+	}
+}
+
+func deletingLeavesNothing(t *testing.T, h *boottest.Host) {
+	h.Run("plumb delete cluster %s --yes", boottest.Cluster)
+	if left := h.Cloud.Everything(); len(left) > 0 {
+		t.Errorf("the project still has %v", left)
+	}
+}
