@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/config/ini"
@@ -88,6 +90,10 @@ func (s Server) Check() []Fault {
 		s.checkFilesExist(&found, "spec.kubeAPIServer", Settings(spec.KubeAPIServer))
 		s.checkFilesExist(&found, "spec.kubeControllerManager", Settings(spec.KubeControllerManager))
 		s.checkFilesExist(&found, "spec.kubeScheduler", Settings(spec.KubeScheduler))
+	}
+	c, oldest := s.containerd(), s.oldestContainerd()
+	if release, err := version.ParseGeneric(c.Version); err == nil && !isTrue(c.SkipInstall) && release.LessThan(version.MustParseGeneric(oldest)) {
+		found.warn("spec.containerd.version", "containerd %s does not support Kubernetes 1.%d; name %s or later", c.Version, s.minor(), oldest)
 	}
 	return found
 }
@@ -245,9 +251,6 @@ func CheckHost(containerd api.Containerd, sysctls []string) []Fault {
 			found.refuse(at, "a mirror is listed twice; keep one of the two")
 		}
 	}
-	if strings.HasPrefix(strings.TrimPrefix(containerd.Version, "v"), "1.") && !isTrue(containerd.SkipInstall) {
-		found.warn("spec.containerd.version", "containerd 1 gets no more security fixes, and Kubernetes 1.36 needs containerd 2; name a release such as %s", DefaultContainerdVersion)
-	}
 	return found
 }
 
@@ -270,6 +273,9 @@ func CheckCluster(cluster *api.Cluster) []Fault {
 	return found
 }
 
+// placeholderLogin completes a cloud.conf that is only checked.
+const placeholderLogin = "[Global]\nauth-url = https://cloud.example/v3\napplication-credential-id = id\napplication-credential-secret = secret\n"
+
 // checkCloudSettings reads cloud.conf as the cloud controller manager will, and blames each finding on a field.
 func checkCloudSettings(found *faults, cluster *api.Cluster) {
 	const at = "spec.cloudConfig.openstack"
@@ -280,8 +286,7 @@ func checkCloudSettings(found *faults, cluster *api.Cluster) {
 			return
 		}
 	}
-	const login = "[Global]\nauth-url = https://cloud.example/v3\napplication-credential-id = id\napplication-credential-secret = secret\n"
-	text := login + Server{Cluster: cluster}.cloudSettings()
+	text := placeholderLogin + Server{Cluster: cluster}.cloudSettings()
 	_, reading := cloudconfig.ReadCloudConf("cloud.conf", []byte(text), func(string) string { return "" })
 	lines := strings.Split(text, "\n")
 	for _, finding := range reading.Findings {

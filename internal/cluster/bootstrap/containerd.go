@@ -77,3 +77,15 @@ func mirrorURL(text string) (*url.URL, error) {
 	}
 	return url.Parse(text)
 }
+
+// oldestContainerd returns the first release of containerd that suits the server's Kubernetes.
+func (s Server) oldestContainerd() string {
+	switch minor := s.minor(); {
+	case minor >= 37:
+		return "2.3.0"
+	case minor == 36:
+		return "2.2.0"
+	default:
+		return "1.7.28"
+	}
+}
