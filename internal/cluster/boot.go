@@ -99,8 +99,8 @@ func (c Cluster) server(g *stored.InstanceGroup, member string, address func(mem
 		if c.hasRouter() && c.routesPods() {
 			s.RouterID = id(kind.Router, routerName)
 		}
-		if c.openStack().Router.ExternalNetwork != "" {
-			s.FloatingNetworkID = id(kind.Network, externalName)
+		if network := c.servicesNetwork(); network != "" {
+			s.FloatingNetworkID = id(kind.Network, network)
 		}
 	}
 	return s

@@ -21,6 +21,8 @@ import (
 // Findings are what a Cluster and its groups get wrong beyond their schemas. The Root of each is the object at fault.
 type Findings struct {
 	Problems, Warnings []engine.Problem
+	// Settings are problems in what runs on the servers. No server can be created with them, but the cluster can be observed.
+	Settings []engine.Problem
 	// Gaps are groups that have yet to be created. A cluster can be stored with them, but not built.
 	Gaps []engine.Problem
 }
@@ -147,8 +149,8 @@ func (k *checker) checkAPI() {
 	if !k.apiIsInternal() && config.FloatingNetworkID+config.FloatingNetwork+k.openStack().Router.ExternalNetwork == "" {
 		k.refuse("spec.api.loadBalancer", "a Public load balancer needs an external network; name one in %s, or set the type Internal", externalPath)
 	}
-	if k.apiIsInternal() && config.FloatingNetworkID+config.FloatingNetwork+config.FloatingSubnet != "" {
-		k.warn("spec.api.loadBalancer.type", "an Internal load balancer gets no floating IP, so floatingNetwork and floatingSubnet have no effect")
+	if k.apiIsInternal() && config.FloatingSubnet != "" {
+		k.warn("spec.api.loadBalancer.type", "an Internal load balancer gets no floating IP, so floatingSubnet has no effect")
 	}
 	if config.UseOctavia != nil && !*config.UseOctavia {
 		k.warn(balancerPath+".useOctavia", "false has no effect: Octavia is the only load balancer there is")

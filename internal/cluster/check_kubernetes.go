@@ -38,7 +38,27 @@ var (
 	fileMode  = regexp.MustCompile(`^0?[0-7]{3}$`)
 )
 
+// checkSettings runs a check whose problems belong in [Findings.Settings].
+func (k *checker) checkSettings(check func(*checker)) {
+	inner := &checker{Cluster: k.Cluster, object: k.object}
+	check(inner)
+	k.Settings, k.Warnings = append(k.Settings, inner.Problems...), append(k.Warnings, inner.Warnings...)
+}
+
 func (k *checker) checkKubernetes() {
+	k.checkSettings((*checker).checkClusterSettings)
+	spec := k.Spec
+	if len(spec.EtcdClusters) == 0 {
+		k.refuse("spec", "etcdClusters is missing; add one named main, with a member for each group of the control plane")
+	}
+	for i, etcd := range spec.EtcdClusters {
+		if i != k.MainEtcd() {
+			k.warn(fmt.Sprintf("spec.etcdClusters[%d]", i), "the volumes of %s are attached, but hold nothing: there is one etcd, on those of %s", etcd.Name, spec.EtcdClusters[k.MainEtcd()].Name)
+		}
+	}
+}
+
+func (k *checker) checkClusterSettings() {
 	spec := k.Spec
 	if version := spec.KubernetesVersion; version != "" {
 		if match := release.FindStringSubmatch(version); match == nil {
@@ -72,15 +92,6 @@ func (k *checker) checkKubernetes() {
 	}
 	k.checkFiles(spec.FileAssets)
 	k.checkRollingUpdate(spec.RollingUpdate)
-
-	if len(spec.EtcdClusters) == 0 {
-		k.refuse("spec", "etcdClusters is missing; add one named main, with a member for each group of the control plane")
-	}
-	for i, etcd := range spec.EtcdClusters {
-		if i != k.MainEtcd() {
-			k.warn(fmt.Sprintf("spec.etcdClusters[%d]", i), "the volumes of %s are attached, but hold nothing: there is one etcd, on those of %s", etcd.Name, spec.EtcdClusters[k.MainEtcd()].Name)
-		}
-	}
 }
 
 func (k *checker) checkRollingUpdate(limits stored.RollingUpdate) {
@@ -136,6 +147,10 @@ func (k *checker) checkTaints(list string, taints []string) {
 }
 
 func (k *checker) checkNodes(g *stored.InstanceGroup) {
+	k.checkSettings(func(k *checker) { k.checkGroupSettings(g) })
+}
+
+func (k *checker) checkGroupSettings(g *stored.InstanceGroup) {
 	k.checkNodeLabels("spec.nodeLabels", g.Spec.NodeLabels)
 	k.checkTaints("spec.taints", g.Spec.Taints)
 	k.report(bootstrap.CheckHost(g.Spec.Containerd, g.Spec.SysctlParameters))

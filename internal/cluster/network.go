@@ -26,6 +26,9 @@ func (c Cluster) addNetwork(r *Recipe) {
 	if config.Router.ExternalNetwork != "" {
 		r.importNetwork(externalName, externalNamed(config.Router.ExternalNetwork), externalPath)
 	}
+	if c.servicesNetwork() == servicesNetworkName {
+		r.importNetwork(servicesNetworkName, externalNamed(c.balancer().FloatingNetwork), balancerPath+".floatingNetwork")
+	}
 	var router string
 	if c.hasRouter() {
 		router = routerName
@@ -42,6 +45,22 @@ func (c Cluster) addNetwork(r *Recipe) {
 		r.add(&api.Subnet{ObjectMeta: r.meta(subnetRef(s.Name)), Spec: api.SubnetSpec{Resource: &api.SubnetResource{
 			Name: s.Name + "." + c.Name, NetworkRef: networkName, IPVersion: 4, CIDR: s.CIDR, DNSNameservers: c.resolvers(), RouterRef: router,
 		}}}, from(source))
+	}
+}
+
+const servicesNetworkName = "cluster:services"
+
+// servicesNetwork names the part from which Services get floating IPs, or is "" if the spec gives an id or nothing.
+func (c Cluster) servicesNetwork() string {
+	switch external, balancer := c.openStack().Router.ExternalNetwork, c.balancer(); {
+	case balancer.FloatingNetworkID != "":
+		return ""
+	case balancer.FloatingNetwork != "" && balancer.FloatingNetwork != external:
+		return servicesNetworkName
+	case external != "":
+		return externalName
+	default:
+		return ""
 	}
 }
 

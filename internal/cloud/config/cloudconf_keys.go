@@ -138,7 +138,7 @@ func (lb *LoadBalancer) keys() []ini.Key {
 		},
 		{
 			Name: "lb-provider", Value: ini.String(&lb.Provider).Then(checkProvider), Default: "amphora",
-			Doc: "Octavia's provider: `amphora`, `amphorav2`, `octavia`, `ovn` or `f5`. Another is used too, with a warning.",
+			Doc: "Octavia's provider: `amphora`, `amphorav2`, `octavia`, `ovn` or `f5`. Another is used too, with a warning. Empty, it is the cloud's default.",
 		},
 		{
 			Name: "lb-method", Value: ini.Choice(&lb.Method, "ROUND_ROBIN", "LEAST_CONNECTIONS", "SOURCE_IP", "SOURCE_IP_PORT"),

@@ -129,7 +129,10 @@ func TestAHardenedAPIServerAuditsEncryptsAndLimitsAnonymousAccess(t *testing.T) 
 	s.Cluster.Spec.KubeAPIServer.OIDCIssuerURL = newIssuer(t).URL
 	a := startAPI(t, s, secrets)
 
-	for path, want := range map[string]int{"/livez": 200, "/readyz": 200, "/healthz": 200, "/version": 401, "/api": 401, "/livez/etcd": 401} {
+	for path, want := range map[string]int{
+		"/livez": 200, "/readyz": 200, "/healthz": 200, "/version": 401, "/api": 401, "/livez/etcd": 401,
+		"/api/v1/namespaces/kube-public/configmaps/cluster-info": 401,
+	} {
 		if got := a.anonymous(path); got != want {
 			t.Errorf("without credentials, %s answers %d, want %d", path, got, want)
 		}

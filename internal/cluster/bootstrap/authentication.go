@@ -80,8 +80,6 @@ func (s Server) authentication() (c authenticationConfiguration, err error) {
 		for _, path := range healthPaths {
 			c.Anonymous.Conditions = append(c.Anonymous.Conditions, anonymousPath{path})
 		}
-		// TEMPORARY: kubeadm's token discovery reads this without credentials. Remove it with that discovery.
-		c.Anonymous.Conditions = append(c.Anonymous.Conditions, anonymousPath{"/api/v1/namespaces/kube-public/configmaps/cluster-info"})
 	}
 	return c, err
 }

@@ -46,12 +46,17 @@ type Cluster struct {
 }
 
 // Observe reads a cluster from the cloud. Every server counts as a member, even if a surge has taken its group above maxSize.
+// The spec may have settings that no server could be created with.
 func (e *Env) Observe(ctx context.Context, stored *store.Cluster) (*Cluster, error) {
 	c, err := e.read(stored)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.observe(ctx, true)
+	found := c.spec.Check()
+	if err := append(found.Layout, found.Gaps...).Err(); err != nil {
+		return nil, err
+	}
+	return c, c.findMembers(ctx, true)
 }
 
 func (e *Env) read(stored *store.Cluster) (*Cluster, error) {
@@ -89,6 +94,11 @@ func (c *Cluster) observe(ctx context.Context, keepSurplus bool) error {
 	if err := append(found.Problems, found.Gaps...).Err(); err != nil {
 		return err
 	}
+	return c.findMembers(ctx, keepSurplus)
+}
+
+// findMembers is observe for a spec that has been checked.
+func (c *Cluster) findMembers(ctx context.Context, keepSurplus bool) error {
 	exists := map[engine.Key]bool{}
 	has := func(kind, member string) bool { return exists[engine.Key{Kind: kind, Name: member}.Marked()] }
 	c.membership = c.spec.AssignMembers(has, nil, false)

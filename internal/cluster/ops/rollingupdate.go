@@ -31,6 +31,9 @@ type RollingUpdate struct {
 
 // newRollingUpdate checks that the cluster's servers can be replaced, and selects none of them yet.
 func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*RollingUpdate, error) {
+	if err := c.spec.Check().Problems.Err(); err != nil {
+		return nil, err
+	}
 	plan, err := c.preview(ctx, false)
 	if err != nil {
 		return nil, err

@@ -92,7 +92,11 @@ func ClusterOf(o manifest.Object) string {
 }
 
 // Findings are those of [cluster.Findings], with their files and lines.
-type Findings struct{ Problems, Warnings, Gaps manifest.Problems }
+type Findings struct {
+	Problems, Warnings, Gaps manifest.Problems
+	// Layout are those of the Problems that keep the cluster's resources from being worked out.
+	Layout manifest.Problems
+}
 
 // Check finds what the schemas cannot.
 func (s *Spec) Check() Findings {
@@ -122,9 +126,9 @@ func (s *Spec) Check() Findings {
 			found.Warnings = append(found.Warnings, engine.Problem{Root: root, Message: message})
 		}
 	}
-	problems := append(refused, s.Locate(found.Problems)...)
+	problems := append(refused, s.Locate(slices.Concat(found.Problems, found.Settings))...)
 	problems.Sort()
-	return Findings{problems, s.Locate(found.Warnings), s.Locate(found.Gaps)}
+	return Findings{problems, s.Locate(found.Warnings), s.Locate(found.Gaps), s.Locate(found.Problems)}
 }
 
 // Locate adds files and lines to the engine's problems.

@@ -37,6 +37,10 @@ func (r *recipe) wantBalancer() error {
 	if spec.Listeners, err = r.listeners(r.isIPv6(spec.SubnetRef)); err != nil {
 		return err
 	}
+	if r.lb == nil && r.Provider == "" {
+		// What a listener may have depends on the provider, which is known only once the cloud has chosen it.
+		spec.Listeners = nil
+	}
 	if r.Features.Tags {
 		spec.Tags = append([]string{r.name}, r.balancerTags...)
 	} else if len(r.balancerTags)+len(r.listenerTags)+len(r.poolTags) > 0 {
@@ -114,7 +118,7 @@ func (r *recipe) placed() api.LoadBalancerResource {
 func (r *recipe) warnOfFixed(asked api.LoadBalancerResource) {
 	has := r.lb.status
 	for _, setting := range []struct{ name, asked, has string }{
-		{"lb-provider", providerFamily(asked.Provider), providerFamily(has.Provider)},
+		{"lb-provider", providerFamily(cmp.Or(asked.Provider, has.Provider)), providerFamily(has.Provider)},
 		{"subnet-id", cmp.Or(asked.SubnetRef, has.VIPSubnetID), has.VIPSubnetID},
 		{"network-id", cmp.Or(asked.NetworkRef, has.VIPNetworkID), has.VIPNetworkID},
 		{"port-id", cmp.Or(asked.PortRef, has.VIPPortID), has.VIPPortID},

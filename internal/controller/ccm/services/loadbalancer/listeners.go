@@ -62,7 +62,9 @@ func (r *recipe) listener(l api.Listener, p corev1.ServicePort) api.Listener {
 	} else if r.memberSubnetID != "" {
 		pool.Members = r.members
 	}
-	if r.CreateMonitor {
+	// The provider ovn forwards SCTP, but has no monitor for it.
+	cannotMonitor := r.isOVN() && protocol == string(corev1.ProtocolSCTP)
+	if r.CreateMonitor && !cannotMonitor {
 		r.addMonitor(pool, protocol)
 	}
 	return l

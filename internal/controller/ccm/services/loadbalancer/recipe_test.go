@@ -33,6 +33,9 @@ func decode[T any](t *testing.T, text string) *T {
 // world has one Node, whose port is in the group "nodes".
 func world(t *testing.T, config cloudconfig.LoadBalancer, features octavia.Features) (Cluster, engine.Snapshot) {
 	t.Helper()
+	if config.Provider == "" {
+		config.Provider = "amphora" // as when a cloud.conf lacks the key
+	}
 	snapshot := engine.Snapshot{}
 	for name := range Watch() {
 		snapshot[name] = &engine.Listing{ListedAt: time.Now()}
@@ -178,5 +181,16 @@ func TestAServiceKeepsItsListenersWhileItWaitsToAdoptASharedBalancer(t *testing.
 	removal := engine.Act{Key: engine.Key{Kind: kind.LoadBalancer, Name: "kube_service_k_shop_left"}, ID: "lb", Action: engine.Update, Removes: "TCP 80"}
 	if e.Err != nil || !e.Root.Wants[0].Adopt || e.Limits.Allows(removal) {
 		t.Errorf("got %v, with the limits %+v", e.Err, e.Limits)
+	}
+}
+
+func TestWithOVNAnSCTPPortHasNoMonitor(t *testing.T) {
+	c, snapshot := world(t, cloudconfig.LoadBalancer{Internal: true, Provider: "ovn", CreateMonitor: true}, octavia.Features{})
+	s := decode[corev1.Service](t, `{metadata: {name: web, namespace: shop, uid: u},
+  spec: {type: LoadBalancer, ports: [{port: 80, protocol: TCP, nodePort: 30080}, {port: 81, protocol: SCTP, nodePort: 30081}]}}`)
+	for _, l := range c.Expand([]*corev1.Service{s}, snapshot)[KeyOf(s)].Root.Wants[0].Spec.(api.LoadBalancerResource).Listeners {
+		if hasMonitor := l.Pool.Monitor != nil; hasMonitor != (l.Protocol == "TCP") {
+			t.Errorf("whether the %s port has a monitor: %t", l.Protocol, hasMonitor)
+		}
 	}
 }
