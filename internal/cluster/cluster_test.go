@@ -218,3 +218,16 @@ func TestTheManualNamesEveryField(t *testing.T) {
 		})
 	}
 }
+
+func TestServicesGetFloatingIPsFromTheLoadBalancersNetwork(t *testing.T) {
+	s := read(t, "kops-private.yaml", "floatingNetwork: public", "floatingNetwork: partners")
+	var changes []*engine.Change
+	for _, want := range object.ExpandClusterRoot(expand(s)[0]).Root.Wants {
+		if want.Key.Kind == "Network" && strings.Contains(describe(t, want), "partners") {
+			changes = append(changes, &engine.Change{Key: want.Key, Observed: &engine.Observed{ID: "id-of-partners"}})
+		}
+	}
+	if addons := fmt.Sprintf("%s", s.Addons(changes)); !strings.Contains(addons, "id-of-partners") {
+		t.Error("the cloud controller manager is not told of that network")
+	}
+}

@@ -52,10 +52,6 @@ func (e *Env) Observe(ctx context.Context, stored *store.Cluster) (*Cluster, err
 	if err != nil {
 		return nil, err
 	}
-	found := c.spec.Check()
-	if err := append(found.Layout, found.Gaps...).Err(); err != nil {
-		return nil, err
-	}
 	return c, c.findMembers(ctx, true)
 }
 
@@ -97,8 +93,12 @@ func (c *Cluster) observe(ctx context.Context, keepSurplus bool) error {
 	return c.findMembers(ctx, keepSurplus)
 }
 
-// findMembers is observe for a spec that has been checked.
+// findMembers is observe for an operation that creates no server, and so is not stopped by the servers' settings.
 func (c *Cluster) findMembers(ctx context.Context, keepSurplus bool) error {
+	found := c.spec.Check()
+	if err := append(found.Layout, found.Gaps...).Err(); err != nil {
+		return err
+	}
 	exists := map[engine.Key]bool{}
 	has := func(kind, member string) bool { return exists[engine.Key{Kind: kind, Name: member}.Marked()] }
 	c.membership = c.spec.AssignMembers(has, nil, false)

@@ -34,7 +34,7 @@ func (e *Env) Instances(ctx context.Context, saved *store.Cluster) ([]Instance, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := c.observe(ctx, false); err != nil {
+	if err := c.findMembers(ctx, false); err != nil {
 		return nil, nil, err
 	}
 	plan, err := c.runner.Observe(ctx)
