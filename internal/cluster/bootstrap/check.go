@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -122,6 +123,18 @@ func (s Server) CheckKubelet() []Fault {
 	}
 	if valueOr(k.MaxParallelImagePulls, 1) > 1 && !isFalse(k.SerializeImagePulls) {
 		found.refuse(at+".maxParallelImagePulls", "its kubelets pull one image at a time; set serializeImagePulls: false too")
+	}
+	if critical := k.ShutdownGracePeriodCriticalPods; critical != nil && critical.Duration > cmp.Or(k.ShutdownGracePeriod, &api.Duration{}).Duration {
+		found.refuse(at+".shutdownGracePeriodCriticalPods", "this is a part of its kubelets' shutdownGracePeriod; make that at least %s", critical.Duration)
+	}
+	isOn := func(gate string) bool {
+		return strings.Contains(flags{}.with(Settings(k), k.ExtraArgs)["feature-gates"], gate+"=true")
+	}
+	if k.CrashLoopBackOffMaxContainerRestartPeriod != nil && s.minor() < 35 && !isOn("KubeletCrashLoopBackOffMax") {
+		found.refuse(at+".crashLoopBackOffMaxContainerRestartPeriod", "from Kubernetes 1.32 to 1.34, this needs the kubelet's gate KubeletCrashLoopBackOffMax; turn it on in featureGates")
+	}
+	if period := k.CPUCFSQuotaPeriod; period != nil && period.Milliseconds() != 100 && s.minor() < 35 && !isOn("CustomCPUCFSQuotaPeriod") {
+		found.refuse(at+".cpuCFSQuotaPeriod", "a period other than 100ms needs the kubelet's gate CustomCPUCFSQuotaPeriod; turn it on in featureGates")
 	}
 	return found
 }

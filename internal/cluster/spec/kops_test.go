@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -119,6 +120,25 @@ func TestEveryComponentFieldOfKOpsIsEitherHonouredOrListed(t *testing.T) {
 			if _, isListed := manifest.KOpsField("Cluster", parent, name); isListed == (node.Properties[name] != nil) {
 				t.Errorf("%s.%s must be in either the schema or the list of other fields; whether it is in both: %t", parent, name, isListed)
 			}
+		}
+	}
+}
+
+func TestKubeletSettingsAreCheckedAsEachGroupGetsThem(t *testing.T) {
+	was := built(clusterWith("kubelet: {imageGCHighThresholdPercent: 70, imageGCLowThresholdPercent: 60}"), masterGroup)
+	for settings, want := range map[string]string{
+		"imageGCLowThresholdPercent: 75":                "from 70% of the disk down to 75%",
+		"evictionSoft: memory.available<1Gi":            "no grace period for memory.available",
+		"tlsCertFile: /etc/ssl/certs/a.pem":             "give both, or neither",
+		"maxParallelImagePulls: 2":                      "serializeImagePulls",
+		"shutdownGracePeriodCriticalPods: 10s":          "make that at least 10s",
+		"crashLoopBackOffMaxContainerRestartPeriod: 9s": "KubeletCrashLoopBackOffMax",
+		"cpuCFSQuotaPeriod: 10ms":                       "CustomCPUCFSQuotaPeriod",
+
+		"cpuCFSQuotaPeriod: 10ms, featureGates: {CustomCPUCFSQuotaPeriod: 'true'}": "<nil>",
+	} {
+		if _, _, err := propose(t, was, masterGroup+"  kubelet: {"+settings+"}\n"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", settings, err, want)
 		}
 	}
 }

@@ -56,8 +56,10 @@ var kopsFields = []kopsRow{
 	{"subnets", "region", harmless},
 	{"subnets", "egress publicIP ipv6CIDR additionalRoutes[]", warned},
 	{"topology", "bastion masters nodes", warned},
-	{"topology.bastion.loadBalancer", "type=Public additionalSecurityGroups[]",
-		"a bastion has no load balancer; remove it, and set associatePublicIp or additionalSecurityGroups in the bastion's group"},
+	{
+		"topology.bastion.loadBalancer", "type=Public additionalSecurityGroups[]",
+		"a bastion has no load balancer; remove it, and set associatePublicIp or additionalSecurityGroups in the bastion's group",
+	},
 	{"api.loadBalancer", "class crossZoneLoadBalancing", harmless},
 	{"api.loadBalancer", "idleTimeoutSeconds subnets[] useForInternalApi", warned},
 	{"api.loadBalancer", "additionalSecurityGroups[] securityGroupOverride", "Plumb gives the load balancer no security group; remove it, and limit access with kubernetesApiAccess"},
@@ -108,11 +110,15 @@ var kopsFields = []kopsRow{
 	{"containerd.runc ig.containerd.runc", "packages", "runc comes from apt; remove it, and name a mirror in assets.packageRepository"},
 
 	{"networking.calico networking.cilium networking.cilium.hubble networking.cni networking.flannel networking.kindnet", anyField, warned},
-	{"networking.cilium", "enableEncryption=false nodeEncryption=false enablePolicy=default enableHostFirewall=false allowLocalhost=auto extraConfig",
-		"Plumb installs Cilium without this setting; remove it, or choose the network cni and install Cilium yourself"},
+	{
+		"networking.cilium", "enableEncryption=false nodeEncryption=false enablePolicy=default enableHostFirewall=false allowLocalhost=auto extraConfig",
+		"Plumb installs Cilium without this setting; remove it, or choose the network cni and install Cilium yourself",
+	},
 	{"networking.calico", "wireguardEnabled=false", "Plumb installs Calico without encryption; remove it, or choose the network cni and install Calico yourself"},
-	{"networking.kindnet", "networkPolicies=false adminNetworkPolicies=false baselineAdminNetworkPolicies=false",
-		"Plumb does not install kindnet, so nothing would enforce policies; remove it, and turn them on when you install kindnet"},
+	{
+		"networking.kindnet", "networkPolicies=false adminNetworkPolicies=false baselineAdminNetworkPolicies=false",
+		"Plumb does not install kindnet, so nothing would enforce policies; remove it, and turn them on when you install kindnet",
+	},
 
 	{"cloudConfig", "manageStorageClasses=false", warned},
 	{"cloudConfig.openstack", "blockStorage insecureSkipVerify=false", warned},
