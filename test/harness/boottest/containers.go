@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// Containers runs guests as system containers, with hack/rig/guest. A server whose image is named debian-13 runs that,
-// and any other runs Debian 12.
+// Containers runs guests as system containers, with hack/rig/guest. An image whose name begins with debian- stands for
+// that system of hack/rig/assets, and any other for Debian 12.
 type Containers struct{}
 
 // Start boots a guest.
 func (Containers) Start(guest *Guest) error {
 	image := "debian-12"
-	if guest.Image == "debian-13" {
+	if strings.HasPrefix(guest.Image, "debian-") {
 		image = guest.Image
 	}
 	return Shell(`ln -sfn %s "$RIG/names/%s"; guest start %[1]s %[3]s %s`, guest.Name, guest.Server, image, guest.MAC)
