@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
@@ -11,8 +12,12 @@ import (
 
 const (
 	ovn          = "ovn"
+	amphora      = "amphora"
 	balancerPath = openStackPath + ".loadbalancer"
 )
+
+// apiIdleTimeout is how long the load balancer keeps a connection that carries nothing.
+const apiIdleTimeout = 4 * time.Hour
 
 // HasLoadBalancer reports whether the API is behind one.
 func (c Cluster) HasLoadBalancer() bool {
@@ -36,12 +41,20 @@ func (c Cluster) balancer() stored.LoadBalancer {
 	return *cmp.Or(c.openStack().LoadBalancer, &stored.LoadBalancer{})
 }
 
-func (c Cluster) provider() string {
+// namedProvider is empty if the spec leaves the choice to the cloud.
+func (c Cluster) namedProvider() string {
 	if c.balancer().Provider == "octavia" {
-		return "amphora"
+		return amphora
 	}
 	return c.balancer().Provider
 }
+
+// provider is the one that the load balancer has or will have, or "" until the cloud has chosen.
+func (c Cluster) provider() string { return cmp.Or(c.namedProvider(), c.Facts.Provider) }
+
+// AwaitsProvider reports whether the load balancer has to be created before its listener can be planned.
+// No API says which provider is a cloud's default.
+func (c Cluster) AwaitsProvider() bool { return c.HasLoadBalancer() && c.provider() == "" }
 
 func (c Cluster) apiName() string { return cmp.Or(c.Spec.MasterPublicName, "api."+c.Name) }
 
@@ -68,8 +81,19 @@ func (c Cluster) addLoadBalancer(r *Recipe, groups []RootRecipe, excluded string
 	} else {
 		listener.AllowedCIDRs = c.allowedSources()
 	}
+	if slices.Contains([]string{amphora, "amphorav2", "octavia"}, c.provider()) {
+		// Octavia's default of 50 seconds would cut off a quiet kubectl exec or logs -f.
+		idle := int(apiIdleTimeout.Milliseconds())
+		listener.TimeoutClientData, listener.TimeoutMemberData = &idle, &idle
+		// An API server that allows no anonymous request answers 401, which at least shows that it is serving.
+		pool.Monitor.Type, pool.Monitor.URLPath, pool.Monitor.ExpectedCodes = "HTTPS", "/readyz", "200,401"
+	}
+	listeners := []api.Listener{listener}
+	if c.AwaitsProvider() {
+		listeners = nil
+	}
 	r.add(&api.LoadBalancer{ObjectMeta: r.meta(apiName), Spec: api.LoadBalancerSpec{Resource: &api.LoadBalancerResource{
-		Name: name, SubnetRef: c.balancerSubnet(r), Provider: c.provider(), FlavorID: config.FlavorID, Listeners: []api.Listener{listener},
+		Name: name, SubnetRef: c.balancerSubnet(r), Provider: c.namedProvider(), FlavorID: config.FlavorID, Listeners: listeners,
 	}}}, from(balancerPath))
 
 	if address := c.apiAddress(r); address != nil {

@@ -247,12 +247,10 @@ func (k *checker) checkAnnotations(g *stored.InstanceGroup) {
 	for _, key := range slices.Sorted(maps.Keys(g.Annotations)) {
 		path, value := "metadata.annotations."+key, g.Annotations[key]
 		switch size, _ := strconv.Atoi(value); {
-		case key == stored.AnnotationVolumeBoot && !bootsFromVolume(g) && value != "false" && value != "disabled":
+		case key == stored.AnnotationVolumeBoot && !asksForRootVolume(g) && value != "false" && value != "disabled":
 			k.refuse(path, `%q says neither; write "true" or "false"`, value)
 		case key == stored.AnnotationVolumeSize && size < 1:
 			k.refuse(path, `%q is not a size; write a number of GiB, such as "20"`, value)
-		case key == stored.AnnotationVolumeSize && !bootsFromVolume(g):
-			k.warn(path, "it has no effect without %s", stored.AnnotationVolumeBoot)
 		case key == stored.AnnotationAffinity && !slices.Contains(policies, value):
 			k.refuse(path, "%q is not a policy; use one of %s", value, strings.Join(policies, ", "))
 		case key == stored.AnnotationServerGroup:

@@ -19,6 +19,7 @@ type Cluster struct {
 	PublicKey string
 	// Owner is the id that marks its resources.
 	Owner string
+	Facts Facts
 }
 
 // RootRecipe is one root of a Cluster.

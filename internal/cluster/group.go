@@ -34,7 +34,7 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 	if c.GetsFloatingIPs(g) {
 		plain.Spec.AssociatePublicIP, plain.Spec.FloatingNetworkRef = true, externalName
 	}
-	if bootsFromVolume(g) {
+	if c.BootsFromVolume(g) {
 		plain.Spec.BootFromVolume = true
 		plain.Spec.RootVolumeSize, plain.Spec.RootVolumeType = RootVolumeSize(g), g.Spec.RootVolumeType
 	}
@@ -51,11 +51,9 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 	}
 	r := expandIn(s, plain)
 	for i, part := range r.Parts {
-		switch part.Object.(type) {
-		case *api.Volume:
-			r.Parts[i].Source = map[string]string{"size": "metadata.annotations." + stored.AnnotationVolumeSize}
-		case *api.Server:
-			r.Parts[i].Boot = c.boot(g, part.Member, membership, inputs)
+		if _, isServer := part.Object.(*api.Server); isServer {
+			r.Parts[i].Boot = notingImage(c.boot(g, part.Member, membership, inputs), g)
+			part.Source["availabilityZone"] = ZonesPath(g)
 		}
 	}
 	// A new server gets a new root volume too.
@@ -63,6 +61,7 @@ func (c Cluster) expandGroup(g *stored.InstanceGroup, keyPair string, volumes []
 		_, isVolume := part.Object.(*api.Volume)
 		return membership.WithoutServer[part.Member] && (isVolume || part.Boot != nil)
 	})
+	c.Facts.keepImages(&r, g)
 	return r
 }
 
@@ -92,6 +91,14 @@ func (c Cluster) ZonesOf(g *stored.InstanceGroup) (zones []string) {
 	return zones
 }
 
+// ZonesPath returns the field of a group that decides its zones.
+func ZonesPath(g *stored.InstanceGroup) string {
+	if len(g.Spec.Zones) > 0 {
+		return "spec.zones"
+	}
+	return "spec.subnets"
+}
+
 // ZoneOf returns the zone in which a subnet's servers run.
 func ZoneOf(s stored.Subnet) string { return cmp.Or(s.Zone, strings.TrimPrefix(s.Name, "utility-")) }
 
@@ -116,7 +123,15 @@ func (c Cluster) metadataOf(g *stored.InstanceGroup) map[string]string {
 	return metadata
 }
 
-func bootsFromVolume(g *stored.InstanceGroup) bool {
+// BootsFromVolume reports whether a group's servers have root volumes. The annotation overrides what the flavor needs.
+func (c Cluster) BootsFromVolume(g *stored.InstanceGroup) bool {
+	if _, isSet := g.Annotations[stored.AnnotationVolumeBoot]; isSet {
+		return asksForRootVolume(g)
+	}
+	return c.Facts.NeedsRootVolume[g.Name]
+}
+
+func asksForRootVolume(g *stored.InstanceGroup) bool {
 	return slices.Contains([]string{"true", "enabled"}, g.Annotations[stored.AnnotationVolumeBoot])
 }
 
@@ -141,6 +156,11 @@ func sharedServerGroup(g *stored.InstanceGroup) string {
 		return "shared_" + name
 	}
 	return ""
+}
+
+// SharesServerGroup reports whether two groups, which may be the same, put their servers in one server group.
+func (c Cluster) SharesServerGroup(a, b *stored.InstanceGroup) bool {
+	return a == b || (sharedServerGroup(a) != "" && sharedServerGroup(a) == sharedServerGroup(b))
 }
 
 // firstToShare returns the first group that has the same shared server group as g, which may be g.

@@ -73,7 +73,9 @@ func (k *checker) checkOverlaps() {
 }
 
 // nodePrefixLength is the size of each Node's part of the pod range.
-func (c Cluster) nodePrefixLength() int { return 24 }
+func (c Cluster) nodePrefixLength() int {
+	return int(*cmp.Or(c.Spec.KubeControllerManager.NodeCIDRMaskSize, new(int32(24))))
+}
 
 func (k *checker) checkPodRangeSize() {
 	// kube-controller-manager does not start with more than 2^16 parts to give out.

@@ -136,7 +136,7 @@ func (r *Recipe) addMember(i int, shared template) {
 		Foreign: api.ServerForeign{
 			Keep: foreign.Keep, Tags: foreign.Tags, Metadata: foreign.Metadata, Volumes: foreign.Volumes, Ports: foreign.Ports,
 		},
-	}}, part(map[string]string{"keypairRef": "spec.keypairRef", "userData": "spec.userData", "userData.secretRef": "spec.userData.secretRef"}))
+	}}, part(map[string]string{"keypairRef": "spec.keypairRef", "userData": "spec.userData", "userData.secretRef": "spec.userData.secretRef", "availabilityZone": "spec.zones"}))
 
 	if spec.AssociatePublicIP && !slices.Contains(shared.private, subnet) {
 		r.add(&api.FloatingIP{ObjectMeta: r.meta(name), Spec: api.FloatingIPSpec{

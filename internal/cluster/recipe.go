@@ -61,12 +61,14 @@ func (r *Recipe) lookUp(kind, query, source string) string {
 	if query == "" {
 		return ""
 	}
-	name := r.name + ":" + query
+	name := lookupName(r.name, query)
 	if !slices.ContainsFunc(r.Lookups, func(l Lookup) bool { return l.Kind == kind && l.Name == name }) {
 		r.Lookups = append(r.Lookups, Lookup{kind, name, query, source})
 	}
 	return name
 }
+
+func lookupName(recipe, query string) string { return recipe + ":" + query }
 
 // from is for a part that comes of one field as a whole.
 func from(source string) Part { return Part{Source: map[string]string{"": source}} }

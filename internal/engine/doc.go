@@ -141,7 +141,8 @@
 //   - updateBeforeDetaching: a detachment waits for the update of what it detaches.
 //   - orderKinds: "waiting for each Subnet". With [Resolver.After], a create or update waits while any create or update of that
 //     kind in the plan is progressing. A stuck one is ignored, unless it is a create that names the same object as this create,
-//     such as their network. With [Traits.DeleteAfter], a delete waits while any write of that kind is under way.
+//     such as their network; [Resolver.CreateAfterRelated] looks one reference further on each side.
+//     With [Traits.DeleteAfter], a delete waits while any write of that kind is under way.
 //
 // The rules run in a fixed order, and a later one skips a change for which an earlier one has found a blocker.
 //

@@ -40,6 +40,8 @@ func (r Reference) Dangling(root Key, want *Want) Problem {
 type KindOrder struct {
 	Kind     string
 	Deferred bool
+	// Related is set by [Resolver.CreateAfterRelated].
+	Related bool
 }
 
 // Objects answers the references of one spec.
@@ -124,6 +126,12 @@ func (r *Resolver) Refs(field, kind string, names []string) []Ref {
 
 // After lets the changes to another kind that are under way go first, where the spec shows no link.
 func (r *Resolver) After(kind string) { r.result.After = append(r.result.After, KindOrder{Kind: kind}) }
+
+// CreateAfterRelated is [Resolver.After] for the create alone. The create is also blocked by a stuck create or update of that kind
+// which is related to it through other objects, as a router's interface is to a server whose port is on its subnet.
+func (r *Resolver) CreateAfterRelated(kind string) {
+	r.result.After = append(r.result.After, KindOrder{Kind: kind, Related: true})
+}
 
 // DeferredResolver declares dependencies that hold up updates but not the create.
 type DeferredResolver struct{ r *Resolver }

@@ -2,13 +2,11 @@ package ops
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack"
-	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
@@ -120,6 +118,7 @@ func (c *Cluster) findMembers(ctx context.Context, keepSurplus bool) error {
 	c.membership = c.spec.AssignMembers(has, rollout.SuccessorsIn(c.runner.Latest), keepSurplus)
 	withAgent, withoutAgent := c.countControlPlane()
 	c.peersCannotDecrypt = withoutAgent > 0 && max(withAgent+withoutAgent, len(c.spec.Spec.EtcdClusters[c.spec.MainEtcd()].Members)) > 1
+	c.spec.Facts = c.spec.FactsIn(c.runner.Latest, c.membership, c.stored.ProjectDigest != "")
 	return c.updateRoots()
 }
 
@@ -182,27 +181,29 @@ func (c *Cluster) groupsIn(changes []*engine.Change) []rollout.Group {
 	return rollout.GroupsIn(changes, c.spec, c.membership)
 }
 
-// preview refuses a plan that must not be started: one that endangers etcd, or that puts a server in a zone that
-// does not exist, which Nova would reject only after everything else has been created.
+// preview refuses a plan that must not be started: one that endangers etcd, or that the cloud would stop half way.
 func (c *Cluster) preview(ctx context.Context, prune bool) (*runner.Plan, error) {
 	plan, err := c.runner.Preview(ctx, c.env.Approval, prune)
+	if err == nil && c.forgetReplacedImages(plan.Changes) {
+		if err := c.updateRoots(); err != nil {
+			return nil, err
+		}
+		plan, err = c.runner.Preview(ctx, c.env.Approval, prune)
+	}
 	if err != nil {
 		return nil, err
 	}
-	problems, zones := c.spec.EtcdHazards(plan.Changes), map[string]error{}
-	for _, change := range plan.Changes {
-		for _, d := range change.Diffs {
-			if change.Key.Kind != kind.Server || d.Field != "availabilityZone" {
-				continue
-			}
-			if _, asked := zones[d.New]; !asked {
-				zones[d.New] = kind.VetZone(ctx, c.project.Session.Compute, d.New)
-			}
-			// If the zones cannot be listed, Nova checks the zone when the server is created.
-			if err := zones[d.New]; errors.Is(err, kind.ErrNoZone) {
-				problems = append(problems, engine.Problem{Root: change.Root, Message: err.Error()})
-			}
+	return plan, c.checkPlan(ctx, plan.Changes)
+}
+
+// forgetReplacedImages gives the spec's image to what this very plan replaces. It reports whether there is any such thing.
+func (c *Cluster) forgetReplacedImages(changes []*engine.Change) (found bool) {
+	for _, change := range changes {
+		isReplacedNow := change.Action == engine.Replace && c.env.CloudOnly && c.env.Approval.Covers(change)
+		if isReplacedNow && c.spec.Facts.KeptImages[change.Key] != "" {
+			delete(c.spec.Facts.KeptImages, change.Key)
+			found = true
 		}
 	}
-	return plan, c.runner.Locate(problems)
+	return found
 }

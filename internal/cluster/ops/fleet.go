@@ -37,6 +37,7 @@ func (f fleet) AddSuccessors(ctx context.Context, members []rollout.Member) erro
 func (f fleet) Remove(ctx context.Context, members []rollout.Member) error {
 	for _, m := range members {
 		f.membership.Drop(m.Group, m.Name)
+		f.spec.Facts.Forget(m.Name)
 	}
 	return f.converge(ctx, "Deleting", rollout.Names(members))
 }
@@ -47,6 +48,7 @@ func (f fleet) Recreate(ctx context.Context, members []rollout.Member) error {
 		if m.ServerID != "" {
 			f.membership.WithoutServer[m.Name] = true
 			withServer = append(withServer, m.Name)
+			f.spec.Facts.Forget(m.Name)
 		}
 		delete(f.membership.Replaces, m.Name)
 	}

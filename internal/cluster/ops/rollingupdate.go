@@ -98,6 +98,10 @@ func (c *Cluster) PlanRollingUpdate(ctx context.Context, roll rollout.Roll, sele
 			u.Forced[m.ServerID] = force && m.ServerID != ""
 		}
 	}
+	if err := c.checkRoll(ctx, u); err != nil {
+		u.Close()
+		return nil, err
+	}
 	return u, u.planProvision(ctx, rollout.MembersOf(u.Groups, api.RoleControlPlane)...)
 }
 
@@ -118,6 +122,10 @@ func (c *Cluster) PlanReplacement(ctx context.Context, roll rollout.Roll, name s
 			if slices.Contains(aliases, name) {
 				u.Forced[m.ServerID], u.Surge = m.ServerID != "", &surge
 				u.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
+				if err := c.checkRoll(ctx, u); err != nil {
+					u.Close()
+					return nil, nil, err
+				}
 				return u, &m, u.planProvision(ctx, m)
 			}
 		}

@@ -140,6 +140,9 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 	if err == nil && (isNew || c.addonsInstalled) {
 		err = c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
 	}
+	if err == nil {
+		err = c.followCloudsChoices(ctx)
+	}
 	// The seed volume may exist now even if the plan failed or was interrupted.
 	return errors.Join(err, c.recordEtcdSeed(context.WithoutCancel(ctx)))
 }

@@ -91,8 +91,9 @@ func (o Outline) check() error {
 	need(o.Topology == "public" || o.Topology == "private", "--topology is %q; use public or private", o.Topology)
 	need(knownNetworking, "--networking is %q; use one of %s", o.Networking, strings.Join(slices.Sorted(maps.Keys(networkings)), ", "))
 	need(knownType, "--api-loadbalancer-type is %q; use public or internal", o.LoadBalancerType)
-	need(o.Router.ExternalNetwork != "" || (o.Topology != "public" && o.Bastion.Count == nil),
-		"--os-ext-net is missing; name the external network, or do without floating IPs with --topology private and no bastion")
+	needsFloatingIPs := o.Topology == "public" || o.Bastion.Count != nil
+	need(o.Router.ExternalNetwork != "" || !needsFloatingIPs,
+		"--os-ext-net is missing; name the external network, or use a network that is routed already, with --network-id, --subnets, --topology private and no bastion")
 	need(o.NetworkID != "" || len(o.SubnetIDs)+len(o.UtilitySubnetIDs) == 0, "--subnets and --utility-subnets need --network-id, the network that they are on")
 	need(len(o.UtilitySubnetIDs) == 0 || o.Topology == "private", "--utility-subnets needs --topology private")
 	need(o.NetworkID == "" || o.NetworkCIDR != "" || (len(o.SubnetIDs) > 0 && o.LoadBalancerType == ""),

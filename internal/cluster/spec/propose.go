@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
@@ -68,12 +69,16 @@ func DraftGroup(c cluster.Cluster, name string, role api.Role, named, zones []st
 	if len(c.Groups) > 0 {
 		like := c.Groups[max(0, slices.IndexFunc(c.Groups, func(other *api.InstanceGroup) bool { return other.Role() == role }))]
 		g.Spec.MachineType, g.Spec.Image = like.Spec.MachineType, like.Spec.Image
+		g.Spec.RootVolumeSize, g.Spec.RootVolumeType = cluster.RootVolumeSize(like), like.Spec.RootVolumeType
+		if boot, isSet := like.Annotations[api.AnnotationVolumeBoot]; isSet {
+			g.Annotations[api.AnnotationVolumeBoot] = boot
+		}
 	}
 	switch role {
 	case api.RoleNode:
 		g.Spec.AssociatePublicIP = new(false)
 	case api.RoleControlPlane:
-		g.Annotations = controlPlanePlacement(c.Groups)
+		maps.Copy(g.Annotations, controlPlanePlacement(c.Groups))
 	}
 	// Each filter is dropped if it leaves no subnet.
 	subnets := c.Spec.Subnets

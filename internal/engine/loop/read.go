@@ -49,6 +49,8 @@ func (l *Loop) resyncPeriod() time.Duration {
 
 // runPreflights gives a problem to each change that its kind is sure to refuse. That takes reads, so a plan cannot do it.
 func (l *Loop) runPreflights(ctx context.Context) {
+	// The checks share their reads, as the kinds of one cycle do.
+	ctx = engine.ReadCycleOf(ctx).Attach(ctx)
 	var group errgroup.Group
 	group.SetLimit(l.options.Concurrency)
 	for _, e := range l.plan.Entries {

@@ -11,7 +11,7 @@ import (
 
 // orderKinds adds the edges between kinds that no link shows: those of [engine.Resolver.After] and [engine.Traits.DeleteAfter].
 func orderKinds(g *graph) {
-	k := kindGroups{g: g, byKind: map[string][]*vertex{}, hasCreates: map[string]bool{}, groups: map[groupKey]*group{}, siblings: map[string]map[engine.Key]*group{}}
+	k := kindGroups{g: g, byKind: map[string][]*vertex{}, hasCreates: map[string]bool{}, groups: map[groupKey]*group{}, siblings: map[string]map[engine.Key]*group{}, relatives: map[string]map[engine.Key]*group{}}
 	for _, v := range g.vertices {
 		k.byKind[v.Key.Kind] = append(k.byKind[v.Key.Kind], v)
 		k.hasCreates[v.Key.Kind] = k.hasCreates[v.Key.Kind] || v.Action == engine.Create
@@ -33,6 +33,8 @@ type kindGroups struct {
 	groups     map[groupKey]*group
 	// siblings has, by kind, the result of indexSiblings.
 	siblings map[string]map[engine.Key]*group
+	// relatives has, by kind, the result of indexRelatives.
+	relatives map[string]map[engine.Key]*group
 }
 
 // groupKey has the kind of the members, and the kind whose creates and updates wait for them. That is empty for deletes.
@@ -56,6 +58,9 @@ func (k kindGroups) edgesOf(v *vertex) (edges []edge) {
 		if v.Action == engine.Create {
 			edges = append(edges, k.edgesToSiblings(v, kind)...)
 		}
+		if slices.Contains(v.after, engine.KindOrder{Kind: kind, Related: true}) {
+			edges = append(edges, k.edgesToRelatives(v, kind)...)
+		}
 	}
 	return edges
 }
@@ -63,7 +68,11 @@ func (k kindGroups) edgesOf(v *vertex) (edges []edge) {
 // kindsFirst returns the kinds that the vertex's next step lets go first.
 func (v *vertex) kindsFirst() (kinds []string) {
 	for _, order := range v.after {
-		if v.ChangesResource() && (!order.Deferred || v.Action != engine.Create) {
+		applies := !order.Related
+		if v.Action == engine.Create {
+			applies = !order.Deferred
+		}
+		if v.ChangesResource() && applies {
 			kinds = append(kinds, order.Kind)
 		}
 	}
@@ -107,6 +116,51 @@ func (k kindGroups) indexSiblings(kind string) map[engine.Key]*group {
 	}
 	maps.DeleteFunc(index, func(object engine.Key, _ *group) bool { return k.isUsedBy(object, kind) })
 	return index
+}
+
+// edgesToRelatives leads to the creates and updates of a kind that reach an object which v reaches as well.
+func (k kindGroups) edgesToRelatives(v *vertex, kind string) (edges []edge) {
+	if k.relatives[kind] == nil {
+		k.relatives[kind] = k.indexRelatives(kind)
+	}
+	if len(k.relatives[kind]) == 0 {
+		return nil
+	}
+	for _, object := range k.reach(v) {
+		if relatives := k.relatives[kind][object]; relatives != nil {
+			edges = append(edges, edge{edgeType: failsWith, group: relatives})
+		}
+	}
+	return edges
+}
+
+// indexRelatives groups the unfinished resources of a kind by the objects that they reach.
+func (k kindGroups) indexRelatives(kind string) map[engine.Key]*group {
+	index := map[engine.Key]*group{}
+	for _, v := range k.byKind[kind] {
+		isUnfinished := v.Resource == nil || (v.Action == engine.Update && v.ChangesResource())
+		if !isUnfinished || v.Mode != engine.Manage {
+			continue
+		}
+		for _, object := range k.reach(v) {
+			index[object] = cmp.Or(index[object], &group{})
+			index[object].members = append(index[object].members, v)
+		}
+	}
+	return index
+}
+
+// reach returns the objects that v refers to, and those that they refer to.
+func (k kindGroups) reach(v *vertex) (objects []engine.Key) {
+	for _, reference := range v.References {
+		objects = append(objects, reference.Key)
+		if target := k.g.tasks.ByKey[reference.Key.Marked()]; target != nil {
+			for _, next := range target.References {
+				objects = append(objects, next.Key)
+			}
+		}
+	}
+	return objects
 }
 
 func (k kindGroups) isUsedBy(object engine.Key, kind string) bool {

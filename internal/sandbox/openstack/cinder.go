@@ -49,6 +49,7 @@ func cinder() service {
 		open:   routes{"GET /": versions(http.StatusMultipleChoices), "GET /v3": versions(http.StatusOK)},
 		routes: routes{
 			"GET /v3/{project}/os-availability-zone": (*call).listZones,
+			"GET /v3/{project}/limits":               (*call).showVolumeLimits,
 
 			"GET /v3/{project}/types":         (*call).listVolumeTypes,
 			"POST /v3/{project}/types":        forAdmins(policyForbids("volume_extension:type_create"), (*call).createVolumeType),

@@ -40,6 +40,10 @@ type Options struct {
 	Latency time.Duration
 	// NoServiceType names the services, by type, that are not set up to check access rules, and so refuse every token that has some.
 	NoServiceType []string
+	// SoftDelete has Nova keep a deleted server, with its ports and volumes, until the delete is forced.
+	SoftDelete bool
+	// DefaultProvider is Octavia's. The default is amphora.
+	DefaultProvider string
 	// Record keeps every request for [Cloud.Requests].
 	Record bool
 }

@@ -30,7 +30,7 @@ func (c *Cloud) RevokeTokens() {
 func (c *Cloud) SetDefaultQuotas() {
 	for resource, n := range map[string]int{
 		"network": 100, "subnet": 100, "port": 500, "router": 10, "floatingip": 50, "security_group": 10, "security_group_rule": 100,
-		"instances": 10, "cores": 20, "ram": 50 * 1024, "key_pairs": 100, "server_groups": 10,
+		"instances": 10, "cores": 20, "ram": 50 * 1024, "key_pairs": 100, "server_groups": 10, "server_group_members": 10,
 		"volumes": 10, "gigabytes": 1000,
 	} {
 		c.SetQuota(resource, n)

@@ -62,6 +62,7 @@ func nova() service {
 		routes: routes{
 			"GET /v2.1/os-availability-zone":        (*call).listZones,
 			"GET /v2.1/os-availability-zone/detail": forAdmins(policyForbids("os_compute_api:os-availability-zone:detail"), (*call).listZones),
+			"GET /v2.1/limits":                      (*call).showComputeLimits,
 			"GET /v2.1/os-security-groups":          (*call).listGroupsForNova,
 			"GET /v2.1/os-security-groups/{id}":     (*call).showGroupForNova,
 

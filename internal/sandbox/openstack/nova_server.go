@@ -13,12 +13,13 @@ import (
 type vmState string
 
 const (
-	vmBuilding vmState = "building"
-	vmActive   vmState = "active"
-	vmStopped  vmState = "stopped"
-	vmResized  vmState = "resized"
-	vmError    vmState = "error"
-	vmDeleted  vmState = "deleted"
+	vmBuilding    vmState = "building"
+	vmActive      vmState = "active"
+	vmStopped     vmState = "stopped"
+	vmResized     vmState = "resized"
+	vmError       vmState = "error"
+	vmDeleted     vmState = "deleted"
+	vmSoftDeleted vmState = "soft_deleted"
 )
 
 // task is what a server is in the middle of, if anything.
@@ -35,6 +36,7 @@ const (
 	taskResizeMigrated  task = "resize_migrated"
 	taskResizeFinish    task = "resize_finish"
 	taskResizeReverting task = "resize_reverting"
+	taskSoftDeleting    task = "soft-deleting"
 	taskDeleting        task = "deleting"
 )
 

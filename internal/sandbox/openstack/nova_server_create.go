@@ -126,6 +126,8 @@ func (c *call) chooseFlavorAndImage(v *server, in serverInput) (err error) {
 		return badRequest("Image %s is not active.", img.ID)
 	case img.MinRAM > v.Flavor.RAM:
 		return badRequest("Flavor's memory is too small for requested image.")
+	case v.Flavor.Disk == 0 && !c.isAdmin():
+		return forbidden("Only volume-backed servers are allowed for flavors with zero disk.")
 	case img.MinDisk > v.Flavor.Disk && v.Flavor.Disk > 0:
 		return badRequest("Flavor's disk is smaller than the minimum size specified in image metadata.")
 	}
@@ -143,6 +145,9 @@ func (c *call) readHints(v *server, _ serverInput) error {
 	}
 	if _, err := c.serverGroup(v.Hints.Group); err != nil && v.Hints.Group != "" {
 		return badRequest("%v", err)
+	}
+	if v.Hints.Group != "" && c.overQuota("server_group_members", 1, func() int { return c.serversByGroup.count(v.Hints.Group) }) != nil {
+		return forbidden("Quota exceeded, too many servers in group")
 	}
 	return nil
 }

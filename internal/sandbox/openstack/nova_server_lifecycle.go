@@ -27,6 +27,9 @@ func (c *call) begin(v server, t task, status int) (reply, error) {
 
 // deleteServer interrupts any other task.
 func (c *call) deleteServer(v server) (reply, error) {
+	if c.options.SoftDelete && !v.Launched.IsZero() {
+		return c.begin(v, taskSoftDeleting, http.StatusNoContent)
+	}
 	return c.begin(v, taskDeleting, http.StatusNoContent)
 }
 
@@ -124,6 +127,8 @@ func (s *state) advanceServer(id string) {
 		v.State, v.Task, v.Launched = vmResized, "", s.now
 	case taskResizeReverting:
 		v.State, v.Task, v.Launched, v.Flavor, v.Resize = v.Resize.From, "", s.now, v.Resize.Old, resize{}
+	case taskSoftDeleting:
+		v.State, v.Task = vmSoftDeleted, ""
 	case taskDeleting:
 		s.destroy(v)
 		return

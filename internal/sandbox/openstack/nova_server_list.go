@@ -22,7 +22,7 @@ func (c *call) listServers() (reply, error) {
 		return reply{}, err
 	}
 	c.query.Del("marker") // serverFilter has applied it
-	rows := c.servers.where(selected)
+	rows := c.servers.where(func(v server) bool { return v.State != vmSoftDeleted && selected(v) })
 	if c.query.Has("changes-since") {
 		rows = append(rows, c.deletedServers.where(selected)...)
 	}

@@ -110,7 +110,7 @@ func (c *call) deleteOffer(kind string) (reply, error) {
 
 // chooseOffers settles the provider, the flavor and the zone. Only amphora has the last two.
 func (c *call) chooseOffers(b *balancer, in balancerInput) error {
-	b.Provider, b.FlavorID, b.Zone = in.Provider.or(providerAmphora), nullString(in.FlavorID), nullString(in.Zone.value)
+	b.Provider, b.FlavorID, b.Zone = in.Provider.or(cmp.Or(c.options.DefaultProvider, providerAmphora)), nullString(in.FlavorID), nullString(in.Zone.value)
 	flavor, knownFlavor := c.offers.get(flavorOffer + "/" + string(b.FlavorID))
 	zone, knownZone := c.offers.get(zoneOffer + "/" + string(b.Zone))
 	switch {

@@ -8,7 +8,7 @@ import (
 
 var quotaNames = []string{
 	"network", "subnet", "port", "router", "floatingip", "security_group", "security_group_rule", // Neutron: 409
-	"instances", "cores", "ram", "key_pairs", "server_groups", // Nova: 403
+	"instances", "cores", "ram", "key_pairs", "server_groups", "server_group_members", // Nova: 403
 	"volumes", "gigabytes", // Cinder: 413
 	"load_balancer", "listener", "pool", "member", "health_monitor", // Octavia: 403
 }
@@ -19,7 +19,7 @@ var quotaNames = []string{
 //
 //   - Neutron: network, subnet, port, router, floatingip, security_group,
 //     security_group_rule
-//   - Nova: instances, cores, ram, key_pairs, server_groups
+//   - Nova: instances, cores, ram, key_pairs, server_groups, server_group_members
 //   - Cinder: volumes, gigabytes
 //   - Octavia: load_balancer, listener, pool, member, health_monitor
 func (c *Cloud) SetQuota(resource string, n int) {
@@ -63,15 +63,55 @@ func (c *call) showNetworkUsage() (reply, error) {
 	}
 	usage := map[string]map[string]int{}
 	for resource, used := range map[string]int{
-		"router":     len(c.routers.where(func(r router) bool { return r.ProjectID == project })),
-		"floatingip": len(c.floatingIPs.where(func(f floatingIP) bool { return f.ProjectID == project })),
-		"trunk":      len(c.trunks.where(func(t trunk) bool { return t.ProjectID == project })),
+		"network":             len(c.networks.where(func(n network) bool { return n.ProjectID == project })),
+		"subnet":              len(c.subnets.where(func(s subnet) bool { return s.ProjectID == project })),
+		"port":                len(c.ports.where(func(p port) bool { return p.ProjectID == project })),
+		"router":              len(c.routers.where(func(r router) bool { return r.ProjectID == project })),
+		"floatingip":          len(c.floatingIPs.where(func(f floatingIP) bool { return f.ProjectID == project })),
+		"trunk":               len(c.trunks.where(func(t trunk) bool { return t.ProjectID == project })),
+		"security_group":      len(c.groups.where(func(g securityGroup) bool { return g.ProjectID == project })),
+		"security_group_rule": len(c.rules.where(func(r rule) bool { return r.ProjectID == project })),
 	} {
-		limit, limited := c.quotas[resource]
-		if !limited {
-			limit = -1
-		}
-		usage[resource] = map[string]int{"limit": limit, "used": used, "reserved": 0}
+		usage[resource] = map[string]int{"limit": c.limit(resource), "used": used, "reserved": 0}
 	}
 	return enveloped(http.StatusOK, "quota", usage)
+}
+
+// limit returns -1 for none.
+func (s *state) limit(resource string) int {
+	if limit, limited := s.quotas[resource]; limited {
+		return limit
+	}
+	return -1
+}
+
+func (c *call) showComputeLimits() (reply, error) {
+	servers := c.serversByProject.find(c.token.ProjectID)
+	var cores, ram int
+	for _, v := range servers {
+		cores, ram = cores+v.Flavor.VCPUs, ram+v.Flavor.RAM
+	}
+	return absoluteLimits(map[string]int{
+		"maxTotalInstances": c.limit("instances"), "totalInstancesUsed": len(servers),
+		"maxTotalCores": c.limit("cores"), "totalCoresUsed": cores,
+		"maxTotalRAMSize": c.limit("ram"), "totalRAMUsed": ram,
+		"maxServerGroups": c.limit("server_groups"), "totalServerGroupsUsed": len(c.ownServerGroups()),
+		"maxServerGroupMembers": c.limit("server_group_members"), "maxTotalKeypairs": c.limit("key_pairs"),
+	})
+}
+
+func (c *call) showVolumeLimits() (reply, error) {
+	volumes := c.volumesByProject.find(c.token.ProjectID)
+	var gigabytes int
+	for _, vol := range volumes {
+		gigabytes += max(vol.Size, vol.NextSize)
+	}
+	return absoluteLimits(map[string]int{
+		"maxTotalVolumes": c.limit("volumes"), "totalVolumesUsed": len(volumes),
+		"maxTotalVolumeGigabytes": c.limit("gigabytes"), "totalGigabytesUsed": gigabytes,
+	})
+}
+
+func absoluteLimits(limits map[string]int) (reply, error) {
+	return enveloped(http.StatusOK, "limits", map[string]map[string]int{"absolute": limits})
 }

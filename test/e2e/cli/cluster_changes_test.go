@@ -39,9 +39,7 @@ func (u *user) updateIsHeld() *run {
 
 func TestApprovingAnUpdateLeavesServersToTheRollingUpdate(t *testing.T) {
 	u := newClusterUser(t)
-	u.createCluster("--associate-public-ip")
-	u.edit("ig nodes-az1 --set spec.minSize=1 --set spec.maxSize=1")
-	u.update()
+	u.createCluster("--associate-public-ip --node-count 1")
 	before, servers := u.serverOf("nodes-az1-1"), inventory(u.cloud.List(cloudtest.Server))
 	// Unlike sh, this adds no --cloudonly. No server is deleted, so the cluster's API is not needed.
 	update := func(approval string) *run {
@@ -80,7 +78,7 @@ func (u *user) backendsAre(members ...member) {
 		backends = append(backends, m.port.Text("fixed_ips.ip_address")+":443")
 	}
 	slices.Sort(backends)
-	equal(u.t, "the load balancer", u.layout(u.only(cloudtest.LoadBalancer)), []string{"TCP 443 > TCP " + strings.Join(backends, " ") + " checked by TCP"})
+	equal(u.t, "the load balancer", u.layout(u.only(cloudtest.LoadBalancer)), []string{"TCP 443 > TCP " + strings.Join(backends, " ") + " checked by HTTPS"})
 }
 
 func TestWhatOpenStackCanChangeInPlaceAClusterDoes(t *testing.T) {

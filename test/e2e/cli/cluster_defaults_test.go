@@ -10,7 +10,7 @@ func TestANewClusterIsClosedAndKeepsItsControlPlaneApart(t *testing.T) {
 	u := newClusterUser(t)
 	u.createCluster("--control-plane-count 3 --node-count 1 --networking calico")
 	u.sh("create ig batch --set spec.minSize=1").succeeds()
-	u.update().says("a kubeconfig names only the first")
+	u.update().says("a kubeconfig names only the first", "run on the same host")
 	members := u.clusterMembers("control-plane-az1-1-1", "control-plane-az1-2-1", "control-plane-az1-3-1", "nodes-az1-1", "batch-1")
 	for i, floatingIPs := range []int{1, 1, 1, 0, 0} {
 		equal(t, "the floating IPs of "+members[i].server.String(), len(members[i].floatingIPs), floatingIPs)

@@ -84,7 +84,7 @@ func TestAPIAccessIsRestrictedAndOpenedAgain(t *testing.T) {
 				balancer := u.only(cloudtest.LoadBalancer)
 				equal(t, "the provider", balancer.Text("provider"), provider)
 				equal(t, "the load balancer", u.layout(balancer),
-					[]string{"TCP 443 > TCP " + u.portOf("control-plane-az1-1").Text("fixed_ips.ip_address") + ":443 checked by TCP"})
+					[]string{"TCP 443 > TCP " + u.portOf("control-plane-az1-1").Text("fixed_ips.ip_address") + ":443 checked by " + map[string]string{"amphora": "HTTPS", "ovn": "TCP"}[provider]})
 			}
 			built := u.cloud.Everything()
 			for _, step := range steps {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ func newClusterUser(t *testing.T) *user { return newUser(t).withStore(demo) }
 func (u *user) withStore(cluster string) *user {
 	delete(u.env, "PLUMB_OWNER")
 	u.env["PLUMB_STATE"], u.env["PLUMB_CLUSTER"] = filepath.Join(u.env["HOME"], "state"), cluster
+	// A command that wants the cluster's API must not dial the servers' addresses, which are only data.
+	noAPI := httptest.NewServer(http.NotFoundHandler())
+	u.t.Cleanup(noAPI.Close)
+	u.env["PLUMB_API_SERVER"] = noAPI.URL
 	return u
 }
 

@@ -118,7 +118,8 @@ func outages(log []cloudtest.Request, members []member) []string {
 	down := map[string]cloudtest.Resource{}
 	for _, request := range log {
 		for _, m := range members {
-			disrupts := request.Method == http.MethodDelete || request.Body["resize"] != nil
+			_, isForced := request.Body["forceDelete"]
+			disrupts := request.Method == http.MethodDelete || isForced || request.Body["resize"] != nil
 			if disrupts && strings.HasSuffix(strings.TrimSuffix(request.Path, "/action"), m.server.ID()) {
 				down[m.server.Name()] = m.server
 				events = append(events, m.server.Name()+" down")

@@ -15,7 +15,10 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// VolumeSpec is a volume's spec. A recipe may leave its Size to the image.
+// DefaultRootSize is the size in GiB of a new volume whose recipe gives none, unless its image needs more.
+const DefaultRootSize = 30
+
+// VolumeSpec is a volume's spec. A recipe may omit its Size, and an existing volume then keeps the size that it has.
 type VolumeSpec struct {
 	api.VolumeResource
 	// NearZone is the compute zone of the volume's server. A new volume goes there if Cinder has such a zone.
@@ -30,6 +33,7 @@ type volume struct {
 	Metadata                      kind.Metadata
 
 	nearZone string
+	anySize  bool
 }
 
 type volumes struct{ *client.Session }
@@ -54,6 +58,9 @@ func Volume(s *client.Session) *engine.Driver {
 		},
 		Desired: desireVolume,
 		LateInitialize: func(want *volume, have volume) {
+			if want.anySize && want.Image == have.Image {
+				want.Size = have.Size
+			}
 			// While a type is being renamed, the two lists may differ on its name.
 			if !want.typeRef.IsZero() && want.typeRef == have.typeRef {
 				want.Type = have.Type
@@ -74,6 +81,12 @@ func Volume(s *client.Session) *engine.Driver {
 		Create: volumes.create, Update: volumes.update,
 		Preflight: engine.Preflight[volume]{
 			Replace: func(ctx context.Context, want volume) error { return kind.VetZone(ctx, s.Volume, want.Zone) },
+			Preview: func(ctx context.Context, want volume, edit *engine.Edit[volume]) error {
+				if edit != nil {
+					return nil
+				}
+				return kind.PreviewZone(ctx, s.Volume, want.Zone)
+			},
 		},
 		Resembles: func(want, have volume) bool {
 			// Nova names the empty volumes that it creates after their server's id.
@@ -92,10 +105,10 @@ func desireVolume(spec VolumeSpec, r *engine.Resolver) volume {
 		Name: r.Name(spec.Name), Description: spec.Description, Size: spec.Size, Zone: spec.AvailabilityZone,
 		Image: r.Ref("imageRef", kind.Image, spec.ImageRef), nearZone: spec.NearZone,
 	}
-	if image, known := engine.StateOf[interface{ LeastDisk() int }](r, v.Image); known && v.Size == 0 {
-		v.Size = image.LeastDisk()
-		if v.Size == 0 {
-			r.Refuse("size", "the image has no minimum disk to go by; give the volume's size")
+	if v.Size == 0 {
+		v.Size, v.anySize = DefaultRootSize, true
+		if image, known := engine.StateOf[interface{ LeastDisk() int }](r, v.Image); known {
+			v.Size = max(v.Size, image.LeastDisk())
 		}
 	}
 	v.typeRef = r.Ref("volumeTypeRef", kind.VolumeType, spec.VolumeTypeRef)

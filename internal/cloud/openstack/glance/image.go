@@ -36,6 +36,18 @@ type image struct {
 	attempt int
 }
 
+// Requirements are the least that a server of an image needs: a disk in GiB, and memory in MiB.
+type Requirements struct{ Disk, RAM int }
+
+// RequirementsOf returns zeros for an image that is nil or does not say.
+func RequirementsOf(image *engine.Observed) Requirements {
+	if image == nil {
+		return Requirements{}
+	}
+	needs, _ := image.Extra.(Requirements)
+	return needs
+}
+
 // LeastDisk is the size in GiB below which a disk cannot hold the image, or 0 if the image does not say.
 func (i *image) LeastDisk() int { return i.MinDisk }
 

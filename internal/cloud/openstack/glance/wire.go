@@ -121,6 +121,8 @@ func (c images) observe(w imageWire) engine.Resource[image] {
 	maps.DeleteFunc(i.stamp, func(key, _ string) bool { return key != selfKey && !strings.HasPrefix(key, mark.Format) })
 
 	o := engine.Observed{ID: w.ID, Name: w.Name, Scope: w.Owner, Created: w.CreatedAt.Time, CloudStatus: w.Status, Detail: string(w.Visibility)}
+	const gib = 1 << 30
+	o.Extra = Requirements{Disk: max(w.MinDisk, int((w.VirtualSize+gib-1)/gib)), RAM: w.MinRAM}
 	if i.stamp[selfKey] == w.ID {
 		_, o.Stamp = kind.ReadMetadata(i.stamp)
 		i.attempt, _ = strconv.Atoi(w.texts[attemptKey])

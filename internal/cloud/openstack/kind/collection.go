@@ -77,6 +77,14 @@ func StampFor[S any](e *engine.Edit[S], lists ...string) engine.Stamp {
 // ErrNoZone is what VetZone wraps when the cloud has answered.
 var ErrNoZone = errors.New("there is no zone")
 
+// PreviewZone is [VetZone] for [engine.Preflight.Preview]. If the zones cannot be listed, the cloud checks at the create.
+func PreviewZone(ctx context.Context, s *client.Service, zone string) error {
+	if err := VetZone(ctx, s, zone); errors.Is(err, ErrNoZone) {
+		return &engine.Error{Class: engine.Refused, Message: "availabilityZone: " + err.Error()}
+	}
+	return nil
+}
+
 // VetZone refuses a zone that Nova or Cinder does not have.
 func VetZone(ctx context.Context, s *client.Service, zone string) error {
 	// An administrator may add a host after a colon.
@@ -87,7 +95,9 @@ func VetZone(ctx context.Context, s *client.Service, zone string) error {
 	type zoneWire struct {
 		Name string `json:"zoneName"`
 	}
-	zones, err := client.List[zoneWire](ctx, s, "os-availability-zone", "availabilityZoneInfo", nil)
+	zones, err := engine.Once(ctx, fmt.Sprintf("zones of %p", s), func() ([]zoneWire, error) {
+		return client.List[zoneWire](ctx, s, "os-availability-zone", "availabilityZoneInfo", nil)
+	})
 	if err != nil || slices.Contains(zones, zoneWire{zone}) {
 		return err
 	}

@@ -37,7 +37,7 @@ func Network(s *client.Session) *engine.Driver {
 		List: networks.listShared, Get: networks.get, Create: networks.create, Update: networks.update, Delete: networks.delete,
 		Preflight: engine.Preflight[network]{Delete: func(ctx context.Context, n engine.Resource[network], _ []engine.Impact) error {
 			return recheckNetwork(ctx, s, n.ID)
-		}},
+		}, Preview: previewZoneHints(s, func(n network) []string { return n.Zones })},
 	}.Driver()
 }
 

@@ -26,7 +26,8 @@ type router struct {
 func Router(s *client.Session) *engine.Driver {
 	routers := routers(s)
 	return engine.Kind[api.RouterResource, api.RouterFilter, router]{
-		Traits: engine.Traits{Name: kind.Router, Uses: []string{kind.Network}},
+		Traits:    engine.Traits{Name: kind.Router, Uses: []string{kind.Network}},
+		Preflight: engine.Preflight[router]{Preview: previewZoneHints(s, func(r router) []string { return r.Zones })},
 		Fields: commonFields(routers.common,
 			engine.OnByDefault("adminStateUp", engine.InPlace, func(r *router) *bool { return &r.Up }).WithImpacts(routerDownImpacts),
 			engine.Scalar("externalGateways", engine.InPlace, func(r *router) *engine.Ref { return &r.Gateway }).WithImpacts(routerGatewayImpacts),

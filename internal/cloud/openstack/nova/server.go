@@ -47,6 +47,8 @@ type server struct {
 	// notes are those of a server that is seen, and bootChange is how a wanted one differs from them.
 	notes      map[string]string
 	bootChange string
+	// staysInZone says that a wanted server is already in its zone, which Nova does not list while its hosts are down.
+	staysInZone bool
 }
 
 // Host is the compute host, which only an administrator sees.
@@ -122,6 +124,12 @@ func Server(s *client.Session) *engine.Driver {
 		DeleteImpacts: servers.deleteImpacts, Attachments: serverAttachments,
 		Preflight: engine.Preflight[server]{
 			Replace: func(ctx context.Context, want server) error { return kind.VetZone(ctx, s.Compute, want.Zone) },
+			Preview: func(ctx context.Context, want server, edit *engine.Edit[server]) error {
+				if edit != nil || want.staysInZone {
+					return nil
+				}
+				return kind.PreviewZone(ctx, s.Compute, want.Zone)
+			},
 		},
 	}.Driver()
 }
@@ -144,6 +152,8 @@ func desireServer(spec ServerSpec, r *engine.Resolver) server {
 	}
 	// Some drivers cannot make a trunk of a port that is already bound.
 	r.After(kind.Trunk)
+	// The router often serves the metadata, and cloud-init asks for that only once.
+	r.CreateAfterRelated(kind.RouterInterface)
 	if boot := spec.BootVolume; boot != nil {
 		s.BootVolume, s.bootTag = r.Ref("bootVolume.volumeRef", kind.Volume, boot.VolumeRef), boot.Tag
 	}
@@ -217,6 +227,7 @@ func lateInitServer(want *server, have server) {
 	} else {
 		want.Flavor = have.Flavor
 	}
+	want.staysInZone = want.Zone == have.Zone
 	// A server that was never scheduled has no zone.
 	if have.Zone == "" {
 		want.Zone = ""

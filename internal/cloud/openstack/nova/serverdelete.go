@@ -38,7 +38,18 @@ func (s servers) delete(ctx context.Context, planned engine.Resource[server]) er
 	if len(now.State.portsAtRisk) > 0 {
 		return s.deleteKeepingPorts(ctx, now)
 	}
+	// A group's next server needs the port and the volumes. Forcing the delete afterwards would be too late:
+	// Nova ignores that while it is soft-deleting, and no longer lists the server once it has finished.
+	if mark := now.Stamp.Mark; mark != nil && mark.Root.Kind == "InstanceGroup" {
+		return s.forceDelete(ctx, now.ID)
+	}
 	return s.Compute.Delete(ctx, client.Path("servers", now.ID))
+}
+
+// IsSoftDeleted reports whether a server is known to be deleted, but kept with its ports and volumes so that it can be restored.
+func IsSoftDeleted(ctx context.Context, s *client.Session, id string) bool {
+	wire, err := client.Get[serverWire](ctx, s.Compute, client.Path("servers", id), "server")
+	return err == nil && wire.Status == "SOFT_DELETED"
 }
 
 func subset(some, all []engine.Ref) bool {

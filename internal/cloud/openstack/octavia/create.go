@@ -127,6 +127,14 @@ func (p *pool) populated(b balancer) *poolBody {
 	return &body
 }
 
+// previewCreate has the plan report a provider, a flavor or a zone that Octavia does not have.
+func (c *cloud) previewCreate(ctx context.Context, b balancer, edit *engine.Edit[balancer]) error {
+	if edit != nil {
+		return nil
+	}
+	return c.checkOffered(ctx, b)
+}
+
 // checkReplacement looks for what would prevent a load balancer's creation, before another is deleted to make way for it.
 func (c *cloud) checkReplacement(ctx context.Context, b balancer) error {
 	features, err := FeaturesOf(ctx, c.session)
@@ -136,6 +144,16 @@ func (c *cloud) checkReplacement(ctx context.Context, b balancer) error {
 	if _, err := b.request(features, engine.Stamp{}); err != nil {
 		return err
 	}
+	if err := c.checkOffered(ctx, b); err != nil {
+		return err
+	}
+	if b.Provider == ovn && slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Protocol != transport(l.Protocol) }) {
+		return errOVNProtocol
+	}
+	return nil
+}
+
+func (c *cloud) checkOffered(ctx context.Context, b balancer) error {
 	type named struct{ ID, Name string }
 	for _, choice := range []struct{ what, path, key, value string }{
 		{"provider", "providers", "providers", b.Provider},
@@ -155,9 +173,6 @@ func (c *cloud) checkReplacement(ctx context.Context, b balancer) error {
 		if !slices.Contains(values, choice.value) {
 			return refusal("Octavia has no %s %q; it has %s", choice.what, choice.value, cmp.Or(strings.Join(values, ", "), "none"))
 		}
-	}
-	if b.Provider == ovn && slices.ContainsFunc(b.Listeners, func(l listener) bool { return l.Protocol != transport(l.Protocol) }) {
-		return errOVNProtocol
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func LoadBalancer(s *client.Session) *engine.Driver {
 		Desired: desireBalancer, LateInitialize: lateInitBalancer, Match: matchBalancer,
 		Identify: func(b balancer) []string { return []string{b.Name} },
 		List:     cloud.list, Get: cloud.get, Create: cloud.create, Update: cloud.update, Delete: cloud.delete,
-		Preflight:     engine.Preflight[balancer]{Replace: cloud.checkReplacement},
+		Preflight:     engine.Preflight[balancer]{Replace: cloud.checkReplacement, Preview: cloud.previewCreate},
 		DeleteImpacts: deleteImpacts,
 	}.Driver()
 }
