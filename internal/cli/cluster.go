@@ -83,6 +83,7 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 		o.state = cmp.Or(o.state, a.Getenv("PLUMB_STATE"), a.Getenv("KOPS_STATE_STORE"))
 		j := &clusterJob{job: &job{app: a, options: &o.options, declared: &declarations{}}, clusterFlags: &o.clusterFlags}
 		o.ops.Apply, o.ops.Approval, o.ops.Sandbox = o.yes, o.approval, o.sandbox
+		o.ops.Network = a.Network
 		o.ops.APIServer = cmp.Or(o.ops.APIServer, a.Getenv("PLUMB_API_SERVER"))
 		o.ops.Controller = a.Getenv(executable.Variable)
 		j.env = ops.Env{Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject, Credential: j.suppliedCredential()}

@@ -17,14 +17,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
+	"plumb.dev/plumb/test/harness/cloudtest"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"plumb": func() {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-		code := cli.Main(ctx, os.Args[1:], cli.IO{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv})
+		code := cli.Main(ctx, os.Args[1:], cli.IO{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, Network: cloudtest.LoopbackOnly(dial.Network{})})
 		stop()
 		os.Exit(code)
 	}})

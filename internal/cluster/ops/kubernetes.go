@@ -39,7 +39,7 @@ func (c *Cluster) connect(ctx context.Context, changes []*engine.Change) (*rollo
 	if err := c.loadKeys(ctx); err != nil {
 		return nil, err
 	}
-	config, err := rollout.Config(c.stored.Name, c.secrets.Keys, c.apiURLs(changes))
+	config, err := rollout.Config(c.stored.Name, c.secrets.Keys, c.apiURLs(changes), c.env.Network)
 	if c.env.Kubeconfig != "" {
 		config, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
 			&clientcmd.ClientConfigLoadingRules{ExplicitPath: c.env.Kubeconfig}, &clientcmd.ConfigOverrides{CurrentContext: c.stored.Name}).ClientConfig()

@@ -31,6 +31,7 @@ import (
 	"time"
 
 	"plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cloud/openstack"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -64,6 +65,8 @@ type Options struct {
 	Internal  bool
 	// Kubeconfig is a file to log in with, instead of a certificate issued from the stored keys.
 	Kubeconfig string
+	// Network carries the connections to the Kubernetes API.
+	Network dial.Network
 	// Sandbox means that the servers run nothing, so their addresses must not be dialled.
 	Sandbox bool
 	// Controller is the path of plumb-controller. If it is empty, the file is looked for beside this program.

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/store"
 )
@@ -122,23 +123,26 @@ const ownCredentialLifetime = 7 * 24 * time.Hour
 var ErrNoAddress = errors.New("the cluster's API has no address yet; run plumb update cluster --yes")
 
 // Config logs in to a cluster at the first of its URLs that answers, since any of its servers may be the one that is being replaced.
-func Config(cluster string, keys store.Keys, urls []string) (*rest.Config, error) {
+func Config(cluster string, keys store.Keys, urls []string, network dial.Network) (*rest.Config, error) {
 	if len(urls) == 0 {
 		return nil, ErrNoAddress
 	}
 	certificate, key, err := Administrator(keys, "plumb", ownCredentialLifetime)
-	return &rest.Config{Host: urls[0], Dial: dialAny(urls), TLSClientConfig: rest.TLSClientConfig{
+	return &rest.Config{Host: urls[0], Dial: dialAny(urls, network), TLSClientConfig: rest.TLSClientConfig{
 		ServerName: bootstrap.APIName(cluster), CAData: []byte(keys.CA.Certificate), CertData: certificate, KeyData: key,
 	}}, err
 }
 
-func dialAny(urls []string) func(ctx context.Context, network, address string) (net.Conn, error) {
-	dialer := &net.Dialer{Timeout: 5 * time.Second}
+func dialAny(urls []string, through dial.Network) func(ctx context.Context, network, address string) (net.Conn, error) {
+	connect := through.Connect
+	if connect == nil {
+		connect = (&net.Dialer{Timeout: 5 * time.Second}).DialContext
+	}
 	return func(ctx context.Context, network, first string) (net.Conn, error) {
-		conn, err := dialer.DialContext(ctx, network, first)
+		conn, err := connect(ctx, network, first)
 		// An address that is not the first URL's is a proxy's.
 		for i := 1; err != nil && i < len(urls) && "https://"+first == urls[0]; i++ {
-			conn, err = dialer.DialContext(ctx, network, urls[i][len("https://"):])
+			conn, err = connect(ctx, network, urls[i][len("https://"):])
 		}
 		return conn, err
 	}

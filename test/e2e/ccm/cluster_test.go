@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"plumb.dev/plumb/internal/cli"
+	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cluster/executable/executabletest"
 	"plumb.dev/plumb/test/harness/ccmtest"
 	"plumb.dev/plumb/test/harness/cloudtest"
@@ -27,6 +28,7 @@ func shellOn(c *ccmtest.Cluster) func(line string) string {
 		var stdout, stderr bytes.Buffer
 		code := cli.Main(c.T.Context(), strings.Fields(line), cli.IO{
 			In: strings.NewReader(""), Out: &stdout, Err: &stderr, Getenv: func(name string) string { return env[name] },
+			Network: cloudtest.LoopbackOnly(dial.Network{}),
 		})
 		c.T.Logf("$ plumb %s\n%s%s", line, &stdout, &stderr)
 		if code != 0 {

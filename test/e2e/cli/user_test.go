@@ -117,7 +117,7 @@ func (u *user) execute(ctx context.Context, args []string, routine ...string) *r
 	var stdout, stderr bytes.Buffer
 	r.code = cli.Main(ctx, slices.Concat(args, routine), cli.IO{
 		In: strings.NewReader(""), Out: &stdout, Err: &stderr,
-		Getenv: func(name string) string { return u.env[name] }, Network: u.cloud.Network,
+		Getenv: func(name string) string { return u.env[name] }, Network: cloudtest.LoopbackOnly(u.cloud.Network),
 	})
 	return u.finished(r, &stdout, &stderr)
 }
