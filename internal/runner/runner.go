@@ -113,6 +113,8 @@ type Plan struct {
 	Defer func([]*engine.Change) []*engine.Change
 	// Prepared are those of the changes that the caller makes itself, before it applies the plan.
 	Prepared []*engine.Change
+	// First, if set, selects the roots whose changes go as far as they can before any other begins.
+	First func(root engine.Key) bool
 
 	appended      []*engine.Change
 	applyAppended func(context.Context) []*engine.Change
@@ -164,6 +166,9 @@ func (p *Plan) Apply(ctx context.Context, progress func(*engine.Plan)) ([]*engin
 	for _, change := range p.Prepared {
 		p.reportWrite(change)
 	}
+	if last, err := p.applyFirst(ctx, progress); err != nil {
+		return last, err
+	}
 	last, err := p.Runner.Settle(ctx, engine.Reviewed(p.Changes, p.Approval), func(plan *engine.Plan) {
 		whole := *plan
 		whole.Changes = slices.Concat(plan.Changes, p.appended)
@@ -185,6 +190,24 @@ func (p *Plan) Apply(ctx context.Context, progress func(*engine.Plan)) ([]*engin
 	last = slices.Concat(last, ended)
 	progress(&engine.Plan{Changes: last})
 	return last, context.Cause(ctx)
+}
+
+// applyFirst settles the roots that First selects. Meanwhile the other changes are reported as they were reviewed.
+func (p *Plan) applyFirst(ctx context.Context, progress func(*engine.Plan)) ([]*engine.Change, error) {
+	if p.First == nil {
+		return nil, nil
+	}
+	isFirst := func(c *engine.Change) bool { return p.First(c.Root) }
+	first := func(changes []*engine.Change) []*engine.Change {
+		return slices.DeleteFunc(slices.Clone(changes), func(c *engine.Change) bool { return !isFirst(c) })
+	}
+	later := slices.DeleteFunc(slices.Clone(p.Changes), isFirst)
+	last, err := p.Runner.Settle(ctx, engine.Reviewed(first(p.Changes), p.Approval), func(plan *engine.Plan) {
+		whole := *plan
+		whole.Changes = slices.Concat(first(plan.Changes), later)
+		progress(&whole)
+	})
+	return slices.Concat(first(last), later), err
 }
 
 func (p *Plan) reportWrite(c *engine.Change) {

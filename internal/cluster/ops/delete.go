@@ -44,6 +44,8 @@ func (c *Cluster) deleteResources(ctx context.Context) error {
 	c.runner.SetLeftovers(owned, engine.Deleted)
 	plan, err := c.runner.Preview(ctx, c.env.Approval, false)
 	if err == nil {
+		// As long as the cloud controller manager runs, it makes its load balancers again.
+		plan.First = func(root engine.Key) bool { return root.Kind == api.KindInstanceGroup }
 		err = c.env.Offer(ctx, plan)
 	}
 	if !c.env.Apply {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -154,6 +155,23 @@ func TestAClusterLeavesTheNetworkThatItWasGiven(t *testing.T) {
 			u.deleteClusterLeavesOnly(theirs...)
 			(&run{t: t, command: "plumb", requests: u.history}).leavesAlone(theirs...)
 		})
+	}
+}
+
+// A cloud controller manager that is still running would make a deleted load balancer again.
+func TestDeletingAClusterBeginsWithItsServers(t *testing.T) {
+	u := newClusterUser(t)
+	u.createCluster("--api-loadbalancer-type public")
+	servers := u.cloud.List(cloudtest.Server)
+	balancer := u.only(cloudtest.LoadBalancer)
+
+	writes := u.deleteClusterLeavesOnly().writes()
+	earlier := writes[:slices.IndexFunc(writes, func(w cloudtest.Request) bool { return concerns(w, balancer) })]
+	for _, server := range servers {
+		deleted := slices.ContainsFunc(earlier, func(w cloudtest.Request) bool {
+			return w.Method == http.MethodDelete && strings.HasSuffix(w.Path, "/servers/"+server.ID())
+		})
+		equal(t, "whether "+server.String()+" is deleted before the load balancer", deleted, true)
 	}
 }
 
