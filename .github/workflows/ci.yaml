@@ -22,7 +22,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: checks and tests, run: .ci/run}
+          # GitHub's runners have only cgroups v2, on which make test-cluster refuses to run.
+          - {name: checks and tests, run: CI_WITHOUT_GUESTS=1 .ci/run}
           - {name: packages, run: make test-dist}
     steps:
       - name: Install the base tools

@@ -18,16 +18,10 @@ const (
 	workers      = "nodes-"
 )
 
-// createFlags returns those that any user gives, and what the mirror needs. Its etcd is older than kubeadm's choice.
-func createFlags() string {
-	flags := `--zones az1 --control-plane-count 3 --node-count 2 --node-size small --control-plane-size medium --os-ext-net public \
+// createFlags are those that any user gives, and what the mirror needs. Its etcd is older than kubeadm's choice.
+const createFlags = `--zones az1 --control-plane-count 3 --node-count 2 --node-size small --control-plane-size medium --os-ext-net public \
   --control-plane-image debian-12 --node-image debian-13 --set 'spec.etcdClusters[0].version=3.5.16' \
   --set spec.assets.fileRepository=http://` + boottest.Mirror + ` --set spec.assets.containerRegistry=` + boottest.Mirror
-	if cloudtest.OnLab() {
-		flags += " --set spec.cloudConfig.openstack.loadbalancer.provider=ovn" // The lab's amphorae carry nothing.
-	}
-	return flags
-}
 
 func newHost(t *testing.T) *boottest.Host {
 	h := boottest.New(t, "test-cluster", boottest.Containers{})
@@ -40,7 +34,7 @@ func newHost(t *testing.T) *boottest.Host {
 func TestTheDefaultCluster(t *testing.T) {
 	h := newHost(t)
 	began := time.Now()
-	h.Run("plumb create cluster %s %s --yes", createFlags(), auditFlags)
+	h.Run("plumb create cluster %s %s --yes", createFlags, auditFlags)
 	h.Run("plumb validate cluster --wait 8m")
 	t.Logf("From create to valid: %.0f s", time.Since(began).Seconds())
 	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
@@ -146,7 +140,9 @@ func theLoadBalancerAnswers(t *testing.T, h *boottest.Host) {
 }
 
 func deletingLeavesNothing(t *testing.T, h *boottest.Host) {
-	h.Run("plumb delete cluster %s --yes", boottest.Cluster)
+	if out, err := h.Try("plumb delete cluster %s --yes", boottest.Cluster); err != nil {
+		t.Error(out, err)
+	}
 	if left := h.Cloud.Everything(); len(left) > 0 {
 		t.Errorf("the project still has %v", left)
 	}

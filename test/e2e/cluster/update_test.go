@@ -14,19 +14,10 @@ const rollFlags = "--control-plane-interval 1s --node-interval 1s --post-drain-d
 
 func TestUpdatingACluster(t *testing.T) {
 	h := newHost(t)
-	h.Run("plumb create cluster %s --yes; plumb validate cluster --wait 8m", createFlags())
+	h.Run("plumb create cluster %s --yes; plumb validate cluster --wait 8m", createFlags)
 	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
 
-	h.Step("Addon", func(t *testing.T, h *boottest.Host) {
-		before := h.Guests("")
-		h.Run("plumb edit cluster --set spec.kubeProxy.logLevel=3; plumb update cluster --yes")
-		expect(t, h.Run("kubectl -n kube-system get configmap kube-proxy -o yaml"), "verbosity: 3")
-		h.Run("kubectl -n kube-system rollout status daemonset/kube-proxy --timeout %s", patience)
-		expect(t, h.Run("plumb rolling-update cluster"), "No server needs replacing")
-		if !slices.Equal(h.Guests(""), before) {
-			t.Error("a server was replaced")
-		}
-	})
+	h.Step("Addon", anAddonChangesWithoutANewServer)
 	h.Step("Roll", func(t *testing.T, h *boottest.Host) {
 		h.Run("plumb edit cluster --set spec.kubelet.maxPods=42; plumb update cluster --yes")
 		rollEveryServer(t, h)
@@ -42,14 +33,26 @@ func TestUpgradingAClusterOfAnEarlierRelease(t *testing.T) {
 	h := newHost(t)
 	h.Cloud.CreateImage("debian-12-containerd")
 	h.Run(`%s create cluster %s --control-plane-image debian-12-containerd --node-image debian-12-containerd \
-  --controller-image %s/plumb-controller:test --yes; %[1]s validate cluster --wait 8m`, earlier, createFlags(), boottest.Mirror)
+  --controller-image %s/plumb-controller:test --yes; %[1]s validate cluster --wait 8m`, earlier, createFlags, boottest.Mirror)
 	h.Run("%s export kubeconfig --admin; kubectl apply -f testdata/web.yaml", earlier)
 
 	h.Run("plumb validate cluster --wait %s; plumb update cluster --yes", patience)
 	rollEveryServer(t, h)
+	anAddonChangesWithoutANewServer(t, h)
 	usedTokensAreRefused(t, h)
 	everyServerHasTheMetadataRule(t, h)
 	deletingLeavesNothing(t, h)
+}
+
+func anAddonChangesWithoutANewServer(t *testing.T, h *boottest.Host) {
+	before := h.Guests("")
+	h.Run("plumb edit cluster --set spec.kubeProxy.logLevel=3; plumb update cluster --yes")
+	expect(t, h.Run("kubectl -n kube-system get configmap kube-proxy -o yaml"), "verbosity: 3")
+	h.Run("kubectl -n kube-system rollout status daemonset/kube-proxy --timeout %s", patience)
+	expect(t, h.Run("plumb rolling-update cluster"), "No server needs replacing")
+	if !slices.Equal(h.Guests(""), before) {
+		t.Error("a server was replaced")
+	}
 }
 
 // rollEveryServer expects a rolling update to replace all servers, and the cluster to keep its data and its Service.

@@ -31,6 +31,8 @@ const (
 	Mirror = outside + ":5001"
 	// outside is the address at which the guests reach the cloud's API and the mirror.
 	outside = "198.51.100.1"
+	// pace is how often the host follows the cloud while a command runs.
+	pace = 250 * time.Millisecond
 )
 
 var keep = flag.Bool("keep", false, "leave the guests running after the test, until hack/rig/enter --stop")
@@ -65,7 +67,7 @@ func New(t *testing.T, target string, driver Driver) *Host {
 	if cloudtest.OnLab() {
 		h.Cloud, h.network = h.openLab(), ovn{h}
 	} else {
-		h.Cloud = cloudtest.NewSandbox(t, cloudtest.Member, func(o *sandbox.Options) { o.TokenLife = 24 * time.Hour })
+		h.Cloud = cloudtest.NewSandbox(t, cloudtest.Member, cloudtest.Transition(2*pace), func(o *sandbox.Options) { o.TokenLife = 24 * time.Hour })
 		h.network = h.newBridge()
 		own, err := url.Parse(h.Cloud.Credentials.AuthURL)
 		h.must(err)
@@ -152,7 +154,7 @@ func (h *Host) run(script string, log io.Writer) (string, error) {
 				err = fmt.Errorf("%s: %w: %s", script, err, &stderr)
 			}
 			return stdout.String(), err
-		case <-time.After(time.Second):
+		case <-time.After(pace):
 			h.sync()
 		}
 	}

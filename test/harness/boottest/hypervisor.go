@@ -78,7 +78,10 @@ func (h *Host) sync() {
 	if cloudtest.OnLab() && time.Since(h.synced) < 3*time.Second {
 		return // Its lists cost CPU time that the guests need.
 	}
-	servers := h.Cloud.List(cloudtest.Server)
+	// Nova stops a machine before it lets go of the server.
+	servers := slices.DeleteFunc(h.Cloud.List(cloudtest.Server), func(server cloudtest.Resource) bool {
+		return server.Text("OS-EXT-STS:task_state") == "deleting"
+	})
 	for id, guest := range h.guests {
 		if !slices.ContainsFunc(servers, func(server cloudtest.Resource) bool { return server.ID() == id }) {
 			h.PowerOff(guest)
