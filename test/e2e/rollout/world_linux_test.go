@@ -73,7 +73,8 @@ func newWorld(t *testing.T, flags string) *world {
 }
 
 func (w *world) intercept(reply http.ResponseWriter, r *http.Request, cloud http.Handler) {
-	if g := filepath.Base(r.URL.Path); r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, "/servers/"+g) {
+	if strings.HasSuffix(r.URL.Path, "/action") && strings.Contains(cloudtest.BodyOf(r), "forceDelete") {
+		g := filepath.Base(filepath.Dir(r.URL.Path))
 		w.meanwhile(func() {
 			w.deleted = append(w.deleted, w.guests[g].member)
 			if w.beforeDelete != nil {
