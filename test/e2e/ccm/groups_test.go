@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	sandbox "plumb.dev/plumb/internal/sandbox/openstack"
 	"plumb.dev/plumb/test/harness/ccmtest"
 	"plumb.dev/plumb/test/harness/cloudtest"
 )
@@ -268,5 +269,29 @@ func TestWithOVNANodeComesAndGoesWithNoRuleMissing(t *testing.T) {
 		if !strings.Contains(write, "/members") && !strings.Contains(write, "/ports/"+visitor.Port.ID()) {
 			t.Errorf("%s is about neither the pool's members nor the visitor's port", write)
 		}
+	}
+}
+
+func TestWithAnEmptyProviderTheCloudChooses(t *testing.T) {
+	for _, provider := range []string{"amphora", "ovn"} {
+		t.Run(provider, func(t *testing.T) {
+			if ccmtest.LabOrSandbox(provider == "ovn", false) {
+				t.Skip("the lab's default provider is amphora")
+			}
+			c := ccmtest.New(t, func(o *sandbox.Options) { o.DefaultProvider = provider })
+			group := newNodeGroup(c)
+			machine := c.AddNode("n1", group.Resource)
+			configureBalancers(c, `lb-provider=""`, withMonitors, withNodeGroup(group.Resource))
+			c.Start()
+			awaitAddress(c, machine)
+
+			web := c.Create("Service/web", `{spec: {type: LoadBalancer, externalTrafficPolicy: Local, ports: [{port: 80}], loadBalancerSourceRanges: [192.0.2.0/24]}}`)
+			equal(t, "the provider", c.AwaitServing("web", machine).Text("provider"), provider)
+			source := map[string]string{"amphora": ccmtest.CIDR, "ovn": "192.0.2.0/24"}[provider]
+			group.awaitOpen(opening("tcp", web.Text("spec.healthCheckNodePort"), ccmtest.CIDR), opening("tcp", web.NodePort(80), source))
+			c.Settle()
+			equal(t, "the monitor", c.Balancer("web").Listeners["TCP 80"].Monitor.Text("type"), map[string]string{"amphora": "HTTP", "ovn": "TCP"}[provider])
+			equal(t, "the warnings", c.Warnings("Service/web"), nil)
+		})
 	}
 }
