@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -102,7 +103,10 @@ func webPods(t *testing.T, h *boottest.Host) []pod {
 	var pods []pod
 	for line := range strings.Lines(h.Run("kubectl get pods -l app=web --no-headers -o custom-columns=:.metadata.name,:.status.podIP,:.spec.nodeName")) {
 		fields := strings.Fields(line)
-		pods = append(pods, pod{fields[0], fields[1], fields[2]})
+		// The pod of a deleted Node lingers for a minute.
+		if slices.ContainsFunc(h.Guests(""), func(guest *boottest.Guest) bool { return nodeName(guest) == fields[2] }) {
+			pods = append(pods, pod{fields[0], fields[1], fields[2]})
+		}
 	}
 	if len(pods) != len(h.Guests("")) {
 		t.Fatalf("there are %d pods for %d servers", len(pods), len(h.Guests("")))
