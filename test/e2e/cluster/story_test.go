@@ -25,10 +25,7 @@ const createFlags = `--zones az1 --control-plane-count 3 --node-count 2 --node-s
   --set spec.assets.fileRepository=http://` + boottest.Mirror + ` --set spec.assets.containerRegistry=` + boottest.Mirror
 
 func newHost(t *testing.T) *boottest.Host {
-	h := boottest.New(t, "test-cluster", boottest.Containers{})
-	h.Cloud.CreateImage("debian-12")
-	h.Cloud.CreateImage("debian-13")
-	return h
+	return boottest.New(t, "test-cluster", boottest.Containers{}, "debian-12", "debian-13", "debian-12-containerd")
 }
 
 // TestTheDefaultCluster shares one cluster among its steps. Each can run by itself.

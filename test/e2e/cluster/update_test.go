@@ -31,7 +31,6 @@ func TestUpgradingAClusterOfAnEarlierRelease(t *testing.T) {
 		t.Skip("make test-cluster FROM=COMMIT runs this")
 	}
 	h := newHost(t)
-	h.Cloud.CreateImage("debian-12-containerd")
 	h.Run(`%s create cluster %s --control-plane-image debian-12-containerd --node-image debian-12-containerd \
   --controller-image %s/plumb-controller:test --yes; %[1]s validate cluster --wait 8m`, earlier, createFlags, boottest.Mirror)
 	h.Run("%s export kubeconfig --admin; kubectl apply -f testdata/web.yaml", earlier)

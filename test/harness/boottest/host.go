@@ -51,8 +51,9 @@ type Host struct {
 	synced    time.Time
 }
 
-// New returns a host with an empty project. It skips the test unless that was started by the named make target.
-func New(t *testing.T, target string, driver Driver) *Host {
+// New returns a host with a project that has nothing but images of the given names.
+// It skips the test unless that was started by the named make target.
+func New(t *testing.T, target string, driver Driver, images ...string) *Host {
 	t.Helper()
 	root := os.Getenv("PLUMB_TEST_ROOT")
 	if root == "" {
@@ -73,6 +74,9 @@ func New(t *testing.T, target string, driver Driver) *Host {
 		h.must(err)
 		h.relay(keystone.Host, own.Host)
 		keystone.Path = own.Path
+	}
+	for _, image := range images {
+		h.Cloud.CreateImage(image)
 	}
 	h.logIn(keystone.String())
 	t.Cleanup(h.finish)
