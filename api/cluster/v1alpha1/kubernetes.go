@@ -29,7 +29,7 @@ type KubeDNS struct {
 
 // Containerd has the container runtime's settings.
 type Containerd struct {
-	// version is a release, such as 2.1.9. It is filled in when a cluster is
+	// version is a release, such as 2.3.9. It is filled in when a cluster is
 	// created.
 	// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+\.[0-9]+$`
 	Version string `json:"version,omitempty"`

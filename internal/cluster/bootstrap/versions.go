@@ -10,11 +10,19 @@ import (
 
 // The releases of a stored spec that names none. They must never change, or upgrading Plumb would change clusters.
 const (
-	DefaultContainerdVersion = "2.1.9"
+	DefaultContainerdVersion = "2.0.15"
 	DefaultCiliumVersion     = "v1.18.2"
 	DefaultCalicoVersion     = "v3.30.3"
 	DefaultFlannelVersion    = "v0.27.4"
 )
+
+// ContainerdForNewCluster returns a release that upstream still maintains, and that suits the server's Kubernetes.
+func (s Server) ContainerdForNewCluster() string {
+	if s.minor() >= 35 {
+		return "2.3.9"
+	}
+	return DefaultContainerdVersion
+}
 
 // NetworkVersion returns the pod network's release, with its v, or "" for a network that Plumb installs no release of.
 func NetworkVersion(n api.Networking) string {

@@ -15,8 +15,9 @@ import (
 func (s *Spec) pinDefaults(earlier *Spec, isNew bool) error {
 	var from api.ClusterSpec
 	if isNew {
-		from = api.ClusterSpec{KubernetesVersion: bootstrap.DefaultVersion, Containerd: api.Containerd{Version: bootstrap.DefaultContainerdVersion}}
-		if !(bootstrap.Server{Cluster: s.Cluster.Cluster}).HasOwnEncryption() {
+		server := bootstrap.Server{Cluster: s.Cluster.Cluster}
+		from = api.ClusterSpec{KubernetesVersion: bootstrap.DefaultVersion, Containerd: api.Containerd{Version: server.ContainerdForNewCluster()}}
+		if !server.HasOwnEncryption() {
 			from.EncryptionConfig = new(true)
 		}
 	} else if earlier != nil {

@@ -53,7 +53,7 @@ func propose(t *testing.T, was *store.Cluster, text string) (*Spec, manifest.Pro
 }
 
 func TestDefaultsAreStoredOnceAndThenKept(t *testing.T) {
-	pinned := built(clusterWith("kubernetesVersion: 1.33.4", "containerd: {version: 2.0.15}", "encryptionConfig: true", "networking: {calico: {version: v3.29.0}}"), masterGroup)
+	pinned := built(clusterWith("kubernetesVersion: 1.33.4", "containerd: {version: 2.1.5}", "encryptionConfig: true", "networking: {calico: {version: v3.29.0}}"), masterGroup)
 	const today = bootstrap.DefaultVersion + " " + bootstrap.DefaultContainerdVersion
 	for name, c := range map[string]struct {
 		was    *store.Cluster
@@ -61,11 +61,12 @@ func TestDefaultsAreStoredOnceAndThenKept(t *testing.T) {
 		want   string
 	}{
 		"new":                  {nil, []string{"networking: {cilium: {}}"}, today + " " + bootstrap.DefaultCiliumVersion + " true"},
+		"new, with 1.35":       {nil, []string{"kubernetesVersion: 1.35.2"}, "1.35.2 2.3.9 true"},
 		"new, with aliases":    {nil, []string{"kubelet: &empty {}", "containerd: *empty"}, today + " true"},
 		"new, with its own":    {nil, []string{"kubernetesVersion: 1.33.4", "encryptionConfig: false", "containerd: {skipInstall: true}"}, "1.33.4 false"},
 		"new, with a provider": {nil, []string{"kubeAPIServer: {encryptionProviderConfig: /etc/kubernetes/pki/own.yaml}"}, today},
-		"replaced":             {pinned, []string{"networking: {calico: {}}"}, "1.33.4 2.0.15 v3.29.0 true"},
-		"with another network": {pinned, []string{"networking: {flannel: {}}", "encryptionConfig: false"}, "1.33.4 2.0.15 " + bootstrap.DefaultFlannelVersion + " false"},
+		"replaced":             {pinned, []string{"networking: {calico: {}}"}, "1.33.4 2.1.5 v3.29.0 true"},
+		"with another network": {pinned, []string{"networking: {flannel: {}}", "encryptionConfig: false"}, "1.33.4 2.1.5 " + bootstrap.DefaultFlannelVersion + " false"},
 		"stored without them":  {built(clusterWith("networking: {calico: {}}"), masterGroup), []string{"networking: {calico: {}}"}, ""},
 	} {
 		s, _, err := propose(t, c.was, clusterWith(c.fields...))

@@ -355,7 +355,7 @@ spec:
                     type: boolean
                   version:
                     description: |-
-                      version is a release, such as 2.1.9. It is filled in when a cluster is
+                      version is a release, such as 2.3.9. It is filled in when a cluster is
                       created.
                     pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+$
                     type: string
