@@ -23,7 +23,7 @@ mount_etcd_volume() {
 install_controller() {
 	local file=/usr/local/bin/plumb-controller options=() token=
 	if ! sha256sum --check --status <<<"$CONTROLLER_SHA256  $file" 2>/dev/null; then
-		say "fetching plumb-controller from $CONTROLLER_URL"
+		say "fetching plumb-controller"
 		if [[ -n $AUTH_URL ]]; then
 			[[ ! -e /etc/plumb/cloud-ca.pem ]] || options+=(--cacert /etc/plumb/cloud-ca.pem)
 			[[ $CLOUD_INSECURE != true ]] || options+=(--insecure)

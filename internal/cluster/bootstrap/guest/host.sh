@@ -15,7 +15,8 @@ if [[ $NETWORK == kubenet ]]; then
 fi
 
 swapoff -a
-modprobe -a overlay br_netfilter
+modprobe -a overlay br_netfilter nf_conntrack
 for file in /etc/sysctl.d/99-plumb*.conf; do
-	sysctl -q -p "$file"
+	# A key that this kernel lacks is reported on the console, and does not keep the server out of the cluster.
+	sysctl -q -p "$file" || sysctl -q -e -p "$file"
 done

@@ -44,10 +44,10 @@ keep_if_intact() {
 # fetch URL FILE SUFFIX [SHA256] checks against a pinned sum, or else against the one at URL with SUFFIX.
 fetch() {
 	[[ ! -e $2 ]] || return 0
-	say "fetching $1"
+	say "fetching ${1##*/}" # the rest of a mirror's URL may hold a password
 	local sum=${4-}
 	[[ -n $sum ]] || sum=$(download "$1$3")
-	[[ ${sum:0:64} =~ ^[0-9a-f]{64}$ ]] || { say "$1$3 is not a SHA-256" && return 1; }
+	[[ ${sum:0:64} =~ ^[0-9a-f]{64}$ ]] || { say "${1##*/}$3 is not a SHA-256" && return 1; }
 	download "$1" >"$2.part"
 	keep_if_intact "$2" "${sum:0:64}"
 }

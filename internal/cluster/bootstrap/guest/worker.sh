@@ -1,21 +1,30 @@
 # shellcheck shell=bash disable=SC2153
 # The part of node.sh for a worker. It exchanges its token for a certificate, with which its kubelet gets its own.
 
+# ask_agent ADDRESS prints the HTTP status of the reply, or 000 if there is none.
+ask_agent() {
+	local status
+	status=$(curl -s --noproxy '*' --connect-timeout 10 --max-time 60 --resolve "$API_NAME:$JOIN_PORT:$1" --cacert /etc/plumb/ca.crt \
+		-o "$STATE/join.reply" -w '%{http_code}' -H @<(echo "Authorization: Bearer $JOIN_TOKEN") --data-binary "@$STATE/join.csr" \
+		"https://$API_NAME:$JOIN_PORT/join?server=$INSTANCE") || status=000
+	echo "$status"
+}
+
 request_certificate() {
-	local status waiting=
+	local address waiting=
 	[[ -e $STATE/join.key ]] || (umask 077 && openssl ecparam -name prime256v1 -genkey -noout >"$STATE/join.key.part" && mv "$STATE"/join.key{.part,})
 	openssl req -new -key "$STATE/join.key" -subj /CN=node >"$STATE/join.csr"
 	while true; do
-		: >"$STATE/join.reply"
-		status=$(curl -s --noproxy '*' --connect-timeout 10 --max-time 60 --cacert /etc/plumb/ca.crt -o "$STATE/join.reply" -w '%{http_code}' \
-			-H @<(echo "Authorization: Bearer $JOIN_TOKEN") --data-binary "@$STATE/join.csr" "https://$API_NAME:$JOIN_PORT/join?server=$INSTANCE") || status=000
-		[[ $status == 000 ]] || break
-		[[ -n $waiting ]] || say "waiting for the control plane"
+		for address in $CONTROL_PLANE; do
+			case $(ask_agent "$address") in
+			200) mv "$STATE"/join.{reply,crt}; return ;;
+			4??) say "the control plane refuses: $(cat "$STATE/join.reply")"; return 1 ;;
+			esac
+		done
+		[[ -n $waiting ]] || say "waiting for the control plane, whose console logs say how far it is"
 		waiting=yes
 		sleep 2
 	done
-	[[ $status == 200 ]] || { say "the control plane refuses: $(cat "$STATE/join.reply")" && return 1; }
-	mv "$STATE"/join.{reply,crt}
 }
 
 [[ ! -e $STATE/joined ]] || exit 0
