@@ -42,6 +42,7 @@ each port the security groups that the spec says, and changes nothing else.`,
 	flags.StringSliceVar(&selection.Groups, "instance-group", nil, "of the groups, change only these `NAMES`")
 	flags.StringSliceVar(&selection.Roles, "instance-group-roles", nil, "or only those with these `ROLES`")
 	flags.BoolVar(&o.prune, "prune", false, "delete what is left of groups that are\nno longer stored")
+	flags.BoolVar(&o.ops.ReinstallAddons, "reinstall-addons", false, "install every add-on again")
 	flags.BoolVar(&portsOnly, "ports-only", false, "correct only the ports of kOps's cluster")
 	flags.StringArrayVar(&keep, "keep", nil, "with it, leave the groups whose names\nmatch `PATTERN`")
 	o.addCredential(cmd)

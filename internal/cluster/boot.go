@@ -106,11 +106,11 @@ func (c Cluster) server(g *stored.InstanceGroup, member string, address func(mem
 	return s
 }
 
-// hasSpareNode reports whether at least two servers can run CoreDNS, which tolerates only the control plane's own taint.
+// hasSpareNode reports whether at least two servers can run CoreDNS.
 func (c Cluster) hasSpareNode() bool {
 	servers := 0
 	for _, g := range c.Groups {
-		if size, _ := g.Sizes(); g.Role() != stored.RoleBastion && len(g.Spec.Taints) == 0 {
+		if size, _ := g.Sizes(); (bootstrap.Server{Cluster: c.Cluster, Group: g}).CanRunCoreDNS() {
 			servers += size
 		}
 	}
@@ -148,7 +148,7 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 		s := c.server(g, member, address, func(kind, name string) string { return r.Ref("userData", kind, name).String() })
 		s.PeersCannotDecrypt = inputs.PeersCannotDecrypt
 		if volume := c.etcdVolumeOf(g); volume != "" {
-			s.MayFound = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || (inputs.EtcdSeed == "" && volume == c.SeedVolume())
+			s.MayBootstrap = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || (inputs.EtcdSeed == "" && volume == c.SeedVolume())
 		}
 
 		b := kind.Booting{Fingerprint: s.Fingerprint(), Notes: map[string]string{}, UserData: func() ([]byte, error) {

@@ -231,3 +231,14 @@ func TestServicesGetFloatingIPsFromTheLoadBalancersNetwork(t *testing.T) {
 		t.Error("the cloud controller manager is not told of that network")
 	}
 }
+
+func TestCoreDNSIsSpreadOnlyOverServersThatCanRunIt(t *testing.T) {
+	for taints, want := range map[string]string{
+		"[]": "minDomains: 2", "[spot:PreferNoSchedule]": "minDomains: 2", "[gpu:NoSchedule]": "minDomains: 1",
+	} {
+		s := read(t, "public.yaml", "  sshAccess:", "  kubelet: {taints: "+taints+"}\n  sshAccess:")
+		if addons := fmt.Sprintf("%s", s.Addons(nil)); !strings.Contains(addons, want) {
+			t.Errorf("with the kubelet's taints %s, CoreDNS lacks %q", taints, want)
+		}
+	}
+}

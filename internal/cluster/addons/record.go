@@ -3,6 +3,7 @@ package addons
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +21,9 @@ const RecordName = "plumb-addons"
 
 // format is the version of the record that this Plumb writes, and the highest that it reads.
 const format = 1
+
+// ErrDamaged is for a record that someone has edited into nonsense.
+var ErrDamaged = errors.New("the ConfigMap kube-system/" + RecordName + " is damaged")
 
 // Record is what a cluster knows of its add-ons.
 type Record struct {
@@ -87,6 +91,21 @@ func Create(ctx context.Context, client kubernetes.Interface, desired []Addon) e
 	return err
 }
 
+// Reset has the agent install every add-on again. It also takes the place of a record that is missing or damaged.
+func Reset(ctx context.Context, client kubernetes.Interface, desired []Addon) error {
+	record := Record{Desired: desired, Status: map[string]Status{}}
+	for _, addon := range desired {
+		record.Status[addon.Name] = Status{Digest: Digest(addon), State: Installing}
+	}
+	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: RecordName}, Data: encode(record)}
+	configMaps := client.CoreV1().ConfigMaps(metav1.NamespaceSystem)
+	_, err := configMaps.Update(ctx, object, metav1.UpdateOptions{})
+	if apierrors.IsNotFound(err) {
+		_, err = configMaps.Create(ctx, object, metav1.CreateOptions{})
+	}
+	return err
+}
+
 // Update edits a cluster's record, again if someone else has changed it meanwhile.
 func Update(ctx context.Context, client kubernetes.Interface, edit func(*Record)) error {
 	configMaps := client.CoreV1().ConfigMaps(metav1.NamespaceSystem)
@@ -123,7 +142,7 @@ func decode(object *corev1.ConfigMap) (Record, error) {
 		err = json.Unmarshal([]byte(object.Data["status"]), &r.Status)
 	}
 	if err != nil {
-		return Record{}, fmt.Errorf("the ConfigMap kube-system/%s is damaged; delete it, and run plumb update cluster --yes: %w", RecordName, err)
+		return Record{}, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if r.Status == nil {
 		r.Status = map[string]Status{}

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
@@ -36,20 +35,12 @@ type installer struct {
 	// kubeconfig is a file with the client's rights, for the programs that the installer runs.
 	kubeconfig          string
 	address, pauseImage string
-	// initial become the record if the cluster has none.
-	initial []addons.Addon
-	log     *log.Logger
+	log                 *log.Logger
 }
 
 // reconcile installs each add-on whose description has changed, or whose last installation did not succeed.
 func (in *installer) reconcile(ctx context.Context) error {
 	record, err := addons.Read(ctx, in.client)
-	if apierrors.IsNotFound(err) {
-		if err := addons.Create(ctx, in.client, in.initial); err != nil {
-			return err
-		}
-		record, err = addons.Read(ctx, in.client)
-	}
 	if err != nil {
 		return err
 	}
@@ -182,7 +173,7 @@ func (in *installer) runCilium(ctx context.Context, dir string, cilium addons.Ci
 			return err
 		}
 		if len(line) < 2*sha256.Size {
-			return fmt.Errorf("%s.sha256sum is not a SHA-256", cli.URL)
+			return fmt.Errorf("%s.sha256sum is not a SHA-256", filepath.Base(cli.URL))
 		}
 		cli.SHA256 = string(line[:2*sha256.Size])
 	}

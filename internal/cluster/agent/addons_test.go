@@ -28,10 +28,11 @@ func addonsOf(t *testing.T, spec string) []addons.Addon {
 	return s.Addons()
 }
 
-// newInstaller starts from a cluster that has no record of its add-ons.
+// newInstaller starts from a cluster whose first server has just recorded its add-ons.
 func newInstaller(t *testing.T, initial []addons.Addon) *installer {
 	_ = client.CoreV1().ConfigMaps("kube-system").Delete(t.Context(), addons.RecordName, metav1.DeleteOptions{})
-	return &installer{client: client, kubeconfig: kubetest.Kubeconfig(t, apiServer.Config), address: "192.0.2.1", pauseImage: "registry.example/pause:3", initial: initial, log: silent}
+	check(t, addons.Create(t.Context(), client, initial))
+	return &installer{client: client, kubeconfig: kubetest.Kubeconfig(t, apiServer.Config), address: "192.0.2.1", pauseImage: "registry.example/pause:3", log: silent}
 }
 
 func setAddons(t *testing.T, desired []addons.Addon) {
@@ -71,7 +72,7 @@ func TestAddonsFollowTheRecordAndNotTheServer(t *testing.T) {
 
 	t.Log("A new server brings its credential, and leaves the add-ons and the manager's settings alone.")
 	check(t, storeCredential(t.Context(), client, bootstrap.Credential{AuthURL: "https://cloud.example/v3", ID: "second", Secret: `a"b\c`}))
-	first.initial = addonsOf(t, "cloudControllerManager: {image: older}")
+	check(t, addons.Create(t.Context(), client, addonsOf(t, "cloudControllerManager: {image: older}")))
 	check(t, first.reconcile(t.Context()))
 	text := must(client.CoreV1().Secrets("kube-system").Get(t.Context(), cloudSecret, metav1.GetOptions{})).Data["cloud.conf"]
 	if conf, _ := config.ReadCloudConf("cloud.conf", text, func(string) string { return "" }); conf == nil ||
@@ -136,6 +137,12 @@ func TestAPodNetworkThatWasThereIsChangedOnlyByAnEdit(t *testing.T) {
 	runs("flannel:upgraded-by-hand", "10.244.0.0/16", addons.Failed)
 
 	setAddons(t, flannel("v0.28.0", fmt.Sprintf(`flannel: "%x"`, sha256.Sum256([]byte("---\n"+flannelManifest("v0.28.0"))))))
+	check(t, in.reconcile(t.Context()))
+	runs("flannel:v0.28.0", bootstrap.DefaultPodCIDR, addons.Installed)
+
+	t.Log("Installing everything again undoes an upgrade by hand.")
+	check(t, in.apply(t.Context(), t.TempDir(), "---\n"+flannelManifest("upgraded-by-hand")))
+	check(t, addons.Reset(t.Context(), client, flannel("v0.28.0", "")))
 	check(t, in.reconcile(t.Context()))
 	runs("flannel:v0.28.0", bootstrap.DefaultPodCIDR, addons.Installed)
 }

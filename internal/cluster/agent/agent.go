@@ -134,7 +134,7 @@ func (a *agent) serve(ctx context.Context) error {
 	}}
 	installer := &installer{
 		client: client, kubeconfig: adminKubeconfig, address: a.config.Address, pauseImage: strings.TrimSpace(string(pauseImage)),
-		initial: a.config.Addons, log: a.Log,
+		log: a.Log,
 	}
 
 	group, ctx := errgroup.WithContext(ctx)

@@ -12,6 +12,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"plumb.dev/plumb/internal/cluster/addons"
 )
 
 const kubeadmConfig = configDir + "/kubeadm.yaml"
@@ -35,7 +37,7 @@ func (a *agent) startControlPlane(ctx context.Context) error {
 			return err
 		}
 	}
-	flags, err := member.AwaitPlace(ctx)
+	flags, err := member.AwaitPrepared(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,6 +65,10 @@ func (a *agent) startControlPlane(ctx context.Context) error {
 		return err
 	}
 	if err := storeCredential(ctx, client, a.config.Credential); err != nil {
+		return err
+	}
+	// Only a new server does this. An older one's description of the add-ons may be out of date.
+	if err := addons.Create(ctx, client, a.config.Addons); err != nil {
 		return err
 	}
 	if err := labelNode(ctx, client, a.nodeName, a.config.Labels); err != nil {

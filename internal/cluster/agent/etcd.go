@@ -110,11 +110,11 @@ func (e EtcdMember) findPeer(ctx context.Context) *etcdPeer {
 	return nil
 }
 
-// AwaitPlace repeats TakePlace until it succeeds. etcd takes only one learner at a time, so new servers have to queue.
-func (e EtcdMember) AwaitPlace(ctx context.Context) ([]string, error) {
+// AwaitPrepared repeats Prepare until it succeeds. etcd takes only one learner at a time, so new servers have to queue.
+func (e EtcdMember) AwaitPrepared(ctx context.Context) ([]string, error) {
 	logged := ""
 	for {
-		flags, err := e.TakePlace(ctx)
+		flags, err := e.Prepare(ctx)
 		if err == nil {
 			return flags, nil
 		}
@@ -128,9 +128,9 @@ func (e EtcdMember) AwaitPlace(ctx context.Context) ([]string, error) {
 	}
 }
 
-// TakePlace decides whether the server comes back to etcd, joins it or founds it, and prepares that.
+// Prepare decides whether the server comes back to etcd, joins it or starts a new cluster, and prepares that.
 // It returns the flags that etcd needs beyond those of a cluster of one.
-func (e EtcdMember) TakePlace(ctx context.Context) ([]string, error) {
+func (e EtcdMember) Prepare(ctx context.Context) ([]string, error) {
 	const existing = "--initial-cluster-state=existing"
 	// A join that failed leaves the folder, but no log.
 	logs, err := filepath.Glob(filepath.Join(e.DataDir, "member", "wal", "*.wal"))
@@ -155,8 +155,8 @@ func (e EtcdMember) TakePlace(ctx context.Context) ([]string, error) {
 	case peer != nil:
 		cluster, err := e.join(ctx, peer)
 		return []string{"--initial-cluster=" + cluster, existing}, err
-	case e.Config.MayFound:
-		e.Log.Print("founding etcd")
+	case e.Config.MayBootstrap:
+		e.Log.Print("starting a new etcd cluster")
 		return nil, nil
 	default:
 		return nil, ErrNoEtcd

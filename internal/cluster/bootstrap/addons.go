@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/deploy/ccm"
 	"plumb.dev/plumb/internal/cluster/addons"
 )
@@ -82,6 +83,14 @@ spec:
   maxUnavailable: %s
   unhealthyPodEvictionPolicy: AlwaysAllow
 `
+
+// CanRunCoreDNS reports whether CoreDNS tolerates the server's taints.
+func (s Server) CanRunCoreDNS() bool {
+	return s.Group.Role() != api.RoleBastion && !slices.ContainsFunc(s.taints(), func(t Taint) bool {
+		isControlPlaneTaint := t.Key == "node-role.kubernetes.io/control-plane" && t.Effect == "NoSchedule"
+		return t.Effect != "PreferNoSchedule" && t.Key != "CriticalAddonsOnly" && !isControlPlaneTaint
+	})
+}
 
 func (s Server) coreDNSAddon() addons.Addon {
 	addon := s.kubeadmAddon("coredns", "")

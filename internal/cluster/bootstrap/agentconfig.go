@@ -24,8 +24,8 @@ type AgentConfig struct {
 	Address string `json:"address"`
 	// ControlPlane has the addresses of all its members, this server's included.
 	ControlPlane []string `json:"controlPlane"`
-	// MayFound lets the server start a new etcd cluster on an empty volume.
-	MayFound bool `json:"mayFound"`
+	// MayBootstrap lets the server start a new etcd cluster on an empty volume.
+	MayBootstrap bool `json:"mayBootstrap"`
 	// Encrypts says that the server's API server encrypts the Secrets that it writes.
 	Encrypts bool `json:"encrypts"`
 	// Labels are those that the agent gives its own Node.
@@ -76,7 +76,7 @@ func (s Server) agentConfig(cloud cloudconfig.OpenStack) AgentConfig {
 	maps.Copy(labels, s.restrictedLabels())
 	return AgentConfig{
 		Format: AgentConfigFormat, Member: nodeName(s.Member), Address: s.Address, ControlPlane: s.ControlPlane,
-		MayFound: s.MayFound, Encrypts: s.encrypts(), Labels: labels, Addons: s.Addons(),
+		MayBootstrap: s.MayBootstrap, Encrypts: s.encrypts(), Labels: labels, Addons: s.Addons(),
 		Credential: Credential{
 			AuthURL: cloud.AuthURL, Region: cloud.Region, Interface: cloud.Interface, CACert: string(cloud.CACert), Insecure: cloud.Insecure,
 			ID: cloud.ApplicationCredentialID, Secret: string(cloud.ApplicationCredentialSecret),

@@ -32,10 +32,10 @@ type Server struct {
 	// ControlPlane has the addresses of all its members.
 	ControlPlane []string
 
-	// The rest is only for the control plane. MayFound lets it start etcd on an empty volume.
+	// The rest is only for the control plane. MayBootstrap lets it start etcd on an empty volume.
 	Owner, EtcdVolume           string
 	RouterID, FloatingNetworkID string
-	MayFound                    bool
+	MayBootstrap                bool
 	// PeersCannotDecrypt holds encryption back while an API server that lacks the key is still running.
 	PeersCannotDecrypt bool
 	// HasSpareNode says that CoreDNS can run on at least two of the cluster's servers.

@@ -44,7 +44,8 @@ func (c *Cluster) noteChangedAddons(ctx context.Context) error {
 func (c *Cluster) canUpdateAddons() bool {
 	withAgent, _ := c.countControlPlane()
 	skipsControlPlane := slices.ContainsFunc(c.skipped, func(name string) bool { return c.spec.Group(name).Role() == api.RoleControlPlane })
-	if withAgent == 0 || skipsControlPlane || c.env.lacksAPI() || c.addonsAreCurrent() {
+	hasNothingToDo := c.addonsAreCurrent() && !c.env.ReinstallAddons
+	if withAgent == 0 || skipsControlPlane || c.env.lacksAPI() || hasNothingToDo {
 		return false
 	}
 	if c.env.CloudOnly && c.stored.AddonsDigest != "" {
@@ -56,15 +57,21 @@ func (c *Cluster) canUpdateAddons() bool {
 // planAddons adds to a plan the add-ons that differ from the cluster's record. They are installed after the cloud has been changed.
 func (c *Cluster) planAddons(ctx context.Context, plan *runner.Plan) {
 	if !c.canUpdateAddons() {
+		if c.env.ReinstallAddons {
+			c.env.Warn("no add-on is installed again: that takes the cluster's API, and a control plane that runs the agent and is among the chosen groups")
+		}
 		return
 	}
 	changes, err := c.addonChanges(ctx)
 	switch {
-	case err != nil && c.stored.AddonsDigest == "":
+	case err != nil && c.stored.AddonsDigest == "" && !c.env.ReinstallAddons:
 		c.env.Warn(fmt.Sprintf("the add-ons were not compared with the spec: %v", err))
 	case err != nil:
 		blocked := c.addonChange(c.stored.Name)
 		blocked.Status, blocked.Reason = engine.Blocked, fmt.Sprintf("the add-ons have changed, and %v", err)
+		if c.env.ReinstallAddons {
+			blocked.Reason = err.Error()
+		}
 		plan.Append([]*engine.Change{blocked}, func(context.Context) []*engine.Change { return []*engine.Change{blocked} })
 	case len(changes) == 0:
 		c.addonsInstalled = true
@@ -87,7 +94,8 @@ func (c *Cluster) addonChanges(ctx context.Context) ([]*engine.Change, error) {
 	}
 	defer kube.Close()
 	record, err := kube.Addons(ctx)
-	if err != nil {
+	restoresRecord := c.env.ReinstallAddons && errors.Is(err, rollout.ErrNoAddons)
+	if err != nil && !restoresRecord {
 		return nil, err
 	}
 	var changes []*engine.Change
@@ -106,6 +114,8 @@ func (c *Cluster) addonChanges(ctx context.Context) ([]*engine.Change, error) {
 			change.Diffs = []engine.Diff{{Field: "settings", Old: had.SettingsNotIn(addon), New: addon.SettingsNotIn(had), Exact: digest}}
 		case record.StatusOf(addon).State == addons.Failed:
 			change.Diffs = []engine.Diff{{Field: "state", Old: string(addons.Failed), New: string(addons.Installed), Exact: digest}}
+		case c.env.ReinstallAddons:
+			change.Diffs = []engine.Diff{{Field: "state", Old: string(record.StatusOf(addon).State), New: "installed again", Note: "edits by hand are undone", Exact: digest}}
 		default:
 			continue
 		}
@@ -150,7 +160,11 @@ func (c *Cluster) updateAddons(ctx context.Context, planned []*engine.Change) []
 // installAddons gives the cluster the spec's add-ons, and waits for the agent's report on each. It returns the last reports.
 func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster) (map[string]addons.Status, error) {
 	desired := c.desiredAddons()
-	if err := kube.SetAddons(ctx, desired); err != nil {
+	give := kube.SetAddons
+	if c.env.ReinstallAddons {
+		give = kube.ReinstallAddons
+	}
+	if err := give(ctx, desired); err != nil {
 		return nil, err
 	}
 	statuses := map[string]addons.Status{}
@@ -169,33 +183,6 @@ func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster) (map
 		}
 	}
 
-	var failures []error
-	for _, addon := range desired {
-		if status := statuses[addon.Name]; status.State == addons.Failed {
-			failures = append(failures, fmt.Errorf("the add-on %s: %s", addon.Name, status.Message))
-		}
-	}
-	c.addonsInstalled = len(failures) == 0
-	return statuses, errors.Join(failures...)
-}
-
-// updateAddonsAfterRoll is for a rolling update that no update came before, and for a cluster that has only now got its agents.
-func (c *Cluster) updateAddonsAfterRoll(ctx context.Context, kube *rollout.Cluster) error {
-	if !c.canUpdateAddons() {
-		return nil
-	}
-	if err := c.noteChangedAddons(ctx); err != nil {
-		return err
-	}
-	c.env.Say("Updating the add-ons.")
-	limited, cancel := c.runner.Limit(ctx)
-	defer cancel()
-	_, err := c.installAddons(limited, kube)
-	if ctx.Err() == nil && limited.Err() != nil {
-		return fmt.Errorf("the add-ons were not installed within %s; plumb validate cluster says why", c.runner.Timeout)
-	}
-	if err != nil {
-		return err
-	}
-	return c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
+	c.addonsInstalled = !slices.ContainsFunc(desired, func(a addons.Addon) bool { return statuses[a.Name].State == addons.Failed })
+	return statuses, nil
 }

@@ -11,8 +11,8 @@ import (
 	"plumb.dev/plumb/internal/engine"
 )
 
-// followCloudsChoices acts on what the cloud decided while a plan was applied.
-func (c *Cluster) followCloudsChoices(ctx context.Context) error {
+// completeAfterApply acts on what the cloud decided while a plan was applied.
+func (c *Cluster) completeAfterApply(ctx context.Context) error {
 	c.warnOfSharedHosts()
 	provider := cluster.IndexChanges(c.runner.Latest).Provider()
 	if !c.spec.AwaitsProvider() || provider == "" {

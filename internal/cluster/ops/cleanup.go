@@ -112,7 +112,7 @@ func (c *Cluster) cleanUp(ctx context.Context, before usage) error {
 // reportForeign names the credentials that have gone out of use, and that the current user cannot revoke.
 func (c *Cluster) reportForeign(before, now usage, own []credential) {
 	for _, a := range before.credentials {
-		if a.generation != supplied && !now.has(a) && !(usage{credentials: own}).has(a) {
+		if a.generation != suppliedGeneration && !now.has(a) && !(usage{credentials: own}).has(a) {
 			c.env.Warn("no server uses the application credential " + c.credentialName(a.generation) + " any longer; " +
 				"if another user created it, they should run openstack application credential delete " + c.credentialName(a.generation))
 		}

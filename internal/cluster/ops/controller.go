@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/glance"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
@@ -130,9 +131,25 @@ func (c *Cluster) deliverController(ctx context.Context, planned *controller) (b
 			return err
 		})
 		if err != nil {
-			return bootstrap.Controller{}, fmt.Errorf("Glance did not take %s: %w; if this cloud forbids uploads, serve a gzipped copy of %s where the servers reach it, and name it in spec.assets.controllerURL",
-				executable.Name, err, planned.file.Path)
+			return bootstrap.Controller{}, fmt.Errorf("Glance did not take %s: %w; if this cloud forbids uploads, %s", executable.Name, err, planned.mirrorAdvice())
 		}
 	}
 	return bootstrap.Controller{URL: images.URL(planned.image), SHA256: planned.sha256, InGlance: true}, nil
+}
+
+// tryDownload does what a new server will, since some clouds take uploads and forbid downloads.
+func (c *Cluster) tryDownload(ctx context.Context, a credential, image glance.File) error {
+	session, err := c.logInWith(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	if err := session.Image.TryDownload(ctx, client.Path("images", image.ID, "file")); err != nil {
+		return fmt.Errorf("the control plane's credential cannot download %s from Glance: %w; if this cloud forbids downloads, %s", executable.Name, err, c.provision.controller.mirrorAdvice())
+	}
+	return nil
+}
+
+func (c controller) mirrorAdvice() string {
+	return "serve a gzipped copy of " + c.file.Path + " where the servers reach it, and name it in spec.assets.controllerURL"
 }

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"errors"
+	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
@@ -24,9 +25,9 @@ func (c *Cluster) countControlPlane() (withAgent, withoutAgent int) {
 	return withAgent, withoutAgent
 }
 
-// checkCanJoin fails if no control-plane server would let a new server with this role join.
-func (c *Cluster) checkCanJoin(role api.Role) error {
-	if withAgent, withoutAgent := c.countControlPlane(); role == api.RoleNode && withAgent == 0 && withoutAgent > 0 {
+// checkCanJoin fails if no control-plane server would let new servers with these roles join.
+func (c *Cluster) checkCanJoin(roles ...api.Role) error {
+	if withAgent, withoutAgent := c.countControlPlane(); slices.Contains(roles, api.RoleNode) && withAgent == 0 && withoutAgent > 0 {
 		return errors.New("a new node cannot join until the control plane has had a security fix; run plumb rolling-update cluster --instance-group-roles control-plane --yes first")
 	}
 	return nil

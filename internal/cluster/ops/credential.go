@@ -3,22 +3,14 @@ package ops
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/google/uuid"
 
 	"plumb.dev/plumb/deploy/ccm"
 	"plumb.dev/plumb/internal/cloud/config"
-	"plumb.dev/plumb/internal/cloud/openstack/client"
 	"plumb.dev/plumb/internal/cloud/openstack/keystone"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/engine"
@@ -31,62 +23,14 @@ type credential struct {
 	secret     config.Secret
 }
 
-// A generation tells the credentials that Plumb creates for a cluster apart, as TIME-RULES-RANDOM. It ends the
-// credential's name. The secret is derived from it and the CA's key, so it need not be stored, and once a credential
-// is revoked its secret never returns. RULES is a digest of the access rules that its creator wanted, so that a
-// version of Plumb which needs other calls creates another credential.
-type generation string
-
-const (
-	// supplied stands for a credential of the user's own.
-	supplied generation = "supplied"
-	// first is that of the credentials from before there were generations. They have all their creator's roles.
-	first generation = ""
-
-	generationTime = "20060102150405"
-)
-
-var rulesDigest = fmt.Sprintf("%.2x", sha256.Sum256([]byte(ccm.AccessRules)))
-
-func newGeneration() generation {
-	return generation(time.Now().UTC().Format(generationTime) + "-" + rulesDigest + "-" + strings.ToLower(rand.Text()[:10]))
-}
-
-func (g generation) hasCurrentRules() bool { return strings.Contains(string(g), "-"+rulesDigest+"-") }
-
-// created is zero for the first generation.
-func (g generation) created() time.Time {
-	text, _, _ := strings.Cut(string(g), "-")
-	at, _ := time.Parse(generationTime, text)
-	return at
-}
-
-func (a credential) note() string { return string(a.generation) + "." + a.id }
-
-func credentialFromNote(note string) credential {
-	text, id, _ := strings.Cut(note, ".")
-	return credential{id: id, generation: generation(text)}
-}
-
-func (c *Cluster) credentialName(g generation) string {
-	return strings.TrimSuffix("plumb-"+c.stored.Owner+"-"+string(g), "-")
-}
-
-// secretOf needs the keys to be loaded.
-func (c *Cluster) secretOf(g generation) config.Secret {
-	mac := hmac.New(sha256.New, []byte(c.secrets.Keys.CA.Key))
-	mac.Write([]byte("application credential " + g))
-	return config.Secret(fmt.Sprintf("%.24x", mac.Sum(nil)))
-}
-
 // ownCredentials returns those that the current user has created for the cluster. Keystone shows nobody else's.
 func (c *Cluster) ownCredentials(ctx context.Context) (own []credential, _ error) {
 	all, err := keystone.ListCredentials(ctx, c.project.Session)
 	for _, a := range all {
-		suffix, named := strings.CutPrefix(a.Name, c.credentialName(first)+"-")
+		suffix, named := strings.CutPrefix(a.Name, c.credentialName(firstGeneration)+"-")
 		if g := generation(suffix); named && !g.created().IsZero() {
 			own = append(own, credential{id: a.ID, generation: g})
-		} else if a.Name == c.credentialName(first) {
+		} else if a.Name == c.credentialName(firstGeneration) {
 			own = append(own, credential{id: a.ID})
 		}
 	}
@@ -118,7 +62,7 @@ func (c *Cluster) planCredential(ctx context.Context) (credential, error) {
 		return a, nil
 	}
 	inUse := c.usageOf(c.runner.Latest).credentials
-	if slices.ContainsFunc(inUse, func(a credential) bool { return a.generation == supplied }) {
+	if slices.ContainsFunc(inUse, func(a credential) bool { return a.generation == suppliedGeneration }) {
 		c.env.Warn("the control plane has a credential that was supplied, and without --cluster-credential its new servers get one that Plumb creates")
 	}
 	own, err := c.ownCredentials(ctx)
@@ -172,58 +116,12 @@ func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
 	case !session.Delegated:
 		c.env.Warn(fmt.Sprintf("the credential of the cloud %q is unrestricted, so whoever gets it from the cluster can create others", login.Cloud))
 	}
-	a := credential{id: cmp.Or(session.CredentialID, login.ApplicationCredentialID), generation: supplied, secret: login.ApplicationCredentialSecret}
+	a := credential{id: cmp.Or(session.CredentialID, login.ApplicationCredentialID), generation: suppliedGeneration, secret: login.ApplicationCredentialSecret}
 	err = c.tryCredential(ctx, a)
 	if errors.Is(err, errNotAdmitted) {
 		err = fmt.Errorf("%w; give it the rules in deploy/ccm/access-rules.json, or none if the cloud does not check them", err)
 	}
 	return a, err
-}
-
-var (
-	errRevoked     = errors.New("the application credential does not log in")
-	errNotAdmitted = errors.New("the application credential's access rules are refused")
-)
-
-// logInWith reaches the cloud as the user does, which may be through other endpoints than the servers'.
-func (c *Cluster) logInWith(ctx context.Context, a credential) (*client.Session, error) {
-	login, user := c.cloudConfig(a), c.project.Config
-	login.EndpointOverrides, login.ClientCert, login.ClientKey, login.Timeout = user.EndpointOverrides, user.ClientCert, user.ClientKey, user.Timeout
-	session, err := c.project.Session.ConnectAs(ctx, login)
-	if err != nil && engine.ClassOf(err) == engine.Refused {
-		err = fmt.Errorf("%w: %w", errRevoked, err)
-	}
-	return session, err
-}
-
-// tryCredential logs in, and makes one of the control plane's calls to each service.
-func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
-	session, err := c.logInWith(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	type call struct {
-		name, path string
-		service    *client.Service
-	}
-	calls := []call{{"Nova", "servers/detail", session.Compute}, {"Neutron", "ports", session.Network}, {"Octavia", "lbaas/loadbalancers", session.LoadBalancer}}
-	if c.usesGlance() {
-		calls = append(calls, call{"Glance", client.Path("images", uuid.NewString(), "file"), session.Image})
-	}
-	for _, call := range calls {
-		admitted, err := call.service.Admits(ctx, call.path, url.Values{"limit": {"1"}})
-		switch {
-		case engine.ClassOf(err) == engine.NoService:
-		case err != nil && call.service == session.LoadBalancer:
-			c.env.Warn(fmt.Sprintf("the control plane's credential cannot list load balancers, which Services of that type need: %v", err))
-		case err != nil:
-			return fmt.Errorf("trying the control plane's credential on %s: %w", call.name, err)
-		case !admitted:
-			return fmt.Errorf("%w by %s", errNotAdmitted, call.name)
-		}
-	}
-	return nil
 }
 
 // createCredential creates one with access rules or, if the cloud cannot check those, one without.
@@ -275,22 +173,4 @@ func (c *Cluster) revoke(ctx context.Context, a credential) error {
 		return fmt.Errorf("deleting the application credential %s: %w", c.credentialName(a.generation), err)
 	}
 	return nil
-}
-
-// warnOfRevokedCredentials tries the logins of the control plane. Nothing else would show that one has ended, until
-// a new Node is never initialised.
-func (c *Cluster) warnOfRevokedCredentials(ctx context.Context) {
-	for _, a := range c.usageOf(c.runner.Latest).credentials {
-		if a.generation == supplied || a.generation == first || c.loadKeys(ctx) != nil {
-			continue
-		}
-		a.secret = c.secretOf(a.generation)
-		session, err := c.logInWith(ctx, a)
-		if err == nil {
-			session.Close()
-		} else if errors.Is(err, errRevoked) {
-			c.env.Warn("the control plane's credential " + c.credentialName(a.generation) + " no longer logs in, so new Nodes and Services will not work; " +
-				"to replace it, run plumb rolling-update cluster --instance-group-roles control-plane --force --yes")
-		}
-	}
 }

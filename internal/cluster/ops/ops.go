@@ -59,6 +59,8 @@ type Options struct {
 	// CloudOnly skips everything that needs the Kubernetes API, such as draining.
 	CloudOnly    bool
 	DrainTimeout time.Duration
+	// ReinstallAddons has an update install the add-ons that have not changed too.
+	ReinstallAddons bool
 
 	// APIServer overrides the address of the Kubernetes API, and Internal selects its address in the cluster's network.
 	APIServer string

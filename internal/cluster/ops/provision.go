@@ -111,6 +111,11 @@ func (c *Cluster) provide(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if c.secrets.Controller.InGlance {
+		if err := c.tryDownload(ctx, p.credential, p.controller.image); err != nil {
+			return err
+		}
+	}
 	c.secrets.Cloud, p.complete = c.cloudConfig(p.credential), true
 	return c.updateRoots()
 }

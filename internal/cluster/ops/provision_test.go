@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
@@ -84,4 +85,22 @@ func TestACopyOfTheControllerIsCheckedByThePinOrTheLocalFile(t *testing.T) {
 		t.Errorf("with a file and no pin, got %+v, want %+v", got, want)
 	}
 	e.wantNoWrites()
+}
+
+func TestNoServerIsCreatedThatMayNotDownloadTheController(t *testing.T) {
+	e := newTestEnv(t)
+	e.Sandbox, e.Controller = false, executabletest.Write(t.TempDir())
+	// Glance looks for the image before it applies its policy.
+	var uploaded atomic.Value
+	e.cloud.Intercept(func(w http.ResponseWriter, r *http.Request, cloud http.Handler) {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/file") {
+			uploaded.Store(r.URL.Path)
+		} else if uploaded.Load() == r.URL.Path {
+			http.Error(w, "You are not authorized to complete download_image action.", http.StatusForbidden)
+			return
+		}
+		cloud.ServeHTTP(w, r)
+	})
+	e.wantError(e.create(1, "az1"), "spec.assets.controllerURL")
+	e.wantServers()
 }

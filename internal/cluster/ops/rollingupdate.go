@@ -178,8 +178,8 @@ func (u *RollingUpdate) Run(ctx context.Context) error {
 	if _, withoutAgent := c.countControlPlane(); c.peersCannotDecrypt && withoutAgent == 0 && *cmp.Or(c.spec.Spec.EncryptionConfig, new(false)) {
 		c.env.Note("Every control-plane server can now read encrypted Secrets. To have them encrypted, run the command once more.")
 	}
-	if u.kube == nil {
-		return nil
+	if withAgent, _ := c.countControlPlane(); withAgent > 0 && u.kube != nil && !c.addonsAreCurrent() {
+		c.env.Note("The add-ons may differ from the spec. To bring them up to date, run plumb update cluster --yes.")
 	}
-	return c.updateAddonsAfterRoll(ctx, u.kube)
+	return nil
 }

@@ -75,6 +75,9 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err := c.checkUpdate(plan); err != nil {
 		return err
 	}
+	if err := c.refuseOrWarn(c.checkCanJoin(c.rolesToCreate(plan)...)); err != nil {
+		return err
+	}
 	if err := c.refuseOrWarn(c.planProvisionFor(ctx, plan)); err != nil {
 		return err
 	}
@@ -141,7 +144,7 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 		err = c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
 	}
 	if err == nil {
-		err = c.followCloudsChoices(ctx)
+		err = c.completeAfterApply(ctx)
 	}
 	// The seed volume may exist now even if the plan failed or was interrupted.
 	return errors.Join(err, c.recordEtcdSeed(context.WithoutCancel(ctx)))

@@ -10,13 +10,17 @@ import (
 	"plumb.dev/plumb/internal/cluster/addons"
 )
 
-var errNoAddons = errors.New("the control plane has not begun to install its add-ons yet")
+// ErrNoAddons is for a cluster whose record of its add-ons is missing or damaged.
+var ErrNoAddons = errors.New("plumb update cluster --reinstall-addons --yes restores it from the spec")
 
 // Addons returns the cluster's record of its add-ons.
 func (c *Cluster) Addons(ctx context.Context) (addons.Record, error) {
 	record, err := addons.Read(ctx, c.client)
 	if apierrors.IsNotFound(err) {
-		return record, errNoAddons
+		return record, fmt.Errorf("the ConfigMap kube-system/%s is missing; unless the control plane is still starting, %w", addons.RecordName, ErrNoAddons)
+	}
+	if errors.Is(err, addons.ErrDamaged) {
+		return record, fmt.Errorf("%w; %w", err, ErrNoAddons)
 	}
 	if err != nil {
 		return record, fmt.Errorf("the cluster's record of its add-ons cannot be read: %w", err)
@@ -34,6 +38,11 @@ func (c *Cluster) SetAddons(ctx context.Context, desired []addons.Addon) error {
 			}
 		}
 	})
+}
+
+// ReinstallAddons is SetAddons that also has the unchanged ones installed again.
+func (c *Cluster) ReinstallAddons(ctx context.Context, desired []addons.Addon) error {
+	return addons.Reset(ctx, c.client, desired)
 }
 
 // addonFailures returns the add-ons that are not installed, except those that wait for a rolling update.

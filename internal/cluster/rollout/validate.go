@@ -76,6 +76,7 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolera
 
 	// counted has the Nodes whose pods matter, and "" for pods that have none yet.
 	counted := map[string]bool{"": true}
+	someAreExcused := false
 	for _, g := range groups {
 		spare := 0
 		if g.Role == api.RoleNode {
@@ -88,7 +89,9 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolera
 			}
 			switch failure := checkMember(m, node); {
 			case tolerance.Ignore != nil && tolerance.Ignore(m, node):
+				someAreExcused = true
 			case failure != nil && spare > 0:
+				someAreExcused = true
 				spare--
 			case failure != nil:
 				v.Failures = append(v.Failures, *failure)
@@ -99,6 +102,10 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolera
 		}
 	}
 	for _, pod := range pods.Items {
+		// CoreDNS's pods keep to different Nodes, so one may have nowhere to go until an excused member is back.
+		if someAreExcused && pod.Spec.NodeName == "" && pod.Labels["k8s-app"] == "kube-dns" {
+			continue
+		}
 		if strings.HasPrefix(pod.Spec.PriorityClassName, "system-") && counted[pod.Spec.NodeName] && pod.DeletionTimestamp == nil && !isReady(&pod) {
 			v.Failures = append(v.Failures, Failure{"Pod", pod.Namespace + "/" + pod.Name, "it is " + whyNotRunning(&pod)})
 		}

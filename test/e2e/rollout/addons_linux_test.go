@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"plumb.dev/plumb/internal/cluster/addons"
 )
 
@@ -42,9 +45,33 @@ func TestAnUpdateChangesAddonsWithoutNewServers(t *testing.T) {
 	w.equal("the image", managerImage(), "none")
 	w.plumb(0, "update cluster --yes"+unreachable, "No changes")
 
-	t.Log("A rolling update has no server to replace for such an edit, and hands it over.")
+	t.Log("A rolling update's preview does not show add-ons, so it leaves them alone.")
 	w.plumb(0, "edit cluster --set spec.cloudControllerManager.image=fourth")
-	w.plumb(0, "rolling-update cluster"+briskly, "No server needs replacing", "Updating the add-ons")
-	w.equal("the image", managerImage(), "fourth")
+	w.plumb(0, "rolling-update cluster"+briskly, "No server needs replacing", "plumb update cluster --yes")
+	w.equal("the image", managerImage(), "none")
 	w.equal("the servers deleted", w.deleted, []string{})
+
+	t.Log("A record that is lost comes back from the spec, on request.")
+	w.must(w.kube.CoreV1().ConfigMaps("kube-system").Delete(t.Context(), addons.RecordName, metav1.DeleteOptions{}))
+	w.plumb(2, "validate cluster", "--reinstall-addons")
+	w.plumb(1, "update cluster --yes", "--reinstall-addons")
+	w.plumb(0, "update cluster --yes --reinstall-addons", "Addon/coredns")
+	w.equal("the image", managerImage(), "fourth")
+	w.plumb(0, "validate cluster")
+}
+
+func TestABrokenNodeIsReplacedWhileCoreDNSHasNoRoom(t *testing.T) {
+	w := newWorld(t, "--node-count 1")
+	pods := w.kube.CoreV1().Pods("kube-system")
+	_, err := pods.Create(t.Context(), &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "coredns-2", Labels: map[string]string{"k8s-app": "kube-dns"}},
+		Spec:       corev1.PodSpec{PriorityClassName: "system-cluster-critical", Containers: []corev1.Container{{Name: "main", Image: "none"}}},
+	}, metav1.CreateOptions{})
+	w.must(err)
+	w.plumb(2, "validate cluster", "coredns-2")
+
+	// The pod finds room once the node has been replaced.
+	w.beforeDelete = func(*guest) { w.must(pods.Delete(t.Context(), "coredns-2", *metav1.NewDeleteOptions(0))) }
+	w.plumb(0, "delete instance nodes-az1-1 --surge=false --yes --post-drain-delay 0s --validation-timeout 20s")
+	w.equal("the servers deleted", w.deleted, []string{"nodes-az1-1"})
 }

@@ -105,7 +105,7 @@ func TestAControlPlaneIsReplacedWithItsQuorumKept(t *testing.T) {
 	w.write(w.guest(first).volume+"/member/snap/db", "what a failed join leaves")
 	alone := w.guest(first).etcd
 	alone.Config.ControlPlane = []string{alone.Config.Address}
-	if _, err := alone.TakePlace(t.Context()); !errors.Is(err, agent.ErrNoEtcd) {
+	if _, err := alone.Prepare(t.Context()); !errors.Is(err, agent.ErrNoEtcd) {
 		t.Errorf("alone, it ends with %v", err)
 	}
 	w.failBoots = false

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
@@ -76,7 +77,7 @@ func (w *world) playGuests() {
 
 // reportOnAddons answers as an agent would that has tried to install them. Package agent tests the installation itself.
 func (w *world) reportOnAddons() {
-	w.must(addons.Update(w.Context(), w.kube, func(record *addons.Record) {
+	err := addons.Update(w.Context(), w.kube, func(record *addons.Record) {
 		for _, addon := range record.Desired {
 			status := addons.Status{Digest: addons.Digest(addon), State: addons.Installed}
 			if addon.Name == w.failingAddon {
@@ -84,7 +85,10 @@ func (w *world) reportOnAddons() {
 			}
 			record.Status[addon.Name] = status
 		}
-	}))
+	})
+	if !apierrors.IsNotFound(err) {
+		w.must(err)
+	}
 }
 
 func (w *world) unpack(server cloudtest.Resource) *guest {
@@ -139,7 +143,7 @@ func (w *world) startEtcd(g *guest) bool {
 			kubeadm init phase certs all --config certs.yaml >&2
 		}`)
 	w.must(err)
-	flags, err := g.etcd.TakePlace(w.Context())
+	flags, err := g.etcd.Prepare(w.Context())
 	if err != nil {
 		w.Log(g.member, "will try again:", err)
 		return false

@@ -27,3 +27,9 @@ func (s *Service) Admits(ctx context.Context, path string, query url.Values) (bo
 		return err == nil, err
 	}
 }
+
+// TryDownload asks for the first byte of what is at path.
+func (s *Service) TryDownload(ctx context.Context, path string) error {
+	_, err := s.do(ctx, &call{method: http.MethodGet, path: path, header: map[string]string{"Range": "bytes=0-0"}, readOnly: true})
+	return err
+}
