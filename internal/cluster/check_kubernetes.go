@@ -76,7 +76,7 @@ func (k *checker) checkClusterSettings() {
 	switch {
 	case network == "kindnet" || network == "kuberouter":
 		k.warn("spec.networking", "Plumb opens the ports of %s, but does not install it; do that yourself", network)
-	case network == "kubenet" && !k.hasRouter():
+	case k.LacksPodRoutes():
 		k.warn("spec.networking", "kubenet needs routes in the cluster's own router, and none is made; pods on different nodes need another network, such as cilium")
 	}
 	for program, sum := range spec.Assets.Checksums {

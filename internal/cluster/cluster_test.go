@@ -227,7 +227,7 @@ func TestServicesGetFloatingIPsFromTheLoadBalancersNetwork(t *testing.T) {
 			changes = append(changes, &engine.Change{Key: want.Key, Observed: &engine.Observed{ID: "id-of-partners"}})
 		}
 	}
-	if addons := fmt.Sprintf("%s", s.Addons(changes)); !strings.Contains(addons, "id-of-partners") {
+	if addons := fmt.Sprint(s.Addons(changes)); !strings.Contains(addons, "id-of-partners") {
 		t.Error("the cloud controller manager is not told of that network")
 	}
 }
@@ -237,7 +237,7 @@ func TestCoreDNSIsSpreadOnlyOverServersThatCanRunIt(t *testing.T) {
 		"[]": "minDomains: 2", "[spot:PreferNoSchedule]": "minDomains: 2", "[gpu:NoSchedule]": "minDomains: 1",
 	} {
 		s := read(t, "public.yaml", "  sshAccess:", "  kubelet: {taints: "+taints+"}\n  sshAccess:")
-		if addons := fmt.Sprintf("%s", s.Addons(nil)); !strings.Contains(addons, want) {
+		if addons := fmt.Sprint(s.Addons(nil)); !strings.Contains(addons, want) {
 			t.Errorf("with the kubelet's taints %s, CoreDNS lacks %q", taints, want)
 		}
 	}

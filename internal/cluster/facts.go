@@ -64,6 +64,9 @@ func (c Changes) Image(g *stored.InstanceGroup) *engine.Observed {
 // Network returns the cluster's network, or nil if it does not exist.
 func (c Changes) Network() *engine.Observed { return c.Observed(kind.Network, networkName) }
 
+// ExternalNetwork returns that of the spec's router, or nil if there is none.
+func (c Changes) ExternalNetwork() *engine.Observed { return c.Observed(kind.Network, externalName) }
+
 // Subnet returns one of the cluster's subnets, or nil if it does not exist.
 func (c Changes) Subnet(s stored.Subnet) *engine.Observed {
 	return c.Observed(kind.Subnet, subnetRef(s.Name))

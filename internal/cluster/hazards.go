@@ -27,6 +27,11 @@ func (c Cluster) Hazards() []engine.Problem {
 func IsEveryAddress(cidr string) bool { return strings.HasSuffix(cidr, "/0") }
 
 func (k *checker) checkAccess(path string, ranges []string) {
+	for _, cidr := range ranges {
+		if prefix, err := netip.ParsePrefix(cidr); err == nil && prefix != prefix.Masked() {
+			k.refuse(path, "%s lets in all of %s; write that, or %s for the one address", cidr, prefix.Masked(), netip.PrefixFrom(prefix.Addr(), prefix.Addr().BitLen()))
+		}
+	}
 	open := slices.IndexFunc(ranges, IsEveryAddress)
 	if open < 0 {
 		return

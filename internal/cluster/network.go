@@ -7,6 +7,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	api "plumb.dev/plumb/api/openstack/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
 
 const (
@@ -74,6 +75,11 @@ func subnetRef(name string) string { return strings.ToLower(name) }
 // hasRouter takes subnets that the user brings to be routed already.
 func (c Cluster) hasRouter() bool {
 	return c.openStack().Router.ExternalNetwork != "" && !slices.ContainsFunc(c.Spec.Subnets, func(s stored.Subnet) bool { return s.ID != "" })
+}
+
+// LacksPodRoutes reports whether the pod network depends on routes that no router of the cluster's can hold.
+func (c Cluster) LacksPodRoutes() bool {
+	return bootstrap.Network(c.Spec.Networking) == "kubenet" && !c.hasRouter()
 }
 
 func (c Cluster) resolvers() []string {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
+	"sigs.k8s.io/yaml"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
@@ -88,6 +89,7 @@ func (s Server) Check() []Fault {
 		spec := s.Cluster.Spec
 		s.checkAPIServer(&found)
 		s.checkAuthentication(&found)
+		s.checkConfigFiles(&found)
 		s.checkFilesExist(&found, "spec.kubeAPIServer", Settings(spec.KubeAPIServer))
 		s.checkFilesExist(&found, "spec.kubeControllerManager", Settings(spec.KubeControllerManager))
 		s.checkFilesExist(&found, "spec.kubeScheduler", Settings(spec.KubeScheduler))
@@ -213,6 +215,28 @@ func (s Server) checkAPIServer(found *faults) {
 	}
 	if chance, err := strconv.ParseFloat(f["goaway-chance"], 64); f["goaway-chance"] != "" && (err != nil || chance < 0 || chance > 0.02) {
 		found.refuse(s.apiField("goaway-chance"), `%q is not a chance from 0 to 0.02; write it like "0.001"`, f["goaway-chance"])
+	}
+}
+
+// configFileKinds has the API server's flags that name a YAML file, and the kind that the file must declare, if any.
+var configFileKinds = map[string]string{
+	"audit-policy-file": "Policy", "encryption-provider-config": "EncryptionConfiguration", "admission-control-config-file": "",
+	"audit-webhook-config-file": "", "authentication-token-webhook-config-file": "", "authorization-webhook-config-file": "",
+}
+
+// checkConfigFiles quotes nothing of a file, which may hold keys.
+func (s Server) checkConfigFiles(found *faults) {
+	f := s.requestedAPIFlags()
+	for _, flag := range slices.Sorted(maps.Keys(configFileKinds)) {
+		text, isAsset := s.assetAt(f[flag])
+		var file heading
+		switch kind := configFileKinds[flag]; {
+		case !isAsset:
+		case yaml.Unmarshal([]byte(text), &file) != nil:
+			found.refuse(s.apiField(flag), "the content of %s in fileAssets is not YAML, so the API server would not start; correct it", f[flag])
+		case kind != "" && file.Kind != kind:
+			found.refuse(s.apiField(flag), "%s in fileAssets needs kind: %s, or the API server would not start; correct it", f[flag], kind)
+		}
 	}
 }
 

@@ -71,7 +71,7 @@ func find(self, version, override, arch string) (*File, error) {
 	if override != "" {
 		f, err := open(override, version, arch)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w; correct the variable, or build the file in a checkout of this version:\n  %s %q ./cmd/%s", Variable, err, build, override, Name)
+			return nil, fmt.Errorf("%s: %w; correct the variable, or have it name a file that you build in a checkout of this version:\n  %s %q ./cmd/%s", Variable, err, build, Name+"-linux-"+wanted, Name)
 		}
 		return f, nil
 	}

@@ -116,6 +116,10 @@ func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
 	case !session.Delegated:
 		c.env.Warn(fmt.Sprintf("the credential of the cloud %q is unrestricted, so whoever gets it from the cluster can create others", login.Cloud))
 	}
+	// No rule of the cluster's allows this call.
+	if admitted, _ := session.Compute.Admits(ctx, "os-keypairs", nil); admitted {
+		c.env.Warn(fmt.Sprintf("the credential of the cloud %q is not limited by access rules, so whoever gets it from the cluster can delete or rebuild any server of the project", login.Cloud))
+	}
 	a := credential{id: cmp.Or(session.CredentialID, login.ApplicationCredentialID), generation: suppliedGeneration, secret: login.ApplicationCredentialSecret}
 	err = c.tryCredential(ctx, a)
 	if errors.Is(err, errNotAdmitted) {

@@ -21,6 +21,7 @@ const routerPath = "spec.cloudConfig.openstack.router"
 
 // networkPort is a port of the cluster's network, whoever created it.
 type networkPort struct {
+	DeviceID    string `json:"device_id"`
 	DeviceOwner string `json:"device_owner"`
 	FixedIPs    []struct {
 		SubnetID string     `json:"subnet_id"`
@@ -45,6 +46,13 @@ func (p *preflight) checkNetwork(ctx context.Context) {
 		p.warn(nil, routerPath+".dnsServers", "none is set, so the servers rely on the cloud's default resolvers; if it has none, they can download nothing, so give --os-dns-servers")
 	}
 
+	if createsSubnets {
+		p.checkExternalRanges(ctx)
+	}
+	if p.stored.ProjectDigest == "" {
+		p.checkNewCluster()
+	}
+
 	var ports []networkPort
 	var seesAllPorts bool
 	if network := p.index.Network(); network != nil {
@@ -63,11 +71,52 @@ func (p *preflight) checkNetwork(ctx context.Context) {
 		if subnet.ID != "" {
 			p.checkGivenSubnet(path+".id", subnet)
 		}
-		if subnet.ID != "" && seesAllPorts {
-			p.checkRouter(path+".id", subnet, ports, newPorts)
+		status := cluster.StatusOf[openstack.SubnetResourceStatus](p.index.Subnet(subnet))
+		isOnTheNetwork := status != nil && status.NetworkID == p.spec.Spec.NetworkID
+		if subnet.ID != "" && seesAllPorts && isOnTheNetwork {
+			p.checkRouter(ctx, path+".id", subnet, ports, newPorts)
 		}
 		if free := p.freeAddresses(subnet, ports); free < len(newPorts) {
 			p.refuse(nil, path, "the subnet %s has %d free addresses, and %d servers are to be added; use a larger range, another subnet, or fewer servers", subnet.Name, free, len(newPorts))
+		}
+	}
+}
+
+// checkNewCluster has what would do no good to tell about a cluster that is running.
+func (p *preflight) checkNewCluster() {
+	if p.spec.LacksPodRoutes() && len(p.creates(kind.Server, nil)) > 1 {
+		p.refuse(nil, "spec.networking", "kubenet, the default, needs routes in the cluster's own router, and this cluster has none, so pods on different nodes could not reach each other; "+
+			"choose an overlay, as with --networking cilium")
+	}
+	hasOutsideAddress := slices.ContainsFunc(p.spec.APIEndpoints(), func(endpoint engine.Key) bool {
+		return p.index[engine.Key{Kind: kind.FloatingIP, Name: endpoint.Name}.Marked()] != nil
+	})
+	if !hasOutsideAddress {
+		p.warn(nil, "spec.api", "the API gets no address outside the cluster's network; run plumb and kubectl where its --internal address is reachable, or give it a public load balancer")
+	}
+}
+
+type subnetRange struct {
+	ID   string       `json:"id"`
+	CIDR netip.Prefix `json:"cidr"`
+}
+
+func (p *preflight) subnetsOf(ctx context.Context, network *engine.Observed) []subnetRange {
+	subnets, _ := client.List[subnetRange](ctx, p.project.Session.Network, "subnets", "subnets", url.Values{"network_id": {network.ID}})
+	return subnets
+}
+
+// checkExternalRanges finds a subnet that the cluster's router could not take. Many clouds hide the external network's subnets.
+func (p *preflight) checkExternalRanges(ctx context.Context) {
+	external := p.index.ExternalNetwork()
+	if external == nil {
+		return
+	}
+	for _, other := range p.subnetsOf(ctx, external) {
+		for i, subnet := range p.spec.Spec.Subnets {
+			if cidr, _ := netip.ParsePrefix(subnet.CIDR); cidr.Overlaps(other.CIDR) && p.index.Subnet(subnet) == nil {
+				p.refuse(nil, fmt.Sprintf("spec.subnets[%d].cidr", i), "%s overlaps %s of the external network; choose another range (--network-cidr)", cidr, other.CIDR)
+			}
 		}
 	}
 }
@@ -109,13 +158,8 @@ func (p *preflight) checkGivenNetwork(ctx context.Context, network *engine.Obser
 		p.refuse(nil, path, "the network %s is another project's, so no subnet can be added to it; give the ids of its subnets (--subnets)", network.Label())
 		return
 	}
-	type subnetWire struct {
-		ID   string       `json:"id"`
-		CIDR netip.Prefix `json:"cidr"`
-	}
-	existing, _ := client.List[subnetWire](ctx, p.project.Session.Network, "subnets", "subnets", url.Values{"network_id": {network.ID}})
 	// The plan may delete a subnet to make way for the new one.
-	existing = slices.DeleteFunc(existing, func(other subnetWire) bool {
+	existing := slices.DeleteFunc(p.subnetsOf(ctx, network), func(other subnetRange) bool {
 		return slices.ContainsFunc(p.changes, func(change *engine.Change) bool {
 			isRemoved := change.Action == engine.Delete || change.Action == engine.Replace
 			return isRemoved && change.Observed != nil && change.Observed.ID == other.ID
@@ -123,7 +167,7 @@ func (p *preflight) checkGivenNetwork(ctx context.Context, network *engine.Obser
 	})
 	for i, subnet := range p.spec.Spec.Subnets {
 		cidr, _ := netip.ParsePrefix(subnet.CIDR)
-		clash := slices.IndexFunc(existing, func(other subnetWire) bool { return other.CIDR.Overlaps(cidr) })
+		clash := slices.IndexFunc(existing, func(other subnetRange) bool { return other.CIDR.Overlaps(cidr) })
 		if clash >= 0 && p.index.Subnet(subnet) == nil {
 			p.refuse(nil, fmt.Sprintf("spec.subnets[%d].cidr", i), "%s overlaps %s, which the network has already; choose a free range, or use that subnet by its id (--subnets %s)",
 				cidr, existing[clash].CIDR, existing[clash].ID)
@@ -167,18 +211,38 @@ func (p *preflight) checkGivenSubnet(path string, subnet api.Subnet) {
 }
 
 // checkRouter needs all of the network's ports. A subnet without a Neutron router may still have a physical one.
-func (p *preflight) checkRouter(path string, subnet api.Subnet, ports []networkPort, members []string) {
+func (p *preflight) checkRouter(ctx context.Context, path string, subnet api.Subnet, ports []networkPort, members []string) {
+	type routerWire struct {
+		Gateway struct {
+			NetworkID string `json:"network_id"`
+		} `json:"external_gateway_info"`
+	}
+	needsFloatingIPs := slices.ContainsFunc(p.creates(kind.FloatingIP, nil), func(change *engine.Change) bool { return slices.Contains(members, change.Key.Name) })
+	external, routerID := p.index.ExternalNetwork(), ""
 	for _, port := range ports {
 		for _, ip := range port.FixedIPs {
-			if ip.SubnetID == subnet.ID && strings.Contains(port.DeviceOwner, "router") {
+			if ip.SubnetID != subnet.ID || !strings.Contains(port.DeviceOwner, "router") {
+				continue
+			}
+			routerID = port.DeviceID
+			router, err := client.Get[routerWire](ctx, p.project.Session.Network, client.Path("routers", routerID), "router")
+			gateway := router.Gateway.NetworkID
+			suits := gateway != "" && (!needsFloatingIPs || external == nil || gateway == external.ID)
+			if err != nil || suits {
 				return
 			}
 		}
 	}
-	if slices.ContainsFunc(p.creates(kind.FloatingIP, nil), func(change *engine.Change) bool { return slices.Contains(members, change.Key.Name) }) {
+	switch {
+	case routerID == "" && needsFloatingIPs:
 		p.refuse(nil, path, "the subnet %s is on no router, so its servers cannot have floating IPs; run openstack router add subnet ROUTER %s, or make the subnet Private (--topology private)", subnet.Name, subnet.ID)
-	} else {
+	case routerID == "":
 		p.warn(nil, path, "the subnet %s is on no router, so its servers can download nothing unless its gateway is outside OpenStack", subnet.Name)
+	case needsFloatingIPs:
+		p.refuse(nil, path, "the router of the subnet %s has no gateway to %s, so its servers cannot have floating IPs; run openstack router set --external-gateway %[2]s %s, or name the external network that it has",
+			subnet.Name, p.spec.Spec.CloudConfig.OpenStack.Router.ExternalNetwork, routerID)
+	default:
+		p.warn(nil, path, "the router of the subnet %s has no external gateway, so its servers can download nothing unless it has another route out", subnet.Name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
@@ -28,15 +29,17 @@ func (e *testEnv) provided(assets api.Assets) bootstrap.Secrets {
 	return *c.secrets
 }
 
-func (e *testEnv) send(method, url, token, body string) *http.Response {
+func (e *testEnv) send(method, url, token, body string) (http.Header, []byte) {
 	e.t.Helper()
 	request, err := http.NewRequestWithContext(e.t.Context(), method, url, strings.NewReader(body))
 	e.must(err)
 	request.Header.Set("X-Auth-Token", token)
 	response, err := http.DefaultClient.Do(request)
 	e.must(err)
-	e.t.Cleanup(func() { _ = response.Body.Close() })
-	return response
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	e.must(err)
+	return response.Header, content
 }
 
 func TestAServerCanDownloadTheControllerWithItsSecrets(t *testing.T) {
@@ -57,10 +60,11 @@ func TestAServerCanDownloadTheControllerWithItsSecrets(t *testing.T) {
 	if !s.Controller.InGlance || !strings.HasPrefix(s.Controller.URL, e.session.ImageURL+"/images/") {
 		t.Fatalf("the controller is %+v, want it at the catalogue's Glance", s.Controller)
 	}
-	login := e.send(http.MethodPost, s.Cloud.AuthURL+"/auth/tokens", "", fmt.Sprintf(
+	login, _ := e.send(http.MethodPost, s.Cloud.AuthURL+"/auth/tokens", "", fmt.Sprintf(
 		`{"auth": {"identity": {"methods": ["application_credential"], "application_credential": {"id": %q, "secret": %q}}}}`,
 		s.Cloud.ApplicationCredentialID, string(s.Cloud.ApplicationCredentialSecret)))
-	unpacked, err := gzip.NewReader(e.send(http.MethodGet, s.Controller.URL, login.Header.Get("X-Subject-Token"), "").Body)
+	_, packed := e.send(http.MethodGet, s.Controller.URL, login.Get("X-Subject-Token"), "")
+	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
 	e.must(err)
 	data, err := io.ReadAll(unpacked)
 	e.must(err)

@@ -13,18 +13,18 @@ import (
 // kOpsManifests returns a cluster with three control-plane servers and two nodes, with these lines in its spec.
 func kOpsManifests(t *testing.T, lines ...string) []manifest.Object {
 	t.Helper()
-	text := `apiVersion: kops.k8s.io/v1alpha2
+	documents := []string{`apiVersion: kops.k8s.io/v1alpha2
 kind: Cluster
 metadata: {name: a.example}
 spec:
   cloudConfig: {openstack: {router: {externalNetwork: public}}}
   subnets: [{name: az1, type: Public, cidr: 10.0.0.0/20}]
   etcdClusters: [{name: main, etcdMembers: [{name: a, instanceGroup: a}, {name: b, instanceGroup: b}, {name: c, instanceGroup: c}]}]
-  ` + strings.Join(lines, "\n  ")
+  ` + strings.Join(lines, "\n  ")}
 	for name, role := range map[string]string{"a": "Master", "b": "Master", "c": "Master", "nodes": "Node"} {
-		text += fmt.Sprintf("\n---\napiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: %s}\nspec: {role: %s, image: i, machineType: m, subnets: [az1]}", name, role)
+		documents = append(documents, fmt.Sprintf("apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: %s}\nspec: {role: %s, image: i, machineType: m, subnets: [az1]}", name, role))
 	}
-	objects, problems := manifest.ParseStored(manifest.File{Name: "cluster.yaml", Text: text})
+	objects, problems := manifest.ParseStored(manifest.File{Name: "cluster.yaml", Text: strings.Join(documents, "\n---\n")})
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
@@ -54,11 +54,11 @@ func proposed(t *testing.T, was *store.Cluster, objects []manifest.Object) (*sto
 func TestOnlyNewManifestsGetTheCloudDefaults(t *testing.T) {
 	objects := kOpsManifests(t, "api: {loadBalancer: {type: Public}}")
 	describe := func(s *Spec) string {
-		text := fmt.Sprintf("balancer=%t floating=%t,%t", s.HasLoadBalancer(), s.GetsFloatingIPs(s.Group("a")), s.GetsFloatingIPs(s.Group("nodes")))
+		words := []string{fmt.Sprintf("balancer=%t floating=%t,%t", s.HasLoadBalancer(), s.GetsFloatingIPs(s.Group("a")), s.GetsFloatingIPs(s.Group("nodes")))}
 		for _, g := range s.Groups[:3] {
-			text += " " + g.Annotations[api.AnnotationServerGroup] + "/" + g.ServerGroupPolicy()
+			words = append(words, g.Annotations[api.AnnotationServerGroup]+"/"+g.ServerGroupPolicy())
 		}
-		return text
+		return strings.Join(words, " ")
 	}
 	stored := &store.Cluster{Name: "a.example"}
 	for _, step := range []string{"create", "replace"} {

@@ -14,8 +14,18 @@ func TestWhatCannotWorkIsRefusedWithItsLine(t *testing.T) {
 	authentication := func(content string) string {
 		return "kubeAPIServer: {authenticationConfigFile: /srv/a/a.yaml}\n  fileAssets: [{path: /srv/a/a.yaml, content: '{kind: AuthenticationConfiguration, " + content + "}'}]"
 	}
+	auditPolicy := func(content string) string {
+		return "kubeAPIServer: {auditPolicyFile: /srv/a/a.yaml}\n  fileAssets: [{path: /srv/a/a.yaml, content: '" + content + "'}]"
+	}
 	for field, want := range map[string]string{
 		"authentication: {kopeio: {}}":                          "spec.authentication: Plumb installs no authenticator",
+		"controlPlaneKubelet: {protectKernelDefaults: true}":    "masterKubelet",
+		"api: {access: [192.0.2.0/24]}":                         "kubernetesApiAccess",
+		"kubelet: {serverTLSBootstrap: true}":                   "extraArgs",
+		"kubeAPIServer: {authorizationConfigFile: /a}":          "extraArgs",
+		"sshAccess: [192.0.2.7/24]":                             "192.0.2.7/32",
+		auditPolicy("kind: Polcy: x"):                           "is not YAML",
+		auditPolicy("{kind: Polcy}"):                            "needs kind: Policy",
 		"isolateMasters: true":                                  "spec.isolateMasters: ",
 		"topology: {bastion: {loadBalancer: {type: Internal}}}": "spec.topology.bastion.loadBalancer.type: ",
 		"networking: {cilium: {enableEncryption: true}}":        "spec.networking.cilium.enableEncryption: ",
@@ -75,16 +85,18 @@ func TestOtherFieldsAreSilentOrWarnedOf(t *testing.T) {
 		"authorization: {alwaysAllow: {}}":                                         "does not act on spec.authorization",
 		"kubeScheduler: {cpuRequest: 1}":                                           "does not act on spec.kubeScheduler.cpuRequest",
 		"kubeAPIServer: {auditLogPath: /var/log/a.log}":                            "no request is audited",
+		"nonMasqueradeCIDR: 172.20.0.0/14":                                         "does not act on spec.nonMasqueradeCIDR",
 		"kubernetesVersion: 1.35.0":                                                "the newest Kubernetes",
-		"kubernetesVersion: 1.36.0":                                                "does not support Kubernetes 1.36",
+		"kubernetesVersion: 1.36.0\n  containerd: {version: 2.0.15}":               "does not support Kubernetes 1.36",
 	} {
 		_, warnings, err := propose(t, nil, clusterWith(field, "cloudConfig: {openstack: {router: {externalNetwork: public, dnsServers: 192.0.2.53}}}"))
-		var got string
+		var messages []string
 		for _, warning := range warnings {
 			if strings.HasPrefix(warning.Object, "Cluster/") {
-				got += warning.Message
+				messages = append(messages, warning.Message)
 			}
 		}
+		got := strings.Join(messages, "")
 		if err != nil || !strings.Contains(got, want) || (want == "") != (got == "") {
 			t.Errorf("%s: got %v and the warnings %q, want %q", field, err, got, want)
 		}

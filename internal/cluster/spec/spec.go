@@ -102,7 +102,7 @@ type Findings struct {
 func (s *Spec) Check() Findings {
 	found := s.Cluster.Check()
 	var keys []string
-	var refused manifest.Problems
+	var refused, unsupported manifest.Problems
 	for _, o := range s.Objects {
 		root := engine.Key{Kind: o.Kind, Name: o.Name}
 		refuse := func(path, message string) {
@@ -123,12 +123,14 @@ func (s *Spec) Check() Findings {
 		refused = append(refused, o.Refused...)
 		if len(o.Unsupported) > 0 {
 			message := "Plumb does not act on " + strings.Join(o.Unsupported, ", ")
-			found.Warnings = append(found.Warnings, engine.Problem{Root: root, Message: message})
+			unsupported = append(unsupported, manifest.Problem{Position: o.Position(o.Unsupported[0]), Object: o.String(), Message: message})
 		}
 	}
-	problems := append(refused, s.Locate(slices.Concat(found.Problems, found.Settings))...)
+	problems := slices.Concat(refused, s.Locate(slices.Concat(found.Problems, found.Settings)))
 	problems.Sort()
-	return Findings{problems, s.Locate(found.Warnings), s.Locate(found.Gaps), s.Locate(found.Problems)}
+	warnings := slices.Concat(unsupported, s.Locate(found.Warnings))
+	warnings.Sort()
+	return Findings{problems, warnings, s.Locate(found.Gaps), s.Locate(found.Problems)}
 }
 
 // Locate adds files and lines to the engine's problems.

@@ -30,7 +30,7 @@ const (
 	removedFlag = "Kubernetes has removed this flag, and would not start with it; remove it"
 )
 
-// anyField stands for the fields that a later kOps may add to a component. They get a warning.
+// anyField stands for the fields that a later kOps may add to a component.
 const anyField = "*"
 
 const (
@@ -42,13 +42,15 @@ const (
 
 // kopsFields is the counterpart of the API's types: together they have every field of kOps that decides on security.
 var kopsFields = []kopsRow{
-	{".", `channel configBase configStore keyStore secretStore masterInternalName nonMasqueradeCIDR gossipConfig dnsControllerGossipConfig
+	{".", `channel configBase configStore keyStore secretStore masterInternalName gossipConfig dnsControllerGossipConfig
 		project target useHostCertificates DisableSubnetTags iam`, harmless},
 	{".", `additionalNetworkCIDRs[] additionalPolicies addons[] authorization awsLoadBalancerController certManager clusterAutoscaler
 		containerRuntime=containerd dnsZone docker externalDns externalPolicies hooks[] karpenter metricsServer nodeProblemDetector
-		nodeTerminationHandler ntp packages[] podIdentityWebhook serviceAccountIssuerDiscovery snapshotController warmPool`, warned},
+		nodeTerminationHandler nonMasqueradeCIDR=100.64.0.0/10 ntp packages[] podIdentityWebhook serviceAccountIssuerDiscovery snapshotController warmPool`, warned},
 	{"authorization", "rbac", harmless},
 	{".", "authentication", "Plumb installs no authenticator; use kubeAPIServer's oidc settings or its authenticationTokenWebhookConfigFile"},
+	{".", "controlPlaneKubelet", "in this version of the API it is called masterKubelet; rename it"},
+	{"api", "access[]", "in this version of the API it is spec.kubernetesApiAccess; move it there"},
 	{".", "nodeAuthorization", "Plumb has no such authorizer, and gives each server a token for its own Node; remove it"},
 	{".", "isolateMasters=false", "the control plane is always on the pod network; remove it, and keep pods off those Nodes by their taint"},
 	{". ig", "updatePolicy=external", "Plumb does not set up automatic updates of the operating system; remove it, and turn them on in the image or with additionalUserData"},
@@ -70,7 +72,9 @@ var kopsFields = []kopsRow{
 	{"etcdClusters.etcdMembers", "volumeIops volumeThroughput", warned},
 	{"etcdClusters.etcdMembers", "encryptedVolume=false kmsKeyId", "Cinder encrypts a volume by its type; remove it, and name an encrypted volumeType"},
 
-	{"kubeAPIServer kubeControllerManager kubeScheduler kubeProxy", "* image env[] cpuRequest cpuLimit memoryRequest memoryLimit", warned},
+	{"kubeAPIServer " + kubelets, anyField, "Plumb does not know this setting, and it may decide on security; pass its flag in extraArgs, or remove it"},
+	{"kubeControllerManager kubeScheduler kubeProxy", anyField, warned},
+	{"kubeAPIServer kubeControllerManager kubeScheduler kubeProxy", "image env[] cpuRequest cpuLimit memoryRequest memoryLimit", warned},
 	{"kubeAPIServer", "apiServerCount disableBasicAuth etcdQuorumRead insecureBindAddress address", harmless},
 	{"kubeAPIServer", `cloudProvider=external|openstack securePort=443 bindAddress=0.0.0.0|:: advertiseAddress allowPrivileged=true storageBackend=etcd3
 		etcdServers[] etcdServersOverrides[] etcdCaFile etcdCertFile etcdKeyFile clientCAFile tlsCertFile tlsPrivateKeyFile
@@ -96,7 +100,7 @@ var kopsFields = []kopsRow{
 	{"kubeProxy", "master hostnameOverride", setByPlumb},
 	{"cloudControllerManager kubeDNS", anyField, warned},
 
-	{kubelets, "* podInfraContainerImage", warned},
+	{kubelets, "podInfraContainerImage", warned},
 	{kubelets, `apiServers requireKubeconfig babysitDaemons configureCbr0 reconcileCIDR networkPluginName nonMasqueradeCIDR
 		enableCustomMetrics imagePullProgressDeadline dockerDisableSharedPID`, harmless},
 	{kubelets, `cloudProvider=external|openstack cgroupDriver=systemd podManifestPath=/etc/kubernetes/manifests registerNode=true
@@ -202,7 +206,11 @@ func (c *checker) refuseWithin(n *yamldoc.Node, at location) (refused bool) {
 }
 
 func (c *checker) treatment(n *yamldoc.Node, at location) string {
-	field, listed := kopsIndex()[c.object.Kind+" "+indexes.ReplaceAllString(at.path, "")]
+	key := c.object.Kind + " " + indexes.ReplaceAllString(at.path, "")
+	field, listed := kopsIndex()[key]
+	if !listed {
+		field, listed = kopsIndex()[key[:strings.LastIndex(key, ".")+1]+anyField]
+	}
 	value := n.Text
 	if n.Shape == yamldoc.Bool {
 		value = strconv.FormatBool(n.IsTrue())

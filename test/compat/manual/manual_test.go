@@ -91,7 +91,8 @@ func follow(t *testing.T, page string, env ...string) {
 	env = append(env, "HOME="+dir, "XDG_CACHE_HOME="+must(os.UserCacheDir()), "CHECKOUT="+checkout, "BLOCKS="+blocks, "USERS_HOME="+os.Getenv("HOME"),
 		fmt.Sprint("FREE_PORT=", listener.Addr().(*net.TCPAddr).Port))
 	// The addresses of the sandbox's servers are only data, and must not be dialled.
-	cmd.Env = append(env, "PLUMB_API_SERVER=https://127.0.0.1:1")
+	env = append(env, "PLUMB_API_SERVER=https://127.0.0.1:1")
+	cmd.Env = env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -71,13 +71,18 @@ func TestAnExistingNetworkThatCannotHoldTheClusterIsRefused(t *testing.T) {
 	}
 	plain, insecure, down := network(""), network("port_security_enabled: false"), network("admin_state_up: false")
 	unrouted := subnet(plain, "cidr: 10.8.0.0/24")
+	internal := subnet(plain, "cidr: 10.8.4.0/24")
+	router := cloud.Create(cloudtest.Router, "{name: internal}")
+	cloud.Call(http.MethodPut, router.URL+"/add_router_interface", fmt.Sprintf(`{"subnet_id": %q}`, internal))
 	given := "--topology private --network-id " + plain + " --subnets "
 	for flags, want := range map[string]string{
-		"--network-cidr 10.9.0.0/16 --network-id " + insecure:                                                           "has port security off",
-		"--network-cidr 10.9.0.0/16 --network-id " + down:                                                               "is disabled",
-		"--network-cidr 10.8.0.0/16 --network-id " + plain:                                                              "which the network has already",
-		"--network-cidr 10.9.0.0/16 --network-id " + cloud.Stock(cloudtest.Network, "public").ID():                      "is another project's",
-		"--network-id " + plain + " --subnets " + unrouted:                                                              "is on no router, so its servers cannot have floating IPs",
+		"--network-cidr 10.9.0.0/16 --network-id " + insecure:                                      "has port security off",
+		"--network-cidr 10.9.0.0/16 --network-id " + down:                                          "is disabled",
+		"--network-cidr 10.8.0.0/16 --network-id " + plain:                                         "which the network has already",
+		"--network-cidr 10.9.0.0/16 --network-id " + cloud.Stock(cloudtest.Network, "public").ID(): "is another project's",
+		"--network-id " + plain + " --subnets " + unrouted:                                         "is on no router, so its servers cannot have floating IPs",
+		"--networking cilium --network-id " + plain + " --subnets " + internal:                     "openstack router set --external-gateway public " + router.ID(),
+		given + internal: "--networking cilium",
 		given + subnet(insecure, "cidr: 10.7.0.0/24"):                                                                   "is on the network " + insecure,
 		given + subnet(plain, "cidr: 10.8.1.0/24, gateway_ip: null"):                                                    "has no gateway",
 		given + subnet(plain, "cidr: 100.96.0.0/24"):                                                                    "spec.podCIDR: 100.96.0.0/11 overlaps the subnet",
@@ -103,13 +108,27 @@ func TestWhatTheCloudLacksIsFoundBeforeAnyWrite(t *testing.T) {
 	u.sh("update cluster").succeeds().says("default resolvers", "--os-dns-servers")
 }
 
+func TestAnAPIWithoutAnOutsideAddressIsPointedOut(t *testing.T) {
+	u := newClusterUser(t)
+	u.storeCluster("--associate-public-ip=false")
+	u.sh("update cluster").succeeds().says("no address outside", "--internal")
+}
+
+func TestARangeThatOverlapsTheExternalNetworkIsRefused(t *testing.T) {
+	u := newClusterUserOn(t)
+	name := cloudtest.Unique("provider")
+	external := u.cloud.Admin.Create(cloudtest.Network, `{name: %q, "router:external": true, shared: true}`, name)
+	u.cloud.Admin.Create(cloudtest.Subnet, "{network_id: %q, ip_version: 4, cidr: 10.0.3.0/24}", external.ID())
+	u.createIsRefused("--os-ext-net %s", name).says("overlaps 10.0.3.0/24 of the external network", "--network-cidr")
+}
+
 func TestAPlanRefusesAZoneThatDoesNotExist(t *testing.T) {
 	u := newUser(t)
 	for _, object := range []string{
 		"Volume/data: {resource: {size: 1, availabilityZone: az9}}",
 		"InstanceGroup/web: {minSize: 1, machineType: small, image: lab-image, subnetRefs: [shop], zones: [az9]}",
 	} {
-		u.declare(shopNetwork + object)
+		u.declare("%s", shopNetwork+object)
 		u.plumb("plan").fails().says(`there is no zone "az9"`)
 		u.plumb("apply", "--yes").fails().writesNothing()
 	}

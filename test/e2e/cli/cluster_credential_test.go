@@ -139,10 +139,14 @@ func TestARestrictedLoginBuildsAClusterWithASuppliedCredential(t *testing.T) {
 	}
 	u.sh("get cluster %s", demo).fails()
 
+	u.sh(createSmallest+" --cluster-credential login").succeeds().says("not limited by access rules")
+	u.sh("delete cluster %s --unregister --yes", demo).succeeds()
+
 	u.storeCluster("--cluster-credential cluster")
 	u.env["PLUMB_CLUSTER_CREDENTIAL"] = "cluster"
 	built := u.update()
 	u.clusterMembers(onlyControl)
+	equal(t, "whether it warns of missing rules", strings.Contains(built.output, "not limited"), false)
 	equal(t, "the secrets in the output", len(cloudtest.Leaked(built.output, forCluster.Secret)), 0)
 	u.env["OS_CLOUD"] = "test"
 	u.deleteClusterLeavesOnly()

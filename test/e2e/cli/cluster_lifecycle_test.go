@@ -144,7 +144,7 @@ func TestAClusterLeavesTheNetworkThatItWasGiven(t *testing.T) {
 			cloud.Call(http.MethodPut, router.URL+"/add_router_interface", "{subnet_id: %q}", subnet.ID())
 			theirs := cloud.Everything()
 
-			flags := map[string]string{"given": "--network-cidr 10.8.0.0/24 --subnets " + subnet.ID(), "made": "--network-cidr 10.9.0.0/16"}[subnets]
+			flags := map[string]string{"given": "--networking cilium --network-cidr 10.8.0.0/24 --subnets " + subnet.ID(), "made": "--network-cidr 10.9.0.0/16"}[subnets]
 			u.createCluster("--api-loadbalancer-type internal --network-id %s %s", network.ID(), flags)
 			m := u.clusterMembers("control-plane-az1-1")[0]
 			equal(t, "the network", m.port.Text("network_id"), u.only(cloudtest.Network).ID())
