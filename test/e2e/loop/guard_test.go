@@ -133,9 +133,17 @@ func TestAStoppedMemberIsReplacedBeforeARunningOne(t *testing.T) {
 	c.awaitSettled()
 	var order []string
 	for _, write := range c.writes() {
-		order = append(order, strings.Fields(write)[0]+map[bool]string{true: " stopped"}[strings.HasSuffix(write, stopped.ID())])
+		// A group's server is deleted with the action forceDelete.
+		switch {
+		case strings.HasSuffix(write, stopped.ID()+"/action"):
+			order = append(order, "delete stopped")
+		case strings.HasSuffix(write, "/action"):
+			order = append(order, "delete")
+		default:
+			order = append(order, "create")
+		}
 	}
-	if want := []string{"DELETE stopped", "POST", "DELETE", "POST"}; !slices.Equal(order, want) {
+	if want := []string{"delete stopped", "create", "delete", "create"}; !slices.Equal(order, want) {
 		t.Errorf("wrote %q, want %q", order, want)
 	}
 }
