@@ -2,7 +2,7 @@
 # The sandbox's servers run nothing, and their addresses are never dialled.
 plumb() {
 	case $1 in
-	validate) elsewhere 'plumb validate' TestServersBecomeAClusterAndAreReplacedWhileItRuns ;;
+	validate) elsewhere 'plumb validate' TestTheDefaultCluster ;;
 	update) command plumb "$@" --cloudonly ;;
 	*) command plumb "$@" ;;
 	esac
