@@ -73,7 +73,7 @@ func TestAnExistingNetworkThatCannotHoldTheClusterIsRefused(t *testing.T) {
 	unrouted := subnet(plain, "cidr: 10.8.0.0/24")
 	internal := subnet(plain, "cidr: 10.8.4.0/24")
 	router := cloud.Create(cloudtest.Router, "{name: internal}")
-	cloud.Call(http.MethodPut, router.URL+"/add_router_interface", fmt.Sprintf(`{"subnet_id": %q}`, internal))
+	cloud.Call(http.MethodPut, router.URL+"/add_router_interface", "{subnet_id: %q}", internal)
 	given := "--topology private --network-id " + plain + " --subnets "
 	for flags, want := range map[string]string{
 		"--network-cidr 10.9.0.0/16 --network-id " + insecure:                                      "has port security off",

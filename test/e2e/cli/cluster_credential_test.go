@@ -139,7 +139,7 @@ func TestARestrictedLoginBuildsAClusterWithASuppliedCredential(t *testing.T) {
 	}
 	u.sh("get cluster %s", demo).fails()
 
-	u.sh(createSmallest+" --cluster-credential login").succeeds().says("not limited by access rules")
+	u.sh(createSmallest + " --cluster-credential login").succeeds().says("not limited by access rules")
 	u.sh("delete cluster %s --unregister --yes", demo).succeeds()
 
 	u.storeCluster("--cluster-credential cluster")

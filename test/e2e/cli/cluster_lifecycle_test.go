@@ -169,7 +169,7 @@ func TestDeletingAClusterBeginsWithItsServers(t *testing.T) {
 	earlier := writes[:slices.IndexFunc(writes, func(w cloudtest.Request) bool { return concerns(w, balancer) })]
 	for _, server := range servers {
 		deleted := slices.ContainsFunc(earlier, func(w cloudtest.Request) bool {
-			return w.Method == http.MethodDelete && strings.HasSuffix(w.Path, "/servers/"+server.ID())
+			return strings.HasSuffix(w.Path, "/servers/"+server.ID()+"/action") // forceDelete
 		})
 		equal(t, "whether "+server.String()+" is deleted before the load balancer", deleted, true)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,9 +21,7 @@ func (u *user) withStore(cluster string) *user {
 	delete(u.env, "PLUMB_OWNER")
 	u.env["PLUMB_STATE"], u.env["PLUMB_CLUSTER"] = filepath.Join(u.env["HOME"], "state"), cluster
 	// A command that wants the cluster's API must not dial the servers' addresses, which are only data.
-	noAPI := httptest.NewServer(http.NotFoundHandler())
-	u.t.Cleanup(noAPI.Close)
-	u.env["PLUMB_API_SERVER"] = noAPI.URL
+	u.env["PLUMB_API_SERVER"] = "https://127.0.0.1:1"
 	return u
 }
 

@@ -63,11 +63,14 @@ func TestAnUpdateChangesAddonsWithoutNewServers(t *testing.T) {
 func TestABrokenNodeIsReplacedWhileCoreDNSHasNoRoom(t *testing.T) {
 	w := newWorld(t, "--node-count 1")
 	pods := w.kube.CoreV1().Pods("kube-system")
-	_, err := pods.Create(t.Context(), &corev1.Pod{
+	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: "coredns-2", Labels: map[string]string{"k8s-app": "kube-dns"}},
 		Spec:       corev1.PodSpec{PriorityClassName: "system-cluster-critical", Containers: []corev1.Container{{Name: "main", Image: "none"}}},
-	}, metav1.CreateOptions{})
-	w.must(err)
+	}
+	w.await("the API server's priority classes", func() error {
+		_, err := pods.Create(t.Context(), pod, metav1.CreateOptions{})
+		return err
+	})
 	w.plumb(2, "validate cluster", "coredns-2")
 
 	// The pod finds room once the node has been replaced.
