@@ -89,7 +89,7 @@ func TestPlumbFindsTheControllerThatCameWithIt(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			m := newMachine(t)
 			m.run(install)
-			m.says(`plumb sandbox >/dev/null 2>&1 & trap "kill $!" EXIT
+			m.says(`plumb sandbox >/dev/null 2>&1 & trap "kill $!; wait" EXIT
 				until [ -e sandbox/clouds.yaml ]; do kill -0 $!; sleep 0.1; done
 				OS_CLIENT_CONFIG_FILE=sandbox/clouds.yaml OS_CLOUD=sandbox plumb create cluster demo.k8s.local --state state --zones az1 \
 					--image lab-image --node-size small --control-plane-size medium --os-ext-net public`, "plumb-controller for linux/amd64")
