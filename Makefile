@@ -82,7 +82,7 @@ test-cluster-api: kube-assets ## Test the provider with Cluster API's own contro
 test-cluster: build ## Boot the default cluster in containers and use it, on the sandbox or with CLOUD=lab (Debian 12, root)
 	hack/test-cluster $(CLOUD) -test.run '$(or $(RUN),TestTheDefaultCluster)' $(if $(KEEP),-keep,-test.timeout 90m)
 
-test-boot: build ## Boot and restart a cluster under QEMU (Debian 12, root; about half an hour)
+test-boot: build ## Boot and restart a cluster under QEMU (Debian 12, root; about ten minutes)
 	hack/test-boot
 
 test-lab: lab kube-assets ## Run the end-to-end tests on the lab (or those that match RUN and not SKIP), and leave it up
