@@ -169,7 +169,8 @@ func TestDeletingAClusterBeginsWithItsServers(t *testing.T) {
 	earlier := writes[:slices.IndexFunc(writes, func(w cloudtest.Request) bool { return concerns(w, balancer) })]
 	for _, server := range servers {
 		deleted := slices.ContainsFunc(earlier, func(w cloudtest.Request) bool {
-			return strings.HasSuffix(w.Path, "/servers/"+server.ID()+"/action") // forceDelete
+			_, isDelete := w.Body["forceDelete"]
+			return isDelete && strings.HasSuffix(w.Path, "/servers/"+server.ID()+"/action")
 		})
 		equal(t, "whether "+server.String()+" is deleted before the load balancer", deleted, true)
 	}

@@ -132,15 +132,16 @@ func TestAStoppedMemberIsReplacedBeforeARunningOne(t *testing.T) {
 	c.amend(web, func(root *engine.Root) { root.Consent = func(engine.Act) bool { return true } })
 	c.awaitSettled()
 	var order []string
-	for _, write := range c.writes() {
-		// A group's server is deleted with the action forceDelete.
-		switch {
-		case strings.HasSuffix(write, stopped.ID()+"/action"):
+	for _, r := range c.cloud.Proxy.Drain() {
+		switch _, isDelete := r.Body["forceDelete"]; {
+		case isDelete && strings.Contains(r.Path, stopped.ID()):
 			order = append(order, "delete stopped")
-		case strings.HasSuffix(write, "/action"):
+		case isDelete:
 			order = append(order, "delete")
-		default:
+		case r.IsWrite() && strings.HasSuffix(r.Path, "/servers"):
 			order = append(order, "create")
+		case r.IsWrite():
+			order = append(order, r.String())
 		}
 	}
 	if want := []string{"delete stopped", "create", "delete", "create"}; !slices.Equal(order, want) {
