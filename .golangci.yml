@@ -78,7 +78,7 @@ linters:
             - {pkg: plumb.dev/plumb/internal/controller/ccm, desc: what the controllers share belongs in host}
             - {pkg: k8s.io/cloud-provider, desc: the operator is built on controller-runtime}
         recipes:
-          files: ["**/internal/cluster/**", "!**/internal/cluster/ops/**", "!**/internal/cluster/store/**", "!**/internal/cluster/agent/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
+          files: ["**/internal/cluster/**", "!**/internal/cluster/ops/**", "!**/internal/cluster/store/**", "!**/internal/cluster/agent/**", "!**/internal/cluster/backup/**", "**/internal/controller/operator/clusterapi/**", "**/internal/controller/ccm/services/loadbalancer/**"]
           deny:
             - {pkg: github.com/gophercloud, desc: a recipe expands into resources and has no cloud code}
             - {pkg: github.com/vmware, desc: a recipe expands into resources and has no cloud code}

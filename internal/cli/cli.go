@@ -106,7 +106,7 @@ carries a mark that says whose it is.`,
 	remove.AddCommand(a.deleteClusterCommand(), a.deleteGroupCommand(), a.deleteInstanceCommand(), a.deleteKeyCommand())
 	addGroup(root, "Commands that work on a cloud:", a.planCommand(), a.applyCommand(), get, a.graphCommand(), a.addressesCommand(), remove, a.releaseCommand())
 	addGroup(root, "Commands for clusters, beside get and delete:", a.createCommand(), a.replaceCommand(), a.editCommand(), a.updateCommand(),
-		a.rollingUpdateCommand(), a.validateCommand(), a.exportCommand())
+		a.rollingUpdateCommand(), a.upgradeCommand(), a.backupCommand(), a.restoreCommand(), a.rotateCommand(), a.validateCommand(), a.exportCommand())
 	root.AddCommand(a.initCommand(), a.configCommand(), a.convertCommand(), a.explainCommand(), a.schemaCommand(),
 		a.sandboxCommand(), a.versionCommand(), completionCommand())
 	root.SetHelpCommand(helpCommand())

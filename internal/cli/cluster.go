@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
+	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/object/manifest"
 	"plumb.dev/plumb/internal/runner"
 )
@@ -50,6 +52,8 @@ func (j *clusterJob) Note(text string) { j.stderr.Say(text) }
 func (j *clusterJob) Warn(text string) { j.stderr.Warn(text) }
 
 func (j *clusterJob) Show(plan *runner.Plan) { j.show(j.present(plan)) }
+
+func (j *clusterJob) ShowImpacts(impacts []engine.Impact) { j.stdout.Impacts(impacts) }
 
 func (j *clusterJob) Approves(plan *runner.Plan) bool {
 	return j.yes && j.checkDigest(j.present(plan)) == nil
@@ -86,7 +90,11 @@ func (a *app) clusterCommand(o *clusterOptions, cmd *cobra.Command, work func(*c
 		o.ops.Network = a.Network
 		o.ops.APIServer = cmp.Or(o.ops.APIServer, a.Getenv("PLUMB_API_SERVER"))
 		o.ops.Controller = a.Getenv(executable.Variable)
-		j.env = ops.Env{Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject, Credential: j.suppliedCredential()}
+		host, _ := os.Hostname() // It only tells others who has a lock.
+		j.env = ops.Env{
+			Options: o.ops, Reporter: j, Reviewer: j, Login: j.openProject, Credential: j.suppliedCredential(),
+			Getenv: a.Getenv, User: cmp.Or(a.Getenv("USER"), "someone") + "@" + host,
+		}
 		defer func() { err = errors.Join(err, j.close()) }()
 		return work(j, cmd.Context(), args)
 	}
@@ -164,16 +172,24 @@ func (j *clusterJob) openStore(ctx context.Context) (err error) {
 	return err
 }
 
-// load returns the cluster that the arguments, --name or the environment name. read is the Load or LoadOwn of j.env.
-func (j *clusterJob) load(ctx context.Context, read func(context.Context, string) (*store.Cluster, error), args ...string) (*store.Cluster, error) {
+// findCluster opens the store, and sets the name from the arguments, --name or the environment.
+func (j *clusterJob) findCluster(ctx context.Context, args []string) error {
 	if err := j.nameFrom(args); err != nil {
-		return nil, err
+		return err
 	}
 	if err := j.openStore(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if j.name == "" {
-		return nil, errors.New("no cluster is named; give --name or set PLUMB_CLUSTER")
+		return errors.New("no cluster is named; give --name or set PLUMB_CLUSTER")
+	}
+	return nil
+}
+
+// load returns the cluster that is named. read is the Load or LoadOwn of j.env.
+func (j *clusterJob) load(ctx context.Context, read func(context.Context, string) (*store.Cluster, error), args ...string) (*store.Cluster, error) {
+	if err := j.findCluster(ctx, args); err != nil {
+		return nil, err
 	}
 	return read(ctx, j.name)
 }
@@ -184,6 +200,15 @@ func (j *clusterJob) observe(ctx context.Context, args ...string) (*ops.Cluster,
 		return nil, err
 	}
 	return j.env.Observe(ctx, stored)
+}
+
+// exclusively runs an operation on the cluster that is named, under its lock.
+func (j *clusterJob) exclusively(ctx context.Context, cmd *cobra.Command, args []string, operation func(context.Context, *store.Cluster) error) error {
+	stored, err := j.load(ctx, j.env.LoadOwn, args...)
+	if err != nil {
+		return err
+	}
+	return j.env.Exclusively(ctx, stored, cmd.Parent().Name()+" "+cmd.Name(), operation)
 }
 
 // revise stores edited objects, and prints what changed.

@@ -31,8 +31,9 @@ func (a *app) exportCommand() *cobra.Command {
 		Aliases: []string{"kubecfg"},
 		Short:   "Add a cluster to a kubeconfig, and make it the current one",
 		Long: `Export kubeconfig writes the cluster's address and CA under its name. With
---admin it issues a certificate that has all rights, which cannot be revoked.
-The file is locked as kubectl locks it, replaced at once, and given mode 0600.`,
+--admin it issues a certificate that has all rights, which only plumb rotate ca
+revokes. The file is locked as kubectl locks it, replaced at once, and given
+mode 0600.`,
 		Example: `  plumb export kubeconfig --admin
   plumb export kubeconfig --admin=1h --kubeconfig demo.conf`,
 	}
@@ -51,10 +52,14 @@ The file is locked as kubectl locks it, replaced at once, and given mode 0600.`,
 			if err != nil {
 				return err
 			}
-			first, _, _ := strings.Cut(j.Getenv("KUBECONFIG"), string(os.PathListSeparator))
-			path = cmp.Or(path, first, filepath.Join(j.Getenv("HOME"), ".kube", "config"))
-			return c.ExportKubeconfig(ctx, path, user, "admin-"+cmp.Or(j.Getenv("USER"), "plumb"), admin)
+			return c.ExportKubeconfig(ctx, j.kubeconfigPath(path), user, "admin-"+cmp.Or(j.Getenv("USER"), "plumb"), admin)
 		}))
+}
+
+// kubeconfigPath returns the file that is named, or else the one that kubectl writes to.
+func (j *clusterJob) kubeconfigPath(named string) string {
+	first, _, _ := strings.Cut(j.Getenv("KUBECONFIG"), string(os.PathListSeparator))
+	return cmp.Or(named, first, filepath.Join(j.Getenv("HOME"), ".kube", "config"))
 }
 
 // errInvalid is how validate ends when the cluster fails its checks, which it has printed.
@@ -68,7 +73,8 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check that a cluster's servers have joined, and that it works",
 		Long: `Validate cluster checks that every member has a running server whose Node is
 ready, and that the control plane's pods and all other critical ones are. It
-exits 2 if they are not, and 1 if it could not tell.`,
+also checks etcd's quorum, the cloud credential, the certificates and the age of
+the backups. It exits 2 if a check fails, and 1 if it could not tell.`,
 		Example: "  plumb validate cluster --wait 15m",
 	}
 	flags := cmd.Flags()

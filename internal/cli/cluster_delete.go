@@ -7,41 +7,53 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"plumb.dev/plumb/internal/cluster/ops"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
 func (a *app) deleteClusterCommand() *cobra.Command {
 	o := clusterOptions{options: options{intent: engine.Deleted}}
-	var unregister bool
+	var what ops.DeleteOptions
 	cmd := &cobra.Command{
 		Use:   "cluster NAME",
 		Short: "Delete all that a cluster has, and then its state",
 		Long: `Delete cluster shows all that carries the cluster's mark, its Services' load
 balancers included. With --yes it deletes that, and once nothing is left, the
-cluster's spec and keys. A name never makes a resource the cluster's.`,
+cluster's spec and keys. A name never makes a resource the cluster's.
+
+It lists the backups and the PersistentVolumes' volumes, and keeps them unless
+told otherwise. Run it again later to delete those.`,
 		Example: `  plumb delete cluster demo.k8s.local
   plumb delete cluster demo.k8s.local --yes`,
 	}
 	o.addYes(cmd)
-	cmd.Flags().BoolVar(&unregister, "unregister", false, "remove the state, and leave the cloud alone")
+	cmd.Flags().BoolVar(&what.StateOnly, "unregister", false, "remove the state, and leave the cloud alone")
+	cmd.Flags().BoolVar(&what.Backups, "delete-backups", false, "delete the backups of etcd too")
+	cmd.Flags().BoolVar(&what.Volumes, "delete-volumes", false, "delete the PersistentVolumes' volumes too")
 	o.addOutput(cmd, "text", formatJSON)
 	o.addLimits(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "wait", defaultTimeout, "the same `TIME`, by kOps's name")
 	acceptKOpsFlags(cmd, kOpsDeleteFlags)
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-		if unregister && (j.expect != "" || j.output == formatJSON) {
+		if what.StateOnly && (j.expect != "" || j.output == formatJSON) {
 			return errors.New("--unregister has no plan, so it takes neither --expect nor -o json")
 		}
+		if what.StateOnly && (what.Backups || what.Volumes) {
+			return errors.New("--unregister leaves the cloud alone, so it takes neither --delete-backups nor --delete-volumes")
+		}
 		stored, err := j.load(ctx, j.env.Load, args...)
-		if err != nil {
+		if errors.Is(err, store.ErrNotFound) {
+			return j.deleteRetained(ctx, what, err)
+		} else if err != nil {
 			return err
 		}
-		if err := j.env.Delete(ctx, stored, unregister); err != nil {
+		if err := j.env.Delete(ctx, stored, what); err != nil {
 			return err
 		}
 		switch {
-		case !j.yes && unregister:
-			j.stderr.Say(fmt.Sprintf("With --yes, this removes the spec and the keys of %s from %s. What the owner %s has in the cloud stays.", j.name, j.env.Store, stored.Owner))
+		case !j.yes && what.StateOnly:
+			j.stderr.Say(fmt.Sprintf("With --yes, this removes the spec and the keys of %s from %s. What the owner %s has in the cloud stays, and its backups can no longer be decrypted.", j.name, j.env.Store, stored.Owner))
 		case !j.yes:
 			j.stderr.Say(fmt.Sprintf("To delete the cluster, and then its spec and keys in %s, add --yes.", j.env.Store))
 		default:
@@ -49,6 +61,24 @@ cluster's spec and keys. A name never makes a resource the cluster's.`,
 		}
 		return nil
 	})
+}
+
+// deleteRetained deals with what deleted clusters of the name have left. It returns notFound if there is nothing.
+func (j *clusterJob) deleteRetained(ctx context.Context, what ops.DeleteOptions, notFound error) error {
+	found, err := j.env.DeleteRetained(ctx, j.name, what)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return notFound
+	case what.StateOnly && j.yes:
+		j.stderr.Say(fmt.Sprintf("The key to the backups of %s is removed from %s.", j.name, j.env.Store))
+	case what.StateOnly:
+		j.stderr.Say(fmt.Sprintf("With --yes, this removes the key to the backups of %s from %s.", j.name, j.env.Store))
+	case !j.yes:
+		j.stderr.Say(fmt.Sprintf("The cluster %s is deleted already. To delete what it has left, give --delete-backups or --delete-volumes, and --yes.", j.name))
+	}
+	return nil
 }
 
 func (a *app) deleteGroupCommand() *cobra.Command {

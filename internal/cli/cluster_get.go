@@ -40,6 +40,10 @@ func (a *app) getStoredCommands() []*cobra.Command {
 			Example: "  plumb get instances",
 		}, (*clusterJob).getInstances),
 		get(&cobra.Command{
+			Use: "backups [CLUSTER]", Aliases: []string{"backup"}, Short: "List a cluster's backups, also when its API is down",
+			Example: "  plumb get backups",
+		}, (*clusterJob).getBackups),
+		get(&cobra.Command{
 			Use: "sshpublickeys [CLUSTER]", Aliases: []string{"sshpublickey"}, Short: "Print a cluster's SSH key",
 			Example: "  plumb get sshpublickeys",
 		}, (*clusterJob).getKey),

@@ -13,6 +13,7 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster/ops"
 	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 // rollFlags are those of rolling-update cluster and delete instance.
@@ -25,7 +26,20 @@ type rollFlags struct {
 func (o *clusterOptions) addDraining(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.ops.CloudOnly, "cloudonly", false, "do not drain, or ask the cluster")
 	cmd.Flags().DurationVar(&o.ops.DrainTimeout, "drain-timeout", 15*time.Minute, "the `TIME` for a drain")
+	cmd.Flags().BoolVar(&o.ops.SkipBackup, "skip-backup", false, "change the control plane without a backup")
 	o.addAPIServer(cmd)
+}
+
+func (o *clusterOptions) addDownloadCheck(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.ops.SkipDownloadCheck, "skip-download-check", false, "do not look for the new servers' programs and images from here")
+}
+
+func (f *rollFlags) addIntervals(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.interactive, "interactive", "i", false, "ask before each step")
+	flags.DurationVar(&f.bastion, "bastion-interval", 15*time.Second, "the `TIME` to rest after a bastion")
+	flags.DurationVar(&f.controlPlane, "control-plane-interval", 15*time.Second, "the same `TIME` for the control plane")
+	flags.DurationVar(&f.nodes, "node-interval", 15*time.Second, "the same `TIME` for nodes")
 }
 
 func (f *rollFlags) add(cmd *cobra.Command, o *clusterOptions) {
@@ -39,6 +53,7 @@ func (f *rollFlags) add(cmd *cobra.Command, o *clusterOptions) {
 	flags.BoolVar(&f.roll.FailOnValidateError, "fail-on-validate-error", true, "halt if it does not validate")
 	o.addCredential(cmd)
 	o.addDraining(cmd)
+	o.addDownloadCheck(cmd)
 	o.addLimits(cmd)
 }
 
@@ -62,31 +77,34 @@ cluster between steps, and halts if anything fails. Run it again to go on.`,
 	flags.StringSliceVar(&selection.Groups, "instance-group", nil, "only the groups with these `NAMES`")
 	flags.StringSliceVar(&selection.Roles, "instance-group-roles", nil, "only those with these `ROLES`")
 	flags.BoolVar(&force, "force", false, "replace servers that are up to date too")
-	flags.BoolVarP(&f.interactive, "interactive", "i", false, "ask before each step")
-	flags.DurationVar(&f.bastion, "bastion-interval", 15*time.Second, "the `TIME` to rest after a bastion")
-	flags.DurationVar(&f.controlPlane, "control-plane-interval", 15*time.Second, "the same `TIME` for the control plane")
-	flags.DurationVar(&f.nodes, "node-interval", 15*time.Second, "the same `TIME` for nodes")
+	f.addIntervals(cmd)
 	addOlderNames(cmd)
 	return parentCommand(&cobra.Command{Use: "rolling-update", Short: cmd.Short, Example: "  plumb rolling-update cluster --yes"},
 		a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-			c, err := j.observe(ctx, args...)
-			if err != nil {
-				return err
-			}
-			u, err := c.PlanRollingUpdate(ctx, f.complete(ctx, j), selection, force)
-			if err != nil {
-				return err
-			}
-			defer u.Close()
-			outdated := j.printRollingUpdate(u)
-			if j.yes {
-				return u.Run(ctx)
-			}
-			if outdated > 0 {
-				j.stderr.Say("To replace them, add --yes.")
-			}
-			return nil
+			return j.exclusively(ctx, cmd, args, func(ctx context.Context, stored *store.Cluster) error {
+				return j.rollingUpdate(ctx, stored, f.complete(ctx, j), selection, force)
+			})
 		}))
+}
+
+func (j *clusterJob) rollingUpdate(ctx context.Context, stored *store.Cluster, roll rollout.Roll, selection ops.Selection, force bool) error {
+	c, err := j.env.Observe(ctx, stored)
+	if err != nil {
+		return err
+	}
+	u, err := c.PlanRollingUpdate(ctx, roll, selection, force)
+	if err != nil {
+		return err
+	}
+	defer u.Close()
+	outdated := j.printRollingUpdate(u)
+	if j.yes {
+		return u.Run(ctx)
+	}
+	if outdated > 0 {
+		j.stderr.Say("To replace them, add --yes.")
+	}
+	return nil
 }
 
 func (f rollFlags) complete(ctx context.Context, j *clusterJob) rollout.Roll {
@@ -156,26 +174,32 @@ has a number and addresses of its own, unless --surge=false is given.`,
 	f.add(cmd, &o)
 	cmd.Flags().BoolVar(&surge, "surge", true, "have a new node join before the old one goes")
 	return a.clusterCommand(&o, cmd, func(j *clusterJob, ctx context.Context, args []string) error {
-		c, err := j.observe(ctx)
-		if err != nil {
-			return err
-		}
-		u, m, err := c.PlanReplacement(ctx, f.complete(ctx, j), args[0], surge)
-		if err != nil {
-			return err
-		}
-		defer u.Close()
-		impacts := u.Impacts(m.Name)[m.Name]
-		if j.yes {
-			j.stdout.Impacts(impacts)
-			return u.Run(ctx)
-		}
-		outcome := "drained and replaced"
-		if u.Kubernetes == nil {
-			outcome = "replaced without being drained"
-		}
-		j.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
-		j.stdout.Impacts(impacts)
-		return nil
+		return j.exclusively(ctx, cmd, nil, func(ctx context.Context, stored *store.Cluster) error {
+			return j.deleteInstance(ctx, stored, f.complete(ctx, j), args[0], surge)
+		})
 	})
+}
+
+func (j *clusterJob) deleteInstance(ctx context.Context, stored *store.Cluster, roll rollout.Roll, name string, surge bool) error {
+	c, err := j.env.Observe(ctx, stored)
+	if err != nil {
+		return err
+	}
+	u, m, err := c.PlanReplacement(ctx, roll, name, surge)
+	if err != nil {
+		return err
+	}
+	defer u.Close()
+	impacts := u.Impacts(m.Name)[m.Name]
+	if j.yes {
+		j.stdout.Impacts(impacts)
+		return u.Run(ctx)
+	}
+	outcome := "drained and replaced"
+	if u.Kubernetes == nil {
+		outcome = "replaced without being drained"
+	}
+	j.stdout.Say(fmt.Sprintf("With --yes, %s (%s) is %s.", m.Name, cmp.Or(m.ServerID, "which has no server"), outcome))
+	j.stdout.Impacts(impacts)
+	return nil
 }

@@ -79,7 +79,7 @@ func (j *job) runnerConfig() runner.Config {
 
 // present adds to a plan what a reviewer needs to know about it.
 func (j *job) present(plan *runner.Plan) *display.Plan {
-	shown := &display.Plan{Owner: plan.Runner.Owner, Cluster: j.name, Changes: plan.Changes, Approval: plan.Approval}
+	shown := &display.Plan{Owner: plan.Runner.Owner, Cluster: j.name, Changes: plan.Changes, Approval: plan.Approval, Health: plan.Health}
 	shown.Digest = engine.Digest(shown.Owner, j.describeScope(shown), plan.Changes)
 	if shown.Owner == ops.NoOwner {
 		shown.Owner = ""

@@ -9,10 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -20,6 +23,7 @@ import (
 const (
 	fingerprintNote = "made"
 	successorNote   = "for"
+	restoreNote = "restore"
 )
 
 const otherSettings = "a change to "
@@ -34,6 +38,9 @@ type BootInputs struct {
 	ControlPlaneNotes map[string]string
 	// PeersCannotDecrypt says that the control plane has a server which could not read encrypted Secrets.
 	PeersCannotDecrypt bool
+	Trusts store.Trusts
+	// Restore is the zero value unless one is under way.
+	Restore store.Restore
 }
 
 // NoEtcdSeed lets no server start etcd. It is for a cluster that is known to be running.
@@ -50,9 +57,13 @@ func (c Cluster) SeedVolume() string {
 	return etcdVolume(etcd, etcd.Members[0])
 }
 
-// HoldsEtcd reports whether a part is a volume with etcd's data.
-func (c Cluster) HoldsEtcd(volume string) bool {
-	return slices.ContainsFunc(c.Groups, func(g *stored.InstanceGroup) bool { return c.etcdVolumeOf(g) == volume })
+// EtcdVolumes names the parts that hold etcd's data.
+func (c Cluster) EtcdVolumes() (names []string) {
+	etcd := c.Spec.EtcdClusters[c.MainEtcd()]
+	for _, member := range etcd.Members {
+		names = append(names, etcdVolume(etcd, member))
+	}
+	return names
 }
 
 // HasEtcd reports whether a group's server is to be a member of etcd.
@@ -146,8 +157,14 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 			return ref.String()
 		}
 		s := c.server(g, member, address, func(kind, name string) string { return r.Ref("userData", kind, name).String() })
-		s.PeersCannotDecrypt = inputs.PeersCannotDecrypt
+		s.PeersCannotDecrypt, s.Trust = inputs.PeersCannotDecrypt, inputs.Trusts.Nodes
+		if g.Role() == stored.RoleControlPlane {
+			s.Trust = inputs.Trusts.ControlPlane
+		}
 		if volume := c.etcdVolumeOf(g); volume != "" {
+			if restore := inputs.Restore; restore.ID != "" {
+				s.Restore = bootstrap.RestoreConfig{ID: restore.ID, Backup: restore.Backup, IsFirst: volume == c.SeedVolume()}
+			}
 			s.MayBootstrap = inputs.EtcdSeed == VolumeDigest(s.EtcdVolume) || (inputs.EtcdSeed == "" && volume == c.SeedVolume())
 		}
 
@@ -161,7 +178,7 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 		b.Explain = func(notes map[string]string) string {
 			return otherSettings + strings.Join(bootstrap.Differences(notes[fingerprintNote], b.Fingerprint), ", ")
 		}
-		for name, value := range map[string]string{fingerprintNote: b.Fingerprint, successorNote: membership.Replaces[member]} {
+		for name, value := range map[string]string{fingerprintNote: b.Fingerprint, successorNote: membership.Replaces[member], restoreNote: inputs.Restore.ID} {
 			if value != "" {
 				b.Notes[name] = value
 			}
@@ -169,6 +186,14 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 		return b
 	}
 }
+
+// VersionOf returns the release of Kubernetes that a server was created with, or nil.
+func VersionOf(server *engine.Observed) *version.Version {
+	return bootstrap.VersionIn(server.Stamp.Notes[fingerprintNote])
+}
+
+// RestoreOf returns the id of the restore that a server was created for, or "".
+func RestoreOf(server *engine.Observed) string { return server.Stamp.Notes[restoreNote] }
 
 // Predecessor returns the id of the server that a server was created to replace, or "".
 func Predecessor(server *engine.Observed) string { return server.Stamp.Notes[successorNote] }
@@ -195,4 +220,14 @@ func OutdatedReasons(c *engine.Change) (reasons []string) {
 		}
 	}
 	return reasons
+}
+
+// BacksUpAsWanted reports whether a control-plane server takes backups, and with the spec's settings.
+func BacksUpAsWanted(server *engine.Change) bool {
+	return RunsAgent(server.Observed) && !slices.Contains(OutdatedReasons(server), bootstrap.BackupsAspect)
+}
+
+// HasOtherValidity reports whether a control-plane server was created with another certificateValidity than the spec's.
+func HasOtherValidity(server *engine.Change) bool {
+	return slices.Contains(OutdatedReasons(server), bootstrap.ValidityAspect)
 }

@@ -73,11 +73,25 @@ func AddressOf(seen *engine.Observed) string {
 	return ""
 }
 
-// LacksEtcd reports whether a plan has found none of etcd's volumes.
-func (c Cluster) LacksEtcd(changes []*engine.Change) bool {
-	return !slices.ContainsFunc(changes, func(change *engine.Change) bool {
-		return change.Key.Kind == kind.Volume && change.Observed != nil && c.HoldsEtcd(change.Key.Name)
-	})
+// LostEtcdVolumes returns those of etcd's volumes that a plan has not found, and how many etcd had. known names the
+// volumes that have existed. Without it, each member that has a port is taken to have had its volume.
+func (c Cluster) LostEtcdVolumes(changes []*engine.Change, known []string) (lost []string, total int) {
+	index, etcd := IndexChanges(changes), c.Spec.EtcdClusters[c.MainEtcd()]
+	for _, member := range etcd.Members {
+		name := etcdVolume(etcd, member)
+		hadVolume := slices.Contains(known, name)
+		if known == nil {
+			hadVolume = name == c.SeedVolume() || index.Observed(kind.Port, MemberName(member.InstanceGroup, 1)) != nil
+		}
+		if !hadVolume {
+			continue
+		}
+		total++
+		if volume := index.Observed(kind.Volume, name); volume == nil || volume.Phase == engine.Deleting {
+			lost = append(lost, name)
+		}
+	}
+	return lost, total
 }
 
 // SplitsControlPlane reports whether some of the control plane's groups are skipped, and some are not.

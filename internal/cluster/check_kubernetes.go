@@ -19,6 +19,7 @@ import (
 
 	stored "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -169,7 +170,7 @@ func (k *checker) checkGroupSettings(g *stored.InstanceGroup) {
 	if g.Role() == stored.RoleControlPlane && k.etcdVolumeOf(g) == "" && len(k.Spec.EtcdClusters) > 0 && !isEmpty(g) {
 		k.warn("spec.role", "the group has no member of etcd, so its server will not join; add one to spec.etcdClusters of the Cluster")
 	}
-	size := len(bootstrap.Server{Cluster: k.Cluster.Cluster, Group: g}.UserData(bootstrap.Secrets{}, time.Time{}))
+	size := len(bootstrap.Server{Cluster: k.Cluster.Cluster, Group: g}.UserData(bootstrap.Secrets{Keyring: store.Keyring{{}}}, time.Time{}))
 	if excess := size + roomForSecrets - bootstrap.Room; excess > 0 {
 		k.refuse("spec", "compressed, its user data is %d bytes more than Nova takes; have additionalUserData or fileAssets fetch what is large", excess)
 	}

@@ -19,6 +19,8 @@ type Document struct {
 	Changes []Change `json:"changes"`
 	// Leftovers are the owner's resources that are no longer declared, and that the plan leaves alone.
 	Leftovers []Resource `json:"leftovers"`
+	// Health says what is wrong with a cluster that no change corrects. It is absent if nothing is.
+	Health []string `json:"health,omitempty"`
 	// Result is present for the commands that write.
 	Result *DocumentResult `json:"result,omitempty"`
 }
@@ -134,7 +136,7 @@ func (plan *Plan) Document(result *Result) Document {
 	doc := Document{
 		APIVersion: "plumb.dev/v1alpha1", Kind: "Plan",
 		Owner: plan.Owner, Cluster: plan.Cluster, Cloud: plan.Cloud, Project: Project{plan.ProjectID, plan.ProjectName}, Region: plan.Region, VCenter: plan.VCenter,
-		Digest: plan.Digest, Summary: tallyOf(plan.Changes).counts(), Changes: []Change{}, Leftovers: []Resource{},
+		Digest: plan.Digest, Summary: tallyOf(plan.Changes).counts(), Changes: []Change{}, Leftovers: []Resource{}, Health: plan.Health,
 	}
 	for _, c := range listed(plan.Changes) {
 		if noteworthy(c) {

@@ -25,6 +25,8 @@ type Plan struct {
 	Changes, Leftovers []*engine.Change
 	// Approval says which of the changes with a Risk may go ahead.
 	Approval engine.Approval
+	// Health has what is wrong with the cluster that no change corrects.
+	Health []string
 }
 
 // HasChanges reports whether anything would be written.
@@ -134,8 +136,13 @@ func (p *Printer) leftovers(leftovers []*engine.Change) {
 func (p *Printer) totals(plan *Plan) {
 	if plan.HasChanges() {
 		p.line(p.bold, "", "Plan: "+tallyOf(plan.Changes).words(func(a engine.Action) string { return "to " + string(a) })+".")
+	} else if len(plan.Health) > 0 {
+		p.line(p.bold, "", "The cloud matches the spec, but the cluster is not healthy.")
 	} else {
 		p.line(p.bold, "", "No changes.")
+	}
+	for _, problem := range plan.Health {
+		p.line(p.red, "Unhealthy: ", problem)
 	}
 	if n := plan.Stuck(); n > 0 {
 		p.line(p.red, "", count(n, "resource is", "resources are")+" failed or blocked.")

@@ -113,6 +113,8 @@ type Plan struct {
 	Defer func([]*engine.Change) []*engine.Change
 	// Prepared are those of the changes that the caller makes itself, before it applies the plan.
 	Prepared []*engine.Change
+	// Health has what is wrong with a cluster that no change of the plan corrects. Each names its fix.
+	Health []string
 	// First, if set, selects the roots whose changes go as far as they can before any other begins.
 	First func(root engine.Key) bool
 

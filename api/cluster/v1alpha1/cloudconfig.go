@@ -4,6 +4,9 @@ package v1alpha1
 type CloudConfig struct {
 	// openstack has OpenStack's.
 	OpenStack OpenStack `json:"openstack,omitempty,omitzero"`
+
+	// manageStorageClasses: false creates no StorageClass. Omitted, it is true.
+	ManageStorageClasses *bool `json:"manageStorageClasses,omitempty"`
 }
 
 // OpenStack has the settings that only OpenStack has.
@@ -28,6 +31,9 @@ type OpenStack struct {
 	// which override the other fields. Each is named like LoadBalancer.internal-lb
 	// or LoadBalancerClass.NAME.subnet-id.
 	CloudConf map[string]string `json:"cloudConf,omitempty"`
+
+	// blockStorage has the settings of the Cinder CSI driver.
+	BlockStorage BlockStorage `json:"blockStorage,omitempty,omitzero"`
 
 	// metadata says how guests get theirs.
 	Metadata Metadata `json:"metadata,omitempty,omitzero"`
@@ -128,6 +134,34 @@ type LoadBalancer struct {
 
 	// ingressHostnameSuffix ends that name. Omitted, it is nip.io.
 	IngressHostnameSuffix string `json:"ingressHostnameSuffix,omitempty"`
+}
+
+// BlockStorage has the settings of the Cinder CSI driver.
+type BlockStorage struct {
+	// enabled installs the driver. It is filled in as true when a cluster is
+	// created.
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// createStorageClass: false creates no StorageClass. Omitted, it is true.
+	CreateStorageClass *bool `json:"createStorageClass,omitempty"`
+
+	// csiPluginImage is used in place of upstream's image of the driver.
+	CSIPluginImage string `json:"csiPluginImage,omitempty"`
+
+	// csiTopologySupport: true creates each volume in the zone of its first pod's
+	// Node, and keeps its pods there. Cinder must have zones of the same names as
+	// Nova's. Omitted, Cinder chooses the zone.
+	CSITopologySupport bool `json:"csiTopologySupport,omitempty"`
+
+	// ignore-volume-az lets a pod use a volume that is in another zone than its
+	// Node.
+	IgnoreVolumeAZ bool `json:"ignore-volume-az,omitempty"`
+
+	// override-volume-az is Cinder's zone for the volumes of the StorageClass.
+	OverrideVolumeAZ string `json:"override-volume-az,omitempty"`
+
+	// ignore-volume-microversion is for a Cinder that is older than API 3.34.
+	IgnoreVolumeMicroversion bool `json:"ignore-volume-microversion,omitempty"`
 }
 
 // Metadata says how guests get theirs.

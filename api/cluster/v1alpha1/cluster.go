@@ -123,6 +123,14 @@ type ClusterSpec struct {
 	// when a cluster is created.
 	EncryptionConfig *bool `json:"encryptionConfig,omitempty"`
 
+	// certificateValidity is how long the certificates of the control plane and
+	// of the kubelets last, at least 5m. They are renewed by themselves. Omitted,
+	// it is 8760h, which is a year.
+	CertificateValidity *Duration `json:"certificateValidity,omitempty"`
+
+	// metricsServer serves the metrics for kubectl top and for autoscalers.
+	MetricsServer MetricsServer `json:"metricsServer,omitempty,omitzero"`
+
 	// containerd has the container runtime's settings.
 	Containerd Containerd `json:"containerd,omitempty,omitzero"`
 
@@ -226,6 +234,41 @@ type EtcdCluster struct {
 	Members []EtcdMember `json:"etcdMembers"`
 
 	EtcdSettings `json:",inline"`
+
+	// backups says where and how often snapshots of etcd are stored.
+	Backups Backups `json:"backups,omitempty,omitzero"`
+}
+
+// Backups says where and how often snapshots of etcd are stored.
+type Backups struct {
+	// enabled: false takes none, except with plumb backup cluster. Omitted, it is
+	// true.
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// backupStore is swift://CONTAINER[/PREFIX] or s3://BUCKET[/PREFIX]. Omitted,
+	// each backup is a hidden, private image in Glance.
+	BackupStore string `json:"backupStore,omitempty"`
+
+	// interval is the time between backups, at least 1m. Omitted, it is 5m.
+	Interval *Duration `json:"interval,omitempty"`
+
+	// retentionDays is for how many days a daily backup is kept. Omitted, it is 30.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=3650
+	RetentionDays int `json:"retentionDays,omitempty"`
+}
+
+// MetricsServer has the settings of metrics-server.
+type MetricsServer struct {
+	// enabled installs it.
+	Enabled bool `json:"enabled,omitempty"`
+
+	// image is used in place of upstream's.
+	Image string `json:"image,omitempty"`
+
+	// insecure: true does not verify the kubelets' certificates. Omitted, they are
+	// verified.
+	Insecure bool `json:"insecure,omitempty"`
 }
 
 // EtcdSettings tune etcd itself.

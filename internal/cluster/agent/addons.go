@@ -19,6 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 )
@@ -135,7 +136,7 @@ func (in *installer) install(ctx context.Context, addon addons.Addon) error {
 	case addon.Cilium != nil:
 		err = in.runCilium(ctx, dir, *addon.Cilium)
 	case addon.CloudSettings != "":
-		err = storeCloudSettings(ctx, in.client, addon.CloudSettings)
+		err = cloudsecret.StoreSettings(ctx, in.client, addon.CloudSettings)
 	}
 	if err != nil || addon.Manifest == "" {
 		return err

@@ -2,7 +2,9 @@
 //
 // When the server is new, the agent gives it its place in etcd and runs kubeadm init. Whether the server founds the
 // cluster, joins it or comes back to it, kubeadm gets the cluster's keys and the server's own settings: only the place
-// in etcd differs. From then on the agent lets new nodes join, and one agent at a time installs the add-ons.
+// in etcd differs. In a restore, one server first fills its volume from a backup. From then on the agent lets new nodes
+// join and renews its server's certificates. One agent at a time installs the add-ons, approves the kubelets' serving
+// certificates and takes the backups.
 //
 // The server's boot script has installed the programs and mounted etcd's volume. If the agent fails, systemd runs the
 // script and the agent again, so every step can be repeated.
@@ -25,7 +27,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/rest"
 
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -38,8 +40,9 @@ const (
 	stateDir    = "/var/lib/plumb"
 	etcdDataDir = "/mnt/etcd/data"
 
-	kubernetesPKI   = "/etc/kubernetes/pki"
-	adminKubeconfig = "/etc/kubernetes/admin.conf"
+	kubernetesDir = "/etc/kubernetes"
+	kubernetesPKI   = kubernetesDir + "/pki"
+	adminKubeconfig = kubernetesDir + "/admin.conf"
 )
 
 // Options are what the boot script has found out about the server.
@@ -105,14 +108,24 @@ func once(name string, step func() error) error {
 	return os.WriteFile(marker, nil, 0o600)
 }
 
+// agentLifetime is that of the agent's own certificate, which never leaves its memory. With a certificate that does not
+// expire, it can renew the others.
+const agentLifetime = 20 * 365 * 24 * time.Hour
+
 // connect returns a client of the server's own API server.
 func (a *agent) connect() (kubernetes.Interface, error) {
-	config, err := clientcmd.BuildConfigFromFlags("https://"+net.JoinHostPort(a.config.Address, strconv.Itoa(bootstrap.APIPort)), adminKubeconfig)
+	ca, err := ReadAuthority(kubernetesPKI + "/ca")
 	if err != nil {
 		return nil, err
 	}
-	config.Timeout, config.QPS, config.Burst = 30*time.Second, 50, 100
-	return kubernetes.NewForConfig(config)
+	certificate, key, err := bootstrap.Administrator(ca, "plumb-agent", agentLifetime)
+	if err != nil {
+		return nil, err
+	}
+	return kubernetes.NewForConfig(&rest.Config{
+		Host: "https://" + net.JoinHostPort(a.config.Address, strconv.Itoa(bootstrap.APIPort)), Timeout: 30 * time.Second, QPS: 50, Burst: 100,
+		TLSClientConfig: rest.TLSClientConfig{CAData: []byte(ca.Certificate), CertData: certificate, KeyData: key},
+	})
 }
 
 // serve does the work of a server that has joined.
@@ -129,9 +142,14 @@ func (a *agent) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	joins := &joinServer{client: client, ca: ca, log: a.Log, serverAddresses: func(ctx context.Context, id string) ([]string, error) {
-		return serverAddresses(ctx, client, id)
-	}}
+	member, err := a.etcdMember()
+	if err != nil {
+		return err
+	}
+	askNova := func(ctx context.Context, id string) ([]string, error) { return serverAddresses(ctx, client, id) }
+	joins := &joinServer{client: client, ca: ca, log: a.Log, serverAddresses: askNova}
+	approver := &approver{client: client, serverAddresses: askNova, log: a.Log}
+	renewer := &renewer{client: client, nodeName: a.nodeName, validity: a.config.CertificateValidity, dir: kubernetesDir, renew: renewWithKubeadm, log: a.Log}
 	installer := &installer{
 		client: client, kubeconfig: adminKubeconfig, address: a.config.Address, pauseImage: strings.TrimSpace(string(pauseImage)),
 		log: a.Log,
@@ -144,9 +162,14 @@ func (a *agent) serve(ctx context.Context) error {
 	group.Go(func() error {
 		return whileLeader(ctx, client, a.nodeName, func(ctx context.Context) {
 			go a.repeat(ctx, 5*time.Second, "finishing joins", joins.finishJoins)
+			go a.repeat(ctx, 3*time.Second, "approving the kubelets' certificates", approver.reconcile)
+			if a.config.Backups.Enabled {
+				go a.repeat(ctx, 10*time.Second, "backing up etcd", (&scheduler{member: member, client: client}).reconcile)
+			}
 			a.repeat(ctx, 5*time.Second, "installing add-ons", installer.reconcile)
 		})
 	})
+	go a.repeat(ctx, min(a.config.CertificateValidity/30, time.Minute), "renewing the certificates", renewer.reconcile)
 	// A volume can grow while it is attached.
 	go a.repeat(ctx, 5*time.Minute, "growing etcd's file system", func(ctx context.Context) error {
 		return run(ctx, "", "resize2fs", a.EtcdDevice)
@@ -159,19 +182,26 @@ func (a *agent) serve(ctx context.Context) error {
 	return group.Wait()
 }
 
-// repeat runs a task until ctx ends. It logs a failure only if it differs from the one before.
+// repeat runs a task until ctx ends.
 func (a *agent) repeat(ctx context.Context, interval time.Duration, doing string, task func(context.Context) error) {
+	for retry(ctx, a.Log, interval, doing, task) == nil && sleep.For(ctx, interval) == nil {
+	}
+}
+
+// retry runs a task until it succeeds or ctx ends. It logs a failure only if it differs from the one before.
+func retry(ctx context.Context, to *log.Logger, interval time.Duration, doing string, task func(context.Context) error) error {
 	logged := ""
 	for {
-		switch err := task(ctx); {
-		case err == nil:
-			logged = ""
-		case err.Error() != logged && ctx.Err() == nil:
-			logged = err.Error()
-			a.Log.Printf("%s: %v", doing, err)
+		err := task(ctx)
+		if err == nil {
+			return nil
 		}
-		if sleep.For(ctx, interval) != nil {
-			return
+		if err.Error() != logged && ctx.Err() == nil {
+			logged = err.Error()
+			to.Printf("%s: %v", doing, err)
+		}
+		if err := sleep.For(ctx, interval); err != nil {
+			return err
 		}
 	}
 }

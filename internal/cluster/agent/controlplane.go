@@ -8,23 +8,24 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/cluster/addons"
 )
 
 const kubeadmConfig = configDir + "/kubeadm.yaml"
 
+func (a *agent) etcdMember() (EtcdMember, error) {
+	ca, err := ReadAuthority(configDir + "/pki/etcd/ca")
+	return EtcdMember{Config: a.config, NodeName: a.nodeName, CA: ca, DataDir: etcdDataDir, TempDir: stateDir, RetryInterval: time.Second, Log: a.Log}, err
+}
+
 // startControlPlane makes a new server a member of the control plane.
 func (a *agent) startControlPlane(ctx context.Context) error {
-	etcdCA, err := ReadAuthority(configDir + "/pki/etcd/ca")
+	member, err := a.etcdMember()
 	if err != nil {
 		return err
 	}
-	member := EtcdMember{Config: a.config, NodeName: a.nodeName, CA: etcdCA, DataDir: etcdDataDir, RetryInterval: time.Second, Log: a.Log}
 
 	a.Log.Print("pulling the control plane's images")
 	for _, command := range [][]string{
@@ -64,7 +65,11 @@ func (a *agent) startControlPlane(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := storeCredential(ctx, client, a.config.Credential); err != nil {
+	replaced, err := cloudsecret.StoreCredential(ctx, client, a.config.Credential)
+	if err == nil && replaced {
+		err = cloudsecret.RestartConsumers(ctx, client, a.config.Credential.ID)
+	}
+	if err != nil {
 		return err
 	}
 	// Only a new server does this. An older one's description of the add-ons may be out of date.
@@ -93,19 +98,3 @@ func etcdPatch(flags []string) []byte {
 	return text
 }
 
-// whileLeader runs work whenever this agent holds the agents' Lease, until ctx ends.
-func whileLeader(ctx context.Context, client kubernetes.Interface, identity string, work func(context.Context)) error {
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta:  metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "plumb-agent"},
-			Client:     client.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: identity},
-		},
-		LeaseDuration: 30 * time.Second, RenewDeadline: 20 * time.Second, RetryPeriod: 5 * time.Second, ReleaseOnCancel: true,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: work, OnStoppedLeading: func() {}},
-	})
-	for err == nil && ctx.Err() == nil {
-		elector.Run(ctx)
-	}
-	return err
-}

@@ -2,9 +2,6 @@ package agent
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,6 +35,8 @@ type EtcdMember struct {
 	NodeName      string
 	CA            store.Authority
 	DataDir       string
+	// TempDir holds a snapshot while it is backed up or restored.
+	TempDir string
 	RetryInterval time.Duration
 	Log           *log.Logger
 }
@@ -63,16 +62,10 @@ type etcdPeer struct {
 
 // dial fails unless the member at address answers. A learner does not. The caller closes the result.
 func (e EtcdMember) dial(ctx context.Context, address string) (*etcdPeer, error) {
-	certificate, key, err := e.CA.Issue(pkix.Name{CommonName: "plumb-agent"}, time.Hour)
+	secure, err := e.CA.ClientTLS("plumb-agent", time.Hour)
 	if err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(e.CA.Certificate))
 	endpoint := net.JoinHostPort(address, "2379")
 	// etcd's client would wait out its timeout even if the connection is refused.
 	probe, err := (&net.Dialer{Timeout: etcdTimeout}).DialContext(ctx, "tcp", endpoint)
@@ -80,9 +73,7 @@ func (e EtcdMember) dial(ctx context.Context, address string) (*etcdPeer, error)
 		return nil, err
 	}
 	probe.Close()
-	client, err := clientv3.New(clientv3.Config{
-		Endpoints: []string{"https://" + endpoint}, TLS: &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}}, Logger: zap.NewNop(),
-	})
+	client, err := clientv3.New(clientv3.Config{Endpoints: []string{"https://" + endpoint}, TLS: secure, Logger: zap.NewNop()})
 	if err != nil {
 		return nil, err
 	}
@@ -111,39 +102,35 @@ func (e EtcdMember) findPeer(ctx context.Context) *etcdPeer {
 }
 
 // AwaitPrepared repeats Prepare until it succeeds. etcd takes only one learner at a time, so new servers have to queue.
-func (e EtcdMember) AwaitPrepared(ctx context.Context) ([]string, error) {
-	logged := ""
-	for {
-		flags, err := e.Prepare(ctx)
-		if err == nil {
-			return flags, nil
-		}
-		if err.Error() != logged {
-			logged = err.Error()
-			e.Log.Print("waiting for etcd: ", err)
-		}
-		if err := sleep.For(ctx, e.RetryInterval); err != nil {
-			return nil, err
-		}
-	}
+func (e EtcdMember) AwaitPrepared(ctx context.Context) (flags []string, err error) {
+	err = retry(ctx, e.Log, e.RetryInterval, "waiting for etcd", func(ctx context.Context) error {
+		flags, err = e.Prepare(ctx)
+		return err
+	})
+	return flags, err
 }
 
 // Prepare decides whether the server comes back to etcd, joins it or starts a new cluster, and prepares that.
 // It returns the flags that etcd needs beyond those of a cluster of one.
 func (e EtcdMember) Prepare(ctx context.Context) ([]string, error) {
 	const existing = "--initial-cluster-state=existing"
+	peer := e.findPeer(ctx)
+	if peer != nil {
+		defer peer.Close()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := e.prepareForRestore(ctx, peer != nil); err != nil {
+		return nil, err
+	}
 	// A join that failed leaves the folder, but no log.
 	logs, err := filepath.Glob(filepath.Join(e.DataDir, "member", "wal", "*.wal"))
 	if err != nil {
 		return nil, err
 	}
-	peer := e.findPeer(ctx)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	forgotten := false
 	if peer != nil {
-		defer peer.Close()
 		// A member gets its name when it first starts.
 		forgotten = !slices.ContainsFunc(peer.members, func(m *etcdserverpb.Member) bool { return e.isSelf(m) && m.Name != "" })
 	}
@@ -181,9 +168,8 @@ func (e EtcdMember) join(ctx context.Context, peer *etcdPeer) (string, error) {
 		return "", fmt.Errorf("adding this server as a learner: %w", err)
 	}
 	e.Log.Print("joining etcd through ", peer.address)
-	err = os.Rename(filepath.Join(e.DataDir, "member"), e.DataDir+"-"+strconv.FormatInt(time.Now().Unix(), 10))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("setting the old data aside: %w", err)
+	if err := e.setDataAside(); err != nil {
+		return "", err
 	}
 
 	var cluster []string
@@ -197,6 +183,19 @@ func (e EtcdMember) join(ctx context.Context, peer *etcdPeer) (string, error) {
 		cluster = append(cluster, name+"="+m.PeerURLs[0])
 	}
 	return strings.Join(cluster, ","), nil
+}
+
+// setDataAside keeps what the volume holds in a folder beside the one that etcd uses.
+func (e EtcdMember) setDataAside() error {
+	aside := e.DataDir + "-" + time.Now().UTC().Format("20060102-150405.000")
+	err := os.Rename(filepath.Join(e.DataDir, "member"), aside)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("setting the old data aside: %w", err)
+	}
+	e.Log.Print("etcd's earlier data is kept in ", aside)
+	return nil
 }
 
 // AwaitVote returns once the server's etcd, which someone else starts, is a voter.

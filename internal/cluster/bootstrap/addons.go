@@ -30,6 +30,12 @@ func (s Server) Addons() []addons.Addon {
 	if network, installed := s.networkAddon(); installed {
 		all = append(all, network)
 	}
+	if isTrue(s.Cluster.Spec.CloudConfig.OpenStack.BlockStorage.Enabled) {
+		all = append(all, s.storageAddon())
+	}
+	if s.Cluster.Spec.MetricsServer.Enabled {
+		all = append(all, s.metricsAddon())
+	}
 	return all
 }
 
@@ -157,10 +163,6 @@ func (s Server) managerAddon() addons.Addon {
 	}
 	variables := map[string]string{"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": strconv.Itoa(APIPort)}
 	maps.Copy(variables, s.proxyEnvironment())
-	var env []argument
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		env = append(env, argument{name, variables[name]})
-	}
 
 	nodeLabel, image, command, volumes, mounts := "node-role.kubernetes.io/control-plane", manager.Image, []string{}, "", ""
 	if image == "" {
@@ -168,26 +170,31 @@ func (s Server) managerAddon() addons.Addon {
 	}
 	return addons.Addon{
 		Name: "cloud-controller-manager", Version: manager.Image, CloudSettings: s.cloudSettings(),
-		Manifest: ccm.RBAC + fmt.Sprintf(managerManifest, nodeLabel, volumes, encode(image), encode(command), encode(args), encode(env), mounts),
+		Manifest: ccm.RBAC + fmt.Sprintf(managerManifest, nodeLabel, volumes, encode(image), encode(command), encode(args), encode(environmentOf(variables)), mounts),
 	}
+}
+
+// environmentOf returns variables as a container's env has them.
+func environmentOf(variables map[string]string) (env []argument) {
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, argument{name, variables[name]})
+	}
+	return env
 }
 
 // networkAddon reports false for a pod network that needs no add-on, or that the user installs.
 func (s Server) networkAddon() (addons.Addon, bool) {
 	spec := s.Cluster.Spec
-	file := func(name, site, path string) addons.File {
-		return addons.File{URL: cmp.Or(strings.TrimSuffix(spec.Assets.FileRepository, "/"), site) + path, SHA256: spec.Assets.Checksums[name]}
-	}
 	version := NetworkVersion(spec.Networking)
 
 	switch network := spec.Networking; {
 	case network.Calico != nil:
 		return addons.Addon{Name: "calico", Version: version, DaemonSet: "calico-node", Download: &addons.Download{
-			File: file("calico", "https://raw.githubusercontent.com", "/projectcalico/calico/"+version+"/manifests/calico.yaml"),
+			File: s.download("calico", "https://raw.githubusercontent.com", "/projectcalico/calico/"+version+"/manifests/calico.yaml"),
 		}}, true
 	case network.Flannel != nil:
 		return addons.Addon{Name: "flannel", Version: version, DaemonSet: "kube-flannel-ds", Download: &addons.Download{
-			File:         file("flannel", "https://github.com", "/flannel-io/flannel/releases/download/"+version+"/kube-flannel.yml"),
+			File:         s.download("flannel", "https://github.com", "/flannel-io/flannel/releases/download/"+version+"/kube-flannel.yml"),
 			Replacements: []string{"10.244.0.0/16", s.podCIDR(), `"Type": "vxlan"`, fmt.Sprintf(`"Type": %q`, cmp.Or(network.Flannel.Backend, "vxlan"))},
 		}}, true
 	case network.Cilium != nil:
@@ -199,7 +206,7 @@ func (s Server) networkAddon() (addons.Addon, bool) {
 			args = append(args, "--set", value.Name+"="+value.Value)
 		}
 		return addons.Addon{Name: "cilium", Version: version, DaemonSet: "cilium", Cilium: &addons.Cilium{
-			CLI: file("cilium-cli", "https://github.com", "/cilium/cilium-cli/releases/download/"+ciliumCLIVersion+"/cilium-linux-@ARCH@.tar.gz"), Args: args,
+			CLI: s.download("cilium-cli", "https://github.com", "/cilium/cilium-cli/releases/download/"+ciliumCLIVersion+"/cilium-linux-@ARCH@.tar.gz"), Args: args,
 		}}, true
 	default:
 		return addons.Addon{}, false

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cluster/addons"
@@ -33,6 +34,10 @@ type AgentConfig struct {
 	Credential Credential        `json:"credential"`
 	// Addons are used only if the cluster has no record of its add-ons yet.
 	Addons []addons.Addon `json:"addons"`
+	// CertificateValidity is how long kubeadm's certificates last.
+	CertificateValidity time.Duration `json:"certificateValidity"`
+	Backups BackupConfig `json:"backups"`
+	Restore RestoreConfig `json:"restore,omitzero"`
 }
 
 // Credential is the cluster's login to its cloud, in the form in which the control plane keeps it.
@@ -71,15 +76,22 @@ func (c Credential) GlobalSection() string {
 	return section.String()
 }
 
-func (s Server) agentConfig(cloud cloudconfig.OpenStack) AgentConfig {
+// CredentialOf returns the part of a login that the control plane keeps.
+func CredentialOf(cloud cloudconfig.OpenStack) Credential {
+	return Credential{
+		AuthURL: cloud.AuthURL, Region: cloud.Region, Interface: cloud.Interface, CACert: string(cloud.CACert), Insecure: cloud.Insecure,
+		ID: cloud.ApplicationCredentialID, Secret: string(cloud.ApplicationCredentialSecret),
+	}
+}
+
+func (s Server) agentConfig(secrets Secrets) AgentConfig {
 	labels := map[string]string{AgentLabel: ""}
 	maps.Copy(labels, s.restrictedLabels())
+	backups := s.Backups(secrets.Keyring)
+	backups.S3 = secrets.S3
 	return AgentConfig{
 		Format: AgentConfigFormat, Member: nodeName(s.Member), Address: s.Address, ControlPlane: s.ControlPlane,
-		MayBootstrap: s.MayBootstrap, Encrypts: s.encrypts(), Labels: labels, Addons: s.Addons(),
-		Credential: Credential{
-			AuthURL: cloud.AuthURL, Region: cloud.Region, Interface: cloud.Interface, CACert: string(cloud.CACert), Insecure: cloud.Insecure,
-			ID: cloud.ApplicationCredentialID, Secret: string(cloud.ApplicationCredentialSecret),
-		},
+		MayBootstrap: s.MayBootstrap, Encrypts: s.encrypts(), Labels: labels, Addons: s.Addons(), Credential: CredentialOf(secrets.Cloud),
+		CertificateValidity: s.CertificateValidity(), Backups: backups, Restore: s.Restore,
 	}
 }

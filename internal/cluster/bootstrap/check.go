@@ -307,6 +307,9 @@ func CheckCluster(cluster *api.Cluster) []Fault {
 		}
 	}
 	checkCloudSettings(&found, cluster)
+	checkBackups(&found, cluster)
+	checkCertificates(&found, cluster)
+	checkStorage(&found, cluster)
 	return found
 }
 

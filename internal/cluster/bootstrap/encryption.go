@@ -1,9 +1,11 @@
 package bootstrap
 
 import (
-	"crypto/hkdf"
-	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
+
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 // HasOwnEncryption reports whether the spec names an EncryptionConfiguration of the user's, which replaces Plumb's.
@@ -16,17 +18,20 @@ func (s Server) encrypts() bool {
 	return isTrue(s.Cluster.Spec.EncryptionConfig) && !s.PeersCannotDecrypt && !s.HasOwnEncryption()
 }
 
-// encryptionKey is derived, so that the state store holds nothing more. Whoever has the key of etcd's CA can reach
-// the Secrets anyway. If this derivation changed, no existing Secret could be read.
-func (s Secrets) encryptionKey() []byte {
-	key, _ := hkdf.Key(sha256.New, []byte(s.Keys.EtcdCA.Key), nil, "plumb.dev/secrets-at-rest/v1", 32) // It fails only for other lengths.
-	return key
-}
-
-// encryption returns an EncryptionConfiguration that reads both plain and encrypted Secrets, so that the servers of a
-// control plane may differ in what they write. The first provider writes.
+// encryption returns an EncryptionConfiguration that reads plain Secrets and those of every generation of the keys, so
+// that the servers of a control plane may differ in what they write, and any backup can be restored. The first key of
+// the first provider writes.
 func (s Server) encryption(secrets Secrets) string {
-	first, second := `{"identity": {}}`, fmt.Sprintf(`{"secretbox": {"keys": [{"name": "plumb-1", "secret": %s}]}}`, encode(secrets.encryptionKey()))
+	var keys []string
+	for i, generation := range secrets.Keyring.DataKeys() {
+		key := fmt.Sprintf(`{"name": %q, "secret": %s}`, store.SecretsKeyName(i+1), encode(generation.Secrets.Bytes()))
+		if i+1 == s.Trust.Generation() {
+			keys = slices.Insert(keys, 0, key)
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	first, second := `{"identity": {}}`, `{"secretbox": {"keys": [`+strings.Join(keys, ", ")+`]}}`
 	if s.encrypts() {
 		first, second = second, first
 	}

@@ -56,17 +56,17 @@ func (s Server) files(secrets Secrets, now time.Time) []file {
 	}
 	files = append(files, s.settingsFiles(secrets)...)
 	if !s.isControlPlane() {
-		return append(files, private("ca.crt", secrets.Keys.CA.Certificate), private(joinKubeconfig, s.joinKubeconfig()))
+		return append(files, private("ca.crt", secrets.Keyring.For(s.Trust).CA.Certificate), private(joinKubeconfig, s.joinKubeconfig()))
 	}
 
-	files = append(files, private("agent.json", string(encode(s.agentConfig(secrets.Cloud)))))
+	files = append(files, private("agent.json", string(encode(s.agentConfig(secrets)))))
 	if secrets.Controller.InGlance {
 		files = append(files, private("login.json", loginRequest(secrets.Cloud)))
 		if len(secrets.Cloud.CACert) > 0 {
 			files = append(files, private("cloud-ca.pem", string(secrets.Cloud.CACert)))
 		}
 	}
-	return append(files, secrets.pki()...)
+	return append(files, s.pki(secrets)...)
 }
 
 func (s Server) roleScript() string {
@@ -150,7 +150,7 @@ func (s Server) environment(secrets Secrets, now time.Time) string {
 			values["AUTH_URL"], values["CLOUD_INSECURE"] = secrets.Cloud.AuthURL, strconv.FormatBool(secrets.Cloud.Insecure)
 		}
 	} else {
-		values["JOIN_TOKEN"], values["JOIN_PORT"] = s.joinToken(now).Sign(secrets.Keys.CA), strconv.Itoa(JoinPort)
+		values["JOIN_TOKEN"], values["JOIN_PORT"] = s.joinToken(now).Sign(secrets.Keyring.For(s.Trust).CA), strconv.Itoa(JoinPort)
 	}
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(values)) {

@@ -6,15 +6,25 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/version"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+)
+
+// The aspects that others ask about, as [Differences] names them.
+const (
+	BackupsAspect = "the backups' settings"
+	ValidityAspect = "certificateValidity"
 )
 
 // aspects names what a server is created with, each by the letter that existing servers carry.
 var aspects = map[byte]string{
 	'r': "role", 'v': "kubernetesVersion", 'k': "kubelet", 'l': "nodeLabels", 't': "taints", 'u': "additionalUserData", 'f': "fileAssets",
 	'n': "the pod network", 'a': "the control plane's addresses", 'c': "the control plane's settings", 'e': "etcd",
-	'h': "the host's settings", 'x': "encryptionConfig", scriptsAspect: "the boot scripts (a security fix)",
+	'h': "the host's settings", 'x': "encryptionConfig", 'b': BackupsAspect, 'y': ValidityAspect,
+	'p': "the cluster's keys", scriptsAspect: "the boot scripts (a security fix)",
 }
 
 const (
@@ -35,11 +45,15 @@ func (s Server) Fingerprint() string {
 			'n': encode([]string{Network(spec.Networking), s.podCIDR()}), 'a': encode(slices.Sorted(slices.Values(s.ControlPlane))),
 			'h': s.hostSettings(), scriptsAspect: []byte(scriptsVersion),
 		})
+		if s.Trust.Generation() > 1 || s.Trust.Other != 0 {
+			contents['p'] = encode([]int{s.Trust.Generation(), s.Trust.Other})
+		}
 	}
 	if s.isControlPlane() {
 		contents['c'] = slices.Concat(encode(spec.KubeAPIServer), encode(spec.KubeControllerManager), encode(spec.KubeScheduler),
 			encode(append([]string{spec.ServiceClusterIPRange, spec.ClusterDNSDomain, spec.MasterPublicName}, spec.AdditionalSANs...)))
 		contents['e'] = encode([]string{s.EtcdVolume, string(encode(s.etcd().EtcdSettings))})
+		contents['b'], contents['y'] = encode(s.etcd().Backups), encode(spec.CertificateValidity)
 		if s.encrypts() {
 			contents['x'] = encode(true)
 		}
@@ -71,6 +85,21 @@ func parseFingerprint(fingerprint string) map[byte]string {
 // HasAgent reports whether a control-plane server with this fingerprint runs the agent. One that does not cannot let
 // new nodes join, install add-ons or read encrypted Secrets.
 func HasAgent(fingerprint string) bool { return parseFingerprint(fingerprint)[scriptsAspect] != "" }
+
+// VersionIn returns the release of Kubernetes that a server with this fingerprint was created with, or nil for a
+// bastion. There are few enough releases to try each, so the servers of every Plumb show theirs without the API.
+func VersionIn(fingerprint string) *version.Version { return releasesByDigest()[parseFingerprint(fingerprint)['v']] }
+
+var releasesByDigest = sync.OnceValue(func() map[string]*version.Version {
+	releases := map[string]*version.Version{}
+	for minor := uint(31); minor < 70; minor++ {
+		for patch := range uint(50) {
+			release := version.MajorMinor(1, minor).WithPatch(patch)
+			releases[digest(string(encode("v" + release.String())))[:digestLength]] = release
+		}
+	}
+	return releases
+})
 
 // Differences names the aspects in which two fingerprints differ.
 func Differences(a, b string) (names []string) {

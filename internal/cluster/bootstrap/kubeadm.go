@@ -39,6 +39,7 @@ type (
 		ImageRepository      string             `json:"imageRepository,omitempty"`
 		ControlPlaneEndpoint string             `json:"controlPlaneEndpoint,omitempty"`
 		EncryptionAlgorithm  string             `json:"encryptionAlgorithm,omitempty"`
+		CertificateValidity string `json:"certificateValidityPeriod,omitempty"`
 		Networking           map[string]string  `json:"networking,omitempty"`
 		Etcd                 map[string]program `json:"etcd,omitempty"`
 		APIServer            program            `json:"apiServer"`
@@ -134,8 +135,9 @@ func (s Server) images() clusterConfiguration {
 func (s Server) clusterConfiguration() clusterConfiguration {
 	c, spec := s.images(), s.Cluster.Spec
 	c.ControlPlaneEndpoint, c.EncryptionAlgorithm = s.apiEndpoint(), "ECDSA-P256"
+	c.CertificateValidity = duration(spec.CertificateValidity)
 	c.Networking = map[string]string{
-		"podSubnet": s.podCIDR(), "serviceSubnet": cmp.Or(spec.ServiceClusterIPRange, DefaultServiceCIDR), "dnsDomain": s.dnsDomain(),
+		"podSubnet": s.podCIDR(), "serviceSubnet": s.serviceCIDR(), "dnsDomain": s.dnsDomain(),
 	}
 	c.Etcd = map[string]program{"local": {
 		ImageTag: c.Etcd["local"].ImageTag, DataDir: "/mnt/etcd/data",
@@ -144,7 +146,11 @@ func (s Server) clusterConfiguration() clusterConfiguration {
 
 	manager, scheduler := spec.KubeControllerManager, spec.KubeScheduler
 	c.APIServer = s.apiServer()
-	c.ControllerManager = staticPod(flags{"cloud-provider": "external"}, Settings(manager), manager.ExtraArgs, kubeadmDirectories)
+	managerFlags := flags{"cloud-provider": "external", "cluster-signing-duration": duration(spec.CertificateValidity)}
+	if s.Trust.Other != 0 {
+		managerFlags["cluster-signing-cert-file"] = "/etc/kubernetes/" + signingCAFile
+	}
+	c.ControllerManager = staticPod(managerFlags, Settings(manager), manager.ExtraArgs, kubeadmDirectories)
 	c.Scheduler = staticPod(flags{}, Settings(scheduler), scheduler.ExtraArgs, nil)
 	return c
 }

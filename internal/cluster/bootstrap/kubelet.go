@@ -76,5 +76,7 @@ func (s Server) taints() (taints []Taint) {
 
 // kubeletPatch has the settings that are not flags. Each server lays its own over the cluster's defaults.
 func (s Server) kubeletPatch() string {
-	return string(encode(configFile{"authentication.anonymous.enabled": encode(false)}.with(Settings(s.kubelet()))))
+	// The agent approves the kubelet's request for a serving certificate, so that metrics-server can verify it.
+	defaults := configFile{"authentication.anonymous.enabled": encode(false), "serverTLSBootstrap": encode(s.kubelet().TLSCertFile == "")}
+	return string(encode(defaults.with(Settings(s.kubelet()))))
 }

@@ -1,7 +1,6 @@
 package bootstrap
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net"
@@ -32,7 +31,7 @@ func (s Server) proxyExclusions() []string {
 	spec := s.Cluster.Spec
 	direct := []string{
 		"localhost", "127.0.0.1", "::1", "169.254.169.254", APIName(s.Cluster.Name), ".svc", "." + s.dnsDomain(),
-		s.podCIDR(), cmp.Or(spec.ServiceClusterIPRange, DefaultServiceCIDR),
+		s.podCIDR(), s.serviceCIDR(),
 	}
 	if spec.NetworkCIDR != "" {
 		direct = append(direct, spec.NetworkCIDR)

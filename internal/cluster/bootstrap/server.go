@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 // The defaults of a spec. They must never change, or upgrading Plumb would outdate servers.
@@ -31,11 +32,15 @@ type Server struct {
 	Address string
 	// ControlPlane has the addresses of all its members.
 	ControlPlane []string
+	// Trust says which generations of the cluster's keys it has.
+	Trust store.Trust
 
 	// The rest is only for the control plane. MayBootstrap lets it start etcd on an empty volume.
 	Owner, EtcdVolume           string
 	RouterID, FloatingNetworkID string
 	MayBootstrap                bool
+	// Restore is the zero value unless the server is created for one.
+	Restore RestoreConfig
 	// PeersCannotDecrypt holds encryption back while an API server that lacks the key is still running.
 	PeersCannotDecrypt bool
 	// HasSpareNode says that CoreDNS can run on at least two of the cluster's servers.
@@ -47,6 +52,8 @@ func (s Server) isControlPlane() bool { return s.Group.Role() == api.RoleControl
 func (s Server) version() string {
 	return "v" + strings.TrimPrefix(cmp.Or(s.Cluster.Spec.KubernetesVersion, DefaultVersion), "v")
 }
+
+func (s Server) serviceCIDR() string { return cmp.Or(s.Cluster.Spec.ServiceClusterIPRange, DefaultServiceCIDR) }
 
 func (s Server) podCIDR() string { return cmp.Or(s.Cluster.Spec.PodCIDR, DefaultPodCIDR) }
 

@@ -80,6 +80,11 @@ func VerifyJoinToken(text string, ca store.Authority, now time.Time) (JoinToken,
 // server from meeting its predecessor's Node.
 func NodeName(member, serverID string) string { return member + "-" + serverID[:min(len(serverID), 8)] }
 
+// IsNodeOf reports whether a Node's name is one that [NodeName] gives to this server.
+func IsNodeOf(name, serverID string) bool {
+	return serverID != "" && strings.HasSuffix(name, NodeName("", serverID))
+}
+
 // nodeName leaves room, within a label's 63 characters, for the start of the server's id.
 func nodeName(member string) string {
 	return strings.ReplaceAll(member[:min(len(member), 54)], ".", "-")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
@@ -137,7 +138,7 @@ func (c *Cluster) updateAddons(ctx context.Context, planned []*engine.Change) []
 	var statuses map[string]addons.Status
 	if err == nil {
 		defer kube.Close()
-		statuses, err = c.installAddons(ctx, kube)
+		statuses, err = c.installAddons(ctx, kube, c.env.ReinstallAddons)
 	}
 	var ended []*engine.Change
 	for _, change := range planned {
@@ -158,10 +159,10 @@ func (c *Cluster) updateAddons(ctx context.Context, planned []*engine.Change) []
 }
 
 // installAddons gives the cluster the spec's add-ons, and waits for the agent's report on each. It returns the last reports.
-func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster) (map[string]addons.Status, error) {
+func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster, reinstall bool) (map[string]addons.Status, error) {
 	desired := c.desiredAddons()
 	give := kube.SetAddons
-	if c.env.ReinstallAddons {
+	if reinstall {
 		give = kube.ReinstallAddons
 	}
 	if err := give(ctx, desired); err != nil {
@@ -185,4 +186,35 @@ func (c *Cluster) installAddons(ctx context.Context, kube *rollout.Cluster) (map
 
 	c.addonsInstalled = !slices.ContainsFunc(desired, func(a addons.Addon) bool { return statuses[a.Name].State == addons.Failed })
 	return statuses, nil
+}
+
+// syncAddons installs the spec's add-ons on a control plane that is up to date, and fails unless all succeed.
+func (u *RollingUpdate) syncAddons(ctx context.Context, reinstall bool) error {
+	c := u.cluster
+	if u.kube == nil {
+		return nil
+	}
+	u.Say("Bringing the add-ons up to date.")
+	if err := c.noteChangedAddons(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, u.ValidationTimeout)
+	defer cancel()
+	err := u.Await(ctx, func() error {
+		statuses, err := c.installAddons(ctx, u.kube, reinstall)
+		if err != nil {
+			return err
+		}
+		reinstall = false
+		for _, name := range slices.Sorted(maps.Keys(statuses)) {
+			if status := statuses[name]; status.State != addons.Installed {
+				return fmt.Errorf("the add-on %s is not installed: %s", name, status.Message)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("installing the add-ons: %w", err)
+	}
+	return c.recordAddons(ctx, addons.Digest(c.desiredAddons()...))
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func (c *Cluster) usageOf(changes []*engine.Change) (u usage) {
 			continue
 		}
 		u.images = append(u.images, notes[controllerNote])
-		if a := credentialFromNote(notes[credentialNote]); !u.has(a) {
+		if a := credentialFromNote(cmp.Or(c.stored.ReplacedCredentials[notes[credentialNote]], notes[credentialNote])); !u.has(a) {
 			u.credentials = append(u.credentials, a)
 		}
 		if created := server.Observed.Created; created.After(u.newest) {

@@ -35,6 +35,8 @@ type Cluster struct {
 	etcdSeed string
 	// peersCannotDecrypt is decided once, so that what a rolling update makes stays up to date until it ends.
 	peersCannotDecrypt bool
+	// mayPatchEtcd says that the operation itself brings etcd to the release that its next one needs.
+	mayPatchEtcd bool
 	// addonsInstalled says that the cluster was seen to have the add-ons of the spec.
 	addonsInstalled bool
 	// secrets is nil until a server is to be created, or the Kubernetes API is needed.
@@ -51,6 +53,12 @@ func (e *Env) Observe(ctx context.Context, stored *store.Cluster) (*Cluster, err
 		return nil, err
 	}
 	return c, c.findMembers(ctx, true)
+}
+
+// observeAs is Observe with another spec than the stored one, which stays as it is.
+func (e *Env) observeAs(ctx context.Context, stored *store.Cluster, s *spec.Spec) (*Cluster, error) {
+	c := &Cluster{env: e, stored: stored, spec: s, etcdSeed: stored.EtcdSeed}
+	return c, c.observe(ctx, true)
 }
 
 func (e *Env) read(stored *store.Cluster) (*Cluster, error) {
@@ -131,7 +139,10 @@ func (c *Cluster) updateRoots() error {
 
 // expand includes the skipped groups, since the others need the addresses of the control plane.
 func (c *Cluster) expand() (roots []engine.Root, _ error) {
-	inputs := cluster.BootInputs{Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed, PeersCannotDecrypt: c.peersCannotDecrypt, ControlPlaneNotes: c.provision.notes()}
+	inputs := cluster.BootInputs{
+		Secrets: c.preparedSecrets, EtcdSeed: c.etcdSeed, PeersCannotDecrypt: c.peersCannotDecrypt, ControlPlaneNotes: c.provision.notes(),
+		Trusts: c.stored.Trusts(), Restore: c.stored.Restore,
+	}
 	for _, recipe := range c.spec.Expand(c.membership, inputs) {
 		roots = append(roots, object.ExpandClusterRoot(recipe).Root)
 	}

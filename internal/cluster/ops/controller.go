@@ -1,9 +1,11 @@
 package ops
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -127,7 +129,7 @@ func (c *Cluster) deliverController(ctx context.Context, planned *controller) (b
 		data := planned.file.Gzip()
 		c.env.Note(fmt.Sprintf("Uploading %s to Glance (%.1f MiB).", executable.Name, float64(len(data))/(1<<20)))
 		err := c.runner.Stage(ctx, "uploading "+executable.Name, func(ctx context.Context) (err error) {
-			planned.image, err = images.Upload(ctx, planned.sha256, data)
+			planned.image, err = images.Upload(ctx, planned.sha256, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 			return err
 		})
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/keystone"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -70,7 +72,7 @@ func (c *Cluster) planCredential(ctx context.Context) (credential, error) {
 		return credential{}, fmt.Errorf("%w; %s", err, supplyAdvice)
 	}
 	for _, a := range slices.Concat(inUse, own) {
-		if !a.generation.hasCurrentRules() {
+		if !a.generation.hasRules(c.accessRules()) {
 			continue
 		}
 		if err := c.loadKeys(ctx); err != nil {
@@ -82,15 +84,19 @@ func (c *Cluster) planCredential(ctx context.Context) (credential, error) {
 		}
 	}
 
+	return credential{}, c.checkCanCreateCredential()
+}
+
+func (c *Cluster) checkCanCreateCredential() error {
 	session := c.project.Session
 	if session.Delegated {
-		return credential{}, errors.New("the control plane needs an application credential of its own, which a trust or a restricted credential cannot create; " + supplyAdvice)
+		return errors.New("the control plane needs an application credential of its own, which a trust or a restricted credential cannot create; " + supplyAdvice)
 	}
 	if roles, _ := keystone.MemberRoles(session.Roles); len(roles) == 0 {
-		return credential{}, fmt.Errorf("the control plane's credential needs the role member, and this login has only %s; get that role, or name a credential with --cluster-credential",
+		return fmt.Errorf("the control plane's credential needs the role member, and this login has only %s; get that role, or name a credential with --cluster-credential",
 			strings.Join(session.Roles, ", "))
 	}
-	return credential{}, nil
+	return nil
 }
 
 func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
@@ -128,17 +134,33 @@ func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
 	return a, err
 }
 
+// accessRules returns the calls that the control plane makes. It may write only where the cluster's backups are.
+func (c *Cluster) accessRules() (rules []keystone.AccessRule) {
+	_ = json.Unmarshal([]byte(ccm.AccessRules), &rules) // Tests read it.
+	location := c.backupLocation()
+	remote, err := store.ParseRemote(location.URL())
+	if err != nil {
+		return rules
+	}
+	rules = slices.DeleteFunc(rules, func(rule keystone.AccessRule) bool { return rule.Service == "image" && rule.Method != http.MethodGet })
+	if remote.Scheme == "swift" {
+		container, objects := "/**/"+remote.Bucket, "/**/"+remote.Bucket+"/"+remote.Prefix+"**"
+		for _, call := range [][2]string{
+			{http.MethodHead, container}, {http.MethodGet, container}, {http.MethodGet, objects}, {http.MethodPut, objects}, {http.MethodDelete, objects},
+		} {
+			rules = append(rules, keystone.AccessRule{Service: "object-store", Method: call[0], Path: call[1]})
+		}
+	}
+	return rules
+}
+
 // createCredential creates one with access rules or, if the cloud cannot check those, one without.
 func (c *Cluster) createCredential(ctx context.Context) (credential, error) {
-	var rules []keystone.AccessRule
-	if err := json.Unmarshal([]byte(ccm.AccessRules), &rules); err != nil {
-		return credential{}, err
-	}
 	roles, standard := keystone.MemberRoles(c.project.Session.Roles)
 	if !standard {
 		c.env.Warn("this login has no role named member, so the control plane's credential gets all its roles except those for administration")
 	}
-	a, err := c.createAndTry(ctx, roles, rules)
+	a, err := c.createAndTry(ctx, roles, c.accessRules())
 	if errors.Is(err, errNotAdmitted) {
 		c.env.Warn(err.Error() + ", so the control plane gets one without, which can do all that a member of the project can; " +
 			"the cloud's operator enables access rules with service_type in each service's [keystone_authtoken]")
@@ -151,7 +173,7 @@ func (c *Cluster) createCredential(ctx context.Context) (credential, error) {
 }
 
 func (c *Cluster) createAndTry(ctx context.Context, roles []keystone.Role, rules []keystone.AccessRule) (credential, error) {
-	a := credential{generation: newGeneration()}
+	a := credential{generation: newGeneration(c.accessRules(), c.stored.Trusts().ControlPlane.Generation())}
 	a.secret = c.secretOf(a.generation)
 	created, err := keystone.CreateCredential(ctx, c.project.Session, keystone.Credential{
 		Name: c.credentialName(a.generation), Description: "The control plane of " + c.stored.Name, Secret: string(a.secret), Roles: roles, AccessRules: rules,
@@ -173,7 +195,7 @@ func (c *Cluster) createAndTry(ctx context.Context, roles []keystone.Role, rules
 }
 
 func (c *Cluster) revoke(ctx context.Context, a credential) error {
-	if err := kind.IgnoreNotFound(keystone.DeleteCredential(ctx, c.project.Session, a.id)); err != nil {
+	if err := kind.IgnoreNotFound(keystone.DeleteCredential(ctx, c.project.Session, c.project.Session.UserID, a.id)); err != nil {
 		return fmt.Errorf("deleting the application credential %s: %w", c.credentialName(a.generation), err)
 	}
 	return nil

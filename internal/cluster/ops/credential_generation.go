@@ -5,17 +5,19 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
-	"plumb.dev/plumb/deploy/ccm"
 	"plumb.dev/plumb/internal/cloud/config"
+	"plumb.dev/plumb/internal/cloud/openstack/keystone"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
-// A generation tells the credentials that Plumb creates for a cluster apart, as TIME-RULES-RANDOM. It ends the
+// A generation tells the credentials that Plumb creates for a cluster apart, as TIME-RULES-RANDOM[-KEYS]. It ends the
 // credential's name. The secret is derived from it and the CA's key, so it need not be stored, and once a credential
 // is revoked its secret never returns. RULES is a digest of the access rules that its creator wanted, so that a
-// version of Plumb which needs other calls creates another credential.
+// version of Plumb which needs other calls creates another credential. KEYS is the generation of that CA, unless it is 1.
 type generation string
 
 const (
@@ -27,13 +29,30 @@ const (
 	generationTime = "20060102150405"
 )
 
-var rulesDigest = fmt.Sprintf("%.2x", sha256.Sum256([]byte(ccm.AccessRules)))
-
-func newGeneration() generation {
-	return generation(time.Now().UTC().Format(generationTime) + "-" + rulesDigest + "-" + strings.ToLower(rand.Text()[:10]))
+func rulesDigest(rules []keystone.AccessRule) string {
+	return fmt.Sprintf("%.2x", sha256.Sum256(fmt.Append(nil, rules)))
 }
 
-func (g generation) hasCurrentRules() bool { return strings.Contains(string(g), "-"+rulesDigest+"-") }
+func newGeneration(rules []keystone.AccessRule, keys int) generation {
+	parts := []string{time.Now().UTC().Format(generationTime), rulesDigest(rules), strings.ToLower(rand.Text()[:10])}
+	if keys > 1 {
+		parts = append(parts, strconv.Itoa(keys))
+	}
+	return generation(strings.Join(parts, "-"))
+}
+
+func (g generation) hasRules(rules []keystone.AccessRule) bool {
+	return strings.Contains(string(g), "-"+rulesDigest(rules)+"-")
+}
+
+// keys returns the generation of the CA that the secret is derived from.
+func (g generation) keys() int {
+	number := 1
+	if parts := strings.Split(string(g), "-"); len(parts) == 4 {
+		number, _ = strconv.Atoi(parts[3]) // Anything else is no credential of Plumb's, and does not log in.
+	}
+	return number
+}
 
 // created is zero for the first generation.
 func (g generation) created() time.Time {
@@ -55,7 +74,8 @@ func (c *Cluster) credentialName(g generation) string {
 
 // secretOf needs the keys to be loaded.
 func (c *Cluster) secretOf(g generation) config.Secret {
-	mac := hmac.New(sha256.New, []byte(c.secrets.Keys.CA.Key))
+	keyring := c.secrets.Keyring
+	mac := hmac.New(sha256.New, []byte(keyring.For(store.Trust{Issuer: min(g.keys(), len(keyring))}).CA.Key))
 	mac.Write([]byte("application credential " + g))
 	return config.Secret(fmt.Sprintf("%.24x", mac.Sum(nil)))
 }

@@ -1,10 +1,12 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -43,6 +45,12 @@ func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
 	if c.usesGlance() {
 		calls = append(calls, call{"Glance", client.Path("images", uuid.NewString(), "file"), session.Image})
 	}
+	if c.backupConfig().Enabled && c.backupLocation().Store == "" {
+		calls = append(calls, call{"Glance", "images", session.Image})
+	}
+	if *cmp.Or(c.spec.Spec.CloudConfig.OpenStack.BlockStorage.Enabled, new(false)) {
+		calls = append(calls, call{"Cinder", "volumes/detail", session.Volume})
+	}
 	for _, call := range calls {
 		admitted, err := call.service.Admits(ctx, call.path, url.Values{"limit": {"1"}})
 		switch {
@@ -55,23 +63,11 @@ func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
 			return fmt.Errorf("%w by %s", errNotAdmitted, call.name)
 		}
 	}
+	if location := c.backupLocation(); strings.HasPrefix(location.Store, "swift://") {
+		if _, err := location.Open(ctx, session, c.env.Getenv); err != nil {
+			return fmt.Errorf("%w by Swift: %w", errNotAdmitted, err)
+		}
+	}
 	return nil
 }
 
-// warnOfRevokedCredentials tries the logins of the control plane. Nothing else would show that one has ended, until
-// a new Node is never initialised.
-func (c *Cluster) warnOfRevokedCredentials(ctx context.Context) {
-	for _, a := range c.usageOf(c.runner.Latest).credentials {
-		if a.generation == suppliedGeneration || a.generation == firstGeneration || c.loadKeys(ctx) != nil {
-			continue
-		}
-		a.secret = c.secretOf(a.generation)
-		session, err := c.logInWith(ctx, a)
-		if err == nil {
-			session.Close()
-		} else if errors.Is(err, errRevoked) {
-			c.env.Warn("the control plane's credential " + c.credentialName(a.generation) + " no longer logs in, so new Nodes and Services will not work; " +
-				"to replace it, run plumb rolling-update cluster --instance-group-roles control-plane --force --yes")
-		}
-	}
-}

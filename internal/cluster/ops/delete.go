@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
@@ -13,15 +14,30 @@ import (
 	"plumb.dev/plumb/internal/runner"
 )
 
-// Delete deletes a cluster's resources, then its application credentials, and then its state. With stateOnly, it
-// leaves the cloud alone. It takes a cluster from [Env.Load], so that it can finish a delete that was interrupted.
-func (e *Env) Delete(ctx context.Context, stored *store.Cluster, stateOnly bool) error {
+// DeleteOptions say what else is deleted with a cluster, or how little.
+type DeleteOptions struct {
+	// StateOnly leaves the cloud alone.
+	StateOnly bool
+	// Backups and Volumes delete the cluster's backups and the volumes of its PersistentVolumes, which are otherwise kept.
+	Backups, Volumes bool
+}
+
+// Delete deletes a cluster's resources, then its application credentials, and then its state. It takes a cluster
+// from [Env.Load], so that it can finish a delete that was interrupted.
+func (e *Env) Delete(ctx context.Context, stored *store.Cluster, o DeleteOptions) error {
 	if stored.ByKOps {
 		return errKOps(stored.Name)
 	}
-	if !stateOnly {
-		c := &Cluster{env: e, stored: stored}
-		if err := c.deleteResources(ctx); err != nil {
+	c := &Cluster{env: e, stored: stored}
+	if err := c.refuseOrWarn(e.Store.CheckUnlocked(ctx, stored)); err != nil {
+		return err
+	}
+	if !o.StateOnly {
+		retained, err := e.retainedOf(ctx, stored)
+		if err != nil && !stored.Removing() {
+			e.Warn(fmt.Sprintf("any backups of the cluster can no longer be decrypted: %v", err))
+		}
+		if err := c.deleteResources(ctx, retained, o); err != nil {
 			return err
 		}
 	}
@@ -32,7 +48,7 @@ func (e *Env) Delete(ctx context.Context, stored *store.Cluster, stateOnly bool)
 }
 
 // deleteResources relies on the marks alone, so it works even if the spec cannot be read.
-func (c *Cluster) deleteResources(ctx context.Context) error {
+func (c *Cluster) deleteResources(ctx context.Context, retained store.Retained, o DeleteOptions) error {
 	if err := c.login(ctx); err != nil {
 		return err
 	}
@@ -46,6 +62,9 @@ func (c *Cluster) deleteResources(ctx context.Context) error {
 	if err == nil {
 		// As long as the cloud controller manager runs, it makes its load balancers again.
 		plan.First = func(root engine.Key) bool { return root.Kind == api.KindInstanceGroup }
+		err = c.planData(ctx, plan, retained, o)
+	}
+	if err == nil {
 		err = c.env.Offer(ctx, plan)
 	}
 	if !c.env.Apply {
@@ -60,7 +79,7 @@ func (c *Cluster) deleteResources(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return c.revokeAllCredentials(ctx, inUse)
+	return errors.Join(c.revokeAllCredentials(ctx, inUse), c.retainIfNeeded(ctx, retained))
 }
 
 // leftovers returns everything that the owner has beside its roots. It fails if any kind cannot be listed.
@@ -75,6 +94,9 @@ func (c *Cluster) leftovers(ctx context.Context) ([]*engine.Change, error) {
 // DeleteGroup drains and deletes an instance group's servers, and then removes the group from the store.
 func (e *Env) DeleteGroup(ctx context.Context, stored *store.Cluster, name string) error {
 	d, err := Group(stored, name)
+	if err == nil && e.Apply {
+		err = e.checkIdle(ctx, stored)
+	}
 	if err != nil {
 		return err
 	}
@@ -126,6 +148,11 @@ func (c *Cluster) retireAndOffer(ctx context.Context, plan *runner.Plan, whole [
 		return err
 	}
 	defer kube.Close()
+	if slices.ContainsFunc(leaving, func(m rollout.Member) bool { return m.Role == api.RoleControlPlane }) {
+		if err := c.backUpBeforeChange(ctx, kube, staying); err != nil {
+			return err
+		}
+	}
 	if err := kube.Drain(ctx, leaving, c.env.DrainTimeout, c.pollInterval(), c.env.Note); err != nil {
 		return errors.Join(err, errors.New("nothing was changed in the cloud; to delete the servers as they are, add --cloudonly"))
 	}

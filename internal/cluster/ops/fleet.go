@@ -43,6 +43,11 @@ func (f fleet) Remove(ctx context.Context, members []rollout.Member) error {
 }
 
 func (f fleet) Recreate(ctx context.Context, members []rollout.Member) error {
+	return f.recreate(ctx, members, nil)
+}
+
+// recreate also carries out the acts that others allows, if that is set, while it creates the servers.
+func (f fleet) recreate(ctx context.Context, members []rollout.Member, others engine.Consent) error {
 	var withServer []string
 	for _, m := range members {
 		if m.ServerID != "" {
@@ -57,7 +62,12 @@ func (f fleet) Recreate(ctx context.Context, members []rollout.Member) error {
 	if err != nil {
 		return err
 	}
-	return f.converge(ctx, "Making a server for", rollout.Names(members))
+	names := rollout.Names(members)
+	if others == nil {
+		return f.converge(ctx, "Making a server for", names)
+	}
+	f.env.Say("Creating the new servers.")
+	return f.settleOnly(ctx, func(act engine.Act) bool { return concerns(act, names) || others(act) })
 }
 
 // converge changes the named members, and nothing else.
@@ -66,10 +76,13 @@ func (f fleet) converge(ctx context.Context, doing string, members []string) err
 		return nil
 	}
 	f.env.Say(doing + " " + strings.Join(members, ", ") + ".")
-	return f.settleOnly(ctx, func(act engine.Act) bool {
-		return act.Key.Kind != kind.ServerGroup && slices.ContainsFunc(members, func(name string) bool {
-			return act.Key.Marked() == engine.Key{Kind: act.Key.Kind, Name: name}.Marked()
-		})
+	return f.settleOnly(ctx, func(act engine.Act) bool { return concerns(act, members) })
+}
+
+// concerns reports whether an act is on a resource of one of the named members.
+func concerns(act engine.Act, members []string) bool {
+	return act.Key.Kind != kind.ServerGroup && slices.ContainsFunc(members, func(name string) bool {
+		return act.Key.Marked() == engine.Key{Kind: act.Key.Kind, Name: name}.Marked()
 	})
 }
 

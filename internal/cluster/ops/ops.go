@@ -1,4 +1,5 @@
-// Package ops has the operations on a stored cluster: create, update, rolling update, validate and delete.
+// Package ops has the operations on a stored cluster: create, update, rolling update, upgrade, backup, restore,
+// rotation, validate and delete.
 // The command line only parses flags, calls an operation and prints.
 //
 // An operation is a method of [Env], which holds the state store, a login, the user's options and two small
@@ -14,8 +15,9 @@
 //  5. Offer the plan to the Reviewer, which shows it and, if it is approved, applies it.
 //  6. Update the state store. For a delete this comes last, so that the keys outlive the servers that need them.
 //
-// No operation records its progress. Each decides from the store, the cloud and the cluster as they are, so
-// running it again continues after a failure or an interrupt.
+// Each operation decides from the store, the cloud and the cluster as they are, so running it again continues after a
+// failure or an interrupt. Only a restore and a rotation of the keys record that they have begun, in [store.Status],
+// since that decides what new servers are given. Operations that replace servers run under [Env.Exclusively].
 //
 // A rolling update applies many small plans instead of one. Package rollout chooses the order, and calls back into
 // the fleet type here, which edits the cluster's membership and lets the engine converge on it.
@@ -49,6 +51,10 @@ type Env struct {
 	Login func(context.Context) (*Project, error)
 	// Credential is nil unless the user supplies the application credential for new servers of the control plane.
 	Credential func() (config.OpenStack, error)
+	// Getenv has the settings for a backupStore in S3.
+	Getenv func(string) string
+	// User names the holder of a lock to others.
+	User string
 }
 
 // Options are the user's choices that several operations share.
@@ -61,13 +67,15 @@ type Options struct {
 	DrainTimeout time.Duration
 	// ReinstallAddons has an update install the add-ons that have not changed too.
 	ReinstallAddons bool
+	// SkipBackup and SkipDownloadCheck leave out what otherwise comes before a control-plane server is deleted.
+	SkipBackup, SkipDownloadCheck bool
 
 	// APIServer overrides the address of the Kubernetes API, and Internal selects its address in the cluster's network.
 	APIServer string
 	Internal  bool
 	// Kubeconfig is a file to log in with, instead of a certificate issued from the stored keys.
 	Kubeconfig string
-	// Network carries the connections to the Kubernetes API.
+	// Network carries the connections to the Kubernetes API and to the download sites.
 	Network dial.Network
 	// Sandbox means that the servers run nothing, so their addresses must not be dialled.
 	Sandbox bool
@@ -86,6 +94,8 @@ type Reporter interface {
 // Reviewer shows plans to the user, and applies those that the user approves.
 type Reviewer interface {
 	Show(*runner.Plan)
+	// ShowImpacts lists what else is lost with a server that an operation replaces outside a plan.
+	ShowImpacts([]engine.Impact)
 	// Approves reports whether Offer would apply the plan. It asks nothing.
 	Approves(*runner.Plan) bool
 	// Offer shows the plan. With [Options.Apply] it also applies it, and fails unless every change settles.

@@ -115,8 +115,7 @@ func (c *Cluster) checkRoll(ctx context.Context, u *RollingUpdate) error {
 	for _, group := range u.Groups {
 		var due, running, underWay int
 		for _, m := range group.Members {
-			needsServer := len(m.Outdated) > 0 || m.ServerID == ""
-			switch isDue := u.Forced[m.ServerID] || (u.Selected(m) && needsServer); {
+			switch isDue := u.IsDue(m); {
 			case successors[m.Name] != "":
 				underWay++
 			case isDue && m.Running:

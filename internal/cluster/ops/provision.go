@@ -7,7 +7,6 @@ import (
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/runner"
 )
@@ -46,7 +45,7 @@ func (c *Cluster) planProvision(ctx context.Context) error {
 	}
 	controller, controllerErr := c.planController(ctx)
 	credential, credentialErr := c.planCredential(ctx)
-	err := errors.Join(controllerErr, credentialErr)
+	err := errors.Join(controllerErr, credentialErr, c.checkBackupStore(ctx))
 	if err == nil {
 		c.provision = &provision{controller: controller, credential: credential}
 	}
@@ -64,24 +63,6 @@ func (c *Cluster) planProvisionFor(ctx context.Context, plan *runner.Plan) error
 	if c.provision.controller.needsUpload() {
 		plan.Prepared = []*engine.Change{c.uploadChange()}
 		plan.Changes = slices.Concat(plan.Prepared, plan.Changes)
-	}
-	return nil
-}
-
-// planProvision plans it if one of the members is of the control plane, and is to be replaced. If that fails, it closes u.
-func (u *RollingUpdate) planProvision(ctx context.Context, members ...rollout.Member) error {
-	c := u.cluster
-	if !slices.ContainsFunc(members, func(m rollout.Member) bool {
-		return m.Role == api.RoleControlPlane && u.Reason(m, rollout.Group{}) != ""
-	}) {
-		return nil
-	}
-	if err := c.refuseOrWarn(c.planProvision(ctx)); err != nil {
-		u.Close()
-		return err
-	}
-	if !c.env.Apply && c.provision != nil && c.provision.controller.needsUpload() {
-		c.env.Note("With --yes, " + c.provision.controller.file.Path + " is uploaded to Glance for the control plane.")
 	}
 	return nil
 }
@@ -116,6 +97,7 @@ func (c *Cluster) provide(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	c.secrets.S3 = c.s3Variables()
 	c.secrets.Cloud, p.complete = c.cloudConfig(p.credential), true
 	return c.updateRoots()
 }

@@ -11,7 +11,6 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster"
-	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
 	"plumb.dev/plumb/internal/engine"
 )
@@ -27,6 +26,16 @@ type RollingUpdate struct {
 
 	cluster *Cluster
 	kube    *rollout.Cluster
+	// needsEtcdPatch is set for an upgrade that has to bring etcd to its last patch release first.
+	needsEtcdPatch bool
+}
+
+// emptyRollingUpdate selects no server, and has no connection to the Kubernetes API.
+func (c *Cluster) emptyRollingUpdate(roll rollout.Roll, changes []*engine.Change) *RollingUpdate {
+	roll.Fleet, roll.Forced, roll.Say, roll.Warn = fleet{c}, map[string]bool{}, c.env.Say, c.env.Warn
+	roll.DrainTimeout, roll.PollInterval = c.env.DrainTimeout, c.pollInterval()
+	roll.Selected = func(rollout.Member) bool { return false }
+	return &RollingUpdate{Roll: roll, Groups: c.groupsIn(changes), cluster: c}
 }
 
 // newRollingUpdate checks that the cluster's servers can be replaced, and selects none of them yet.
@@ -38,13 +47,13 @@ func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*Rol
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(c.checkEtcdVolumes(), c.checkVersion()); err != nil {
+		return nil, err
+	}
 	if err := rollout.Check(plan.Changes, c.spec, c.membership); err != nil {
 		return nil, err
 	}
-	roll.Fleet, roll.Forced, roll.Say, roll.Warn = fleet{c}, map[string]bool{}, c.env.Say, c.env.Warn
-	roll.DrainTimeout, roll.PollInterval = c.env.DrainTimeout, c.pollInterval()
-	roll.Version = cmp.Or(c.spec.Spec.KubernetesVersion, bootstrap.DefaultVersion)
-	u := &RollingUpdate{Roll: roll, Groups: c.groupsIn(plan.Changes), cluster: c}
+	u := c.emptyRollingUpdate(roll, plan.Changes)
 	if c.env.CloudOnly {
 		return u, nil
 	}
@@ -56,6 +65,7 @@ func (c *Cluster) newRollingUpdate(ctx context.Context, roll rollout.Roll) (*Rol
 		return nil, err
 	}
 	u.Kubernetes = u.kube
+	u.BeforeControlPlane = func(ctx context.Context) error { return c.backUpBeforeChange(ctx, u.kube, c.controlPlane()) }
 	u.Nodes, err = u.kube.Nodes(ctx)
 	if err != nil {
 		c.env.Warn(err.Error())
@@ -98,11 +108,7 @@ func (c *Cluster) PlanRollingUpdate(ctx context.Context, roll rollout.Roll, sele
 			u.Forced[m.ServerID] = force && m.ServerID != ""
 		}
 	}
-	if err := c.checkRoll(ctx, u); err != nil {
-		u.Close()
-		return nil, err
-	}
-	return u, u.planProvision(ctx, rollout.MembersOf(u.Groups, api.RoleControlPlane)...)
+	return u, u.checkSelection(ctx)
 }
 
 // PlanReplacement selects one member by its name, its server's name or id, or its Node's name.
@@ -122,16 +128,64 @@ func (c *Cluster) PlanReplacement(ctx context.Context, roll rollout.Roll, name s
 			if slices.Contains(aliases, name) {
 				u.Forced[m.ServerID], u.Surge = m.ServerID != "", &surge
 				u.Selected = func(other rollout.Member) bool { return other.Name == m.Name && other.ServerID == "" }
-				if err := c.checkRoll(ctx, u); err != nil {
-					u.Close()
-					return nil, nil, err
-				}
-				return u, &m, u.planProvision(ctx, m)
+				return u, &m, u.checkSelection(ctx)
 			}
 		}
 	}
 	u.Close()
 	return nil, nil, fmt.Errorf("the cluster has no server %q; %s", name, suggest(strings.ToLower(name), known, "it has none at all"))
+}
+
+// checkSelection fails unless the selected servers can be replaced, and then closes u.
+func (u *RollingUpdate) checkSelection(ctx context.Context) error {
+	c := u.cluster
+	err := c.checkRoll(ctx, u)
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(rollout.MembersOf(u.Groups, api.RoleControlPlane), u.IsDue):
+		err = c.refuseOrWarn(u.checkControlPlane(ctx))
+	case slices.ContainsFunc(rollout.MembersOf(u.Groups, api.RoleNode), u.IsDue):
+		err = c.refuseOrWarn(c.checkCanJoin(api.RoleNode))
+	}
+	if err != nil {
+		u.Close()
+	}
+	return err
+}
+
+// checkControlPlane finds out, before one of its servers is deleted, whether the next one would work.
+func (u *RollingUpdate) checkControlPlane(ctx context.Context) error {
+	c := u.cluster
+	if err := c.planProvision(ctx); err != nil {
+		return err
+	}
+	if !c.env.Apply && c.provision.controller.needsUpload() {
+		c.env.Note("With --yes, " + c.provision.controller.file.Path + " is uploaded to Glance for the control plane.")
+	}
+	// If the API is down, there is no working server to lose.
+	if u.Nodes == nil {
+		return nil
+	}
+	running := c.running().ControlPlane
+	if running == nil || !running.EqualTo(c.spec.Version()) || len(c.serversOf(api.RoleControlPlane)) == 1 {
+		if err := c.checkDownloads(ctx); err != nil {
+			return err
+		}
+	}
+	etcd, err := u.kube.EtcdVersion(ctx, c.controlPlane())
+	if err != nil {
+		return fmt.Errorf("%w; to replace servers without asking the cluster, add --cloudonly", err)
+	}
+	u.needsEtcdPatch = c.mayPatchEtcd && cluster.NeedsEtcdPatch(etcd, c.spec.EtcdVersion())
+	if u.needsEtcdPatch {
+		return nil
+	}
+	return cluster.CheckEtcdUpgrade(etcd, c.spec.EtcdVersion())
+}
+
+// controlPlane returns its members, as they were last observed.
+func (c *Cluster) controlPlane() []rollout.Member {
+	return rollout.MembersOf(c.groupsIn(c.runner.Latest), api.RoleControlPlane)
 }
 
 // Impacts returns, by member, what would be lost with its server and its root volume.
@@ -175,6 +229,9 @@ func (u *RollingUpdate) Run(ctx context.Context) error {
 		u.Say(fmt.Sprintf("Done: %d replaced.", replaced))
 	}
 	c := u.cluster
+	if err := c.record(ctx, c.recordVersion); err != nil {
+		return err
+	}
 	if _, withoutAgent := c.countControlPlane(); c.peersCannotDecrypt && withoutAgent == 0 && *cmp.Or(c.spec.Spec.EncryptionConfig, new(false)) {
 		c.env.Note("Every control-plane server can now read encrypted Secrets. To have them encrypted, run the command once more.")
 	}

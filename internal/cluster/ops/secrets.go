@@ -8,6 +8,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
+	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 	"plumb.dev/plumb/internal/runner"
 )
@@ -18,10 +19,13 @@ func (c *Cluster) loadKeys(ctx context.Context) error {
 	}
 	keys, err := c.env.Store.Keys(ctx, c.stored)
 	if err == nil {
-		c.secrets = &bootstrap.Secrets{Keys: keys}
+		c.secrets = &bootstrap.Secrets{Keyring: keys}
 	}
 	return err
 }
+
+// clientKeys returns the keys that the command line logs in with. They must have been loaded.
+func (c *Cluster) clientKeys() store.Keys { return c.secrets.Keyring.For(c.stored.Trusts().Clients) }
 
 // prepareSecrets gets what a new server's user data needs: the cluster's keys and, for the control plane, its provision.
 func (c *Cluster) prepareSecrets(ctx context.Context, role api.Role) error {

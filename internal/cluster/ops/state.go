@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/object/manifest"
@@ -107,12 +109,27 @@ func (e *Env) Revise(ctx context.Context, stored *store.Cluster, revised ...mani
 	}
 }
 
+// withVersion returns the Cluster's manifest with another release of Kubernetes, and the spec that results.
+func (e *Env) withVersion(stored *store.Cluster, release string) (manifest.Object, *spec.Spec, error) {
+	text, err := spec.Edit(api.KindCluster, stored.Document(api.KindCluster, stored.Name).Text, []string{cluster.VersionPath + "=" + release}, nil)
+	if err != nil {
+		return manifest.Object{}, nil, err
+	}
+	objects, problems := manifest.ParseStored(manifest.File{Name: spec.FileOf(api.KindCluster, stored.Name), Text: text})
+	if len(problems) > 0 {
+		return manifest.Object{}, nil, problems
+	}
+	s, err := e.Propose(stored, stored, objects[0])
+	return objects[0], s, err
+}
+
 // record stores what an operation has found out about a cluster, and keeps any edit that someone has stored meanwhile.
+// edit must replace a map or a slice, and not change it.
 func (c *Cluster) record(ctx context.Context, edit func(*store.Cluster)) error {
 	for stored := c.stored; ; {
 		before := *stored
 		edit(stored)
-		if stored.EtcdSeed == before.EtcdSeed && stored.AddonsDigest == before.AddonsDigest {
+		if reflect.DeepEqual(*stored, before) {
 			return nil
 		}
 		err := c.env.Store.Save(ctx, stored)

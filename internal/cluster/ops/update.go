@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,6 +57,9 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err != nil {
 		return err
 	}
+	if err := c.refuseOrWarn(e.checkIdle(ctx, stored)); err != nil {
+		return err
+	}
 	for _, warning := range c.spec.Check().Warnings {
 		e.Warn(warning.Error())
 	}
@@ -72,7 +74,13 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err != nil {
 		return err
 	}
+	if err := c.checkEtcdVolumes(); err != nil && e.Apply {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
 	if err := c.checkUpdate(plan); err != nil {
+		return err
+	}
+	if err := c.checkVersion(); err != nil {
 		return err
 	}
 	if err := c.refuseOrWarn(c.checkCanJoin(c.rolesToCreate(plan)...)); err != nil {
@@ -81,7 +89,9 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err := c.refuseOrWarn(c.planProvisionFor(ctx, plan)); err != nil {
 		return err
 	}
-	c.warnOfRevokedCredentials(ctx)
+	for _, failure := range c.checkHealth(ctx, nil) {
+		plan.Health = append(plan.Health, failure.Message)
+	}
 	c.planAddons(ctx, plan)
 	if stored.ProjectDigest == "" && e.Approves(plan) {
 		stored.ProjectDigest = c.project.digest()
@@ -124,9 +134,6 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 	if halted := slices.Sorted(maps.Keys(rollout.SuccessorsIn(plan.Changes))); len(halted) > 0 {
 		c.env.Warn("a rolling update halted after it had made successors for " + strings.Join(halted, ", ") + "; plumb rolling-update cluster --yes finishes it")
 	}
-	if c.stored.EtcdSeed != "" && c.spec.LacksEtcd(plan.Changes) {
-		c.env.Warn("every volume of etcd is gone, and no server will start a cluster on a new one; restore etcd's data onto one, or delete the cluster")
-	}
 	if !c.env.Approves(plan) {
 		return c.env.Offer(ctx, plan)
 	}
@@ -136,7 +143,7 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 	}
 	withAgent, withoutAgent := c.countControlPlane()
 	isNew := c.stored.EtcdSeed == "" && withAgent+withoutAgent == 0
-	if err := errors.Join(c.recordEtcdSeed(ctx), c.noteChangedAddons(ctx)); err != nil {
+	if err := errors.Join(c.record(ctx, c.recordEtcdVolumes), c.noteChangedAddons(ctx)); err != nil {
 		return err
 	}
 	err := c.retireAndOffer(ctx, plan, c.runner.Latest)
@@ -146,8 +153,11 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 	if err == nil {
 		err = c.completeAfterApply(ctx)
 	}
-	// The seed volume may exist now even if the plan failed or was interrupted.
-	return errors.Join(err, c.recordEtcdSeed(context.WithoutCancel(ctx)))
+	// Volumes and servers may exist now even if the plan failed or was interrupted.
+	return errors.Join(err, c.record(context.WithoutCancel(ctx), func(stored *store.Cluster) {
+		c.recordEtcdVolumes(stored)
+		c.recordVersion(stored)
+	}))
 }
 
 // deferOutdated leaves the outdated servers to a rolling update, if one can replace them, and returns their number.
@@ -166,20 +176,6 @@ func (c *Cluster) deferOutdated(plan *runner.Plan) (outdated int) {
 		plan.Defer = func(last []*engine.Change) []*engine.Change { return rollout.WithoutRollable(last, members) }
 	}
 	return outdated
-}
-
-// recordEtcdSeed stores which volume the cluster's etcd starts on, once it exists. From then on, a server with any
-// other volume only joins etcd, so a lost volume never leads to a second, empty cluster.
-func (c *Cluster) recordEtcdSeed(ctx context.Context) error {
-	i := slices.IndexFunc(c.runner.Latest, func(change *engine.Change) bool {
-		return change.Key == engine.Key{Kind: kind.Volume, Name: c.spec.SeedVolume()} && change.Observed != nil && change.Observed.Phase == engine.Ready
-	})
-	if i < 0 {
-		return nil
-	}
-	return c.record(ctx, func(stored *store.Cluster) {
-		stored.EtcdSeed = cmp.Or(stored.EtcdSeed, cluster.VolumeDigest(c.runner.Latest[i].Observed.ID))
-	})
 }
 
 // NoOwner is the owner of a run that marks nothing. No real owner can have this name.

@@ -1,9 +1,7 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
-	"crypto/x509/pkix"
 	"errors"
 	"fmt"
 	"net"
@@ -14,11 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
-	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/dial"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/store"
@@ -48,6 +44,9 @@ func Connect(config *rest.Config, keys store.Keys) (*Cluster, error) {
 	client, err := kubernetes.NewForConfigAndClient(config, httpClient)
 	return &Cluster{config, httpClient, client, keys.EtcdCA}, err
 }
+
+// Client returns the client of the cluster's API.
+func (c *Cluster) Client() kubernetes.Interface { return c.client }
 
 // Close ends the idle connections.
 func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.httpClient.Transport) }
@@ -89,33 +88,6 @@ func (n Nodes) Annotate(groups []Group) {
 	}
 }
 
-// checkVersion refuses a release that servers of a role cannot have beside the one that the control plane runs.
-func (n Nodes) checkVersion(groups []Group, role api.Role, wanted string) error {
-	to, err := version.ParseGeneric(wanted)
-	if err != nil {
-		return err
-	}
-	for _, m := range MembersOf(groups, api.RoleControlPlane) {
-		runs := cmp.Or(n[m.ServerID], &corev1.Node{}).Status.NodeInfo.KubeletVersion
-		switch from, unknown := version.ParseGeneric(runs); {
-		case unknown != nil:
-		case role == api.RoleNode && to.Minor() > from.Minor():
-			return fmt.Errorf("%s runs Kubernetes %s, so nodes cannot go to %s; roll the control plane first", m.Name, runs, wanted)
-		case role == api.RoleControlPlane && to.Minor() != from.Minor() && to.Minor() != from.Minor()+1:
-			return fmt.Errorf("%s runs Kubernetes %s, and cannot go to %s; set spec.kubernetesVersion to a release of 1.%d or 1.%d", m.Name, runs, wanted, from.Minor(), from.Minor()+1)
-		}
-	}
-	return nil
-}
-
-// administrators is kubeadm's group for them. Unlike system:masters, its rights can be taken away.
-const administrators = "kubeadm:cluster-admins"
-
-// Administrator issues a client certificate and key with all rights in the cluster.
-func Administrator(keys store.Keys, name string, lifetime time.Duration) (certificate, key []byte, err error) {
-	return keys.CA.Issue(pkix.Name{CommonName: name, Organization: []string{administrators}}, lifetime)
-}
-
 // ownCredentialLifetime is how long a command's own credentials last. They never leave its memory.
 const ownCredentialLifetime = 7 * 24 * time.Hour
 
@@ -127,7 +99,7 @@ func Config(cluster string, keys store.Keys, urls []string, network dial.Network
 	if len(urls) == 0 {
 		return nil, ErrNoAddress
 	}
-	certificate, key, err := Administrator(keys, "plumb", ownCredentialLifetime)
+	certificate, key, err := bootstrap.Administrator(keys.CA, "plumb", ownCredentialLifetime)
 	return &rest.Config{Host: urls[0], Dial: dialAny(urls, network), TLSClientConfig: rest.TLSClientConfig{
 		ServerName: bootstrap.APIName(cluster), CAData: []byte(keys.CA.Certificate), CertData: certificate, KeyData: key,
 	}}, err

@@ -1,10 +1,8 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,15 +10,10 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/portforward"
-	"k8s.io/client-go/transport/spdy"
-	upgrade "k8s.io/streaming/pkg/httpstream/spdy"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/sleep"
@@ -39,41 +32,9 @@ func (e etcdMember) is(m Member) bool {
 
 type etcdReply struct {
 	Members []etcdMember `json:"members"`
-}
-
-// askEtcd reaches a Node's etcd through the API server, so no port of it need be open to the outside.
-func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) (reply etcdReply, err error) {
-	certificate, key, err := c.etcdCA.Issue(pkix.Name{CommonName: "plumb"}, ownCredentialLifetime)
-	if err != nil {
-		return reply, err
-	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return reply, err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(c.etcdCA.Certificate))
-	client := &http.Client{Timeout: requestTimeout, Transport: &http.Transport{
-		DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}},
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return c.forward(ctx, "etcd-"+node, "2379") },
-	}}
-	request, err := http.NewRequestWithContext(ctx, method, "https://localhost:2379"+path, strings.NewReader(body))
-	if err != nil {
-		return reply, err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return reply, errors.Unwrap(err) // The URL is not where the request went.
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("etcd says %s", strings.TrimSpace(string(text)))
-	}
-	if err != nil {
-		return reply, err
-	}
-	return reply, json.Unmarshal(text, &reply)
+	// Leader and Version are in the reply about a member's status.
+	Leader  string `json:"leader"`
+	Version string `json:"version"`
 }
 
 // etcdWithout checks that the servers that stay are all healthy voters. It returns etcd's members, and a Node through which to reach etcd.
@@ -146,49 +107,97 @@ func (c *Cluster) removeFromEtcd(ctx context.Context, m Member, staying []Member
 	return err
 }
 
-// forward connects to a port of a pod in kube-system, as kubectl port-forward does.
-func (c *Cluster) forward(ctx context.Context, pod, port string) (net.Conn, error) {
-	// The library's own way to upgrade a connection would not try the API's other addresses.
-	secure, err := rest.TLSConfigFor(c.config)
-	if err != nil {
-		return nil, err
-	}
-	upgrader, err := upgrade.NewRoundTripperWithConfig(upgrade.RoundTripperConfig{UpgradeTransport: &http.Transport{TLSClientConfig: secure, DialContext: c.config.Dial}})
-	if err != nil {
-		return nil, err
-	}
-	transport, err := rest.HTTPWrappersForConfig(c.config, upgrader)
-	if err != nil {
-		return nil, err
-	}
-	url := c.client.CoreV1().RESTClient().Post().Namespace(metav1.NamespaceSystem).Resource("pods").Name(pod).SubResource("portforward").URL()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	connection, _, err := spdy.NegotiateStreaming(spdy.NewUpgraderForStreaming(upgrader), &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
-	if err != nil {
-		return nil, err
-	}
+const etcdStatus = "/v3/maintenance/status"
 
-	var stream io.ReadWriter
-	for _, streamType := range []string{corev1.StreamTypeError, corev1.StreamTypeData} {
-		headers := http.Header{}
-		headers.Set(corev1.StreamType, streamType)
-		headers.Set(corev1.PortHeader, port)
-		headers.Set(corev1.PortForwardRequestIDHeader, "0")
-		if stream, err = connection.CreateStream(headers); err != nil {
-			connection.Close()
-			return nil, err
+// HandOverEtcd has another member lead etcd, if this one does. The loss of a leader holds up writes until an election.
+func (c *Cluster) HandOverEtcd(ctx context.Context, leaving Member, staying []Member) error {
+	members, through, err := c.etcdWithout(ctx, staying)
+	if err != nil {
+		return err
+	}
+	status, err := c.askEtcd(ctx, through, http.MethodPost, etcdStatus, "{}")
+	if err != nil || !slices.ContainsFunc(members, func(e etcdMember) bool { return e.ID == status.Leader && e.is(leaving) }) {
+		return err
+	}
+	nodes, err := c.Nodes(ctx)
+	if err != nil || nodes[leaving.ServerID] == nil {
+		return err
+	}
+	successor := members[slices.IndexFunc(members, func(e etcdMember) bool { return e.is(staying[0]) })]
+	_, err = c.askEtcd(ctx, nodes[leaving.ServerID].Name, http.MethodPost, "/v3/maintenance/transfer-leadership", fmt.Sprintf(`{"targetID": %q}`, successor.ID))
+	return err
+}
+
+// readyNodes returns the names of the members' Nodes that are ready.
+func (c *Cluster) readyNodes(ctx context.Context, members []Member) (names []string, _ error) {
+	nodes, err := c.Nodes(ctx)
+	for _, m := range members {
+		if node := nodes[m.ServerID]; m.Running && node != nil && kubeletIsReporting(node) {
+			names = append(names, node.Name)
 		}
 	}
-	near, far := net.Pipe()
-	for _, way := range [][2]io.ReadWriter{{stream, far}, {far, stream}} {
-		go func() {
-			_, _ = io.Copy(way[0], way[1]) // The caller sees the connection end.
-			far.Close()
-			connection.Close()
-		}()
+	if err == nil && len(names) == 0 {
+		err = errors.New("no control-plane server has a Node whose kubelet is running")
 	}
-	return near, nil
+	return names, err
+}
+
+func kubeletIsReporting(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status != corev1.ConditionUnknown
+	})
+}
+
+// EtcdVersion returns the oldest release among the members of etcd that answer.
+func (c *Cluster) EtcdVersion(ctx context.Context, controlPlane []Member) (oldest *version.Version, _ error) {
+	nodes, err := c.readyNodes(ctx, controlPlane)
+	for _, node := range nodes {
+		status, failure := c.askEtcd(ctx, node, http.MethodPost, etcdStatus, "{}")
+		release, unreadable := version.ParseGeneric(status.Version)
+		err = cmp.Or(failure, unreadable)
+		if err == nil && (oldest == nil || release.LessThan(oldest)) {
+			oldest = release
+		}
+	}
+	if oldest == nil {
+		return nil, fmt.Errorf("asking etcd for its version: %w", err)
+	}
+	return oldest, nil
+}
+
+// snapshotTimeout allows for the largest database that etcd takes, on a slow link.
+const snapshotTimeout = time.Hour
+
+// Snapshot writes a snapshot of etcd, from the first member that is healthy.
+func (c *Cluster) Snapshot(ctx context.Context, controlPlane []Member, to io.Writer) error {
+	nodes, err := c.readyNodes(ctx, controlPlane)
+	for _, node := range nodes {
+		if _, err = c.askEtcd(ctx, node, http.MethodGet, "/health", ""); err == nil {
+			return c.snapshotFrom(ctx, node, to)
+		}
+	}
+	return err
+}
+
+func (c *Cluster) snapshotFrom(ctx context.Context, node string, to io.Writer) error {
+	body, err := c.callEtcd(ctx, node, http.MethodPost, "/v3/maintenance/snapshot", "{}", snapshotTimeout)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	// A stream that ends in an error lacks its checksum, which the caller verifies.
+	for decoder := json.NewDecoder(body); decoder.More(); {
+		var message struct {
+			Result struct {
+				Blob []byte `json:"blob"`
+			} `json:"result"`
+		}
+		if err := decoder.Decode(&message); err != nil {
+			return err
+		}
+		if _, err := to.Write(message.Result.Blob); err != nil {
+			return err
+		}
+	}
+	return nil
 }

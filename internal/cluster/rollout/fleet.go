@@ -47,7 +47,7 @@ type Group struct {
 // Fleet is a cluster's side in the cloud. Each write returns once the cloud has finished it, and can be repeated.
 type Fleet interface {
 	Groups(context.Context) ([]Group, error)
-	// Prepare fails if a new server with that role could not be given what it needs.
+	// Prepare fails if a new server with that role could not be given what it needs, or may not run beside the others.
 	Prepare(context.Context, api.Role) error
 	// AddSuccessors creates a new member for each of these.
 	AddSuccessors(context.Context, []Member) error
@@ -64,6 +64,7 @@ type Kubernetes interface {
 	Nodes(context.Context) (Nodes, error)
 	Validate(context.Context, []Group, Tolerance) Validation
 	CheckEtcd(ctx context.Context, staying []Member) error
+	HandOverEtcd(ctx context.Context, leaving Member, staying []Member) error
 	Drain(ctx context.Context, members []Member, timeout, pollInterval time.Duration, say func(string)) error
 	DeleteNodes(context.Context, []Member) error
 }

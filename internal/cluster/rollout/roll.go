@@ -20,8 +20,9 @@ type Roll struct {
 	Fleet Fleet
 	// Kubernetes is nil for a roll that neither drains nor validates.
 	Kubernetes Kubernetes
-	// Version is the Kubernetes that new servers get.
-	Version string
+	// BeforeControlPlane, if set, is called once, before the first server of the control plane is taken out of service.
+	// AfterControlPlane, if set, is called between the control plane and the nodes.
+	BeforeControlPlane, AfterControlPlane func(context.Context) error
 	// Selected says which outdated members to replace.
 	Selected func(Member) bool
 	// Forced has the ids of servers to replace although they are up to date.
@@ -75,19 +76,21 @@ func (r *Roll) Run(ctx context.Context) (replaced int, err error) {
 					return replaced, fmt.Errorf("%s has only just been made, and needs replacing again: %s", m.Name, r.Reason(m, Group{}))
 				}
 			}
-			if err := nodes.checkVersion(groups, role, r.Version); err != nil {
-				return replaced, err
-			}
 			if err := r.runStep(ctx, next, groups, role); err != nil {
 				return replaced, err
 			}
 			replaced += len(next.all())
 		}
 		// An earlier run may have halted with a new server still out of the load balancer.
-		if role == api.RoleControlPlane {
-			if err := r.Fleet.Route(ctx, ""); err != nil {
-				return replaced, err
-			}
+		if role != api.RoleControlPlane {
+			continue
+		}
+		err := r.Fleet.Route(ctx, "")
+		if err == nil && r.AfterControlPlane != nil {
+			err = r.AfterControlPlane(ctx)
+		}
+		if err != nil {
+			return replaced, err
 		}
 	}
 	return replaced, nil
@@ -99,10 +102,10 @@ func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, node
 		return groups, nil, err
 	}
 	// Without its only server the API cannot answer, and making that server harms nothing.
-	if role == api.RoleControlPlane && slices.ContainsFunc(MembersOf(groups, role), func(m Member) bool { return m.ServerID == "" && r.due(m) }) {
+	if role == api.RoleControlPlane && slices.ContainsFunc(MembersOf(groups, role), func(m Member) bool { return m.ServerID == "" && r.IsDue(m) }) {
 		return groups, nil, nil
 	}
-	err = r.await(ctx, func() (err error) {
+	err = r.Await(ctx, func() (err error) {
 		nodes, err = r.Kubernetes.Nodes(ctx)
 		return err
 	})
@@ -113,7 +116,8 @@ func (r *Roll) observe(ctx context.Context, role api.Role) (groups []Group, node
 	return groups, nodes, err
 }
 
-func (r *Roll) due(m Member) bool {
+// IsDue reports whether the roll is to give a member a new server.
+func (r *Roll) IsDue(m Member) bool {
 	return r.Forced[m.ServerID] || (r.Selected(m) && (len(m.Outdated) > 0 || m.ServerID == ""))
 }
 
@@ -150,7 +154,7 @@ func (r *Roll) next(groups []Group, nodes Nodes, role api.Role) (s step) {
 		return slices.Index([]bool{m.ServerID == "", isSurplus(m), broken(m), hasSuccessor(m), cordoned(m.ServerID), true}, true)
 	}
 	// A member with a successor must be deleted, even if the edit that outdated it has been undone.
-	due := filter(all, func(m Member) bool { return r.due(m) || hasSuccessor(m) && r.Selected(m) })
+	due := filter(all, func(m Member) bool { return r.IsDue(m) || hasSuccessor(m) && r.Selected(m) })
 	if len(due) == 0 {
 		return s
 	}
@@ -228,6 +232,12 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 	if err := r.validate(ctx, members); err != nil {
 		return err
 	}
+	if members[0].Role == api.RoleControlPlane && r.BeforeControlPlane != nil {
+		if err := r.BeforeControlPlane(ctx); err != nil {
+			return err
+		}
+		r.BeforeControlPlane = nil
+	}
 	if len(s.needSuccessors) > 0 {
 		if err := r.Fleet.AddSuccessors(ctx, s.needSuccessors); err != nil {
 			return err
@@ -239,10 +249,10 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 
 	others := filter(MembersOf(groups, api.RoleControlPlane), func(m Member) bool { return m.Name != members[0].Name })
 	// A lone server has no quorum to keep, and is all that the load balancer has.
-	keepsQuorum := func() error { return nil }
-	if members[0].Role == api.RoleControlPlane && len(others) > 0 {
+	keepsQuorum, hasPeers := func() error { return nil }, members[0].Role == api.RoleControlPlane && len(others) > 0
+	if hasPeers {
 		if r.Kubernetes != nil {
-			keepsQuorum = func() error { return r.await(ctx, func() error { return r.Kubernetes.CheckEtcd(ctx, others) }) }
+			keepsQuorum = func() error { return r.Await(ctx, func() error { return r.Kubernetes.CheckEtcd(ctx, others) }) }
 		}
 		if err := keepsQuorum(); err != nil {
 			return err
@@ -257,11 +267,19 @@ func (r *Roll) evacuate(ctx context.Context, s step, groups []Group) error {
 	if err := r.tolerate(ctx, r.Kubernetes.Drain(ctx, members, r.DrainTimeout, r.PollInterval, r.Say), r.FailOnDrainError); err != nil {
 		return err
 	}
+	if hasPeers {
+		if err := r.Kubernetes.HandOverEtcd(ctx, members[0], others); err != nil && ctx.Err() == nil {
+			r.Warn(fmt.Sprintf("if %s leads etcd, writes will pause for an election: %v", members[0].Name, err))
+		}
+	}
 	if err := sleep.For(ctx, r.PostDrainDelay); err != nil {
 		return err
 	}
 	return keepsQuorum() // again, since a drain can take long
 }
+
+// AwaitValid waits for the cluster to be healthy.
+func (r *Roll) AwaitValid(ctx context.Context) error { return r.validate(ctx, nil) }
 
 // validate waits for the cluster to be healthy. It ignores the members that are leaving, and outdated ones that are already out of service.
 func (r *Roll) validate(ctx context.Context, leaving []Member) error {
@@ -269,10 +287,10 @@ func (r *Roll) validate(ctx context.Context, leaving []Member) error {
 		return nil
 	}
 	tolerance := Tolerance{Ignore: func(m Member, node *corev1.Node) bool {
-		return slices.Contains(Names(leaving), m.Name) || r.due(m) && (checkMember(m, node) != nil || node != nil && node.Spec.Unschedulable)
+		return slices.Contains(Names(leaving), m.Name) || r.IsDue(m) && (checkMember(m, node) != nil || node != nil && node.Spec.Unschedulable)
 	}}
 	passes := 0
-	err := r.await(ctx, func() error {
+	err := r.Await(ctx, func() error {
 		groups, err := r.Fleet.Groups(ctx)
 		if err != nil {
 			return err
@@ -301,8 +319,8 @@ func (r *Roll) validate(ctx context.Context, leaving []Member) error {
 
 var errNotYet = errors.New("it has not passed often enough in a row")
 
-// await tries until check passes, and says what it is waiting for whenever that changes.
-func (r *Roll) await(ctx context.Context, check func() error) error {
+// Await tries until check passes, and says what it is waiting for whenever that changes.
+func (r *Roll) Await(ctx context.Context, check func() error) error {
 	said := ""
 	for deadline := time.Now().Add(r.ValidationTimeout); ; {
 		err := check()

@@ -22,7 +22,7 @@ type Validation struct {
 
 // Failure is one thing that is wrong.
 type Failure struct {
-	// Kind is API, InstanceGroup, Machine, Node, Pod or Addon.
+	// Kind is API, InstanceGroup, Machine, Node, Pod, Addon, Etcd, Credential, Certificate or Backup.
 	Kind    string `json:"type"`
 	Name    string `json:"name"`
 	Message string `json:"message"`

@@ -20,6 +20,7 @@ func (s *Spec) pinDefaults(earlier *Spec, isNew bool) error {
 		if !server.HasOwnEncryption() {
 			from.EncryptionConfig = new(true)
 		}
+		from.CloudConfig.OpenStack.BlockStorage.Enabled = new(true)
 	} else if earlier != nil {
 		from = earlier.Spec
 	}
@@ -44,10 +45,13 @@ func (s *Spec) pinDefaults(earlier *Spec, isNew bool) error {
 		}
 		pin("spec.networking."+network+".version", &release.Version, version)
 	}
-	if spec.EncryptionConfig == nil && from.EncryptionConfig != nil {
-		spec.EncryptionConfig = from.EncryptionConfig
-		assignments = append(assignments, "spec.encryptionConfig="+strconv.FormatBool(*from.EncryptionConfig))
+	pinSwitch := func(path string, field **bool, value *bool) {
+		if *field == nil && value != nil {
+			*field, assignments = value, append(assignments, path+"="+strconv.FormatBool(*value))
+		}
 	}
+	pinSwitch("spec.encryptionConfig", &spec.EncryptionConfig, from.EncryptionConfig)
+	pinSwitch("spec.cloudConfig.openstack.blockStorage.enabled", &spec.CloudConfig.OpenStack.BlockStorage.Enabled, from.CloudConfig.OpenStack.BlockStorage.Enabled)
 
 	object := &s.Objects[0]
 	text, err := Edit(api.KindCluster, object.Text, assignments, nil)

@@ -49,6 +49,7 @@ func Propose(was, stored *store.Cluster, revised ...manifest.Object) (_ *Spec, w
 	}
 	if earlier != nil && was.ProjectDigest != "" {
 		found.Problems = append(found.Problems, s.Locate(s.CheckChange(earlier.Cluster))...)
+		found.Problems = append(found.Problems, s.Locate(s.CheckVersionEdit(earlier.Cluster, was.KubernetesVersion))...)
 	}
 	if err := found.Problems.Err(); err != nil {
 		return nil, nil, err

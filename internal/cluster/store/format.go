@@ -16,7 +16,7 @@ import (
 )
 
 // format is the version of the objects that this Plumb writes, and the highest that it reads.
-const format = 1
+const format = 2
 
 type pointerObject struct {
 	Format int    `yaml:"format"`
@@ -33,6 +33,7 @@ type revisionObject struct {
 	ProjectDigest text             `yaml:"home"`
 	EtcdSeed      text             `yaml:"founder,omitempty"`
 	AddonsDigest  text             `yaml:"addons,omitempty"`
+	Status        Status `yaml:"status,omitempty"`
 	Documents     []documentObject `yaml:"documents"`
 }
 
@@ -65,7 +66,7 @@ func marshal[T any](object T) ([]byte, error) {
 func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
 	object := revisionObject{
 		Format: format, Write: randomID(), Removing: removing, Name: text(c.Name), Owner: text(c.Owner),
-		ProjectDigest: text(c.ProjectDigest), EtcdSeed: text(c.EtcdSeed), AddonsDigest: text(c.AddonsDigest),
+		ProjectDigest: text(c.ProjectDigest), EtcdSeed: text(c.EtcdSeed), AddonsDigest: text(c.AddonsDigest), Status: c.Status,
 	}
 	for _, d := range c.Documents {
 		object.Documents = append(object.Documents, documentObject{text(d.Kind), text(d.Name), text(d.Text)})
@@ -80,7 +81,7 @@ func encodeRevision(c *Cluster, removing bool) ([]byte, error) {
 func (r *revisionObject) cluster(of series, number int) *Cluster {
 	c := &Cluster{
 		Name: of.name, Owner: string(r.Owner), read: position{of, number, r.Removing},
-		ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), AddonsDigest: string(r.AddonsDigest),
+		ProjectDigest: string(r.ProjectDigest), EtcdSeed: string(r.EtcdSeed), AddonsDigest: string(r.AddonsDigest), Status: r.Status,
 	}
 	for _, d := range r.Documents {
 		c.Documents = append(c.Documents, Document{string(d.Kind), string(d.Name), string(d.Text)})
@@ -140,8 +141,15 @@ type position struct {
 func pointerKey(name string) string { return name + "/plumb/current.yaml" }
 
 func (s series) folder() string          { return s.name + "/plumb/" + s.id + "/" }
-func (s series) keysKey() string         { return s.folder() + "keys.yaml" }
 func (s series) revisionsFolder() string { return s.folder() + "revisions/" }
+
+// keysKey holds one generation of the keys, counting from 1.
+func (s series) keysKey(generation int) string {
+	if generation == 1 {
+		return s.folder() + "keys.yaml"
+	}
+	return fmt.Sprintf("%skeys-%d.yaml", s.folder(), generation)
+}
 
 func (s series) revisionKey(number int) string {
 	return fmt.Sprintf("%s%08d.yaml", s.revisionsFolder(), number)

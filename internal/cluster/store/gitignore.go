@@ -11,7 +11,9 @@ import (
 // folderIgnore names only the files of the layout, because the folder may hold a repository's other files too.
 const folderIgnore = `# Plumb's state holds the private keys of its clusters.
 /*/plumb/current.yaml
-/*/plumb/*/keys.yaml
+/*/plumb/deleted-*.yaml
+/*/plumb/*/keys*.yaml
+/*/plumb/*/locks/*
 /*/plumb/*/revisions/*.yaml
 .writing-*
 `

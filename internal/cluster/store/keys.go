@@ -34,7 +34,7 @@ type Keys struct {
 	ServiceAccount KeyPair `yaml:"serviceAccount"`
 }
 
-// Authority is a self-signed CA certificate and its key.
+// Authority is a self-signed CA certificate and its key. During a rotation, the other trusted certificate follows its own.
 type Authority struct {
 	Certificate string     `yaml:"certificate"`
 	Key         PrivateKey `yaml:"key"`
@@ -57,41 +57,67 @@ type keysObject struct {
 	Keys   `yaml:",inline"`
 }
 
-// Keys returns the keys that Create generated for c. It never generates any.
-func (s *Store) Keys(ctx context.Context, c *Cluster) (_ Keys, err error) {
+// Keys returns every generation of the cluster's keys that is or has been in use. It never generates any.
+func (s *Store) Keys(ctx context.Context, c *Cluster) (_ Keyring, err error) {
 	defer s.wrapError(c.Name, &err)
 	switch {
 	case c.ByKOps:
-		return Keys{}, ErrKOps
+		return nil, ErrKOps
 	case c.read.id == "" || c.read.name != c.Name:
-		return Keys{}, errNotRead
+		return nil, errNotRead
 	case c.read.removing:
-		return Keys{}, unfinished{ErrNotFound}
+		return nil, unfinished{ErrNotFound}
 	}
-	object, err := read[keysObject](ctx, s.bucket, c.read.keysKey())
+	keyring := make(Keyring, c.NewestGeneration())
+	for i := range keyring {
+		keyring[i], err = s.readKeys(ctx, c.read, i+1)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return keyring, nil
+}
+
+func (s *Store) readKeys(ctx context.Context, at position, generation int) (Keys, error) {
+	key := at.keysKey(generation)
+	object, err := read[keysObject](ctx, s.bucket, key)
 	if errors.Is(err, bucket.ErrAbsent) {
 		// Keys outlast the revisions in a removal, so they are lost only if the revision is still there.
-		switch err := s.checkKept(ctx, c.read); {
+		switch err := s.checkKept(ctx, at); {
 		case errors.Is(err, ErrConflict):
 			return Keys{}, ErrNotFound
 		case err != nil:
 			return Keys{}, err
 		}
-		return Keys{}, damaged(c.read.keysKey())
+		return Keys{}, damaged(key)
 	} else if err != nil {
 		return Keys{}, err
 	}
 	if !object.match() {
-		return Keys{}, damaged(c.read.keysKey())
+		return Keys{}, damaged(key)
 	}
 	return object.Keys, nil
 }
 
-func (s *Store) createKeys(ctx context.Context, of series) error {
-	if err := s.bucket.CheckPrivate(ctx, of.keysKey()); err != nil {
+// CreateNextKeys generates the keys that the next rotation moves to, unless an earlier try has. The caller holds the lock.
+func (s *Store) CreateNextKeys(ctx context.Context, c *Cluster) (err error) {
+	defer s.wrapError(c.Name, &err)
+	if err := s.hideFromGit(ctx, c.Name); err != nil {
 		return err
 	}
-	keys, err := generateKeys()
+	generation := c.Rotations + 2
+	if found, err := s.has(ctx, c.read.keysKey(generation)); found || err != nil {
+		return err
+	}
+	if err := s.createKeys(ctx, c.read.series, generation); err != nil {
+		s.cleanUp(ctx, c.read.keysKey(generation))
+		return err
+	}
+	return nil
+}
+
+func (s *Store) createKeys(ctx context.Context, of series, generation int) error {
+	keys, err := generateKeys(generation)
 	if err != nil {
 		return err
 	}
@@ -99,20 +125,31 @@ func (s *Store) createKeys(ctx context.Context, of series) error {
 	if err != nil {
 		return err
 	}
-	if err := s.bucket.Create(ctx, of.keysKey(), data); err != nil {
+	return s.createPrivately(ctx, of.keysKey(generation), data)
+}
+
+func (s *Store) createPrivately(ctx context.Context, key string, data []byte) error {
+	if err := s.bucket.CheckPrivate(ctx, key); err != nil {
+		return err
+	}
+	if err := s.bucket.Create(ctx, key, data); err != nil {
 		return err
 	}
 	// S3 shows who can read an object only once it is there. Keys that fail here are never used.
-	return s.bucket.CheckPrivate(ctx, of.keysKey())
+	return s.bucket.CheckPrivate(ctx, key)
 }
 
-// generateKeys gives the CAs the names that kubeadm would.
-func generateKeys() (Keys, error) {
+// generateKeys gives the first CAs the names that kubeadm would. Later ones get a number, since two are trusted at once.
+func generateKeys(generation int) (Keys, error) {
+	suffix := ""
+	if generation > 1 {
+		suffix = fmt.Sprint("-", generation)
+	}
 	var keys Keys
 	var errs [4]error
-	keys.CA, errs[0] = newAuthority("kubernetes")
-	keys.EtcdCA, errs[1] = newAuthority("etcd-ca")
-	keys.FrontProxyCA, errs[2] = newAuthority("front-proxy-ca")
+	keys.CA, errs[0] = newAuthority("kubernetes" + suffix)
+	keys.EtcdCA, errs[1] = newAuthority("etcd-ca" + suffix)
+	keys.FrontProxyCA, errs[2] = newAuthority("front-proxy-ca" + suffix)
 	keys.ServiceAccount, errs[3] = newSigningPair()
 	return keys, errors.Join(errs[:]...)
 }
@@ -143,6 +180,18 @@ func (a Authority) Issue(subject pkix.Name, lifetime time.Duration) (certificate
 	}
 	key, err = keyutil.MarshalPrivateKeyToPEM(private)
 	return certificate, key, err
+}
+
+// ClientTLS returns a configuration that trusts the authority, and presents a new certificate from it.
+func (a Authority) ClientTLS(name string, lifetime time.Duration) (*tls.Config, error) {
+	certificate, key, err := a.Issue(pkix.Name{CommonName: name}, lifetime)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(certificate, key)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(a.Certificate))
+	return &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}}, err
 }
 
 // Sign returns a client certificate for someone else's key, in PEM.

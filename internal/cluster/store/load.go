@@ -54,25 +54,29 @@ func (s *Store) current(ctx context.Context, name string) (series, error) {
 	return series{name, pointer.ID}, nil
 }
 
-// newest takes the listing as a hint only, and reads on until a revision is absent.
-func (s *Store) newest(ctx context.Context, of series) (*Cluster, error) {
-	files, err := s.bucket.List(ctx, of.revisionsFolder())
+// lastNumber returns the highest in a row of numbered objects, and no less than least. It takes the listing as a hint
+// only, and reads on until an object is absent.
+func (s *Store) lastNumber(ctx context.Context, folder string, least int, keyOf func(int) string, numberOf func(file string) int) (int, error) {
+	files, err := s.bucket.List(ctx, folder)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	number := 1
+	number := least
 	for _, file := range files {
-		number = max(number, revisionNumber(file))
+		number = max(number, numberOf(file))
 	}
 	for {
-		found, err := s.has(ctx, of.revisionKey(number+1))
-		if err != nil {
-			return nil, err
-		}
-		if !found {
-			break
+		if found, err := s.has(ctx, keyOf(number+1)); !found {
+			return number, err
 		}
 		number++
+	}
+}
+
+func (s *Store) newest(ctx context.Context, of series) (*Cluster, error) {
+	number, err := s.lastNumber(ctx, of.revisionsFolder(), 1, of.revisionKey, revisionNumber)
+	if err != nil {
+		return nil, err
 	}
 	revision, err := read[revisionObject](ctx, s.bucket, of.revisionKey(number))
 	if err != nil {

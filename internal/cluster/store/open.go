@@ -20,7 +20,7 @@ type Options struct {
 	OpenStack func(context.Context) (*client.Session, error)
 }
 
-const locations = "a folder, file://PATH, swift://CONTAINER[/PREFIX] or s3://BUCKET[/PREFIX]"
+const locations = "a folder, file://PATH, " + remoteLocations
 
 // Open returns the store at a path, file://path, swift://container[/prefix] or s3://bucket[/prefix].
 // It writes nothing. A container or a bucket must exist, and a folder need not.
@@ -35,7 +35,7 @@ func Open(ctx context.Context, location string, o Options) (*Store, error) {
 	case "file":
 		b, err = openFolder(rest)
 	case "swift", "s3":
-		b, err = openRemote(ctx, scheme, rest, o)
+		b, err = OpenRemote(ctx, location, o)
 	default:
 		err = fmt.Errorf("a state store cannot be at %s://; use %s", scheme, locations)
 	}
@@ -55,31 +55,53 @@ func openFolder(path string) (bucket.Bucket, error) {
 	return bucket.Folder(path), nil
 }
 
-func openRemote(ctx context.Context, scheme, rest string, o Options) (bucket.Bucket, error) {
+// Remote is a place in Swift or S3.
+type Remote struct {
+	Scheme, Bucket string
+	// Prefix is empty or ends in a slash.
+	Prefix string
+}
+
+const remoteLocations = "swift://CONTAINER[/PREFIX] or s3://BUCKET[/PREFIX]"
+
+// ParseRemote reads swift://container[/prefix] or s3://bucket[/prefix]. Its errors do not repeat the location,
+// since what is wrong with it may be a password.
+func ParseRemote(location string) (Remote, error) {
+	scheme, rest, _ := strings.Cut(location, "://")
 	parts := strings.Split(strings.TrimRight(rest, "/"), "/")
-	// The location is not repeated here, since what is wrong with it may be a password.
-	if strings.ContainsAny(parts[0], "@:") || strings.Contains(rest, "?") {
-		return nil, fmt.Errorf("a location at %s:// takes no host, credentials or query; use %s", scheme, locations)
+	switch {
+	case scheme != "swift" && scheme != "s3":
+		return Remote{}, errors.New("the location is neither in Swift nor in S3; use " + remoteLocations)
+	case strings.ContainsAny(parts[0], "@:") || strings.Contains(rest, "?"):
+		return Remote{}, fmt.Errorf("a location at %s:// takes no host, credentials or query; use %s", scheme, remoteLocations)
+	case slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || part == ".." }):
+		return Remote{}, fmt.Errorf(`a part of the location at %s:// is empty, "." or ".."; use %s`, scheme, remoteLocations)
 	}
-	if slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || part == ".." }) {
-		return nil, fmt.Errorf(`a part of the location at %s:// is empty, "." or ".."; use %s`, scheme, locations)
-	}
-	name, prefix := parts[0], ""
+	remote := Remote{Scheme: scheme, Bucket: parts[0]}
 	for _, part := range parts[1:] {
-		prefix += part + "/"
+		remote.Prefix += part + "/"
 	}
-	if scheme == "s3" {
+	return remote, nil
+}
+
+// OpenRemote returns the objects at a location in Swift or S3.
+func OpenRemote(ctx context.Context, location string, o Options) (bucket.Bucket, error) {
+	remote, err := ParseRemote(location)
+	if err != nil {
+		return nil, err
+	}
+	if remote.Scheme == "s3" {
 		if o.Getenv == nil {
-			return nil, errors.New("a state store in S3 needs credentials from the environment")
+			return nil, errors.New("S3 needs credentials from the environment")
 		}
-		return bucket.OpenS3(ctx, name, prefix, o.Getenv)
+		return bucket.OpenS3(ctx, remote.Bucket, remote.Prefix, o.Getenv)
 	}
 	if o.OpenStack == nil {
-		return nil, errors.New("a state store in Swift needs credentials for OpenStack")
+		return nil, errors.New("Swift needs credentials for OpenStack")
 	}
 	session, err := o.OpenStack(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return bucket.OpenSwift(ctx, session.ObjectStore, name, prefix)
+	return bucket.OpenSwift(ctx, session.ObjectStore, remote.Bucket, remote.Prefix)
 }

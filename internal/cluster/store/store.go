@@ -1,4 +1,4 @@
-// Package store keeps clusters' manifests and keys in a folder, in Swift or in S3. It holds no cloud ids.
+// Package store keeps clusters' manifests and keys in a folder, in Swift or in S3. It holds no ids of the cloud's resources.
 //
 // Swift cannot replace an object on condition that it is unchanged, so nothing is ever replaced: a cluster
 // is a series of revisions, and of two writers only one can create the next. docs/state-store.md has the layout.
@@ -48,12 +48,44 @@ type Cluster struct {
 	ProjectDigest, EtcdSeed string
 	// AddonsDigest is that of the add-ons that the cluster is known to have been given, or empty if that is not known.
 	AddonsDigest string
-	Documents    []Document
+	Status
+	Documents []Document
 	// ByKOps says that kOps stored the cluster. Documents are then its config and its instance groups, and Owner is empty.
 	ByKOps bool
 
 	read position
 }
+
+// Status is what operations know of a cluster that its resources do not show. Format 1 has none of it, and the zero
+// value describes such a cluster.
+type Status struct {
+	// KubernetesVersion is the oldest release that a control-plane server was last seen to have.
+	KubernetesVersion string `yaml:"kubernetesVersion,omitempty"`
+	// EtcdVolumes names the volumes of etcd that have existed. One of them that is missing has been lost.
+	EtcdVolumes []string `yaml:"etcdVolumes,omitempty"`
+	// Rotations counts the finished rotations of the keys. Rotation is the stage of the one that is under way, if any.
+	Rotations int           `yaml:"rotations,omitempty"`
+	Rotation  RotationStage `yaml:"rotation,omitempty"`
+	// ReplacedCredentials maps an application credential that a server was created with to the one that is used instead.
+	ReplacedCredentials map[string]string `yaml:"replacedCredentials,omitempty"`
+	// Restore is the zero value unless one is under way.
+	Restore Restore `yaml:"restore,omitempty"`
+}
+
+// Restore is a restore from a backup that has begun.
+type Restore struct {
+	// ID is random. The servers and the etcd volumes that belong to this restore carry it.
+	ID string `yaml:"id"`
+	// Backup names one of the cluster's own backups.
+	Backup string `yaml:"backup"`
+	// Source names the backup that was chosen. It differs from Backup if that is a copy.
+	Source string `yaml:"source"`
+	// OtherKeys says that the backup was taken while other keys were trusted than the cluster's present ones.
+	OtherKeys bool `yaml:"otherKeys,omitempty"`
+}
+
+// NewRestoreID returns an ID that no other restore has.
+func NewRestoreID() string { return randomID() }
 
 // Removing reports whether a Remove of the cluster was cut short.
 func (c *Cluster) Removing() bool { return c.read.removing }

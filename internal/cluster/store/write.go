@@ -34,7 +34,7 @@ func (s *Store) Create(ctx context.Context, c *Cluster) (err error) {
 	if err != nil {
 		return err
 	}
-	unused := []string{created.read.keysKey(), created.read.revisionKey(1)}
+	unused := []string{created.read.keysKey(1), created.read.revisionKey(1)}
 	if err := s.prepare(ctx, &created); err != nil {
 		s.cleanUp(ctx, unused...)
 		return err
@@ -82,7 +82,7 @@ func (s *Store) prepare(ctx context.Context, c *Cluster) error {
 	if err != nil {
 		return err
 	}
-	if err := s.createKeys(ctx, c.read.series); err != nil {
+	if err := s.createKeys(ctx, c.read.series, 1); err != nil {
 		return err
 	}
 	return s.bucket.Create(ctx, c.read.revisionKey(1), revision)
@@ -179,7 +179,13 @@ func (s *Store) Remove(ctx context.Context, c *Cluster) (err error) {
 			return err
 		}
 	}
-	if err := s.bucket.Delete(ctx, c.read.keysKey()); err != nil {
+	// A rotation creates its keys before it is recorded.
+	for generation := c.Rotations + 2; generation >= 1; generation-- {
+		if err := s.bucket.Delete(ctx, c.read.keysKey(generation)); err != nil {
+			return err
+		}
+	}
+	if err := s.removeLocks(ctx, c.read.series); err != nil {
 		return err
 	}
 	// On a repeat, the name may belong to a new cluster.

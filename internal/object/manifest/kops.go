@@ -45,7 +45,7 @@ var kopsFields = []kopsRow{
 	{".", `channel configBase configStore keyStore secretStore masterInternalName gossipConfig dnsControllerGossipConfig
 		project target useHostCertificates DisableSubnetTags iam`, harmless},
 	{".", `additionalNetworkCIDRs[] additionalPolicies addons[] authorization awsLoadBalancerController certManager clusterAutoscaler
-		containerRuntime=containerd dnsZone docker externalDns externalPolicies hooks[] karpenter metricsServer nodeProblemDetector
+		containerRuntime=containerd dnsZone docker externalDns externalPolicies hooks[] karpenter nodeProblemDetector
 		nodeTerminationHandler nonMasqueradeCIDR=100.64.0.0/10 ntp packages[] podIdentityWebhook serviceAccountIssuerDiscovery snapshotController warmPool`, warned},
 	{"authorization", "rbac", harmless},
 	{".", "authentication", "Plumb installs no authenticator; use kubeAPIServer's oidc settings or its authenticationTokenWebhookConfigFile"},
@@ -68,7 +68,8 @@ var kopsFields = []kopsRow{
 	{"api.loadBalancer", "sslCertificate sslPolicy accessLog", "the load balancer only forwards TCP; remove it, and use kubeAPIServer's TLS and audit settings"},
 
 	{"etcdClusters", "enableEtcdTLS enableTLSAuth provider", harmless},
-	{"etcdClusters", "backups cpuRequest image manager memoryRequest", warned},
+	{"etcdClusters", "cpuRequest image manager memoryRequest", warned},
+	{"etcdClusters.backups", "image", harmless},
 	{"etcdClusters.etcdMembers", "volumeIops volumeThroughput", warned},
 	{"etcdClusters.etcdMembers", "encryptedVolume=false kmsKeyId", "Cinder encrypts a volume by its type; remove it, and name an encrypted volumeType"},
 
@@ -82,7 +83,7 @@ var kopsFields = []kopsRow{
 		serviceAccountKeyFile[] serviceAccountSigningKeyFile`, setByPlumb},
 	{"kubeAPIServer", "insecurePort=0 basicAuthFile authorizationRbacSuperUser auditDynamicConfiguration=false", removedFlag},
 	{"kubeAPIServer", "serviceClusterIPRange", "all components need the same range; move it to spec.serviceClusterIPRange"},
-	{"kubeAPIServer", "kubeletCertificateAuthority", "kubelets sign their own certificates, so logs and exec would fail; remove it, or if you issue those certificates, pass the flag in extraArgs"},
+	{"kubeAPIServer", "kubeletCertificateAuthority", "the kubelets' certificates are signed by the cluster's CA; remove it, and to verify them, pass the flag in extraArgs with /etc/kubernetes/pki/ca.crt"},
 	{"kubeAPIServer", "additionalServiceAccountIssuers[]", "the first issuer signs, and kubeadm does not keep the order of flags; remove it"},
 
 	{controllers, "master", setByPlumb},
@@ -124,8 +125,8 @@ var kopsFields = []kopsRow{
 		"Plumb does not install kindnet, so nothing would enforce policies; remove it, and turn them on when you install kindnet",
 	},
 
-	{"cloudConfig", "manageStorageClasses=false", warned},
-	{"cloudConfig.openstack", "blockStorage insecureSkipVerify=false", warned},
+	{"cloudConfig.openstack", "insecureSkipVerify=false", warned},
+	{"cloudConfig.openstack.blockStorage", "bs-version=v3|auto clusterName metricsEnabled=false", warned},
 	{"cloudConfig.openstack.router", "externalSubnet", warned},
 
 	{"ig", "compressUserData manager=CloudGroup", harmless},

@@ -16,7 +16,7 @@ func TestServersPrepareTheirKernelsAtEveryBoot(t *testing.T) {
 	h.Run(`plumb create cluster --zones az1 --node-count 1 --image lab-image --node-size small --control-plane-size medium --os-ext-net public \
   --dry-run -o yaml | sed '0,/^spec:/{/^spec:/r testdata/slow.yaml
 }' | plumb create -f -
-plumb edit cluster --set spec.etcdClusters[0].version=3.5.16 --set spec.etcdClusters[0].heartbeatInterval=1s --set spec.etcdClusters[0].leaderElectionTimeout=10s \
+plumb edit cluster --set spec.cloudConfig.openstack.blockStorage.enabled=false --set spec.etcdClusters[0].heartbeatInterval=1s --set spec.etcdClusters[0].leaderElectionTimeout=10s \
   --set spec.cloudControllerManager.leaderElection.leaderElect=false
 plumb update cluster --yes`)
 	h.Run("plumb validate cluster --wait 25m; plumb export kubeconfig --admin")

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,10 +20,24 @@ const (
 	workers      = "nodes-"
 )
 
-// createFlags are those that any user gives, and what the mirror needs. Its etcd is older than kubeadm's choice.
-const createFlags = `--zones az1 --control-plane-count 3 --node-count 2 --node-size small --control-plane-size medium --os-ext-net public \
-  --control-plane-image debian-12 --node-image debian-13 --set 'spec.etcdClusters[0].version=3.5.16' \
+// commonFlags are those that any user gives, and what the mirror needs.
+const commonFlags = `--zones az1 --control-plane-count 3 --node-count 2 --node-size small --control-plane-size medium --os-ext-net public \
+  --control-plane-image debian-12 --node-image debian-13 \
   --set spec.assets.fileRepository=http://` + boottest.Mirror + ` --set spec.assets.containerRegistry=` + boottest.Mirror
+
+// createFlags leave out the CSI driver, whose images the mirror does not have.
+const createFlags = commonFlags + " --set spec.cloudConfig.openstack.blockStorage.enabled=false"
+
+// create builds a cluster with the DaemonSet web, and returns how long it took until it was valid.
+func create(t *testing.T, h *boottest.Host, flags string) time.Duration {
+	began := time.Now()
+	h.Run("plumb create cluster %s %s --yes", createFlags, flags)
+	h.Run("plumb validate cluster --wait 8m --interval 5s")
+	took := time.Since(began)
+	t.Logf("From create to valid: %.0f s", took.Seconds())
+	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
+	return took
+}
 
 func newHost(t *testing.T) *boottest.Host {
 	return boottest.New(t, "test-cluster", boottest.Containers{}, "debian-12", "debian-13", "debian-12-containerd")
@@ -31,11 +46,7 @@ func newHost(t *testing.T) *boottest.Host {
 // TestTheDefaultCluster shares one cluster among its steps. Each can run by itself.
 func TestTheDefaultCluster(t *testing.T) {
 	h := newHost(t)
-	began := time.Now()
-	h.Run("plumb create cluster %s %s --yes", createFlags, auditFlags)
-	h.Run("plumb validate cluster --wait 8m")
-	t.Logf("From create to valid: %.0f s", time.Since(began).Seconds())
-	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
+	creation := create(t, h, auditFlags)
 
 	h.Step("Systems", bothSystemsAreNodes)
 	h.Step("DNS", podsResolveNames)
@@ -46,8 +57,8 @@ func TestTheDefaultCluster(t *testing.T) {
 	h.Step("Audit", requestsAreAudited)
 	h.Step("Encryption", secretsAreEncryptedInEtcd)
 	h.Step("MetadataRule", everyServerHasTheMetadataRule)
-	h.Step("PowerCut", aPowerCutDisturbsNoOtherNode)
 	h.Step("Restart", serversComeBackWithTheMetadataRule)
+	h.Step("Restore", func(t *testing.T, h *boottest.Host) { restoreAfterLosing(t, h, 3, creation) })
 	if !t.Failed() {
 		h.Step("Delete", deletingLeavesNothing)
 	}
@@ -73,6 +84,22 @@ func awaitOutput(h *boottest.Host, phrase, format string, args ...any) {
 		}
 		return err
 	})
+}
+
+func awaitCondition(h *boottest.Host, what string, holds func() bool) {
+	h.Await(patience, func() error {
+		if !holds() {
+			return errors.New("waiting until " + what)
+		}
+		return nil
+	})
+}
+
+func expectRefusal(t *testing.T, h *boottest.Host, command, phrase string) {
+	t.Helper()
+	if out, err := h.Try("%s", command); err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Errorf("%s ends with %v, want a refusal with %q:\n%s", command, err, phrase, out)
+	}
 }
 
 func bothSystemsAreNodes(t *testing.T, h *boottest.Host) {
@@ -129,9 +156,7 @@ func podsReachEachOther(t *testing.T, h *boottest.Host) {
 }
 
 func theLoadBalancerAnswers(t *testing.T, h *boottest.Host) {
-	const ingress = "jsonpath={.status.loadBalancer.ingress[0].ip}"
-	h.Run("kubectl wait service/web --for '%s' --timeout %s", ingress, patience)
-	address := h.Run("kubectl get service web -o '%s'", ingress)
+	address := serviceAddress(h, "web")
 	if floating := h.Cloud.Query(cloudtest.FloatingIP, "floating_ip_address="+address); len(floating) != 1 {
 		t.Fatalf("the Service's address %s is not a floating IP of the project", address)
 	}
@@ -141,10 +166,10 @@ func theLoadBalancerAnswers(t *testing.T, h *boottest.Host) {
 }
 
 func deletingLeavesNothing(t *testing.T, h *boottest.Host) {
-	if out, err := h.Try("plumb delete cluster %s --yes", boottest.Cluster); err != nil {
-		t.Error(out, err)
-	}
-	if left := h.Cloud.Everything(); len(left) > 0 {
+	h.Run("plumb delete cluster %s --yes", boottest.Cluster)
+	expect(t, h.Run("plumb get backups"), "Glance (of a deleted cluster)")
+	h.Run("plumb delete cluster %s --delete-backups --yes", boottest.Cluster)
+	if left := append(h.Cloud.Everything(), h.Cloud.Query(cloudtest.Image, "os_hidden=true")...); len(left) > 0 {
 		t.Errorf("the project still has %v", left)
 	}
 }

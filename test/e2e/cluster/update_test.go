@@ -14,9 +14,12 @@ const rollFlags = "--control-plane-interval 1s --node-interval 1s --post-drain-d
 
 func TestUpdatingACluster(t *testing.T) {
 	h := newHost(t)
-	h.Run("plumb create cluster %s --yes; plumb validate cluster --wait 8m", createFlags)
-	h.Run("plumb export kubeconfig --admin; kubectl apply -f testdata/web.yaml")
+	create(t, h, "")
 
+	h.Step("PowerCut", func(t *testing.T, h *boottest.Host) {
+		aPowerCutDisturbsNoOtherNode(t, h)
+		h.Run("plumb validate cluster --wait %s", patience)
+	})
 	h.Step("Addon", anAddonChangesWithoutANewServer)
 	h.Step("Roll", func(t *testing.T, h *boottest.Host) {
 		h.Run("plumb edit cluster --set spec.kubelet.maxPods=42; plumb update cluster --yes")
@@ -32,7 +35,7 @@ func TestUpgradingAClusterOfAnEarlierRelease(t *testing.T) {
 	}
 	h := newHost(t)
 	h.Run(`%s create cluster %s --control-plane-image debian-12-containerd --node-image debian-12-containerd \
-  --controller-image %s/plumb-controller:test --yes; %[1]s validate cluster --wait 8m`, earlier, createFlags, boottest.Mirror)
+  --controller-image %s/plumb-controller:test --yes; %[1]s validate cluster --wait 8m`, earlier, commonFlags, boottest.Mirror)
 	h.Run("%s export kubeconfig --admin; kubectl apply -f testdata/web.yaml", earlier)
 
 	h.Run("plumb validate cluster --wait %s; plumb update cluster --yes", patience)

@@ -6,6 +6,7 @@ package boottest
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -135,19 +136,52 @@ func (h *Host) Run(format string, args ...any) string {
 	h.t.Helper()
 	script := fmt.Sprintf(format, args...)
 	h.t.Log("$ " + script)
-	out, err := h.run(script, h.t.Output())
+	out, err := h.run(h.t.Context(), script, h.t.Output())
 	h.must(err)
 	return out
 }
 
 // Try is Run for commands that may fail. It logs nothing; the error has their standard error.
 func (h *Host) Try(format string, args ...any) (string, error) {
-	return h.run(fmt.Sprintf(format, args...), io.Discard)
+	return h.run(h.t.Context(), fmt.Sprintf(format, args...), io.Discard)
 }
 
-func (h *Host) run(script string, log io.Writer) (string, error) {
+// Kill runs one command, and ends it with SIGKILL once it has printed a phrase. It must not end before that.
+func (h *Host) Kill(phrase, format string, args ...any) {
+	h.t.Helper()
+	script := fmt.Sprintf(format, args...)
+	h.t.Logf("$ %s (killed at %q)", script, phrase)
+	ctx, kill := context.WithCancel(h.t.Context())
+	defer kill()
+	_, err := h.run(ctx, "exec "+script, io.MultiWriter(h.t.Output(), trigger{phrase, kill}))
+	if err == nil || ctx.Err() == nil {
+		h.t.Fatalf("it ended before it was killed: %v", err)
+	}
+}
+
+// trigger calls fire when it is written a text with the phrase.
+type trigger struct {
+	phrase string
+	fire   func()
+}
+
+func (t trigger) Write(text []byte) (int, error) {
+	if bytes.Contains(text, []byte(t.phrase)) {
+		t.fire()
+	}
+	return len(text), nil
+}
+
+// Wait lets time pass, and follows the cloud meanwhile.
+func (h *Host) Wait(duration time.Duration) {
+	for deadline := time.Now().Add(duration); time.Now().Before(deadline); {
+		h.pause()
+	}
+}
+
+func (h *Host) run(ctx context.Context, script string, log io.Writer) (string, error) {
 	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(h.t.Context(), "bash", "-euo", "pipefail", "-c", script)
+	command := exec.CommandContext(ctx, "bash", "-euo", "pipefail", "-c", script)
 	command.Env, command.Stdout, command.Stderr = h.variables, io.MultiWriter(&stdout, log), io.MultiWriter(&stderr, log)
 	ended := make(chan error, 1)
 	go func() { ended <- command.Run() }()

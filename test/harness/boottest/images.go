@@ -29,11 +29,11 @@ exec /usr/local/bin/real-kube-proxy "$@" --config=/config.conf
 `
 
 // buildImage returns the manifest of an image with one layer, and keeps its blobs.
-func (m *mirror) buildImage(name string) ([]byte, error) {
-	l := layer{root: m.root, files: archive{}}
+func (m *mirror) buildImage(name, version string) ([]byte, error) {
+	l := layer{root: m.root, version: version, files: archive{}}
 	entrypoint := fmt.Sprintf("%q", filepath.Base(name))
 	switch name {
-	case "kube-apiserver", "kube-controller-manager", "kube-scheduler", "plumb-controller":
+	case "kube-apiserver", "kube-controller-manager", "kube-scheduler", "plumb-controller", "metrics-server":
 		l.addProgram(name, name)
 	case "coredns", "coredns/coredns": // kubeadm takes the first from any registry but upstream's
 		l.addProgram("coredns", "coredns")
@@ -66,7 +66,7 @@ func (m *mirror) buildImage(name string) ([]byte, error) {
 
 // layer collects programs, with the libraries that they need.
 type layer struct {
-	root  string
+	root, version string
 	files archive
 	err   error
 }
@@ -91,7 +91,7 @@ func (l *layer) addProxy() {
 
 // addProgram adds a Go program from PATH, which needs at most the C library.
 func (l *layer) addProgram(name, as string) {
-	content, err := readProgram(name)
+	content, err := readProgram(name, l.version)
 	l.files[programs+as], l.err = entry{content: content}, errors.Join(l.err, err)
 	l.addFromRoot(libraries+"libc.so.6", libraries+"libc.so.6")
 	l.addFromRoot(libraries+"ld-linux-x86-64.so.2", "lib64/ld-linux-x86-64.so.2")

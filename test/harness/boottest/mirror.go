@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +19,7 @@ import (
 const oci = "application/vnd.oci.image."
 
 // mirror serves the programs on PATH as upstream's download sites do, and images of them as its registry does,
-// under any version. It builds each when it is first asked for.
+// under any version that has no folder in $RIG/releases. It builds each when it is first asked for.
 type mirror struct {
 	// root is a Debian system, from which images take their libraries, busybox and iptables.
 	root string
@@ -32,7 +33,8 @@ func (h *Host) serveMirror(root string) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/release/{version}/bin/linux/amd64/{file}", func(w http.ResponseWriter, r *http.Request) {
 		name, wantsSum := strings.CutSuffix(r.PathValue("file"), ".sha256")
-		content, err := m.get(name, readProgram)
+		version := r.PathValue("version")
+		content, err := m.get(name+" "+version, func(string) ([]byte, error) { return readProgram(name, version) })
 		if wantsSum {
 			content = fmt.Appendf(nil, "%x", sha256.Sum256(content))
 		}
@@ -67,7 +69,16 @@ func (m *mirror) serveRegistry(w http.ResponseWriter, r *http.Request) {
 		reply(w, r, content, err)
 		return
 	}
-	manifest, err := m.get("image "+name, func(string) ([]byte, error) { return m.buildImage(name) })
+	// A client asks for a manifest by its tag, and then by its digest.
+	key := "image " + name + " " + reference
+	if strings.HasPrefix(reference, "sha256:") {
+		key = reference
+	}
+	manifest, err := m.get(key, func(string) ([]byte, error) {
+		manifest, err := m.buildImage(name, reference)
+		m.built[digestOf(manifest)] = manifest
+		return manifest, err
+	})
 	w.Header().Set("Content-Type", oci+"manifest.v1+json")
 	w.Header().Set("Docker-Content-Digest", digestOf(manifest))
 	reply(w, r, manifest, err)
@@ -95,8 +106,19 @@ func (m *mirror) get(name string, build func(name string) ([]byte, error)) ([]by
 	return m.built[name], nil
 }
 
-func readProgram(name string) ([]byte, error) {
-	file, err := exec.LookPath(name)
+// MissingVersion is one that upstream has never released.
+const MissingVersion = "1.34.49"
+
+// readProgram takes a version like v1.33.4 or 3.5.21-0.
+func readProgram(name, version string) ([]byte, error) {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
+	if version == MissingVersion {
+		return nil, os.ErrNotExist
+	}
+	file, err := exec.LookPath(filepath.Join(os.Getenv("RIG"), "releases", version, name))
+	if err != nil {
+		file, err = exec.LookPath(name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +128,7 @@ func readProgram(name string) ([]byte, error) {
 func packContainerd(string) ([]byte, error) {
 	files := archive{}
 	for _, name := range []string{"containerd", "containerd-shim-runc-v2", "ctr"} {
-		content, err := readProgram(name)
+		content, err := readProgram(name, "")
 		if err != nil {
 			return nil, err
 		}

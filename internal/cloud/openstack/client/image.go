@@ -33,13 +33,21 @@ func (s *Service) Patch(ctx context.Context, path string, ops ...Operation) erro
 // Upload puts data as it is read, in one attempt that only ctx limits. An error from data breaks the request
 // off before its last chunk, so the service cannot take what it got for the whole.
 func (s *Service) Upload(ctx context.Context, path string, data io.Reader) error {
+	return s.transfer(ctx, &call{method: http.MethodPut, path: path, header: map[string]string{"Content-Type": "application/octet-stream"}, stream: data})
+}
+
+// Download writes what is at path as it arrives, in one attempt that only ctx limits.
+func (s *Service) Download(ctx context.Context, path string, to io.Writer) error {
+	return s.transfer(ctx, &call{method: http.MethodGet, path: path, sink: to, readOnly: true})
+}
+
+func (s *Service) transfer(ctx context.Context, c *call) error {
 	if s.missing != nil {
 		return s.missing
 	}
 	if err := s.waitForTurn(ctx); err != nil {
 		return err
 	}
-	c := &call{method: http.MethodPut, path: path, header: map[string]string{"Content-Type": "application/octet-stream"}, stream: data}
 	reply, err := s.send(ctx, c)
 	switch {
 	case err != nil:

@@ -53,6 +53,8 @@ type call struct {
 	body         []byte
 	// stream stands in for body. It can be sent only once, and takes as long as it takes.
 	stream io.Reader
+	// sink, if set, takes the body of a successful reply. Like a stream, it is used once and has no time limit.
+	sink io.Writer
 	// readOnly calls change nothing, so they can be sent again whatever became of them.
 	readOnly bool
 
@@ -141,7 +143,7 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	var connected atomic.Bool
 	bounded, cancel := context.WithTimeout(ctx, s.link.timeout)
 	defer cancel()
-	if c.stream != nil {
+	if c.stream != nil || c.sink != nil {
 		bounded = ctx
 	}
 	bounded = httptrace.WithClientTrace(bounded, &httptrace.ClientTrace{
@@ -153,6 +155,12 @@ func (s *Service) send(ctx context.Context, c *call) (*reply, error) {
 	var reply reply
 	request := func(ctx context.Context) error {
 		response, err := service.Request(ctx, c.method, target, options)
+		if err == nil && c.sink != nil {
+			defer response.Body.Close()
+			reply.status, reply.header = response.StatusCode, response.Header
+			_, err = io.Copy(c.sink, response.Body)
+			return err
+		}
 		reply, err = s.link.readReply(ctx, response, err)
 		return err
 	}

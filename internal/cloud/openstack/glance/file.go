@@ -1,12 +1,12 @@
 package glance
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha512"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strconv"
 	"time"
@@ -39,6 +39,8 @@ type Files struct {
 	Root    engine.Key
 	// Name is that of every such image.
 	Name string
+	// Hidden keeps the images out of the usual list.
+	Hidden bool
 }
 
 // File is one such image.
@@ -58,7 +60,11 @@ func (fs Files) URL(f File) string {
 
 // List returns the root's files, including those whose upload has not ended.
 func (fs Files) List(ctx context.Context) (files []File, _ error) {
-	wires, err := client.List[imageWire](ctx, fs.Session.Image, "images", "images", url.Values{"name": {fs.Name}, "owner": {fs.Session.ProjectID}})
+	query := url.Values{"name": {fs.Name}, "owner": {fs.Session.ProjectID}}
+	if fs.Hidden {
+		query.Set("os_hidden", "true")
+	}
+	wires, err := client.List[imageWire](ctx, fs.Session.Image, "images", "images", query)
 	for _, w := range wires {
 		_, stamp := kind.ReadMetadata(w.texts)
 		if w.Owner == fs.Session.ProjectID && w.texts[selfKey] == w.ID && stamp.Mark != nil && *stamp.Mark == fs.mark(w.ID) {
@@ -84,7 +90,7 @@ func fileOf(w imageWire) File {
 var errDamaged = errors.New("Glance does not have the data as it was sent")
 
 // Upload stores data in a new image. If it fails, it tries to leave none behind.
-func (fs Files) Upload(ctx context.Context, content string, data []byte) (File, error) {
+func (fs Files) Upload(ctx context.Context, content string, data *io.SectionReader) (File, error) {
 	for attempt := 1; ; attempt++ {
 		// With an id that is chosen here, the image can be found after a lost reply.
 		id := uuid.NewString()
@@ -105,19 +111,23 @@ func (fs Files) Upload(ctx context.Context, content string, data []byte) (File, 
 	}
 }
 
-func (fs Files) upload(ctx context.Context, id, content string, data []byte) (File, error) {
+func (fs Files) upload(ctx context.Context, id, content string, data *io.SectionReader) (File, error) {
 	glance := fs.Session.Image
 	body := imageBody{
-		settings:   settings{ID: id, Name: fs.Name, Visibility: api.ImagePrivate, Container: "bare", Disk: "raw"},
+		settings:   settings{ID: id, Name: fs.Name, Visibility: api.ImagePrivate, Container: "bare", Disk: "raw", Hidden: fs.Hidden},
 		properties: stampProperties(id, engine.Stamp{Mark: new(fs.mark(id))}),
 	}
+	hash := sha512.New()
+	if _, err := io.Copy(hash, io.NewSectionReader(data, 0, data.Size())); err != nil {
+		return File{}, err
+	}
 	body.properties[contentKey] = content
-	body.properties[sizeKey] = strconv.Itoa(len(data))
-	body.properties[hashKey] = fmt.Sprintf("%x", sha512.Sum512(data))
+	body.properties[sizeKey] = strconv.FormatInt(data.Size(), 10)
+	body.properties[hashKey] = fmt.Sprintf("%x", hash.Sum(nil))
 	if _, err := client.Create[imageWire](ctx, glance, "images", "", body); err != nil {
 		return File{}, err
 	}
-	sent := glance.Upload(ctx, client.Path("images", id, "file"), bytes.NewReader(data))
+	sent := glance.Upload(ctx, client.Path("images", id, "file"), io.NewSectionReader(data, 0, data.Size()))
 	if sent != nil && engine.ClassOf(sent) != engine.Unclear {
 		return File{}, sent
 	}
@@ -126,6 +136,11 @@ func (fs Files) upload(ctx context.Context, id, content string, data []byte) (Fi
 		return f, nil
 	}
 	return File{}, cmp.Or(sent, err, errDamaged)
+}
+
+// Download writes a file's data.
+func (fs Files) Download(ctx context.Context, f File, to io.Writer) error {
+	return fs.Session.Image.Download(ctx, client.Path("images", f.ID, "file"), to)
 }
 
 // Delete deletes a file, unless it is gone already.

@@ -45,6 +45,7 @@ type settings struct {
 	Disk       string              `json:"disk_format"`
 	MinDisk    int                 `json:"min_disk"`
 	MinRAM     int                 `json:"min_ram"`
+	Hidden     bool                `json:"os_hidden,omitempty"`
 }
 
 type imageBody struct {

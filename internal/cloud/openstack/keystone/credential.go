@@ -45,9 +45,9 @@ func CreateCredential(ctx context.Context, s *client.Session, c Credential) (Cre
 	return client.Create[Credential](ctx, s.Identity, credentials(s), "application_credential", c)
 }
 
-// DeleteCredential revokes one of the user's application credentials.
-func DeleteCredential(ctx context.Context, s *client.Session, id string) error {
-	return s.Identity.Delete(ctx, credentials(s)+"/"+client.Path(id))
+// DeleteCredential revokes one of a user's application credentials. Only an administrator can revoke another user's.
+func DeleteCredential(ctx context.Context, s *client.Session, userID, id string) error {
+	return s.Identity.Delete(ctx, client.Path("users", userID, "application_credentials", id))
 }
 
 // MemberRoles returns, of the roles that a user holds, those of an ordinary member of a project, or none if the user

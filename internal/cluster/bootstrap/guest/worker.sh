@@ -33,6 +33,12 @@ NODE_NAME=$MEMBER-${INSTANCE:0:8}
 say "joining as $NODE_NAME"
 [[ ! -e /etc/kubernetes/pki/ca.crt ]] || kubeadm reset --force # an earlier try got half way
 kubeadm join --config /etc/plumb/kubeadm.yaml --node-name "$NODE_NAME" --ignore-preflight-errors SystemVerification
+# kubeadm takes the one CA that the cluster publishes. During a rotation, this server has to trust two.
+if ! cmp -s /etc/plumb/ca.crt /etc/kubernetes/pki/ca.crt; then
+	install -m 644 /etc/plumb/ca.crt /etc/kubernetes/pki/ca.crt
+	sed -i 's|certificate-authority-data: .*|certificate-authority: /etc/kubernetes/pki/ca.crt|' /etc/kubernetes/kubelet.conf
+	systemctl restart kubelet
+fi
 touch "$STATE/joined"
 rm "$STATE"/join.*
 say "$NODE_NAME has joined"

@@ -138,6 +138,20 @@ var (
 	hostLabel   = regexp.MustCompile(`^[a-z0-9-]+$`)
 )
 
+// S3Variables returns those that are set of the variables that OpenS3 reads.
+func S3Variables(getenv func(string) string) map[string]string {
+	variables := map[string]string{}
+	// OpenS3 reports what is wrong with them.
+	_, _ = readS3Config("bucket", func(name string) string {
+		if value := getenv(name); value != "" {
+			variables[name] = value
+		}
+		return variables[name]
+	})
+	// Another key pair that happens to be in the environment is not read, and so is not passed on.
+	return variables
+}
+
 // readS3Config reads variables and nothing else: no profile, and no metadata service.
 func readS3Config(bucket string, getenv func(string) string) (s3Config, error) {
 	c := s3Config{region: cmp.Or(getenv("S3_REGION"), getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION"), "us-east-1")}
@@ -153,7 +167,7 @@ func readS3Config(bucket string, getenv func(string) string) (s3Config, error) {
 	case !validRegion.MatchString(c.region):
 		return c, fmt.Errorf("%q is not the name of a region; correct S3_REGION or AWS_REGION", c.region)
 	case c.credentials.AccessKeyID == "" || c.credentials.SecretAccessKey == "":
-		return c, errors.New("a state store in S3 needs both S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY, or both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return c, errors.New("S3 needs both S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY, or both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 
 	endpoint := cmp.Or(getenv("S3_ENDPOINT"), getenv("AWS_ENDPOINT_URL_S3"), getenv("AWS_ENDPOINT_URL"))

@@ -100,12 +100,59 @@ spec:
                     description: packageRepository is a mirror for apt.
                     type: string
                 type: object
+              certificateValidity:
+                description: |-
+                  certificateValidity is how long the certificates of the control plane and
+                  of the kubelets last, at least 5m. They are renewed by themselves. Omitted,
+                  it is 8760h, which is a year.
+                type: string
               cloudConfig:
                 description: cloudConfig has the settings that only OpenStack has.
                 properties:
+                  manageStorageClasses:
+                    description: 'manageStorageClasses: false creates no StorageClass.
+                      Omitted, it is true.'
+                    type: boolean
                   openstack:
                     description: openstack has OpenStack's.
                     properties:
+                      blockStorage:
+                        description: blockStorage has the settings of the Cinder CSI
+                          driver.
+                        properties:
+                          createStorageClass:
+                            description: 'createStorageClass: false creates no StorageClass.
+                              Omitted, it is true.'
+                            type: boolean
+                          csiPluginImage:
+                            description: csiPluginImage is used in place of upstream's
+                              image of the driver.
+                            type: string
+                          csiTopologySupport:
+                            description: |-
+                              csiTopologySupport: true creates each volume in the zone of its first pod's
+                              Node, and keeps its pods there. Cinder must have zones of the same names as
+                              Nova's. Omitted, Cinder chooses the zone.
+                            type: boolean
+                          enabled:
+                            description: |-
+                              enabled installs the driver. It is filled in as true when a cluster is
+                              created.
+                            type: boolean
+                          ignore-volume-az:
+                            description: |-
+                              ignore-volume-az lets a pod use a volume that is in another zone than its
+                              Node.
+                            type: boolean
+                          ignore-volume-microversion:
+                            description: ignore-volume-microversion is for a Cinder
+                              that is older than API 3.34.
+                            type: boolean
+                          override-volume-az:
+                            description: override-volume-az is Cinder's zone for the
+                              volumes of the StorageClass.
+                            type: string
+                        type: object
                       cloudConf:
                         additionalProperties:
                           type: string
@@ -396,6 +443,31 @@ spec:
                 items:
                   description: EtcdCluster is one set of etcd volumes.
                   properties:
+                    backups:
+                      description: backups says where and how often snapshots of etcd
+                        are stored.
+                      properties:
+                        backupStore:
+                          description: |-
+                            backupStore is swift://CONTAINER[/PREFIX] or s3://BUCKET[/PREFIX]. Omitted,
+                            each backup is a hidden, private image in Glance.
+                          type: string
+                        enabled:
+                          description: |-
+                            enabled: false takes none, except with plumb backup cluster. Omitted, it is
+                            true.
+                          type: boolean
+                        interval:
+                          description: interval is the time between backups, at least
+                            1m. Omitted, it is 5m.
+                          type: string
+                        retentionDays:
+                          description: retentionDays is for how many days a daily
+                            backup is kept. Omitted, it is 30.
+                          maximum: 3650
+                          minimum: 1
+                          type: integer
+                      type: object
                     etcdMembers:
                       description: etcdMembers are an odd number.
                       items:
@@ -1511,6 +1583,22 @@ spec:
                   masterPublicName names the API's load balancer. Omitted, it is the
                   cluster's name after "api.".
                 type: string
+              metricsServer:
+                description: metricsServer serves the metrics for kubectl top and
+                  for autoscalers.
+                properties:
+                  enabled:
+                    description: enabled installs it.
+                    type: boolean
+                  image:
+                    description: image is used in place of upstream's.
+                    type: string
+                  insecure:
+                    description: |-
+                      insecure: true does not verify the kubelets' certificates. Omitted, they are
+                      verified.
+                    type: boolean
+                type: object
               networkCIDR:
                 description: networkCIDR is the range that holds the subnets.
                 format: cidr
