@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ import (
 	"plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/test/harness/kubetest"
 )
 
@@ -57,7 +59,7 @@ func TestAddonsFollowTheRecordAndNotTheServer(t *testing.T) {
 		ObjectMeta: metav1.ObjectMeta{Name: "control-plane", Labels: map[string]string{"node-role.kubernetes.io/control-plane": ""}},
 		Status:     corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{KubeletVersion: "v1.34.1"}},
 	}, metav1.CreateOptions{}))
-	check(t, storeCredential(t.Context(), client, bootstrap.Credential{AuthURL: "https://cloud.example/v3", ID: "first", Secret: `a"b\c`}))
+	must(cloudsecret.StoreCredential(t.Context(), client, bootstrap.Credential{AuthURL: "https://cloud.example/v3", ID: "first", Secret: `a"b\c`}))
 	first := newInstaller(t, addonsOf(t, "kubernetesVersion: 1.34.1"))
 	check(t, first.reconcile(t.Context()))
 
@@ -71,10 +73,10 @@ func TestAddonsFollowTheRecordAndNotTheServer(t *testing.T) {
 	}
 
 	t.Log("A new server brings its credential, and leaves the add-ons and the manager's settings alone.")
-	check(t, storeCredential(t.Context(), client, bootstrap.Credential{AuthURL: "https://cloud.example/v3", ID: "second", Secret: `a"b\c`}))
+	must(cloudsecret.StoreCredential(t.Context(), client, bootstrap.Credential{AuthURL: "https://cloud.example/v3", ID: "second", Secret: `a"b\c`}))
 	check(t, addons.Create(t.Context(), client, addonsOf(t, "cloudControllerManager: {image: older}")))
 	check(t, first.reconcile(t.Context()))
-	text := must(client.CoreV1().Secrets("kube-system").Get(t.Context(), cloudSecret, metav1.GetOptions{})).Data["cloud.conf"]
+	text := must(cloudsecret.Config(t.Context(), client))
 	if conf, _ := config.ReadCloudConf("cloud.conf", text, func(string) string { return "" }); conf == nil ||
 		conf.Global.ApplicationCredentialID != "second" || conf.Global.ApplicationCredentialSecret != `a"b\c` || !strings.Contains(string(text), "a-router") {
 		t.Errorf("cloud.conf is\n%s", text)
@@ -145,4 +147,52 @@ func TestAPodNetworkThatWasThereIsChangedOnlyByAnEdit(t *testing.T) {
 	check(t, addons.Reset(t.Context(), client, flannel("v0.28.0", "")))
 	check(t, in.reconcile(t.Context()))
 	runs("flannel:v0.28.0", bootstrap.DefaultPodCIDR, addons.Installed)
+}
+
+func TestTheStorageDriverKeepsTheCredentialOnTheControlPlane(t *testing.T) {
+	storage := func(settings string) []addons.Addon {
+		all := addonsOf(t, "cloudConfig: {openstack: {blockStorage: {enabled: true, "+settings+"}}}\negressProxy: {httpProxy: {host: proxy.example}}\nmetricsServer: {enabled: true}")
+		return all[len(all)-2:]
+	}
+	defaultClasses := func() (zones []string) {
+		for _, class := range must(client.StorageV1().StorageClasses().List(t.Context(), metav1.ListOptions{})).Items {
+			if class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" && class.Provisioner == "cinder.csi.openstack.org" {
+				zones = append(zones, class.Parameters["availability"])
+			}
+		}
+		return zones
+	}
+	in := newInstaller(t, storage("createStorageClass: false"))
+	check(t, in.reconcile(t.Context()))
+	if zones := defaultClasses(); zones != nil {
+		t.Errorf("createStorageClass: false has created %q", zones)
+	}
+	must(client.StorageV1().CSIDrivers().Get(t.Context(), "cinder.csi.openstack.org", metav1.GetOptions{}))
+	hasSecret := func(v corev1.Volume) bool { return v.Secret != nil }
+	controller, node := daemon(t, "csi-cinder-controllerplugin").Spec, daemon(t, "csi-cinder-nodeplugin").Spec
+	if _, isPinned := controller.NodeSelector["node-role.kubernetes.io/control-plane"]; !isPinned || !slices.ContainsFunc(controller.Volumes, hasSecret) ||
+		!slices.Contains(controller.Containers[0].Args, "--cluster=c-test") || len(controller.Containers[0].Env) == 0 {
+		t.Errorf("the controller's pod is %v", controller)
+	}
+	if slices.ContainsFunc(node.Volumes, hasSecret) || *node.AutomountServiceAccountToken {
+		t.Errorf("the nodes' pod is %v", node)
+	}
+
+	t.Log("A zone can be chosen later, although a StorageClass's parameters cannot change.")
+	for _, settings := range []string{"", "override-volume-az: nova"} {
+		setAddons(t, storage(settings))
+		check(t, in.reconcile(t.Context()))
+	}
+	settings := must(client.CoreV1().ConfigMaps("kube-system").Get(t.Context(), "csi-cinder", metav1.GetOptions{})).Data["storage.conf"]
+	if zones := defaultClasses(); !slices.Equal(zones, []string{"", "nova"}) || !strings.Contains(settings, "ignore-volume-az = true") {
+		t.Errorf("the default classes have the zones %q, and the driver has\n%s", zones, settings)
+	}
+
+	t.Log("A new credential restarts the controller, also after the add-on is applied again.")
+	check(t, cloudsecret.RestartConsumers(t.Context(), client, "another"))
+	setAddons(t, storage("csiTopologySupport: true"))
+	check(t, in.reconcile(t.Context()))
+	if pod := daemon(t, "csi-cinder-controllerplugin"); pod.Annotations["plumb.dev/credential"] != "another" || !slices.Contains(pod.Spec.Containers[0].Args, "--with-topology=true") {
+		t.Errorf("the controller's pod is %v", pod)
+	}
 }

@@ -46,5 +46,5 @@ func check(t *testing.T, err error) {
 func newCA(t *testing.T) store.Authority {
 	state, c := must(store.Open(t.Context(), t.TempDir(), store.Options{})), &store.Cluster{Name: "shop.example"}
 	check(t, state.Create(t.Context(), c))
-	return must(state.Keys(t.Context(), c)).CA
+	return must(state.Keys(t.Context(), c))[0].CA
 }

@@ -45,7 +45,7 @@ func TestAPodGetsOnlyWhatItsFlagsNeed(t *testing.T) {
 
 // Clusters' Secrets are encrypted with this key. If it changes, they are lost: fix the code, never the value.
 func TestTheEncryptionKeyNeverChanges(t *testing.T) {
-	secrets := Secrets{Keys: store.Keys{EtcdCA: store.Authority{Key: "the key of etcd's CA"}}}
+	secrets := Secrets{Keyring: store.Keyring{{EtcdCA: store.Authority{Key: "the key of etcd's CA"}}}}
 	wantPhrases(t, server(t, api.RoleControlPlane, [2]string{}).encryption(secrets), `{"secretbox": {"keys": [{"name": "plumb-1", "secret": "OhgbZR5BK5g9N1Fu0uqK/D4Cal3kydaiVlOC2GsyBZk="}]}}`)
 }
 

@@ -74,7 +74,7 @@ func newSecrets(t *testing.T) Secrets {
 		t.Fatal(err)
 	}
 	keys := must(state.Keys(t.Context(), c))
-	return Secrets{Keys: keys, Cloud: cloudconfig.OpenStack{AuthURL: "https://cloud.example/v3", ApplicationCredentialID: "an-id", ApplicationCredentialSecret: "a-secret-of-the-credential"}}
+	return Secrets{Keyring: keys, Cloud: cloudconfig.OpenStack{AuthURL: "https://cloud.example/v3", ApplicationCredentialID: "an-id", ApplicationCredentialSecret: "a-secret-of-the-credential"}}
 }
 
 func output(t *testing.T, cmd *exec.Cmd) string {
@@ -183,14 +183,14 @@ func TestANodesTokenIsItsOwnAndExpires(t *testing.T) {
 		return output(t, exec.Command("bash", "-c", files["/etc/plumb/node.env"]+`echo "$JOIN_TOKEN"`))
 	}
 	text := issue()
-	token := must(VerifyJoinToken(text, secrets.Keys.CA, now.Add(23*time.Hour)))
+	token := must(VerifyJoinToken(text, secrets.Keyring[0].CA, now.Add(23*time.Hour)))
 	if _, isWorker := token.Labels["node-role.kubernetes.io/node"]; token.Member != "group-1" || token.Address != "10.0.0.5" || !isWorker {
 		t.Errorf("the token says %+v", token)
 	}
-	if next := must(VerifyJoinToken(issue(), secrets.Keys.CA, now)); next.ID == token.ID {
+	if next := must(VerifyJoinToken(issue(), secrets.Keyring[0].CA, now)); next.ID == token.ID {
 		t.Error("the member's next server gets the same token")
 	}
-	if _, err := VerifyJoinToken(text, secrets.Keys.CA, now.Add(25*time.Hour)); err == nil {
+	if _, err := VerifyJoinToken(text, secrets.Keyring[0].CA, now.Add(25*time.Hour)); err == nil {
 		t.Error("the token does not expire")
 	}
 }

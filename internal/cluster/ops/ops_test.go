@@ -65,6 +65,7 @@ func newTestEnv(t *testing.T) *testEnv {
 func (e *testEnv) Say(text string)            { e.messages = append(e.messages, text) }
 func (e *testEnv) Note(text string)           { e.Say(text) }
 func (e *testEnv) Warn(text string)           { e.Say(text) }
+func (e *testEnv) ShowImpacts([]engine.Impact) {}
 func (e *testEnv) Show(*runner.Plan)          {}
 func (e *testEnv) Approves(*runner.Plan) bool { return e.Apply && !e.declines }
 
@@ -235,7 +236,7 @@ func TestAnotherProjectIsRefused(t *testing.T) {
 	stored.ProjectDigest = "another"
 	e.must(e.Store.Save(t.Context(), stored))
 	e.wantError(e.update(), "built in another project")
-	e.wantError(e.Delete(t.Context(), stored, false), "built in another project")
+	e.wantError(e.Delete(t.Context(), stored, DeleteOptions{}), "built in another project")
 	e.wantNoWrites()
 }
 
@@ -312,15 +313,15 @@ func TestTheCredentialAndTheStateAreDeletedLast(t *testing.T) {
 	e := newBuiltEnv(t, 1)
 	owner := e.stored().Owner
 	e.cloud.Intercept(sandbox.Fail(sandbox.Match(http.MethodDelete, "/networks/"), http.StatusForbidden, 0))
-	e.wantError(e.Delete(t.Context(), e.stored(), false), "Network/network")
+	e.wantError(e.Delete(t.Context(), e.stored(), DeleteOptions{}), "Network/network")
 	if !e.hasCredential(owner) {
 		t.Error("the credential was revoked before the resources were deleted")
 	}
 	e.cloud.Intercept(sandbox.Fail(sandbox.Match(http.MethodDelete, "/application_credentials/"), http.StatusForbidden, 0))
-	e.wantError(e.Delete(t.Context(), e.stored(), false), "deleting the application credential")
+	e.wantError(e.Delete(t.Context(), e.stored(), DeleteOptions{}), "deleting the application credential")
 
 	e.cloud.Intercept(nil)
-	e.must(e.Delete(t.Context(), e.stored(), false))
+	e.must(e.Delete(t.Context(), e.stored(), DeleteOptions{}))
 	e.wantServers()
 	if _, err := e.Load(t.Context(), clusterName); !errors.Is(err, store.ErrNotFound) || e.hasCredential(owner) {
 		t.Errorf("the state (%v) or the credential is left", err)

@@ -22,7 +22,6 @@ type fake struct {
 	log      []string
 	servers  int
 	cordoned map[string]bool
-	kubelet  string
 	// fail makes a call fail, by its line in the log. The line "validate" stands for every validation.
 	fail map[string]bool
 	// newServersAreOutdated models a spec that a new server does not satisfy.
@@ -30,7 +29,7 @@ type fake struct {
 }
 
 func newFake(groups ...Group) *fake {
-	return &fake{groups: groups, cordoned: map[string]bool{}, fail: map[string]bool{}, kubelet: "v1.34.0"}
+	return &fake{groups: groups, cordoned: map[string]bool{}, fail: map[string]bool{}}
 }
 
 // outdatedGroup has running members that all need replacing.
@@ -127,7 +126,6 @@ func (f *fake) Nodes(context.Context) (Nodes, error) {
 		for _, m := range filter(g.Members, func(m Member) bool { return m.Running }) {
 			node := &corev1.Node{Spec: corev1.NodeSpec{Unschedulable: f.cordoned[m.ServerID]}}
 			node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}
-			node.Status.NodeInfo.KubeletVersion = f.kubelet
 			nodes[m.ServerID] = node
 		}
 	}
@@ -145,6 +143,8 @@ func (f *fake) CheckEtcd(_ context.Context, staying []Member) error {
 	return f.record("quorum", staying)
 }
 
+func (f *fake) HandOverEtcd(context.Context, Member, []Member) error { return nil }
+
 func (f *fake) Drain(_ context.Context, members []Member, _, _ time.Duration, _ func(string)) error {
 	for _, m := range members {
 		f.cordoned[m.ServerID] = true
@@ -156,7 +156,7 @@ func (f *fake) DeleteNodes(context.Context, []Member) error { return nil }
 
 func (f *fake) roll() *Roll {
 	return &Roll{
-		Fleet: f, Kubernetes: f, Version: "1.34.3", Selected: func(Member) bool { return true }, Forced: map[string]bool{},
+		Fleet: f, Kubernetes: f, Selected: func(Member) bool { return true }, Forced: map[string]bool{},
 		ValidationTimeout: time.Minute, PollInterval: time.Second, FailOnDrainError: true, FailOnValidateError: true,
 		Say: func(string) {}, Warn: func(string) {},
 	}
@@ -260,17 +260,20 @@ func TestRoll(t *testing.T) {
 			setUp:  func(f *fake, _ *Roll) { f.newServersAreOutdated = true },
 			want:   "route all, drain n-1, recreate n-1", wantErr: "needs replacing again",
 		},
-		"the control plane cannot skip a minor version": {
-			groups:  controlPlane("a"),
-			setUp:   func(f *fake, _ *Roll) { f.kubelet = "v1.32.0" },
-			wantErr: "cannot go to 1.34.3",
-		},
-		"nodes cannot be newer than the control plane": {
-			groups: append(nodes(1, 0, 1), controlPlane("a")...),
+		"one backup comes before the control plane, and the add-ons between it and the nodes": {
+			groups: append(nodes(1, 0, 1), controlPlane("a", "b", "c")...),
 			setUp: func(f *fake, r *Roll) {
-				f.kubelet, r.Selected = "v1.33.0", func(m Member) bool { return m.Role == api.RoleNode }
+				r.Forced["old-a-1"], r.Forced["old-b-1"], r.Selected = true, true, func(m Member) bool { return m.Role == api.RoleNode }
+				r.BeforeControlPlane = func(context.Context) error { return f.record("back up", []Member{{Name: "etcd"}}) }
+				r.AfterControlPlane = func(context.Context) error { return f.record("update", []Member{{Name: "add-ons"}}) }
 			},
-			want: "route all", wantErr: "roll the control plane first",
+			want: "back up etcd, quorum b-1 c-1, unroute a-1, drain a-1, quorum b-1 c-1, recreate a-1, route all, " +
+				"quorum a-1 c-1, unroute b-1, drain b-1, quorum a-1 c-1, recreate b-1, route all, update add-ons, drain n-1, recreate n-1",
+		},
+		"no server is taken out of service without the backup": {
+			groups:  controlPlane("a"),
+			setUp:   func(_ *fake, r *Roll) { r.BeforeControlPlane = func(context.Context) error { return errors.New("Glance is full") } },
+			wantErr: "Glance is full",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -57,9 +57,9 @@ func TestTheClustersCredentialCanDoOnlyWhatItNeeds(t *testing.T) {
 		{http.MethodPost, server.URL + "/action", fmt.Sprintf("rebuild: {imageRef: %q}", server.Text("image.id")), http.StatusUnauthorized},
 		{http.MethodPost, server.URL + "/action", "createImage: {name: copy}", http.StatusUnauthorized},
 		{http.MethodDelete, server.URL, "", http.StatusUnauthorized},
-		{http.MethodDelete, image.URL, "", http.StatusUnauthorized},
+		{http.MethodPatch, image.URL, "", http.StatusUnauthorized},
 		{http.MethodDelete, u.portOf(onlyControl).URL, "", http.StatusUnauthorized},
-		{http.MethodGet, u.cloud.URL(cloudtest.Volume), "", http.StatusUnauthorized},
+		{http.MethodGet, u.cloud.URL(cloudtest.KeyPair), "", http.StatusUnauthorized},
 		{http.MethodPost, u.cloud.CredentialsURL(), "application_credential: {name: wider}", http.StatusForbidden},
 	} {
 		equal(t, call.method+" "+call.url+" "+call.body, u.cloud.StatusAs(credential, call.method, call.url, "%s", call.body), call.want)

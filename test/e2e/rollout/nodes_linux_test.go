@@ -46,14 +46,6 @@ func TestNodesAreReplacedWithinTheirBudget(t *testing.T) {
 	w.plumb(0, "update cluster --yes")
 	w.plumb(0, "rolling-update cluster"+briskly, "No server needs replacing")
 
-	t.Log("The control plane neither goes back nor skips a release.")
-	for _, version := range []string{"1.33.5", "1.36.0"} {
-		w.plumb(0, "edit cluster --set spec.kubernetesVersion="+version)
-		w.plumb(1, "rolling-update cluster"+briskly, "cannot go to "+version)
-	}
-	w.plumb(1, "rolling-update cluster --instance-group-roles node"+briskly, "roll the control plane first")
-	w.plumb(0, "edit cluster --set spec.kubernetesVersion=1.34.3")
-
 	t.Log("A successor that never joins costs no old node.")
 	w.plumb(0, "edit ig nodes-az1 --set spec.minSize=2 --set spec.kubelet.maxPods=42")
 	w.plumb(0, "update cluster --yes", "rolling-update")

@@ -67,7 +67,8 @@ func newWorld(t *testing.T, flags string) *world {
 	w := &world{T: t, cloud: cloudtest.NewSandbox(t, cloudtest.Member), folder: t.TempDir(), guests: map[string]*guest{}, errand: make(chan func())}
 	w.write("clouds.yaml", string(w.cloud.CloudsYAML()))
 	w.cloud.Proxy.Intercept(w.intercept)
-	w.plumb(0, "create cluster --zones az1 --image lab-image --node-size small --control-plane-size small --os-ext-net public --controller-image none --yes "+flags)
+	w.plumb(0, "create cluster --zones az1 --image lab-image --node-size small --control-plane-size small --os-ext-net public --controller-image none --yes "+
+		"--set spec.etcdClusters[0].version=3.4.16 "+flags)
 	w.plumb(0, "validate cluster --wait 3m --interval 200ms")
 	return w
 }

@@ -67,7 +67,7 @@ func (p place) load(name string) *store.Cluster {
 
 func (p place) keys(c *store.Cluster) store.Keys {
 	p.t.Helper()
-	return must(p.Keys(p.t.Context(), c))(p.t)
+	return must(p.Keys(p.t.Context(), c))(p.t)[0]
 }
 
 func (p place) names() []string {
