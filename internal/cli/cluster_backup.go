@@ -45,7 +45,7 @@ func (j *clusterJob) getBackups(ctx context.Context, args []string) error {
 		return err
 	}
 	backups, err := j.env.Backups(ctx, j.name)
-	if err != nil || j.printData(backups) {
+	if (err != nil && len(backups) == 0) || j.printData(backups) {
 		return err
 	}
 	if len(backups) == 0 {
@@ -60,7 +60,7 @@ func (j *clusterJob) getBackups(ctx context.Context, args []string) error {
 		rows = append(rows, []string{b.Name, duration.HumanDuration(time.Since(b.Time)), mebibytes(b.Size), b.KubernetesVersion, b.Location})
 	}
 	j.stdout.Table(rows)
-	return nil
+	return err
 }
 
 func (a *app) restoreCommand() *cobra.Command {

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"plumb.dev/plumb/internal/cluster/ops"
-	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
 func (a *app) deleteClusterCommand() *cobra.Command {
 	o := clusterOptions{options: options{intent: engine.Deleted}}
 	var what ops.DeleteOptions
+	var retained bool
 	cmd := &cobra.Command{
 		Use:   "cluster NAME",
 		Short: "Delete all that a cluster has, and then its state",
@@ -23,7 +23,7 @@ balancers included. With --yes it deletes that, and once nothing is left, the
 cluster's spec and keys. A name never makes a resource the cluster's.
 
 It lists the backups and the PersistentVolumes' volumes, and keeps them unless
-told otherwise. Run it again later to delete those.`,
+told otherwise. With --retained it deletes those later.`,
 		Example: `  plumb delete cluster demo.k8s.local
   plumb delete cluster demo.k8s.local --yes`,
 	}
@@ -31,6 +31,7 @@ told otherwise. Run it again later to delete those.`,
 	cmd.Flags().BoolVar(&what.StateOnly, "unregister", false, "remove the state, and leave the cloud alone")
 	cmd.Flags().BoolVar(&what.Backups, "delete-backups", false, "delete the backups of etcd too")
 	cmd.Flags().BoolVar(&what.Volumes, "delete-volumes", false, "delete the PersistentVolumes' volumes too")
+	cmd.Flags().BoolVar(&retained, "retained", false, "act only on what a deleted cluster has left")
 	o.addOutput(cmd, "text", formatJSON)
 	o.addLimits(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "wait", defaultTimeout, "the same `TIME`, by kOps's name")
@@ -42,10 +43,11 @@ told otherwise. Run it again later to delete those.`,
 		if what.StateOnly && (what.Backups || what.Volumes) {
 			return errors.New("--unregister leaves the cloud alone, so it takes neither --delete-backups nor --delete-volumes")
 		}
+		if retained {
+			return j.deleteRetained(ctx, args, what)
+		}
 		stored, err := j.load(ctx, j.env.Load, args...)
-		if errors.Is(err, store.ErrNotFound) {
-			return j.deleteRetained(ctx, what, err)
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		if err := j.env.Delete(ctx, stored, what); err != nil {
@@ -63,20 +65,20 @@ told otherwise. Run it again later to delete those.`,
 	})
 }
 
-// deleteRetained deals with what deleted clusters of the name have left. It returns notFound if there is nothing.
-func (j *clusterJob) deleteRetained(ctx context.Context, what ops.DeleteOptions, notFound error) error {
-	found, err := j.env.DeleteRetained(ctx, j.name, what)
-	switch {
+// deleteRetained deals with what deleted clusters of the name have left.
+func (j *clusterJob) deleteRetained(ctx context.Context, args []string, what ops.DeleteOptions) error {
+	if err := j.findCluster(ctx, args); err != nil {
+		return err
+	}
+	switch err := j.env.DeleteRetained(ctx, j.name, what); {
 	case err != nil:
 		return err
-	case !found:
-		return notFound
 	case what.StateOnly && j.yes:
 		j.stderr.Say(fmt.Sprintf("The key to the backups of %s is removed from %s.", j.name, j.env.Store))
 	case what.StateOnly:
 		j.stderr.Say(fmt.Sprintf("With --yes, this removes the key to the backups of %s from %s.", j.name, j.env.Store))
 	case !j.yes:
-		j.stderr.Say(fmt.Sprintf("The cluster %s is deleted already. To delete what it has left, give --delete-backups or --delete-volumes, and --yes.", j.name))
+		j.stderr.Say("To delete what is left, give --delete-backups or --delete-volumes, and --yes.")
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ import (
 const (
 	fingerprintNote = "made"
 	successorNote   = "for"
-	restoreNote = "restore"
+	restoreNote     = "restore"
 )
 
 const otherSettings = "a change to "
@@ -38,7 +38,7 @@ type BootInputs struct {
 	ControlPlaneNotes map[string]string
 	// PeersCannotDecrypt says that the control plane has a server which could not read encrypted Secrets.
 	PeersCannotDecrypt bool
-	Trusts store.Trusts
+	Trusts             store.Trusts
 	// Restore is the zero value unless one is under way.
 	Restore store.Restore
 }

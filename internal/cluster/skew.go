@@ -78,10 +78,15 @@ var LastEtcdBefore36 = version.MustParseGeneric("3.5.26")
 
 // EtcdVersion returns the release of etcd that new servers get. If kubeadm chooses, only its major and minor are known.
 func (c Cluster) EtcdVersion() *version.Version {
+	return c.EtcdVersionWith(c.Version())
+}
+
+// EtcdVersionWith is EtcdVersion for another release of Kubernetes.
+func (c Cluster) EtcdVersionWith(kubernetes *version.Version) *version.Version {
 	if pinned, err := version.ParseGeneric(c.Spec.EtcdClusters[c.MainEtcd()].Version); err == nil {
 		return pinned
 	}
-	switch minor := c.Version().Minor(); {
+	switch minor := kubernetes.Minor(); {
 	case minor <= 33:
 		return version.MajorMinor(3, 5)
 	case minor <= 36:

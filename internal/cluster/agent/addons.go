@@ -19,9 +19,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/cluster/addons"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 )
 
 const (

@@ -40,7 +40,7 @@ const (
 	stateDir    = "/var/lib/plumb"
 	etcdDataDir = "/mnt/etcd/data"
 
-	kubernetesDir = "/etc/kubernetes"
+	kubernetesDir   = "/etc/kubernetes"
 	kubernetesPKI   = kubernetesDir + "/pki"
 	adminKubeconfig = kubernetesDir + "/admin.conf"
 )

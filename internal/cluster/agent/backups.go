@@ -51,7 +51,9 @@ func (s *scheduler) reconcile(ctx context.Context) error {
 		return err
 	}
 	// Thinning comes second, but also after a failure, which a full quota may have caused.
-	return errors.Join(s.takeIfDue(ctx, archive), archive.Thin(ctx, s.member.Config.Backups.RetentionDays))
+	// A restore that has been interrupted needs its backup again.
+	config := s.member.Config
+	return errors.Join(s.takeIfDue(ctx, archive), archive.Thin(ctx, config.Backups.RetentionDays, config.Restore.Backup))
 }
 
 func (s *scheduler) takeIfDue(ctx context.Context, archive backup.Archive) error {

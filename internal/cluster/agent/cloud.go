@@ -7,8 +7,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	openstack "plumb.dev/plumb/internal/cloud/openstack/client"
-	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/engine"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"plumb.dev/plumb/internal/cluster/cloudsecret"
 	"plumb.dev/plumb/internal/cluster/addons"
+	"plumb.dev/plumb/internal/cluster/cloudsecret"
 )
 
 const kubeadmConfig = configDir + "/kubeadm.yaml"
@@ -97,4 +97,3 @@ func etcdPatch(flags []string) []byte {
 	text, _ := json.Marshal(patch) // It holds only text.
 	return text
 }
-

@@ -31,12 +31,12 @@ var ErrNoEtcd = errors.New("no other member of etcd answers, and this empty volu
 
 // EtcdMember is a control-plane server's membership of etcd.
 type EtcdMember struct {
-	Config        bootstrap.AgentConfig
-	NodeName      string
-	CA            store.Authority
-	DataDir       string
+	Config   bootstrap.AgentConfig
+	NodeName string
+	CA       store.Authority
+	DataDir  string
 	// TempDir holds a snapshot while it is backed up or restored.
-	TempDir string
+	TempDir       string
 	RetryInterval time.Duration
 	Log           *log.Logger
 }

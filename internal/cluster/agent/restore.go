@@ -52,12 +52,13 @@ func (e EtcdMember) prepareForRestore(ctx context.Context, etcdIsRunning bool) e
 
 // restoreData gives the volume the data of a new etcd cluster of one member, which the others then join.
 func (e EtcdMember) restoreData(ctx context.Context) error {
-	staging := e.DataDir + "-restoring"
-	if err := errors.Join(os.RemoveAll(staging), os.MkdirAll(staging, 0o700), os.MkdirAll(e.DataDir, 0o700)); err != nil {
+	// The download stays off etcd's volume, which also has the data that was set aside.
+	path, restored := filepath.Join(e.TempDir, "restoring.db"), e.DataDir+"-restoring"
+	if err := errors.Join(os.RemoveAll(restored), os.MkdirAll(e.DataDir, 0o700)); err != nil {
 		return err
 	}
-	defer os.RemoveAll(staging)
-	path, restored := filepath.Join(staging, "snapshot.db"), filepath.Join(staging, "data")
+	defer os.RemoveAll(restored)
+	defer os.Remove(path)
 	revision, err := e.download(ctx, path)
 	if err != nil {
 		return err
@@ -99,7 +100,7 @@ func (e EtcdMember) download(ctx context.Context, path string) (int64, error) {
 		return 0, err
 	}
 	defer snapshot.Close()
-	file, err := os.Create(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return 0, err
 	}

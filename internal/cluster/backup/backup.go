@@ -62,6 +62,9 @@ type Backup struct {
 	incomplete bool
 }
 
+// IsRegular reports whether a backup is more than a by-product of a restore, which has unwanted or older data.
+func (b Backup) IsRegular() bool { return b.Reason != BeforeRestore && b.Reason != Copied }
+
 // Archive is the backups of one cluster in one repository.
 type Archive struct {
 	Repository Repository

@@ -107,7 +107,7 @@ func TestAnUploadThatFailedIsHiddenAndDeletedLater(t *testing.T) {
 	if listed := must(archive.List(t.Context())); len(listed) > 0 {
 		t.Errorf("%+v is listed", listed)
 	}
-	must(0, archive.Thin(t.Context(), 30))
+	must(0, archive.Thin(t.Context(), 30, ""))
 	if left := must(bucket.Folder(folder).List(t.Context(), "")); !slices.Equal(left, []string{underWay + "/", "notes/"}) {
 		t.Errorf("%v is left", left)
 	}

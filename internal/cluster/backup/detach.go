@@ -25,7 +25,7 @@ import (
 // boundPrefixes are the kinds of object by which a cluster would act on the servers and volumes of another.
 var boundPrefixes = []string{
 	nodesPrefix, "/registry/csinodes/", "/registry/leases/kube-node-lease/", "/registry/masterleases/",
-	"/registry/persistentvolumes/", "/registry/volumeattachments/", "/registry/snapshot.storage.k8s.io/volumesnapshotcontents/",
+	volumesPrefix, "/registry/volumeattachments/", "/registry/snapshot.storage.k8s.io/volumesnapshotcontents/",
 }
 
 // boundKeys have the other cluster's credential and owner. The agent creates them afresh.

@@ -31,7 +31,9 @@ func transformer(name string, keys store.DataKeys) value.Transformer {
 }
 
 func TestACopyForAnotherClusterHasNothingOfTheFirstOnesCloud(t *testing.T) {
-	keys := func(digit string) store.DataKeys { return store.DataKeys{Secrets: store.SymmetricKey(strings.Repeat(digit, 64))} }
+	keys := func(digit string) store.DataKeys {
+		return store.DataKeys{Secrets: store.SymmetricKey(strings.Repeat(digit, 64))}
+	}
 	transfer := Transfer{From: []store.DataKeys{keys("1"), keys("2")}, To: []store.DataKeys{keys("3"), keys("4"), keys("5")}, Generation: 3}
 	codec := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
 	service := &corev1.Service{

@@ -28,7 +28,9 @@ func (o objects) String() string { return o.url }
 
 func descriptionKey(name string) string { return name + "/backup.json" }
 
-func partKey(name string, offset int64) string { return fmt.Sprintf("%s/part-%05d", name, offset/partSize) }
+func partKey(name string, offset int64) string {
+	return fmt.Sprintf("%s/part-%05d", name, offset/partSize)
+}
 
 func (o objects) list(ctx context.Context) ([]Backup, error) {
 	entries, err := o.bucket.List(ctx, "")

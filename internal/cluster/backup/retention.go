@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -18,19 +19,20 @@ const (
 // surplus returns the backups that the retention does not keep. It keeps all of the last hour, the last of each hour
 // for a day, and the last of each day for some days. Ages count from the newest backup, so that a cluster which has
 // stopped taking backups loses none.
-func surplus(all []Backup, days int) (unwanted []Backup) {
+func surplus(all []Backup, days int, now time.Time) (unwanted []Backup) {
 	sortNewestFirst(all)
 	var newest time.Time
 	hours, dates, reasons := map[time.Time]bool{}, map[time.Time]bool{}, map[Reason]int{}
 	for _, b := range all {
 		if b.incomplete {
-			if time.Since(b.Time) > abandonedAfter {
+			if now.Sub(b.Time) > abandonedAfter {
 				unwanted = append(unwanted, b)
 			}
 			continue
 		}
 		if newest.IsZero() {
-			newest = b.Time
+			// One that a wrong clock has dated ahead must not make all others seem old.
+			newest = slices.MinFunc([]time.Time{b.Time, now}, time.Time.Compare)
 		}
 		age, hour, date := newest.Sub(b.Time), b.Time.UTC().Truncate(time.Hour), b.Time.UTC().Truncate(day)
 		reasons[b.Reason]++
@@ -46,8 +48,11 @@ func surplus(all []Backup, days int) (unwanted []Backup) {
 }
 
 // Thin deletes the backups that the retention does not keep, and the uploads that have failed.
-func (a Archive) Thin(ctx context.Context, days int) error {
-	return a.delete(ctx, func(all []Backup) []Backup { return surplus(all, days) })
+// It spares the one with the name keep, if that is set.
+func (a Archive) Thin(ctx context.Context, days int, keep string) error {
+	return a.delete(ctx, func(all []Backup) []Backup {
+		return slices.DeleteFunc(surplus(all, days, time.Now()), func(b Backup) bool { return keep != "" && b.Name == keep })
+	})
 }
 
 // DeleteAll leaves nothing in the repository.

@@ -10,7 +10,7 @@ func TestRetention(t *testing.T) {
 	var kept []Backup
 	add := func(at time.Time, reason Reason) {
 		kept = append(kept, Backup{Name: at.Format(nameTime) + string(reason), Time: at, Reason: reason})
-		unwanted := surplus(kept, 30)
+		unwanted := surplus(kept, 30, at)
 		kept = slices.DeleteFunc(kept, func(b Backup) bool { return slices.Contains(unwanted, b) })
 	}
 	count := func(reason Reason, from, to time.Time) (n int) {
@@ -41,7 +41,10 @@ func TestRetention(t *testing.T) {
 			t.Errorf("there are %d backups %s, want %d", counts[0], what, counts[1])
 		}
 	}
-	if unwanted := surplus(kept, 30); len(unwanted) > 0 {
+	if unwanted := surplus(kept, 30, now.Add(100*day)); len(unwanted) > 0 {
 		t.Errorf("with no new backup, %v are deleted", unwanted)
+	}
+	if unwanted := surplus(append(kept, Backup{Time: now.Add(400 * day), Reason: Manual}), 30, now); len(unwanted) > 0 {
+		t.Errorf("a backup that is dated ahead has %v deleted", unwanted)
 	}
 }

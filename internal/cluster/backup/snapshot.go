@@ -23,14 +23,15 @@ var revisionsBucket = []byte("key")
 const (
 	revisionKeySize = 17
 	nodesPrefix     = "/registry/minions/"
+	volumesPrefix   = "/registry/persistentvolumes/"
 )
 
 // Snapshot is a snapshot of etcd that has been verified, in a temporary file.
 type Snapshot struct {
 	// Revision is the highest that it has.
 	Revision int64
-	// Nodes has the names of the Kubernetes Nodes in it.
-	Nodes map[string]bool
+	// Nodes and PersistentVolumes have the names of those objects.
+	Nodes, PersistentVolumes map[string]bool
 
 	file *os.File
 	size int64
@@ -53,7 +54,7 @@ func (a Archive) newSnapshot(write func(io.Writer) error) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{file: file, Nodes: map[string]bool{}}
+	s := &Snapshot{file: file, Nodes: map[string]bool{}, PersistentVolumes: map[string]bool{}}
 	err = write(file)
 	if err == nil {
 		s.size, err = file.Seek(0, io.SeekCurrent)
@@ -114,11 +115,13 @@ func (s *Snapshot) readEntry(revision, value []byte) error {
 		return errors.New("etcd's database has an entry that cannot be read")
 	}
 	s.Revision = int64(binary.BigEndian.Uint64(revision))
-	name, isNode := strings.CutPrefix(string(entry.Key), nodesPrefix)
-	if isNode && len(revision) == revisionKeySize {
-		s.Nodes[name] = true
-	} else if isNode {
-		delete(s.Nodes, name)
+	isDelete := len(revision) > revisionKeySize
+	for prefix, names := range map[string]map[string]bool{nodesPrefix: s.Nodes, volumesPrefix: s.PersistentVolumes} {
+		if name, found := strings.CutPrefix(string(entry.Key), prefix); found && isDelete {
+			delete(names, name)
+		} else if found {
+			names[name] = true
+		}
 	}
 	return nil
 }

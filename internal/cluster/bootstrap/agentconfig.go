@@ -36,8 +36,8 @@ type AgentConfig struct {
 	Addons []addons.Addon `json:"addons"`
 	// CertificateValidity is how long kubeadm's certificates last.
 	CertificateValidity time.Duration `json:"certificateValidity"`
-	Backups BackupConfig `json:"backups"`
-	Restore RestoreConfig `json:"restore,omitzero"`
+	Backups             BackupConfig  `json:"backups"`
+	Restore             RestoreConfig `json:"restore,omitzero"`
 }
 
 // Credential is the cluster's login to its cloud, in the form in which the control plane keeps it.

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
+	"plumb.dev/plumb/internal/cluster/store"
 )
 
 // realAPI is a real kube-apiserver on loopback, which has a Server's flags and sees only the files that its pod would.
@@ -223,7 +224,7 @@ func TestOpenIDConnectKeepsItsMeaning(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := server(t, api.RoleControlPlane, [2]string{"kubeAPIServer: {" + c.settings + "}"})
 			s.Cluster.Spec.FileAssets = []api.FileAsset{{Path: "/srv/id/ca.pem", Content: ca}, {Path: "/srv/id/own.yaml", Content: ownFile}}
-			a := startAPI(t, s, Secrets{})
+			a := startAPI(t, s, Secrets{Keyring: store.Keyring{{}}})
 			// The server fetches the issuer's keys in the background.
 			var got string
 			for deadline := time.Now().Add(time.Minute); got == "" && time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {

@@ -15,7 +15,7 @@ import (
 
 // The aspects that others ask about, as [Differences] names them.
 const (
-	BackupsAspect = "the backups' settings"
+	BackupsAspect  = "the backups' settings"
 	ValidityAspect = "certificateValidity"
 )
 
@@ -31,7 +31,7 @@ const (
 	// scriptsAspect is missing from the servers that have no agent, and whose join tokens were shared.
 	scriptsAspect = 's'
 	// scriptsVersion is raised only for a fix that is worth replacing every server for.
-	scriptsVersion = "2"
+	scriptsVersion = "3"
 )
 
 // Fingerprint sums up what decides whether a server is outdated. It is the same whatever the tokens, the mirrors or
@@ -88,7 +88,9 @@ func HasAgent(fingerprint string) bool { return parseFingerprint(fingerprint)[sc
 
 // VersionIn returns the release of Kubernetes that a server with this fingerprint was created with, or nil for a
 // bastion. There are few enough releases to try each, so the servers of every Plumb show theirs without the API.
-func VersionIn(fingerprint string) *version.Version { return releasesByDigest()[parseFingerprint(fingerprint)['v']] }
+func VersionIn(fingerprint string) *version.Version {
+	return releasesByDigest()[parseFingerprint(fingerprint)['v']]
+}
 
 var releasesByDigest = sync.OnceValue(func() map[string]*version.Version {
 	releases := map[string]*version.Version{}

@@ -39,7 +39,7 @@ type (
 		ImageRepository      string             `json:"imageRepository,omitempty"`
 		ControlPlaneEndpoint string             `json:"controlPlaneEndpoint,omitempty"`
 		EncryptionAlgorithm  string             `json:"encryptionAlgorithm,omitempty"`
-		CertificateValidity string `json:"certificateValidityPeriod,omitempty"`
+		CertificateValidity  string             `json:"certificateValidityPeriod,omitempty"`
 		Networking           map[string]string  `json:"networking,omitempty"`
 		Etcd                 map[string]program `json:"etcd,omitempty"`
 		APIServer            program            `json:"apiServer"`

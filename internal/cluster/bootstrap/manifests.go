@@ -23,6 +23,10 @@ const (
 	VolumeClusterKey = "cinder.csi.openstack.org/cluster"
 )
 
+// VolumePrefix begins the names of the PersistentVolumes that a cluster creates, and of their volumes. The driver reuses
+// a volume that has the name, and a claim that is restored into another cluster would otherwise lead to the same one.
+func VolumePrefix(owner string) string { return "pvc-" + owner }
+
 //go:embed manifests
 var manifestFiles embed.FS
 
@@ -45,7 +49,7 @@ func (s Server) upstreamImage(name string) string {
 
 type cinderValues struct {
 	Plugin, Provisioner, Attacher, Resizer, Registrar string
-	Owner, Zone                                       string
+	Owner, Zone, VolumePrefix                         string
 	// Settings is the driver's part of cloud.conf, and Environment JSON for a container's env.
 	Settings, SettingsDigest, Environment string
 	Topology, StorageClass                bool
@@ -71,7 +75,7 @@ func (s Server) storageAddon() addons.Addon {
 		Attacher:    s.upstreamImage("sig-storage/csi-attacher:v4.10.0"),
 		Resizer:     s.upstreamImage("sig-storage/csi-resizer:v1.14.0"),
 		Registrar:   s.upstreamImage("sig-storage/csi-node-driver-registrar:v2.15.0"),
-		Owner:       s.Owner, Zone: storage.OverrideVolumeAZ,
+		Owner:       s.Owner, VolumePrefix: VolumePrefix(s.Owner), Zone: storage.OverrideVolumeAZ,
 		Settings: settings, SettingsDigest: digest(settings)[:digestLength], Environment: string(encode(environmentOf(s.proxyEnvironment()))),
 		Topology: storage.CSITopologySupport || hasOwnZone, StorageClass: !isFalse(storage.CreateStorageClass) && !isFalse(cloud.ManageStorageClasses),
 	})}

@@ -12,7 +12,7 @@ type Secrets struct {
 	Cloud cloudconfig.OpenStack
 	// Controller is set only for the control plane, as is S3, which has the variables for a backupStore there.
 	Controller Controller
-	S3 map[string]string
+	S3         map[string]string
 }
 
 // signingCAFile has only the issuing CA, for the controller manager, which refuses to sign with a file that has two.

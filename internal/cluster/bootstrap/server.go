@@ -53,7 +53,9 @@ func (s Server) version() string {
 	return "v" + strings.TrimPrefix(cmp.Or(s.Cluster.Spec.KubernetesVersion, DefaultVersion), "v")
 }
 
-func (s Server) serviceCIDR() string { return cmp.Or(s.Cluster.Spec.ServiceClusterIPRange, DefaultServiceCIDR) }
+func (s Server) serviceCIDR() string {
+	return cmp.Or(s.Cluster.Spec.ServiceClusterIPRange, DefaultServiceCIDR)
+}
 
 func (s Server) podCIDR() string { return cmp.Or(s.Cluster.Spec.PodCIDR, DefaultPodCIDR) }
 

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +12,8 @@ import (
 	"plumb.dev/plumb/internal/cluster/backup"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
-	"plumb.dev/plumb/internal/cluster/spec"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/cluster/store/bucket"
-	"plumb.dev/plumb/internal/engine"
 )
 
 // backupConfig has the keys only once they have been loaded.
@@ -28,18 +27,39 @@ func (c *Cluster) backupConfig() bootstrap.BackupConfig {
 
 func (c *Cluster) backupLocation() backup.Location { return c.backupConfig().Location }
 
-// s3Variables returns the user's own settings for S3, if the control plane needs them.
+// backupVariable reads a setting for a backupStore in S3, which may differ from the state store's.
+func (e *Env) backupVariable(name string) string {
+	return cmp.Or(e.Getenv(backupPrefix+name), e.Getenv(name))
+}
+
+const backupPrefix = "PLUMB_BACKUP_"
+
+// s3Variables returns the settings for S3, if the control plane needs them.
 func (c *Cluster) s3Variables() map[string]string {
 	if !strings.HasPrefix(c.backupLocation().Store, "s3://") {
 		return nil
 	}
-	return bucket.S3Variables(c.env.Getenv)
+	return bucket.S3Variables(c.env.backupVariable)
 }
 
-// checkBackupStore fails if the spec names a place for backups that is missing, or closed to the user.
+// checkBackupStore fails if the spec names a place for backups that is missing, or that the servers must not be let into.
 func (c *Cluster) checkBackupStore(ctx context.Context) error {
-	_, err := c.backupLocation().Open(ctx, c.project.Session, c.env.Getenv)
+	given := c.s3Variables()
+	if given != nil && strings.HasPrefix(c.env.Store.String(), "s3://") {
+		if own := bucket.S3Variables(c.env.Getenv); cmp.Or(given["S3_ACCESS_KEY_ID"], given["AWS_ACCESS_KEY_ID"]) == cmp.Or(own["S3_ACCESS_KEY_ID"], own["AWS_ACCESS_KEY_ID"]) {
+			return errors.New("the control plane would get the S3 key that opens the state store, and with it the keys of every cluster there; " +
+				"set " + backupPrefix + "S3_ACCESS_KEY_ID and " + backupPrefix + "S3_SECRET_ACCESS_KEY to a key for the backupStore alone")
+		}
+	}
+	_, err := c.backupLocation().Open(ctx, c.project.Session, c.env.backupVariable)
 	return err
+}
+
+// recordBackupStore lets the backups be found after the spec has named another place.
+func (c *Cluster) recordBackupStore(stored *store.Cluster) {
+	if place := c.backupLocation().Store; place != "" && !slices.Contains(stored.BackupStores, place) {
+		stored.BackupStores = append(slices.Clone(stored.BackupStores), place)
+	}
 }
 
 // archive returns the place to which the cluster's backups go now.
@@ -48,7 +68,7 @@ func (c *Cluster) archive(ctx context.Context) (backup.Archive, error) {
 		return backup.Archive{}, err
 	}
 	config := c.backupConfig()
-	repository, err := config.Location.Open(ctx, c.project.Session, c.env.Getenv)
+	repository, err := config.Location.Open(ctx, c.project.Session, c.env.backupVariable)
 	return backup.Archive{Repository: repository, Keys: config.Keys}, err
 }
 
@@ -86,105 +106,5 @@ func (c *Cluster) backUpBeforeChange(ctx context.Context, kube *rollout.Cluster,
 		return fmt.Errorf("%w; to change the control plane without a backup, add --skip-backup", err)
 	}
 	c.env.Say("Backed up etcd as " + taken.Name + ".")
-	return nil
-}
-
-// Listed is one backup, as get backups prints it. Fields are only ever added.
-type Listed struct {
-	backup.Backup
-	// Location is Glance, or a URL.
-	Location string `json:"location"`
-	// Owner is that of the cluster that took the backup. ClusterDeleted says that this cluster no longer exists.
-	Owner          string `json:"owner"`
-	ClusterDeleted bool   `json:"clusterDeleted,omitempty"`
-
-	archive backup.Archive
-	keys    []store.DataKeys
-}
-
-// retainedOf returns what would be retained of a cluster if it were deleted. With an error, that lacks the keys.
-func (e *Env) retainedOf(ctx context.Context, stored *store.Cluster) (store.Retained, error) {
-	retained := store.Retained{Name: stored.Name, Owner: stored.Owner, ProjectDigest: stored.ProjectDigest}
-	if s, err := spec.Read(stored); err == nil {
-		retained.BackupStore = bootstrap.Server{Cluster: s.Cluster.Cluster}.Backups(nil).Location.Store
-	}
-	keyring, err := e.Store.Keys(ctx, stored)
-	retained.Keys = keyring.DataKeys()
-	return retained, err
-}
-
-// archivesOf returns the places that may have a cluster's backups. Glance has those from before it had a backupStore.
-func (e *Env) archivesOf(ctx context.Context, of store.Retained) (archives []backup.Archive, _ error) {
-	project, err := e.Login(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, place := range slices.Compact([]string{of.BackupStore, ""}) {
-		repository, err := backup.Location{Cluster: of.Name, Owner: of.Owner, Store: place}.Open(ctx, project.Session, e.Getenv)
-		if err != nil {
-			return nil, err
-		}
-		archives = append(archives, backup.Archive{Repository: repository, Keys: backup.KeysIn(of.Keys)})
-	}
-	return archives, nil
-}
-
-func (e *Env) listBackups(ctx context.Context, of store.Retained) (all []Listed, _ error) {
-	archives, err := e.archivesOf(ctx, of)
-	if err != nil {
-		return nil, err
-	}
-	for _, archive := range archives {
-		backups, err := archive.List(ctx)
-		if err != nil && engine.ClassOf(err) != engine.NoService {
-			return nil, err
-		}
-		for _, b := range backups {
-			all = append(all, Listed{Backup: b, Location: archive.Repository.String(), Owner: of.Owner, archive: archive, keys: of.Keys})
-		}
-	}
-	return all, nil
-}
-
-// Backups returns, newest first, the backups of the cluster that has a name, and of the deleted ones that had it.
-// It does not ask the cluster.
-func (e *Env) Backups(ctx context.Context, name string) ([]Listed, error) {
-	clusters, err := e.Store.ListRetained(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	var live store.Retained
-	stored, err := e.LoadOwn(ctx, name)
-	if err == nil {
-		live, err = e.retainedOf(ctx, stored)
-		clusters = append(slices.DeleteFunc(clusters, func(r store.Retained) bool { return r.Owner == live.Owner }), live)
-	}
-	onlyDeletedOnes := errors.Is(err, store.ErrNotFound) && len(clusters) > 0
-	if err != nil && !onlyDeletedOnes {
-		return nil, err
-	}
-	all := []Listed{}
-	for _, of := range clusters {
-		if err := e.checkProject(ctx, of); err != nil && of.BackupStore == "" {
-			e.Warn(err.Error())
-		}
-		backups, err := e.listBackups(ctx, of)
-		if err != nil {
-			return nil, err
-		}
-		for _, b := range backups {
-			b.ClusterDeleted = of.Owner != live.Owner
-			all = append(all, b)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b Listed) int { return b.Time.Compare(a.Time) })
-	return all, nil
-}
-
-// checkProject tells the user why Glance seems to have none of a cluster's backups.
-func (e *Env) checkProject(ctx context.Context, of store.Retained) error {
-	if project, err := e.Login(ctx); err == nil && of.ProjectDigest != "" && of.ProjectDigest != project.digest() {
-		return fmt.Errorf("the backups of %s (owner %s) are in another project or region than these credentials'", of.Name, of.Owner)
-	}
 	return nil
 }

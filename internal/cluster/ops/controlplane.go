@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -72,6 +73,23 @@ func (c *Cluster) checkVersion() error {
 		return c.runner.Locate([]engine.Problem{{Root: engine.Key{Kind: api.KindCluster, Name: c.spec.Name}, Path: cluster.VersionPath, Message: err.Error()}})
 	}
 	return nil
+}
+
+// checkEtcdStays is for a command that cannot ask etcd for its version. It fails if a new control-plane server would
+// bring a later minor version of etcd, unless an upgrade has found that to be safe.
+func (c *Cluster) checkEtcdStays() error {
+	running, wanted := c.running().ControlPlane, c.spec.EtcdVersion()
+	if running == nil || c.env.Sandbox || c.stored.UpgradingTo == c.spec.Version().String() || c.spec.EtcdVersionWith(running).EqualTo(wanted) {
+		return nil
+	}
+	return fmt.Errorf("Kubernetes %s brings etcd %s, and the etcd that is running has to be checked first; run plumb upgrade cluster --yes where the API answers, or set %s back to %s",
+		c.spec.Version(), wanted, cluster.VersionPath, running)
+}
+
+// recordControlPlane is for the end of an operation that may have created or deleted its servers or volumes.
+func (c *Cluster) recordControlPlane(stored *store.Cluster) {
+	c.recordEtcdVolumes(stored)
+	c.recordVersion(stored)
 }
 
 // recordVersion lets an edit be checked against the control plane's release without a login.

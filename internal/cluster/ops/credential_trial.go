@@ -64,10 +64,9 @@ func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
 		}
 	}
 	if location := c.backupLocation(); strings.HasPrefix(location.Store, "swift://") {
-		if _, err := location.Open(ctx, session, c.env.Getenv); err != nil {
+		if _, err := location.Open(ctx, session, c.env.backupVariable); err != nil {
 			return fmt.Errorf("%w by Swift: %w", errNotAdmitted, err)
 		}
 	}
 	return nil
 }
-

@@ -29,17 +29,21 @@ func (e *Env) Delete(ctx context.Context, stored *store.Cluster, o DeleteOptions
 		return errKOps(stored.Name)
 	}
 	c := &Cluster{env: e, stored: stored}
-	if err := c.refuseOrWarn(e.Store.CheckUnlocked(ctx, stored)); err != nil {
-		return err
+	deleteResources := func(ctx context.Context) error {
+		if o.StateOnly {
+			return nil
+		}
+		retained, _ := e.retainedOf(ctx, stored) // planData tells if the keys are missed.
+		return c.deleteResources(ctx, retained, o)
 	}
-	if !o.StateOnly {
-		retained, err := e.retainedOf(ctx, stored)
-		if err != nil && !stored.Removing() {
-			e.Warn(fmt.Sprintf("any backups of the cluster can no longer be decrypted: %v", err))
-		}
-		if err := c.deleteResources(ctx, retained, o); err != nil {
-			return err
-		}
+	var err error
+	if e.Apply && !stored.Removing() {
+		err = e.locked(ctx, stored, "delete cluster", deleteResources)
+	} else {
+		err = deleteResources(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	if !e.Apply {
 		return nil
@@ -93,10 +97,11 @@ func (c *Cluster) leftovers(ctx context.Context) ([]*engine.Change, error) {
 
 // DeleteGroup drains and deletes an instance group's servers, and then removes the group from the store.
 func (e *Env) DeleteGroup(ctx context.Context, stored *store.Cluster, name string) error {
+	return e.Exclusively(ctx, stored, "delete instancegroup", func(ctx context.Context, stored *store.Cluster) error { return e.deleteGroup(ctx, stored, name) })
+}
+
+func (e *Env) deleteGroup(ctx context.Context, stored *store.Cluster, name string) error {
 	d, err := Group(stored, name)
-	if err == nil && e.Apply {
-		err = e.checkIdle(ctx, stored)
-	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cloud/openstack/cinder"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
+	"plumb.dev/plumb/internal/cluster/backup"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
@@ -46,10 +47,11 @@ func (c *Cluster) planData(ctx context.Context, plan *runner.Plan, retained stor
 		return err
 	}
 	backups, err := c.env.listBackups(ctx, retained)
-	if err != nil && o.Backups {
-		return err
-	} else if err != nil {
-		c.env.Warn(fmt.Sprintf("the backups are kept, but cannot be listed: %v", err))
+	if err != nil {
+		c.env.Warn(fmt.Sprintf("some backups may be left, since they cannot be listed: %v", err))
+	}
+	if mayHaveBackups := len(backups) > 0 || err != nil; mayHaveBackups && len(retained.Keys) == 0 && !o.Backups && !c.stored.Removing() {
+		return errors.New("the cluster's keys cannot be read, and without them the backups that are kept would be useless; try again, or add --delete-backups")
 	}
 
 	var changes []*engine.Change
@@ -72,7 +74,9 @@ func (c *Cluster) planData(ctx context.Context, plan *runner.Plan, retained stor
 		fate := "Kept, unless --delete-backups is given"
 		if o.Backups {
 			fate = "To be deleted"
-			add(engine.Key{Kind: kindBackups, Name: c.stored.Name}, c.stored.Owner, func(ctx context.Context) error { return c.deleteBackups(ctx, retained) })
+			add(engine.Key{Kind: kindBackups, Name: c.stored.Name}, c.stored.Owner, func(ctx context.Context) error {
+				return c.env.forEachArchive(ctx, retained, func(archive backup.Archive) error { return archive.DeleteAll(ctx) })
+			})
 		}
 		newest := slices.MaxFunc(backups, func(a, b Listed) int { return a.Time.Compare(b.Time) })
 		c.env.Note(fmt.Sprintf("%s: the backups of etcd (%d), of which the newest is %s in %s. plumb get backups lists them.", fate, len(backups), newest.Name, newest.Location))
@@ -93,16 +97,6 @@ func (c *Cluster) planData(ctx context.Context, plan *runner.Plan, retained stor
 		return ended
 	})
 	return nil
-}
-
-func (c *Cluster) deleteBackups(ctx context.Context, retained store.Retained) error {
-	archives, err := c.env.archivesOf(ctx, retained)
-	for _, archive := range archives {
-		if failed := archive.DeleteAll(ctx); engine.ClassOf(failed) != engine.NoService {
-			err = errors.Join(err, failed)
-		}
-	}
-	return err
 }
 
 // detachTimeout is how long Nova is given to let go of a deleted server's volume.
@@ -141,14 +135,26 @@ func (c *Cluster) retainIfNeeded(ctx context.Context, retained store.Retained) e
 	if err := c.env.Store.Retain(ctx, retained); err != nil {
 		return err
 	}
-	c.env.Note(fmt.Sprintf("%s keeps the key to the backups. To delete what is kept, run plumb delete cluster %s --delete-backups --delete-volumes.", c.env.Store, retained.Name))
+	c.env.Note(fmt.Sprintf("%s keeps the key to the backups. To delete what is kept, run plumb delete cluster %s --retained --delete-backups --delete-volumes.", c.env.Store, retained.Name))
 	return nil
 }
 
-// DeleteRetained is [Env.Delete] for the backups and volumes that deleted clusters of a name have left. It reports
-// whether there are any such clusters.
-func (e *Env) DeleteRetained(ctx context.Context, name string, o DeleteOptions) (found bool, _ error) {
+// DeleteRetained is [Env.Delete] for the backups and volumes that deleted clusters of a name have left.
+// It never touches a cluster that has the name now.
+func (e *Env) DeleteRetained(ctx context.Context, name string, o DeleteOptions) error {
 	all, err := e.Store.ListRetained(ctx, name)
+	if err != nil {
+		return err
+	}
+	// A delete that was interrupted leaves the record beside the cluster.
+	if live, err := e.Store.Load(ctx, name); err == nil {
+		all = slices.DeleteFunc(all, func(r store.Retained) bool { return r.Owner == live.Owner })
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if len(all) == 0 {
+		return fmt.Errorf("%s has nothing of a deleted cluster named %s", e.Store, name)
+	}
 	for _, retained := range all {
 		c := &Cluster{env: e, stored: &store.Cluster{Name: name, Owner: retained.Owner, ProjectDigest: retained.ProjectDigest}}
 		if !o.StateOnly {
@@ -157,5 +163,5 @@ func (e *Env) DeleteRetained(ctx context.Context, name string, o DeleteOptions) 
 			err = errors.Join(err, e.Store.ForgetRetained(ctx, retained))
 		}
 	}
-	return len(all) > 0, err
+	return err
 }

@@ -27,7 +27,7 @@ const (
 	// missedBackups is after how many intervals without a backup the newest counts as too old.
 	missedBackups = 3
 	// bootTime is how long a new control plane has until its first backup is missed.
-	bootTime = 15 * time.Minute
+	bootTime  = 15 * time.Minute
 	caWarning = 180 * 24 * time.Hour
 )
 
@@ -93,18 +93,25 @@ func (h *health) checkQuorum() {
 
 // checkCredentials logs in as the control plane does. Nothing else would show that it cannot, until a new Node is never initialised.
 func (h *health) checkCredentials(ctx context.Context) {
-	for _, a := range h.usageOf(h.runner.Latest).credentials {
-		name := h.credentialName(a.generation)
-		if a.generation == suppliedGeneration || a.generation == firstGeneration {
-			// Only the cluster has all that a login needs.
-			a = h.credentialInCluster(ctx)
-			name = a.id
-		} else {
-			a.secret = h.secretOf(a.generation)
+	inUse := h.usageOf(h.runner.Latest).credentials
+	isUnknown := func(a credential) bool { return a.generation == suppliedGeneration || a.generation == firstGeneration }
+	names := map[string]string{}
+	for i, a := range inUse {
+		if !isUnknown(a) {
+			inUse[i].secret, names[a.id] = h.secretOf(a.generation), h.credentialName(a.generation)
 		}
-		if a.id == "" {
+	}
+	// What the cluster itself has counts, if it can be asked. A plan does so only if it has no other way to the secret.
+	if h.kube != nil || slices.ContainsFunc(inUse, isUnknown) {
+		if a := h.credentialInCluster(ctx); a.id != "" {
+			inUse = []credential{a}
+		}
+	}
+	for _, a := range inUse {
+		if a.secret == "" {
 			continue
 		}
+		name := cmp.Or(names[a.id], a.id)
 		session, err := h.logInWith(ctx, a)
 		if err == nil {
 			session.Close()
@@ -170,13 +177,14 @@ func (h *health) checkBackups(ctx context.Context) (scheduled backup.Backup) {
 	if i := slices.IndexFunc(backups, func(b backup.Backup) bool { return b.Reason == backup.Scheduled }); i >= 0 {
 		scheduled = backups[i]
 	}
-	const fix = "the console logs of the control plane say why; plumb backup cluster takes one now"
-	switch age := time.Since(scheduled.Time); {
+	const fix = "plumb backup cluster takes one now, and the console logs of the control plane say why it takes none"
+	switch i := slices.IndexFunc(backups, backup.Backup.IsRegular); {
 	case time.Since(since) < bootTime:
-	case scheduled.Name == "":
+	case i < 0:
 		h.fail("Backup", archive.Repository.String(), "the control plane has never taken a backup; %s", fix)
-	case age > missedBackups*settings.Interval:
-		h.fail("Backup", scheduled.Name, "the newest scheduled backup is %s old, and one is due every %s; %s", duration.HumanDuration(age), duration.HumanDuration(settings.Interval), fix)
+	case time.Since(backups[i].Time) > missedBackups*settings.Interval:
+		h.fail("Backup", backups[i].Name, "the newest backup is %s old, and one is due every %s; %s",
+			duration.HumanDuration(time.Since(backups[i].Time)), duration.HumanDuration(settings.Interval), fix)
 	}
 	return scheduled
 }

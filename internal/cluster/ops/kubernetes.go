@@ -87,4 +87,3 @@ func (c *Cluster) Validate(ctx context.Context, o ValidateOptions) (v rollout.Va
 		}
 	}
 }
-

@@ -26,19 +26,25 @@ func (e *Env) withLock(ctx context.Context, stored *store.Cluster, name string, 
 		}
 		return operation(ctx, stored)
 	}
+	return e.locked(ctx, stored, name, func(ctx context.Context) error {
+		fresh, err := e.LoadOwn(ctx, stored.Name)
+		if err != nil {
+			return err
+		}
+		if fresh.Owner != stored.Owner {
+			return fmt.Errorf("the cluster %s has just been deleted and created again; run the command again", stored.Name)
+		}
+		return operation(ctx, fresh)
+	})
+}
+
+func (e *Env) locked(ctx context.Context, stored *store.Cluster, name string, operation func(context.Context) error) error {
 	ctx, unlock, err := e.Store.Lock(ctx, stored, name, e.User)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	fresh, err := e.LoadOwn(ctx, stored.Name)
-	if err != nil {
-		return err
-	}
-	if fresh.Owner != stored.Owner {
-		return fmt.Errorf("the cluster %s has just been deleted and created again; run the command again", stored.Name)
-	}
-	err = operation(ctx, fresh)
+	err = operation(ctx)
 	if err != nil && errors.Is(context.Cause(ctx), store.ErrLockLost) {
 		return store.ErrLockLost
 	}
@@ -52,7 +58,7 @@ func checkNoRestore(stored *store.Cluster) error {
 	return nil
 }
 
-// checkIdle is for an operation that takes no lock, but would undo the work of one that does.
+// checkIdle is for an update, which takes the lock only once it has servers to create or delete.
 func (e *Env) checkIdle(ctx context.Context, stored *store.Cluster) error {
 	if err := e.Store.CheckUnlocked(ctx, stored); err != nil {
 		return err

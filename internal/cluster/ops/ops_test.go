@@ -62,12 +62,12 @@ func newTestEnv(t *testing.T) *testEnv {
 	return e
 }
 
-func (e *testEnv) Say(text string)            { e.messages = append(e.messages, text) }
-func (e *testEnv) Note(text string)           { e.Say(text) }
-func (e *testEnv) Warn(text string)           { e.Say(text) }
+func (e *testEnv) Say(text string)             { e.messages = append(e.messages, text) }
+func (e *testEnv) Note(text string)            { e.Say(text) }
+func (e *testEnv) Warn(text string)            { e.Say(text) }
 func (e *testEnv) ShowImpacts([]engine.Impact) {}
-func (e *testEnv) Show(*runner.Plan)          {}
-func (e *testEnv) Approves(*runner.Plan) bool { return e.Apply && !e.declines }
+func (e *testEnv) Show(*runner.Plan)           {}
+func (e *testEnv) Approves(*runner.Plan) bool  { return e.Apply && !e.declines }
 
 func (e *testEnv) Offer(ctx context.Context, plan *runner.Plan) error {
 	if e.declines {

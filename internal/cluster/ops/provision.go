@@ -97,6 +97,9 @@ func (c *Cluster) provide(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := c.record(ctx, c.recordBackupStore); err != nil {
+		return err
+	}
 	c.secrets.S3 = c.s3Variables()
 	c.secrets.Cloud, p.complete = c.cloudConfig(p.credential), true
 	return c.updateRoots()

@@ -162,15 +162,15 @@ func (u *RollingUpdate) checkControlPlane(ctx context.Context) error {
 	if !c.env.Apply && c.provision.controller.needsUpload() {
 		c.env.Note("With --yes, " + c.provision.controller.file.Path + " is uploaded to Glance for the control plane.")
 	}
-	// If the API is down, there is no working server to lose.
-	if u.Nodes == nil {
-		return nil
-	}
-	running := c.running().ControlPlane
-	if running == nil || !running.EqualTo(c.spec.Version()) || len(c.serversOf(api.RoleControlPlane)) == 1 {
+	running, deletesServer := c.running().ControlPlane, slices.ContainsFunc(c.controlPlane(), func(m rollout.Member) bool { return m.ServerID != "" && u.IsDue(m) })
+	isRisky := running == nil || !running.EqualTo(c.spec.Version()) || len(c.serversOf(api.RoleControlPlane)) == 1
+	if deletesServer && isRisky && !c.env.CloudOnly {
 		if err := c.checkDownloads(ctx); err != nil {
 			return err
 		}
+	}
+	if u.Nodes == nil {
+		return c.checkEtcdStays()
 	}
 	etcd, err := u.kube.EtcdVersion(ctx, c.controlPlane())
 	if err != nil {
@@ -229,7 +229,7 @@ func (u *RollingUpdate) Run(ctx context.Context) error {
 		u.Say(fmt.Sprintf("Done: %d replaced.", replaced))
 	}
 	c := u.cluster
-	if err := c.record(ctx, c.recordVersion); err != nil {
+	if err := c.record(ctx, c.recordControlPlane); err != nil {
 		return err
 	}
 	if _, withoutAgent := c.countControlPlane(); c.peersCannotDecrypt && withoutAgent == 0 && *cmp.Or(c.spec.Spec.EncryptionConfig, new(false)) {

@@ -92,6 +92,9 @@ func (c *Cluster) checkCanRotateCA(ctx context.Context, roll rollout.Roll) error
 	if len(c.serversOf(api.RoleControlPlane)) == 0 && c.stored.Rotation == "" {
 		return errors.New("the cluster has no control plane; run plumb update cluster --yes first")
 	}
+	if c.env.CloudOnly {
+		return errors.New("each stage has to be seen to work before the next, so a rotation needs the cluster's API; leave out --cloudonly")
+	}
 	for _, g := range c.spec.Groups {
 		if !c.spec.AllowsRollingUpdate(g) && g.Role() != api.RoleBastion {
 			return fmt.Errorf("every server has to be replaced, and %s has rollingUpdate.drainAndTerminate: false; remove that for the rotation", g.Name)

@@ -86,6 +86,11 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	if err := c.refuseOrWarn(c.checkCanJoin(c.rolesToCreate(plan)...)); err != nil {
 		return err
 	}
+	if slices.Contains(c.rolesToCreate(plan), api.RoleControlPlane) {
+		if err := c.refuseOrWarn(c.checkEtcdStays()); err != nil {
+			return err
+		}
+	}
 	if err := c.refuseOrWarn(c.planProvisionFor(ctx, plan)); err != nil {
 		return err
 	}
@@ -99,7 +104,19 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 			return err
 		}
 	}
-	return c.withCleanUp(ctx, func() error { return c.build(ctx, plan) })
+	build := func(ctx context.Context) error { return c.withCleanUp(ctx, func() error { return c.build(ctx, plan) }) }
+	changesServers := slices.ContainsFunc(plan.Changes, func(change *engine.Change) bool {
+		return change.Key.Kind == kind.Server && (change.Action == engine.Create || change.Action == engine.Delete || (change.Risk != "" && plan.Approval.Covers(change)))
+	})
+	if !changesServers || !e.Approves(plan) {
+		return build(ctx)
+	}
+	return e.withLock(ctx, stored, "update cluster", func(ctx context.Context, fresh *store.Cluster) error {
+		if fresh.Restore != stored.Restore || fresh.Trusts() != stored.Trusts() {
+			return errors.New("a restore or a rotation has begun since the plan was made, so nothing was changed; run the command again")
+		}
+		return build(ctx)
+	})
 }
 
 // checkUpdate withdraws approval from the changes that would stop a member's server without draining it, unless
@@ -154,10 +171,7 @@ func (c *Cluster) build(ctx context.Context, plan *runner.Plan) error {
 		err = c.completeAfterApply(ctx)
 	}
 	// Volumes and servers may exist now even if the plan failed or was interrupted.
-	return errors.Join(err, c.record(context.WithoutCancel(ctx), func(stored *store.Cluster) {
-		c.recordEtcdVolumes(stored)
-		c.recordVersion(stored)
-	}))
+	return errors.Join(err, c.record(context.WithoutCancel(ctx), c.recordControlPlane))
 }
 
 // deferOutdated leaves the outdated servers to a rolling update, if one can replace them, and returns their number.

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	api "plumb.dev/plumb/api/cluster/v1alpha1"
 	"plumb.dev/plumb/internal/cluster"
 	"plumb.dev/plumb/internal/cluster/bootstrap"
 	"plumb.dev/plumb/internal/cluster/rollout"
@@ -27,9 +28,14 @@ func (e *Env) Upgrade(ctx context.Context, stored *store.Cluster, roll rollout.R
 	if err != nil {
 		return err
 	}
-	from := current.running().ControlPlane
-	current.recordVersion(stored)
-	edited, s, err := e.withVersion(stored, wanted.String())
+	if e.Apply && stored.UpgradingTo != "" {
+		if err := current.reviveControlPlane(ctx, roll); err != nil {
+			return err
+		}
+	}
+	from, checked := current.running().ControlPlane, *stored
+	current.recordVersion(&checked)
+	edited, s, err := e.withVersion(&checked, wanted.String())
 	if err != nil {
 		return err
 	}
@@ -51,25 +57,30 @@ func (e *Env) Upgrade(ctx context.Context, stored *store.Cluster, roll rollout.R
 		return nil
 	}
 
-	// From here on, the command needs no flag to finish.
-	_, stored, err = e.Revise(ctx, stored, edited)
-	if err != nil {
-		return err
-	}
-	u.cluster.stored = stored
 	if u.needsEtcdPatch {
-		if err := e.patchEtcd(ctx, stored, from, roll); err != nil {
+		u.Close()
+		if err := e.patchEtcd(ctx, current, wanted, roll); err != nil {
 			return err
 		}
 		next, err := e.planUpgrade(ctx, stored, s, roll)
 		if err != nil {
 			return err
 		}
-		u.Close()
 		u = next
 		if u.needsEtcdPatch {
 			return fmt.Errorf("etcd still runs a release before %s; check that the registry has the right image", cluster.LastEtcdBefore36)
 		}
+	}
+	if err := current.beginUpgrade(ctx, wanted); err != nil {
+		return err
+	}
+	// The spec gets the release only now, so that no other command creates a server of it before etcd is ready for that.
+	stored, err = e.LoadOwn(ctx, stored.Name)
+	if err == nil {
+		_, u.cluster.stored, err = e.Revise(ctx, stored, edited)
+	}
+	if err != nil {
+		return err
 	}
 	u.AfterControlPlane = func(ctx context.Context) error { return u.syncAddons(ctx, false) }
 	if err := u.Run(ctx); err != nil {
@@ -78,12 +89,43 @@ func (e *Env) Upgrade(ctx context.Context, stored *store.Cluster, roll rollout.R
 	if err := u.AwaitValid(ctx); err != nil {
 		return err
 	}
+	if err := u.cluster.record(ctx, func(stored *store.Cluster) { stored.UpgradingTo = "" }); err != nil {
+		return err
+	}
 	if len(u.Skipped) > 0 {
 		e.Say(fmt.Sprintf("The cluster runs Kubernetes %s, except for %s.", wanted, strings.Join(u.Skipped, ", ")))
 	} else {
 		e.Say(fmt.Sprintf("The cluster runs Kubernetes %s.", wanted))
 	}
 	return nil
+}
+
+// beginUpgrade records the release, so that the command needs no flag to finish.
+func (c *Cluster) beginUpgrade(ctx context.Context, wanted *version.Version) error {
+	return c.record(ctx, func(stored *store.Cluster) {
+		c.recordVersion(stored)
+		stored.UpgradingTo = wanted.String()
+	})
+}
+
+// reviveControlPlane finishes the step at which an upgrade was interrupted, if the only control-plane server was away then.
+func (c *Cluster) reviveControlPlane(ctx context.Context, roll rollout.Roll) error {
+	if len(c.spec.EtcdVolumes()) > 1 {
+		return nil
+	}
+	u, err := c.newRollingUpdate(ctx, roll)
+	if err != nil {
+		return err
+	}
+	defer u.Close()
+	if u.kube == nil || u.Nodes != nil {
+		return nil
+	}
+	u.Selected = func(m rollout.Member) bool { return m.Role == api.RoleControlPlane && m.ServerID == "" }
+	if err := u.Run(ctx); err != nil {
+		return err
+	}
+	return u.AwaitValid(ctx)
 }
 
 func parseRelease(text string) (*version.Version, error) {
@@ -99,11 +141,13 @@ func (c *Cluster) chooseRelease(named string) (wanted *version.Version, err erro
 	if running.ControlPlane == nil || inSpec == nil {
 		return nil, errors.New("the cluster has no control plane to upgrade; set its release with plumb edit cluster, and build it with plumb update cluster --yes")
 	}
-	isUnderWay := !running.ControlPlane.EqualTo(inSpec) || (running.Nodes != nil && !running.Nodes.EqualTo(inSpec))
+	differsFromSpec := !running.ControlPlane.EqualTo(inSpec) || (running.Nodes != nil && !running.Nodes.EqualTo(inSpec))
 	switch {
 	case named != "":
 		wanted, err = parseRelease(named)
-	case isUnderWay || !inSpec.LessThan(newest):
+	case c.stored.UpgradingTo != "":
+		wanted, err = parseRelease(c.stored.UpgradingTo)
+	case differsFromSpec || !inSpec.LessThan(newest):
 		wanted = inSpec
 	case newest.Minor() > inSpec.Minor()+1:
 		err = fmt.Errorf("the cluster runs Kubernetes %s, and goes up one minor version at a time; name a release of 1.%d with --kubernetes-version", inSpec, inSpec.Minor()+1)
@@ -133,11 +177,15 @@ func (e *Env) planUpgrade(ctx context.Context, stored *store.Cluster, s *spec.Sp
 		u.Close()
 		return nil, errors.New("an upgrade needs a cluster that works; see plumb validate cluster")
 	}
+	if err == nil && e.CloudOnly {
+		err = c.refuseOrWarn(c.checkDownloads(ctx)) // A rolling update does not, since --cloudonly is for repairs.
+	}
 	return u, err
 }
 
 // patchEtcd replaces the control plane with servers of its present Kubernetes and of the last etcd before 3.6.
-func (e *Env) patchEtcd(ctx context.Context, stored *store.Cluster, running *version.Version, roll rollout.Roll) error {
+func (e *Env) patchEtcd(ctx context.Context, current *Cluster, wanted *version.Version, roll rollout.Roll) error {
+	stored, running := current.stored, current.running().ControlPlane
 	s, err := spec.Read(stored)
 	if err != nil {
 		return err
@@ -155,6 +203,9 @@ func (e *Env) patchEtcd(ctx context.Context, stored *store.Cluster, running *ver
 		return err
 	}
 	defer u.Close()
+	if err := current.beginUpgrade(ctx, wanted); err != nil {
+		return err
+	}
 	e.Say(fmt.Sprintf("Bringing etcd to %s.", cluster.LastEtcdBefore36))
 	return u.Run(ctx)
 }

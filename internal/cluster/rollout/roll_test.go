@@ -271,8 +271,10 @@ func TestRoll(t *testing.T) {
 				"quorum a-1 c-1, unroute b-1, drain b-1, quorum a-1 c-1, recreate b-1, route all, update add-ons, drain n-1, recreate n-1",
 		},
 		"no server is taken out of service without the backup": {
-			groups:  controlPlane("a"),
-			setUp:   func(_ *fake, r *Roll) { r.BeforeControlPlane = func(context.Context) error { return errors.New("Glance is full") } },
+			groups: controlPlane("a"),
+			setUp: func(_ *fake, r *Roll) {
+				r.BeforeControlPlane = func(context.Context) error { return errors.New("Glance is full") }
+			},
 			wantErr: "Glance is full",
 		},
 	} {

@@ -33,7 +33,7 @@ type revisionObject struct {
 	ProjectDigest text             `yaml:"home"`
 	EtcdSeed      text             `yaml:"founder,omitempty"`
 	AddonsDigest  text             `yaml:"addons,omitempty"`
-	Status        Status `yaml:"status,omitempty"`
+	Status        Status           `yaml:"status,omitempty"`
 	Documents     []documentObject `yaml:"documents"`
 }
 

@@ -53,6 +53,7 @@ func TestALockNamesItsHolderAndLastsWhileThatRuns(t *testing.T) {
 				t.Fatalf("a second lock ends with %v", err)
 			}
 		}
+		synctest.Wait()
 		if files := must(s.bucket.List(t.Context(), c.read.locksFolder())); len(files) > 4 {
 			t.Errorf("the heartbeats pile up: %v", files)
 		}

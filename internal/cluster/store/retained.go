@@ -14,12 +14,12 @@ type Retained struct {
 	Name          string     `yaml:"name"`
 	Owner         string     `yaml:"owner"`
 	ProjectDigest string     `yaml:"home"`
-	BackupStore   string     `yaml:"backupStore,omitempty"`
+	BackupStores  []string   `yaml:"backupStores,omitempty"`
 	Keys          []DataKeys `yaml:"keys"`
 }
 
 type retainedObject struct {
-	Format  int `yaml:"format"`
+	Format   int `yaml:"format"`
 	Retained `yaml:",inline"`
 }
 

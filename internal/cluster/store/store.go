@@ -61,6 +61,10 @@ type Cluster struct {
 type Status struct {
 	// KubernetesVersion is the oldest release that a control-plane server was last seen to have.
 	KubernetesVersion string `yaml:"kubernetesVersion,omitempty"`
+	// UpgradingTo is the release of an upgrade that has begun and not ended.
+	UpgradingTo string `yaml:"upgradingTo,omitempty"`
+	// BackupStores are the places in Swift or S3 that control-plane servers have been given.
+	BackupStores []string `yaml:"backupStores,omitempty"`
 	// EtcdVolumes names the volumes of etcd that have existed. One of them that is missing has been lost.
 	EtcdVolumes []string `yaml:"etcdVolumes,omitempty"`
 	// Rotations counts the finished rotations of the keys. Rotation is the stage of the one that is under way, if any.
@@ -80,6 +84,8 @@ type Restore struct {
 	Backup string `yaml:"backup"`
 	// Source names the backup that was chosen. It differs from Backup if that is a copy.
 	Source string `yaml:"source"`
+	// From is the name of the cluster that took it, if that is another.
+	From string `yaml:"from,omitempty"`
 	// OtherKeys says that the backup was taken while other keys were trusted than the cluster's present ones.
 	OtherKeys bool `yaml:"otherKeys,omitempty"`
 }

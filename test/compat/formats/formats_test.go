@@ -32,6 +32,7 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 			if err := os.CopyFS(dir, os.DirFS(version)); err != nil {
 				t.Fatal(err)
 			}
+			original, _ := filepath.Abs(version) // the folder has just been read
 			t.Chdir(dir)
 			env := map[string]string{"HOME": dir, "PLUMB_SANDBOX_DIR": "sandbox", "PLUMB_STATE": "state", "PLUMB_CLUSTER": "demo.k8s.local"}
 			plumb := func(line string) []byte {
@@ -82,6 +83,23 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 			}
 			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
 				t.Errorf("after the rolling update:\n%s", update)
+			}
+
+			// The store has moved to today's format by adding to what it had, and what is new in that format works.
+			plumb("rotate ca --sandbox --yes --control-plane-interval 0s --node-interval 0s")
+			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
+				t.Errorf("after a rotation:\n%s", update)
+			}
+			stored, _ := filepath.Glob(filepath.Join(original, "state/*/plumb/*/*/*.yaml")) // the patterns are sound
+			keys, _ := filepath.Glob(filepath.Join(original, "state/*/plumb/*/keys*.yaml"))
+			for _, file := range append(stored, keys...) {
+				if !bytes.Equal(read(t, file), read(t, strings.TrimPrefix(file, original+"/"))) {
+					t.Errorf("%s has changed", file)
+				}
+			}
+			revisions, _ := filepath.Glob("state/*/plumb/*/revisions/*.yaml")
+			if newest := read(t, slices.Max(revisions)); len(stored) == 0 || !bytes.HasPrefix(newest, []byte("format: 2\n")) || !bytes.Contains(newest, []byte("etcdVolumes:")) {
+				t.Errorf("the newest revision is\n%s", newest)
 			}
 		})
 	}

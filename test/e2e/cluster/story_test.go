@@ -168,7 +168,7 @@ func theLoadBalancerAnswers(t *testing.T, h *boottest.Host) {
 func deletingLeavesNothing(t *testing.T, h *boottest.Host) {
 	h.Run("plumb delete cluster %s --yes", boottest.Cluster)
 	expect(t, h.Run("plumb get backups"), "Glance (of a deleted cluster)")
-	h.Run("plumb delete cluster %s --delete-backups --yes", boottest.Cluster)
+	h.Run("plumb delete cluster %s --retained --delete-backups --yes", boottest.Cluster)
 	if left := append(h.Cloud.Everything(), h.Cloud.Query(cloudtest.Image, "os_hidden=true")...); len(left) > 0 {
 		t.Errorf("the project still has %v", left)
 	}

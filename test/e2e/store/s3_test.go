@@ -30,6 +30,7 @@ func inS3(t *testing.T, endpoint, name string) place {
 func TestTheStoreOnS3(t *testing.T) {
 	endpoint := startSeaweedFS(t)
 	conform(t, func(t *testing.T) place { return inS3(t, endpoint, "state") })
+	t.Run("backups", func(t *testing.T) { holdsBackups(t, "s3://state/"+oddPrefix(), nil, kOpsVariables(endpoint).get) })
 	t.Run("faults", func(t *testing.T) { faults(t, endpoint) })
 
 	t.Run("the command", func(t *testing.T) { listedByTheCommand(t, inS3(t, endpoint, "state"), kOpsVariables(endpoint)) })

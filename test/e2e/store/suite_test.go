@@ -23,7 +23,7 @@ func conform(t *testing.T, empty func(*testing.T) place) {
 	for name, test := range map[string]func(*testing.T, place){
 		"odd text": oddText, "conflicts": conflicts, "one saver wins": oneSaverWins, "one creator wins": oneCreatorWins,
 		"a save races a removal": saveRacesRemoval, "kOps": kOpsLayout, "similar names": similarNames, "bad names": badNames,
-		"removal": removal, "keys": keys, "format 1": format1, "a newer format": newerFormat, "the server's condition": condition,
+		"removal": removal, "locks": locks, "keys": keys, "format 1": format1, "a newer format": newerFormat, "the server's condition": condition,
 	} {
 		group.Go(func() { t.Run(name, func(t *testing.T) { test(t, empty(t)) }) })
 	}

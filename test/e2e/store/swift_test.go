@@ -75,6 +75,7 @@ func TestTheStoreOnSwift(t *testing.T) {
 		check(t, os.WriteFile(clouds, cloud.CloudsYAML(), 0o600), nil)
 		listedByTheCommand(t, inContainer(t, "", ""), variables{"OS_CLIENT_CONFIG_FILE": clouds, "OS_CLOUD": "test"})
 	})
+	t.Run("backups", func(t *testing.T) { holdsBackups(t, inContainer(t, "", "").String(), session, nil) })
 	t.Run("read ACLs", func(t *testing.T) {
 		for _, acl := range []string{".r:*", ".rlistings, .referrer:example.com", "*:*"} {
 			p := inContainer(t, "", acl)

@@ -67,8 +67,8 @@ func (m *mirror) buildImage(name, version string) ([]byte, error) {
 // layer collects programs, with the libraries that they need.
 type layer struct {
 	root, version string
-	files archive
-	err   error
+	files         archive
+	err           error
 }
 
 func (l *layer) addProxy() {

@@ -93,6 +93,7 @@ spec:
             - --timeout=3m
             - --default-fstype=ext4
             - --extra-create-metadata
+            - --volume-name-prefix={{.VolumePrefix}}
             - --feature-gates=Topology={{.Topology}}
           volumeMounts: [{name: socket, mountPath: /csi}]
           resources: {requests: {cpu: 10m, memory: 32Mi}}
