@@ -70,10 +70,10 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cluster [NAME]",
 		Short: "Return a cluster to the state of a backup",
-		Long: `Restore cluster verifies a backup and shows what restoring it does. With --yes it
-replaces the whole control plane with one that starts from the backup, whether
-a namespace, etcd's quorum or every server and volume has been lost. The data
-that it replaces is kept. If it is interrupted, run it again to go on.`,
+		Long: `Restore cluster verifies a backup and shows what restoring it does. With --yes
+it replaces the whole control plane with one that starts from the backup,
+whether a namespace, etcd's quorum or every server and volume has been lost. The
+data that it replaces is kept. If it is interrupted, run it again to go on.`,
 		Example: `  plumb restore cluster
   plumb restore cluster --backup 20270104-093000-scheduled --yes
   plumb restore cluster staging.k8s.local --from demo.k8s.local --yes`,

@@ -47,8 +47,8 @@ func (a *app) rotateCACommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ca [CLUSTER]",
 		Short: "Replace all of a cluster's keys, and keep it running",
-		Long: `Rotate ca replaces the cluster's CAs, its other keys and its cloud credential, in
-stages that replace the control plane three times and the nodes twice.
+		Long: `Rotate ca replaces the cluster's CAs, its other keys and its cloud credential,
+in stages that replace the control plane three times and the nodes twice.
 Afterwards all certificates and kubeconfigs from the old CA are refused. It
 keeps your own kubeconfig working. If it is interrupted, run it again to go on.`,
 		Example: `  plumb rotate ca --yes

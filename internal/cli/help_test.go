@@ -41,7 +41,7 @@ func TestEveryHelpHasExamplesAndFitsEightyColumns(t *testing.T) {
 
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 	var page []byte
-	for _, name := range []string{"commands.md", "clusters.md", "rolling-updates.md"} {
+	for _, name := range []string{"commands.md", "clusters.md", "rolling-updates.md", "backups.md", "upgrades.md"} {
 		text, err := os.ReadFile("../../docs/" + name)
 		if err != nil {
 			t.Fatal(err)

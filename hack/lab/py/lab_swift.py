@@ -38,6 +38,7 @@ paste.filter_factory = keystonemiddleware.auth_token:filter_factory
 www_authenticate_uri = http://127.0.0.1:5000/v3
 auth_url = http://127.0.0.1:5000/v3
 auth_type = password
+service_type = object-store
 interface = public
 username = admin
 password = lab

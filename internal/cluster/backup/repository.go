@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 
 	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/keystone"
 	"plumb.dev/plumb/internal/cluster/store"
 )
 
@@ -31,6 +33,23 @@ type Location struct {
 
 // URL returns the folder of this cluster's backups within the store, which others may share.
 func (l Location) URL() string { return strings.TrimRight(l.Store, "/") + "/plumb-backups/" + l.Owner }
+
+// SwiftRules returns the access rules with which a credential can use this folder in Swift, and no other. It returns
+// none for another kind of place.
+func (l Location) SwiftRules() (rules []keystone.AccessRule) {
+	remote, err := store.ParseRemote(l.URL())
+	if err != nil || remote.Scheme != "swift" {
+		return nil
+	}
+	container := "/**/" + remote.Bucket
+	objects := container + "/" + remote.Prefix + "**"
+	for _, call := range [][2]string{
+		{http.MethodHead, container}, {http.MethodGet, container}, {http.MethodGet, objects}, {http.MethodPut, objects}, {http.MethodDelete, objects},
+	} {
+		rules = append(rules, keystone.AccessRule{Service: "object-store", Method: call[0], Path: call[1]})
+	}
+	return rules
+}
 
 // Open returns the repository. getenv has the settings for S3.
 func (l Location) Open(ctx context.Context, session *client.Session, getenv func(string) string) (Repository, error) {

@@ -44,7 +44,7 @@ func TestRetention(t *testing.T) {
 	if unwanted := surplus(kept, 30, now.Add(100*day)); len(unwanted) > 0 {
 		t.Errorf("with no new backup, %v are deleted", unwanted)
 	}
-	if unwanted := surplus(append(kept, Backup{Time: now.Add(400 * day), Reason: Manual}), 30, now); len(unwanted) > 0 {
+	if unwanted := surplus(append(kept, Backup{Time: now.Add(400 * day), Reason: BeforeChange}), 30, now); len(unwanted) > 0 {
 		t.Errorf("a backup that is dated ahead has %v deleted", unwanted)
 	}
 }

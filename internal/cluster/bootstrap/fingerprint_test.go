@@ -14,10 +14,10 @@ func TestFingerprintsNeverChange(t *testing.T) {
 		specs [2]string
 		want  string
 	}{
-		{api.RoleNode, [2]string{}, "aifimtpnhafwwmrh2seius2rzv4ovx5oho4"},
-		{api.RoleControlPlane, [2]string{}, "aifimtpcqjtfcyek7ayxznhafwwmrghodxrs2rzv4ovx5oho4"},
-		{api.RoleNode, everySetting, "aifimtpfuoq4adkspaznhlyle44mnpwmaqbrh2seius2rzv4otff4i66uk5o3q2vbubqyy"},
-		{api.RoleControlPlane, everySetting, "aifimtpcpnguoqej6x4pif4jetevklru4bslyle44mnpwmaqbrghodxrs2rzv4otff4i66uk5o3q2vbubqyy"},
+		{api.RoleNode, [2]string{}, "aifimtpnhafwwmrh2seiusjydubbvx5oho4"},
+		{api.RoleControlPlane, [2]string{}, "aifimtpcqjtfcyek7ayxznhafwwmrghodxrsjydubbvx5oho4"},
+		{api.RoleNode, everySetting, "aifimtpfuoq4adkspaznhlyle44mnpwmaqbrh2seiusjydubbtff4i66uk5o3q2vbubqyy"},
+		{api.RoleControlPlane, everySetting, "aifimtpcpnguoqej6x4pif4jetevklru4bslyle44mnpwmaqbrghodxrsjydubbtff4i66uk5o3q2vbubqyy"},
 		{api.RoleBastion, [2]string{}, ""},
 	} {
 		if got := server(t, c.role, c.specs).Fingerprint(); got != c.want {

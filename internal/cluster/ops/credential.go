@@ -14,7 +14,6 @@ import (
 	"plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/keystone"
 	"plumb.dev/plumb/internal/cloud/openstack/kind"
-	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/engine"
 )
 
@@ -138,20 +137,10 @@ func (c *Cluster) suppliedCredential(ctx context.Context) (credential, error) {
 func (c *Cluster) accessRules() (rules []keystone.AccessRule) {
 	_ = json.Unmarshal([]byte(ccm.AccessRules), &rules) // Tests read it.
 	location := c.backupLocation()
-	remote, err := store.ParseRemote(location.URL())
-	if err != nil {
-		return rules
+	if location.Store != "" {
+		rules = slices.DeleteFunc(rules, func(rule keystone.AccessRule) bool { return rule.Service == "image" && rule.Method != http.MethodGet })
 	}
-	rules = slices.DeleteFunc(rules, func(rule keystone.AccessRule) bool { return rule.Service == "image" && rule.Method != http.MethodGet })
-	if remote.Scheme == "swift" {
-		container, objects := "/**/"+remote.Bucket, "/**/"+remote.Bucket+"/"+remote.Prefix+"**"
-		for _, call := range [][2]string{
-			{http.MethodHead, container}, {http.MethodGet, container}, {http.MethodGet, objects}, {http.MethodPut, objects}, {http.MethodDelete, objects},
-		} {
-			rules = append(rules, keystone.AccessRule{Service: "object-store", Method: call[0], Path: call[1]})
-		}
-	}
-	return rules
+	return append(rules, location.SwiftRules()...)
 }
 
 // createCredential creates one with access rules or, if the cloud cannot check those, one without.

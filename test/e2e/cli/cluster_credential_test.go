@@ -86,7 +86,7 @@ func TestARevokedSecretIsNoticedAndNeverReturns(t *testing.T) {
 	u.createCluster("")
 	was, leaked := u.clusterCredential()
 	u.cloud.Call(http.MethodDelete, u.cloud.CredentialsURL()+"/"+leaked.ID, "")
-	u.sh("update cluster").succeeds().says("no longer logs in")
+	u.sh("update cluster").succeeds().says("has been deleted or has expired", "plumb rotate credentials")
 	u.sh(rollControlPlanes + " --force").succeeds()
 	is, credential := u.clusterCredential()
 	if is.Text("name") == was.Text("name") || credential.Secret == leaked.Secret {

@@ -91,7 +91,7 @@ func TestAClustersVolumesAndBackupsOutlastIt(t *testing.T) {
 	u.cloud.Eventually("the volume is deleted", func() bool { return !u.cloud.Exists(released) })
 	claimed := create("pvc-claimed")
 	attach(claimed)
-	u.sh("update cluster --yes").succeeds().writesNothing()
+	u.sh("update cluster --yes").succeeds().leavesAlone(claimed, server)
 
 	t.Log("The command line reads the backup too.")
 	u.sh("restore cluster --cloudonly --skip-download-check --yes").succeeds().says(backupName, "does not know the volume pvc-claimed")

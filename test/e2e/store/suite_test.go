@@ -227,9 +227,9 @@ func newerFormat(t *testing.T, p place) {
 	p.create("a.example")
 	for _, file := range []string{"00000001.yaml", "current.yaml"} {
 		key, _ := p.find(file)
-		p.put(key, "format: 2\nid: [another, shape]\ndocuments: 7\n")
+		p.put(key, "format: 99\nid: [another, shape]\ndocuments: 7\n")
 		_, err := p.Load(t.Context(), "a.example")
-		says(t, err, file+" has format 2")
+		says(t, err, file+" has format 99")
 		says(t, p.Create(t.Context(), cluster("a.example")), "upgrade Plumb")
 	}
 }

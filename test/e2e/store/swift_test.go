@@ -3,6 +3,7 @@ package store_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 
 	cloudconfig "plumb.dev/plumb/internal/cloud/config"
 	"plumb.dev/plumb/internal/cloud/openstack/client"
+	"plumb.dev/plumb/internal/cloud/openstack/keystone"
+	"plumb.dev/plumb/internal/cluster/backup"
 	"plumb.dev/plumb/internal/cluster/store"
 	"plumb.dev/plumb/internal/cluster/store/bucket"
 	"plumb.dev/plumb/test/harness/cloudtest"
@@ -75,7 +78,22 @@ func TestTheStoreOnSwift(t *testing.T) {
 		check(t, os.WriteFile(clouds, cloud.CloudsYAML(), 0o600), nil)
 		listedByTheCommand(t, inContainer(t, "", ""), variables{"OS_CLIENT_CONFIG_FILE": clouds, "OS_CLOUD": "test"})
 	})
-	t.Run("backups", func(t *testing.T) { holdsBackups(t, inContainer(t, "", "").String(), session, nil) })
+	t.Run("backups, with a credential for them alone", func(t *testing.T) {
+		p := inContainer(t, "", "")
+		rules := backup.Location{Owner: "c-owner", Store: p.String()}.SwiftRules()
+		created := must(keystone.CreateCredential(t.Context(), session, keystone.Credential{Name: cloudtest.Unique("backups"), Secret: "a-secret", AccessRules: rules}))(t)
+		defer func() { check(t, keystone.DeleteCredential(t.Context(), session, session.UserID, created.ID), nil) }()
+		login := cloudconfig.OpenStack{AuthURL: config.AuthURL, ApplicationCredentialID: created.ID, ApplicationCredentialSecret: "a-secret"}
+		limited := must(client.Connect(t.Context(), login, client.Options{}))(t)
+		defer limited.Close()
+		holdsBackups(t, p.String(), limited, nil)
+
+		p.create("a.example")
+		state := must(store.Open(t.Context(), p.String(), store.Options{OpenStack: func(context.Context) (*client.Session, error) { return limited, nil }}))(t)
+		if _, err := state.Load(t.Context(), "a.example"); err == nil || errors.Is(err, store.ErrNotFound) {
+			t.Errorf("reading a state store in the same container ends with %v", err)
+		}
+	})
 	t.Run("read ACLs", func(t *testing.T) {
 		for _, acl := range []string{".r:*", ".rlistings, .referrer:example.com", "*:*"} {
 			p := inContainer(t, "", acl)
