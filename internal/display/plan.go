@@ -134,11 +134,12 @@ func (p *Printer) leftovers(leftovers []*engine.Change) {
 }
 
 func (p *Printer) totals(plan *Plan) {
-	if plan.HasChanges() {
+	switch {
+	case plan.HasChanges():
 		p.line(p.bold, "", "Plan: "+tallyOf(plan.Changes).words(func(a engine.Action) string { return "to " + string(a) })+".")
-	} else if len(plan.Health) > 0 {
+	case len(plan.Health) > 0:
 		p.line(p.bold, "", "The cloud matches the spec, but the cluster is not healthy.")
-	} else {
+	default:
 		p.line(p.bold, "", "No changes.")
 	}
 	for _, problem := range plan.Health {

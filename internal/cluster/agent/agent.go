@@ -184,7 +184,10 @@ func (a *agent) serve(ctx context.Context) error {
 
 // repeat runs a task until ctx ends.
 func (a *agent) repeat(ctx context.Context, interval time.Duration, doing string, task func(context.Context) error) {
-	for retry(ctx, a.Log, interval, doing, task) == nil && sleep.For(ctx, interval) == nil {
+	for retry(ctx, a.Log, interval, doing, task) == nil {
+		if sleep.For(ctx, interval) != nil {
+			return
+		}
 	}
 }
 

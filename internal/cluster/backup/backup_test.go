@@ -112,3 +112,17 @@ func TestAnUploadThatFailedIsHiddenAndDeletedLater(t *testing.T) {
 		t.Errorf("%v is left", left)
 	}
 }
+
+// The files in testdata are never edited.
+func TestFormat1OpensWhole(t *testing.T) {
+	archive := Archive{Repository: objects{bucket.Folder("testdata/format1"), "testdata"}, Keys: []store.SymmetricKey{"first", "second"}}
+	listed := must(archive.List(t.Context()))
+	if len(listed) != 1 || listed[0].Reason != Scheduled || listed[0].KubernetesVersion != "1.34.3" || listed[0].ServiceRange != "100.64.0.0/13" || listed[0].CertificatesExpire.Year() != 2028 {
+		t.Fatalf("the backups are %+v", listed)
+	}
+	snapshot := must(archive.Fetch(t.Context(), listed[0]))
+	defer snapshot.Close()
+	if !snapshot.Nodes["kept"] {
+		t.Errorf("the snapshot has the Nodes %v", snapshot.Nodes)
+	}
+}

@@ -74,7 +74,7 @@ func (d downloadChecker) get(ctx context.Context, method, address string) (int, 
 }
 
 func (d downloadChecker) checkProgram(ctx context.Context, program bootstrap.Program) error {
-	if _, _, err := d.get(ctx, http.MethodHead, program.URL); err != nil {
+	if _, _, err := d.get(ctx, http.MethodGet, program.URL); err != nil {
 		return err
 	}
 	_, published, err := d.get(ctx, http.MethodGet, program.ChecksumURL)
