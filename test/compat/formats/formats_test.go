@@ -69,20 +69,23 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 				}
 			}
 
-			// A node that the old control plane would never let in is not created.
-			plumb("edit ig nodes-az1 --set spec.minSize=2 --set spec.maxSize=2")
-			var refusal bytes.Buffer
-			streams := cli.IO{In: strings.NewReader(""), Out: io.Discard, Err: &refusal, Getenv: func(name string) string { return env[name] }}
-			if code := cli.Main(t.Context(), strings.Fields("update cluster --sandbox --yes"), streams); code != 1 || !strings.Contains(refusal.String(), "--instance-group-roles control-plane") {
-				t.Errorf("adding a node before the fix exits with %d, and says %s", code, &refusal)
-			}
+			// The servers of the first release need the fix, and later ones need nothing.
+			if filepath.Base(version) == "v1" {
+				// A node that the old control plane would never let in is not created.
+				plumb("edit ig nodes-az1 --set spec.minSize=2 --set spec.maxSize=2")
+				var refusal bytes.Buffer
+				streams := cli.IO{In: strings.NewReader(""), Out: io.Discard, Err: &refusal, Getenv: func(name string) string { return env[name] }}
+				if code := cli.Main(t.Context(), strings.Fields("update cluster --sandbox --yes"), streams); code != 1 || !strings.Contains(refusal.String(), "--instance-group-roles control-plane") {
+					t.Errorf("adding a node before the fix exits with %d, and says %s", code, &refusal)
+				}
 
-			roll := string(plumb("rolling-update cluster --sandbox --cloudonly --yes --control-plane-interval 0s --node-interval 0s"))
-			if !strings.Contains(roll, "control-plane-az1-1: outdated by the boot scripts (a security fix)") {
-				t.Errorf("the rolling update does not say why:\n%s", roll)
+				roll := string(plumb("rolling-update cluster --sandbox --cloudonly --yes --control-plane-interval 0s --node-interval 0s"))
+				if !strings.Contains(roll, "control-plane-az1-1: outdated by the boot scripts (a security fix)") {
+					t.Errorf("the rolling update does not say why:\n%s", roll)
+				}
 			}
 			if update := plumb("update cluster --sandbox --cloudonly"); !bytes.Contains(update, []byte("No changes")) {
-				t.Errorf("after the rolling update:\n%s", update)
+				t.Errorf("the cluster still differs from its spec:\n%s", update)
 			}
 
 			// The store has moved to today's format by adding to what it had, and what is new in that format works.
