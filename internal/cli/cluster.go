@@ -66,9 +66,20 @@ func (j *clusterJob) Offer(ctx context.Context, plan *runner.Plan) error {
 	shown := j.present(plan)
 	j.show(shown)
 	if shown.HasChanges() && j.advice != "" {
-		j.stderr.Say(j.advice)
+		return j.adviseYes(j.advice, nil)
 	}
 	return nil
+}
+
+// adviseYes ends a run that has only shown what it would do.
+func (j *clusterJob) adviseYes(advice string, err error) error {
+	if j.env.WouldRefuse {
+		advice = "With --yes this would be refused, for the reason above."
+	}
+	if err == nil && !j.yes {
+		j.stderr.Say(advice)
+	}
+	return err
 }
 
 // clusterCommand completes a command with the flags that find a cluster, and with its body.

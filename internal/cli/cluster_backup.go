@@ -81,7 +81,7 @@ data that it replaces is kept. If it is interrupted, run it again to go on.`,
 	wrapUsage(cmd)
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.yes, "yes", "y", false, "restore it; else that is only shown")
-	flags.StringVar(&choice.Backup, "backup", "", "the `NAME` of a backup (default: the newest)")
+	flags.StringVar(&choice.Backup, "backup", "", "the `NAME` of a backup (default: the newest regular one)")
 	flags.StringVar(&choice.From, "from", "", "take the backup of another `CLUSTER` in the state store, even a deleted one")
 	flags.StringVar(&choice.KubernetesVersion, "kubernetes-version", "", "also return to this `RELEASE`, to undo an upgrade")
 	flags.DurationVar(&roll.ValidationTimeout, "validation-timeout", 15*time.Minute, "the `TIME` that the cluster has to validate")
@@ -99,12 +99,4 @@ data that it replaces is kept. If it is interrupted, run it again to go on.`,
 			}
 			return j.adviseYes("To restore it, add --yes.", j.env.Restore(ctx, stored, roll, choice))
 		}))
-}
-
-// adviseYes ends a run that has only shown what it would do.
-func (j *clusterJob) adviseYes(advice string, err error) error {
-	if err == nil && !j.yes {
-		j.stderr.Say(advice)
-	}
-	return err
 }

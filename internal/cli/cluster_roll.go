@@ -102,7 +102,7 @@ func (j *clusterJob) rollingUpdate(ctx context.Context, stored *store.Cluster, r
 		return u.Run(ctx)
 	}
 	if outdated > 0 {
-		j.stderr.Say("To replace them, add --yes.")
+		return j.adviseYes("To replace them, add --yes.", nil)
 	}
 	return nil
 }

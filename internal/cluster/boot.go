@@ -24,6 +24,7 @@ const (
 	fingerprintNote = "made"
 	successorNote   = "for"
 	restoreNote     = "restore"
+	etcdNote        = "etcd"
 )
 
 const otherSettings = "a change to "
@@ -174,6 +175,7 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 		}}
 		if g.Role() == stored.RoleControlPlane {
 			maps.Copy(b.Notes, inputs.ControlPlaneNotes)
+			b.Notes[etcdNote] = c.EtcdVersion().String()
 		}
 		b.Explain = func(notes map[string]string) string {
 			return otherSettings + strings.Join(bootstrap.Differences(notes[fingerprintNote], b.Fingerprint), ", ")
@@ -190,6 +192,13 @@ func (c Cluster) boot(g *stored.InstanceGroup, member string, membership Members
 // VersionOf returns the release of Kubernetes that a server was created with, or nil.
 func VersionOf(server *engine.Observed) *version.Version {
 	return bootstrap.VersionIn(server.Stamp.Notes[fingerprintNote])
+}
+
+// EtcdVersionOf returns the version of etcd that a control-plane server was created with, or nil if it does not say.
+// Only a version that the spec pinned has a patch number.
+func EtcdVersionOf(server *engine.Observed) *version.Version {
+	noted, _ := version.ParseGeneric(server.Stamp.Notes[etcdNote])
+	return noted
 }
 
 // RestoreOf returns the id of the restore that a server was created for, or "".

@@ -194,7 +194,8 @@ func (k *checker) checkComponents() {
 	}
 	for at, name := range map[string]string{
 		"spec.assets.containerRegistry": spec.Assets.ContainerRegistry, "spec.assets.containerProxy": spec.Assets.ContainerProxy,
-		"spec.cloudControllerManager.image": spec.CloudControllerManager.Image,
+		"spec.cloudControllerManager.image": spec.CloudControllerManager.Image, "spec.metricsServer.image": spec.MetricsServer.Image,
+		"spec.cloudConfig.openstack.blockStorage.csiPluginImage": spec.CloudConfig.OpenStack.BlockStorage.CSIPluginImage,
 	} {
 		if name != "" && !imageName.MatchString(name) {
 			k.refuse(at, "%q cannot be pulled from; write it like registry.example/name, without https://", name)

@@ -9,8 +9,14 @@ import (
 
 // Duration is written like 90s or 5m.
 // +kubebuilder:validation:Type=string
-// +kubebuilder:validation:Pattern=`^(0|([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+)$`
-type Duration = metav1.Duration
+// +kubebuilder:validation:Format=duration
+type Duration metav1.Duration // An alias would lose the markers.
+
+// MarshalJSON implements json.Marshaler.
+func (d Duration) MarshalJSON() ([]byte, error) { return metav1.Duration(d).MarshalJSON() }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (d *Duration) UnmarshalJSON(text []byte) error { return (*metav1.Duration)(d).UnmarshalJSON(text) }
 
 // CloudControllerManager has the settings of Plumb's own.
 type CloudControllerManager struct {

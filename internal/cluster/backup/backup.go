@@ -93,10 +93,20 @@ func sortNewestFirst(backups []Backup) {
 
 const nameTime = "20060102-150405"
 
+// unusedSecond returns the present time, or a little later if a backup has that time already, so that names are unique.
+func (a Archive) unusedSecond(ctx context.Context) time.Time {
+	existing, _ := a.Repository.list(ctx) // A backup is worth trying even if this fails.
+	second := time.Now().UTC().Truncate(time.Second)
+	for slices.ContainsFunc(existing, func(b Backup) bool { return b.Time.Equal(second) }) {
+		second = second.Add(time.Second)
+	}
+	return second
+}
+
 // Take stores the snapshot that write produces, unless it is damaged. b describes the cluster and gives the reason,
 // and the result is b completed.
 func (a Archive) Take(ctx context.Context, b Backup, write func(io.Writer) error) (Backup, error) {
-	b.Format, b.Time = format, time.Now().UTC().Truncate(time.Second)
+	b.Format, b.Time = format, a.unusedSecond(ctx)
 	b.Name = b.Time.Format(nameTime) + "-" + string(b.Reason)
 	snapshot, err := a.newSnapshot(write)
 	if err != nil {

@@ -77,6 +77,18 @@ func TestABackupComesBackWholeAndIsUnreadableWithoutItsKey(t *testing.T) {
 	wantError(t, err, "authenticate")
 }
 
+func TestBackupsInQuickSuccessionHaveNamesOfTheirOwn(t *testing.T) {
+	archive, _ := newArchive(t)
+	content := backuptest.Snapshot(t, backuptest.Write{Key: "/key", Value: []byte("value")})
+	var last Backup
+	for range 4 {
+		last = must(archive.Take(t.Context(), Backup{Reason: Manual, KeyGeneration: 1}, backuptest.Writer(content)))
+	}
+	if listed := must(archive.List(t.Context())); len(listed) != 4 || listed[0].Name != last.Name {
+		t.Errorf("the last was %s, and the backups are %+v", last.Name, listed)
+	}
+}
+
 func TestADamagedSnapshotIsNotStored(t *testing.T) {
 	good := backuptest.Snapshot(t, backuptest.Write{Key: "/key", Value: bytes.Repeat([]byte("value"), 5000)})
 	withChecksum := func(content []byte) []byte {

@@ -51,8 +51,10 @@ func (c *Cluster) checkBackupStore(ctx context.Context) error {
 				"set " + backupPrefix + "S3_ACCESS_KEY_ID and " + backupPrefix + "S3_SECRET_ACCESS_KEY to a key for the backupStore alone")
 		}
 	}
-	_, err := c.backupLocation().Open(ctx, c.project.Session, c.env.backupVariable)
-	return err
+	if _, err := c.backupLocation().Open(ctx, c.project.Session, c.env.backupVariable); err != nil {
+		return fmt.Errorf("%w; or correct backups.backupStore in spec.etcdClusters", err)
+	}
+	return nil
 }
 
 // recordBackupStore lets the backups be found after the spec has named another place.

@@ -52,19 +52,21 @@ func (c *Cluster) checkCanJoin(roles ...api.Role) error {
 	return c.running().CheckNewNode(c.spec.Version())
 }
 
+// oldest returns the lowest version among the servers of a role, or nil if none shows one.
+func (c *Cluster) oldest(role api.Role, versionOf func(*engine.Observed) *version.Version) (oldest *version.Version) {
+	for _, server := range c.serversOf(role) {
+		if release := versionOf(server.Observed); release != nil && (oldest == nil || release.LessThan(oldest)) {
+			oldest = release
+		}
+	}
+	return oldest
+}
+
 // running returns the releases of Kubernetes that the servers were created with.
 func (c *Cluster) running() cluster.Running {
-	oldest := func(role api.Role) (oldest *version.Version) {
-		for _, server := range c.serversOf(role) {
-			if release := cluster.VersionOf(server.Observed); release != nil && (oldest == nil || release.LessThan(oldest)) {
-				oldest = release
-			}
-		}
-		return oldest
-	}
 	// With every server lost, etcd's volumes still have the data of that release.
 	recorded, _ := version.ParseGeneric(c.stored.KubernetesVersion)
-	return cluster.Running{ControlPlane: cmp.Or(oldest(api.RoleControlPlane), recorded), Nodes: oldest(api.RoleNode)}
+	return cluster.Running{ControlPlane: cmp.Or(c.oldest(api.RoleControlPlane, cluster.VersionOf), recorded), Nodes: c.oldest(api.RoleNode, cluster.VersionOf)}
 }
 
 // checkVersion fails if the control plane cannot go to the spec's release.
@@ -76,9 +78,17 @@ func (c *Cluster) checkVersion() error {
 }
 
 // checkEtcdStays is for a command that cannot ask etcd for its version. It fails if a new control-plane server would
-// bring a later minor version of etcd, unless an upgrade has found that to be safe.
+// bring an etcd that cannot follow the servers' own, or a later minor version that no upgrade has found to be safe.
 func (c *Cluster) checkEtcdStays() error {
 	running, wanted := c.running().ControlPlane, c.spec.EtcdVersion()
+	if noted := c.oldest(api.RoleControlPlane, cluster.EtcdVersionOf); noted != nil {
+		// Whether a version that Kubernetes chose is recent enough for 3.6 is not noted, and is left to the check below.
+		if isPinned := len(noted.Components()) > 2; isPinned || !cluster.NeedsEtcdPatch(noted, wanted) {
+			if err := cluster.CheckEtcdUpgrade(noted, wanted); err != nil {
+				return err
+			}
+		}
+	}
 	if running == nil || c.env.Sandbox || c.stored.UpgradingTo == c.spec.Version().String() || c.spec.EtcdVersionWith(running).EqualTo(wanted) {
 		return nil
 	}

@@ -65,7 +65,8 @@ func (c *Cluster) tryCredential(ctx context.Context, a credential) error {
 	}
 	if location := c.backupLocation(); strings.HasPrefix(location.Store, "swift://") {
 		if _, err := location.Open(ctx, session, c.env.backupVariable); err != nil {
-			return fmt.Errorf("%w by Swift: %w", errNotAdmitted, err)
+			// The rules are not to blame if the user cannot open it either.
+			return cmp.Or(c.checkBackupStore(ctx), fmt.Errorf("%w by Swift: %w", errNotAdmitted, err))
 		}
 	}
 	return nil

@@ -135,7 +135,7 @@ func (c *Cluster) retainIfNeeded(ctx context.Context, retained store.Retained) e
 	if err := c.env.Store.Retain(ctx, retained); err != nil {
 		return err
 	}
-	c.env.Note(fmt.Sprintf("%s keeps the key to the backups. To delete what is kept, run plumb delete cluster %s --retained --delete-backups --delete-volumes.", c.env.Store, retained.Name))
+	c.env.Note(fmt.Sprintf("%s keeps the key to the backups. To see what is kept, and how to delete it, run plumb delete cluster %s --retained.", c.env.Store, retained.Name))
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (e *Env) locked(ctx context.Context, stored *store.Cluster, name string, op
 
 func checkNoRestore(stored *store.Cluster) error {
 	if stored.Restore.ID != "" {
-		return fmt.Errorf("a restore of the backup %s has begun and not ended; finish it with plumb restore cluster --yes", stored.Restore.Source)
+		return fmt.Errorf("a restore of the backup %s has begun and not ended; unless it is still running, finish it with plumb restore cluster --yes", stored.Restore.Source)
 	}
 	return nil
 }

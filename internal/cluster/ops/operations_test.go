@@ -31,7 +31,9 @@ func (e *testEnv) editCluster(set ...string) error {
 	text, err := spec.Edit(api.KindCluster, stored.Document(api.KindCluster, clusterName).Text, set, nil)
 	e.must(err)
 	objects, problems := manifest.ParseStored(manifest.File{Name: "cluster", Text: text})
-	e.must(problems.Err())
+	if err := problems.Err(); err != nil {
+		return err
+	}
 	_, _, err = e.Revise(e.t.Context(), stored, objects...)
 	return err
 }
@@ -204,6 +206,34 @@ func TestNoCommandSkipsAReleaseGoesBackOrPutsANodeAhead(t *testing.T) {
 	e.must(upgrade(t.Context(), ""))
 	if running := e.observed().running(); running.ControlPlane.String() != "1.35.1" || running.Nodes.String() != "1.35.1" || e.stored().KubernetesVersion != "1.35.1" {
 		t.Errorf("the cluster runs %v", running)
+	}
+}
+
+func TestEtcdIsNotDowngradedWhereItCannotBeAsked(t *testing.T) {
+	e := newBuiltEnv(t, 1)
+	for release, refusal := range map[string]string{"3.5.26": "cannot be downgraded", "3.8.0": "cannot skip"} {
+		e.must(e.editCluster("spec.etcdClusters[0].version=" + release))
+		_, err := e.observed().PlanRollingUpdate(t.Context(), rollout.Roll{}, Selection{}, false)
+		e.wantError(err, refusal)
+	}
+	e.Apply = false
+	if _, err := e.observed().PlanRollingUpdate(t.Context(), rollout.Roll{}, Selection{}, false); err != nil || !e.WouldRefuse {
+		t.Errorf("the preview ends with %v, and does not foresee the refusal", err)
+	}
+}
+
+func TestBadSettingsForBackupsAndAddonsAreNamed(t *testing.T) {
+	e := newBuiltEnv(t, 1)
+	for _, field := range []string{"spec.certificateValidity", "spec.etcdClusters[0].backups.interval", "spec.kubeAPIServer.eventTTL"} {
+		e.wantError(e.editCluster(field+"=1y"), field+`: "1y" is not a length of time`)
+	}
+	for _, field := range []string{"spec.metricsServer.image", "spec.cloudConfig.openstack.blockStorage.csiPluginImage"} {
+		e.wantError(e.editCluster(field+"=a b"), "cannot be pulled from")
+	}
+	e.must(e.editCluster("spec.etcdClusters[0].backups.backupStore=swift://missing"))
+	e.wantError(e.RotateCredentials(t.Context(), e.stored(), rollout.Roll{}), "correct backups.backupStore")
+	if said := strings.Join(e.messages, "\n"); strings.Contains(said, "gets one without") {
+		t.Errorf("a credential without access rules was tried:\n%s", said)
 	}
 }
 

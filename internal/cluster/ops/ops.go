@@ -55,6 +55,9 @@ type Env struct {
 	Getenv func(string) string
 	// User names the holder of a lock to others.
 	User string
+
+	// WouldRefuse is set by a preview that has found a reason why the operation cannot be carried out.
+	WouldRefuse bool
 }
 
 // Options are the user's choices that several operations share.

@@ -72,6 +72,7 @@ func (c *Cluster) refuseOrWarn(err error) error {
 	if err == nil || c.env.Apply {
 		return err
 	}
+	c.env.WouldRefuse = true
 	c.env.Warn("this cannot be carried out as it is: " + err.Error())
 	return nil
 }

@@ -90,7 +90,7 @@ func (c *Cluster) chooseBackup(ctx context.Context, o RestoreOptions) (Listed, e
 	case len(backups) > 0:
 		return Listed{}, fmt.Errorf("%s has no regular backup of its own; name one with --backup, or for the newest of a deleted cluster of that name, add --from %[1]s", name)
 	default:
-		return Listed{}, fmt.Errorf("%s has no backup, so there is nothing to restore; to start afresh, delete the cluster and create it again", name)
+		return Listed{}, fmt.Errorf("%s has no backup, so there is nothing to restore; for the backup of another cluster, even a deleted one, add --from with its name", name)
 	}
 }
 
@@ -101,7 +101,7 @@ func (c *Cluster) checkFits(b backup.Backup) error {
 	}
 	taken, err := version.ParseGeneric(b.KubernetesVersion)
 	if wanted := c.spec.Version(); err != nil || (cluster.Running{ControlPlane: taken}).CheckControlPlane(wanted) != nil {
-		return fmt.Errorf("the backup %s is of Kubernetes %s, and the spec has %s; add --kubernetes-version %[2]s", b.Name, b.KubernetesVersion, wanted)
+		return fmt.Errorf("the backup %s is of Kubernetes %s, and cannot be restored as %s; give --kubernetes-version %[2]s", b.Name, b.KubernetesVersion, wanted)
 	}
 	return nil
 }
@@ -161,7 +161,7 @@ func (r *restore) describe() {
 		}
 		r.Say("These are missing, and are created: " + strings.Join(names, ", ") + ".")
 	}
-	r.Say("The API is down until the new control plane has started. Pods on the other nodes keep running.")
+	r.Say("The API is down until the new control plane has started. Pods keep running on any node that is not named here.")
 }
 
 // describeVolumes names the cluster's own volumes that have been created or deleted since the backup.

@@ -51,7 +51,7 @@ func (e *Env) RotateCA(ctx context.Context, stored *store.Cluster, roll rollout.
 		e.Say("The three CAs, the service accounts' key and the keys for Secrets and backups are replaced in these stages:")
 		for i, stage := range rotationStages {
 			state := ""
-			if i < first {
+			if i < first || (i == first && stage.RotationStage == store.StageClients) { // That stage is done by being recorded.
 				state = " (done)"
 			}
 			e.Say(fmt.Sprintf("  %d. %s%s", i+1, stage.description, state))

@@ -20,7 +20,10 @@ import (
 func (e *Env) Load(ctx context.Context, name string) (*store.Cluster, error) {
 	stored, err := e.Store.Load(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
-		names, _ := e.Store.Names(ctx) // only for the advice
+		if retained, _ := e.Store.ListRetained(ctx, name); len(retained) > 0 { // only for the advice
+			return nil, fmt.Errorf("%w; it was deleted, and plumb delete cluster %s --retained shows the backups and volumes that are kept", err, name)
+		}
+		names, _ := e.Store.Names(ctx) // likewise
 		return nil, fmt.Errorf("%w; %s", err, suggest(name, names, "make it with plumb create cluster, or check --state"))
 	}
 	if err != nil {

@@ -76,6 +76,8 @@ func (e *Env) Update(ctx context.Context, stored *store.Cluster, selection Selec
 	}
 	if err := c.checkEtcdVolumes(); err != nil && e.Apply {
 		return fmt.Errorf("nothing was changed: %w", err)
+	} else if err != nil {
+		e.WouldRefuse = true // The plan's health says why.
 	}
 	if err := c.checkUpdate(plan); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (c *Cluster) callEtcd(ctx context.Context, node, method, path, body string,
 	}
 	client := &http.Client{Timeout: timeout, Transport: &http.Transport{
 		DisableKeepAlives: true, TLSClientConfig: secure,
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return c.forward(ctx, "etcd-"+node, "2379") },
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dialEtcd(ctx, node) },
 	}}
 	request, err := http.NewRequestWithContext(ctx, method, "https://localhost:2379"+path, strings.NewReader(body))
 	if err != nil {
@@ -54,6 +54,15 @@ func (c *Cluster) askEtcd(ctx context.Context, node, method, path, body string) 
 	defer text.Close()
 	err = json.NewDecoder(text).Decode(&reply)
 	return reply, err
+}
+
+// dialEtcd tries a second time, since an API server drops its connections to the kubelets when it first sees its renewed certificate.
+func (c *Cluster) dialEtcd(ctx context.Context, node string) (net.Conn, error) {
+	connection, err := c.forward(ctx, "etcd-"+node, "2379")
+	if err != nil && ctx.Err() == nil {
+		return c.forward(ctx, "etcd-"+node, "2379")
+	}
+	return connection, err
 }
 
 // forward connects to a port of a pod in kube-system, as kubectl port-forward does.

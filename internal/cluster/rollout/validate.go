@@ -71,6 +71,11 @@ func (c *Cluster) Validate(ctx context.Context, groups []Group, tolerance Tolera
 	}
 	if err != nil {
 		v.Failures = append(v.Failures, Failure{"API", c.config.Host, err.Error()})
+		for _, m := range MembersOf(groups, api.RoleControlPlane) {
+			if m.ServerID == "" || !m.Running {
+				v.Failures = append(v.Failures, *checkMember(m, nil))
+			}
+		}
 		return v
 	}
 

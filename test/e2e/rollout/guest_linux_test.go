@@ -19,6 +19,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -199,8 +200,14 @@ func (w *world) startAPI(g *guest) {
 	w.must(addons.Create(w.Context(), w.kube, g.etcd.Config.Addons))
 }
 
+var forwards atomic.Int64
+
 // forwardPort is the kubelet's side of kubectl port-forward, for pods on the host's network.
+// Every fifth connection breaks, as one does whenever an API server's certificate has been renewed.
 func forwardPort(w http.ResponseWriter, r *http.Request) {
+	if forwards.Add(1)%5 == 0 {
+		panic(http.ErrAbortHandler)
+	}
 	if _, err := httpstream.Handshake(r, w, []string{"portforward.k8s.io"}); err != nil {
 		return
 	}

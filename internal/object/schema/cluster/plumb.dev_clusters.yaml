@@ -105,6 +105,7 @@ spec:
                   certificateValidity is how long the certificates of the control plane and
                   of the kubelets last, at least 5m. They are renewed by themselves. Omitted,
                   it is 8760h, which is a year.
+                format: duration
                 type: string
               cloudConfig:
                 description: cloudConfig has the settings that only OpenStack has.
@@ -236,6 +237,7 @@ spec:
                           delay:
                             description: delay is the time between checks. Omitted,
                               it is 5s.
+                            format: duration
                             type: string
                           maxRetries:
                             description: maxRetries is how many good checks bring
@@ -246,6 +248,7 @@ spec:
                           timeout:
                             description: timeout is the limit for one check. Omitted,
                               it is 3s.
+                            format: duration
                             type: string
                         type: object
                       network:
@@ -340,13 +343,16 @@ spec:
                       leaderElectLeaseDuration:
                         description: leaderElectLeaseDuration is how long others wait
                           before they take over.
+                        format: duration
                         type: string
                       leaderElectRenewDeadlineDuration:
                         description: leaderElectRenewDeadlineDuration is how long
                           the leader tries to renew it.
+                        format: duration
                         type: string
                       leaderElectRetryPeriod:
                         description: leaderElectRetryPeriod is the time between tries.
+                        format: duration
                         type: string
                     type: object
                   logLevel:
@@ -460,6 +466,7 @@ spec:
                         interval:
                           description: interval is the time between backups, at least
                             1m. Omitted, it is 5m.
+                          format: duration
                           type: string
                         retentionDays:
                           description: retentionDays is for how many days a daily
@@ -505,10 +512,12 @@ spec:
                     heartbeatInterval:
                       description: heartbeatInterval is how often the leader is heard
                         from.
+                      format: duration
                       type: string
                     leaderElectionTimeout:
                       description: leaderElectionTimeout is how long the others wait
                         for it.
+                      format: duration
                       type: string
                     name:
                       description: name distinguishes it from the others, as main
@@ -611,6 +620,7 @@ spec:
                     format: int32
                     type: integer
                   auditWebhookBatchMaxWait:
+                    format: duration
                     type: string
                   auditWebhookBatchThrottleBurst:
                     format: int32
@@ -626,6 +636,7 @@ spec:
                   auditWebhookConfigFile:
                     type: string
                   auditWebhookInitialBackoff:
+                    format: duration
                     type: string
                   auditWebhookMode:
                     enum:
@@ -636,6 +647,7 @@ spec:
                   authenticationConfigFile:
                     type: string
                   authenticationTokenWebhookCacheTtl:
+                    format: duration
                     type: string
                   authenticationTokenWebhookConfigFile:
                     type: string
@@ -643,12 +655,15 @@ spec:
                     description: authorizationMode must include Node and RBAC.
                     type: string
                   authorizationWebhookCacheAuthorizedTtl:
+                    format: duration
                     type: string
                   authorizationWebhookCacheUnauthorizedTtl:
+                    format: duration
                     type: string
                   authorizationWebhookConfigFile:
                     type: string
                   compactionInterval:
+                    format: duration
                     type: string
                   corsAllowedOrigins:
                     items:
@@ -686,6 +701,7 @@ spec:
                       encryptionConfig sets up.
                     type: string
                   eventTTL:
+                    format: duration
                     type: string
                   experimentalEncryptionProviderConfig:
                     type: string
@@ -748,6 +764,7 @@ spec:
                   oidcUsernamePrefix:
                     type: string
                   requestTimeout:
+                    format: duration
                     type: string
                   requestheaderAllowedNames:
                     items:
@@ -779,6 +796,7 @@ spec:
                       30000-32767.
                     type: string
                   storageInitializationTimeout:
+                    format: duration
                     type: string
                   strictTransportSecurityDirectives:
                     items:
@@ -808,10 +826,12 @@ spec:
                 description: kubeControllerManager has the controller manager's settings.
                 properties:
                   ClusterSigningDuration:
+                    format: duration
                     type: string
                   allocateNodeCIDRs:
                     type: boolean
                   attachDetachReconcileSyncPeriod:
+                    format: duration
                     type: string
                   authorizationAlwaysAllowPaths:
                     items:
@@ -857,10 +877,13 @@ spec:
                   enableProfiling:
                     type: boolean
                   endpointSliceUpdatesBatchPeriod:
+                    format: duration
                     type: string
                   endpointUpdatesBatchPeriod:
+                    format: duration
                     type: string
                   experimentalClusterSigningDuration:
+                    format: duration
                     type: string
                   extraArgs:
                     additionalProperties:
@@ -875,12 +898,16 @@ spec:
                     description: featureGates holds "true" or "false" for each gate.
                     type: object
                   horizontalPodAutoscalerCpuInitializationPeriod:
+                    format: duration
                     type: string
                   horizontalPodAutoscalerDownscaleStabilization:
+                    format: duration
                     type: string
                   horizontalPodAutoscalerInitialReadinessDelay:
+                    format: duration
                     type: string
                   horizontalPodAutoscalerSyncPeriod:
+                    format: duration
                     type: string
                   horizontalPodAutoscalerTolerance:
                     anyOf:
@@ -906,13 +933,16 @@ spec:
                       leaderElectLeaseDuration:
                         description: leaderElectLeaseDuration is how long others wait
                           before they take over.
+                        format: duration
                         type: string
                       leaderElectRenewDeadlineDuration:
                         description: leaderElectRenewDeadlineDuration is how long
                           the leader tries to renew it.
+                        format: duration
                         type: string
                       leaderElectRetryPeriod:
                         description: leaderElectRetryPeriod is the time between tries.
+                        format: duration
                         type: string
                     type: object
                   logFormat:
@@ -925,6 +955,7 @@ spec:
                     minimum: 0
                     type: integer
                   minResyncPeriod:
+                    format: duration
                     type: string
                   nodeCIDRMaskSize:
                     format: int32
@@ -932,8 +963,10 @@ spec:
                   nodeMonitorGracePeriod:
                     description: nodeMonitorGracePeriod is how long a silent Node
                       still counts as ready.
+                    format: duration
                     type: string
                   nodeMonitorPeriod:
+                    format: duration
                     type: string
                   terminatedPodGCThreshold:
                     format: int32
@@ -987,10 +1020,12 @@ spec:
                       type: string
                     type: array
                   ipvsMinSyncPeriod:
+                    format: duration
                     type: string
                   ipvsScheduler:
                     type: string
                   ipvsSyncPeriod:
+                    format: duration
                     type: string
                   logLevel:
                     format: int32
@@ -1049,13 +1084,16 @@ spec:
                       leaderElectLeaseDuration:
                         description: leaderElectLeaseDuration is how long others wait
                           before they take over.
+                        format: duration
                         type: string
                       leaderElectRenewDeadlineDuration:
                         description: leaderElectRenewDeadlineDuration is how long
                           the leader tries to renew it.
+                        format: duration
                         type: string
                       leaderElectRetryPeriod:
                         description: leaderElectRetryPeriod is the time between tries.
+                        format: duration
                         type: string
                     type: object
                   logFormat:
@@ -1092,6 +1130,7 @@ spec:
                   authenticationTokenWebhook:
                     type: boolean
                   authenticationTokenWebhookCacheTtl:
+                    format: duration
                     type: string
                   authorizationMode:
                     enum:
@@ -1112,6 +1151,7 @@ spec:
                   cpuCFSQuota:
                     type: boolean
                   cpuCFSQuotaPeriod:
+                    format: duration
                     type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
@@ -1121,6 +1161,7 @@ spec:
                     - static
                     type: string
                   crashLoopBackOffMaxContainerRestartPeriod:
+                    format: duration
                     type: string
                   enableDebuggingHandlers:
                     type: boolean
@@ -1144,6 +1185,7 @@ spec:
                   evictionMinimumReclaim:
                     type: string
                   evictionPressureTransitionPeriod:
+                    format: duration
                     type: string
                   evictionSoft:
                     type: string
@@ -1176,6 +1218,7 @@ spec:
                     - none
                     type: string
                   housekeepingInterval:
+                    format: duration
                     type: string
                   imageGCHighThresholdPercent:
                     format: int32
@@ -1184,8 +1227,10 @@ spec:
                     format: int32
                     type: integer
                   imageMaximumGCAge:
+                    format: duration
                     type: string
                   imageMinimumGCAge:
+                    format: duration
                     type: string
                   kernelMemcgNotification:
                     type: boolean
@@ -1234,8 +1279,10 @@ spec:
                     format: int32
                     type: integer
                   nodeStatusReportFrequency:
+                    format: duration
                     type: string
                   nodeStatusUpdateFrequency:
+                    format: duration
                     type: string
                   podCIDR:
                     type: string
@@ -1265,16 +1312,20 @@ spec:
                   runtimeCgroups:
                     type: string
                   runtimeRequestTimeout:
+                    format: duration
                     type: string
                   seccompDefault:
                     type: boolean
                   serializeImagePulls:
                     type: boolean
                   shutdownGracePeriod:
+                    format: duration
                     type: string
                   shutdownGracePeriodCriticalPods:
+                    format: duration
                     type: string
                   streamingConnectionIdleTimeout:
+                    format: duration
                     type: string
                   systemCgroups:
                     type: string
@@ -1317,6 +1368,7 @@ spec:
                   volumePluginDirectory:
                     type: string
                   volumeStatsAggPeriod:
+                    format: duration
                     type: string
                 type: object
               kubernetesApiAccess:
@@ -1351,6 +1403,7 @@ spec:
                   authenticationTokenWebhook:
                     type: boolean
                   authenticationTokenWebhookCacheTtl:
+                    format: duration
                     type: string
                   authorizationMode:
                     enum:
@@ -1371,6 +1424,7 @@ spec:
                   cpuCFSQuota:
                     type: boolean
                   cpuCFSQuotaPeriod:
+                    format: duration
                     type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
@@ -1380,6 +1434,7 @@ spec:
                     - static
                     type: string
                   crashLoopBackOffMaxContainerRestartPeriod:
+                    format: duration
                     type: string
                   enableDebuggingHandlers:
                     type: boolean
@@ -1403,6 +1458,7 @@ spec:
                   evictionMinimumReclaim:
                     type: string
                   evictionPressureTransitionPeriod:
+                    format: duration
                     type: string
                   evictionSoft:
                     type: string
@@ -1435,6 +1491,7 @@ spec:
                     - none
                     type: string
                   housekeepingInterval:
+                    format: duration
                     type: string
                   imageGCHighThresholdPercent:
                     format: int32
@@ -1443,8 +1500,10 @@ spec:
                     format: int32
                     type: integer
                   imageMaximumGCAge:
+                    format: duration
                     type: string
                   imageMinimumGCAge:
+                    format: duration
                     type: string
                   kernelMemcgNotification:
                     type: boolean
@@ -1493,8 +1552,10 @@ spec:
                     format: int32
                     type: integer
                   nodeStatusReportFrequency:
+                    format: duration
                     type: string
                   nodeStatusUpdateFrequency:
+                    format: duration
                     type: string
                   podCIDR:
                     type: string
@@ -1524,16 +1585,20 @@ spec:
                   runtimeCgroups:
                     type: string
                   runtimeRequestTimeout:
+                    format: duration
                     type: string
                   seccompDefault:
                     type: boolean
                   serializeImagePulls:
                     type: boolean
                   shutdownGracePeriod:
+                    format: duration
                     type: string
                   shutdownGracePeriodCriticalPods:
+                    format: duration
                     type: string
                   streamingConnectionIdleTimeout:
+                    format: duration
                     type: string
                   systemCgroups:
                     type: string
@@ -1576,6 +1641,7 @@ spec:
                   volumePluginDirectory:
                     type: string
                   volumeStatsAggPeriod:
+                    format: duration
                     type: string
                 type: object
               masterPublicName:

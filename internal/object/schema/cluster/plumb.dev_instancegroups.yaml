@@ -244,6 +244,7 @@ spec:
                   authenticationTokenWebhook:
                     type: boolean
                   authenticationTokenWebhookCacheTtl:
+                    format: duration
                     type: string
                   authorizationMode:
                     enum:
@@ -264,6 +265,7 @@ spec:
                   cpuCFSQuota:
                     type: boolean
                   cpuCFSQuotaPeriod:
+                    format: duration
                     type: string
                   cpuManagerPolicy:
                     description: cpuManagerPolicy says whether pods get processors
@@ -273,6 +275,7 @@ spec:
                     - static
                     type: string
                   crashLoopBackOffMaxContainerRestartPeriod:
+                    format: duration
                     type: string
                   enableDebuggingHandlers:
                     type: boolean
@@ -296,6 +299,7 @@ spec:
                   evictionMinimumReclaim:
                     type: string
                   evictionPressureTransitionPeriod:
+                    format: duration
                     type: string
                   evictionSoft:
                     type: string
@@ -328,6 +332,7 @@ spec:
                     - none
                     type: string
                   housekeepingInterval:
+                    format: duration
                     type: string
                   imageGCHighThresholdPercent:
                     format: int32
@@ -336,8 +341,10 @@ spec:
                     format: int32
                     type: integer
                   imageMaximumGCAge:
+                    format: duration
                     type: string
                   imageMinimumGCAge:
+                    format: duration
                     type: string
                   kernelMemcgNotification:
                     type: boolean
@@ -386,8 +393,10 @@ spec:
                     format: int32
                     type: integer
                   nodeStatusReportFrequency:
+                    format: duration
                     type: string
                   nodeStatusUpdateFrequency:
+                    format: duration
                     type: string
                   podCIDR:
                     type: string
@@ -417,16 +426,20 @@ spec:
                   runtimeCgroups:
                     type: string
                   runtimeRequestTimeout:
+                    format: duration
                     type: string
                   seccompDefault:
                     type: boolean
                   serializeImagePulls:
                     type: boolean
                   shutdownGracePeriod:
+                    format: duration
                     type: string
                   shutdownGracePeriodCriticalPods:
+                    format: duration
                     type: string
                   streamingConnectionIdleTimeout:
+                    format: duration
                     type: string
                   systemCgroups:
                     type: string
@@ -469,6 +482,7 @@ spec:
                   volumePluginDirectory:
                     type: string
                   volumeStatsAggPeriod:
+                    format: duration
                     type: string
                 type: object
               machineType:
