@@ -86,14 +86,21 @@ func checkQuorum(members []etcdMember, staying int) error {
 // etcdChangeTimeout is ample for etcd, which refuses to change its members for some seconds after one has connected or a leader has gone.
 const etcdChangeTimeout = 30 * time.Second
 
+// retryFor tries once a second, and returns the last error.
+func retryFor(ctx context.Context, timeout time.Duration, try func() error) error {
+	deadline := time.Now().Add(timeout)
+	for {
+		if err := try(); err == nil || time.Now().After(deadline) || sleep.For(ctx, time.Second) != nil {
+			return err
+		}
+	}
+}
+
 // LeaveEtcd removes the servers that are deleted for good from etcd, one at a time, so that its quorum shrinks with it.
 func (c *Cluster) LeaveEtcd(ctx context.Context, leaving, staying []Member) error {
 	for _, m := range filter(leaving, func(m Member) bool { return m.Role == api.RoleControlPlane }) {
-		deadline := time.Now().Add(etcdChangeTimeout)
-		for err := c.removeFromEtcd(ctx, m, staying); err != nil; err = c.removeFromEtcd(ctx, m, staying) {
-			if time.Now().After(deadline) || sleep.For(ctx, time.Second) != nil {
-				return fmt.Errorf("taking %s out of etcd: %w", m.Name, err)
-			}
+		if err := retryFor(ctx, etcdChangeTimeout, func() error { return c.removeFromEtcd(ctx, m, staying) }); err != nil {
+			return fmt.Errorf("taking %s out of etcd: %w", m.Name, err)
 		}
 	}
 	return nil
@@ -168,15 +175,25 @@ func (c *Cluster) EtcdVersion(ctx context.Context, controlPlane []Member) (oldes
 // snapshotTimeout allows for the largest database that etcd takes, on a slow link.
 const snapshotTimeout = time.Hour
 
-// Snapshot writes a snapshot of etcd, from the first member that is healthy.
+// Snapshot writes a snapshot of etcd, from the first member that is healthy. None is while a leader is being elected, so it waits for that.
 func (c *Cluster) Snapshot(ctx context.Context, controlPlane []Member, to io.Writer) error {
 	nodes, err := c.readyNodes(ctx, controlPlane)
-	for _, node := range nodes {
-		if _, err = c.askEtcd(ctx, node, http.MethodGet, "/health", ""); err == nil {
-			return c.snapshotFrom(ctx, node, to)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	var source string
+	err = retryFor(ctx, etcdChangeTimeout, func() (err error) {
+		for _, source = range nodes {
+			if _, err = c.askEtcd(ctx, source, http.MethodGet, "/health", ""); err == nil {
+				break
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.snapshotFrom(ctx, source, to)
 }
 
 func (c *Cluster) snapshotFrom(ctx context.Context, node string, to io.Writer) error {
