@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"go.etcd.io/bbolt"
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -116,12 +115,14 @@ func (s *Snapshot) readEntry(revision, value []byte) error {
 	}
 	s.Revision = int64(binary.BigEndian.Uint64(revision))
 	isDelete := len(revision) > revisionKeySize
-	for prefix, names := range map[string]map[string]bool{nodesPrefix: s.Nodes, volumesPrefix: s.PersistentVolumes} {
-		if name, found := strings.CutPrefix(string(entry.Key), prefix); found && isDelete {
-			delete(names, name)
+	track := func(prefix string, names map[string]bool) {
+		if name, found := bytes.CutPrefix(entry.Key, []byte(prefix)); found && isDelete {
+			delete(names, string(name))
 		} else if found {
-			names[name] = true
+			names[string(name)] = true
 		}
 	}
+	track(nodesPrefix, s.Nodes)
+	track(volumesPrefix, s.PersistentVolumes)
 	return nil
 }
