@@ -25,7 +25,7 @@ const (
 
 // Holder describes who has a cluster's lock.
 type Holder struct {
-	// Operation is the command, and User is like alice@laptop.
+	// Operation is the command, and User has the form USER@HOST.
 	Operation string    `yaml:"operation"`
 	User      string    `yaml:"user"`
 	Since     time.Time `yaml:"since"`
